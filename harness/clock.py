@@ -1,0 +1,59 @@
+"""Times are UTC ISO 8601 strings, which sort as they compare."""
+
+import time
+
+from harness.errors import UsageError
+
+DAY = 86400
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
+
+
+def stamp(seconds: float) -> str:
+    seconds = max(seconds, 0)
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1000):03d}Z"
+
+
+def now() -> str:
+    return stamp(time.time())
+
+
+def ago(seconds: float) -> str:
+    return stamp(time.time() - seconds)
+
+
+def to_seconds(moment: object) -> float | None:
+    """A time with no offset is taken as UTC. None if it is not a time."""
+    from datetime import UTC, datetime
+
+    try:
+        parsed = datetime.fromisoformat(str(moment).strip().upper())
+        return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def normal(moment: object) -> str:
+    """A stored time in the form that sorts, or "" if it is not a time."""
+    if isinstance(moment, str) and moment[10:11] == "T" and moment[-1] == "Z" and moment[:4].isdigit():
+        return moment
+    seconds = to_seconds(moment) if moment else None
+    return "" if seconds is None else stamp(seconds)
+
+
+def age_in_words(seconds: float) -> str:
+    for size, unit in ((DAY, "day"), (3600, "hour"), (60, "minute")):
+        if count := int(max(seconds, 0) // size):
+            return f"{count} {unit}{'s' * (count != 1)} ago"
+    return "under a minute ago"
+
+
+def window_seconds(window: str) -> float:
+    """The length of a window such as 30m, 1h30m or 1.5d."""
+    import re
+
+    part = r"(\d+(?:\.\d+)?)([smhdw])"
+    if re.fullmatch(f"(?:{part})+", window, re.ASCII):
+        seconds = sum(float(number) * _UNITS[unit] for number, unit in re.findall(part, window))
+        if seconds > 0:
+            return seconds
+    raise UsageError(f"{window!r} is not a time window. Write it like 30m, 24h, 1h30m, 7d or 1.5d.")

@@ -1,0 +1,148 @@
+"""Reads and writes of our own files. Writes are private, whole, and follow no symlink inside `.harness/`."""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+
+from harness.errors import HarnessError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.shapes import Json
+
+PERSONAL_FOLDERS = ("state", "memory/sessions", "metrics", "learning", "audits", "inbox")
+PRIVATE, SHARED = 0o600, 0o666
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+
+
+def read_bytes(path: str) -> bytes:
+    """Empty if there is no such file."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+
+
+def read_text(path: str) -> str:
+    # The utf-8-sig codec would cost a hook an import.
+    return read_bytes(path).decode(errors="replace").removeprefix("\ufeff")
+
+
+def read_json(path: str) -> Json:
+    """Empty if the file is missing or corrupt: state can be rebuilt, and doctor reports it."""
+    try:
+        value = json.loads(read_text(path) or "{}")
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def encode(value: object) -> bytes:
+    """One line of JSON."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace") + b"\n"
+
+
+def names(folder: str) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if name[0] != ".")
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def modified(path: str) -> float:
+    try:
+        return os.stat(path).st_mtime
+    except OSError:
+        return 0
+
+
+def size(path: str) -> int:
+    try:
+        return os.stat(path).st_size
+    except OSError:
+        return 0
+
+
+def prepare(path: str) -> None:
+    """Make the folders above `path`. A new personal folder hides itself from git."""
+    root, marker, inside = path.rpartition("/.harness/")
+    if not marker:
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        return
+    parts = inside.split("/")[:-1]
+    for depth in range(len(parts) + 1):
+        relative = "/".join(parts[:depth])
+        folder = f"{root}{marker}{relative}".rstrip("/")
+        try:
+            if stat.S_ISLNK(os.lstat(folder).st_mode):
+                raise HarnessError(f"{folder} is a symlink, which harness does not write through. Make it a folder.")
+        except FileNotFoundError:
+            os.makedirs(folder, 0o700 if relative.startswith(PERSONAL_FOLDERS) else 0o777, exist_ok=True)
+            if relative in PERSONAL_FOLDERS:
+                create(f"{folder}/.gitignore", b"*\n")
+
+
+def create(path: str, data: bytes = b"") -> bool:
+    """True for exactly one of all callers."""
+    prepare(path)
+    try:
+        descriptor = os.open(path, _CREATE, PRIVATE)
+    except FileExistsError:
+        return False
+    with open(descriptor, "wb") as file:
+        file.write(data)
+    return True
+
+
+def replace(path: str, data: bytes, mode: int = PRIVATE, *, durable: bool = False) -> None:
+    """Readers see the old content or the new, never a part."""
+    prepare(path)
+    aside = f"{os.path.dirname(path)}/.{os.urandom(6).hex()}.tmp"
+    try:
+        with open(os.open(aside, _CREATE, mode), "wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(aside, path)
+    except OSError as error:
+        remove(aside)
+        error.filename = path
+        raise
+
+
+def write_json(path: str, value: object) -> None:
+    replace(path, encode(value))
+
+
+def append(path: str, lines: bytes, mode: int = PRIVATE, *, durable: bool = False) -> None:
+    """Add whole lines in one write, after ending a torn last line."""
+    prepare(path)
+    if os.path.islink(path):
+        raise HarnessError(f"{path} is a symlink, which harness does not write through. Make it a file.")
+    descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW, mode)
+    try:
+        end = os.fstat(descriptor).st_size
+        if end and os.pread(descriptor, 1, end - 1) != b"\n":
+            lines = b"\n" + lines
+        while lines:
+            lines = lines[os.write(descriptor, lines) :]
+        if durable:
+            os.fsync(descriptor)
+    except OSError as error:
+        error.filename = path
+        raise
+    finally:
+        os.close(descriptor)
+
+
+def remove(path: str) -> None:
+    if os.path.lexists(path):
+        prepare(path)
+        try:
+            os.unlink(path)
+        except FileNotFoundError:
+            pass

@@ -1,0 +1,56 @@
+"""Files of one JSON object a line. A line that does not parse is skipped, and stays in the file."""
+
+from __future__ import annotations
+
+import json
+
+from harness import files
+from harness.errors import HarnessError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from harness.shapes import Json
+
+
+def parse(line: str | bytes) -> Json | None:
+    if isinstance(line, bytes):
+        line = line.decode(errors="replace")
+    try:
+        row = json.loads(line.removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        return None
+    return row if isinstance(row, dict) else None
+
+
+def read(path: str) -> list[Json]:
+    lines = [line for line in files.read_text(path).split("\n") if line]
+    try:
+        rows = json.loads(f"[{','.join(lines)}]")  # twice as fast as a call per line
+    except (ValueError, RecursionError):
+        rows = []
+    if len(rows) != len(lines):
+        rows = map(parse, lines)
+    return [row for row in rows if isinstance(row, dict)]
+
+
+def numbered(path: str) -> list[tuple[int, Json | None]]:
+    """Each line that is not blank, with its number. None stands for one that does not parse."""
+    lines = enumerate(files.read_text(path).split("\n"), 1)
+    return [(number, parse(line)) for number, line in lines if line.strip()]
+
+
+def read_strictly(path: str) -> list[tuple[int, Json]]:
+    """For input where a skipped line would change the result."""
+    rows = []
+    for number, row in numbered(path):
+        if row is None:
+            raise HarnessError(f"{path}:{number}: not a JSON object. The file needs one object a line, in UTF-8.")
+        rows.append((number, row))
+    return rows
+
+
+def append(path: str, rows: Iterable[object], mode: int = files.PRIVATE, *, durable: bool = False) -> None:
+    if lines := b"".join(map(files.encode, rows)):
+        files.append(path, lines, mode, durable=durable)

@@ -1,0 +1,26 @@
+"""The lock that writers of a shared store take. Slow to import, so hooks load it only to write."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import FileLock, Timeout
+
+from harness import files
+from harness.errors import HarnessError
+
+HOOK_PATIENCE = 0.3
+COMMAND_PATIENCE = 10.0
+
+
+@contextmanager
+def locked(path: str, patience: float = COMMAND_PATIENCE) -> Iterator[None]:
+    files.prepare(path)
+    lock = FileLock(path, mode=files.PRIVATE)
+    try:
+        lock.acquire(timeout=patience, poll_interval=0.01)
+    except Timeout:
+        raise HarnessError(f"Another process holds the lock {path}. Try again when it has finished.") from None
+    try:
+        yield
+    finally:
+        lock.release()

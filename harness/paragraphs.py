@@ -1,0 +1,29 @@
+"""Learned paragraphs in a skill or a reviewer agent. They are marked, so `init` keeps them and unlearn finds them."""
+
+import re
+
+from harness.errors import HarnessError
+
+_MARKED = re.compile(r"\r?\n<!-- harness-learned (P-\d+) -->\r?\n.*?<!-- /harness-learned -->\r?\n", re.S)
+
+
+def marked(path: str, pattern_id: str, paragraph: str) -> str:
+    paragraph = paragraph.replace("<!--", "<!-")
+    if path.endswith(".toml"):
+        paragraph = paragraph.replace("\\", "\\\\").replace('"', '\\"')
+    return f"\n<!-- harness-learned {pattern_id} -->\n{paragraph}\n<!-- /harness-learned -->\n"
+
+
+def add(path: str, text: str, block: str) -> str:
+    block = block.replace("\r\n", "\n").replace("\n", "\r\n" if "\r\n" in text else "\n")
+    if not path.endswith(".toml"):
+        return text + block
+    instructions = re.search(r'instructions\s*=\s*""".*?(?=""")', text, re.S)
+    if not instructions:
+        raise HarnessError(f'{path} has no instructions in a """ string to add to. Write them as one.')
+    return text[: instructions.end()] + block + text[instructions.end() :]
+
+
+def split(text: str) -> tuple[str, dict[str, str]]:
+    """The text without its learned paragraphs, and those by pattern id."""
+    return _MARKED.sub("", text), {match[1]: match[0] for match in _MARKED.finditer(text)}

@@ -1,0 +1,138 @@
+"""What a shell line really runs: the commands behind wrappers, `sh -c` and variable prefixes, each with its folder."""
+
+from __future__ import annotations
+
+import os
+
+from harness.shell_syntax import Command, Parser
+
+_KEYWORDS = frozenset(("if", "then", "else", "elif", "fi", "while", "until", "do", "done", "!", "{", "}"))
+_SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh"))
+# Each wrapper, with those of its options that take a value.
+_WRAPPERS = {
+    "env": ("-u", "-C", "--unset", "--chdir"),
+    "sudo": ("-u", "-g", "-C", "-D", "--user"),
+    "timeout": ("-s", "-k", "--signal", "--kill-after"),
+    "xargs": ("-I", "-n", "-P", "-L", "-d", "-a", "-s"),
+    "nice": ("-n",),
+    "exec": ("-a",),
+    **dict.fromkeys(("command", "builtin", "time", "nohup", "stdbuf", "setsid"), ()),
+}
+_GIT_VALUE_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
+_PROJECT_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch", "pnpm", "bundle")
+_DEEPEST = 8
+
+
+def commands(line: str, folder: str, depth: int = 0) -> list[Command]:
+    """In the order in which they run."""
+    found: list[Command] = []
+    folders: dict[tuple[int, ...], str] = {(): folder}
+    for command in Parser(line).commands:
+        scope = command.scope
+        command.folder = next(folders[scope[:size]] for size in range(len(scope), -1, -1) if scope[:size] in folders)
+        _unwrap(command)
+        if command.program in ("cd", "pushd"):
+            folders[scope] = resolve(command.folder, (operands(command.words) or ["~"])[0])
+        if depth < _DEEPEST and (script := _script(command)):
+            for inner in commands(script, command.folder, depth + 1):
+                inner.variables = command.variables | inner.variables
+                found.append(inner)
+            command.words = []
+        if command.words or command.writes or command.variables:
+            found.append(command)
+    return found
+
+
+def without_heredocs(line: str) -> str:
+    """Heredocs hold file contents, which stay out of our records."""
+    for start, end in reversed(Parser(line).bodies) if "<<" in line else ():
+        line = f"{line[:start]}… {line[end:]}"
+    return line
+
+
+def resolve(folder: str, path: str) -> str:
+    for home in ("~", "$HOME", "${HOME}"):
+        if path == home or path.startswith(home + "/"):
+            path = os.path.expanduser("~") + path[len(home) :]
+    return os.path.normpath(os.path.join(folder, path))
+
+
+def operands(words: list[str], value_options: tuple[str, ...] = ()) -> list[str]:
+    """The words after the first that are neither options nor the values of `value_options`."""
+    found: list[str] = []
+    rest = iter(words[1:])
+    for word in rest:
+        if word == "--":
+            found += rest
+        elif word in value_options:
+            next(rest, None)
+        elif not word.startswith("-"):
+            found.append(word)
+    return found
+
+
+def flags(words: list[str]) -> set[str]:
+    """Long options without their values, and short ones singly: `-rf` is `-r` and `-f`."""
+    found = set()
+    for word in words[1 : words.index("--") if "--" in words else None]:
+        if word.startswith("--"):
+            found.add(word.partition("=")[0])
+        elif word.startswith("-"):
+            found |= {f"-{letter}" for letter in word[1:]} if word[1:].isalpha() else {word}
+    return found
+
+
+def split_git(words: list[str]) -> tuple[list[str], list[str]]:
+    """Git's own options, and the subcommand with its arguments."""
+    at = _after_options(words, _GIT_VALUE_OPTIONS)
+    return words[1:at], words[at:]
+
+
+def behind_runner(words: list[str]) -> list[str]:
+    """The tool that `uv run`, `npx`, `python -m` and the like start, its program without a folder."""
+    while words:
+        program = words[0].rpartition("/")[2]
+        if len(words) > 2 and (
+            (program in _PROJECT_RUNNERS and words[1] in ("run", "exec"))
+            or (program.startswith("python") and words[1] == "-m")
+        ):
+            words = words[1:]
+        elif program not in ("npx", "uvx", "bunx") or len(words) < 2:
+            return [program, *words[1:]]
+        words = words[_after_options(words, ("--with", "--from", "--extra", "--group", "--python", "-p")) :]
+    return words
+
+
+def _after_options(words: list[str], value_options: tuple[str, ...]) -> int:
+    at = 1
+    while at < len(words) and words[at].startswith("-"):
+        at += 2 if words[at] in value_options else 1
+    return at
+
+
+def _unwrap(command: Command) -> None:
+    while command.words:
+        words, program = command.words, command.program
+        name, equals, value = words[0].partition("=")
+        if equals and name.isidentifier():
+            command.variables[name] = value
+            del words[0]
+        elif words[0] in _KEYWORDS or words[0] == "export":
+            del words[0]
+        elif program in _WRAPPERS and len(words) > 1 and words[:2] not in (["command", "-v"], ["command", "-V"]):
+            del words[: _after_options(words, _WRAPPERS[program]) + (program == "timeout")]
+        else:
+            return
+
+
+def _script(command: Command) -> str:
+    if command.program == "eval":
+        return " ".join(command.words[1:])
+    if command.program not in _SHELLS:
+        return ""
+    at = 1
+    while at < len(command.words) and command.words[at][:1] in ("-", "+"):
+        at += 2 if command.words[at][1:2] != "-" and command.words[at][-1] in "oO" else 1
+    if at >= len(command.words):
+        return command.stdin
+    return command.words[at] if "-c" in flags(command.words[:at]) else ""
