@@ -1,0 +1,54 @@
+"""One package per host. Each part is imported on demand, so a hook loads only what it uses of its own host."""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from harness.hosts import protocol
+
+NAMES = ("claude", "codex")
+STATUS_LINE_HOST = "claude"  # the one that runs a command for its status line
+
+
+def _load(name: str) -> Any:
+    __import__(f"harness.hosts.{name}")
+    return sys.modules[f"harness.hosts.{name}"]
+
+
+def facts(host: str) -> protocol.Facts:
+    module: protocol.Facts = _load(host)
+    return module
+
+
+def payloads(host: str) -> protocol.Payloads:
+    module: protocol.Payloads = _load(f"{host}.payloads")
+    return module
+
+
+def transcript(host: str) -> protocol.Transcript:
+    module: protocol.Transcript = _load(f"{host}.transcript")
+    return module
+
+
+def counts(host: str) -> protocol.Counts:
+    module: protocol.Counts = _load(f"{host}.counts")
+    return module
+
+
+def window(host: str) -> protocol.Window:
+    module: protocol.Window = _load(f"{host}.window")
+    return module
+
+
+def config(host: str) -> protocol.Config:
+    module: protocol.Config = _load(f"{host}.config")
+    return module
+
+
+def program(host: str) -> protocol.Program:
+    module: protocol.Program = _load(f"{host}.program")
+    return module

@@ -1,0 +1,15 @@
+"""Claude Code."""
+
+import os
+
+TITLE = "Claude Code"
+FOLDER = ".claude"
+SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
+SKILL_PREFIX = "/"
+SKILLS_FOLDER = ".claude/skills"
+COMPACT_COMMAND = "/compact"
+CAN_ASK = True
+
+
+def home() -> str:
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")

@@ -1,0 +1,15 @@
+"""Codex."""
+
+import os
+
+TITLE = "Codex"
+FOLDER = ".codex"
+SESSION_VARIABLE = "CODEX_SESSION_ID"
+SKILL_PREFIX = "$"
+SKILLS_FOLDER = ".agents/skills"
+COMPACT_COMMAND = "/compact"
+CAN_ASK = False
+
+
+def home() -> str:
+    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")

@@ -1,0 +1,34 @@
+"""Codex's hook payloads and replies."""
+
+from __future__ import annotations
+
+import os
+
+from harness.hosts.event import Event, standard_output, text_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.shapes import Json
+
+write = standard_output
+
+
+def read(payload: Json) -> Event:
+    event = Event("codex", payload)
+    if event.agent:  # the session is the parent's, but the transcript is the child's
+        event.agent_transcript, event.transcript = event.transcript, ""
+    event.typed_skills = [word[1:].rstrip(".,:;!?") for word in event.prompt.split() if word[0] == "$"]
+    command = text_at(payload.get("tool_input"), "command")
+    if event.tool == "Bash":
+        event.command = command
+    elif event.tool == "apply_patch":
+        from harness.shell_edits import patched_files
+
+        event.edits = [os.path.normpath(os.path.join(event.cwd, path)) for path in patched_files(command)]
+    return event
+
+
+def expose_command(launcher: str) -> str:
+    """Commands run in a login shell, which resets PATH."""
+    plain = all(character.isalnum() or character in "/._-" for character in launcher)
+    return launcher if plain else "'" + launcher.replace("'", "'\\''") + "'"
