@@ -1,0 +1,104 @@
+"""Where entries are kept, and reading those that are not archived."""
+
+from __future__ import annotations
+
+from harness import clock, files, jsonl
+from harness.memory import entries, legacy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from harness.project import Project
+    from harness.shapes import Json
+
+
+def shared_file(project: Project) -> str:
+    return project.committed("memory/decisions.jsonl")
+
+
+def recall_files(project: Project) -> tuple[str, str]:
+    """Observations, and snapshots."""
+    folder = project.personal("memory/sessions/recall")
+    return f"{folder}/observations.jsonl", f"{folder}/snapshots.jsonl"
+
+
+def archive_folder(project: Project) -> str:
+    return project.personal("memory/sessions/archive")
+
+
+def archive_files(project: Project) -> list[str]:
+    folder = archive_folder(project)
+    return [f"{folder}/{name}" for name in files.names(folder) if name.endswith(".jsonl")]
+
+
+def lock_file(project: Project) -> str:
+    return project.personal("memory/sessions/.lock")
+
+
+def note_sources(project: Project) -> list[str]:
+    """Every file that can hold a decision or a failure that is not archived."""
+    return [shared_file(project), recall_files(project)[0], *legacy.sources(project)]
+
+
+class Memory:
+    """Recall and shared memory, read once. Repeats are dropped and retired entries are marked."""
+
+    def __init__(self, project: Project, days: float) -> None:
+        from harness import inbox
+
+        self.project = project
+        self._cutoff = clock.ago(days * clock.DAY)
+        shared = self._read(jsonl.read(shared_file(project)))
+        personal = self._read(row for path in recall_files(project) for row in jsonl.read(path))
+        waiting = self._read(row for _, parcel in inbox.pending(project, ".entries") for row in parcel.get("rows", ()))
+        older = self._read(legacy.notes(project))
+        self._shared_ids = {entry["id"] for entry in shared}
+        everything = {entries.identity(entry): entry for entry in older + personal + waiting + shared}.values()
+        self._retirements = {str(row.get("retires")): row for row in everything if row["kind"] == entries.RETIREMENT}
+        self.entries = [self.marked(entry) for entry in everything if entry["kind"] != entries.RETIREMENT]
+        self.archive_is_due = any(map(self.is_due, personal))
+
+    @staticmethod
+    def _read(rows: Iterable[Json]) -> list[Json]:
+        return [entries.complete(row) for row in rows if isinstance(row, dict) and row]
+
+    def marked(self, entry: Json) -> Json:
+        if self._retirements and (retirement := self._retirement(entry)):
+            return entry | {"retired": retirement["ts"] or True, "superseded_by": retirement.get("by")}
+        return entry
+
+    def _retirement(self, entry: Json) -> Json | None:
+        return self._retirements.get(entry["id"]) or self._retirements.get(f"{entry['id']}@{entry['ts']}")
+
+    def is_shared(self, entry: Json) -> bool:
+        return entry["id"] in self._shared_ids
+
+    def is_due(self, entry: Json) -> bool:
+        """A decision in force never ages. Nor does a retirement, since it marks entries of every tier."""
+        if not "" < entry["ts"] < self._cutoff or entry["kind"] == entries.RETIREMENT:
+            return False
+        return entry["kind"] != "decision" or self._retirement(entry) is not None
+
+    @property
+    def recent(self) -> list[Json]:
+        """Without what is due but not yet moved, or stands in an older file that is never rewritten."""
+        return [entry for entry in self.entries if not self.is_due(entry) or self.is_shared(entry)]
+
+    @property
+    def live(self) -> list[Json]:
+        return [entry for entry in self.recent if "retired" not in entry]
+
+    def find(self, reference: str) -> list[Json]:
+        """By `ID` or `ID@TIME`, in any tier."""
+        wanted, _, ts = reference.partition("@")
+        found = [entry for entry in self.entries if entry["id"].lower() == wanted.lower()]
+        needle = wanted.lower().encode(errors="replace")
+        for path in archive_files(self.project):
+            content = files.read_bytes(path)
+            if needle in content.lower() or content.count(b'"id"') < content.count(b"\n"):
+                lines = (line for line in content.split(b"\n") if needle in line.lower() or b'"id"' not in line)
+                rows = self._read(row for line in lines if (row := jsonl.parse(line)))
+                found += [self.marked(row) for row in rows if row["id"].lower() == wanted.lower()]
+        distinct = {entries.identity(entry): entry for entry in found}.values()
+        return [entry for entry in distinct if ts in ("", entry["ts"])]

@@ -1,0 +1,67 @@
+"""Turning prose, paths and Chinese into the terms that search and hints compare."""
+
+_STOP_WORDS = """
+a about after again all also am an and any are as at be because been before being both but by can could did do does
+doing don done for from get got had has have how i if in into is it its just let lets like ll may me more most much
+must my need no not now of off on once one only or other our out over please re s same shall she should so some such t
+than that the their them then there these they this those to too up us ve very want was we were what when where which
+while who why will with would yes you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+_STOP_PAIRS = frozenset(
+    ("我们", "这个", "那个", "什么", "怎么", "一下", "一个", "可以", "为什", "请帮", "帮我", "是不", "不是")
+)
+_SUFFIXES = (
+    "ations",
+    "ation",
+    "ating",
+    "ated",
+    "ates",
+    "ate",
+    "ments",
+    "ment",
+    "ings",
+    "ing",
+    "ies",
+    "ied",
+    "ed",
+    "es",
+)
+_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
+
+
+def is_wide(character: str) -> bool:
+    """Of a script that is written without spaces."""
+    return "\u2e80" <= character <= "\ud7af" or "\uf900" <= character <= "\ufaff"
+
+
+def stem(word: str) -> str:
+    """The start that a word's forms share: `retry`, `retries` and `retried` give `retr`."""
+    if len(word) <= 3 or not word.isalpha():
+        return word
+    if word.endswith("s") and not word.endswith(("ss", "us", "is", *_SUFFIXES)):
+        word = word[:-1]
+    for suffix in (*_SUFFIXES, "ly", "e", "y"):
+        if word.endswith(suffix) and len(word) - len(suffix) >= 4 - (suffix in ("ing", "ed", "es")):
+            word = word[: -len(suffix)]
+            break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "sl" else word
+
+
+def split(text: str) -> list[str]:
+    """Lower-case words. A run of Chinese gives each pair of neighbours."""
+    found = []
+    for word in text.lower().translate(_SEPARATORS).split():
+        if word.isascii():
+            found.append(word)
+            continue
+        found += "".join(c if c.isalnum() and not is_wide(c) else " " for c in word).split()
+        for run in "".join(c if c.isalnum() and is_wide(c) else " " for c in word).split():
+            found += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+    return found
+
+
+def terms(text: str) -> list[str]:
+    """Distinct stems, without the words that say nothing."""
+    words = dict.fromkeys(split(text))
+    return list(dict.fromkeys(stem(word) for word in words if word not in STOP_WORDS and word not in _STOP_PAIRS))

@@ -1,0 +1,74 @@
+"""The audit log: a line before each call, and the transcript's steps after it."""
+
+from __future__ import annotations
+
+from harness import clock, files, jsonl
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.hosts.event import Event
+    from harness.session.folder import Session
+    from harness.shapes import Json
+
+_RECENT_BYTES = 16 * 1024
+
+
+def log_request(session: Session, event: Event, decision: str, rules: list[str]) -> None:
+    from harness.redact import brief
+
+    if event.call_id and _was_logged(session, event.call_id):
+        return
+    text = event.command or " ".join(map(session.project.relative, event.edits or [event.subject]))
+    if "<<" in event.command:
+        from harness.shell import without_heredocs
+
+        text = without_heredocs(text)
+    row: Json = {"kind": "request", "id": event.call_id, "ts": clock.now(), "session": session.id, "host": event.host}
+    row |= {"agent": event.agent or None, "tool": event.tool, "summary": brief(text, 200), "decision": decision}
+    jsonl.append(session.audit_log, [row | {"rules": rules} if rules else row])
+    if event.agent_transcript:
+        session.claim(f"agent-{event.agent}", event.agent_transcript.encode(errors="replace"))
+
+
+def _was_logged(session: Session, call_id: str) -> bool:
+    """Two deliveries at the same moment both write, and readers drop the second."""
+    size = files.size(session.audit_log)
+    if not size:
+        return False
+    with open(session.audit_log, "rb", buffering=0) as file:
+        file.seek(max(size - _RECENT_BYTES, 0))
+        return files.encode({"kind": "request", "id": call_id})[:-2] in file.readall()
+
+
+def steps(session: Session) -> list[Json]:
+    """The session's record in order, without repeats. A call is its request joined with its outcome."""
+    record: dict[object, Json] = {}
+    for row in jsonl.read(session.audit_log):
+        kind = row.get("kind")
+        if kind not in ("request", "call"):
+            record.setdefault(str(row), row)
+            continue
+        key = str(row.get("id") or row)
+        call = record.pop(key, {}) if kind == "call" and "acts" not in record.get(key, {}) else record.get(key, {})
+        record[key] = row | call if kind == "call" else call | row
+    return [_settled(session, row) if row.get("kind") in ("request", "call") else row for row in record.values()]
+
+
+def _settled(session: Session, call: Json) -> Json:
+    blank: Json = {
+        "session": session.id,
+        "host": session.host,
+        "agent": None,
+        "decision": None,
+        "outcome": None,
+        "acts": [],
+    }
+    call = {"ts": "", "tool": "", "summary": ""} | blank | call | {"kind": "call"}
+    return call | {"outcome": "denied"} if call["decision"] == "deny" else call
+
+
+def calls(session: Session) -> list[Json]:
+    keys = ("ts", "session", "host", "agent", "id", "tool", "summary", "decision", "outcome")
+    found = [step for step in steps(session) if step.get("kind") == "call"]
+    found.sort(key=lambda call: str(call["ts"]))
+    return [{key: call.get(key) for key in keys} | {"rules": call.get("rules", [])} for call in found]

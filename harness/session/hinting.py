@@ -1,0 +1,36 @@
+"""Showing a session each note that bears on its work, once."""
+
+from __future__ import annotations
+
+from harness.memory import hints
+from harness.messages import say
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.session.folder import Session
+    from harness.shapes import Json
+
+
+def for_prompt(session: Session, slots: Json, prompt: str) -> str:
+    shown = session.read("context").get("shown", ())
+    found = hints.for_prompt(session.project, slots["archive_after_days"], prompt)
+    lines = _claim(session, [hint for hint in found if hint[0] not in shown], "hint")
+    return say("hints.prompt", lines=lines) if lines else ""
+
+
+def for_edit(session: Session, slots: Json, paths: list[str], agent: str) -> str:
+    """A line of the manifest comes again here, because the manifest does not say which files it is about."""
+    from harness.text import fingerprint
+
+    fresh = [path for path in paths if session.claim(f"edit-{session.epoch}-{fingerprint(agent + path)}")]
+    found = hints.for_files(session.project, slots["archive_after_days"], fresh) if fresh else []
+    lines = _claim(session, found, f"hint.{agent}" if agent else "hint")
+    return say("hints.edit", lines=lines) if lines else ""
+
+
+def _claim(session: Session, found: list[tuple[str, str]], prefix: str) -> str:
+    lines: list[str] = []
+    for entry_id, line in found:
+        if len(lines) < hints.MOST_HINTS and session.claim(f"{prefix}-{session.epoch}-{entry_id}"):
+            lines.append(line)
+    return "\n".join(lines)

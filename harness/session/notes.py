@@ -1,0 +1,22 @@
+"""What the agent writes into its scratchpad."""
+
+from __future__ import annotations
+
+from harness import clock, inbox
+from harness.redact import brief
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.session.folder import Session
+
+
+def write(session: Session, sections: dict[str, list[str]]) -> None:
+    """A section that is given replaces what stood there. An empty text clears it."""
+    now = clock.now()
+    notes = {name: {"ts": now, "lines": [brief(line, 1500) for line in lines]} for name, lines in sections.items()}
+    parcel = {"session": session.id, "notes": notes}
+    inbox.write_or_leave(session.project, lambda: session.update("notes", **notes), "notes", parcel)
+
+
+def last_written(session: Session) -> str:
+    return max((str(note["ts"]) for note in session.read("notes").values()), default="")

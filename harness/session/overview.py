@@ -1,0 +1,39 @@
+"""A session in a few facts, for listings."""
+
+from harness import clock, tokens
+from harness.project import Project
+from harness.session import marker, scratchpad
+from harness.session.catch_up import for_reading
+from harness.session.folder import Session, all_sessions
+from harness.shapes import Json
+
+
+def newest_first(project: Project) -> list[Session]:
+    return sorted(all_sessions(project), key=lambda session: session.last_active, reverse=True)
+
+
+def spend(summary: Json) -> tuple[int, str]:
+    """All tokens sent and received, with the label of the figure."""
+    if summary["spent"]:
+        return summary["spent"], tokens.REAL
+    return tokens.from_characters(summary["chars"]), tokens.ESTIMATED
+
+
+def of(session: Session, slots: Json) -> Json:
+    summary = for_reading(session)
+    known = summary | session.read("session")
+    spent, label = spend(summary)
+    return {
+        "id": session.id,
+        "host": session.host,
+        "model": known.get("model"),
+        "branch": known.get("branch") or None,
+        "started": summary["started"] or None,
+        "updated": summary["updated"] or clock.stamp(session.last_active),
+        "objective": " ".join(scratchpad.sections(session, summary)["objective"]),
+        "calls": summary["calls"],
+        "tokens": spent,
+        "confidence": label,
+        "compactions": summary["compactions"],
+        "marker": marker.of(summary, slots["marker_prefix"]),
+    }

@@ -1,0 +1,115 @@
+"""The scratchpad: the fold's view of where the work stands, overruled by what the agent wrote while that holds."""
+
+from __future__ import annotations
+
+from harness import files, tokens
+from harness.session import summary as summaries
+from harness.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.session.folder import Session
+    from harness.shapes import Json
+
+TITLE = "# Scratchpad"
+TOKEN_CAP = 500
+MOST_CONTEXT = 3
+HEADINGS = {
+    "objective": "Current objective",
+    "last": "Last step taken",
+    "next": "Next step",
+    "blockers": "Blockers / open questions",
+    "context": "Decision-relevant context",
+}
+_BULLETED = ("blockers", "context")
+# What gives way, in order, and to how many tokens. The objective and the next step are never dropped.
+_CUTS = (("context", 60), ("last", 110), ("context", 0), ("last", 40), ("blockers", 60), ("last", 0), ("blockers", 0))
+_LAST_CUTS = (("next", 200), ("objective", 220))
+
+
+def current_summary(session: Session, summary: Json) -> Json:
+    """With the prompt and the answer of this turn's payloads, which may not be in the transcript yet."""
+    turn, summary = session.read("turn"), summary.copy()
+    prompt = turn.get("prompt")
+    if prompt and turn.get("prompts_before") == summary["prompts"] and prompt != summary["prompt"]:
+        summaries.advance(summary, {"kind": "prompt", "text": prompt, "ts": turn["ts"]})
+    if turn.get("reply") and turn["reply_ts"] >= summary["prompt_ts"]:
+        summary["reply"] = turn["reply"]
+    return summary
+
+
+def sections(session: Session, summary: Json) -> dict[str, list[str]]:
+    summary = current_summary(session, summary)
+    objective = summary["objective"] + f" Then: {summary['follow_up']}" * bool(summary["follow_up"])
+    plan = sorted(summary["plan"].values(), key=lambda item: item[1] != "in_progress")
+    plan_is_current = summary.get("plan_ts", "") >= summary["task_ts"]
+    found = {
+        "objective": [objective],
+        "last": [summary["reply"]],
+        "next": [plan[0][0]] if plan and plan_is_current else [],
+        "blockers": [],
+        "context": [],
+    }
+    if not summary["objective"]:  # "continue" as a first prompt carries on what the session was shown
+        for name, lines in session.read("context").get("inherited", {}).items():
+            if not any(found[name]) and not (name == "next" and summary["changes"]):
+                found[name] = lines
+    for name, note in session.read("notes").items():
+        if name in found and not _is_outdated(name, note["ts"], summary):
+            found[name] = note["lines"]
+    if edited := [relative(session, path) for path in summary["edited"]]:
+        more = f" and {len(edited) - 8} more" * (len(edited) > 8)
+        found["last"] = [*found["last"], f"Files edited: {', '.join(edited[:8])}{more}"]
+    failing = [f"Still failing: `{item['command']}`" for item in summary["failing"][:3]]
+    found["blockers"] = found["blockers"] + failing
+    found["context"] = found["context"][-MOST_CONTEXT:]
+    return {
+        name: list(dict.fromkeys(one_line(line) for line in lines if line.strip())) for name, lines in found.items()
+    }
+
+
+def relative(session: Session, path: str) -> str:
+    """The session may have worked in another checkout than the reader's."""
+    return session.project.relative(path.removeprefix(f"{session.read('session').get('root') or chr(0)}/"))
+
+
+def _is_outdated(name: str, written: str, summary: Json) -> bool:
+    if summary["task_ts"] > written:
+        return True
+    if name == "last":
+        return bool(max(summary["edit_ts"], summary["prompt_ts"]) > written)
+    # A next step may be written just before the turn's last edit, so it takes a later turn's work to outdate it.
+    return name == "next" and bool(summary["edit_ts"] > summary["prompt_ts"] > written)
+
+
+def render(found: dict[str, list[str]]) -> str:
+    found = found.copy()
+    for name, allowance in _CUTS + _LAST_CUTS:
+        if tokens.upper_estimate(_text(found)) <= TOKEN_CAP:
+            break
+        found[name] = _shortened(found[name], allowance)
+    return _text(found)
+
+
+def _shortened(lines: list[str], allowance: float) -> list[str]:
+    lines = lines[: int(allowance // 20)]
+    shortened = []
+    for line in lines:
+        while tokens.upper_estimate(line) > allowance / len(lines):
+            line = one_line(line, len(line) * 9 // 10)
+        shortened.append(line)
+    return shortened
+
+
+def _text(found: dict[str, list[str]]) -> str:
+    blocks = [TITLE]
+    for name, heading in HEADINGS.items():
+        lines = [f"- {line}" if name in _BULLETED else line.lstrip("# ") for line in found[name]]
+        blocks.append("\n".join([f"## {heading}", *(lines or ["(none)"])]))
+    return "\n\n".join(blocks) + "\n"
+
+
+def save(session: Session, summary: Json) -> str:
+    text = render(sections(session, summary))
+    files.replace(f"{session.folder}/scratchpad.md", text.encode(errors="replace"))
+    return text

@@ -1,0 +1,65 @@
+"""Housekeeping that hooks do on the side: taking in the inbox, and pruning old sessions."""
+
+from __future__ import annotations
+
+import time
+
+from harness import clock, files, inbox, jsonl
+from harness.session.folder import Session, all_sessions
+from harness.text import safe_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.project import Project
+    from harness.shapes import Json
+
+KEPT_DAYS = 90
+
+
+def skill_log(project: Project, session_id: str) -> str:
+    return project.personal(f"metrics/sessions/{safe_name(session_id)}.jsonl")
+
+
+def take_in_inbox(project: Project) -> None:
+    """The agent can write parcels, so none of them names a path."""
+    for path, parcel in inbox.pending(project):
+        try:
+            _take_in(project, path.rpartition(".")[2], parcel)
+        except (KeyError, TypeError, AttributeError):
+            folder, _, name = path.rpartition("/")
+            files.replace(f"{folder}/.unreadable-{name}", files.read_bytes(path))
+        files.remove(path)
+
+
+def _take_in(project: Project, kind: str, parcel: Json) -> None:
+    if kind == "entries":
+        from harness.locks import HOOK_PATIENCE
+        from harness.memory import writer
+
+        writer.save_personal(project, parcel["rows"], HOOK_PATIENCE)
+        return
+    session = Session(project, parcel["session"])
+    if kind == "notes":
+        session.update("notes", **parcel["notes"])
+    elif kind == "snapshot":
+        session.update("snapshot", ts=parcel["ts"])
+    elif kind == "claim":
+        session.claim(parcel["flag"], parcel["key"].encode())
+    elif kind == "log" and session.claim(f"log-{parcel['key']}"):
+        jsonl.append(skill_log(project, session.id), [parcel["row"]])
+
+
+def prune_daily(project: Project) -> None:
+    stamp = project.personal("state/pruned")
+    if time.time() - files.modified(stamp) < clock.DAY:
+        return
+    cutoff, deadline = time.time() - KEPT_DAYS * clock.DAY, time.monotonic() + 0.3
+    for session in all_sessions(project):
+        if (session.last_active or files.modified(session.folder)) < cutoff:
+            import shutil
+
+            files.prepare(session.audit_log)  # refuses a symlink
+            shutil.rmtree(session.folder, ignore_errors=True)
+        if time.monotonic() > deadline:
+            return  # the next start goes on
+    files.replace(stamp, b"")
