@@ -1,0 +1,48 @@
+"""Banned patterns in the lines that a commit adds."""
+
+import ast
+import os
+import re
+from collections.abc import Iterator
+
+from harness import git, globs
+from harness.project import Project
+from harness.redact import brief
+from harness.shapes import Json
+
+_DIFF = ("diff", "--cached", "--relative", "-U0", "-M", "--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix")
+_OWN = ("constitution.md", ".harness")  # these spell out the patterns
+
+
+def violations(project: Project, bans: list[Json]) -> list[str]:
+    added = list(_added_lines(project))
+    if os.path.exists(f"{project.git_dir}/MERGE_HEAD"):  # what the other branch brings is not this commit's doing
+        own = set(_added_lines(project, "MERGE_HEAD"))
+        added = [line for line in added if line in own]
+    found = []
+    for ban in bans:
+        pattern, places = re.compile(ban["pattern"]), ban.get("paths") or ["."]
+        places = [places] if isinstance(places, str) else places
+        for path, number, line in added:
+            if pattern.search(line) and _within(path, places) and not _within(path, _OWN):
+                found.append(f"{brief(path, 300)}:{number}: {brief(ban['why'], 300)}\n    {brief(line, 160)}")
+    return found
+
+
+def _within(path: str, places: tuple[str, ...] | list[str]) -> bool:
+    return any(globs.matches(place, path) for place in places)
+
+
+def _added_lines(project: Project, *against: str) -> Iterator[tuple[str, int, str]]:
+    path, number, in_header = "", 0, False
+    for line in git.run(project.root, *_DIFF, "--inter-hunk-context=0", *against).split("\n"):
+        if line.startswith("diff --git "):
+            in_header = True
+        elif in_header and line.startswith("+++ "):
+            path = line[4:].rstrip("\t")
+            path = ast.literal_eval(path) if path.startswith('"') else path  # git quotes as C does
+        elif hunk := re.match(r"@@ -\S+ \+(\d+)", line):
+            in_header, number = False, int(hunk[1])
+        elif not in_header and line.startswith("+"):
+            yield path, number, line[1:].removesuffix("\r").removeprefix("\ufeff")
+            number += 1

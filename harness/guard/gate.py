@@ -1,0 +1,28 @@
+"""The checks that run in git's pre-commit hook."""
+
+import os
+import subprocess
+from collections.abc import Callable
+
+from harness.guard import scripts
+from harness.project import Project, user_path
+from harness.shapes import Json
+
+
+def run(project: Project, slots: Json, tell: Callable[[str], None]) -> list[str]:
+    """The names of the checks that failed. Their own output says why."""
+    failed = []
+    for name in scripts.CHECKS:
+        if remark := scripts.remark(project, name):
+            tell(remark)
+        if os.path.exists(scripts.approved(project, name)) and name in scripts.checks_on(project, slots):
+            done = subprocess.run(scripts.command(project, name), cwd=project.root, env=_environment(project))
+            failed += [name] * bool(done.returncode)
+    return failed
+
+
+def _environment(project: Project) -> dict[str, str]:
+    variables = dict(os.environ, PATH=f"{user_path('bin')}:{os.environ.get('PATH', os.defpath)}")
+    if "GIT_DIR" in variables:  # git sets it in a worktree's hooks, and then takes any folder for the top
+        variables |= {"GIT_DIR": project.git_dir, "GIT_WORK_TREE": project.top}
+    return variables
