@@ -1,0 +1,96 @@
+"""Approving a pattern, and taking it back."""
+
+from functools import partial
+
+from harness import clock, files, git
+from harness.errors import HarnessError
+from harness.learn import changes, committing
+from harness.learn.fitness import Record
+from harness.learn.ledger import Ledger
+from harness.learn.signals import Signals
+from harness.redact import brief
+from harness.shapes import Json
+from harness.slot_block import read_document
+
+
+def approve(ledger: Ledger, pattern_id: str, because: str | None) -> Json:
+    project, entry = ledger.project, ledger.entry(pattern_id)
+    pattern = ledger.pattern(pattern_id)
+    if entry["status"] == "applied":
+        raise HarnessError(f"{pattern_id} is already applied.")
+    if entry["status"] == "archived":
+        ledger.write_pattern(pattern)
+        entry["status"] = "pending"
+    change = changes.describe(project, pattern_id, entry, because)
+    paths, add = change["files"], partial(changes.added, change)
+    layer1 = Record(project).overrides_per_session(Signals(project).read(), entry["feature"])
+    in_git = committing.can_commit(project, paths)
+    before = committing.edit_working_files(project, paths, add)
+    try:
+        commit = committing.commit(project, paths, add, f"learn: apply {pattern_id}") if in_git else None
+    except HarnessError as error:
+        committing.edit_working_files(project, paths, lambda path, _: before[path])
+        raise HarnessError(f"{pattern_id} was not applied. {error}") from None
+    marks = {path: changes.mark(change, read_document(project.in_force(path))) for path in paths}
+    applied = change | {"ts": clock.now(), "commit": commit, "marks": marks, "layer1": layer1}
+    entry.update(status="applied", applied=applied)
+    for stale in (f"queue/{pattern_id}.md", f"unlearned/{pattern_id}.json"):
+        files.remove(ledger.path(stale))
+    if in_git:
+        committing.stage(project, paths, add)
+    return applied
+
+
+def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Json | None:
+    """None if it has been unlearned already."""
+    project, entry = ledger.project, ledger.entry(pattern_id)
+    if entry["status"] == "unlearned":
+        return None
+    if entry["status"] != "applied":
+        raise HarnessError(f"{pattern_id} was never applied, so there is nothing to unlearn.")
+    change, commit = entry["applied"], None
+    remove = partial(changes.removed, change)
+    if (
+        change["commit"]
+        and git.attempt(project.root, "merge-base", "--is-ancestor", change["commit"], "HEAD").returncode == 1
+        and not _holding(ledger, change)
+    ):
+        raise HarnessError(
+            f"{pattern_id} was applied in commit {change['commit'][:12]}, which is not on this branch. Switch to "
+            "its branch."
+        )
+    for path, text in _holding(ledger, change).items():
+        if changes.mark(change, text) != change["marks"][path]:
+            way_out = (
+                f"Revert the commit by hand: git revert {change['commit'][:12]}"
+                if change["commit"]
+                else "Edit it by hand."
+            )
+            raise HarnessError(f"{path} has changed since {pattern_id} was applied, so it is left alone. {way_out}")
+    at_head = {path: git.attempt(project.root, "show", f"HEAD:./{path}").stdout for path in change["files"]}
+    committed = [path for path, text in at_head.items() if remove(path, text) != text]
+    in_git = bool(committed) and committing.can_commit(project, committed)
+    committing.edit_working_files(project, list(_holding(ledger, change)), remove)
+    if in_git:
+        committing.stage(project, committed, remove)
+        try:
+            commit = committing.commit(project, committed, remove, f"learn: unlearn {pattern_id}")
+        except HarnessError as error:
+            raise HarnessError(
+                f"{error}\nThe reversal is staged in {', '.join(committed)}. Mend the cause and run this again."
+            ) from None
+    record = {
+        "id": pattern_id,
+        "reason": brief(reason or "unlearned by the user", 500),
+        "ts": clock.now(),
+        "commit": commit,
+    }
+    files.write_json(ledger.path(f"unlearned/{pattern_id}.json"), record | {"appliedCommit": change["commit"]})
+    entry.update(status="unlearned", closed_at=record["ts"])
+    return record
+
+
+def _holding(ledger: Ledger, change: Json) -> dict[str, str]:
+    """The working files that still hold the change."""
+    texts = {path: read_document(ledger.project.in_force(path)) for path in change["files"]}
+    return {path: text for path, text in texts.items() if changes.removed(change, path, text) != text}

@@ -1,0 +1,81 @@
+"""The shape of an action: a command's program and subcommand, an edited file's folder and extension, or a tool."""
+
+import os
+import shlex
+
+from harness import globs, shell
+from harness.guard import rules
+from harness.project import Project
+from harness.shapes import Json
+from harness.text import is_plain_name
+
+_WITH_SUBCOMMANDS = """
+apt apt-get aws az brew bun bundle cargo composer conda deno docker docker-compose dotnet gcloud gem gh git go gradle
+helm just kubectl make mvn npm pip pipx pnpm podman poetry prisma rails systemctl terraform uv yarn
+"""
+_GROUPS = ("run", "compose", "pip", "pr", "migrate", "db")  # words that still need the next one to mean something
+_VALUE_OPTIONS = ("-C", "--prefix", "--cwd", "--dir", "--filter", "-n", "--namespace", "-f", "--context", "-w")
+
+
+def of_call(project: Project, call: Json, root: str = "") -> list[Json]:
+    """Each has a `kind` and a `subject`, as a rule does. A command's flags stand apart."""
+    commands = call.get("runs", [])
+    if not commands and call.get("edits"):
+        return of_files(project, [path.removeprefix(f"{root}/") if root else path for path in call["edits"]])
+    if not commands and call.get("tool") == "Bash":
+        commands = [command.words for command in shell.commands(call["summary"], "") if command.program != "cd"][:1]
+    if not commands:
+        return [{"kind": "tool", "subject": call["tool"]}] if call.get("tool") else []
+    shapes = [_of_command(words) for words in commands if words]
+    # Staging is never why a chain is refused.
+    return [shape for shape in shapes if shape["subject"] != "git add"] or shapes
+
+
+def of_files(project: Project, paths: list[str]) -> list[Json]:
+    subjects = []
+    for path in map(project.relative, paths):
+        folder, name = os.path.split(path.rstrip("/"))
+        if os.path.isabs(path) or path.startswith(".."):
+            continue  # a rule is committed, and must hold no path of one machine
+        if globs.is_glob(name) or path.endswith("/") or os.path.isdir(f"{project.root}/{path}"):
+            subjects.append(path.rstrip("/"))
+        else:
+            extension = os.path.splitext(name)[1]
+            subjects.append(f"{folder or '.'}/{'*' + extension if extension else name}")
+    return [{"kind": "path", "subject": subject} for subject in dict.fromkeys(subjects)]
+
+
+def _of_command(words: list[str]) -> Json:
+    words = shell.behind_runner(words) or words
+    program, operands = rules.program_of(words), shell.operands(words, _VALUE_OPTIONS if words[0] != "git" else ())
+    named = (
+        operands[: 2 if operands[:1] and operands[0] in _GROUPS else 1] if program in _WITH_SUBCOMMANDS.split() else []
+    )
+    subject = [program, *(rules.usual(program, word) for word in named if is_plain_name(word.replace(":", "-")))]
+    flags = sorted(rules.usual(program, flag) for flag in shell.flags(words) if is_plain_name("x" + flag))
+    return {"kind": "command", "subject": shlex.join(subject), "flags": flags}
+
+
+def shared(shapes: list[Json]) -> Json:
+    """One context for shapes of the same subject, with the flags that they all have."""
+    flags = set.intersection(*(set(shape.get("flags", ())) for shape in shapes))
+    return {"kind": shapes[0]["kind"], "subject": " ".join([shapes[0]["subject"], *sorted(flags)])}
+
+
+def occurs_in(project: Project, context: Json, call: Json, root: str = "") -> bool:
+    """Whether a rule for this context would have met the call."""
+    if context["kind"] == "tool":
+        return bool(call.get("tool") == context["subject"])
+    if context["kind"] == "path":
+        paths = (project.relative(path.removeprefix(f"{root}/") if root else path) for path in call.get("edits", ()))
+        return any(globs.matches(context["subject"], path) for path in paths)
+    wanted = rules.words_of(context["subject"])
+    if not wanted or (wanted[0] not in call["summary"] and wanted[0] not in str(call.get("runs"))):
+        return False
+    commands = call.get("runs", []) + [command.words for command in shell.commands(call["summary"], "")]
+    return any(rules.covers(wanted, words) for command in commands if command for words in rules.spellings(command))
+
+
+def in_words(context: Json) -> str:
+    verb = {"command": "run", "path": "edit", "tool": "use the tool"}[context["kind"]]
+    return f"{verb} `{context['subject']}`"
