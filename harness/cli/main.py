@@ -1,0 +1,95 @@
+"""The `harness` command: its table of subcommands, and the boundary where errors become messages."""
+
+import errno
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from harness.errors import HarnessError
+from harness.text import printable
+
+# By subject. A command's module is imported only when it runs, so `recall` does not pay for the web server.
+SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
+    "Set up": {"setup": ("init", "slots", "doctor", "test-bed", "pause", "resume", "uninstall", "completion")},
+    "Memory": {"memory": ("remember", "recall", "forget", "handoff", "archive")},
+    "Sessions": {"sessions": ("status", "scratchpad", "budget", "statusline", "sessions", "audit")},
+    "Guard rails": {"guard": ("rule", "gate", "review")},
+    "Measuring": {"measuring": ("import", "grade", "log", "pass-rate", "serve"), "skills": ("skills",)},
+    "Learning": {"learning": ("learn",)},
+}
+_MODULES = {name: module for subject in SUBJECTS.values() for module, names in subject.items() for name in names}
+
+
+class _Harness(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = importlib.import_module(f"harness.cli.{_MODULES[cmd_name]}")
+        return next(each for each in vars(module).values() if isinstance(each, click.Command) and each.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for subject, modules in SUBJECTS.items():
+            with formatter.section(subject):
+                for name in (name for names in modules.values() for name in names):
+                    command = self.get_command(ctx, name)
+                    assert command and command.epilog
+                    formatter.write(f"  {name:<12}{command.get_short_help_str(100)}\n")
+                    formatter.write(f"  {'':<12}  $ {command.epilog.splitlines()[1].removeprefix('Example: ')}\n")
+
+
+@click.group(cls=_Harness, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100})
+@click.version_option(package_name="harness-hookkit", message="harness %(version)s")
+def cli() -> None:
+    """Memory, a truthful context budget and guard rails for Claude Code and Codex."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        code = cli.main(arguments, "harness", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        return 0
+    except click.UsageError as error:
+        return _fail(f"{error.format_message()}\nSee `{error.ctx.command_path if error.ctx else 'harness'} --help`.", 2)
+    except click.Abort:
+        return _fail("Stopped.", 1)
+    except HarnessError as error:
+        return _fail(str(error), error.exit_code)
+    except OSError as error:
+        return _fail(_explained(error), 1)
+    except Exception as error:
+        if os.environ.get("HARNESS_DEBUG"):
+            raise
+        return _fail(f"{type(error).__name__}: {error}\nTry `harness doctor`. HARNESS_DEBUG=1 shows the traceback.", 1)
+    return code if isinstance(code, int) else 0
+
+
+def _explained(error: OSError) -> str:
+    cause = f"{error.strerror or error}" + (f": {error.filename}" if error.filename else "")
+    if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+        return (
+            f"Not saved. {cause}\nIn a read-only sandbox only reading works; elsewhere, check the folder's permissions."
+        )
+    return (
+        f"Not saved. {cause}\nFree some space and try again."
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        else cause
+    )
+
+
+def _fail(message: str, code: int) -> int:
+    click.echo(f"harness: {printable(message)}", err=True)
+    return code

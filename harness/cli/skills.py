@@ -1,0 +1,130 @@
+"""Commands about the project's skills."""
+
+import click
+
+from harness import files, hosts, jsonl, slots
+from harness.cli import common
+from harness.cli.common import echo, example, json_option
+from harness.hosts import stream
+from harness.insight import routing, skill_files, skill_use
+from harness.session import marker, summary
+from harness.shapes import Json
+from harness.text import counted, one_line
+
+
+@click.group(epilog=example("skills report"))
+def skills() -> None:
+    """See how skills are loaded, and test their descriptions."""
+
+
+@skills.command("marker", epilog=example("skills marker session.jsonl"))
+@click.argument("transcript", type=common.EXISTING_FILE)
+@json_option
+def marker_command(transcript: str, as_json: bool) -> None:
+    """Print the skill-load marker of any transcript."""
+    project, folded = common.find_project(), summary.fold(stream.whole(transcript))
+    text = marker.of(folded, slots.current(project)["marker_prefix"] if project else marker.DEFAULT_PREFIX)
+    if as_json:
+        common.echo_json({"marker": text or None, "skills": folded["skills"], "docs": folded["docs"]})
+    elif text:
+        echo(text)
+
+
+@skills.command(epilog=example("skills instrument tdd --phases red,green,refactor"))
+@click.argument("name")
+@click.option("--phases", required=True, metavar="A,B,...")
+def instrument(name: str, phases: str) -> None:
+    """Add or update the Logging section of a skill, given by name or path."""
+    project = common.project()
+    for path in skill_files.instrument(project, name, [phase.strip() for phase in phases.split(",") if phase.strip()]):
+        echo(f"{project.relative(str(path))} logs {phases}.")
+
+
+@skills.command(epilog=example("skills report"))
+@json_option
+def report(as_json: bool) -> None:
+    """List unused skills, likely misroutes and unopened docs."""
+    found = skill_use.report(common.project())
+    if as_json:
+        return common.echo_json(found)
+    misroutes = [
+        f"{m['first']}, then {', '.join(m['then'])}: {one_line(m['prompt'], 70)!r} ({m['session']})"
+        for m in found["misroutes"]
+    ]
+    echo(f"From {counted(found['sessions'], 'session')}.")
+    for heading, lines in (
+        ("Never loaded (look at their descriptions)", found["never_loaded"]),
+        ("Likely misroutes", misroutes),
+        (
+            "Loaded without opening any of their docs",
+            [f"{each['skill']} ({each['session']})" for each in found["docs_unopened"]],
+        ),
+    ):
+        echo("\n  ".join([f"\n{heading}:", *(lines or ["none"])]))
+    return None
+
+
+@skills.command("eval", epilog=example("skills eval --strict", "skills eval --llm --llm-min 90"))
+@click.argument("path", metavar="[FILE]", required=False, type=common.EXISTING_FILE)
+@click.option("--verbose", is_flag=True, help="Print the cases that pass too.")
+@click.option("--strict", is_flag=True, help="Let the tier `hard` gate too.")
+@click.option("--llm", is_flag=True, help="Also have a host's model judge both tiers.")
+@click.option(
+    "--llm-min", type=click.FloatRange(0, 100), default=93, show_default=True, help="The percentage to reach."
+)
+@click.option("--host", type=click.Choice(hosts.NAMES), help="The judge; by default the auditor.")
+@json_option
+def evaluate(
+    path: str | None, verbose: bool, strict: bool, llm: bool, llm_min: float, host: str | None, as_json: bool
+) -> int:
+    """Test the skills' descriptions on .harness/evals/routing.jsonl."""
+    project = common.project()
+    result = routing.evaluate(project, path or routing.cases_file(project), strict=strict)
+    if llm and not result["problems"]:
+        result["llm"] = routing.judge(project, slots.current(project), result["cases"], llm_min, host)
+        result["ok"] = result["ok"] and result["llm"]["ok"]
+    if as_json:
+        common.echo_json(result)
+        return int(not result["ok"])
+    for problem in result["problems"]:
+        echo(f"Problem: {problem}", colour="red")
+    for tier in routing.TIERS:
+        cases = [case for case in result["cases"] if case["tier"] == tier]
+        _show_cases(tier + " (does not gate)" * (tier == "hard" and not strict), cases, verbose)
+    if judged := result.get("llm"):
+        _show_cases(f"{judged['host']} as judge ({judged['percent']}%, minimum {llm_min:g}%)", judged["cases"], verbose)
+    return int(not result["ok"])
+
+
+def _show_cases(heading: str, cases: list[Json], verbose: bool) -> None:
+    if cases:
+        echo(f"{heading}: {sum(case['passed'] for case in cases)} / {len(cases)}")
+    for case in cases:
+        if not case["passed"]:
+            echo(f"  FAIL {case['prompt']!r}: expected {case['expect']}, the winner is {case['winner']}", colour="red")
+            echo(f"       why: {case['why'] or '(not given)'}")
+        elif verbose:
+            echo(f"  ok   {case['prompt']!r}: {case['winner']}")
+
+
+@skills.command(epilog=example("skills harvest"))
+@click.option("--yes", "-y", is_flag=True, help="Write every proposal without asking.")
+@json_option
+def harvest(yes: bool, as_json: bool) -> None:
+    """Propose hard cases from likely misroutes.
+
+    They hold your prompts and the file is committed, so each is written only when you confirm it.
+    """
+    project = common.project()
+    proposed, written = routing.proposals(project), []
+    asks = common.is_terminal() and not as_json
+    for case in proposed:
+        if not as_json:
+            echo(f"{case['prompt']!r} -> {case['expect']}\n  {case['why']}")
+        if yes or (asks and click.confirm("  Write this case?")):
+            jsonl.append(routing.cases_file(project), [case], files.SHARED)
+            written.append(case)
+    if as_json:
+        return common.echo_json([case | {"written": case in written} for case in proposed])
+    hint = " Run it in a terminal, or with --yes, to write them." * bool(proposed and not yes and not asks)
+    return echo(f"{len(proposed)} proposed, {len(written)} written.{hint}")

@@ -1,0 +1,66 @@
+"""`harness uninstall`: taking out what the records say we added."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import files
+from harness.install import constitution, git_files, record
+from harness.install.plan import Plan
+from harness.install.record import Record
+from harness.project import Project
+
+_MEMORY = ("memory", "rules.jsonl", *files.PERSONAL_FOLDERS)
+
+
+def uninstall(project: Project, *, purge: bool) -> Plan:
+    plan = Plan(project)
+    personal = Record(plan, record.PERSONAL)
+    off_limits = git_files.tracked(project) if personal.content.pop("local", False) else None
+    personal.content.pop("hook", None)
+    records = [personal] if off_limits else [personal, Record(plan, record.SHARED)]
+    for each in records:
+        for path in list(each.merged):
+            each.merge(path, {})
+        for path in list(each.files):
+            each.disown(path)
+    constitution.take_out(plan, records[-1])
+    for each in records:
+        each.save()
+    git_files.hook_out(plan, off_limits)
+    keeps_memory = not purge and _has_memory(project)
+    for path in (".harness/.gitignore", ".harness/.gitattributes"):
+        if not keeps_memory and not (off_limits and off_limits(path)):
+            git_files.set_block(plan, path, [])
+    git_files.hide(plan, [".harness/"] if off_limits and keeps_memory else [])
+    plan.apply()
+    shutil.rmtree(project.outside(""), ignore_errors=True)
+    if keeps_memory:
+        plan.notes.append("Kept the memory in .harness/. `harness uninstall --purge` deletes it.")
+    else:
+        _delete_memory(project, off_limits, everything=purge)
+    return plan
+
+
+def _memory_files(project: Project) -> list[Path]:
+    places = {Path(base, ".harness", name) for base in (project.root, project.main) for name in _MEMORY}
+    inside = [path for place in places if not place.is_symlink() for path in place.rglob("*")]
+    return sorted({*places, *inside}, reverse=True)
+
+
+def _is_housekeeping(path: Path) -> bool:
+    own = path.name in (".gitignore", "installed.json", "conventions.md") or path.name.endswith(".lock")
+    return own or path.parent.name == "cache"
+
+
+def _has_memory(project: Project) -> bool:
+    return any(path.is_file() and not _is_housekeeping(path) for path in _memory_files(project))
+
+
+def _delete_memory(project: Project, off_limits: Callable[[str], bool] | None, *, everything: bool) -> None:
+    for path in [*_memory_files(project), Path(project.committed(""))]:
+        if path.is_dir() and not path.is_symlink():
+            if not any(path.iterdir()):
+                path.rmdir()
+        elif not (off_limits and off_limits(str(path))) and (everything or path.name != "conventions.md"):
+            path.unlink(missing_ok=True)

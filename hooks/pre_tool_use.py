@@ -1,0 +1,34 @@
+#!/usr/bin/env python3
+"""PreToolUse: guard the call, log it, and give the model what it needs to know just now."""
+
+from harness.guard.screening import Screening
+from harness.hooks.run import Hook, main
+from harness.session import audit, budget, menus
+
+
+def handle(hook: Hook) -> None:
+    session, event, screening = hook.session, hook.event, Screening(hook.session, hook.event, hook.reply)
+    with hook.part("guard"):
+        screening.run(hook.slots)
+    if hook.wants("audit"):
+        with hook.part("audit"):
+            audit.log_request(session, event, screening.decision, screening.rules)
+    if hook.reply.deny:
+        return
+    if screening.edits and hook.wants("hints"):
+        from harness.session import hinting
+
+        with hook.part("hints"):
+            paths = [hook.project.relative(path) for path in screening.edits]
+            hook.tell_model(hinting.for_edit(session, hook.slots, paths, event.agent))
+    if screening.edits and hook.wants("learn"):
+        from harness.session import undo
+
+        with hook.part("signals"):
+            undo.note_before(session, screening.edits)
+    if hook.wants("budget") and not event.agent:
+        hook.tell_model(menus.advisory(session, hook.slots, budget.of_session(session, hook.slots)))
+
+
+if __name__ == "__main__":
+    main("pre-tool-use", handle)

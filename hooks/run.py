@@ -1,0 +1,127 @@
+"""The boundary of every hook: it reads the event, runs the handler, answers, and exits 0 whatever happens."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from harness import clock, files, health, hosts, jsonl, slots
+from harness import project as projects
+from harness.errors import HarnessError
+from harness.hosts.event import EVENTS, OUTPUT_LIMIT, Event, Reply
+from harness.lines import LONGEST
+from harness.session.folder import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.shapes import Json
+
+
+class Hook:
+    """One firing of a hook."""
+
+    def __init__(self, name: str, event: Event, project: projects.Project) -> None:
+        self.name, self.event, self.project, self.reply = name, event, project, Reply()
+        self.session = Session(project, event.session)
+        self.slots, self.constitution_problem = slots.load(project)
+
+    def wants(self, part: str) -> bool:
+        return part not in self.slots["disable"]
+
+    def part(self, name: str) -> health.Guarded:
+        return health.Guarded(self.project, f"{self.event.host} {self.name}: {name}")
+
+    def tell_model(self, text: str) -> None:
+        self.reply.context += [text] * bool(text)
+
+    def tell_user(self, text: str) -> None:
+        self.reply.notices += [text] * bool(text)
+
+
+def main(name: str = "", handle: Callable[[Hook], None] | None = None) -> None:
+    """As `harness-hook HOST EVENT`, or as an event's own file with `HOST` alone."""
+    started = time.monotonic() - time.process_time()
+    host, name = [*sys.argv, ""][1], name or [*sys.argv, "", ""][2]
+    try:
+        _run(host, name, handle, started)
+    except Exception as error:
+        with health.Guarded(None, f"{host} {name}"):  # even the working folder may be gone
+            harmless = isinstance(error, _Oversized)
+            health.report(projects.find(os.getcwd()), f"{host} {name}", error, harmless=harmless)
+    os._exit(0)  # the interpreter's own shutdown takes a tenth of a hook's time
+
+
+class _Oversized(HarnessError):
+    pass
+
+
+def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: float) -> None:
+    if host not in hosts.NAMES or name not in EVENTS:
+        raise HarnessError(f"Unknown host or event in `harness-hook {host} {name}`. Run `harness init` again.")
+    event = hosts.payloads(host).read(_payload())
+    project = _project_of(event)
+    if not project or project.paused:
+        return
+    if not event.session:
+        raise HarnessError("The host's payload has no session id.")
+    with health.Guarded(project, f"{host} {name}"):
+        project.check_format()
+        hook = Hook(name, event, project)
+        with hook.part("session state"):
+            hook.session.note_whereabouts(event)
+        if files.names(project.committed("inbox")):
+            from harness.session.upkeep import take_in_inbox
+
+            with hook.part("inbox"):
+                take_in_inbox(project)
+        with hook.part("handler"):
+            (handle or _handler(name))(hook)
+        _answer(hook)
+        beat: Json = {"ts": clock.now(), "ms": round((time.monotonic() - started) * 1000), "session": hook.session.id}
+        if name == "session-start":
+            beat["delivered"] = "\n\n".join(hook.reply.context)
+        files.write_json(health.heartbeat(project, host, name), beat)
+
+
+def _payload() -> Json:
+    data = sys.stdin.buffer.read(LONGEST + 1)
+    if len(data) > LONGEST:
+        while sys.stdin.buffer.read(LONGEST):  # a host takes a closed pipe for a failed hook
+            pass
+        raise _Oversized("Skipped a payload of over 4 MB.")
+    if (payload := jsonl.parse(data)) is None:
+        raise HarnessError(f"The hook's input was {'not a JSON object' if data.strip() else 'empty'}.")
+    return payload
+
+
+def _project_of(event: Event) -> projects.Project | None:
+    """A session stays with the project that it started in when the agent changes folder."""
+    here = projects.find(event.cwd)
+    if event.start_folder in ("", event.cwd):
+        return here
+    origin = projects.find(event.start_folder)
+    return origin if origin and not (here and here.main == origin.main) else here
+
+
+def _handler(name: str) -> Callable[[Hook], None]:
+    module = f"harness.hooks.{name.replace('-', '_')}"
+    __import__(module)
+    handle: Callable[[Hook], None] = sys.modules[module].handle
+    return handle
+
+
+def _answer(hook: Hook) -> None:
+    reply, write = hook.reply, hosts.payloads(hook.event.host).write
+    if len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
+        from harness.messages import say
+
+        lines = "\n\n".join(reply.context).split("\n")
+        while lines and len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
+            lines.pop()
+            reply.context = ["\n".join(lines), say("start.cut")]
+    if output := write(hook.name, reply):
+        sys.stdout.buffer.write(files.encode(output))
+        sys.stdout.buffer.flush()

@@ -1,0 +1,30 @@
+#!/usr/bin/env python3
+"""SessionEnd: write a snapshot if the session has changed something since its last one."""
+
+from harness.hooks.run import Hook, main
+from harness.learn import watch
+from harness.session import notes, scratchpad
+from harness.session.catch_up import catch_up
+
+
+def handle(hook: Hook) -> None:
+    session = hook.session
+    if hook.event.agent:
+        return
+    session.update("turn", ended=True)
+    summary = catch_up(session, seconds=0.4)
+    if hook.wants("scratchpad"):
+        with hook.part("scratchpad"):
+            scratchpad.save(session, summary)
+    last_change = max(summary["edit_ts"], notes.last_written(session))
+    if hook.wants("snapshots") and last_change > session.read("snapshot").get("ts", ""):
+        from harness.session import snapshots
+
+        with hook.part("snapshot"):
+            snapshots.write_automatic(session, summary, hook.slots, "auto-session-end")
+    if hook.wants("learn"):
+        watch.before_prompt(session)
+
+
+if __name__ == "__main__":
+    main("session-end", handle)
