@@ -1,0 +1,73 @@
+"""The moves of a scripted model, and what a run of a host leaves behind."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness.shapes import Json
+
+
+@dataclass
+class Move:
+    """One reply. `tokens` is the size of the context that it reports, which the hosts believe."""
+
+    kind: str
+    arguments: tuple[str, ...]
+    tokens: int = 1000
+
+
+def say(text: str, tokens: int = 1000) -> Move:
+    return Move("say", (text,), tokens)
+
+
+def shell(*commands: str, tokens: int = 1000) -> Move:
+    """Several commands are parallel calls."""
+    return Move("shell", commands, tokens)
+
+
+def write(path: str | Path, line: str, tokens: int = 1000) -> Move:
+    """A new file, through the host's own edit tool."""
+    return Move("write", (str(path), line), tokens)
+
+
+def load_skill(name: str) -> Move:
+    return Move("skill", (name,))
+
+
+def delegate(brief: str) -> Move:
+    """Starts a subagent, whose own moves are the script's `for_subagent`."""
+    return Move("delegate", (brief,))
+
+
+def structured(reply: object) -> Move:
+    """The answer to a request that has a schema."""
+    return Move("structured", (json.dumps(reply),))
+
+
+@dataclass
+class Run:
+    requests: list[Json]  # to the model, without those for a title or a summary
+    compacted_before: list[int]  # the numbers of the requests that followed a compaction
+    session: str = ""
+    answers: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)  # what hooks told the user, where the host reports it
+
+    def seen(self, request: int = -1) -> str:
+        """All the text that the model got in one request."""
+        return "\n".join(_strings(self.requests[request]))
+
+
+def _strings(value: object) -> list[str]:
+    if isinstance(value, dict | list):
+        return [text for item in (value.values() if isinstance(value, dict) else value) for text in _strings(item)]
+    return [value] if isinstance(value, str) else []
+
+
+class Failure(Exception):
+    pass
+
+
+def expect(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise Failure(otherwise)
