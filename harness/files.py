@@ -114,6 +114,18 @@ def replace(path: str, data: bytes, mode: int = PRIVATE, *, durable: bool = Fals
         raise
 
 
+def overwrite(path: str, data: bytes) -> None:
+    """For a record that is always the same size. Renaming over a file makes ext4 flush it, a twentieth of a hook."""
+    prepare(path)
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, PRIVATE)
+    try:
+        os.write(descriptor, data)
+        if os.fstat(descriptor).st_size > len(data):
+            os.ftruncate(descriptor, len(data))
+    finally:
+        os.close(descriptor)
+
+
 def write_json(path: str, value: object) -> None:
     replace(path, encode(value))
 

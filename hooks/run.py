@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import time
@@ -43,6 +44,7 @@ class Hook:
 
 def main(name: str = "", handle: Callable[[Hook], None] | None = None) -> None:
     """As `harness-hook HOST EVENT`, or as an event's own file with `HOST` alone."""
+    gc.disable()  # nothing here makes cycles worth collecting
     started = time.monotonic() - time.process_time()
     host, name = [*sys.argv, ""][1], name or [*sys.argv, "", ""][2]
     try:
@@ -82,8 +84,11 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
         _answer(hook)
         beat: Json = {"ts": clock.now(), "ms": round((time.monotonic() - started) * 1000), "session": hook.session.id}
         if name == "session-start":
-            beat["delivered"] = "\n\n".join(hook.reply.context)
-        files.write_json(health.heartbeat(project, host, name), beat)
+            files.write_json(
+                health.heartbeat(project, host, name), beat | {"delivered": "\n\n".join(hook.reply.context)}
+            )
+        else:
+            files.overwrite(health.heartbeat(project, host, name), files.encode(beat).ljust(200))
 
 
 def _payload() -> Json:

@@ -30,7 +30,11 @@ _MB = 1024 * 1024
 _WORDS = (
     "cart total refund ledger invoice coupon tax search index cache session token retry webhook queue export import"
 )
-_PEAK = "import resource,subprocess,sys; subprocess.run(sys.argv[1:]); print(resource.getrusage(-1).ru_maxrss, file=sys.stderr)"
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import clock, jsonl, shell
+from harness import clock, globs, jsonl, shell
 from harness.shell_syntax import Parser
 from harness.text import one_line
 
@@ -29,9 +29,7 @@ def load(project: Project) -> list[Json]:
 
 
 def is_rule(row: Json) -> bool:
-    return isinstance(row.get("id"), str) and any(
-        isinstance(row.get(key), str) and row[key].strip() for key in SUBJECTS
-    )
+    return isinstance(row.get("id"), str) and isinstance(row.get("command") or row.get("path") or row.get("tool"), str)
 
 
 def matching(rules: list[Json], tool: str, commands: list[Command], paths: list[str]) -> list[Json]:
@@ -41,12 +39,10 @@ def matching(rules: list[Json], tool: str, commands: list[Command], paths: list[
     for rule in rules:
         if text := rule.get("command"):
             # Splitting 50 rules on every call would show in the benchmark.
-            wanted = words_of(text) if any(program in text for program in programs) else []
+            wanted = words_of(text) if [program for program in programs if program in text] else []
             met = bool(wanted) and any(covers(wanted, words) for words in spelt)
-        elif rule.get("path") and paths:
-            from harness import globs
-
-            met = any(globs.matches(rule["path"], path) for path in paths)
+        elif rule.get("path"):
+            met = bool([path for path in paths if globs.matches(rule["path"], path)])
         else:
             met = rule.get("tool") == tool
         if met:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from harness import globs
 from harness.cache import cached
-from harness.memory import store
+from harness.memory.store import Memory, note_sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,43 @@ _BAR, _BAR_FOR_THE_PAST = 2.0, 1.0
 _MOST_TERMS = 60
 
 
+class _Digest:
+    """A cached text: rows of `key<TAB>place` to search, then the manifest lines, newest first, at those places."""
+
+    def __init__(self, project: Project, days: float, name: str, describe: Callable[[Json], list[str]]) -> None:
+        def build(outdated: bytes) -> bytes:
+            from harness.memory import entries
+
+            notes = [entry for entry in Memory(project, days).live if entry["kind"] in ("decision", "failure")]
+            keys, lines = [], bytearray()
+            for entry in sorted(notes, key=lambda entry: str(entry["ts"]), reverse=True):
+                keys += [f"\n{key}\t{len(lines)}" for key in describe(entry)]
+                lines += f"{entries.line(entry)}\n".encode(errors="replace")
+            return f"{len(notes)}{''.join(keys)}\n\0".encode(errors="replace") + lines
+
+        self._text = cached(project, name, note_sources(project), build)
+        self._end = self._text.index(b"\0")
+        self.total = int(self._text[: self._text.index(b"\n")])
+
+    def rows(self, needle: str, most: int = 10_000) -> list[tuple[str, int]]:
+        """Each key from where `needle` starts, with its place. None at all if over `most` hold it."""
+        text, wanted, found = self._text, needle.encode(errors="replace"), []
+        at = text.find(wanted, 0, self._end)
+        while at >= 0:
+            end = text.index(b"\n", at + 1)
+            key, _, place = text[at:end].decode().rpartition("\t")
+            found.append((key, int(place)))
+            if len(found) > most:
+                return []
+            at = text.find(wanted, end, self._end)
+        return found
+
+    def hint(self, place: int) -> tuple[str, str]:
+        start = self._end + 1 + place
+        line = self._text[start : self._text.index(b"\n", start)].decode()
+        return line[1:].partition("]")[0], line
+
+
 def for_prompt(project: Project, days: float, prompt: str) -> list[tuple[str, str]]:
     """Ids with their manifest lines, best first."""
     from harness.memory import words
@@ -29,77 +67,42 @@ def for_prompt(project: Project, days: float, prompt: str) -> list[tuple[str, st
         about = " ".join([entries.headline(entry), str(entry.get("feature") or ""), *entries.listed(entry, "tags")])
         main = words.terms(about[:2000])
         more = [term for term in words.terms(str(entry.get("details") or "")[:1000]) if term not in main]
-        return [f" {' '.join(main)} |  {' '.join(more)} "]
+        return [f" {' '.join(main)} | {' '.join(more)} "]
 
-    keys, lines = _digest(project, days, "prompt-hints", describe)
-    total = len(lines)
-    wanted = words.terms(prompt[:4000])[:_MOST_TERMS]
+    digest, wanted = _Digest(project, days, "prompt-hints", describe), words.terms(prompt[:4000])[:_MOST_TERMS]
     scores: dict[int, float] = {}
     for term in wanted:
-        holders = _holders(keys, f" {term} ".encode(), most=max(total // 8, 4))
+        rows = digest.rows(f" {term} ", most=max(digest.total // 8, 8))
         # A word that many notes share says little about which one is meant.
-        rarity = weight(term) * (1 if len(holders) <= max(total // 50, 2) else 0.7)
-        for number, in_headline in holders.items():
-            scores[number] = scores.get(number, 0) + rarity * (1 if in_headline else 0.6)
+        rarity = weight(term) * (1 if len(rows) <= max(digest.total // 50, 2) else 0.7)
+        for rest, place in rows:
+            scores[place] = scores.get(place, 0) + rarity * (1 if "|" in rest else 0.6)
     bar = _BAR_FOR_THE_PAST if any(phrase in prompt.lower() for phrase in _PAST) else _BAR
     bar *= max(len(wanted) / 12, 1) ** 0.5  # a long prompt meets a note's words by chance
     bar = max(bar, 0.6 * max(scores.values(), default=0))
-    best = sorted((number for number in scores if scores[number] >= bar), key=lambda number: (-scores[number], number))
-    return [_hint(lines[number]) for number in best[:20]]
+    best = sorted((place for place in scores if scores[place] >= bar), key=lambda place: (-scores[place], place))
+    return list(map(digest.hint, best[:20]))
 
 
 def for_files(project: Project, days: float, paths: list[str]) -> list[tuple[str, str]]:
     """Ids with their manifest lines, newest first. `paths` are relative to the project."""
-    from harness import globs
 
     def describe(entry: Json) -> list[str]:
         from harness.memory import entries
 
-        named = [project.relative(name).removeprefix("./").rstrip("/") for name in entries.listed(entry, "files")]
-        return [f"{'*' if globs.is_glob(name) else '='}{name}\t" for name in named if name.isprintable()]
+        names = [project.relative(name) for name in entries.listed(entry, "files") if name.isprintable()]
+        return [f"{_fixed_start(name)}\t{name}" for name in names]
 
-    keys, lines = _digest(project, days, "file-hints", describe)
-    numbers: set[int] = set()
+    digest, places = _Digest(project, days, "file-hints", describe), set[int]()
     for path in paths:
         parts = path.split("/")
-        for depth in range(1, len(parts) + 1):
-            numbers.update(_holders(keys, f"\n={'/'.join(parts[:depth])}\t".encode(errors="replace")))
-    for row in keys.split(b"\n*")[1:]:
-        pattern, _, number = row.partition(b"\n")[0].decode().partition("\t")
-        if any(globs.matches(pattern, path) for path in paths):
-            numbers.add(int(number.strip()))
-    return [_hint(lines[number]) for number in sorted(numbers)[:20]]
+        for depth in range(len(parts) + 1):
+            rows = digest.rows(f"\n{'/'.join(parts[:depth])}\t")
+            places.update(place for key, place in rows if globs.matches(key.partition("\t")[2], path))
+    return list(map(digest.hint, sorted(places)[:20]))
 
 
-def _digest(
-    project: Project, days: float, name: str, describe: Callable[[Json], list[str]]
-) -> tuple[bytes, list[bytes]]:
-    """Rows of `key<TAB>number` to search, and the manifest line of each number."""
-
-    def build(outdated: bytes) -> bytes:
-        from harness.memory import entries
-
-        notes = [entry for entry in store.Memory(project, days).live if entry["kind"] in ("decision", "failure")]
-        notes.sort(key=lambda entry: entry["ts"], reverse=True)
-        keys = "".join(f"\n{key}\t{number}" for number, entry in enumerate(notes) for key in describe(entry))
-        return (keys + "\n\0" + "\n".join(map(entries.line, notes))).encode(errors="replace")
-
-    keys, _, lines = cached(project, name, store.note_sources(project), build).partition(b"\0")
-    return keys, lines.split(b"\n")
-
-
-def _holders(keys: bytes, needle: bytes, most: int = 10_000) -> dict[int, bool]:
-    """The numbers of the rows that hold `needle`, and whether it stands before their `|`. None if over `most` do."""
-    found, at = {}, keys.find(needle)
-    while at >= 0:
-        end = keys.index(b"\n", at + 1)
-        found[int(keys[keys.rindex(b"\t", at, end) : end])] = keys.find(b"|", at, end) >= 0
-        if len(found) > most:
-            return {}
-        at = keys.find(needle, end)
-    return found
-
-
-def _hint(line: bytes) -> tuple[str, str]:
-    text = line.decode()
-    return text[1:].partition("]")[0], text
+def _fixed_start(pattern: str) -> str:
+    """The folders before a glob's first wildcard, under which it is looked up."""
+    parts = pattern.removeprefix("./").rstrip("/").split("/")
+    return "/".join(parts[: next((at for at, part in enumerate(parts) if globs.is_glob(part)), None)])

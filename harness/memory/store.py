@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import clock, files, jsonl
+from harness import clock, files, inbox, jsonl
 from harness.memory import entries, legacy
 
 TYPE_CHECKING = False
@@ -45,19 +45,20 @@ class Memory:
     """Recall and shared memory, read once. Repeats are dropped and retired entries are marked."""
 
     def __init__(self, project: Project, days: float) -> None:
-        from harness import inbox
-
         self.project = project
         self._cutoff = clock.ago(days * clock.DAY)
-        shared = self._read(jsonl.read(shared_file(project)))
-        personal = self._read(row for path in recall_files(project) for row in jsonl.read(path))
+        shared, observations, snapshots = (
+            self._read(jsonl.read(path)) for path in (shared_file(project), *recall_files(project))
+        )
+        personal = observations + snapshots
         waiting = self._read(row for _, parcel in inbox.pending(project, ".entries") for row in parcel.get("rows", ()))
         older = self._read(legacy.notes(project))
         self._shared_ids = {entry["id"] for entry in shared}
         everything = {entries.identity(entry): entry for entry in older + personal + waiting + shared}.values()
         self._retirements = {str(row.get("retires")): row for row in everything if row["kind"] == entries.RETIREMENT}
-        self.entries = [self.marked(entry) for entry in everything if entry["kind"] != entries.RETIREMENT]
-        self.archive_is_due = any(map(self.is_due, personal))
+        notes = [entry for entry in everything if entry["kind"] != entries.RETIREMENT]
+        self.entries = list(map(self.marked, notes)) if self._retirements else notes
+        self.archive_is_due = any(self.is_due(entry) for entry in personal if entry["ts"] < self._cutoff)
 
     @staticmethod
     def _read(rows: Iterable[Json]) -> list[Json]:
@@ -83,7 +84,8 @@ class Memory:
     @property
     def recent(self) -> list[Json]:
         """Without what is due but not yet moved, or stands in an older file that is never rewritten."""
-        return [entry for entry in self.entries if not self.is_due(entry) or self.is_shared(entry)]
+        cutoff = self._cutoff
+        return [each for each in self.entries if each["ts"] >= cutoff or not self.is_due(each) or self.is_shared(each)]
 
     @property
     def live(self) -> list[Json]:
