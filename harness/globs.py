@@ -11,6 +11,8 @@ def matches(pattern: str, path: str) -> bool:
     pattern = pattern.removeprefix("./").rstrip("/") or "."
     if pattern in (".", path) or path.startswith(pattern + "/"):
         return True
+    if "*" in pattern and not is_glob(start := pattern.partition("*")[0]) and anchored and not path.startswith(start):
+        return False  # most rules end here
     if not is_glob(pattern) or (path.startswith("/") and not pattern.startswith("/")):
         return False
     return _match(pattern.split("/") if anchored else ["**", pattern], path.split("/"))

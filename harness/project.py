@@ -56,11 +56,12 @@ class Project:
 
     def relative(self, path: str) -> str:
         """Relative to the checkout that holds it. Other paths stay absolute."""
-        for candidate in (path, os.path.realpath(path)) if os.path.isabs(path) else ():
-            for base in (self.root, self.main):
-                if candidate.startswith(base + "/"):
-                    return candidate[len(base) + 1 :]
-        return path
+        for base in (self.root, self.main):
+            if path.startswith(base + "/"):
+                return path[len(base) + 1 :]
+        real = os.path.realpath(path) if os.path.isabs(path) else path
+        inside = path if real == path else self.relative(real)
+        return path if os.path.isabs(inside) else inside
 
     @property
     def installed(self) -> bool:

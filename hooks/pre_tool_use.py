@@ -3,7 +3,7 @@
 
 from harness.guard.screening import Screening
 from harness.hooks.run import Hook, main
-from harness.session import audit, budget, menus
+from harness.session import audit, budget
 
 
 def handle(hook: Hook) -> None:
@@ -27,7 +27,11 @@ def handle(hook: Hook) -> None:
         with hook.part("signals"):
             undo.note_before(session, screening.edits)
     if hook.wants("budget") and not event.agent:
-        hook.tell_model(menus.advisory(session, hook.slots, budget.of_session(session, hook.slots)))
+        current = budget.of_session(session, hook.slots)
+        if current.has_reached(hook.slots["budget_thresholds"][0]):
+            from harness.session import menus
+
+            hook.tell_model(menus.advisory(session, hook.slots, current))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ import click
 
 from harness import clock, files, hosts, jsonl
 from harness.hosts.event import EVENTS
-from harness.memory import entries, store
+from harness.memory import entries, places
 from harness.project import Project
 from harness.shapes import Json
 from harness.test_bed import scratch as scratches
@@ -71,10 +71,10 @@ def _fill(place: Scratch, size: Size) -> None:
     place.put("pyproject.toml", "[tool.black]\n")
     place.harness("init", "--yes", "--set", "format_on_edit=true")
     project, chance = Project(str(place.project)), random.Random(1)
-    jsonl.append(store.recall_files(project)[0], (_note(n, chance.uniform(0, 28), chance) for n in range(size.recall)))
+    jsonl.append(places.recall_files(project)[0], (_note(n, chance.uniform(0, 28), chance) for n in range(size.recall)))
     for month in range(20):
         rows = [_note(n, 40 + 30 * month, chance) for n in range(size.archived // 20)]
-        jsonl.append(f"{store.archive_folder(project)}/{rows[0]['ts'][:7]}.jsonl", rows)
+        jsonl.append(f"{places.archive_folder(project)}/{rows[0]['ts'][:7]}.jsonl", rows)
     rules = (
         {"id": f"R-{n}", "because": "no"} | ({"path": f"gen{n}/**"} if n % 2 else {"command": f"tool{n} run"})
         for n in range(size.rules)

@@ -4,7 +4,7 @@ import shutil
 from dataclasses import dataclass
 
 from harness import clock, hosts, jsonl
-from harness.memory import entries, store
+from harness.memory import entries, places
 from harness.project import Project
 from harness.test_bed.claude import Claude
 from harness.test_bed.codex import Codex
@@ -45,5 +45,5 @@ class Stage:
         """An entry as it would stand had it been saved that long ago. Returns its id."""
         entry = entries.make(kind, {"summary": summary, "details": details}, ts=clock.ago(days_old * clock.DAY))
         project = Project(str(self.scratch.project))
-        jsonl.append(store.shared_file(project) if kind == "decision" else store.recall_files(project)[0], [entry])
+        jsonl.append(places.shared_file(project) if kind == "decision" else places.recall_files(project)[0], [entry])
         return str(entry["id"])

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from harness import clock, globs, jsonl, shell
-from harness.shell_syntax import Parser
+from harness import clock, jsonl
 from harness.text import one_line
 
 TYPE_CHECKING = False
@@ -15,12 +14,6 @@ if TYPE_CHECKING:
 
 FILE = ".harness/rules.jsonl"
 SUBJECTS = ("command", "path", "tool")
-_SPELLINGS = {
-    "npm": {"i": "install", "add": "install", "-g": "--global"},
-    "pnpm": {"i": "install"},
-    "git": {"-f": "--force"},
-    "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
-}
 
 
 def load(project: Project) -> list[Json]:
@@ -33,57 +26,17 @@ def is_rule(row: Json) -> bool:
 
 
 def matching(rules: list[Json], tool: str, commands: list[Command], paths: list[str]) -> list[Json]:
-    spelt = [words for command in commands if command.words for words in spellings(command.words)]
-    programs = {program_of(words) for words in spelt}
-    found = []
-    for rule in rules:
-        if text := rule.get("command"):
-            # Splitting 50 rules on every call would show in the benchmark.
-            wanted = words_of(text) if [program for program in programs if program in text] else []
-            met = bool(wanted) and any(covers(wanted, words) for words in spelt)
-        elif rule.get("path"):
-            met = bool([path for path in paths if globs.matches(rule["path"], path)])
-        else:
-            met = rule.get("tool") == tool
-        if met:
-            found.append(rule)
-    return found
+    texts, patterns = ([rule[key] for rule in rules if rule.get(key)] for key in ("command", "path"))
+    met_commands, met_paths = [], []
+    if texts and commands:
+        from harness.guard import command_match
 
+        met_commands = command_match.named_by(texts, commands)
+    if patterns and paths:
+        from harness import globs
 
-def spellings(words: list[str]) -> list[list[str]]:
-    """`python -m pip install` is also `pip install`."""
-    inner = shell.behind_runner(words)
-    return [words, inner] if inner and len(inner) != len(words) else [words]
-
-
-def words_of(text: str) -> list[str]:
-    commands = Parser(text).commands
-    return commands[0].words if commands else []
-
-
-def covers(wanted: list[str], words: list[str]) -> bool:
-    """The same program, the rule's operands first and in order, and its flags anywhere."""
-    if program_of(wanted) != program_of(words):
-        return False
-    program = program_of(words)
-    if not {usual(program, flag) for flag in shell.flags(wanted)} <= {usual(program, f) for f in shell.flags(words)}:
-        return False
-    remaining = [usual(program, word) for word in shell.operands(wanted)]
-    for previous, word in zip(words, words[1:], strict=False):  # noqa: RUF007
-        if remaining and usual(program, word) == remaining[0]:
-            del remaining[0]
-        elif not word.startswith("-") and not (previous.startswith("-") and "=" not in previous):
-            break  # another operand, and not the value of an option
-    return not remaining
-
-
-def usual(program: str, word: str) -> str:
-    return _SPELLINGS.get(program, {}).get(word, word)
-
-
-def program_of(words: list[str]) -> str:
-    name = words[0].rpartition("/")[2]
-    return name.rstrip("0123456789.") if name.startswith(("pip", "python")) else name
+        met_paths = [pattern for path in paths for pattern in patterns if globs.matches(pattern, path)]
+    return [r for r in rules if r.get("command") in met_commands or r.get("path") in met_paths or r.get("tool") == tool]
 
 
 def in_words(rule: Json) -> dict[str, str]:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from harness import shell
 from harness.guard import rules
 from harness.messages import say
-from harness.shell_edits import edited_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,8 +26,12 @@ class Screening:
 
     def run(self, slots: Json) -> None:
         event, project = self._event, self._session.project
-        commands = shell.commands(event.command, event.cwd)
-        self.edits = self.edits + [path for command in commands for path in edited_files(command)]
+        commands = []
+        if event.command:
+            from harness import shell, shell_edits
+
+            commands = shell.commands(event.command, event.cwd)
+            self.edits = [path for command in commands for path in shell_edits.edited_files(command)]
         if "commit" in event.command and "gate" not in slots["disable"]:
             from harness.guard import commit_check
 

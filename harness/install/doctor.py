@@ -13,7 +13,7 @@ from harness.hosts.event import EVENTS
 from harness.hosts.setup import Acceptance, run_host
 from harness.install import installing
 from harness.locks import locked
-from harness.memory import store
+from harness.memory import places
 from harness.project import Project, user_path
 from harness.shapes import Json
 
@@ -104,8 +104,8 @@ def _storage(project: Project) -> Iterator[Finding]:
     try:
         files.replace(probe := project.personal("state/.probe"), bytes(8192), durable=True)
         files.remove(probe)
-        if os.path.exists(store.lock_file(project)):
-            with locked(store.lock_file(project), patience=2):
+        if os.path.exists(places.lock_file(project)):
+            with locked(places.lock_file(project), patience=2):
                 pass
     except OSError as error:
         yield f".harness/ cannot be written to: {error.strerror}.", "Free some space, or make the folder writable."

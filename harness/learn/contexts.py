@@ -4,7 +4,7 @@ import os
 import shlex
 
 from harness import globs, shell
-from harness.guard import rules
+from harness.guard import command_match
 from harness.project import Project
 from harness.shapes import Json
 from harness.text import is_plain_name
@@ -47,12 +47,18 @@ def of_files(project: Project, paths: list[str]) -> list[Json]:
 
 def _of_command(words: list[str]) -> Json:
     words = shell.behind_runner(words) or words
-    program, operands = rules.program_of(words), shell.operands(words, _VALUE_OPTIONS if words[0] != "git" else ())
+    program, operands = (
+        command_match.program_of(words),
+        shell.operands(words, _VALUE_OPTIONS if words[0] != "git" else ()),
+    )
     named = (
         operands[: 2 if operands[:1] and operands[0] in _GROUPS else 1] if program in _WITH_SUBCOMMANDS.split() else []
     )
-    subject = [program, *(rules.usual(program, word) for word in named if is_plain_name(word.replace(":", "-")))]
-    flags = sorted(rules.usual(program, flag) for flag in shell.flags(words) if is_plain_name("x" + flag))
+    subject = [
+        program,
+        *(command_match.usual(program, word) for word in named if is_plain_name(word.replace(":", "-"))),
+    ]
+    flags = sorted(command_match.usual(program, flag) for flag in shell.flags(words) if is_plain_name("x" + flag))
     return {"kind": "command", "subject": shlex.join(subject), "flags": flags}
 
 
@@ -69,11 +75,16 @@ def occurs_in(project: Project, context: Json, call: Json, root: str = "") -> bo
     if context["kind"] == "path":
         paths = (project.relative(path.removeprefix(f"{root}/") if root else path) for path in call.get("edits", ()))
         return any(globs.matches(context["subject"], path) for path in paths)
-    wanted = rules.words_of(context["subject"])
+    wanted = command_match.words_of(context["subject"])
     if not wanted or (wanted[0] not in call["summary"] and wanted[0] not in str(call.get("runs"))):
         return False
     commands = call.get("runs", []) + [command.words for command in shell.commands(call["summary"], "")]
-    return any(rules.covers(wanted, words) for command in commands if command for words in rules.spellings(command))
+    return any(
+        command_match.covers(wanted, words)
+        for command in commands
+        if command
+        for words in command_match.spellings(command)
+    )
 
 
 def in_words(context: Json) -> str:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from harness import files, jsonl
 from harness.locks import COMMAND_PATIENCE, locked
-from harness.memory import entries, store
+from harness.memory import entries, places, store
 
 
 def move_due(memory: store.Memory, patience: float = COMMAND_PATIENCE) -> int:
     """An entry is in the archive before it leaves recall, and is not added twice, so a kill at any point is safe."""
     moved = 0
-    with locked(store.lock_file(memory.project), patience):
-        for path in store.recall_files(memory.project):
+    with locked(places.lock_file(memory.project), patience):
+        for path in places.recall_files(memory.project):
             kept, due = _split(memory, path)
             for month, lines in due.items():
-                target = f"{store.archive_folder(memory.project)}/{month}.jsonl"
+                target = f"{places.archive_folder(memory.project)}/{month}.jsonl"
                 present = set(files.read_bytes(target).split(b"\n"))
                 if missing := [line + b"\n" for line in dict.fromkeys(lines) if line not in present]:
                     files.append(target, b"".join(missing), durable=True)

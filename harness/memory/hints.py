@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import globs
 from harness.cache import cached
-from harness.memory.store import Memory, note_sources
+from harness.memory.places import note_sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class _Digest:
     def __init__(self, project: Project, days: float, name: str, describe: Callable[[Json], list[str]]) -> None:
         def build(outdated: bytes) -> bytes:
             from harness.memory import entries
+            from harness.memory.store import Memory
 
             notes = [entry for entry in Memory(project, days).live if entry["kind"] in ("decision", "failure")]
             keys, lines = [], bytearray()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness import files, jsonl
+from harness.memory import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,27 +11,12 @@ if TYPE_CHECKING:
     from harness.shapes import Json
 
 
-def _flat_file(project: Project) -> str:
-    return project.in_force(".harness/memory/observations.jsonl")
-
-
-def _decision_log(project: Project) -> str:
-    return project.in_force(".harness/memory/decision-log.md")
-
-
-def _checkpoint_files(project: Project, inside: str = "") -> list[str]:
-    folder = project.personal(f"state/workflow-checkpoints{inside}")
-    return [f"{folder}/{name}" for name in files.names(folder) if name.endswith(".json")]
-
-
-def sources(project: Project) -> list[str]:
-    return [_flat_file(project), _decision_log(project), *_checkpoint_files(project)]
-
-
 def notes(project: Project) -> list[Json]:
-    rows = jsonl.read(_flat_file(project)) + _logged_decisions(project)
+    rows = jsonl.read(places.flat_file(project)) + _logged_decisions(project)
     logged = {(row.get("ts"), row.get("summary")) for row in rows if row.get("source") == "decision-log"}
-    for point in map(files.read_json, _checkpoint_files(project) + _checkpoint_files(project, "/_archived")):
+    for point in map(
+        files.read_json, places.checkpoint_files(project) + places.checkpoint_files(project, "/_archived")
+    ):
         for item in point.get("decisions") or ():
             if isinstance(item, dict) and (item.get("at"), item.get("decision")) not in logged:
                 details = f"Stage {item.get('stage')}, by {item.get('by')}."
@@ -42,7 +28,7 @@ def notes(project: Project) -> list[Json]:
 
 def checkpoint(project: Project, branch: str, feature: str | None) -> Json:
     """Where this branch's feature stands. Its name there need not be the one that the branch gives."""
-    points = [files.read_json(path) for path in _checkpoint_files(project)]
+    points = [files.read_json(path) for path in places.checkpoint_files(project)]
     matching = [point for point in points if branch and point.get("branch") == branch]
     matching = matching or [point for point in points if feature and point.get("feature") == feature]
     return max(matching, key=lambda point: str(point.get("last_activity_at")), default={})
@@ -60,7 +46,7 @@ def checkpoint_in_words(point: Json) -> str:
 
 def _logged_decisions(project: Project) -> list[Json]:
     rows = []
-    for line in files.read_text(_decision_log(project)).split("\n"):
+    for line in files.read_text(places.decision_log(project)).split("\n"):
         cells = [cell.strip().replace("\0", "|") for cell in line.strip().replace("\\|", "\0").strip("|").split("|")]
         if len(cells) >= 5 and cells[0][:4].isdigit():
             details = f"Stage {cells[2]}, by {cells[3]}. Evidence: {' '.join(cells[5:]) or '—'}"

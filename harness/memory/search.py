@@ -6,7 +6,7 @@ import math
 import re
 
 from harness import files, jsonl
-from harness.memory import entries, store, words
+from harness.memory import entries, places, store, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def search(memory: store.Memory, query: str, *, deep: bool, limit: int) -> list[
     hot = sorted(memory.entries if deep else memory.recent, key=lambda entry: entry["ts"], reverse=True)
     sources = [b"".join(map(files.encode, hot))]
     if deep:
-        sources += [_unescaped(files.read_bytes(path)) for path in reversed(store.archive_files(memory.project))]
+        sources += [_unescaped(files.read_bytes(path)) for path in reversed(places.archive_files(memory.project))]
     found: dict[tuple[str, str, str], Json] = {}
     for line in _ranked(sources, terms):
         if len(found) >= limit:

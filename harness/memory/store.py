@@ -1,9 +1,9 @@
-"""Where entries are kept, and reading those that are not archived."""
+"""Reading memory."""
 
 from __future__ import annotations
 
 from harness import clock, files, inbox, jsonl
-from harness.memory import entries, legacy
+from harness.memory import entries, legacy, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,34 +13,6 @@ if TYPE_CHECKING:
     from harness.shapes import Json
 
 
-def shared_file(project: Project) -> str:
-    return project.committed("memory/decisions.jsonl")
-
-
-def recall_files(project: Project) -> tuple[str, str]:
-    """Observations, and snapshots."""
-    folder = project.personal("memory/sessions/recall")
-    return f"{folder}/observations.jsonl", f"{folder}/snapshots.jsonl"
-
-
-def archive_folder(project: Project) -> str:
-    return project.personal("memory/sessions/archive")
-
-
-def archive_files(project: Project) -> list[str]:
-    folder = archive_folder(project)
-    return [f"{folder}/{name}" for name in files.names(folder) if name.endswith(".jsonl")]
-
-
-def lock_file(project: Project) -> str:
-    return project.personal("memory/sessions/.lock")
-
-
-def note_sources(project: Project) -> list[str]:
-    """Every file that can hold a decision or a failure that is not archived."""
-    return [shared_file(project), recall_files(project)[0], *legacy.sources(project)]
-
-
 class Memory:
     """Recall and shared memory, read once. Repeats are dropped and retired entries are marked."""
 
@@ -48,7 +20,7 @@ class Memory:
         self.project = project
         self._cutoff = clock.ago(days * clock.DAY)
         shared, observations, snapshots = (
-            self._read(jsonl.read(path)) for path in (shared_file(project), *recall_files(project))
+            self._read(jsonl.read(path)) for path in (places.shared_file(project), *places.recall_files(project))
         )
         personal = observations + snapshots
         waiting = self._read(row for _, parcel in inbox.pending(project, ".entries") for row in parcel.get("rows", ()))
@@ -96,7 +68,7 @@ class Memory:
         wanted, _, ts = reference.partition("@")
         found = [entry for entry in self.entries if entry["id"].lower() == wanted.lower()]
         needle = wanted.lower().encode(errors="replace")
-        for path in archive_files(self.project):
+        for path in places.archive_files(self.project):
             content = files.read_bytes(path)
             if needle in content.lower() or content.count(b'"id"') < content.count(b"\n"):
                 lines = (line for line in content.split(b"\n") if needle in line.lower() or b'"id"' not in line)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness import files, inbox, jsonl
 from harness.errors import HarnessError
 from harness.locks import COMMAND_PATIENCE, locked
-from harness.memory import entries, store
+from harness.memory import entries, places, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 
 def save_personal(project: Project, rows: list[Json], patience: float = COMMAND_PATIENCE) -> None:
-    observations, snapshots = store.recall_files(project)
-    with locked(store.lock_file(project), patience):
+    observations, snapshots = places.recall_files(project)
+    with locked(places.lock_file(project), patience):
         jsonl.append(observations, (row for row in rows if row.get("kind") != entries.SNAPSHOT), durable=True)
         jsonl.append(snapshots, (row for row in rows if row.get("kind") == entries.SNAPSHOT), durable=True)
 
@@ -26,7 +26,7 @@ def save(project: Project, rows: list[Json], shared: list[Json] | None = None) -
     if shared:
         # This file's lock is in its own checkout, where a sandboxed command can take it.
         with locked(project.committed("state/decisions.lock")):
-            jsonl.append(store.shared_file(project), shared, files.SHARED, durable=True)
+            jsonl.append(places.shared_file(project), shared, files.SHARED, durable=True)
 
 
 def remember(memory: store.Memory, entry: Json, *, personal: bool, supersedes: str | None) -> None:

@@ -75,7 +75,7 @@ def adopt_foreign_copy(project: Project) -> None:
     if text := foreign_copy(project):
         from harness import clock
         from harness.locks import HOOK_PATIENCE
-        from harness.memory import entries, store, writer
+        from harness.memory import entries, places, writer
 
         def section(name: str) -> str:
             return text.partition(f"## {scratchpad.HEADINGS[name]}")[2].partition("\n#")[0].strip()
@@ -83,7 +83,7 @@ def adopt_foreign_copy(project: Project) -> None:
         fields = {"feature": project.feature, "focus": section("objective") or "An earlier scratchpad"}
         fields |= {"next_intent": section("next"), "details": text[:15_000], "source": "legacy-scratchpad"}
         entry = entries.make(entries.SNAPSHOT, fields, ts=clock.stamp(files.modified(_copy(project))), seed=text)
-        if entry["id"].encode() not in files.read_bytes(store.recall_files(project)[1]):
+        if entry["id"].encode() not in files.read_bytes(places.recall_files(project)[1]):
             writer.save_personal(project, [entry], HOOK_PATIENCE)
 
 

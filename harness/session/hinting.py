@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness.memory import hints
 from harness.messages import say
+from harness.text import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +21,6 @@ def for_prompt(session: Session, slots: Json, prompt: str) -> str:
 
 def for_edit(session: Session, slots: Json, paths: list[str], agent: str) -> str:
     """A line of the manifest comes again here, because the manifest does not say which files it is about."""
-    from harness.text import fingerprint
-
     fresh = [path for path in paths if session.claim(f"edit-{session.epoch}-{fingerprint(agent + path)}")]
     found = hints.for_files(session.project, slots["archive_after_days"], fresh) if fresh else []
     lines = _claim(session, found, f"hint.{agent}" if agent else "hint")

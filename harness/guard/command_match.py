@@ -1,0 +1,57 @@
+"""Whether a command is one that a rule names."""
+
+from __future__ import annotations
+
+from harness import shell
+from harness.shell_syntax import Command, Parser
+
+_SPELLINGS = {
+    "npm": {"i": "install", "add": "install", "-g": "--global"},
+    "pnpm": {"i": "install"},
+    "git": {"-f": "--force"},
+    "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
+}
+
+
+def named_by(texts: list[str], commands: list[Command]) -> list[str]:
+    """Those of the rules' texts that name one of the commands."""
+    spelt = [words for command in commands if command.words for words in spellings(command.words)]
+    # Splitting 50 rules on every call would show in the benchmark.
+    likely = {text for program in set(map(program_of, spelt)) for text in texts if program in text}
+    return [text for text in likely if (wanted := words_of(text)) and any(covers(wanted, words) for words in spelt)]
+
+
+def spellings(words: list[str]) -> list[list[str]]:
+    """`python -m pip install` is also `pip install`."""
+    inner = shell.behind_runner(words)
+    return [words, inner] if inner and len(inner) != len(words) else [words]
+
+
+def words_of(text: str) -> list[str]:
+    commands = Parser(text).commands
+    return commands[0].words if commands else []
+
+
+def covers(wanted: list[str], words: list[str]) -> bool:
+    """The same program, the rule's operands first and in order, and its flags anywhere."""
+    if program_of(wanted) != program_of(words):
+        return False
+    program = program_of(words)
+    if not {usual(program, flag) for flag in shell.flags(wanted)} <= {usual(program, f) for f in shell.flags(words)}:
+        return False
+    remaining = [usual(program, word) for word in shell.operands(wanted)]
+    for previous, word in zip(words, words[1:], strict=False):  # noqa: RUF007
+        if remaining and usual(program, word) == remaining[0]:
+            del remaining[0]
+        elif not word.startswith("-") and not (previous.startswith("-") and "=" not in previous):
+            break  # another operand, and not the value of an option
+    return not remaining
+
+
+def usual(program: str, word: str) -> str:
+    return _SPELLINGS.get(program, {}).get(word, word)
+
+
+def program_of(words: list[str]) -> str:
+    name = words[0].rpartition("/")[2]
+    return name.rstrip("0123456789.") if name.startswith(("pip", "python")) else name

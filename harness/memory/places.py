@@ -1,0 +1,52 @@
+"""The files that hold memory."""
+
+from __future__ import annotations
+
+from harness import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.project import Project
+
+
+def shared_file(project: Project) -> str:
+    return project.committed("memory/decisions.jsonl")
+
+
+def recall_files(project: Project) -> tuple[str, str]:
+    """Observations, and snapshots."""
+    folder = project.personal("memory/sessions/recall")
+    return f"{folder}/observations.jsonl", f"{folder}/snapshots.jsonl"
+
+
+def archive_folder(project: Project) -> str:
+    return project.personal("memory/sessions/archive")
+
+
+def archive_files(project: Project) -> list[str]:
+    folder = archive_folder(project)
+    return [f"{folder}/{name}" for name in files.names(folder) if name.endswith(".jsonl")]
+
+
+def lock_file(project: Project) -> str:
+    return project.personal("memory/sessions/.lock")
+
+
+def flat_file(project: Project) -> str:
+    """CCC-MAGI's, like the decision log and the checkpoints."""
+    return project.in_force(".harness/memory/observations.jsonl")
+
+
+def decision_log(project: Project) -> str:
+    return project.in_force(".harness/memory/decision-log.md")
+
+
+def checkpoint_files(project: Project, inside: str = "") -> list[str]:
+    folder = project.personal(f"state/workflow-checkpoints{inside}")
+    return [f"{folder}/{name}" for name in files.names(folder) if name.endswith(".json")]
+
+
+def note_sources(project: Project) -> list[str]:
+    """Every file that can hold a decision or a failure that is not archived."""
+    older = [flat_file(project), decision_log(project), *checkpoint_files(project)]
+    return [shared_file(project), recall_files(project)[0], *older]
