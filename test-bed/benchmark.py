@@ -163,7 +163,7 @@ def _seconds(place: Scratch, command: list[str], stdin: str = "") -> float:
     return time.perf_counter() - started
 
 
-def _peak_mb(place: Scratch, command: list[str], stdin: str = "") -> float:
+def peak_mb(place: Scratch, command: list[str], stdin: str = "") -> float:
     peak = int(place.run(sys.executable, "-c", _PEAK, *command, stdin=stdin).stderr.split()[-1])
     return peak / (_MB if sys.platform == "darwin" else 1024)
 
@@ -188,7 +188,7 @@ def _hooks(rounds: int) -> bool:
             _fill(place, size)
             for host in hosts.NAMES:
                 jobs = _hook_jobs(place, host, size)
-                peak = max(peak, *(_peak_mb(place, job.command, job.prepare()) for job in jobs))
+                peak = max(peak, *(peak_mb(place, job.command, job.prepare()) for job in jobs))
                 question = "why does the refund webhook retry word77?"
                 jobs.append(
                     Job("`recall --deep`", 20, [str(place.launchers / "harness"), "recall", "--deep", question])
@@ -232,7 +232,7 @@ def _reports() -> None:
                     times.append(time.perf_counter() - started)
                 click.echo(f"| `GET /{page}` | {median(times):.2f} |")
         log = Transcript("claude", Path(place.folder, "long.jsonl"), "long", place.project).grow_to(500 * _MB)
-        peak = _peak_mb(place, [harness, "import", str(log.path)])
+        peak = peak_mb(place, [harness, "import", str(log.path)])
         click.echo(
             f"\nImporting a transcript of {files.size(str(log.path)) // _MB} MB peaked at {peak:.0f} MB (target 100)."
         )
