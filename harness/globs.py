@@ -1,4 +1,4 @@
-"""Matching a project-relative path against a path, a folder or a glob, as `.gitignore` users expect."""
+"""Matching a project-relative path against a path, a folder or a glob."""
 
 
 def is_glob(pattern: str) -> bool:
@@ -11,7 +11,12 @@ def matches(pattern: str, path: str) -> bool:
     pattern = pattern.removeprefix("./").rstrip("/") or "."
     if pattern in (".", path) or path.startswith(pattern + "/"):
         return True
-    if "*" in pattern and not is_glob(start := pattern.partition("*")[0]) and anchored and not path.startswith(start):
+    if (
+        "*" in pattern
+        and not is_glob(start := pattern.partition("*")[0])
+        and anchored
+        and not f"{path}/".startswith(start)
+    ):
         return False  # most rules end here
     if not is_glob(pattern) or (path.startswith("/") and not pattern.startswith("/")):
         return False

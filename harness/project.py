@@ -63,6 +63,13 @@ class Project:
         inside = path if real == path else self.relative(real)
         return path if os.path.isabs(inside) else inside
 
+    def aliases(self, path: str) -> list[str]:
+        """Each relative name of a file: as given, behind its symlinks, and within a worktree inside the project."""
+        names = [self.relative(path), self.relative(os.path.realpath(path))]
+        nested = (folder for folder in _upwards(path)[1:] if folder.startswith(self.root + "/"))
+        names += [path[len(folder) + 1 :] for folder in nested if os.path.isdir(f"{folder}/.harness")]
+        return list(dict.fromkeys(names))
+
     @property
     def installed(self) -> bool:
         # On a branch older than `init`, only the personal folders are there.

@@ -11,21 +11,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 MASK = "[REDACTED]"
-_NAMES: tuple[str, ...] = (
-    "password",
-    "passwd",
-    "passphrase",
-    "secret",
-    "token",
-    "api_key",
-    "api-key",
-    "apikey",
-    "credential",
-)
-_NAMES += ("_key", "-key", "accesskey", "accountkey", "privatekey", "_pass", "_pwd")
-_NAME = f"(?:{'|'.join(_NAMES)})"
-_VALUE = r"""(?P<secret>"[^"\n]+"|'[^'\n]+'|[^\s"',;&]+)"""
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))"
+_VALUE = r"""(?P<secret>"[^"\n]+"|'[^'\n]+'|(?:[^\s"',;&]|[,;&](?![\w-]+[=:])(?=[^\s"'&]))+)"""
+_KEY_BODY = r"(?:.{0,8000}?-----END [A-Z ]*-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})*)"
 
 # Compiling is what costs a hook its time, so a pattern is tried only on text that holds one of its cues.
 _PREFIXED = (
@@ -40,28 +28,40 @@ _PREFIXED = (
     (("eyj",), r"eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?"),
 )
 _PATTERNS = (
-    (("private key",), r"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\Z))"),
-    (("@",), r"://[^\s/:@]*:(?P<secret>[^\s/]+|(?!\d+/)[^\s@]{1,100})@"),
+    (("private key",), rf"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----{_KEY_BODY})"),
     (("hooks.slack.com", "/api/webhooks/"), r"(?:hooks\.slack\.com/services|/api/webhooks)/(?P<secret>[\w/-]{16,})"),
-    (("authorization", "cookie"), r"""(?i)(?:authorization|cookie)["']?: *["']?(?:\w+ )?(?P<secret>[^\s"']{12,})"""),
+    (("authorization",), r"""(?i)authorization["']?: *["']?(?:\w+ )?(?P<secret>(?![$<{])[^\s"']{12,})"""),
+    (("cookie",), r"""(?i)cookie["']?: *["']?[\w-]+=(?P<secret>[^\s"';]{12,})"""),
     (("bearer ",), r"(?i)bearer +(?P<secret>(?=\S*\d)[\w.~+/=-]{12,})"),
     (("curl ",), r"""(?:-u|--user)[ =]?["']?[^\s:"']+:(?P<secret>[^\s"']+)"""),
-    (("mysql", "mariadb"), rf"(?:mysql|mariadb)[^\n|;]{{0,200}}? -p{_VALUE}"),
+    (("mysql ", "mysqldump ", "mariadb "), rf"(?:mysql|mariadb)[^\n|;]{{0,200}}? -p{_VALUE}"),
     (("sshpass", "docker login"), rf"(?:sshpass|docker login)[^\n|;]{{0,200}}? -p +{_VALUE}"),
+    (("redis-cli",), rf"redis-cli[^\n|;]{{0,200}}? -a +{_VALUE}"),
+    (("<password>",), r"(?i)<password>(?P<secret>[^<\s]+)</"),
     *((cues, f"{_START}(?P<secret>{pattern})") for cues, pattern in _PREFIXED),
 )
+_IN_URLS = (
+    # After http, digits and a slash are a port, and the @ belongs to the path.
+    r"""(?:https?://[^\s/:@]*:(?!\d+[/?])|(?<!http)(?<!https)://[^\s/:@]*:)(?P<secret>[^\s"']{1,200})@(?=[\w\[])""",
+    r"://(?P<secret>[\w-]{20,})@",
+)
+
 # A name in front of a value is also everyday code and prose, so the value must look the part.
-_ASSIGNED = rf"""(?i){_NAME}(?:_?key|s)?\\?["']?(?P<link>=|\s*[:=]\s*| +is +| +)\\?{_VALUE}"""
+_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig")
+_ASSIGNED = rf"""(?i)(?:{"|".join(_NAMES)})[\w-]{{0,30}}\\?["']?(?P<link>=|\s*[:=]\s*| +is +| +)\\?{_VALUE}"""
+_SURE_NAMES = frozenset(("password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "apikey", "credentials"))
+_LIKELY_NAMES = frozenset(("key", "keys", "tokens", "secrets", "credential", "auth", "sig", "signature"))
+_ABOUT_A_SECRET = frozenset(("file", "path", "url", "name", "count", "limit", "id", "type", "field", "var", "length"))
 
 
 def redact(text: str) -> str:
     lowered = text.lower()
     for cues, pattern in _PATTERNS:
-        if any(cue in lowered for cue in cues) and (cues != ("@",) or "://" in text):
+        if any(cue in lowered for cue in cues):
             text = re.sub(pattern, _mask, text)
-    if any(name in lowered for name in _NAMES):
-        text = _mask_assigned(text)
-    return text
+    for pattern in _IN_URLS if "://" in text and "@" in text else ():
+        text = re.sub(pattern, _mask, text)
+    return _mask_assigned(text) if any(_may_be_assigned(lowered, name) for name in _NAMES) else text
 
 
 def redact_all(value: Any) -> Any:
@@ -75,11 +75,20 @@ def redact_all(value: Any) -> Any:
 
 def brief(text: str, limit: int) -> str:
     """One redacted line. Far more is redacted than kept, so that no cut leaves half a secret."""
-    return one_line(redact(one_line(text[:200_000], limit + 8000)), limit)
+    return one_line(redact(text[: limit + 20_000]), limit)
 
 
 def _mask(match: re.Match[str]) -> str:
     return match.string[match.start() : match.start("secret")] + MASK + match.string[match.end("secret") : match.end()]
+
+
+def _may_be_assigned(lowered: str, name: str) -> bool:
+    """Prose such as "the tests pass" or "the auth page" is too common to compile a pattern for."""
+    for at, after in enumerate(pieces := lowered.split(name)):
+        near = after[:60]
+        if at and (any(c in "=:\"'" or c.isdigit() for c in near) or "--" in pieces[at - 1][-20:]):
+            return True
+    return False
 
 
 def _mask_assigned(text: str) -> str:
@@ -93,18 +102,29 @@ def _mask_assigned(text: str) -> str:
 
 
 def _looks_secret(match: re.Match[str]) -> bool:
-    value, link = match["secret"], match["link"]
-    bare = value.strip("\"'").rstrip(".:)`")
-    if len(bare) < 4 or bare.startswith(("$", "<", "{", "-", "=", "/", "~/", "./", MASK)):
+    value, link, text = match["secret"], match["link"], match.string
+    bare, name = value.strip("\"'").rstrip(".:)`"), text[max(match.start() - 40, 0) : match.start("link")].split()[-1]
+    parts = [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    is_password = any("passw" in part or part in ("pass", "pwd", "passphrase") for part in parts)
+    is_sure = is_password or bool(_SURE_NAMES.intersection(parts)) or (parts[-1:] == ["key"] and "api" in parts)
+    if not (is_sure or _LIKELY_NAMES.intersection(parts)) or parts[-1] in _ABOUT_A_SECRET:
         return False
-    if bare.lower() in ("true", "false", "none", "null") or (bare.isdigit() and "pass" not in match[0].lower()):
+    if len(bare) < 4 or bare.startswith(("$", "<", "{", "-", "=", "~/", "./", MASK[:-1])):
         return False
-    name = match.string[max(match.start() - 40, 0) : match.start("link")].split()[-1]
-    if link == "=" or (link.isspace() and name.startswith("--")):
-        return value[0] in "\"'" or not any(mark in bare for mark in "([")
-    random = any(c.isdigit() for c in bare) and any(c.isalpha() for c in bare) and "(" not in bare
-    if link.isspace() or "is" in link:
-        is_commit = len(bare) in (7, 8, 12, 40) and not bare.strip("0123456789abcdef")
-        shortest = 7 if "pass" in name.lower() and "is" in link else 16
-        return random and len(bare) >= shortest and not is_commit and "." not in bare[-5:]
-    return value[0] in "\"'" or (random and len(bare) >= 6) or (bare.isalnum() and len(bare) >= 20)
+    if bare.lower() in ("true", "false", "none", "null") or (bare.isdigit() and not is_password):
+        return False
+    mixed = any(c.isdigit() for c in bare) and any(c.isalpha() for c in bare)
+    if (bare[0] == "/" and not mixed) or (re.match(r"[\w.]+[(\[]", bare) and not (mixed and is_password)):
+        return False  # a path, or code
+    is_commit = len(bare) in (7, 8, 12, 40) and not bare.strip("0123456789abcdef")
+    if is_commit and link != "=" and not (len(bare) == 40 and is_sure and ":" in link):
+        return False
+    random = mixed and len(bare) >= 16 and "." not in bare[-5:] and bool(re.search(r"[A-Za-z0-9]{10}", bare))
+    if not is_sure:
+        return random
+    if link == "=" or value[0] in "\"'" or (link.isspace() and name.startswith("--")):
+        return True
+    if link.isspace():
+        return random
+    ends_line = text[match.end() : match.end() + 1] in ("", "\n") and "is" not in link
+    return random or (mixed and len(bare) >= 6) or (is_password and ends_line and len(bare) >= 10)

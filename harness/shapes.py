@@ -30,6 +30,7 @@ class Step(TypedDict, total=False):
     # prompt, reply; `chars` is the size before cutting, for a call too
     text: str
     chars: int
+    next: str  # what a reply says comes next
 
     # call
     id: str
@@ -46,6 +47,10 @@ class Step(TypedDict, total=False):
     title_words: list[int]  # the length of each task's or commit's description
     runs: list[list[str]]  # the words of each command that is more than a lookup
     commit: str
+    commit_title: str  # the digest of the message's first line, for a commit that prints no hash
+    piped: bool  # its exit code is that of a filter
+    failing: bool  # so the output had to tell
+    unmatched: bool  # its id is not the one that the hook saw
     digest: str  # equal for two calls with the same input
 
     # plan: item id to [text, status]; an empty text keeps the earlier one

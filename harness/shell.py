@@ -31,22 +31,33 @@ def commands(line: str, folder: str, depth: int = 0) -> list[Command]:
         scope = command.scope
         command.folder = next(folders[scope[:size]] for size in range(len(scope), -1, -1) if scope[:size] in folders)
         _unwrap(command)
-        if command.program in ("cd", "pushd"):
+        if command.program == "popd":
+            folders[scope] = folder
+        elif command.program in ("cd", "pushd"):
             folders[scope] = resolve(command.folder, (operands(command.words) or ["~"])[0])
         if depth < _DEEPEST and (script := _script(command)):
             for inner in commands(script, command.folder, depth + 1):
                 inner.variables = command.variables | inner.variables
                 found.append(inner)
-            command.words = []
-        if command.words or command.writes or command.variables:
+            command.words, command.wrapped = [], [*command.wrapped, command.words]
+        if command.words or command.writes or command.wrapped:
             found.append(command)
     return found
 
 
-def without_heredocs(line: str) -> str:
-    """Heredocs hold file contents, which stay out of our records."""
-    for start, end in reversed(Parser(line).bodies) if "<<" in line else ():
-        line = f"{line[:start]}… {line[end:]}"
+def without_contents(line: str) -> str:
+    """What a heredoc or an `echo >` writes is a file's contents, which stay out of our records."""
+    if "<<" in line:
+        bodies = Parser(line).bodies
+        for start, end in reversed(bodies):
+            line = f"{line[:start]}… {line[end:]}"
+        if not bodies and (end := line.find("\n", line.index("<<"))) > 0:  # inside `sh -c '...'`
+            line = f"{line[:end]} …"
+    for command in commands(line, "") if "echo" in line or "printf" in line else ():
+        if command.program in ("echo", "printf") and (command.writes or (command.piped and "tee " in line)):
+            for word in command.words[1:]:
+                head, program, rest = line.partition(command.program)
+                line = head + program + rest.replace(word, "…", 1) if len(word) > 2 else line
     return line
 
 
@@ -54,6 +65,8 @@ def resolve(folder: str, path: str) -> str:
     for home in ("~", "$HOME", "${HOME}"):
         if path == home or path.startswith(home + "/"):
             path = os.path.expanduser("~") + path[len(home) :]
+    for here in ("$PWD/", "${PWD}/", "$(pwd)/"):
+        path = path.removeprefix(here)
     return os.path.normpath(os.path.join(folder, path))
 
 
@@ -92,6 +105,8 @@ def behind_runner(words: list[str]) -> list[str]:
     """The tool that `uv run`, `npx`, `python -m` and the like start, its program without a folder."""
     while words:
         program = words[0].rpartition("/")[2]
+        if program == "uv" and words[1:2] == ["pip"]:
+            return words[1:]
         if len(words) > 2 and (
             (program in _PROJECT_RUNNERS and words[1] in ("run", "exec"))
             or (program.startswith("python") and words[1] == "-m")
@@ -114,15 +129,21 @@ def _unwrap(command: Command) -> None:
     while command.words:
         words, program = command.words, command.program
         name, equals, value = words[0].partition("=")
+        before = words.copy()
         if equals and name.isidentifier():
             command.variables[name] = value
             del words[0]
         elif words[0] in _KEYWORDS or words[0] == "export":
             del words[0]
+        elif words[0] == "function":
+            del words[:2]
+        elif words[:2] == ["env", "-S"]:
+            words[:2] = ["eval"]
         elif program in _WRAPPERS and len(words) > 1 and words[:2] not in (["command", "-v"], ["command", "-V"]):
             del words[: _after_options(words, _WRAPPERS[program]) + (program == "timeout")]
         else:
             return
+        command.wrapped.append(before)
 
 
 def _script(command: Command) -> str:

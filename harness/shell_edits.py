@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from harness import shell
 
 TYPE_CHECKING = False
@@ -35,11 +37,29 @@ def _named(command: Command) -> list[str]:
     program, words = command.program, command.words
     if program == "git":
         words = shell.split_git(words)[1]
-        program = words[0] if words[:1] in (["rm"], ["mv"]) and "--cached" not in words else ""
-    if program in ("rm", "mv", "tee", "touch", "truncate", "unlink"):
+        if words[:1] == ["checkout"] and "--" in words:
+            return words[words.index("--") + 1 :]
+        in_tree = words[:1] in (["rm"], ["mv"], ["restore"]) and not {"--cached", "--staged"} & set(words)
+        program = words[0] if in_tree else ""
+    if program in ("cp", "mv", "ln", "install", "rsync") and len(named := shell.operands(words, ("-m",))) > 1:
+        target = named.pop(0 if "-t" in words else -1)
+        # Whether the target is a folder is not always to be seen.
+        inside = [f"{target}/{os.path.basename(path.rstrip('/'))}" for path in named]
+        is_folder = (
+            len(named) > 1
+            or "-t" in words
+            or target.endswith(("/", "."))
+            or ("." in named[0][1:] and "." not in os.path.basename(target))
+        )
+        return (inside if is_folder else [target]) + named * (program == "mv")
+    if program in ("curl", "dd"):
+        pairs = zip(words, words[1:], strict=False)  # noqa: RUF007
+        named = [
+            word.removeprefix("of=") for option, word in pairs if option in ("-o", "--output") or word[:3] == "of="
+        ]
+        return [path for path in named if not path.startswith(("/dev/", "-"))]
+    if program in ("rm", "restore", "tee", "touch", "truncate", "unlink"):
         return [path for path in shell.operands(words, ("-s",)) if not path.startswith("/dev/")]
-    if program in ("cp", "ln", "install", "rsync"):
-        return words[words.index("-t") + 1 :][:1] if "-t" in words else shell.operands(words)[-1:]
     if program == "apply_patch":
         return patched_files(command.stdin or words[-1])
     return sed_files(words) if edits_in_place(command) else []

@@ -6,7 +6,7 @@ from harness import shell
 from harness.commit_options import commit_options
 from harness.redact import brief, redact
 from harness.shell_edits import edited_files, edits_in_place, sed_files
-from harness.text import fingerprint
+from harness.text import fingerprint, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,13 +37,15 @@ _GIT_ACTS: dict[str, Act] = {
 _HARNESS_ACTS: dict[str, Act] = {"recall": "memory", "handoff": "handoff", "gate": "check", "review": "check"}
 _FIND_FILTERS = ("-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-newer", "-mtime", "-mmin", "-size")
 _NOT_FOUND = ("No such file or directory", "command not found", ": not found", "does not exist", "did not match any")
+_COUNTED_FAILURES = _words("failed failing failures error errors")
+_FAILURE_WORDS = _words("FAIL FAIL: FAILED ERROR ERROR: Traceback error: ERR!")
 _MOST_PATHS = 50
 
 
 def shell_step(line: str, folder: str) -> Step:
-    step: Step = {"kind": "call", "summary": brief(shell.without_heredocs(line), 200), "acts": []}
+    step: Step = {"kind": "call", "summary": brief(shell.without_contents(line), 200), "acts": []}
     step["digest"] = digest(line)
-    commands = shell.commands(line, folder)
+    commands = shell.commands(redact(line), folder)  # first, since splitting can part a secret from its cue
     for at, command in enumerate(commands):
         fed = at > 0 and commands[at - 1].piped
         receiver = commands[at + 1].program if command.piped and at + 1 < len(commands) else ""
@@ -59,6 +61,10 @@ def finish(step: Step, *, succeeded: bool, output: str) -> Step:
         outcome = "not_found" if says_not_found(ends) and "check" not in step["acts"] else "failed"
         if step["acts"] == ["search"] and not ends.strip():  # grep's way of saying "no match"
             outcome = "ok"
+    elif step.get("piped") and _reports_failure(ends):
+        step["failing"] = True
+    if "2>/dev/null" in step["summary"] and len(ends.strip()) < 20:  # a silenced read that gave next to nothing
+        step.pop("reads", None)
     if "reads" in step and "No such file" in ends:
         complaints = " ".join(line for line in ends.split("\n") if "No such file" in line)
         step["reads"] = [path for path in step["reads"] if path.rpartition("/")[2] not in complaints]
@@ -69,6 +75,12 @@ def finish(step: Step, *, succeeded: bool, output: str) -> Step:
                 step["commit"] = last
     step["outcome"], step["chars"] = outcome, len(output) + len(step["summary"])
     return step
+
+
+def _reports_failure(output: str) -> bool:
+    words = output.replace(",", " ").split()
+    counts = (count for count, word in zip(words, words[1:], strict=False) if word.rstrip(".;)") in _COUNTED_FAILURES)  # noqa: RUF007
+    return any(count.isdecimal() and count.strip("0") for count in counts) or not _FAILURE_WORDS.isdisjoint(words)
 
 
 def digest(arguments: object) -> str:
@@ -94,6 +106,7 @@ def _add(step: Step, command: Command, *, fed: bool, receiver: str) -> None:
         messages = [value for name, value in options if name in ("-m", "--message")] or [command.stdin]
         if messages != [""] or ("-m", "") in options:
             step.setdefault("title_words", []).append(count_words(" ".join(messages)))
+            step["commit_title"] = digest(messages[0].strip().partition("\n")[0])
     # Output that is parked in the temporary folder is no change to the work.
     edits = [
         path for path in edited_files(command) if not path.startswith("/tmp/") or command.folder.startswith("/tmp/")
@@ -104,10 +117,10 @@ def _add(step: Step, command: Command, *, fed: bool, receiver: str) -> None:
     if act and not (edits and act == "change"):
         step["acts"].append(act)
     if act in ("run", "check", "commit", "change") and len(step.setdefault("runs", [])) < 10:
+        step["piped"] = command.piped
         own = words if act == "check" else [command.program, *command.words[1:]]
         own = ["git", *shell.split_git(own)[1]] if own[0] == "git" else own
-        # Redacted as one line, since a secret is often known by the word before it.
-        step["runs"].append([word[:80] for word in brief(" ".join(map(_bare, own[:16])), 400).split()])
+        step["runs"].append([printable(_bare(word))[:80] for word in own[:16]])
     if edits:
         step.setdefault("edits", []).extend(edits)
         if not edits_in_place(command) and command.program != "apply_patch":
@@ -125,7 +138,7 @@ def _bare(word: str) -> str:
 
 def _paths(command: Command, paths: list[str]) -> list[str]:
     resolved = [shell.resolve(command.folder, path) for path in paths[:_MOST_PATHS]]
-    return [redact(path) for path in resolved if "$" not in path and len(path) < 1000]
+    return [path for path in resolved if "$" not in path and len(path) < 1000]
 
 
 def _read_files(command: Command) -> list[str]:

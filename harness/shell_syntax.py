@@ -14,6 +14,7 @@ _DEEPEST = 40
 class Command:
     def __init__(self, scope: tuple[int, ...]) -> None:
         self.words: list[str] = []
+        self.wrapped: list[list[str]] = []  # its words before each wrapper or variable was taken off
         self.variables: dict[str, str] = {}
         self.writes: list[str] = []  # targets of `>` and `>>`
         self.reads: list[str] = []  # sources of `<`

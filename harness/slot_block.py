@@ -97,12 +97,14 @@ def _explain(error: ValidationError) -> str:
         name = next(key for key in error.instance if key not in rule["properties"])
         nearest = _nearest(name, list(rule["properties"]))
         return f"unknown slot {slot}{'.' * bool(slot)}{name} = {_shown(error.instance[name])}. Did you mean {nearest}?"
+    example = schema()["properties"][error.absolute_path[0]]["examples"][0]
     wrong = f"slot {slot} = {_shown(error.instance)}"
     if error.validator == "enum":
         nearest = _nearest(str(error.instance), rule["enum"])
-        return f"{wrong} is not one of {', '.join(rule['enum'])}. Did you mean {nearest}?"
-    example = schema()["properties"][error.absolute_path[0]].get("examples", [""])[0]
-    return f"{wrong} is wrong: {error.message}." + f" For example: {example}" * bool(example)
+        return f"{wrong} is not one of {', '.join(rule['enum'])}. Did you mean {nearest}?" + f" Or: {example}" * (
+            "{" in example
+        )
+    return f"{wrong} is wrong: {error.message}. For example: {example}"
 
 
 def _nearest(name: str, valid: list[str]) -> str:

@@ -20,6 +20,10 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def both_ends(line: str, limit: int) -> str:
+    return line if len(line) <= limit else f"{line[: limit * 3 // 5]}…{line[len(line) - limit * 2 // 5 + 1 :]}"
+
+
 def fingerprint(data: bytes | str) -> str:
     """Sixteen stable hex digits that tell contents apart. Not for secrets; hashlib is too slow to import."""
     if isinstance(data, str):

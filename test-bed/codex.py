@@ -69,6 +69,8 @@ class Codex(Driver):
         items = request.get("input", [])
         if "CONTEXT CHECKPOINT COMPACTION" in json.dumps(items[-2:]):
             return "summary"
+        if '"title"' in json.dumps(request.get("text")):  # the terminal names its thread
+            return "aside"
         told = [item for item in items if not str(item.get("type")).startswith(("function_call", "custom_tool_call"))]
         return "subagent" if SUBAGENT_MARK in json.dumps(told) else "main"
 

@@ -12,11 +12,19 @@ class Transcript:
     """Each method appends what the host would, and returns the transcript."""
 
     def __init__(
-        self, host: str, path: Path, session: str, cwd: Path, *, headless: bool = False, branch: str = "main"
+        self,
+        host: str,
+        path: Path,
+        session: str,
+        cwd: Path,
+        *,
+        headless: bool = False,
+        branch: str = "main",
+        time: str = "",
     ) -> None:
         self.host, self.path, self.session, self.cwd = host, path, session, cwd
         self.model = "claude-opus-5-6" if host == "claude" else "gpt-5.5"
-        self.time = ""  # of the next rows; empty is now
+        self.time = time  # of the next rows; empty is now
         self.last_call = ""
         self._spent = 0
         self._about = {

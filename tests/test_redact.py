@@ -12,6 +12,16 @@ SECRETS = [
         for prefix in ("sk-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "xoxb-", "glpat-", "AIza", "npm_")
     ),
     "AKIA" + CORE.upper(),
+    *(
+        form.format(CORE)
+        for form in ("SECRET_KEY_BASE={}", "my API key is {}", "SECRET_KEY=/{}", "PASS=a;{}", "?sig={}")
+    ),
+    *(
+        form.format(CORE)
+        for form in ("https://{}@example.com", "mysql://root:123/{}@h", "x://u:p@ss/{}@h", "password=P(a){}")
+    ),
+    "DB_PASSWORD_PROD=zq7pass",
+    "password: zq7horse",
     f"eyJ{CORE}.{CORE}.{CORE}",
     f"postgres://app:{CORE}@db/shop",
     f"https://me:p@ss{CORE}@example.com/x",
@@ -46,6 +56,9 @@ def test_redacting_twice_changes_nothing(secret):
         "Reset the password page; the password is required",
         "token = parse_token(request), max_tokens=4096, password: str",
         "export TOKEN=$GITHUB_TOKEN; git clone git@example.com:a/b https://example.com:8080/a@b",
+        'Set sort_key=created_at and max_tokens=limit; cache_key="user"; sort --key=name; fixed password: 3f2a1bc',
+        "http://localhost:8080?email=a@b.c with cookie: SameSite=Strict and TOKEN_FILE=secrets.txt",
+        "The auth design: signal=SIGTERM, keyboard=qwerty, author=someone, 12 passed",
         "task-management-system-for-the-warehouse and sk-learn",
     ],
 )

@@ -123,7 +123,9 @@ def review(
         raise UsageError("Give one of --staged, --against and FILE.")
     project = common.project()
     settings = slots.required(project)
-    target, text = auditor.change(project, staged=staged, against=against, paths=paths)
+    target, text = auditor.change(
+        project, staged=staged, against=against, paths=paths, may_be_empty=diagnose and bool(focus)
+    )
     with Console(stderr=True).status(f"{settings['auditor_model']} is reading the change"):
         result = auditor.review(project, settings, target, text, focus=focus, diagnose=diagnose, timeout=timeout)
     common.echo_json(result) if as_json else echo(_in_words(result))

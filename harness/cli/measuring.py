@@ -36,7 +36,12 @@ def fold_in(project: Project, settings: Json, paths: list[str], *, as_json: bool
     if not paths:
         return echo("The hosts hold no transcript of this project from that time.")
     done = f"Imported {counted(counts['sessions'], 'session')} and wrote {counted(counts['snapshots'], 'snapshot')}"
-    return echo(done + f"; {counts['unchanged']} had nothing new" * bool(counts["unchanged"]) + ".")
+    return echo(
+        done
+        + f"; {counts['unchanged']} had nothing new" * bool(counts["unchanged"])
+        + f"; left out {counts['subagents']} of subagents" * bool(counts["subagents"])
+        + "."
+    )
 
 
 @click.command(epilog=example("grade", "grade --compare host=claude host=codex", "grade --entries audit.jsonl"))
@@ -63,6 +68,8 @@ def grade(
 
     if sum(map(bool, (session_id, transcript, entries, compare, listing))) > 1:
         raise UsageError("Give one of SESSION, --transcript, --entries, --compare and --list.")
+    if otel and (compare or listing):
+        raise UsageError("--otel goes with a single grade.")
     if listing:
         saved = jsonl.read(grades.history_file(common.project()))
         return _list([row for row in saved if rubric in (None, row.get("rubric"))], as_json)

@@ -56,7 +56,7 @@ def remember(
     if as_json:
         return common.echo_json(entry)
     shared = kind == "decision" and not personal
-    return echo(entries.line(entry) + "\nSaved in .harness/memory/decisions.jsonl, for you to commit." * shared)
+    return echo(entries.line(entry) + "\nSaved in .harness/memory/decisions.jsonl." * shared)
 
 
 def project_paths(project: Project, paths: tuple[str, ...]) -> list[str]:

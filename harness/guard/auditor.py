@@ -12,14 +12,16 @@ from harness import clock, files, git, hosts, jsonl
 from harness.errors import HarnessError
 from harness.hosts.setup import Question
 from harness.project import PACKAGE, Project
-from harness.redact import brief, redact, redact_all
+from harness.redact import brief, redact_all
 from harness.rendering import render
 from harness.shapes import Json
 
 _DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv")
 
 
-def change(project: Project, *, staged: bool, against: str | None, paths: Sequence[str]) -> tuple[str, str]:
+def change(
+    project: Project, *, staged: bool, against: str | None, paths: Sequence[str], may_be_empty: bool
+) -> tuple[str, str]:
     """What is reviewed, in words, and its text. By default, all that is not committed."""
     if paths:
         if missing := [path for path in paths if not os.path.isfile(path)]:
@@ -33,7 +35,7 @@ def change(project: Project, *, staged: bool, against: str | None, paths: Sequen
         base = ("--end-of-options", against or "HEAD", "--") if against or has_commit else ("--cached",)
         new = git.paths(project.root, "ls-files", "--others", "--exclude-standard")
         text = git.run(project.root, *_DIFF, *base) + "".join(_new_file(project, path) for path in new)
-    if not text.strip():
+    if not text.strip() and not may_be_empty:
         raise HarnessError(f"Nothing to review in {target}. Give --against REV or a file.")
     return target, text
 
@@ -61,7 +63,7 @@ def review(
     conventions = files.read_text(project.in_force(".harness/memory/conventions.md"))
     values = {"constitution": constitution, "conventions": conventions, "target": target, "focus": focus}
     prompt = render("templates/prompts/review.md", **values, change=text, diagnose=diagnose)
-    question = Question(redact(prompt), schema, project.root, slots["auditor_model_id"], timeout)
+    question = Question(prompt, schema, project.root, slots["auditor_model_id"], timeout)
     reply = checked(hosts.program(host).ask(executable, question), schema)
     about = {"ts": clock.now(), "auditor": host, "model": slots["auditor_model_id"] or None, "target": target}
     return dict(redact_all(reply | about | {"focus": focus or None}))

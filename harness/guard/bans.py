@@ -16,6 +16,8 @@ _OWN = ("constitution.md", ".harness")  # these spell out the patterns
 
 def violations(project: Project, bans: list[Json]) -> list[str]:
     added = list(_added_lines(project))
+    binary = {path for path, _, line in added if "\0" in line}  # by content: `-diff` in .gitattributes hides nothing
+    added = [line for line in added if line[0] not in binary]
     if os.path.exists(f"{project.git_dir}/MERGE_HEAD"):  # what the other branch brings is not this commit's doing
         own = set(_added_lines(project, "MERGE_HEAD"))
         added = [line for line in added if line in own]
@@ -35,7 +37,7 @@ def _within(path: str, places: tuple[str, ...] | list[str]) -> bool:
 
 def _added_lines(project: Project, *against: str) -> Iterator[tuple[str, int, str]]:
     path, number, in_header = "", 0, False
-    for line in git.run(project.root, *_DIFF, "--inter-hunk-context=0", *against).split("\n"):
+    for line in git.run(project.root, *_DIFF, "--inter-hunk-context=0", "--text", *against).split("\n"):
         if line.startswith("diff --git "):
             in_header = True
         elif in_header and line.startswith("+++ "):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness import shell
 from harness.shell_syntax import Command, Parser
 
+_SWITCHES = ("-s", "--silent", "-q", "--quiet", "-v", "--verbose", "-y", "--yes", "-g", "--no-pager")
 _SPELLINGS = {
     "npm": {"i": "install", "add": "install", "-g": "--global"},
     "pnpm": {"i": "install"},
@@ -16,6 +17,7 @@ _SPELLINGS = {
 def named_by(texts: list[str], commands: list[Command]) -> list[str]:
     """Those of the rules' texts that name one of the commands."""
     spelt = [words for command in commands if command.words for words in spellings(command.words)]
+    spelt += [words for command in commands for words in command.wrapped]
     # Splitting 50 rules on every call would show in the benchmark.
     likely = {text for program in set(map(program_of, spelt)) for text in texts if program in text}
     return [text for text in likely if (wanted := words_of(text)) and any(covers(wanted, words) for words in spelt)]
@@ -34,7 +36,7 @@ def words_of(text: str) -> list[str]:
 
 def covers(wanted: list[str], words: list[str]) -> bool:
     """The same program, the rule's operands first and in order, and its flags anywhere."""
-    if program_of(wanted) != program_of(words):
+    if program_of(wanted) != program_of(words) or ("--help" in words and "--help" not in wanted):
         return False
     program = program_of(words)
     if not {usual(program, flag) for flag in shell.flags(wanted)} <= {usual(program, f) for f in shell.flags(words)}:
@@ -43,9 +45,13 @@ def covers(wanted: list[str], words: list[str]) -> bool:
     for previous, word in zip(words, words[1:], strict=False):  # noqa: RUF007
         if remaining and usual(program, word) == remaining[0]:
             del remaining[0]
-        elif not word.startswith("-") and not (previous.startswith("-") and "=" not in previous):
+        elif not word.startswith("-") and not _may_take_value(previous):
             break  # another operand, and not the value of an option
     return not remaining
+
+
+def _may_take_value(word: str) -> bool:
+    return word.startswith("-") and "=" not in word and word not in _SWITCHES
 
 
 def usual(program: str, word: str) -> str:

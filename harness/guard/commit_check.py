@@ -24,14 +24,20 @@ def judge(project: projects.Project, slots: Json, commands: list[Command]) -> tu
     for command in commands:
         if not command.words:
             variables.update(command.variables)
-        if command.program != "git":
+        words = shell.behind_runner(command.words)
+        if words[:1] != ["git"]:
             continue
-        own, rest = shell.split_git(command.words)
+        own, rest = shell.split_git(words)
         if rest[:1] == ["config"] and _names_hooks_path(rest[1:-1]) and not {"--get", "get"} & set(rest):
             redirected = True
         if rest[:1] == ["commit"] and _is_in(project, command, own):
-            overridden = redirected or _names_hooks_path([*own, *(variables | command.variables).values()])
-            commits.append("overriding core.hooksPath" if overridden else _skipping_option(rest[1:]))
+            told = variables | command.variables
+            if redirected or _names_hooks_path([*own, *(told[name] for name in told if name.startswith("GIT_CONFIG"))]):
+                commits.append("overriding core.hooksPath")
+            elif told.get("HUSKY") == "0" and os.path.isdir(f"{project.top}/.husky"):
+                commits.append("HUSKY=0")
+            else:
+                commits.append(_skipping_option(rest[1:]))
     if not commits or not scripts.checks_on(project, slots):
         return "", ""
     if how := next(filter(None, commits), ""):
@@ -63,15 +69,19 @@ def _is_in(project: projects.Project, command: Command, git_options: list[str]) 
     return other in ("", project.common_dir)
 
 
+def runs_gate(hook: str) -> bool:
+    return any(GATE_MARK in line and not line.lstrip().startswith("#") for line in hook.split("\n"))
+
+
 def is_hooked(project: projects.Project) -> bool:
     if not project.top:
         return False
     hook = f"{project.common_dir}/hooks/pre-commit"
-    if GATE_MARK not in files.read_text(hook) or "hookspath" in files.read_text(f"{project.common_dir}/config").lower():
+    if not runs_gate(files.read_text(hook)) or "hookspath" in files.read_text(f"{project.common_dir}/config").lower():
         from harness import git
 
         folder = git.attempt(project.top, "rev-parse", "--git-path", "hooks").stdout.strip()
         hook = os.path.join(project.top, folder, "pre-commit")
     # The pre-commit framework moves an earlier hook to `.legacy` and runs it. Husky's `_/` calls the folder above.
     called = [hook, f"{hook}.legacy", hook.replace("/_/pre-commit", "/pre-commit")]
-    return os.access(hook, os.X_OK) and any(GATE_MARK in files.read_text(path) for path in called)
+    return os.access(hook, os.X_OK) and any(runs_gate(files.read_text(path)) for path in called)

@@ -22,7 +22,8 @@ def load(project: Project) -> list[Json]:
 
 
 def is_rule(row: Json) -> bool:
-    return isinstance(row.get("id"), str) and isinstance(row.get("command") or row.get("path") or row.get("tool"), str)
+    subjects = [row[key] for key in SUBJECTS if row.get(key)]
+    return isinstance(row.get("id"), str) and len(subjects) == 1 and isinstance(subjects[0], str)
 
 
 def matching(rules: list[Json], tool: str, commands: list[Command], paths: list[str]) -> list[Json]:
@@ -35,7 +36,12 @@ def matching(rules: list[Json], tool: str, commands: list[Command], paths: list[
     if patterns and paths:
         from harness import globs
 
-        met_paths = [pattern for path in paths for pattern in patterns if globs.matches(pattern, path)]
+        met_paths = [
+            pattern
+            for path in paths
+            for pattern in patterns
+            if globs.matches(pattern, path) or pattern.startswith(f"{path}/")  # removing a folder above it
+        ]
     return [r for r in rules if r.get("command") in met_commands or r.get("path") in met_paths or r.get("tool") == tool]
 
 

@@ -46,7 +46,12 @@ class Screening:
 
     def _apply_rules(self, commands: list[Command]) -> None:
         project = self._session.project
-        fired = rules.matching(rules.load(project), self._event.tool, commands, list(map(project.relative, self.edits)))
+        fired = rules.matching(
+            rules.load(project),
+            self._event.tool,
+            commands,
+            [name for path in self.edits for name in project.aliases(path)],
+        )
         refusing = [rule for rule in fired if not rule.get("warn")]
         if refusing:
             self._reply.deny = "\n".join(say("guard.rule-deny", **rules.in_words(rule)) for rule in refusing[:3])

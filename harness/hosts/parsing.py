@@ -2,25 +2,36 @@
 
 from __future__ import annotations
 
-from harness.redact import brief
+from harness.redact import brief, redact
+from harness.text import both_ends, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.shapes import Json, Step
 
-PROMPT_LIMIT = 500
+_PROMPT_LIMIT, _LONGEST_PROMPT = 500, 100_000
+_ANNOUNCES_NEXT = ("next i", "next we", "next,", "next:", "next step", "the next step", "下一步", "接下来")
 _MOST_REMEMBERED = 64
 
 
 def prompt_step(text: str) -> Step:
-    return {"kind": "prompt", "text": brief(text, PROMPT_LIMIT), "chars": len(text)}
+    """Of a long prompt, both ends: the request often comes after a pasted log."""
+    line = brief(text, _LONGEST_PROMPT)
+    return {"kind": "prompt", "text": both_ends(line, _PROMPT_LIMIT), "chars": len(text)}
 
 
 def reply_step(text: str) -> Step:
-    """The gist is how the answer opens, without code blocks and Markdown marks."""
-    prose = "\n".join(text[:20_000].split("```")[::2]).replace("**", "")
-    lines = (line.lstrip("#>*- ") for line in prose.split("\n") if not line.startswith("|"))
-    return {"kind": "reply", "text": brief(" ".join(lines), 300), "chars": len(text)}
+    """The gist is how the answer opens, without code blocks, headings, tables and Markdown marks."""
+    prose = redact("\n".join(text[:20_000].split("```")[::2])).replace("**", "")
+    lines = [line.strip().lstrip(">*- ") for line in prose.split("\n") if line.strip() and not line.startswith("|")]
+    sentences = [line if line.endswith(tuple(".:!?。：！？")) else f"{line}." for line in lines if line[:1] not in "#"]
+    step: Step = {"kind": "reply", "text": one_line(" ".join(sentences), 300), "chars": len(text)}
+    pieces = [piece.lstrip("# ") for line in lines for piece in line.replace("。", "。. ").split(". ")]
+    for at, piece in enumerate(pieces):
+        if piece.lower().startswith(_ANNOUNCES_NEXT):
+            is_label = piece.endswith((":", "：")) or piece.lower() in ("next step", "next steps", "下一步")
+            step["next"] = one_line("".join(pieces[at + is_label :][:1]), 200)
+    return step
 
 
 def nudge_steps(hook_text: str) -> list[Step]:

@@ -54,6 +54,7 @@ class Window(Protocol):
 
 class Config(Protocol):
     TRUST_STEP: str
+    SERVER_STEP: str  # what MCP servers add to it
     COMMAND: str  # how a skill spells harness
 
     def targets(self, project: Project, values: Json, off_limits: Callable[[str], bool] | None) -> list[Target]:

@@ -5,7 +5,7 @@ import signal
 import subprocess
 from dataclasses import dataclass, field
 
-from harness import hosts
+from harness import hosts, jsonl
 from harness.errors import HarnessError
 from harness.project import USER_FOLDER
 from harness.redact import brief
@@ -74,6 +74,8 @@ def run_host(command: list[str], folder: str, timeout: float, stdin: str = "") -
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
     if process.returncode:
-        last_line = (stderr.strip() or stdout.strip()).rpartition("\n")[2]
+        last_line = str((jsonl.parse(stdout) or {}).get("result") or stderr.strip() or stdout.strip()).rpartition("\n")[
+            2
+        ]
         raise HarnessError(f"{name} exited with {process.returncode}: {brief(last_line, 300)}")
     return stdout

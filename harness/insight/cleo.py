@@ -28,7 +28,7 @@ def score(entries: list[Json]) -> list[Dimension]:
     finds, lists, shows = (names.count(f"tasks.{name}") for name in ("find", "list", "show"))
     return [
         _discipline(names, sorted(moments)),
-        discovery(finds, lists, shows, ("tasks.find", "tasks.list", "tasks.show calls")),
+        discovery(finds, lists, shows, ("tasks.find calls", "tasks.list calls", "tasks.show calls")),
         _hygiene([object_at(add, "params") for add in adds], names),
         _errors(entries, names, [object_at(add, "params") for add in adds]),
         _disclosure(entries, names),

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable
 
-from harness import clock, files, hosts
+from harness import clock, files, hosts, jsonl, lines
 from harness import project as projects
 from harness.hosts import stream
 from harness.memory import entries, store, writer
@@ -21,9 +21,16 @@ def transcripts_of(project: projects.Project, seconds: float) -> list[str]:
         for path in hosts.transcript(host).history():
             if files.modified(path) >= cutoff and os.access(path, os.R_OK):
                 facts = _opening_facts(host, path)
-                if not facts.get("subagent") and _is_of(project, facts.get("cwd", "")):
+                if not facts.get("subagent") and _is_of(project, facts.get("cwd", "")) and _last_time(path) >= cutoff:
                     found.append(path)
     return sorted(found, key=files.modified)
+
+
+def _last_time(path: str) -> float:
+    """A copied file is newer than its rows."""
+    with open(path, "rb") as file:
+        times = (clock.to_seconds((jsonl.parse(line) or {}).get("timestamp")) for line, _ in lines.backwards(file, 0))
+        return next(filter(None, times), files.modified(path))
 
 
 def _opening_facts(host: str, path: str) -> Step:
@@ -45,10 +52,13 @@ def fold_in(
     project: projects.Project, slots: Json, paths: list[str], progress: Callable[[list[str]], Iterable[str]]
 ) -> Json:
     host_of = {path: stream.host_of(path) for path in paths}  # a wrong file stops it before anything is written
-    counts = {"transcripts": len(paths), "sessions": 0, "unchanged": 0, "snapshots": 0}
+    counts = {"transcripts": len(paths), "sessions": 0, "unchanged": 0, "snapshots": 0, "subagents": 0}
     memory = store.Memory(project, slots["archive_after_days"])
     for path in progress(paths):
         facts = _opening_facts(host_of[path], path)
+        if facts.get("subagent"):  # it bears its parent's session id
+            counts["subagents"] += 1
+            continue
         session = Session(project, facts.get("session") or os.path.basename(path).removesuffix(".jsonl"))
         is_ours = bool(session.read("turn") or session.read("context"))  # the hooks have seen it
         offset = session.read("fold").get("cursor", {}).get("offset")

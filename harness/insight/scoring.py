@@ -31,11 +31,11 @@ class Dimension:
 
 def discovery(finds: int, lists: int, shows: int, names: tuple[str, str, str]) -> Dimension:
     (find, listing, show), total, dimension = names, finds + lists, Dimension()
-    dimension.evidence.append(f"{finds} of {total} lookups were {find}")
+    dimension.evidence.append(f"{find}: {finds}, {listing}: {lists}")
     if not total:
-        dimension.lose(5, f"Nothing was looked up. Use {find} to find what the work touches.")
+        dimension.lose(5, f"There were no {find}. Use them to find all that the work touches.")
     elif finds * 5 < total * 4:
         rounded_half_up = (30 * finds + total) // (2 * total)
         dimension.lose(15 - rounded_half_up, f"{lists} of {total} lookups were {listing}. Use {find} instead.")
-    dimension.expect(5, shows > 0, f"{shows} {show}", f"There were no {show}. Open what you find before acting on it.")
+    dimension.expect(5, shows > 0, f"{show}: {shows}", f"There were no {show}. Open what you find before acting on it.")
     return dimension

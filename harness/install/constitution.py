@@ -57,9 +57,9 @@ def first_values(root: str) -> tuple[Json, Json]:
     return values, carried
 
 
-def update(plan: Plan, record: Record, changes: Json) -> Json:
+def update(plan: Plan, record: Record, path: str, changes: Json) -> Json:
     """All slots as they will stand."""
-    text = plan.read(PATH)
+    text = plan.read(path)
     span = slot_block.locate(text or "")
     if text is not None and span:
         present = slot_block.parse(text)
@@ -79,7 +79,7 @@ def update(plan: Plan, record: Record, changes: Json) -> Json:
             "mark": fingerprint(addition),
         }
         text = (text or "") + addition
-    plan.write(PATH, text)
+    plan.write(path, text)
     return slot_block.defaults() | slot_block.parse(text)
 
 

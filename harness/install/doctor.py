@@ -19,6 +19,7 @@ from harness.shapes import Json
 
 Finding = tuple[str, str]  # what is wrong, and its fix
 _INIT = "Run `harness init`."
+_LAUNCHERS = ("harness", "harness-hook")
 _RECENT_SECONDS = clock.DAY
 # Any turn fires these. The others may rightly never have had cause.
 _EVERY_TURN = ("session-start", "user-prompt-submit", "stop")
@@ -124,10 +125,15 @@ def _rendered_files(project: Project) -> Iterator[Finding]:
 
 
 def _launchers() -> Iterator[Finding]:
-    for name in ("harness", "harness-hook"):
+    for name in _LAUNCHERS:
         if not os.access(user_path(f"bin/{name}"), os.X_OK):
             yield f"The launcher {user_path(f'bin/{name}')} is missing, so no hook runs.", _INIT
             return
+    starts = {
+        files.read_text(user_path(f"bin/{name}")).partition("\npython=")[2].partition("then")[0] for name in _LAUNCHERS
+    }
+    if len(starts) > 1:
+        yield "The two launchers start different environments.", _INIT
     done = subprocess.run(
         [user_path("bin/harness"), "--version"], capture_output=True, encoding="utf-8", errors="replace"
     )
@@ -164,10 +170,10 @@ def _stored_files(project: Project) -> Iterator[Finding]:
             ]
             if bad:
                 yield (
-                    f"{shown}: lines that do not parse, and are skipped: {_some(bad)}.",
+                    f"{shown}: lines that do not parse: {_some(bad)}.",
                     "Mend or delete them. Each line is one JSON object, in UTF-8.",
                 )
-        elif path.suffix == ".json" and jsonl.parse(path.read_bytes()) is None:
+        elif path.suffix == ".json" and path.name != "installed.json" and jsonl.parse(path.read_bytes()) is None:
             yield f"{shown} is corrupt.", "Delete it. A session's state is rebuilt from its transcript."
 
 

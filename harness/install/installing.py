@@ -1,6 +1,7 @@
 """`harness init` as a plan of changes."""
 
 import os
+from collections.abc import Callable
 
 from harness import files, hosts
 from harness import project as projects
@@ -33,41 +34,48 @@ def plan_project(project: Project, changes: Json, *, local: bool, trial: project
     project.check_format()
     plan = Plan(project)
     personal = Record(plan, record.PERSONAL)
-    local = local or bool(personal.content.get("local"))  # a later `init` without the flag must not expose the files
-    personal.content["local"] = local
+    # It sticks, in every worktree: a later `init` without the flag must not expose the files.
+    local = personal.content["local"] = local or record.is_local(project)
     shared, off_limits = (personal, git_files.tracked(project)) if local else (Record(plan, record.SHARED), None)
-    before = plan.read(constitution.PATH)
-    slots = constitution.update(plan, shared, changes)
-    if off_limits and off_limits(constitution.PATH) and plan.read(constitution.PATH) != before:
-        raise HarnessError(
-            "--local changes no tracked file, and the slots would change constitution.md, which git tracks."
-        )
+    if off_limits and plan.read(record.SHARED) and not off_limits(record.SHARED):
+        raise HarnessError("harness is installed here without --local. Run `harness uninstall` first; memory stays.")
+    path = project.in_force(constitution.PATH) if local else f"{project.root}/{constitution.PATH}"
+    before = plan.read(path)
+    slots = constitution.update(plan, shared, path, changes)
+    if off_limits and off_limits(path) and plan.read(path) != before:
+        raise HarnessError("--local changes no tracked file, and that would change constitution.md, which git tracks.")
     wiring.wire(plan, shared, personal, slots, off_limits)
-    shared.own(".harness/VERSION", f"{FORMAT_VERSION}\n")
-    if plan.read(".harness/memory/conventions.md") is None:
-        shared.own(".harness/memory/conventions.md", render("templates/project/conventions.md"))
-    project_scripts.write(plan, shared, slots, trial)
-    git_files.set_block(plan, ".harness/.gitignore", [f"/{folder}/" for folder in files.PERSONAL_FOLDERS] + ["*.tmp"])
-    git_files.set_block(
-        plan,
-        ".harness/.gitattributes",
-        [f"{name}.jsonl merge=union" for name in ("memory/decisions", "rules")] + ["scripts/*.sh text eol=lf"],
-    )
+    if path.startswith(project.root + "/"):  # else this is a worktree that goes by the main checkout's files
+        _own_folder(plan, shared, slots, trial)
     if "gate" in slots["disable"]:
         git_files.hook_out(plan, off_limits)
     elif (new_hook := git_files.hook_in(plan, off_limits)) and local:
         personal.content["hook"] = new_hook
-    hidden = [*personal.merged, *personal.files]
-    if local:
-        hidden = [path for path in hidden if not path.startswith(".harness/")] + [".harness/", constitution.PATH]
-        hidden += [personal.content["hook"]] if "hook" in personal.content else []
-    git_files.hide(plan, hidden)
-    for path, _ in plan.changed() if off_limits else ():
-        if off_limits and off_limits(path):
-            plan.write(path, Plan(project).read(path))
+    _hide(plan, personal, off_limits)
     shared.save()
     personal.save()
     return plan, slots
+
+
+def _own_folder(plan: Plan, shared: Record, slots: Json, trial: project_scripts.Trial) -> None:
+    shared.own(".harness/VERSION", f"{FORMAT_VERSION}\n")
+    if plan.read(".harness/memory/conventions.md") is None:
+        shared.own(".harness/memory/conventions.md", render("templates/project/conventions.md"))
+    project_scripts.write(plan, shared, slots, trial)
+    git_files.set_block(plan, ".harness/.gitignore", [*(f"/{folder}/" for folder in files.PERSONAL_FOLDERS), "*.tmp"])
+    attributes = ["memory/decisions.jsonl merge=union", "rules.jsonl merge=union", "scripts/*.sh text eol=lf"]
+    git_files.set_block(plan, ".harness/.gitattributes", attributes)
+
+
+def _hide(plan: Plan, personal: Record, off_limits: Callable[[str], bool] | None) -> None:
+    hidden = [path for path in (*personal.merged, *personal.files) if not path.startswith(".harness/")]
+    if off_limits:
+        hidden += filter(None, [".harness/", constitution.PATH, personal.content.get("hook")])
+        for path, _ in plan.changed():
+            if off_limits(path):
+                plan.write(path, Plan(plan.project).read(path))
+        plan.notes.append("With --local, a new worktree lacks these files. Run `harness init` in it too.")
+    git_files.hide(plan, hidden)
 
 
 def plan_install(project: Project, changes: Json, *, local: bool, trial: project_scripts.Trial) -> tuple[Plan, Json]:
@@ -86,4 +94,7 @@ def install(plan: Plan) -> None:
 
 
 def trust_steps(slots: Json) -> list[str]:
-    return [f"{hosts.facts(host).TITLE}: {hosts.config(host).TRUST_STEP}" for host in slots["hosts"]]
+    configs = {hosts.facts(host).TITLE: hosts.config(host) for host in slots["hosts"]}
+    return [
+        f"{title}: {each.TRUST_STEP}{each.SERVER_STEP * bool(slots['mcp_servers'])}" for title, each in configs.items()
+    ]

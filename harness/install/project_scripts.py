@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Callable
 
+from harness import files
 from harness.errors import HarnessError
 from harness.guard import cycles, scripts
 from harness.install import stack
@@ -46,7 +47,9 @@ def write(plan: Plan, record: Record, slots: Json, trial: Trial) -> None:
 
 def approve(plan: Plan, slots: Json) -> None:
     for name in scripts.ALL:
-        text = scripts.runnable(plan.read(f".harness/scripts/{name}") or "")
+        text = scripts.runnable(
+            plan.read(f".harness/scripts/{name}") or files.read_text(scripts.source(plan.project, name))
+        )
         earlier = plan.read(scripts.approved(plan.project, name))
         plan.write(scripts.approved(plan.project, name), text or None, 0o700)
         if earlier not in (None, text):
@@ -102,7 +105,7 @@ def _trial_problem(package: stack.Package, announce: Callable[[str], None]) -> s
 
 def _cycles_problem(plan: Plan, flow: list[str]) -> str:
     try:
-        found = cycles.violations(plan.project, flow)
+        found = cycles.violations(plan.project, flow, staged=False)
     except HarnessError as error:
         return str(error).rstrip(".")
     return "it already fails (see `harness gate cycles`); `harness init` switches it on once it passes" if found else ""

@@ -5,10 +5,16 @@ import json
 from harness import files, paragraphs
 from harness.install import merge
 from harness.install.plan import Plan
+from harness.project import Project
 from harness.shapes import Json
 from harness.text import fingerprint
 
 SHARED, PERSONAL = ".harness/installed.json", ".harness/state/installed.json"
+
+
+def is_local(project: Project) -> bool:
+    """Whether it was installed with --local."""
+    return any(files.read_json(f"{base}/{PERSONAL}").get("local") for base in (project.root, project.main))
 
 
 class Record:

@@ -47,6 +47,8 @@ class Package:
             )
         if self.stack == "Python" and self.uses("pyright", "pyrightconfig.json"):
             return "pyright"
+        if self.stack == "TypeScript" and '"references"' in files.read_text(f"{self.root}/{self.folder}/tsconfig.json"):
+            return "tsc --build"  # without it, the projects referred to are not checked
         return {"TypeScript": "tsc --noEmit", "Go": "go vet ./...", "Rust": "cargo check --quiet"}.get(self.stack, "")
 
     @property

@@ -1,5 +1,6 @@
 """Giving TOML text a new value while keeping its comments and order."""
 
+import re
 import tomllib
 from typing import Any
 
@@ -10,12 +11,23 @@ from harness.shapes import Json
 
 
 def rewrite(text: str, new: Json) -> str:
-    document = tomlkit.parse(text)
+    ending = text[len(text.rstrip()) :] or "\n"
+    document = tomlkit.parse(text := _with_new_keys(text, new))
     _patch(document, tomllib.loads(text), new)
-    result = tomlkit.dumps(document)
+    result = tomlkit.dumps(document).rstrip() + ending
     if tomllib.loads(result) != new:
         raise HarnessError("its layout cannot be edited safely. Write its dotted keys as [tables].")
     return result
+
+
+def _with_new_keys(text: str, new: Json) -> str:
+    """Right under their table's header. tomlkit would put them below the comment that introduces the next table."""
+    for name, old in tomllib.loads(text).items():
+        headers = list(re.finditer(rf"^\[{re.escape(name)}\].*\n", text, re.M))
+        if len(headers) == 1 and isinstance(old, dict) and isinstance(new.get(name), dict):
+            added = {key: value for key, value in new[name].items() if key not in old and not isinstance(value, dict)}
+            text = text[: headers[0].end()] + tomlkit.dumps(added) + text[headers[0].end() :]
+    return text
 
 
 def _patch(table: Any, old: Json, new: Json) -> None:

@@ -1,10 +1,12 @@
 """`harness uninstall`: taking out what the records say we added."""
 
+import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from harness import files
+from harness.errors import HarnessError
 from harness.install import constitution, git_files, record
 from harness.install.plan import Plan
 from harness.install.record import Record
@@ -14,6 +16,10 @@ _MEMORY = ("memory", "rules.jsonl", *files.PERSONAL_FOLDERS)
 
 
 def uninstall(project: Project, *, purge: bool) -> Plan:
+    if project.main != project.root and os.path.exists(f"{project.main}/{record.PERSONAL}"):
+        raise HarnessError(
+            f"Worktrees share the git hook and the memory. Uninstall in the main checkout, {project.main}."
+        )
     plan = Plan(project)
     personal = Record(plan, record.PERSONAL)
     off_limits = git_files.tracked(project) if personal.content.pop("local", False) else None

@@ -25,7 +25,7 @@ def wire(plan: Plan, shared: Record, personal: Record, slots: Json, off_limits: 
         targets += config.targets(plan.project, values, off_limits)
         whole |= config.files(values)
         for name in skill_names():
-            text = render(f"templates/skills/{name}.md", harness=config.COMMAND, prefix=facts.SKILL_PREFIX)
+            text = render(f"templates/skills/{name}.md")  # the same for all, as one folder may be a link to the other
             whole[f"{facts.SKILLS_FOLDER}/{name}/SKILL.md"] = text
     for record in {id(shared): shared, id(personal): personal}.values():
         for path in set(record.merged) - {target.path for target in targets}:

@@ -16,6 +16,7 @@ from harness.slot_block import read_document
 def approve(ledger: Ledger, pattern_id: str, because: str | None) -> Json:
     project, entry = ledger.project, ledger.entry(pattern_id)
     pattern = ledger.pattern(pattern_id)
+    notice_removals(ledger)
     if entry["status"] == "applied":
         raise HarnessError(f"{pattern_id} is already applied.")
     if entry["status"] == "archived":
@@ -30,7 +31,7 @@ def approve(ledger: Ledger, pattern_id: str, because: str | None) -> Json:
         commit = committing.commit(project, paths, add, f"learn: apply {pattern_id}") if in_git else None
     except HarnessError as error:
         committing.edit_working_files(project, paths, lambda path, _: before[path])
-        raise HarnessError(f"{pattern_id} was not applied. {error}") from None
+        raise HarnessError(f"{pattern_id} was not applied. {error}{_sandbox_hint(error)}") from None
     marks = {path: changes.mark(change, read_document(project.in_force(path))) for path in paths}
     applied = change | {"ts": clock.now(), "commit": commit, "marks": marks, "layer1": layer1}
     entry.update(status="applied", applied=applied)
@@ -50,11 +51,7 @@ def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Json | None:
         raise HarnessError(f"{pattern_id} was never applied, so there is nothing to unlearn.")
     change, commit = entry["applied"], None
     remove = partial(changes.removed, change)
-    if (
-        change["commit"]
-        and git.attempt(project.root, "merge-base", "--is-ancestor", change["commit"], "HEAD").returncode == 1
-        and not _holding(ledger, change)
-    ):
+    if not _is_on_branch(ledger, change) and not _holding(ledger, change):
         raise HarnessError(
             f"{pattern_id} was applied in commit {change['commit'][:12]}, which is not on this branch. Switch to "
             "its branch."
@@ -67,12 +64,14 @@ def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Json | None:
                 else "Edit it by hand."
             )
             raise HarnessError(f"{path} has changed since {pattern_id} was applied, so it is left alone. {way_out}")
-    at_head = {path: git.attempt(project.root, "show", f"HEAD:./{path}").stdout for path in change["files"]}
-    committed = [path for path, text in at_head.items() if remove(path, text) != text]
+    committed = _committed(ledger, change)
     in_git = bool(committed) and committing.can_commit(project, committed)
+    try:
+        committing.stage(project, committed * in_git, remove)
+    except HarnessError as error:
+        raise HarnessError(f"{pattern_id} is still applied. {error}{_sandbox_hint(error)}") from None
     committing.edit_working_files(project, list(_holding(ledger, change)), remove)
     if in_git:
-        committing.stage(project, committed, remove)
         try:
             commit = committing.commit(project, committed, remove, f"learn: unlearn {pattern_id}")
         except HarnessError as error:
@@ -88,6 +87,36 @@ def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Json | None:
     files.write_json(ledger.path(f"unlearned/{pattern_id}.json"), record | {"appliedCommit": change["commit"]})
     entry.update(status="unlearned", closed_at=record["ts"])
     return record
+
+
+def notice_removals(ledger: Ledger) -> None:
+    """A pattern that was reverted or removed by hand is no longer applied."""
+    for entry in ledger.entries.values():
+        change = entry.get("applied", {})
+        if (
+            entry["status"] == "applied"
+            and _is_on_branch(ledger, change)
+            and not _holding(ledger, change)
+            and not _committed(ledger, change)
+        ):
+            entry.update(status="unlearned", closed_at=clock.now())
+
+
+def _is_on_branch(ledger: Ledger, change: Json) -> bool:
+    if not change["commit"]:
+        return True
+    return git.attempt(ledger.project.root, "merge-base", "--is-ancestor", change["commit"], "HEAD").returncode != 1
+
+
+def _committed(ledger: Ledger, change: Json) -> list[str]:
+    """The files that hold the change at HEAD."""
+    texts = {path: git.attempt(ledger.project.root, "show", f"HEAD:./{path}").stdout for path in change["files"]}
+    return [path for path, text in texts.items() if changes.removed(change, path, text) != text]
+
+
+def _sandbox_hint(error: HarnessError) -> str:
+    hint = "\nA sandbox keeps .git read-only: run this with escalated permissions, or in a terminal."
+    return hint * ("Read-only file system" in str(error))
 
 
 def _holding(ledger: Ledger, change: Json) -> dict[str, str]:

@@ -7,28 +7,35 @@ from harness import globs, shell
 from harness.guard import command_match
 from harness.project import Project
 from harness.shapes import Json
+from harness.shell_steps import shell_step
 from harness.text import is_plain_name
 
 _WITH_SUBCOMMANDS = """
 apt apt-get aws az brew bun bundle cargo composer conda deno docker docker-compose dotnet gcloud gem gh git go gradle
 helm just kubectl make mvn npm pip pipx pnpm podman poetry prisma rails systemctl terraform uv yarn
 """
+_INTERPRETERS = ("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx", "ts-node")
 _GROUPS = ("run", "compose", "pip", "pr", "migrate", "db")  # words that still need the next one to mean something
 _VALUE_OPTIONS = ("-C", "--prefix", "--cwd", "--dir", "--filter", "-n", "--namespace", "-f", "--context", "-w")
 
 
 def of_call(project: Project, call: Json, root: str = "") -> list[Json]:
-    """Each has a `kind` and a `subject`, as a rule does. A command's flags stand apart."""
-    commands = call.get("runs", [])
+    """Each has a `kind` and a `subject`, as a rule does. The kind `other` counts as a signal, but suits no rule."""
+    commands, tool = call.get("runs", []), call.get("tool", "")
     if not commands and call.get("edits"):
         return of_files(project, [path.removeprefix(f"{root}/") if root else path for path in call["edits"]])
-    if not commands and call.get("tool") == "Bash":
-        commands = [command.words for command in shell.commands(call["summary"], "") if command.program != "cd"][:1]
+    if not commands and tool == "Bash":  # a mere lookup is refused for what it looks at
+        lookups = [each.words for each in shell.commands(call["summary"], "") if each.program not in ("", "cd")]
+        return [_of_command(words, with_operand=True) for words in lookups[:1]]
     if not commands:
-        return [{"kind": "tool", "subject": call["tool"]}] if call.get("tool") else []
-    shapes = [_of_command(words) for words in commands if words]
-    # Staging is never why a chain is refused.
-    return [shape for shape in shapes if shape["subject"] != "git add"] or shapes
+        return [{"kind": "tool" if tool.startswith("mcp__") else "other", "subject": tool}] if tool else []
+    # Staging and checking are not why a chain is refused.
+    telling = [
+        words
+        for words in commands
+        if words[:2] != ["git", "add"] and shell_step(shlex.join(words), "")["acts"] != ["check"]
+    ]
+    return [_of_command(words, with_operand=False) for words in telling or commands if words]
 
 
 def of_files(project: Project, paths: list[str]) -> list[Json]:
@@ -45,21 +52,22 @@ def of_files(project: Project, paths: list[str]) -> list[Json]:
     return [{"kind": "path", "subject": subject} for subject in dict.fromkeys(subjects)]
 
 
-def _of_command(words: list[str]) -> Json:
+def _of_command(words: list[str], *, with_operand: bool) -> Json:
     words = shell.behind_runner(words) or words
-    program, operands = (
-        command_match.program_of(words),
-        shell.operands(words, _VALUE_OPTIONS if words[0] != "git" else ()),
-    )
-    named = (
-        operands[: 2 if operands[:1] and operands[0] in _GROUPS else 1] if program in _WITH_SUBCOMMANDS.split() else []
-    )
-    subject = [
-        program,
-        *(command_match.usual(program, word) for word in named if is_plain_name(word.replace(":", "-"))),
+    program = command_match.program_of(words)
+    operands = shell.operands(words, () if program == "git" else _VALUE_OPTIONS)
+    named = []
+    if with_operand or program in _INTERPRETERS:  # a script is to its interpreter what a subcommand is
+        named = operands[:1]
+    elif program in _WITH_SUBCOMMANDS.split():
+        named = operands[: 2 if operands[:1] and operands[0] in _GROUPS else 1]
+    plain = [
+        word for word in named if word[:1] != "/" and is_plain_name("x" + word.replace(":", "-").replace("/", "-"))
     ]
+    subject = shlex.join([program, *(command_match.usual(program, word) for word in plain)])
     flags = sorted(command_match.usual(program, flag) for flag in shell.flags(words) if is_plain_name("x" + flag))
-    return {"kind": "command", "subject": shlex.join(subject), "flags": flags}
+    is_vague = program == "harness" or (not plain and (with_operand or program in _INTERPRETERS))
+    return {"kind": "other" if is_vague else "command", "subject": subject, "flags": flags}
 
 
 def shared(shapes: list[Json]) -> Json:

@@ -2,7 +2,7 @@
 
 from harness import clock, files
 from harness.errors import HarnessError, UsageError
-from harness.learn import candidates, changes, sources
+from harness.learn import applying, candidates, changes, sources
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger, editing
 from harness.learn.signals import Signals
@@ -11,7 +11,7 @@ from harness.memory.store import Memory
 from harness.project import Project
 from harness.rendering import render
 from harness.session.catch_up import for_reading
-from harness.session.folder import Session, all_sessions
+from harness.session.folder import all_sessions
 from harness.shapes import Json
 
 
@@ -22,16 +22,18 @@ def gather(project: Project, slots: Json, *, dry_run: bool = False) -> tuple[Sig
     signals, record = Signals(project), Record(project)
     signals.read()
     found = sources.regrets_in_memory(Memory(project, slots["archive_after_days"]))
-    commits: dict[str, Session] = {}
+    commits = []
     for session in record.sessions:
         found += sources.overrides(session, record.steps[session.id])
-        commits |= {step["commit"]: session for step in record.steps[session.id] if step.get("commit")}
+        committing = (step for step in record.steps[session.id] if "commit" in step.get("acts", ()))
+        commits += [(session, step) for step in committing if step["outcome"] in ("ok", "failed")]
     (signals.pretend if dry_run else signals.add)(found + sources.reverts(project, commits))
     return signals, record
 
 
 def refresh_fitness(ledger: Ledger, signals: Signals, record: Record) -> None:
     everything = signals.read()
+    applying.notice_removals(ledger)
     for entry in ledger.entries.values():
         if entry["status"] in ("pending", "applied"):
             entry["fitness"] = record.fitness(entry, everything)
@@ -72,6 +74,8 @@ def _promote(
             room -= 1
             entry.update(status="pending", briefed_in=session_id, seen_at=clock.now(), created_at=clock.now())
             entry.update(level="L1", target=None, source="heuristic", confidence=None)
+        if entry["status"] == "pending" and entry.get("hidden_in") == session_id:
+            continue
         listed.append((pattern_id, entry, candidate))
     refresh_fitness(ledger, signals, record)
     rows = [_row(*each) for each in listed]

@@ -2,7 +2,7 @@
 
 from harness import clock, files, jsonl
 from harness.errors import HarnessError
-from harness.learn import changes, promotion
+from harness.learn import applying, changes, promotion
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger, editing
 from harness.learn.notices import is_review_due
@@ -50,6 +50,7 @@ def hide(ledger: Ledger, pattern_id: str, session_id: str, answer: str) -> None:
 
 def explain(project: Project, pattern_id: str) -> Json:
     ledger = Ledger(project)
+    applying.notice_removals(ledger)
     pattern, entry = ledger.pattern(pattern_id), ledger.entry(pattern_id)
     change = entry["applied"] if entry["status"] == "applied" else changes.describe(project, pattern_id, entry, None)
     met = Record(project).calls_with(entry["context"])

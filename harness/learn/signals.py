@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from harness import files, jsonl
 from harness.errors import HarnessError
+from harness.guard.rules import SUBJECTS
 from harness.learn import contexts
 from harness.learn.watch import NEWS
 from harness.locks import COMMAND_PATIENCE, locked
@@ -80,12 +81,14 @@ class Signals:
                         raise HarnessError(f"{path}:{number}: not a signal. Mend or delete that line.")
                     found.append(row)
             except (OSError, HarnessError) as error:
-                raise HarnessError(f"Nothing was promoted, because a signal file cannot be read. {error}") from None
+                raise HarnessError(
+                    f"A signal file cannot be read, so nothing is promoted or applied. {error}"
+                ) from None
         return sorted({signal["id"]: signal for signal in found}.values(), key=lambda each: (each["ts"], each["id"]))
 
     def context_of(self, signals: list[Json]) -> Json | None:
-        """What stands behind these signals' hash."""
+        """What stands behind these signals' hash, if a rule could name it."""
         ids = {signal["id"] for signal in signals}
         stored = jsonl.read(self._path("contexts.jsonl")) + [shape for _, shape in self._unsaved]
-        shapes = [shape for shape in stored if shape.get("id") in ids and shape.get("subject")]
+        shapes = [shape for shape in stored if shape.get("id") in ids and shape.get("kind") in SUBJECTS]
         return contexts.shared(shapes) if shapes else None

@@ -11,6 +11,9 @@ from harness.project import Project
 from harness.session import audit
 from harness.session.folder import Session
 from harness.shapes import Json
+from harness.shell_steps import digest
+
+_COMMIT_SECONDS = 600
 
 
 def feature_of(session: Session) -> str | None:
@@ -43,20 +46,29 @@ def regrets_in_memory(memory: Memory) -> list[Sighting]:
     return found
 
 
-def reverts(project: Project, commits: dict[str, Session]) -> list[Sighting]:
-    """`commits` are the agents' own, by abbreviated hash."""
-    if not commits:
-        return []
+def reverts(project: Project, commits: list[tuple[Session, Json]]) -> list[Sighting]:
+    """`commits` are the calls in which agents committed."""
     log = git.attempt(project.root, "log", "--all", "--grep=This reverts commit", "--format=%ct %B%x00").stdout
     found = []
-    for message in log.split("\0"):
+    for message in log.split("\0") if commits else ():
         for sha in re.findall(r"This reverts commit ([0-9a-f]{7,64})", message):
-            session = next((commits[sha[:size]] for size in range(7, len(sha) + 1) if sha[:size] in commits), None)
-            if session:
+            if session := _committer(project, sha, commits):
                 paths = git.paths(project.root, "show", "--name-only", "--relative", "--format=", sha)
                 ts, shapes = clock.stamp(int(message.split()[0])), contexts.of_files(project, paths)
                 found += [Sighting("regret", sha, ts, session.id, feature_of(session), shape) for shape in shapes]
     return found
+
+
+def _committer(project: Project, sha: str, commits: list[tuple[Session, Json]]) -> Session | None:
+    """By the hash, or by title and time: a quiet commit prints no hash, and a rebase changes it."""
+    authored, _, message = git.attempt(project.root, "show", "--no-patch", "--format=%at %B", sha).stdout.partition(" ")
+    for session, call in commits:
+        is_near = authored and abs((clock.to_seconds(call["ts"]) or 0) - int(authored)) < _COMMIT_SECONDS
+        if sha.startswith(call.get("commit", "-")) or (
+            is_near and call.get("commit_title") == digest(message.partition("\n")[0])
+        ):
+            return session
+    return None
 
 
 def memory_ref(project: Project, session_id: str | None, entry: Json) -> Sighting:

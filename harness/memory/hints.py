@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 MOST_HINTS = 3
 _PAST = ("last time", "previously", "earlier", "we decided", "did we", "remind me", "之前", "上次", "以前")
-_BAR, _BAR_FOR_THE_PAST = 2.0, 1.0
+_BAR, _BAR_FOR_THE_PAST = 1.0, 0.75  # one telling word in a headline, or a few common ones
 _MOST_TERMS = 60
 
 
@@ -73,14 +73,15 @@ def for_prompt(project: Project, days: float, prompt: str) -> list[tuple[str, st
     digest, wanted = _Digest(project, days, "prompt-hints", describe), words.terms(prompt[:4000])[:_MOST_TERMS]
     scores: dict[int, float] = {}
     for term in wanted:
-        rows = digest.rows(f" {term} ", most=max(digest.total // 8, 8))
+        rows = digest.rows(f" {term} ", most=max(digest.total // 8, 15))
         # A word that many notes share says little about which one is meant.
-        rarity = weight(term) * (1 if len(rows) <= max(digest.total // 50, 2) else 0.7)
+        rarity = weight(term) * (1 if len(rows) <= max(digest.total // 50, 2) else 0.85)
         for rest, place in rows:
-            scores[place] = scores.get(place, 0) + rarity * (1 if "|" in rest else 0.6)
+            scores[place] = scores.get(place, 0) + rarity * (1 if "|" in rest else 0.5)
     bar = _BAR_FOR_THE_PAST if any(phrase in prompt.lower() for phrase in _PAST) else _BAR
-    bar *= max(len(wanted) / 12, 1) ** 0.5  # a long prompt meets a note's words by chance
-    bar = max(bar, 0.6 * max(scores.values(), default=0))
+    # A long prompt, or a large memory, brings more matches by chance.
+    bar *= (max(len(wanted) / 12, 1) * max(digest.total / 100, 1)) ** 0.25
+    bar = max(bar, 0.7 * max(scores.values(), default=0))
     best = sorted((place for place in scores if scores[place] >= bar), key=lambda place: (-scores[place], place))
     return list(map(digest.hint, best[:20]))
 

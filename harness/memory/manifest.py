@@ -59,8 +59,13 @@ class Manifest:
             and not (session and entries.is_automatic(entry) and entry.get("session") != session)
         ]
         lines = []
-        if latest := max(reversed(snapshots), key=lambda entry: str(entry["ts"]), default=None):
-            intent = str(latest.get("next_intent") or "").replace("(unset)", "")
+        # CCC-MAGI's scratchpad is dated by its file, so it yields to any other.
+        snapshots.sort(key=lambda entry: (entry.get("source") != "legacy-scratchpad", entry["ts"]))
+        # An automatic snapshot with nothing to resume, such as a quick fix's, does not erase a handoff.
+        if snapshots and not _intent(snapshots[-1]) and not snapshots[-1].get("open_problems"):
+            snapshots = [entry for entry in snapshots if not entries.is_automatic(entry)]
+        for latest in snapshots[-1:]:
+            intent = _intent(latest)
             lines += [f"- Next intent: {entries.quoted(intent, 300)}"] * bool(intent)
             problems = entries.listed(latest, "open_problems", "what")[:5]
             lines += [f"- Open problem: {entries.quoted(problem, 160)}" for problem in problems]
@@ -76,3 +81,7 @@ class Manifest:
         if "branch" in snapshot:
             return bool(snapshot["branch"] == self._branch)
         return snapshot.get("feature") in (self._features or [None])
+
+
+def _intent(snapshot: Json) -> str:
+    return str(snapshot.get("next_intent") or "").replace("(unset)", "")

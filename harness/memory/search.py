@@ -46,7 +46,7 @@ class _Term:
         forms = {form.encode(errors="replace").lower() for form in (term, term.capitalize(), term.upper())}
         self._forms = sorted(forms)  # several, because bytes.lower() leaves other letters than ASCII alone
         spelt = b"(?:%s)" % b"|".join(map(re.escape, self._forms))
-        starts_word = rb'(?:(?<![a-z0-9\\])|(?<=\\[nt]))(?<!"source":")(?<!"source": ")'
+        starts_word = rb'(?:(?<![a-z0-9\\])|(?<=\\[nt]))(?<!"source":")(?<!"source": ")(?<!":)(?<!": )'
         is_no_key = rb'(?![a-z_]*":)' + rb"(?![a-z0-9])" * (len(term) < 3)
         self.pattern = re.compile(spelt if words.is_wide(term[0]) else starts_word + spelt + is_no_key)
 

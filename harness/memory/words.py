@@ -11,22 +11,7 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 _STOP_PAIRS = frozenset(
     ("我们", "这个", "那个", "什么", "怎么", "一下", "一个", "可以", "为什", "请帮", "帮我", "是不", "不是")
 )
-_SUFFIXES = (
-    "ations",
-    "ation",
-    "ating",
-    "ated",
-    "ates",
-    "ate",
-    "ments",
-    "ment",
-    "ings",
-    "ing",
-    "ies",
-    "ied",
-    "ed",
-    "es",
-)
+_SUFFIXES = ("ation", "ating", "ated", "ate", "ment", "ing", "ed", "ly")
 _SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
 
 
@@ -36,15 +21,16 @@ def is_wide(character: str) -> bool:
 
 
 def stem(word: str) -> str:
-    """The start that a word's forms share: `retry`, `retries` and `retried` give `retr`."""
+    """The start that a word's forms share: `retry`, `retries` and `retrying` give `retr`."""
     if len(word) <= 3 or not word.isalpha():
         return word
-    if word.endswith("s") and not word.endswith(("ss", "us", "is", *_SUFFIXES)):
+    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
         word = word[:-1]
-    for suffix in (*_SUFFIXES, "ly", "e", "y"):
-        if word.endswith(suffix) and len(word) - len(suffix) >= 4 - (suffix in ("ing", "ed", "es")):
-            word = word[: -len(suffix)]
-            break
+    suffix = next((each for each in _SUFFIXES if word.endswith(each)), "")
+    if suffix and len(word) - len(suffix) >= (3 if suffix in ("ing", "ed") else 4):
+        word = word[: -len(suffix)]
+    while len(word) > 4 and word[-1] in "eiy":
+        word = word[:-1]
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "sl" else word
 
 

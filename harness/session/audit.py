@@ -19,10 +19,10 @@ def log_request(session: Session, event: Event, decision: str, rules: list[str])
     if event.call_id and _was_logged(session, event.call_id):
         return
     text = event.command or " ".join(map(session.project.relative, event.edits or [event.subject]))
-    if "<<" in event.command:
-        from harness.shell import without_heredocs
+    if event.command:
+        from harness.shell import without_contents
 
-        text = without_heredocs(text)
+        text = without_contents(text)
     row: Json = {"kind": "request", "id": event.call_id, "ts": clock.now(), "session": session.id, "host": event.host}
     row |= {"agent": event.agent or None, "tool": event.tool, "summary": brief(text, 200), "decision": decision}
     jsonl.append(session.audit_log, [row | {"rules": rules} if rules else row])
@@ -41,17 +41,19 @@ def _was_logged(session: Session, call_id: str) -> bool:
 
 
 def steps(session: Session) -> list[Json]:
-    """The session's record in order, without repeats. A call is its request joined with its outcome."""
-    record: dict[object, Json] = {}
-    for row in jsonl.read(session.audit_log):
-        kind = row.get("kind")
-        if kind not in ("request", "call"):
-            record.setdefault(str(row), row)
-            continue
-        key = str(row.get("id") or row)
-        call = record.pop(key, {}) if kind == "call" and "acts" not in record.get(key, {}) else record.get(key, {})
-        record[key] = row | call if kind == "call" else call | row
-    return [_settled(session, row) if row.get("kind") in ("request", "call") else row for row in record.values()]
+    """The session's record without repeats, each call joined with its request. Calls with no outcome come last."""
+    rows = [row for row in jsonl.read(session.audit_log) if "kind" in row]
+    requests = {str(row.get("id") or row): row for row in reversed(rows) if row["kind"] == "request"}
+    record = {str(row.get("id") or row): row for row in rows if row["kind"] != "request"}
+    waiting = {key: request for key, request in requests.items() if key not in record}
+    for key, call in record.items():
+        request = requests.get(key)
+        if call.get("unmatched"):  # the last such request before it, which has no outcome of its own
+            alike = (each for each, row in waiting.items() if row["tool"] == call["tool"] and row["ts"] <= call["ts"])
+            request = waiting.pop(next(alike, ""), None)
+        record[key] = call | (request or {})
+    everything = [*record.values(), *reversed(waiting.values())]
+    return [_settled(session, row) if row["kind"] in ("request", "call") else row for row in everything]
 
 
 def _settled(session: Session, call: Json) -> Json:

@@ -35,7 +35,7 @@ def counts_as_work(session: Session, summary: Json) -> bool:
     summary = scratchpad.current_summary(session, summary)
     if summary["changes"] or session.read("notes"):
         return True
-    return not session.headless and bool(summary["objective"] or summary["calls"])
+    return not session.headless and bool(summary["objective"] or summary["follow_up"] or summary["calls"])
 
 
 def newest(project: Project, other_than: str = "") -> Session | None:
@@ -80,7 +80,11 @@ def adopt_foreign_copy(project: Project) -> None:
         def section(name: str) -> str:
             return text.partition(f"## {scratchpad.HEADINGS[name]}")[2].partition("\n#")[0].strip()
 
-        fields = {"feature": project.feature, "focus": section("objective") or "An earlier scratchpad"}
+        fields: Json = {
+            "feature": None,
+            "branch": project.branch,
+            "focus": section("objective") or "An earlier scratchpad",
+        }
         fields |= {"next_intent": section("next"), "details": text[:15_000], "source": "legacy-scratchpad"}
         entry = entries.make(entries.SNAPSHOT, fields, ts=clock.stamp(files.modified(_copy(project))), seed=text)
         if entry["id"].encode() not in files.read_bytes(places.recall_files(project)[1]):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from harness import files, tokens
+from harness.session import notes
 from harness.session import summary as summaries
-from harness.text import one_line
+from harness.text import both_ends, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ HEADINGS = {
     "blockers": "Blockers / open questions",
     "context": "Decision-relevant context",
 }
+_PROMPT_TOKENS, _THEN = 150, " Then: "
 _BULLETED = ("blockers", "context")
 # What gives way, in order, and to how many tokens. The objective and the next step are never dropped.
 _CUTS = (("context", 60), ("last", 110), ("context", 0), ("last", 40), ("blockers", 60), ("last", 0), ("blockers", 0))
@@ -33,20 +35,20 @@ def current_summary(session: Session, summary: Json) -> Json:
     prompt = turn.get("prompt")
     if prompt and turn.get("prompts_before") == summary["prompts"] and prompt != summary["prompt"]:
         summaries.advance(summary, {"kind": "prompt", "text": prompt, "ts": turn["ts"]})
-    if turn.get("reply") and turn["reply_ts"] >= summary["prompt_ts"]:
-        summary["reply"] = turn["reply"]
+    if turn.get("answer", {}).get("ts", "") >= (summary["prompt_ts"] or "0"):
+        summary["nudged"] = False
+        summaries.advance(summary, turn["answer"])
     return summary
 
 
 def sections(session: Session, summary: Json) -> dict[str, list[str]]:
     summary = current_summary(session, summary)
-    objective = summary["objective"] + f" Then: {summary['follow_up']}" * bool(summary["follow_up"])
     plan = sorted(summary["plan"].values(), key=lambda item: item[1] != "in_progress")
     plan_is_current = summary.get("plan_ts", "") >= summary["task_ts"]
     found = {
-        "objective": [objective],
+        "objective": _shortened([summary["objective"]], _PROMPT_TOKENS),
         "last": [summary["reply"]],
-        "next": [plan[0][0]] if plan and plan_is_current else [],
+        "next": [plan[0][0]] if plan and plan_is_current else [summary.get("said_next", "")],
         "blockers": [],
         "context": [],
     }
@@ -54,7 +56,11 @@ def sections(session: Session, summary: Json) -> dict[str, list[str]]:
         for name, lines in session.read("context").get("inherited", {}).items():
             if not any(found[name]) and not (name == "next" and summary["changes"]):
                 found[name] = lines
-    for name, note in session.read("notes").items():
+    if summary["follow_up"]:
+        follow_up = _shortened([summary["follow_up"]], _PROMPT_TOKENS / 3)
+        task = "".join(found["objective"][:1]).partition(_THEN)[0]
+        found["objective"] = [_THEN.join(filter(None, [task, *follow_up]))]
+    for name, note in notes.read(session).items():
         if name in found and not _is_outdated(name, note["ts"], summary):
             found[name] = note["lines"]
     if edited := [relative(session, path) for path in summary["edited"]]:
@@ -79,12 +85,14 @@ def _is_outdated(name: str, written: str, summary: Json) -> bool:
     if name == "last":
         return bool(max(summary["edit_ts"], summary["prompt_ts"]) > written)
     # A next step may be written just before the turn's last edit, so it takes a later turn's work to outdate it.
-    return name == "next" and bool(summary["edit_ts"] > summary["prompt_ts"] > written)
+    return name == "next" and bool(summary["edit_ts"] >= summary["prompt_ts"] > written)
 
 
 def render(found: dict[str, list[str]]) -> str:
     found = found.copy()
-    for name, allowance in _CUTS + _LAST_CUTS:
+    # If those two cannot stay whole in any case, cutting them first leaves room for some of the rest.
+    must_cut = tokens.upper_estimate(_text(found | {name: [] for name, _ in _CUTS})) > TOKEN_CAP
+    for name, allowance in _LAST_CUTS * must_cut + _CUTS:
         if tokens.upper_estimate(_text(found)) <= TOKEN_CAP:
             break
         found[name] = _shortened(found[name], allowance)
@@ -96,7 +104,7 @@ def _shortened(lines: list[str], allowance: float) -> list[str]:
     shortened = []
     for line in lines:
         while tokens.upper_estimate(line) > allowance / len(lines):
-            line = one_line(line, len(line) * 9 // 10)
+            line = both_ends(line, len(line) * 9 // 10)
         shortened.append(line)
     return shortened
 

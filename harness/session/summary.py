@@ -48,9 +48,10 @@ def _prompt(summary: Json, step: Step) -> None:
     if summary.get("used"):
         summary["turn_starts"] = [*summary["turn_starts"], summary["used"]][-_RATE_TURNS:]
     role = tasks.role_of(text)
-    if role == "task" or (role == "follow-up" and not summary["objective"]):
-        summary.update(objective=text, follow_up="", task_ts=ts, reply="")
-    elif role == "follow-up":
+    summary["asked"] = role == "question"
+    if role == "task" or (role == "question" and not summary["objective"]):
+        summary.update(objective=text, follow_up="", task_ts=ts, reply="", said_next="", asked=False)
+    elif role != "go-on":
         summary["follow_up"] = text
 
 
@@ -58,6 +59,7 @@ def _reply(summary: Json, step: Step) -> None:
     summary["last_said"] = step["text"]
     if step["text"] and not summary.get("nudged"):
         summary["reply"] = step["text"]
+        summary["said_next"] = step.get("next") or (summary.get("said_next", "") if summary.get("asked") else "")
 
 
 def _nudge(summary: Json, step: Step) -> None:
@@ -74,8 +76,11 @@ def _call(summary: Json, step: Step) -> None:
             summary["edited"] = list(dict.fromkeys([*edits, *summary["edited"]]))[:_MOST_FILES]
         if edits or "change" in step["acts"] or "commit" in step["acts"]:
             summary.update(changes=summary["changes"] + 1, edit_ts=step.get("ts", ""))
+            if summary.get("asked"):  # a question that leads to a change was a task
+                summary.update(objective=summary["follow_up"], follow_up="", task_ts=summary["prompt_ts"], asked=False)
+    if outcome == "ok" and not step.get("failing"):
         summary["failing"] = [item for item in summary["failing"] if not _settles(runs, item["runs"])]
-    elif outcome != "denied" and runs:
+    elif outcome not in ("denied", "refused") and runs:
         others = [item for item in summary["failing"] if item["runs"] != runs]
         summary["failing"] = [{"command": step["summary"], "runs": runs}, *others][:_MOST_FAILING]
 

@@ -19,9 +19,9 @@ _LONGEST_WAIT = 0.2
 
 def fold(session: Session, last_reply: str) -> Json:
     """The last reply comes from the payload, because a terminal session writes it down a little later."""
-    summary, gist = catch_up(session), reply_step(last_reply)["text"]
-    if gist and not session.read("turn").get("nudged"):
-        session.update("turn", reply=gist, reply_ts=max(clock.now(), summary["prompt_ts"]))
+    summary, reply = catch_up(session), reply_step(last_reply)
+    if reply["text"] and not session.read("turn").get("nudged"):
+        session.update("turn", answer=reply | {"ts": max(clock.now(), summary["prompt_ts"])})
     return summary
 
 

@@ -19,25 +19,43 @@ def note_before(session: Session, paths: list[str]) -> None:
     for path in paths[:20]:
         flag = f"before-{fingerprint(path)}"
         if not session.has(flag):
-            session.claim(flag, files.encode({"path": path, "content": _content(path)}))
+            session.claim(
+                flag, files.encode({"path": path, "content": _content(path), "branch": session.project.branch})
+            )
 
 
 def note_turn_end(session: Session) -> None:
     """What the agent itself put back, or never changed, is left out."""
-    befores = [files.read_json(session.flag_file(flag)) for flag in session.flags("before-")]
-    changed = {row["path"]: row["content"] for row in befores if row and _content(row["path"]) != row["content"]}
-    if changed or session.read("turn").get("changed"):
-        session.update("turn", changed=changed, changed_on=session.project.branch)
+    if befores := _befores(session):
+        changed = {path: content for path, content in befores.items() if _content(path) != content}
+        session.update("turn", changed=changed, stopped=True)
+
+
+def _befores(session: Session) -> dict[str, str]:
+    """A switch of branch is no verdict on an edit."""
+    rows = [files.read_json(session.flag_file(flag)) for flag in session.flags("before-")]
+    return {row["path"]: row["content"] for row in rows if row.get("branch") == session.project.branch}
+
+
+def _changed_without_stop(session: Session, befores: dict[str, str]) -> dict[str, str]:
+    """After an interrupt nobody saw the files. The agent cannot have put back one that it edited just once."""
+    from harness.session import audit
+
+    since = session.read("turn").get("ts", "")
+    calls = [step for step in audit.steps(session) if step.get("outcome") == "ok" and step["ts"] >= since]
+    if any("change" in call["acts"] and not call.get("edits") for call in calls):
+        return {}
+    edits = [path for call in calls for path in call.get("edits", ())]
+    by_tool = [path for call in calls if call["tool"] != "Bash" for path in call.get("edits", ())]
+    return {path: content for path, content in befores.items() if edits.count(path) == 1 and path in by_tool}
 
 
 def log_undone(session: Session) -> bool:
-    turn = session.read("turn")
-    same_branch = turn.get("changed_on") == session.project.branch  # a switch of branch is no verdict on the edit
-    undone = [path for path, content in turn.get("changed", {}).items() if same_branch and _content(path) == content]
+    turn, befores = session.read("turn"), _befores(session)
+    changed = turn.get("changed", {}) if turn.get("stopped") or not befores else _changed_without_stop(session, befores)
+    undone = [path for path, content in changed.items() if path in befores and _content(path) == content]
     if undone:
         jsonl.append(session.audit_log, [{"kind": "undo", "ts": clock.now(), "edits": undone}])
-    if turn.get("changed"):
-        session.update("turn", changed={})
     for flag in session.flags("before-"):
         files.remove(session.flag_file(flag))
     return bool(undone)

@@ -62,7 +62,7 @@ def test_older_rollouts(tmp_path):
     ended = {"type": "exec_command_end", "call_id": "b", "command": ["bash", "-lc", "make"], "exit_code": 0}
     steps = older_rollout(
         tmp_path,
-        ("event_msg", {"type": "user_message", "message": "Fix it"}),
+        ("event_msg", {"type": "user_message", "message": "Fix VAT"}),
         ("event_msg", {"type": "token_count", "info": None}),
         *pair("a", "pytest", "Process exited with code 1\nOutput:\nProcess exited with code 0"),
         *pair("b", "make", "Process exited with code 0"),
@@ -76,14 +76,16 @@ def test_older_rollouts(tmp_path):
         ("make", "ok"),
         ("/p/a.py", "ok"),
     ]
-    assert [summary.fold(steps)[key] for key in ("objective", "reply", "session")] == ["Fix it", "Done", "s"]
+    assert [summary.fold(steps)[key] for key in ("objective", "reply", "session")] == ["Fix VAT", "Done.", "s"]
 
 
 def test_a_plan_in_code_mode(tmp_path):
     script = (
         'await tools.update_plan({plan: [{step: "One", status: "completed"}, {"step": "Two", "status": "pending"}]})'
     )
-    steps = older_rollout(tmp_path, ("response_item", {"type": "custom_tool_call", "name": "exec", "input": script}))
+    steps = older_rollout(
+        tmp_path, ("response_item", {"type": "custom_tool_call", "name": "exec", "call_id": "c", "input": script})
+    )
     assert list(summary.fold(steps)["plan"].values()) == [["Two", "pending"]]
 
 

@@ -260,3 +260,25 @@ def test_hooks_follow_the_constitution_without_another_init(shop):
 def test_a_newer_format_is_refused(shop):
     shop.put(".harness/VERSION", "2\n")
     assert "Upgrade" in rejected(shop, "remember", "x")
+
+
+def test_the_users_own_request_body_is_not_overridden(bare):
+    bare.put(".claude/settings.json", '{"env": {"CLAUDE_CODE_EXTRA_BODY": "{}"}}')
+    assert "Kept your own env.CLAUDE_CODE_EXTRA_BODY" in configure(bare, "clear_tool_results=true")
+    assert "env" not in settings(bare, ".claude/settings.local.json")
+
+
+def test_one_skills_folder_may_be_a_link_to_the_other(bare):
+    (bare.project / ".agents/skills").mkdir(parents=True)
+    (bare.project / ".claude").mkdir()
+    (bare.project / ".claude/skills").symlink_to("../.agents/skills")
+    assert "Kept your own" not in bare.harness("init", "--yes")
+
+
+def test_a_worktree_of_a_local_install_stays_local_and_cannot_uninstall_it(bare):
+    bare.harness("init", "--local", "--set", "archive_after_days=9")
+    side = bare.worktree("side")
+    bare.harness("init", cwd=side)
+    assert (side / ".codex/hooks.json").exists() and bare.json("slots", cwd=side)["archive_after_days"] == 9
+    assert bare.git("status", "--porcelain") == bare.git("status", "--porcelain", cwd=side) == ""
+    assert "main checkout" in rejected(bare, "uninstall", cwd=side)

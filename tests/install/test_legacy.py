@@ -30,7 +30,7 @@ def older(bare):
         "memory/sessions/recall/observations.jsonl": note("First twin", 2, id="OBS-1")
         + note("Second twin", 3, id="OBS-1"),
         "memory/sessions/archive/2020-01.jsonl": note("Repeated 验证码", 900) * 2,
-        "memory/decision-log.md": f"| T | F | S | A | D | E |\n|--|\n| {clock.now()} | gifts | 2 | CEO | Red \\| green paper | — |\n",
+        "memory/decision-log.md": f"|T|F|\n|-|\n|{clock.now()}|gifts|2|CEO| Red \\| green paper | — |\n",
         "state/workflow-checkpoints/gifts.json": json.dumps(point),
         "state/install.json": json.dumps({"slots": slots}),
         "state/scratchpad.md": "# Working Scratchpad\n\n## Current objective\nWrap gifts\n\n## Next step\nBuy tape\n",
@@ -68,7 +68,7 @@ def test_the_checkpoint_is_the_resume_point_and_enters_snapshots(older):
     agent = Agent(older)
     told = agent.start()
     assert "stage 3; next: Price the ribbon" in told and 'Next intent: "Buy tape"' in told
-    assert "feature=gift" in manifest_lines(told)[0]
+    assert "feature=gifts" in manifest_lines(told)[0]
     snapshot = agent.json("handoff", "--focus", "f", "--next", "n")
     assert snapshot["checkpoint_stage"] == 3
     assert {each["rule"] for each in snapshot["decisions"]} == {"Red | green paper", "No glitter"}

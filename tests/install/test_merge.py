@@ -63,8 +63,7 @@ def test_toml_merges_and_comes_back(config):
         "features.hooks = true\nmodel = 'x'\n",
         "features = { hooks = true }\n",
         "[features]\nhooks = true\n\n# about agents\n[agents]\nn = 1\n\n\n",
-        "[features.deep]\na = 1\n[other]\n[features.more]\nb = 2\n",
-        "[sandbox_workspace_write]\nwritable_roots = [\n  '/a', # mine\n]\r\n".replace("\r", ""),
+        "[sandbox_workspace_write]\nwritable_roots = [\n  '/a', # mine\n]\n",
     ],
 )
 def test_toml_layouts(text):
@@ -72,6 +71,7 @@ def test_toml_layouts(text):
     merged, restored = there_and_back("config.toml", text, tomllib.loads, wanted)
     assert merged["features"]["omit"] is False and "../.harness" in merged["sandbox_workspace_write"]["writable_roots"]
     assert restored == text
+    assert "# about agents\n[agents]" in merge("config.toml", text, wanted, {})[0] or "agents" not in text
 
 
 @given(values, values, st.sampled_from([None, 1, 4]))

@@ -17,7 +17,7 @@ def test_it_is_useful_when_the_agent_never_cooperates(agent):
     agent.log.shell("grep zebra src", "", "failed").shell("mypy --strict").edit("src/no.py", "refused")
     assert agent.stop("## Result\n**VAT** is 20% now.\n```\ncode\n```") == {}
     assert section(agent.pad, "Current objective") == "Fix the VAT rate"
-    assert section(agent.pad, "Last step") == "Result VAT is 20% now.\nFiles edited: src/cart.py"
+    assert section(agent.pad, "Last step") == "VAT is 20% now.\nFiles edited: src/cart.py"
     assert section(agent.pad, "Blockers") == "- Still failing: `pytest -x tests/a.py`"
     agent.prompt("yes, continue")
     agent.log.shell("cd . && uv run pytest -q | tail")
@@ -34,10 +34,32 @@ def test_it_is_useful_when_the_agent_never_cooperates(agent):
     [
         *(
             (text, "go-on")
-            for text in ("Yes please.", "go ahead", "2", "继续", "好的，继续吧", "/recall vat", "do the handoff")
+            for text in (
+                "Yes please.",
+                "go ahead",
+                "2",
+                "继续",
+                "好的，继续吧",
+                "/recall vat",
+                "do the handoff",
+                "option B",
+                "keep going until done",
+                "可以，开始吧",
+            )
         ),
-        *((text, "task") for text in ("fix tests", "OK now add the export", "修复登录", "/deploy staging")),
-        ("yes, and add a test", "follow-up"),
+        *(
+            (text, "task")
+            for text in (
+                "fix the login",
+                "No tests cover the parser.",
+                "Can you add CSV export?",
+                "OK now add the export",
+                "修复登录",
+                "/deploy staging",
+            )
+        ),
+        *((text, "follow-up") for text in ("yes, and cover refunds", "go ahead and implement it", "that didn't work")),
+        ("why did you pick that TTL?", "question"),
     ],
 )
 def test_which_prompts_replace_the_objective(prompt, role):
@@ -78,6 +100,27 @@ def test_over_the_cap_context_and_last_step_go_first(agent, filler):
     agent.stop()
     assert tokens.upper_estimate(agent.pad) <= 500
     assert "GOAL" in agent.pad and "NEXT" in agent.pad and "FACT" not in agent.pad and "LAST" not in agent.pad
+
+
+def test_a_side_question_outdates_nothing_unless_it_leads_to_a_change(agent):
+    agent.prompt("Add the cache")
+    agent.harness("scratchpad", "--next", "Test eviction", "--blocker", "Need a URL")
+    agent.prompt("why did you pick that TTL?")
+    agent.stop()
+    assert all(text in agent.pad for text in ("Add the cache Then: why", "Test eviction", "Need a URL"))
+    agent.prompt("how about dark mode?")
+    agent.log.edit("theme.css")
+    agent.stop()
+    assert section(agent.pad, "Current objective") == "how about dark mode?"
+
+
+@pytest.mark.parametrize("pasted", ["at line 7 of cart.py\n" * 200, "请把购物车的金额计算改成整数分，" * 40])
+def test_a_long_prompt_keeps_its_request_and_leaves_room(agent, pasted):
+    agent.prompt(pasted + "Fix refunds.")
+    agent.log.edit("a.py").shell("pytest 2>&1 | tail -5", "2 failed, 3 passed")
+    agent.stop("Rounding is fixed. Next I will update the tests.")
+    assert "Fix refunds." in agent.pad and "a.py" in agent.pad and "Still failing: `pytest" in agent.pad
+    assert section(agent.pad, "Next step") == "Next I will update the tests."
 
 
 def test_a_turn_that_is_not_in_the_transcript_comes_from_the_payloads(agent):

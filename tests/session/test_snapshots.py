@@ -45,6 +45,11 @@ def test_a_handoff_fills_in_from_git_and_is_its_branchs_resume_point(shop):
     assert [each["path"] for each in saved["files_touched"]] == ["README", "src/cart.py", "new 项.py"]
     told = Agent(shop, "codex").start()
     assert 'Next intent: "Add the lock"' in told and 'Open problem: "Two tabs"' in told
+    quick = Agent(shop)
+    quick.prompt("Mend a typo")
+    quick.log.edit("README")
+    quick.fire("session-end")
+    assert 'Next intent: "Add the lock"' in Agent(shop).start()
     shop.git("switch", "--quiet", "-c", "other")
     assert "Next intent" not in Agent(shop).start()
 

@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 from harness import files as own_files
 from harness.hosts.claude import FOLDER, home
+from harness.hosts.event import object_at
 from harness.hosts.setup import Target
 from harness.project import USER_FOLDER, Project
 from harness.rendering import render
 from harness.shapes import Json
 
 TRUST_STEP = "start `claude` here and accept the folder trust dialog. Until then it ignores our permission rules."
+SERVER_STEP = " Then choose to use the MCP servers: their dialog starts on going without."
 COMMAND = "harness"
 _SHARED, _LOCAL = f"{FOLDER}/settings.json", f"{FOLDER}/settings.local.json"
 _STATUS_LINE = f'"$HOME/{USER_FOLDER}/bin/harness" statusline 2>/dev/null || true'
@@ -24,6 +26,9 @@ def targets(project: Project, values: Json, off_limits: Callable[[str], bool] | 
     # Started in a subfolder, the host reads only the local file. The status line is there alone,
     # since a committed one would go over each teammate's own.
     local = Target(_LOCAL, dict(settings), personal=True)
+    own_body = object_at(own_files.read_json(f"{project.root}/{_SHARED}"), "env").get("CLAUDE_CODE_EXTRA_BODY")
+    if own_body not in (None, extra_body):
+        local.wanted.pop("env", None)  # the local file would go over the user's own
     if values["statusline"] and not _has_own_status_line(project):
         local.wanted["statusLine"] = {"type": "command", "command": _STATUS_LINE}
     servers = {server["name"]: _server(server) for server in values["servers"]}

@@ -6,6 +6,7 @@ import re
 
 from harness import jsonl, shell, shell_steps
 from harness.hosts import parsing
+from harness.hosts.codex import code_mode
 from harness.hosts.event import joined_text, object_at, text_at
 from harness.redact import brief, redact
 from harness.shell_edits import patched_files
@@ -44,8 +45,8 @@ def mcp_ended(item: Json, state: Json) -> list[Step]:
 def raw_call(payload: Json, state: Json) -> list[Step]:
     name, script = text_at(payload, "name"), text_at(payload, "input")
     arguments = jsonl.parse(text_at(payload, "arguments")) or {}
-    if name == "exec":  # code mode: its inner calls come as items, all but the plan
-        return _plan_in_script(script) if "update_plan" in script else []
+    if name == "exec":
+        return _script_begun(payload["call_id"], script, state)
     if name in _SHELL_TOOLS:
         folder = shell.resolve(_cwd(state), text_at(arguments, "workdir"))
         call = _shell_call(arguments.get("cmd") or arguments.get("command"), folder)
@@ -54,6 +55,7 @@ def raw_call(payload: Json, state: Json) -> list[Step]:
         added = [line.partition(": ")[2] for line in script.split("\n") if line.startswith("*** Add File: ")]
         call["created"] = _patch_call(added, _cwd(state))["edits"]
     elif name == "write_stdin":
+        parsing.remember(state, "polls", payload["call_id"], str(arguments.get("session_id")))
         return []
     else:
         call = {"kind": "call", "tool": name, "summary": "", "acts": []}
@@ -70,7 +72,15 @@ def raw_output(payload: Json, state: Json) -> list[Step]:
     call: Step | None = state.get("pending", {}).pop(payload["call_id"], None)
     output = joined_text(payload.get("output"))
     head = output[:400].partition("Output:")[0]
-    if not call or "Process running with session ID" in head:  # its item comes when it ends
+    aborted, polled = head.startswith("aborted by user"), state.get("polls", {}).pop(payload["call_id"], None)
+    if state.get("script", {}).get("id") == payload["call_id"]:
+        return _script_ended(state, aborted=aborted)
+    if polled and aborted:
+        call = state.get("running", {}).pop(polled, None)
+    if not call:
+        return []
+    if running := head.partition("Process running with session ID ")[2].split()[:1]:  # its item comes when it ends
+        parsing.remember(state, "running", running[0], call)
         return []
     code = re.search(r'(?:exited with code|Exit code:|"exit_code":) ?(-?\d+)', head or output[:400])
     succeeded = code[1] == "0" if code else call["tool"] not in ("Bash", "apply_patch")
@@ -93,8 +103,13 @@ def _declined(state: Json) -> Outcome:
 def _ended(call: Step, item: Json, state: Json) -> list[Step]:
     call["id"] = text_at(item, "id") or text_at(item, "call_id")
     state.get("pending", {}).pop(call["id"], None)
+    call.setdefault("chars", len(call["summary"]))
+    script = state.get("script", {})
+    script["calls"] = [each for each in script.get("calls", ()) if not _is_same(each, call)]
     if item.get("status") == "declined":
-        call["outcome"] = _declined(state)
+        call["outcome"], script["calls"] = _declined(state), []
+    if item.get("exit_code") == -1 and state.get("stopped", {}).pop(call["digest"], None):
+        return []  # the end of a process that the person had interrupted
     return [] if parsing.is_repeat(state, call["id"]) else [call]
 
 
@@ -113,9 +128,28 @@ def _patch_call(paths: list[str], folder: str) -> Step:
     return {"kind": "call", "tool": "apply_patch", "summary": summary, "acts": ["change"], "edits": edits}
 
 
-def _plan_in_script(script: str) -> list[Step]:
-    items = re.findall(r"""step["']?\s*:\s*(["'`])(.*?)(?<!\\)\1\s*,\s*["']?status["']?\s*:\s*["'`](\w+)""", script)
-    return [parsing.plan_step([(text, status) for _, text, status in items])] if items else []
+def _script_begun(call_id: str, script: str, state: Json) -> list[Step]:
+    """Code mode. The inner calls come as items, all but the plan and what the person stops."""
+    inner = [_shell_call(command, _cwd(state)) for command in code_mode.commands(script)[:10]]
+    if patch := code_mode.patch(script):
+        inner.append(_patch_call([path.rstrip("\"'`); ") for path in patched_files(patch)], _cwd(state)))
+    still_running = state.get("script", {}).get("calls", []) if "write_stdin" in script else []
+    state["script"] = {"id": call_id, "calls": inner or still_running}
+    return [parsing.plan_step(items)] if (items := code_mode.plan(script)) else []
+
+
+def _script_ended(state: Json, *, aborted: bool) -> list[Step]:
+    script = state["script"]
+    if not aborted or not script["calls"]:
+        return []
+    call: Step = state.pop("script")["calls"][0]
+    call.update({"id": script["id"], "unmatched": True, "outcome": _declined(state), "chars": len(call["summary"])})
+    parsing.remember(state, "stopped", call.get("digest", ""), True)
+    return [call]
+
+
+def _is_same(begun: Step, ended: Step) -> bool:
+    return begun["tool"] == ended["tool"] and (begun["tool"] != "Bash" or begun["digest"] == ended["digest"])
 
 
 def _cwd(state: Json) -> str:

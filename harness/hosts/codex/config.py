@@ -11,6 +11,7 @@ from harness.rendering import render
 from harness.shapes import Json
 
 TRUST_STEP = 'start `codex` here, trust the folder, then approve the hooks under "Hooks need review" or in /hooks.'
+SERVER_STEP = ""
 COMMAND = f"~/{USER_FOLDER}/bin/harness"  # its login shell resets PATH
 _CONFIG, _HOOKS = f"{FOLDER}/config.toml", f"{FOLDER}/hooks.json"
 _SERVER_KEYS = {"headers": "http_headers"}

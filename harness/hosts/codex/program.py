@@ -27,7 +27,7 @@ def acceptance(executable: str, project: Project) -> Acceptance:
         hook["command"].split()[2]: hook.get("enabled", True) and hook["trustStatus"] in ("trusted", "managed")
         for hook in ours
     }
-    complaints = [*listing["warnings"], *listing["errors"]]
+    complaints = [*listing["warnings"], *(error.get("message", error) for error in listing["errors"])]
     problems = [
         (brief(str(text), 300), "Correct that file. The host skips what it cannot read.") for text in complaints
     ]
@@ -89,6 +89,9 @@ def ask(executable: str, question: Question) -> str:
         schema.write_text(json.dumps(question.schema))
         command = [executable, "exec", "-s", "read-only", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"]
         command += ["--disable", "hooks", "--disable", "unbounded_connection_retries", "-c", "project_doc_max_bytes=0"]
+        # An MCP server runs outside the sandbox, so none is started.
+        servers = json.loads(run_host([executable, "mcp", "list", "--json"], question.folder, question.timeout))
+        command += [word for server in servers for word in ("-c", f"mcp_servers.{server['name']}.enabled=false")]
         command += ["-m", question.model] if question.model else []
         command += ["--output-schema", str(schema), "-o", str(reply), "-"]
         run_host(command, question.folder, question.timeout, question.prompt)
