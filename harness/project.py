@@ -50,9 +50,10 @@ class Project:
         return user_path(f"projects/{fingerprint(self.main)}/{relative}")
 
     def in_force(self, relative: str) -> str:
-        """A file of this checkout, or else the main one's, as after `init --local`."""
+        """A file of this checkout. A worktree that has no install of its own, as after `--local`, uses the main one."""
         own = f"{self.root}/{relative}"
-        return own if self.main == self.root or os.path.exists(own) else f"{self.main}/{relative}"
+        is_own = self.main == self.root or os.path.exists(self.committed("VERSION")) or os.path.exists(own)
+        return own if is_own else f"{self.main}/{relative}"
 
     def relative(self, path: str) -> str:
         """Relative to the checkout that holds it. Other paths stay absolute."""

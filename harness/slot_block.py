@@ -55,6 +55,11 @@ def locate(text: str) -> tuple[int, int] | None:
         raise HarnessError(f"constitution.md: the toml blocks at lines {lines} each hold slots. Keep them in one.")
     # A block whose every name is misspelt has no tables, unlike an example from another tool's config.
     ours = ours or [block for block in blocks if not re.search(r"^\s*\[", block["body"], re.M)]
+    if not ours and (stray := re.search(rf"(?:^|(?<=\r))[ \t]*({names})[ \t]*=", text, re.M)):
+        line = len(text[: stray.end()].splitlines())
+        raise HarnessError(
+            f"constitution.md:{line}: {stray[1]} is outside a ```toml block (with LF or CRLF line ends)."
+        )
     return (ours[0].start("body") + shift, ours[0].end("body") + shift) if ours else None
 
 

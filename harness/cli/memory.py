@@ -5,11 +5,11 @@ import os
 
 import click
 
-from harness import slots
+from harness import jsonl, slots
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.errors import HarnessError, UsageError
-from harness.memory import bodies, entries, search
+from harness.memory import bodies, entries, places, search
 from harness.memory.manifest import Manifest
 from harness.memory.store import Memory
 from harness.project import Project
@@ -113,6 +113,9 @@ def recall(words: tuple[str, ...], deep: bool, limit: int, session_id: str | Non
     """
     memory, query = common.memory(), " ".join(words).strip()
     session = lookup.named(memory.project, session_id) if session_id else lookup.calling(memory.project)
+    for path in (places.shared_file(memory.project), *places.recall_files(memory.project)):
+        if bad := [str(number) for number, row in jsonl.numbered(path) if row is None]:
+            echo(f"harness: {memory.project.relative(path)}:{bad[0]}: skipped, as it is not one JSON object.", err=True)
     if deep and not query:
         raise UsageError("--deep needs words to search for.")
     ids = [word.strip("[],") for word in query.split()]

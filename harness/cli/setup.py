@@ -70,12 +70,14 @@ def _questions(project: Project, changes: Json) -> Json:
 def _report(plan: Plan) -> None:
     groups: dict[tuple[str, str], list[str]] = {}
     for path, action in plan.changed():
+        if path.endswith("installed.json") or path.startswith(plan.project.outside("")):
+            continue  # our own bookkeeping
         path = path.replace(os.path.expanduser("~") + "/", "~/", 1) if os.path.isabs(path) else path
         folder = next((path.partition(name)[0] + name for name in ("/skills/", "/scripts/") if name in path), path)
         groups.setdefault((action, folder), []).append(path)
     for (action, folder), paths in groups.items():
         echo(f"{action:>9}  {paths[0] if len(paths) == 1 else f'{folder} ({len(paths)} files)'}")
-    if not groups:
+    if not plan.changed():
         echo("No file needed a change.")
     if plan.notes:
         echo("\n" + "\n".join(plan.notes))

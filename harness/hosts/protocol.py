@@ -17,6 +17,7 @@ class Facts(Protocol):
     SKILLS_FOLDER: str
     COMPACT_COMMAND: str
     CAN_ASK: bool  # whether a hook can make the host ask the user
+    TOKEN_METRICS: tuple[str, ...]  # in its OpenTelemetry export
 
     def home(self) -> str: ...
 

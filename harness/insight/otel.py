@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from harness import hosts
 from harness.errors import HarnessError
 from harness.shapes import Json
 
-_METRIC = "claude_code.token.usage"
+_METRICS = [metric for host in hosts.NAMES for metric in hosts.facts(host).TOKEN_METRICS]
 _CUMULATIVE = (2, "AGGREGATION_TEMPORALITY_CUMULATIVE")
 
 
@@ -27,7 +28,7 @@ def tokens_of(path: str, session_id: str) -> int:
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise HarnessError(f"{path} is not an OTLP JSON export of metrics: {error}.") from None
     if not series:
-        raise HarnessError(f"{path} holds no {_METRIC} for the session {session_id}.")
+        raise HarnessError(f"{path} holds no {' or '.join(_METRICS)} for the session {session_id}.")
     return round(sum(series.values()))
 
 
@@ -37,4 +38,4 @@ def _sums(path: str) -> Iterator[Json]:
     while start := re.compile(r"\S").search(text, at):
         export, at = json.JSONDecoder().raw_decode(text, start.start())
         scopes = (scope for resource in export.get("resourceMetrics", ()) for scope in resource["scopeMetrics"])
-        yield from (metric["sum"] for scope in scopes for metric in scope["metrics"] if metric["name"] == _METRIC)
+        yield from (metric["sum"] for scope in scopes for metric in scope["metrics"] if metric["name"] in _METRICS)

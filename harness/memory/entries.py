@@ -41,8 +41,8 @@ def note(kind: str, summary: str, **fields: object) -> Json:
 def complete(row: Json) -> Json:
     """Give a stored row the keys that readers rely on. An id that is missing is derived from the content."""
     row["ts"] = clock.normal(row.get("ts"))
-    if not isinstance(row.get("kind"), str):
-        row["kind"] = "observation"
+    kind = row.get("kind")
+    row["kind"] = kind.strip().lower() if isinstance(kind, str) else "observation"
     if not isinstance(row.get("id"), str) or not row["id"]:
         content = f"{row['ts']} {headline(row)} {row.get('details')}"
         row["id"] = str(row.get("id") or _id(row["kind"], row["ts"], fingerprint(content)[-8:]))

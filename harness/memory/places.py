@@ -34,11 +34,11 @@ def lock_file(project: Project) -> str:
 
 def flat_file(project: Project) -> str:
     """CCC-MAGI's, like the decision log and the checkpoints."""
-    return project.in_force(".harness/memory/observations.jsonl")
+    return project.personal("memory/observations.jsonl")
 
 
 def decision_log(project: Project) -> str:
-    return project.in_force(".harness/memory/decision-log.md")
+    return project.personal("memory/decision-log.md")
 
 
 def checkpoint_files(project: Project, inside: str = "") -> list[str]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import time
+from itertools import islice
 
-from harness import files, health, jsonl
+from harness import files, health, jsonl, slots
 from harness.errors import HarnessError
 from harness.session import summary as summaries
 
@@ -53,8 +54,12 @@ def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Json:
 
 def for_reading(session: Session, seconds: float = float("inf")) -> Json:
     """For commands, which may run where they cannot write: they then get the fold without saving it."""
+    active = max(files.modified(session.audit_log), files.modified(session.transcript))
     try:
-        return catch_up(session, seconds)
+        logged, summary = files.size(session.audit_log), catch_up(session, seconds)
+        if files.size(session.audit_log) != logged:  # reading a dead session must not make it look active
+            os.utime(session.audit_log, (active, active))
+        return summary
     except (OSError, HarnessError):
         from harness.hosts import stream
 
@@ -89,13 +94,9 @@ def _folded(summary: Json, steps: Iterable[Step]) -> Iterable[Step]:
 
 
 def _log(session: Session, steps: Iterable[Step]) -> None:
-    batch = []
-    for step in steps:
-        batch.append(step)
-        if len(batch) == _BATCH:
-            jsonl.append(session.audit_log, batch)
-            batch = []
-    jsonl.append(session.audit_log, batch)
+    wanted, remaining = "audit" not in slots.current(session.project)["disable"], iter(steps)
+    while batch := list(islice(remaining, _BATCH)):
+        jsonl.append(session.audit_log, batch if wanted else ())
 
 
 def _catch_up_agents(session: Session, cursors: Json, seconds: float) -> bool:

@@ -124,3 +124,13 @@ def test_weakening_a_guard_is_put_to_the_user_however_it_is_spelt(agent):
     reply = agent.before_shell("cd src && python -m harness learn --json --unlearn=P-001")["hookSpecificOutput"]
     assert reply["permissionDecision"] == {"claude": "ask", "codex": "deny"}[agent.host]
     assert not refusal_of(agent.before_shell("/x/harness pause")) and agent.before_shell("harness recall pause") == {}
+
+
+def test_a_worktree_has_its_own_rules(shop):
+    shop.harness("rule", "add", "--command", "make", "--because", "main's")
+    side = shop.worktree("side")
+    shop.harness("rule", "add", "--command", "just", "--because", "the side's", cwd=side)
+    assert [[rule["command"] for rule in shop.json("rule", "list", cwd=at)] for at in (None, side)] == [
+        ["make"],
+        ["just"],
+    ]

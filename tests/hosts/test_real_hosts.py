@@ -177,3 +177,14 @@ def test_escape_on_a_running_command_is_an_override(stage):
         terminal.wait_for("Stopped.")
     assert [(call["decision"], call["outcome"]) for call in place.json("audit")] == [("pass", "refused")]
     assert place.json("learn")["candidates"] == 1
+
+
+def test_our_commands_run_unprompted_from_a_subfolder_and_others_do_not(stage):
+    driver, place = stage.install(), stage.scratch
+    script = [
+        shell(f"{driver.harness} remember 'It’s saved'"),
+        shell(f"{driver.harness} rule remove R-1"),
+        say("Done."),
+    ]
+    seen = driver.run("Remember this", script, cwd=place.project / "src").seen()
+    assert "It’s saved" in place.harness("recall") and "No rule has the id" not in seen

@@ -282,3 +282,9 @@ def test_a_worktree_of_a_local_install_stays_local_and_cannot_uninstall_it(bare)
     assert (side / ".codex/hooks.json").exists() and bare.json("slots", cwd=side)["archive_after_days"] == 9
     assert bare.git("status", "--porcelain") == bare.git("status", "--porcelain", cwd=side) == ""
     assert "main checkout" in rejected(bare, "uninstall", cwd=side)
+
+
+@pytest.mark.parametrize("text", ["# Ours\n```\nhosts = []\n```\n", "# Ours\r```toml\rhosts = []\r```\r"])
+def test_slots_outside_a_toml_block_are_not_ignored(bare, text):
+    bare.put("constitution.md", text)
+    assert "constitution.md:3: hosts is outside" in rejected(bare, "init")

@@ -154,3 +154,9 @@ def test_caps_hold_in_a_session_and_count_afresh_after_compaction(agent, shop):
     rejected(shop, "recall", ids[4], **agent.variables)
     agent.start("compact")
     assert agent.json("status")["recall_left"] == {"body": 3, "search": 1}
+
+
+def test_a_line_that_does_not_parse_is_named_and_the_rest_is_read(shop):
+    shop.put(".harness/memory/decisions.jsonl", '{"kind": " Decision", "summary": "Good"}\n{"summary": "Bad",}\n')
+    done = shop.attempt("recall")
+    assert 'kind=decision date=unknown focus="Good"' in done.stdout and "decisions.jsonl:2: skipped" in done.stderr

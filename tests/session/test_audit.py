@@ -60,3 +60,21 @@ def test_the_listing_of_sessions(shop, host):
     keys = ("host", "branch", "objective", "calls", "tokens", "confidence", "compactions", "marker")
     assert [row[key] for key in keys] == [host, "main", "Fix VAT", 1, 7000, "REAL", 1, "[team: tdd]"]
     assert "7,000 REAL" in shop.harness("sessions")
+
+
+def test_a_disabled_log_is_not_kept(shop):
+    configure(shop, 'disable=["audit"]')
+    agent = Agent(shop)
+    agent.prompt("Fix VAT")
+    agent.before_shell("ls")
+    agent.log.edit("a.py")
+    agent.stop()
+    assert "a.py" in agent.pad and not (agent.folder / "audit.jsonl").exists()
+
+
+def test_reading_a_dead_session_does_not_make_it_the_latest(shop):
+    dead, live = Agent(shop), Agent(shop)
+    dead.prompt("Fix VAT")
+    dead.log.edit("a.py")
+    live.prompt("Fix tax")
+    assert shop.json("sessions") and shop.json("status")["session"] == live.id

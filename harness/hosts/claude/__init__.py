@@ -9,6 +9,7 @@ SKILL_PREFIX = "/"
 SKILLS_FOLDER = ".claude/skills"
 COMPACT_COMMAND = "/compact"
 CAN_ASK = True
+TOKEN_METRICS: tuple[str, ...] = ("claude_code.token.usage",)
 
 
 def home() -> str:

@@ -9,6 +9,7 @@ SKILL_PREFIX = "$"
 SKILLS_FOLDER = ".agents/skills"
 COMPACT_COMMAND = "/compact"
 CAN_ASK = False
+TOKEN_METRICS: tuple[str, ...] = ()
 
 
 def home() -> str:

@@ -30,5 +30,6 @@ def read(payload: Json) -> Event:
 
 def expose_command(launcher: str) -> str:
     """Commands run in a login shell, which resets PATH."""
-    plain = all(character.isalnum() or character in "/._-" for character in launcher)
-    return launcher if plain else "'" + launcher.replace("'", "'\\''") + "'"
+    if all(character.isalnum() or character in "/._-" for character in launcher):
+        return launcher
+    return '"' + "".join(f"\\{character}" if character in '"$`\\' else character for character in launcher) + '"'
