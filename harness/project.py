@@ -66,8 +66,9 @@ class Project:
 
     def aliases(self, path: str) -> list[str]:
         """Each relative name of a file: as given, behind its symlinks, and within a worktree inside the project."""
-        names = [self.relative(path), self.relative(os.path.realpath(path))]
-        nested = (folder for folder in _upwards(path)[1:] if folder.startswith(self.root + "/"))
+        nested = [folder for folder in _upwards(path) if folder.startswith(self.root + "/")]
+        is_plain = nested and not any(map(os.path.islink, nested))
+        names = [self.relative(path), self.relative(path if is_plain else os.path.realpath(path))]
         names += [path[len(folder) + 1 :] for folder in nested if os.path.isdir(f"{folder}/.harness")]
         return list(dict.fromkeys(names))
 

@@ -5,17 +5,11 @@ from __future__ import annotations
 import os
 
 from harness import shell
+from harness.patches import patched_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.shell_syntax import Command
-
-_PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")
-
-
-def patched_files(patch: str) -> list[str]:
-    lines = (line.strip() for line in patch.split("\n") if line.startswith(_PATCH_HEADERS))
-    return [line.partition(": ")[2] for line in lines]
 
 
 def edited_files(command: Command) -> list[str]:

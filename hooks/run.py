@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 import time
@@ -44,7 +43,6 @@ class Hook:
 
 def main(name: str = "", handle: Callable[[Hook], None] | None = None) -> None:
     """As `harness-hook HOST EVENT`, or as an event's own file with `HOST` alone."""
-    gc.disable()  # nothing here makes cycles worth collecting
     started = time.monotonic() - time.process_time()
     host, name = [*sys.argv, ""][1], name or [*sys.argv, "", ""][2]
     try:

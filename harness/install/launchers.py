@@ -13,13 +13,15 @@ def write(plan: Plan) -> None:
     known = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
     folders = list(dict.fromkeys([os.path.dirname(PACKAGE), *known]))
     gone = f"harness is not running: its environment ({sys.prefix}) is gone. Install it again and run `harness init`."
-    for name, module, options in (("harness", "cli.main", "-I"), ("harness-hook", "hooks.run", "-I -S")):
+    # A hook makes no cycles worth collecting, and most collections would come during its imports.
+    starts = (("harness", "cli.main", "-I", ""), ("harness-hook", "hooks.run", "-I -S", "import gc; gc.disable(); "))
+    for name, module, options, first in starts:
         text = render(
             "templates/scripts/launcher.sh",
             python=sys.executable,
             probe=f"{PACKAGE}/hooks/run.py",
             options=f"{options} -X utf8",
-            start=f"import sys; sys.path += {folders!r}; from harness.{module} import main; main()",
+            start=f"{first}import sys; sys.path += {folders!r}; from harness.{module} import main; main()",
             for_hooks=name == "harness-hook",
             gone=gone,
         )

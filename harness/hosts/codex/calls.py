@@ -8,8 +8,8 @@ from harness import jsonl, shell, shell_steps
 from harness.hosts import parsing
 from harness.hosts.codex import code_mode
 from harness.hosts.event import joined_text, object_at, text_at
+from harness.patches import patched_files
 from harness.redact import brief, redact
-from harness.shell_edits import patched_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -22,7 +22,7 @@ def read(payload: Json) -> Event:
     if event.tool == "Bash":
         event.command = command
     elif event.tool == "apply_patch":
-        from harness.shell_edits import patched_files
+        from harness.patches import patched_files
 
         event.edits = [os.path.normpath(os.path.join(event.cwd, path)) for path in patched_files(command)]
     return event
