@@ -64,6 +64,14 @@ class Project:
         inside = path if real == path else self.relative(real)
         return path if os.path.isabs(inside) else inside
 
+    def typed_path(self, path: str) -> str:
+        """A path or glob as typed in the working folder, unless it is plainly meant from the project's root."""
+        first = path.partition("/")[0]
+        is_at_root = first.startswith("*") or os.path.lexists(f"{self.root}/{first}")
+        if first and (os.getcwd() == self.root or (is_at_root and not os.path.lexists(first))):
+            return path
+        return self.relative(os.path.abspath(path))
+
     def aliases(self, path: str) -> list[str]:
         """Each relative name of a file: as given, behind its symlinks, and within a worktree inside the project."""
         nested = [folder for folder in _upwards(path) if folder.startswith(self.root + "/")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import pairwise
 
 from harness import shell
 from harness.patches import patched_files
@@ -47,7 +48,7 @@ def _named(command: Command) -> list[str]:
         )
         return (inside if is_folder else [target]) + named * (program == "mv")
     if program in ("curl", "dd"):
-        pairs = zip(words, words[1:], strict=False)  # noqa: RUF007
+        pairs = pairwise(words)
         named = [
             word.removeprefix("of=") for option, word in pairs if option in ("-o", "--output") or word[:3] == "of="
         ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from harness import shell
 from harness.commit_options import commit_options
 from harness.redact import brief, redact
@@ -79,7 +81,7 @@ def finish(step: Step, *, succeeded: bool, output: str) -> Step:
 
 def _reports_failure(output: str) -> bool:
     words = output.replace(",", " ").split()
-    counts = (count for count, word in zip(words, words[1:], strict=False) if word.rstrip(".;)") in _COUNTED_FAILURES)  # noqa: RUF007
+    counts = (count for count, word in pairwise(words) if word.rstrip(".;)") in _COUNTED_FAILURES)
     return any(count.isdecimal() and count.strip("0") for count in counts) or not _FAILURE_WORDS.isdisjoint(words)
 
 
@@ -175,7 +177,7 @@ def _act(command: Command, words: list[str], *, fed: bool, receiver: str) -> Act
 
 def _dumps_tree(words: list[str]) -> bool:
     if words[0] == "find":
-        return not any(word in _FIND_FILTERS and value != "*" for word, value in zip(words, words[1:], strict=False))  # noqa: RUF007
+        return not any(word in _FIND_FILTERS and value != "*" for word, value in pairwise(words))
     if words[0] == "rg":
         return "--files" in words and not shell.flags(words) & {"-g", "--glob", "-t", "--type"}
     if words[0] == "ls":

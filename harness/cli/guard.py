@@ -5,7 +5,6 @@ import click
 from harness import slots
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
-from harness.cli.memory import project_paths
 from harness.errors import HarnessError, UsageError
 from harness.guard import bans, cycles, rule_book, rules
 from harness.guard import gate as checks
@@ -28,7 +27,7 @@ def rule_add(command: str | None, path: str | None, because: str, warn: bool, as
     if (command is None) == (path is None):
         raise UsageError("Give either --command or --path.")
     project = common.project()
-    subject = project_paths(project, (path,))[0] if path else command or ""
+    subject = project.typed_path(path) if path else command or ""
     made = rule_book.make("command" if path is None else "path", subject, because, warn=warn)
     rule_book.add(project, made)
     return (

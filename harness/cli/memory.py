@@ -1,7 +1,6 @@
 """Commands that write and read memory."""
 
 import contextlib
-import os
 
 import click
 
@@ -17,8 +16,6 @@ from harness.session import allowance, lookup
 from harness.session.folder import Session
 from harness.shapes import Json
 from harness.text import counted
-
-_ID_PREFIXES = ("SS-", "OBS-", "DEC-", "FAIL-")
 
 
 @click.command(epilog=example("remember 'Prices are integer cents' --kind decision --file src/billing"))
@@ -48,7 +45,7 @@ def remember(
     memory = common.memory()
     project, session = memory.project, lookup.calling(memory.project)
     fields: Json = {"details": details, "feature": feature or project.feature, "tags": list(tags)}
-    fields |= {"files": project_paths(project, paths)} | ({"session": session.id} if session else {})
+    fields |= {"files": list(map(project.typed_path, paths))} | ({"session": session.id} if session else {})
     entry = entries.note(kind, text, **fields | ({"personal": personal} if kind == "decision" else {}))
     writer.remember(memory, entry, personal=personal, supersedes=supersedes)
     if (kind == "failure" and paths) or supersedes:
@@ -57,24 +54,6 @@ def remember(
         return common.echo_json(entry)
     shared = kind == "decision" and not personal
     return echo(entries.line(entry) + "\nSaved in .harness/memory/decisions.jsonl." * shared)
-
-
-def project_paths(project: Project, paths: tuple[str, ...]) -> list[str]:
-    """As typed from this folder, unless the path is plainly meant from the project's root."""
-
-    def from_root(path: str) -> str:
-        first = path.partition("/")[0]
-        if os.getcwd() == project.root and not os.path.isabs(path):
-            return path
-        if (
-            not os.path.lexists(first)
-            and (os.path.lexists(f"{project.root}/{first}") or first.startswith("*"))
-            and first
-        ):
-            return path
-        return project.relative(os.path.abspath(path))
-
-    return [from_root(path) for path in paths]
 
 
 def _signal(project: Project, *, regrets: bool = False, recalled: Json | None = None) -> None:
@@ -119,7 +98,7 @@ def recall(words: tuple[str, ...], deep: bool, limit: int, session_id: str | Non
     if deep and not query:
         raise UsageError("--deep needs words to search for.")
     ids = [word.strip("[],") for word in query.split()]
-    if ids and all(_is_id(memory, each) for each in ids):
+    if ids and all(map(memory.is_id, ids)):
         return _fetch(memory, session, ids, as_json)
     found = (
         search.search(memory, query, deep=deep, limit=min(limit, 25) if session else limit)
@@ -139,16 +118,6 @@ def recall(words: tuple[str, ...], deep: bool, limit: int, session_id: str | Non
         else "Nothing matches." + " --deep searches the archive too." * (not deep)
     )
     return echo("\n".join(map(entries.line, found)) or nothing)
-
-
-def _is_id(memory: Memory, word: str) -> bool:
-    """Older folders have ids of any form."""
-    is_ours = word.upper().startswith(_ID_PREFIXES) and any(map(str.isdigit, word))
-    return (
-        is_ours
-        or any(entry["id"] == word for entry in memory.entries)
-        or (not word.isalpha() and word.isascii() and "/" not in word and bool(memory.find(word)))
-    )
 
 
 def _outline(entry: Json) -> Json:
@@ -204,7 +173,7 @@ def handoff(
     project = memory.project
     session = lookup.named(project, session_id) if session_id else lookup.calling(project)
     told = {"focus": focus, "next": next_step, "decisions": list(decisions), "problems": list(problems)}
-    entry = write(memory, session, slots.current(project), told | {"files": project_paths(project, paths)})
+    entry = write(memory, session, slots.current(project), told | {"files": list(map(project.typed_path, paths))})
     return common.echo_json(entry) if as_json else echo(entries.line(entry))
 
 

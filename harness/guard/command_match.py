@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from harness import shell
 from harness.shell_syntax import Command, Parser
 
@@ -42,7 +44,7 @@ def covers(wanted: list[str], words: list[str]) -> bool:
     if not {usual(program, flag) for flag in shell.flags(wanted)} <= {usual(program, f) for f in shell.flags(words)}:
         return False
     remaining = [usual(program, word) for word in shell.operands(wanted)]
-    for previous, word in zip(words, words[1:], strict=False):  # noqa: RUF007
+    for previous, word in pairwise(words):
         if remaining and usual(program, word) == remaining[0]:
             del remaining[0]
         elif not word.startswith("-") and not _may_take_value(previous):

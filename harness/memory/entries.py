@@ -49,6 +49,11 @@ def complete(row: Json) -> Json:
     return row
 
 
+def looks_like_id(word: str) -> bool:
+    prefix, _, rest = word.upper().partition("-")
+    return prefix in ("OBS", *_PREFIXES.values()) and (rest[:1].isdigit() or rest.startswith("UNDATED"))
+
+
 def identity(entry: Json) -> tuple[str, str, str]:
     """Older folders have different entries under one id, so the id alone does not make a repeat."""
     return entry["id"], entry["ts"], headline(entry)

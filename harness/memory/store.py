@@ -63,6 +63,12 @@ class Memory:
     def live(self) -> list[Json]:
         return [entry for entry in self.recent if "retired" not in entry]
 
+    def is_id(self, word: str) -> bool:
+        """Whether a word is meant as an id. Older folders have ids of any form."""
+        if entries.looks_like_id(word) or any(entry["id"] == word for entry in self.entries):
+            return True
+        return "-" in word and any(map(str.isdigit, word)) and bool(self.find(word))
+
     def find(self, reference: str) -> list[Json]:
         """By `ID` or `ID@TIME`, in any tier."""
         wanted, _, ts = reference.partition("@")

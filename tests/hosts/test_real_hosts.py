@@ -67,8 +67,13 @@ def test_hints_and_rules_reach_the_model_also_in_a_subagent(stage):
     place.harness("remember", "Prices are cents", "--kind", "failure", "--file", "src/**")
     place.harness("rule", "add", "--command", "touch", "--because", "THE-REASON")
     script = [write(place.project / "src/a.py", "A = 1"), delegate("Make a file"), say("Done.")]
-    run = driver.run("Add a trigram index", script, unrestricted=True, for_subagent=[shell("touch made"), say("No.")])
-    assert prompted in run.seen(0) and "security-reviewer" in run.seen(0)
+    run = driver.run(
+        f"{driver.facts.SKILL_PREFIX}offload add a trigram index",
+        script,
+        unrestricted=True,
+        for_subagent=[shell("touch made"), say("No.")],
+    )
+    assert prompted in run.seen(0) and "security-reviewer" in run.seen(0) and "500 words at most" in run.seen(0)
     assert "name the file you are about to edit" in run.seen(1)
     assert (
         any("THE-REASON" in run.seen(at) for at in range(len(run.requests))) and not (place.project / "made").exists()

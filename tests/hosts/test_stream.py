@@ -111,3 +111,44 @@ def test_another_file_is_named_as_no_transcript(tmp_path):
     (tmp_path / "a").write_text('{"a": 1}\n')
     with pytest.raises(HarnessError, match="not a Claude Code or Codex transcript"):
         stream.whole(str(tmp_path / "a"))
+
+
+ABORTED = ("response_item", {"type": "custom_tool_call_output", "call_id": "c", "output": "aborted by user after 2s"})
+
+
+def script(source):
+    return "response_item", {"type": "custom_tool_call", "name": "exec", "call_id": "c", "input": source}
+
+
+def ended(status, exit_code):
+    item = {"type": "CommandExecution", "id": "inner", "command": ["sh", "-c", "make"], "status": status}
+    return "event_msg", {"type": "item_completed", "item": item | {"exit_code": exit_code}}
+
+
+def function(call_id, name, output, **arguments):
+    call = {"type": "function_call", "name": name, "call_id": call_id, "arguments": json.dumps(arguments)}
+    return ("response_item", call), (
+        "response_item",
+        {"type": "function_call_output", "call_id": call_id, "output": output},
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "summary_ends"),
+    [
+        ([script("tools.exec_command({cmd: 'make'})"), ABORTED, ended("failed", -1)], "make"),
+        ([script('tools.exec_command({"cmd": "make"})'), ended("declined", None), ABORTED], "make"),
+        ([script(r'tools.apply_patch("*** Begin Patch\n*** Add File: a.py\n+x\n*** End Patch")'), ABORTED], "/a.py"),
+        (
+            [
+                *function("inner", "exec_command", "Process running with session ID 7\nOutput:", cmd="make"),
+                *function("poll", "write_stdin", "aborted by user after 5s", session_id=7),
+                ended("failed", -1),
+            ],
+            "make",
+        ),
+    ],
+)
+def test_what_a_person_stops_in_codex_is_refused_once(tmp_path, rows, summary_ends):
+    (call,) = (step for step in older_rollout(tmp_path, *rows) if step["kind"] == "call")
+    assert call["outcome"] == "refused" and call["summary"].endswith(summary_ends)

@@ -20,7 +20,8 @@ _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
 
 def command_ended(item: Json, state: Json) -> list[Step]:
     call = _shell_call(item.get("command"), _folder(text_at(item, "cwd")) or _cwd(state))
-    shell_steps.finish(call, succeeded=item.get("exit_code") == 0, output=text_at(item, "aggregated_output"))
+    succeeded = item["exit_code"] == 0 if item.get("exit_code") is not None else item.get("status") == "completed"
+    shell_steps.finish(call, succeeded=succeeded, output=text_at(item, "aggregated_output"))
     return _ended(call, item, state)
 
 
