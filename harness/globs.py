@@ -23,6 +23,17 @@ def matches(pattern: str, path: str) -> bool:
     return _match(pattern.split("/") if anchored else ["**", pattern], path.split("/"))
 
 
+def may_hold(folder: str, pattern: str) -> bool:
+    """Whether the pattern names something below this folder in particular. The project's root is "" here."""
+    parts, patterns = [part for part in folder.split("/") if part], pattern.removeprefix("./").split("/")
+    pairs = zip(patterns, parts, strict=False)
+    return (
+        not folder.startswith("/")
+        and len(parts) < len(patterns)
+        and all(each != "**" and _match_name(each, part) for each, part in pairs)
+    )
+
+
 def _match(patterns: list[str], parts: list[str]) -> bool:
     if not patterns:
         return True

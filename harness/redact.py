@@ -30,13 +30,14 @@ _PREFIXED = (
 _PATTERNS = (
     (("private key",), rf"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----{_KEY_BODY})"),
     (("hooks.slack.com", "/api/webhooks/"), r"(?:hooks\.slack\.com/services|/api/webhooks)/(?P<secret>[\w/-]{16,})"),
-    (("authorization",), r"""(?i)authorization["']?: *["']?(?:\w+ )?(?P<secret>(?![$<{])[^\s"']{12,})"""),
+    (("authorization",), r"""(?i)authorization["']?: *["']?(?:\w+ )?(?P<secret>(?=\S*[\d=])[^\s"'$<]{12,})"""),
     (("cookie",), r"""(?i)cookie["']?: *["']?[\w-]+=(?P<secret>[^\s"';]{12,})"""),
     (("bearer ",), r"(?i)bearer +(?P<secret>(?=\S*\d)[\w.~+/=-]{12,})"),
-    (("curl ",), r"""(?:-u|--user)[ =]?["']?[^\s:"']+:(?P<secret>[^\s"']+)"""),
-    (("mysql ", "mysqldump ", "mariadb "), rf"(?:mysql|mariadb)[^\n|;]{{0,200}}? -p{_VALUE}"),
-    (("sshpass", "docker login"), rf"(?:sshpass|docker login)[^\n|;]{{0,200}}? -p +{_VALUE}"),
-    (("redis-cli",), rf"redis-cli[^\n|;]{{0,200}}? -a +{_VALUE}"),
+    (("curl ",), r"""curl [^\n|;&]{0,300}?(?:-u|--user)[ =]?["']?[^\s:"']+:(?P<secret>[^\s"']+)"""),
+    (("mysql ", "mysqldump ", "mariadb "), rf"(?:mysql|mariadb)[^\n|;&]{{0,200}}? -p{_VALUE}"),
+    (("sshpass", "docker login"), rf"(?:sshpass|docker login)[^\n|;&]{{0,200}}? -p +{_VALUE}"),
+    (("redis-cli",), rf"redis-cli[^\n|;&]{{0,200}}? -a +{_VALUE}"),
+    (("密码", "密钥"), r"密[码钥](?:是|为|[:：=]) *(?P<secret>[!-~]{6,})"),
     (("<password>",), r"(?i)<password>(?P<secret>[^<\s]+)</"),
     *((cues, f"{_START}(?P<secret>{pattern})") for cues, pattern in _PREFIXED),
 )
@@ -48,10 +49,12 @@ _IN_URLS = (
 
 # A name in front of a value is also everyday code and prose, so the value must look the part.
 _NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig")
-_ASSIGNED = rf"""(?i)(?:{"|".join(_NAMES)})[\w-]{{0,30}}\\?["']?(?P<link>=|\s*[:=]\s*| +is +| +)\\?{_VALUE}"""
-_SURE_NAMES = frozenset(("password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "apikey", "credentials"))
-_LIKELY_NAMES = frozenset(("key", "keys", "tokens", "secrets", "credential", "auth", "sig", "signature"))
-_ABOUT_A_SECRET = frozenset(("file", "path", "url", "name", "count", "limit", "id", "type", "field", "var", "length"))
+_LINK = r"(?P<link>: ?\w+ = |\s*(?::=|=>|:\*\*|[:=])\s*| (?:for \w+ )?is +| +)"
+_ASSIGNED = rf"""(?i)(?:{"|".join(_NAMES)})[\w-]{{0,30}}\\?["']?\]?{_LINK}\\?{_VALUE}"""
+_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "_pass", "_pwd")
+_SURE_ENDINGS = ("secret", "token", "apikey", "api_key", "secretkey", "secret_key", "access_key", "private_key")
+_LIKELY_ENDINGS = ("key", "keys", "tokens", "secrets", "credential", "credentials", "auth", "sig", "signature")
+_QUALIFIERS = ("prod", "production", "dev", "staging", "test", "live", "local", "base", "value", "old", "new")
 
 
 def redact(text: str) -> str:
@@ -101,30 +104,38 @@ def _mask_assigned(text: str) -> str:
     return "".join(pieces) + text[done:]
 
 
+def _sort_of(name: str) -> str:
+    """`password`, `sure`, `likely` or nothing, by how the name ends: `token_ttl` is about a secret, and is none."""
+    parts = [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    while len(parts) > 1 and parts[-1] in _QUALIFIERS:
+        parts.pop()
+    spelt = "_" * name.isupper() + "_".join(parts)
+    sorts = (("password", _PASSWORD_ENDINGS), ("sure", _SURE_ENDINGS), ("likely", _LIKELY_ENDINGS))
+    return next((sort for sort, endings in sorts if spelt.endswith(endings)), "")
+
+
 def _looks_secret(match: re.Match[str]) -> bool:
     value, link, text = match["secret"], match["link"], match.string
     bare, name = value.strip("\"'").rstrip(".:)`"), text[max(match.start() - 40, 0) : match.start("link")].split()[-1]
-    parts = [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    is_password = any("passw" in part or part in ("pass", "pwd", "passphrase") for part in parts)
-    is_sure = is_password or bool(_SURE_NAMES.intersection(parts)) or (parts[-1:] == ["key"] and "api" in parts)
-    if not (is_sure or _LIKELY_NAMES.intersection(parts)) or parts[-1] in _ABOUT_A_SECRET:
+    sort, is_quoted, mixed = (
+        _sort_of(name),
+        value[0] in "\"'",
+        any(map(str.isdigit, bare)) and any(map(str.isalpha, bare)),
+    )
+    if not sort or len(bare) < 4 or bare.startswith(("<", "{", "-", "=", "~/", "./", "${", MASK[:-1])):
         return False
-    if len(bare) < 4 or bare.startswith(("$", "<", "{", "-", "=", "~/", "./", MASK[:-1])):
+    if bare.lower() in ("true", "false", "none", "null") or (bare.isdigit() and sort != "password"):
         return False
-    if bare.lower() in ("true", "false", "none", "null") or (bare.isdigit() and not is_password):
-        return False
-    mixed = any(c.isdigit() for c in bare) and any(c.isalpha() for c in bare)
-    if (bare[0] == "/" and not mixed) or (re.match(r"[\w.]+[(\[]", bare) and not (mixed and is_password)):
-        return False  # a path, or code
-    is_commit = len(bare) in (7, 8, 12, 40) and not bare.strip("0123456789abcdef")
-    if is_commit and link != "=" and not (len(bare) == 40 and is_sure and ":" in link):
+    is_code = not is_quoted and not mixed and (re.match(r"[\w.]+[(\[]", bare) or _sort_of(bare) or bare[0] == "/")
+    is_commit = len(bare) in (7, 40) and not bare.strip("0123456789abcdef") and "=" not in link
+    if is_code or (bare[0] == "$" and value[0] != "'") or (is_commit and (len(bare) == 7 or ":" not in link)):
         return False
     random = mixed and len(bare) >= 16 and "." not in bare[-5:] and bool(re.search(r"[A-Za-z0-9]{10}", bare))
-    if not is_sure:
+    if sort == "likely" or (link.isspace() and not name.startswith("--")):
         return random
-    if link == "=" or value[0] in "\"'" or (link.isspace() and name.startswith("--")):
+    if "=" in link or link.isspace() or is_quoted:
         return True
-    if link.isspace():
-        return random
+    if sort == "sure":
+        return random or (mixed and len(bare) >= 12 and "is" not in link)
     ends_line = text[match.end() : match.end() + 1] in ("", "\n") and "is" not in link
-    return random or (mixed and len(bare) >= 6) or (is_password and ends_line and len(bare) >= 10)
+    return (mixed and len(bare) >= 6) or (ends_line and len(bare) >= 9)

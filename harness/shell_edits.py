@@ -10,11 +10,18 @@ from harness.patches import patched_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from harness.shell_syntax import Command
 
+_MOST_MATCHES = 500
 
-def edited_files(command: Command) -> list[str]:
-    return [shell.resolve(command.folder, path) for path in (*command.writes, *_named(command)) if path]
+
+def edited_files(command: Command, *, look: bool = False) -> list[str]:
+    """With `look`, globs and folders are settled by the disk, which is of use only before the command runs."""
+    named = _named(command, lambda path: look and os.path.isdir(shell.resolve(command.folder, path)))
+    paths = [shell.resolve(command.folder, path) for path in (*command.writes, *named) if path]
+    return [each for path in paths for each in _expanded(path)] if look else paths
 
 
 def edits_in_place(command: Command) -> bool:
@@ -28,7 +35,7 @@ def sed_files(words: list[str]) -> list[str]:
     return found if shell.flags(words) & {"-e", "-f", "--expression"} else found[1:]
 
 
-def _named(command: Command) -> list[str]:
+def _named(command: Command, is_folder: Callable[[str], bool]) -> list[str]:
     program, words = command.program, command.words
     if program == "git":
         words = shell.split_git(words)[1]
@@ -36,17 +43,10 @@ def _named(command: Command) -> list[str]:
             return words[words.index("--") + 1 :]
         in_tree = words[:1] in (["rm"], ["mv"], ["restore"]) and not {"--cached", "--staged"} & set(words)
         program = words[0] if in_tree else ""
-    if program in ("cp", "mv", "ln", "install", "rsync") and len(named := shell.operands(words, ("-m",))) > 1:
-        target = named.pop(0 if "-t" in words else -1)
-        # Whether the target is a folder is not always to be seen.
-        inside = [f"{target}/{os.path.basename(path.rstrip('/'))}" for path in named]
-        is_folder = (
-            len(named) > 1
-            or "-t" in words
-            or target.endswith(("/", "."))
-            or ("." in named[0][1:] and "." not in os.path.basename(target))
-        )
-        return (inside if is_folder else [target]) + named * (program == "mv")
+    if program in ("cp", "mv", "ln", "install"):
+        return _copied(program, words, is_folder)
+    if program == "find" and "-delete" in words and not any(word.startswith(("-name", "-path")) for word in words):
+        return words[1:2]
     if program in ("curl", "dd"):
         pairs = pairwise(words)
         named = [
@@ -58,3 +58,30 @@ def _named(command: Command) -> list[str]:
     if program == "apply_patch":
         return patched_files(command.stdin or words[-1])
     return sed_files(words) if edits_in_place(command) else []
+
+
+def _copied(program: str, words: list[str], is_folder: Callable[[str], bool]) -> list[str]:
+    named = shell.operands(words, ("-m",))
+    told = [word.partition("=")[2] for word in words if word.startswith("--target-directory=")]
+    told += [
+        word for option, word in pairwise(words) if option[:1] == "-" and option[1:].isalpha() and option[-1] == "t"
+    ]
+    if len(named) + len(told) < 2:
+        return []
+    target = told[0] if told else named[-1]
+    sources = [path for path in named if path != target]
+    into = told or len(sources) > 1 or target.endswith(("/", ".")) or is_folder(target)
+    made = [f"{target}/{os.path.basename(path.rstrip('/'))}" for path in sources] if into else [target]
+    return made + sources * (program == "mv")
+
+
+def _expanded(path: str) -> list[str]:
+    head, brace, rest = path.partition("{")
+    choices, closed, tail = rest.partition("}")
+    if brace and closed and "," in choices and path.count("{") < 4:
+        return [each for choice in choices.split(",") for each in _expanded(head + choice + tail)]
+    if "*" not in path and "?" not in path:
+        return [path]
+    import glob
+
+    return glob.glob(path)[:_MOST_MATCHES] or [path]

@@ -20,6 +20,15 @@ SECRETS = [
         form.format(CORE)
         for form in ("https://{}@example.com", "mysql://root:123/{}@h", "x://u:p@ss/{}@h", "password=P(a){}")
     ),
+    *(
+        form.format("zq7hunter2")
+        for form in ("password='${}'", "c['password'] = '{}'", "password := '{}'", "AUTHTOKEN={}")
+    ),
+    *(
+        form.format("zq7hunter2")
+        for form in ("password: str = '{}'", "**Password:** {}", "SECRET_KEY=a({}", "密码是 {}")
+    ),
+    "the password for staging is zq7hunter2",
     "DB_PASSWORD_PROD=zq7pass",
     "password: zq7horse",
     f"eyJ{CORE}.{CORE}.{CORE}",
@@ -59,6 +68,10 @@ def test_redacting_twice_changes_nothing(secret):
         'Set sort_key=created_at and max_tokens=limit; cache_key="user"; sort --key=name; fixed password: 3f2a1bc',
         "http://localhost:8080?email=a@b.c with cookie: SameSite=Strict and TOKEN_FILE=secrets.txt",
         "The auth design: signal=SIGTERM, keyboard=qwerty, author=someone, 12 passed",
+        'Use token_ttl=3600s and credentials: "include"; the token is base64-encoded; PASSWORD_RESET_TIMEOUT=3600',
+        "pass 'utf-8' to login(password=password); grep 'token' 'src/a.py'; first pass: utf8mb4; pass_rate=0.94",
+        "Auth token: OAuth2 only. Fix authorization: check permissions/roles. curl x && date -u +%H:%M",
+        "mysql -e 'select 1' && mkdir -pv x; docker login --password-stdin registry.io && docker run -p 8080:80 a",
         "task-management-system-for-the-warehouse and sk-learn",
     ],
 )

@@ -28,6 +28,8 @@ def rule_add(command: str | None, path: str | None, because: str, warn: bool, as
         raise UsageError("Give either --command or --path.")
     project = common.project()
     subject = project.typed_path(path) if path else command or ""
+    if path and subject.startswith(("/", "..")):
+        raise UsageError(f"{path} is outside the project. Give a path from its root, like src/generated.")
     made = rule_book.make("command" if path is None else "path", subject, because, warn=warn)
     rule_book.add(project, made)
     return (

@@ -12,6 +12,7 @@ from harness.memory import bodies, entries, places, search
 from harness.memory.manifest import Manifest
 from harness.memory.store import Memory
 from harness.project import Project
+from harness.redact import MASK
 from harness.session import allowance, lookup
 from harness.session.folder import Session
 from harness.shapes import Json
@@ -48,6 +49,8 @@ def remember(
     fields |= {"files": list(map(project.typed_path, paths))} | ({"session": session.id} if session else {})
     entry = entries.note(kind, text, **fields | ({"personal": personal} if kind == "decision" else {}))
     writer.remember(memory, entry, personal=personal, supersedes=supersedes)
+    if MASK in str(entry) and MASK not in text + details:
+        echo(f"harness: something looked like a secret, and is stored as {MASK}. Reword it if it is none.", err=True)
     if (kind == "failure" and paths) or supersedes:
         _signal(project, regrets=True)
     if as_json:

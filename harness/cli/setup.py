@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import time
 
 import click
@@ -88,7 +89,9 @@ def _offer_import(project: Project, slots: Json, asks: bool) -> None:
     from harness.insight import history
 
     if not shutil.which("harness"):
-        echo(f"`harness` is not on your PATH. Add {user_path('bin')} to it.")
+        usual = os.path.expanduser("~/.local/bin")
+        folder = usual if os.path.realpath(f"{usual}/harness") == os.path.realpath(sys.argv[0]) else user_path("bin")
+        echo(f"`harness` is not on your PATH. Add {folder} to it.")
     if files.names(project.personal("state/sessions")):
         return
     if found := history.transcripts_of(project, 90 * clock.DAY):

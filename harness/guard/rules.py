@@ -26,7 +26,8 @@ def is_rule(row: Json) -> bool:
     return isinstance(row.get("id"), str) and len(subjects) == 1 and isinstance(subjects[0], str)
 
 
-def matching(rules: list[Json], tool: str, commands: list[Command], paths: list[str]) -> list[Json]:
+def matching(rules: list[Json], tool: str, commands: list[Command], paths: list[str], folders: list[str]) -> list[Json]:
+    """`folders` are those of `paths` that go as a whole, with all that is in them."""
     texts, patterns = ([rule[key] for rule in rules if rule.get(key)] for key in ("command", "path"))
     met_commands, met_paths = [], []
     if texts and commands:
@@ -36,12 +37,8 @@ def matching(rules: list[Json], tool: str, commands: list[Command], paths: list[
     if patterns and paths:
         from harness import globs
 
-        met_paths = [
-            pattern
-            for path in paths
-            for pattern in patterns
-            if globs.matches(pattern, path) or pattern.startswith(f"{path}/")  # removing a folder above it
-        ]
+        met_paths = [pattern for path in paths for pattern in patterns if globs.matches(pattern, path)]
+        met_paths += [pattern for folder in folders for pattern in patterns if globs.may_hold(folder, pattern)]
     return [r for r in rules if r.get("command") in met_commands or r.get("path") in met_paths or r.get("tool") == tool]
 
 

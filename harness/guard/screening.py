@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from harness.guard import rules
 from harness.messages import say
 
@@ -31,7 +33,7 @@ class Screening:
             from harness import shell, shell_edits
 
             commands = shell.commands(event.command, event.cwd)
-            self.edits = [path for command in commands for path in shell_edits.edited_files(command)]
+            self.edits = [path for command in commands for path in shell_edits.edited_files(command, look=True)]
         if "commit" in event.command and "gate" not in slots["disable"]:
             from harness.guard import commit_check
 
@@ -46,11 +48,13 @@ class Screening:
 
     def _apply_rules(self, commands: list[Command]) -> None:
         project = self._session.project
+        folders = [project.relative(f"{path}/") for path in self.edits if os.path.isdir(path)]
         fired = rules.matching(
             rules.load(project),
             self._event.tool,
             commands,
             [name for path in self.edits for name in project.aliases(path)],
+            folders,
         )
         refusing = [rule for rule in fired if not rule.get("warn")]
         if refusing:

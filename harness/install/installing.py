@@ -36,6 +36,10 @@ def plan_project(project: Project, changes: Json, *, local: bool, trial: project
     personal = Record(plan, record.PERSONAL)
     # It sticks, in every worktree: a later `init` without the flag must not expose the files.
     local = personal.content["local"] = local or record.is_local(project)
+    if project.main != project.root and not os.path.exists(f"{project.main}/.harness/VERSION"):
+        if local:
+            raise HarnessError(f"Run `harness init --local` in the main checkout first, {project.main}.")
+        plan.notes.append("A host may read its hooks from the main checkout, so merge these files there.")
     shared, off_limits = (personal, git_files.tracked(project)) if local else (Record(plan, record.SHARED), None)
     if off_limits and plan.read(record.SHARED) and not off_limits(record.SHARED):
         raise HarnessError("harness is installed here without --local. Run `harness uninstall` first; memory stays.")
@@ -74,7 +78,8 @@ def _hide(plan: Plan, personal: Record, off_limits: Callable[[str], bool] | None
         for path, _ in plan.changed():
             if off_limits(path):
                 plan.write(path, Plan(plan.project).read(path))
-        plan.notes.append("With --local, a new worktree lacks these files. Run `harness init` in it too.")
+        if plan.project.root == plan.project.main:
+            plan.notes.append("With --local, a new worktree lacks these files. Run `harness init` in it too.")
     git_files.hide(plan, hidden)
 
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import files
+from harness import files, git
 from harness.errors import HarnessError
 from harness.install import constitution, git_files, record
 from harness.install.plan import Plan
@@ -26,25 +26,52 @@ def uninstall(project: Project, *, purge: bool) -> Plan:
     personal.content.pop("hook", None)
     records = [personal] if off_limits else [personal, Record(plan, record.SHARED)]
     for each in records:
-        for path in list(each.merged):
-            each.merge(path, {})
-        for path in list(each.files):
-            each.disown(path)
+        _take_out(each)
     constitution.take_out(plan, records[-1])
     for each in records:
         each.save()
     git_files.hook_out(plan, off_limits)
+    side_plans = list(map(_worktree_plan, _worktrees(project)))
     keeps_memory = not purge and _has_memory(project)
     for path in (".harness/.gitignore", ".harness/.gitattributes"):
         if not keeps_memory and not (off_limits and off_limits(path)):
             git_files.set_block(plan, path, [])
     git_files.hide(plan, [".harness/"] if off_limits and keeps_memory else [])
-    plan.apply()
+    for each_plan in (plan, *side_plans):
+        each_plan.apply()
     shutil.rmtree(project.outside(""), ignore_errors=True)
     if keeps_memory:
         plan.notes.append("Kept the memory in .harness/. `harness uninstall --purge` deletes it.")
     else:
-        _delete_memory(project, off_limits, everything=purge)
+        for checkout in (*(_worktrees(project) if off_limits else ()), project):
+            _delete_memory(checkout, git_files.tracked(checkout) if off_limits else None, everything=purge)
+    return plan
+
+
+def _take_out(added: Record) -> None:
+    for path in list(added.merged):
+        added.merge(path, {})
+    for path in list(added.files):
+        added.disown(path)
+
+
+def _worktrees(project: Project) -> list[Project]:
+    listed = git.attempt(project.root, "worktree", "list", "--porcelain").stdout.split("\n")
+    roots = (
+        line.removeprefix("worktree ") + project.root[len(project.top) :]
+        for line in listed
+        if line.startswith("worktree ")
+    )
+    return [Project(root) for root in roots if root != project.root and os.path.isdir(f"{root}/.harness")]
+
+
+def _worktree_plan(worktree: Project) -> Plan:
+    """Its personal files, which the clone is about to stop hiding. Its committed ones follow by merging."""
+    plan = Plan(worktree)
+    personal = Record(plan, record.PERSONAL)
+    _take_out(personal)
+    personal.content.clear()
+    personal.save()
     return plan
 
 

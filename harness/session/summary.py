@@ -52,7 +52,7 @@ def _prompt(summary: Json, step: Step) -> None:
     if role == "task" or (role == "question" and not summary["objective"]):
         summary.update(objective=text, follow_up="", task_ts=ts, reply="", said_next="", asked=False)
     elif role != "go-on":
-        summary["follow_up"] = text
+        summary["follow_up"] = " / ".join(filter(None, [summary["follow_up"].rpartition(" / ")[2], text]))
 
 
 def _reply(summary: Json, step: Step) -> None:
@@ -77,7 +77,7 @@ def _call(summary: Json, step: Step) -> None:
         if edits or "change" in step["acts"] or "commit" in step["acts"]:
             summary.update(changes=summary["changes"] + 1, edit_ts=step.get("ts", ""))
             if summary.get("asked"):  # a question that leads to a change was a task
-                summary.update(objective=summary["follow_up"], follow_up="", task_ts=summary["prompt_ts"], asked=False)
+                summary.update(objective=summary["prompt"], follow_up="", task_ts=summary["prompt_ts"], asked=False)
     if outcome == "ok" and not step.get("failing"):
         summary["failing"] = [item for item in summary["failing"] if not _settles(runs, item["runs"])]
     elif outcome not in ("denied", "refused") and runs:

@@ -98,6 +98,10 @@ def test_a_path_rule_stops_every_way_of_writing_but_no_read(agent, shop):
     (shop.project / "link").symlink_to("src/gen")
     for path in ("src/gen/a.py", "link/a.py", ".claude/worktrees/w/src/gen/a.py"):
         assert "run the generator" in refusal_of(agent.before_edit(path, agent_id="child"))
+    shop.put("src/gen/a.py", "")
+    for line in ("rm -rf src/*", "rm -rf .", "rm src/{gen,x}/a.py", "cp -rt src/gen a", "find src/gen -delete"):
+        assert refusal_of(agent.before_shell(line)), line
+    assert agent.before_shell("cp Makefile src; mv tmp/new src; rm src/*.py; cp src/gen/a.py backup") == {}
     for line in ("cd src; echo x > gen/a", "sed -i s/a/b/ src/gen/a", "cp a.py src/gen/", "rm -r src/gen", "mv src x"):
         assert refusal_of(agent.before_shell(line)), line
     assert agent.before_shell("cat src/gen/a > b; cp src/gen/a.py src/") == agent.before_edit("src/general.py") == {}

@@ -282,6 +282,10 @@ def test_a_worktree_of_a_local_install_stays_local_and_cannot_uninstall_it(bare)
     assert (side / ".codex/hooks.json").exists() and bare.json("slots", cwd=side)["archive_after_days"] == 9
     assert bare.git("status", "--porcelain") == bare.git("status", "--porcelain", cwd=side) == ""
     assert "main checkout" in rejected(bare, "uninstall", cwd=side)
+    bare.harness("remember", "Use cents", "--kind", "decision", cwd=side)
+    bare.harness("uninstall", "--purge")
+    assert bare.git("status", "--porcelain") == bare.git("status", "--porcelain", cwd=side) == ""
+    assert "main checkout first" in rejected(bare, "init", "--local", cwd=side)
 
 
 @pytest.mark.parametrize("text", ["# Ours\n```\nhosts = []\n```\n", "# Ours\r```toml\rhosts = []\r```\r"])

@@ -59,6 +59,17 @@ def test_it_is_useful_when_the_agent_never_cooperates(agent):
             )
         ),
         *((text, "follow-up") for text in ("yes, and cover refunds", "go ahead and implement it", "that didn't work")),
+        *(
+            (text, "follow-up")
+            for text in ("continue with the implementation", "Thanks, that's helpful", "yes do the refactor")
+        ),
+        *(
+            (text, "follow-up")
+            for text in ("write docs for it", "Use Decimal instead", "that gives a KeyError", "好的，提交代码")
+        ),
+        *((text, "task") for text in ("No, forget refunds. Build login", "Sounds good. Next, build login", "Fix #123")),
+        ("Add a cache and test it", "task"),
+        ("why did you pick a lock", "question"),
         ("why did you pick that TTL?", "question"),
     ],
 )
