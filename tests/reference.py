@@ -1,5 +1,6 @@
 """Writes docs/reference.md from the slots' schema and the commands' help: python -m tests.reference"""
 
+import inspect
 from pathlib import Path
 
 import click
@@ -30,7 +31,13 @@ def sections(command, parent):
     context = click.Context(command, info_name=command.name, parent=parent)
     usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
     records = [param.get_help_record(context) for param in command.params if isinstance(param, click.Option)]
-    lines = [f"### {context.command_path}", "", click.wrap_text(command.help, 120, preserve_paragraphs=True), "", "```"]
+    lines = [
+        f"### {context.command_path}",
+        "",
+        click.wrap_text(inspect.cleandoc(command.help), 120, preserve_paragraphs=True),
+        "",
+        "```",
+    ]
     lines += [
         usage,
         *(f"  {names:<34} {meaning}".rstrip() for names, meaning in records),
