@@ -40,6 +40,10 @@ def normal(moment: object) -> str:
     return "" if seconds is None else stamp(seconds)
 
 
+def to_the_minute(moment: object) -> str:
+    return str(moment or "")[:16].replace("T", " ")
+
+
 def age_in_words(seconds: float) -> str:
     for size, unit in ((DAY, "day"), (3600, "hour"), (60, "minute")):
         if count := int(max(seconds, 0) // size):

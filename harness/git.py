@@ -28,6 +28,10 @@ def run(folder: str, *arguments: str, stdin: str = "", index: str = "") -> str:
     return done.stdout
 
 
+def has_commit(folder: str) -> bool:
+    return attempt(folder, "rev-parse", "--verify", "HEAD").returncode == 0
+
+
 def paths(folder: str, command: str, *arguments: str) -> list[str]:
     """The paths that a command lists. None outside a repository."""
     return [path for path in attempt(folder, command, "-z", *arguments).stdout.split("\0") if path]

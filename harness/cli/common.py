@@ -82,7 +82,3 @@ def progress(items: list[str], description: str) -> Iterable[str]:
     from rich.progress import track
 
     return track(items, description, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-
-
-def when(ts: object) -> str:
-    return str(ts or "")[:16].replace("T", " ")

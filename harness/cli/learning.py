@@ -2,7 +2,7 @@
 
 import click
 
-from harness import slot_block, slots
+from harness import clock, slot_block, slots
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.errors import UsageError
@@ -151,7 +151,7 @@ def show(pattern_id: str, as_json: bool) -> None:
         f"{len(stopped)}"
     )
     for call in stopped[-10:]:
-        echo(f"  {common.when(call['ts'])}  {call['summary']}")
+        echo(f"  {clock.to_the_minute(call['ts'])}  {call['summary']}")
     return None
 
 

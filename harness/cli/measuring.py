@@ -107,7 +107,7 @@ def _list(saved: list[Json], as_json: bool) -> None:
     if as_json:
         return common.echo_json(saved)
     rows = (
-        (common.when(row.get("timestamp")), *map(row.get, ("letter", "totalScore", "rubric", "sessionId")))
+        (clock.to_the_minute(row.get("timestamp")), *map(row.get, ("letter", "totalScore", "rubric", "sessionId")))
         for row in saved
     )
     return common.table(("Graded (UTC)", "Grade", "Score", "Rubric", "Session"), rows, "No grade is saved yet.")

@@ -119,7 +119,7 @@ def sessions(as_json: bool) -> None:
     cells = (
         (
             row["id"][-8:],
-            common.when(row["updated"]),
+            clock.to_the_minute(row["updated"]),
             row["host"],
             one_line(row["branch"] or "", 24),
             row["calls"],
@@ -154,7 +154,7 @@ def audit(session_id: str | None, since: str | None, tool: str | None, failed: b
         return common.echo_json(calls)
     cells = (
         (
-            common.when(c["ts"]),
+            clock.to_the_minute(c["ts"]),
             c["session"][-8:] + "+" * bool(c["agent"]),
             c["tool"],
             c["decision"],

@@ -31,8 +31,9 @@ def change(
         target, text = "the staged changes", git.run(project.root, *_DIFF, "--cached")
     else:
         target = f"the changes since {against}" if against else "the uncommitted changes"
-        has_commit = git.attempt(project.root, "rev-parse", "--verify", "HEAD").returncode == 0
-        base = ("--end-of-options", against or "HEAD", "--") if against or has_commit else ("--cached",)
+        base = (
+            ("--end-of-options", against or "HEAD", "--") if against or git.has_commit(project.root) else ("--cached",)
+        )
         new = git.paths(project.root, "ls-files", "--others", "--exclude-standard")
         text = git.run(project.root, *_DIFF, *base) + "".join(_new_file(project, path) for path in new)
     if not text.strip() and not may_be_empty:

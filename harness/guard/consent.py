@@ -26,8 +26,7 @@ def require(session: Session, event: Event, commands: list[Command], reply: Repl
         if hosts.facts(event.host).CAN_ASK:
             reply.ask = say("guard.ask", command=asked)
         elif not _meets_host_rule(event.command, asked.split()):
-            spelt = session.read("context").get("command", "harness")
-            reply.deny = say("guard.ask-plainly", command=asked, harness=spelt)
+            reply.deny = say("guard.ask-plainly", command=asked, harness=session.command)
 
 
 def _is_call_of(name: list[str], words: list[str]) -> bool:

@@ -11,11 +11,11 @@ from harness.shapes import Json
 
 def run(project: Project, slots: Json, tell: Callable[[str], None]) -> list[str]:
     """The names of the checks that failed. Their own output says why."""
-    failed = []
+    failed, switched_on = [], scripts.checks_on(project, slots)
     for name in scripts.CHECKS:
         if remark := scripts.remark(project, name):
             tell(remark)
-        if os.path.exists(scripts.approved(project, name)) and name in scripts.checks_on(project, slots):
+        if os.path.exists(scripts.approved(project, name)) and name in switched_on:
             done = subprocess.run(scripts.command(project, name), cwd=project.root, env=_environment(project))
             failed += [name] * bool(done.returncode)
     return failed

@@ -64,8 +64,7 @@ def commit(project: Project, paths: list[str], edit: Edit, message: str) -> str:
     """From an index of its own. The caller stages the same edit in the real one."""
     with tempfile.TemporaryDirectory() as folder:
         index = f"{folder}/index"
-        has_commit = git.attempt(project.root, "rev-parse", "--verify", "HEAD").returncode == 0
-        git.run(project.top, "read-tree", "HEAD" if has_commit else "--empty", index=index)
+        git.run(project.top, "read-tree", "HEAD" if git.has_commit(project.root) else "--empty", index=index)
         stage(project, paths, edit, index)
         done = git.attempt(project.top, "commit", "--quiet", "--message", message, index=index)
     if done.returncode:

@@ -6,6 +6,7 @@ import shlex
 from harness import globs, shell
 from harness.guard import command_match
 from harness.project import Project
+from harness.session.folder import Session
 from harness.shapes import Json
 from harness.shell_steps import shell_step
 from harness.text import is_plain_name
@@ -19,11 +20,11 @@ _GROUPS = ("run", "compose", "pip", "pr", "migrate", "db")  # words that still n
 _VALUE_OPTIONS = ("-C", "--prefix", "--cwd", "--dir", "--filter", "-n", "--namespace", "-f", "--context", "-w")
 
 
-def of_call(project: Project, call: Json, root: str = "") -> list[Json]:
+def of_call(session: Session, call: Json) -> list[Json]:
     """Each has a `kind` and a `subject`, as a rule does. The kind `other` counts as a signal, but suits no rule."""
     commands, tool = call.get("runs", []), call.get("tool", "")
     if not commands and call.get("edits"):
-        return of_files(project, [path.removeprefix(f"{root}/") if root else path for path in call["edits"]])
+        return of_files(session.project, list(map(session.relative, call["edits"])))
     if not commands and tool == "Bash":  # a mere lookup is refused for what it looks at
         lookups = [each.words for each in shell.commands(call["summary"], "") if each.program not in ("", "cd")]
         return [_of_command(words, with_operand=True) for words in lookups[:1]]
@@ -76,12 +77,12 @@ def shared(shapes: list[Json]) -> Json:
     return {"kind": shapes[0]["kind"], "subject": " ".join([shapes[0]["subject"], *sorted(flags)])}
 
 
-def occurs_in(project: Project, context: Json, call: Json, root: str = "") -> bool:
+def occurs_in(session: Session, context: Json, call: Json) -> bool:
     """Whether a rule for this context would have met the call."""
     if context["kind"] == "tool":
         return bool(call.get("tool") == context["subject"])
     if context["kind"] == "path":
-        paths = (project.relative(path.removeprefix(f"{root}/") if root else path) for path in call.get("edits", ()))
+        paths = map(session.relative, call.get("edits", ()))
         return any(globs.matches(context["subject"], path) for path in paths)
     wanted = command_match.words_of(context["subject"])
     if not wanted or (wanted[0] not in call["summary"] and wanted[0] not in str(call.get("runs"))):

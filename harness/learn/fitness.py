@@ -27,11 +27,14 @@ class Record:
         kept = ("call", "undo")
         return {each.id: [step for step in audit.steps(each) if step.get("kind") in kept] for each in self.sessions}
 
+    @cached_property
+    def _firings(self) -> dict[str, list[Json]]:
+        return rule_book.firings(self.project)
+
     def calls_with(self, context: Json) -> Iterator[tuple[Session, Json]]:
         for session in self.sessions:
-            root = session.read("session").get("root") or ""
             calls = (step for step in self.steps[session.id] if step["kind"] == "call")
-            yield from ((session, call) for call in calls if contexts.occurs_in(self.project, context, call, root))
+            yield from ((session, call) for call in calls if contexts.occurs_in(session, context, call))
 
     def sessions_since(self, moment: str) -> int:
         return sum(session.summary["started"] > moment for session in self.sessions)
@@ -46,7 +49,7 @@ class Record:
         own = [signal for signal in signals if signal["context"] == entry["hash"]]
         corrected = {signal["session"] for signal in own} & {session.id for session in self.sessions}
         met = corrected | {session.id for session, _ in self.calls_with(entry["context"])}
-        firings = rule_book.firings(self.project).get(entry.get("applied", {}).get("rule", {}).get("id"), [])
+        firings = self._firings.get(entry.get("applied", {}).get("rule", {}).get("id"), [])
         last_sign = max((str(row.get("ts")) for row in own + firings), default="")
         return {
             "layer1": self.overrides_per_session(signals, entry["feature"]),

@@ -21,13 +21,13 @@ def feature_of(session: Session) -> str | None:
 
 
 def overrides(session: Session, steps: list[Json] | None = None) -> list[Sighting]:
-    root, feature = session.read("session").get("root") or "", feature_of(session)
+    feature = feature_of(session)
     return [
         # A call's id alone is the origin, because a forked session repeats its parent's calls.
         Sighting("override", step.get("id") or f"{session.id} {step['ts']}", step["ts"], session.id, feature, shape)
         for step in (audit.steps(session) if steps is None else steps)
         if step.get("outcome") == "refused" or step.get("kind") == "undo"
-        for shape in contexts.of_call(session.project, step, root)
+        for shape in contexts.of_call(session, step)
     ]
 
 

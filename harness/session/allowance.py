@@ -9,7 +9,7 @@ CAPS = {"body": 3, "search": 1}
 def take(session: Session, kind: str, key: str) -> bool:
     """False when the cap is used up. A repeat, a hinted entry and whatever the user asked for are free."""
     taken = _taken(session, kind)
-    if key in taken.values() or session.read("turn").get("recall_typed") or session.has(hint_flag(session, key)):
+    if key in taken.values() or session.read("turn").get("recall_typed") or session.has(session.hint_flag(key)):
         return True
     for flag in _flags(session, kind):
         if flag in taken:
@@ -25,10 +25,6 @@ def take(session: Session, kind: str, key: str) -> bool:
 
 def left(session: Session) -> dict[str, int]:
     return {kind: cap - len(_taken(session, kind)) for kind, cap in CAPS.items()}
-
-
-def hint_flag(session: Session, entry_id: str) -> str:
-    return f"hint-{session.epoch}-{entry_id}"
 
 
 def _flags(session: Session, kind: str) -> list[str]:

@@ -59,6 +59,19 @@ class Session:
                 known["headless"] = event.headless
         self.update("session", **known)
 
+    def relative(self, path: str) -> str:
+        """The session may have worked in another checkout than the reader's."""
+        root = self.read("session").get("root")
+        return self.project.relative(path.removeprefix(f"{root}/") if root else path)
+
+    def hint_flag(self, entry_id: str, agent: str = "") -> str:
+        return f"hint{'.' * bool(agent)}{agent}-{self.epoch}-{entry_id}"
+
+    @property
+    def command(self) -> str:
+        """What its agent types to run harness."""
+        return str(self.read("context").get("command", "harness"))
+
     @property
     def exists(self) -> bool:
         return os.path.isdir(self.folder)

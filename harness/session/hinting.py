@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def for_prompt(session: Session, slots: Json, prompt: str) -> str:
     shown = session.read("context").get("shown", ())
     found = hints.for_prompt(session.project, slots["archive_after_days"], prompt)
-    lines = _claim(session, [hint for hint in found if hint[0] not in shown], "hint")
+    lines = _claim(session, [hint for hint in found if hint[0] not in shown])
     return say("hints.prompt", lines=lines) if lines else ""
 
 
@@ -23,13 +23,13 @@ def for_edit(session: Session, slots: Json, paths: list[str], agent: str) -> str
     """A line of the manifest comes again here, because the manifest does not say which files it is about."""
     fresh = [path for path in paths if session.claim(f"edit-{session.epoch}-{fingerprint(agent + path)}")]
     found = hints.for_files(session.project, slots["archive_after_days"], fresh) if fresh else []
-    lines = _claim(session, found, f"hint.{agent}" if agent else "hint")
+    lines = _claim(session, found, agent)
     return say("hints.edit", lines=lines) if lines else ""
 
 
-def _claim(session: Session, found: list[tuple[str, str]], prefix: str) -> str:
+def _claim(session: Session, found: list[tuple[str, str]], agent: str = "") -> str:
     lines: list[str] = []
     for entry_id, line in found:
-        if len(lines) < hints.MOST_HINTS and session.claim(f"{prefix}-{session.epoch}-{entry_id}"):
+        if len(lines) < hints.MOST_HINTS and session.claim(session.hint_flag(entry_id, agent)):
             lines.append(line)
     return "\n".join(lines)

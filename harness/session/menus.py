@@ -25,8 +25,7 @@ def advisory(session: Session, slots: Json, budget: budgets.Budget) -> str:
 
         with health.Guarded(session.project, "budget snapshot"):
             snapshots.write_automatic(session, catch_up(session), slots, "auto-budget")
-    command = session.read("context").get("command", "harness")
-    return say(f"budget.advisory-{level}", figures=_figures(session, budget), harness=command)
+    return say(f"budget.advisory-{level}", figures=_figures(session, budget), harness=session.command)
 
 
 def menu(session: Session, slots: Json, budget: budgets.Budget) -> str:

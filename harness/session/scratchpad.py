@@ -63,7 +63,7 @@ def sections(session: Session, summary: Json) -> dict[str, list[str]]:
     for name, note in notes.read(session).items():
         if name in found and not _is_outdated(name, note["ts"], summary):
             found[name] = note["lines"]
-    if edited := [relative(session, path) for path in summary["edited"]]:
+    if edited := [session.relative(path) for path in summary["edited"]]:
         more = f" and {len(edited) - 8} more" * (len(edited) > 8)
         found["last"] = [*found["last"], f"Files edited: {', '.join(edited[:8])}{more}"]
     failing = [f"Still failing: `{item['command']}`" for item in summary["failing"][:3]]
@@ -72,11 +72,6 @@ def sections(session: Session, summary: Json) -> dict[str, list[str]]:
     return {
         name: list(dict.fromkeys(one_line(line) for line in lines if line.strip())) for name, lines in found.items()
     }
-
-
-def relative(session: Session, path: str) -> str:
-    """The session may have worked in another checkout than the reader's."""
-    return session.project.relative(path.removeprefix(f"{session.read('session').get('root') or chr(0)}/"))
 
 
 def _is_outdated(name: str, written: str, summary: Json) -> bool:

@@ -47,7 +47,7 @@ def of_session(memory: store.Memory, session: Session, summary: Json, slots: Jso
     fields = of_place(memory, (summary | session.read("session")).get("branch") or "")
     pad = scratchpad.sections(session, summary)
     own = [entry for entry in memory.live if entry["kind"] == "decision" and entry.get("session") == session.id]
-    touched = [scratchpad.relative(session, path)[:300] for path in summary["edited"]]
+    touched = [session.relative(path)[:300] for path in summary["edited"]]
     return fields | {
         "focus": " ".join(pad["objective"]) or "Work with no stated objective",
         "decisions": _as_rules(own) + fields["decisions"],

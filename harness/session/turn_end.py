@@ -45,4 +45,4 @@ def rewrite_request(session: Session) -> str:
     if session.headless is not False or turn.get("nudged") or notes.last_written(session) > turn.get("ts", ""):
         return ""
     session.update("turn", nudged=True)
-    return say("start.enforce", harness=session.read("context").get("command", "harness"))
+    return say("start.enforce", harness=session.command)

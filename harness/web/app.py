@@ -3,7 +3,7 @@
 from flask import Flask, Response, abort, jsonify, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from harness import slots
+from harness import clock, slots
 from harness.errors import HarnessError, UsageError
 from harness.insight import grades, pass_rates, skill_files, skill_use
 from harness.learn import changes, fitness
@@ -24,7 +24,7 @@ def create(project: Project) -> Flask:
     app = Flask(
         __name__, template_folder=f"{PACKAGE}/templates/pages", static_folder=f"{PACKAGE}/templates/pages/static"
     )
-    app.jinja_env.filters["when"] = lambda ts: str(ts or "")[:16].replace("T", " ")
+    app.jinja_env.filters["when"] = clock.to_the_minute
     app.jinja_env.filters["number"] = lambda value: f"{value:,}"
     app.context_processor(lambda: {"project_name": slots.current(project)["project_name"]})
 

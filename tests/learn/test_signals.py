@@ -39,7 +39,7 @@ def suggestions(place):
 )
 def test_the_context_is_the_shape_of_the_action(lines, context):
     steps = [shell_step(line, "/p") | {"tool": "Bash"} for line in lines]
-    shapes = [shape for step in steps for shape in contexts.of_call(Project("/p"), step)]
+    shapes = [shape for step in steps for shape in contexts.of_call(Session(Project("/p"), "s"), step)]
     assert len(shapes) == len(lines) and " ".join(contexts.shared(shapes).values()) == context
 
 
