@@ -4,6 +4,7 @@ import json
 import os
 import re
 
+from tests.learn.conftest import session
 from tests.support import Agent, need
 
 SCRIPT = "<script>document.title='RAN'</script>"
@@ -76,3 +77,12 @@ def test_the_pages_in_a_browser(shop):
             assert all(text in page for text in wanted), path
             assert "<script" not in page and not re.search(r'(src|href)="(https?:)?//', page)
         assert "prefers-color-scheme: dark" in get(address, "/static/style.css")[1]
+
+
+def test_a_pattern_shows_its_overrides_before_and_after(shop):
+    session(shop, *["npm install"] * 3)
+    shop.harness("learn")
+    shop.harness("learn", "approve", "P-001")
+    session(shop, "npm install")
+    with serving(shop) as address:
+        assert re.findall(r'<td class="n">(.*)</td>', get(address, "/patterns")[1]) == ["3", "1"]

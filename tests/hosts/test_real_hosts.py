@@ -193,3 +193,13 @@ def test_our_commands_run_unprompted_from_a_subfolder_and_others_do_not(stage):
     ]
     seen = driver.run("Remember this", script, cwd=place.project / "src").seen()
     assert "It’s saved" in place.harness("recall") and "No rule has the id" not in seen
+
+
+def test_a_local_install_reaches_the_model_beside_the_teams_tracked_hooks(stage):
+    place = stage.scratch
+    for path in (".claude/settings.json", ".codex/hooks.json"):
+        place.put(path, json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}))
+    place.commit("The team's hooks")
+    place.harness("init", "--yes", "--local")
+    assert "[harness] Memory of" in stage.driver(stage.host).run("Hi", [say("Hi.")]).seen(0)
+    assert place.git("status", "--porcelain") == ""
