@@ -6,18 +6,20 @@ import os
 import sys
 import time
 
-from harness import clock, files, health, hosts, jsonl, slots
-from harness import project as projects
-from harness.errors import HarnessError
+from harness import hosts
+from harness.base import clock, files, jsonl
+from harness.base.errors import HarnessError
+from harness.base.lines import LONGEST
 from harness.hosts.event import EVENTS, OUTPUT_LIMIT, Event, Reply
-from harness.lines import LONGEST
+from harness.project import health, slots
+from harness.project import paths as projects
 from harness.session.folder import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from harness.shapes import Json
+    from harness.base.shapes import Json
 
 
 class Hook:
@@ -119,7 +121,7 @@ def _handler(name: str) -> Callable[[Hook], None]:
 def _answer(hook: Hook) -> None:
     reply, write = hook.reply, hosts.payloads(hook.event.host).write
     if len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
-        from harness.messages import say
+        from harness.project.messages import say
 
         lines = "\n\n".join(reply.context).split("\n")
         while lines and len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:

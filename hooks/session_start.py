@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """SessionStart: tell the model where the work stands, and archive what is due."""
 
-from harness import files, hosts
+from harness import hosts
+from harness.base import files
 from harness.hooks.run import Hook, main
 from harness.memory.store import Memory
-from harness.project import user_path
+from harness.project.paths import user_path
 from harness.session import opening, upkeep
 
 
@@ -24,7 +25,7 @@ def handle(hook: Hook) -> None:
     if session.read("turn").get("ended"):
         session.update("turn", ended=False)
     if memory and memory.archive_is_due:
-        from harness.locks import HOOK_PATIENCE
+        from harness.base.locks import HOOK_PATIENCE
         from harness.memory import archive
 
         with hook.part("archive"):

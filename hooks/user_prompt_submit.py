@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """UserPromptSubmit: open the turn, and tell the model of the budget and of notes that match the prompt."""
 
-from harness import clock
+from harness.base import clock
 from harness.hooks.run import Hook, main
 from harness.hosts.parsing import prompt_step
 from harness.learn import watch

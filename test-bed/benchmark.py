@@ -16,11 +16,12 @@ from statistics import median
 
 import click
 
-from harness import clock, files, hosts, jsonl
+from harness import hosts
+from harness.base import clock, files, jsonl
+from harness.base.shapes import Json
 from harness.hosts.event import EVENTS
 from harness.memory import entries, places
-from harness.project import Project
-from harness.shapes import Json
+from harness.project.paths import Project
 from harness.test_bed import scratch as scratches
 from harness.test_bed.scratch import Scratch
 from harness.test_bed.stage import DRIVERS

@@ -3,8 +3,8 @@
 import json
 import os
 
-from harness import files, jsonl
-from harness.shapes import Json
+from harness.base import files, jsonl
+from harness.base.shapes import Json
 from harness.test_bed.driver import DUMMY_KEY, Driver, Launch, Setup
 from harness.test_bed.script import Move, Run, expect
 from harness.test_bed.server import SUBAGENT_MARK

@@ -7,9 +7,9 @@ import tomllib
 
 import tomli_w
 
-from harness import files, jsonl
+from harness.base import files, jsonl
+from harness.base.shapes import Json
 from harness.hosts.codex.program import list_hooks
-from harness.shapes import Json
 from harness.test_bed.driver import DUMMY_KEY, NO_MODEL, Driver, Launch, Setup
 from harness.test_bed.scratch import Scratch
 from harness.test_bed.script import Move, Run, expect

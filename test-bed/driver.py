@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness import hosts
-from harness.shapes import Json
+from harness.base.shapes import Json
+from harness.project.shapes import Slots
 from harness.test_bed import server
 from harness.test_bed.scratch import Scratch
 from harness.test_bed.script import Move, Run
@@ -22,7 +23,7 @@ class Setup:
     title: str
     point: int
     model: str = ""
-    settings: Json = field(default_factory=dict)
+    settings: Slots = field(default_factory=dict)
 
 
 @dataclass

@@ -5,8 +5,8 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 
-from harness.errors import HarnessError, UsageError
-from harness.shapes import Json
+from harness.base.errors import HarnessError, UsageError
+from harness.base.shapes import Json
 from harness.test_bed import memory_cases, scratch, wiring_cases
 from harness.test_bed.script import Failure
 from harness.test_bed.stage import Skipped, Stage

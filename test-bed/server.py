@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Protocol
 
-from harness.shapes import Json
+from harness.base.shapes import Json
 from harness.test_bed.script import Move, Run, say
 
 SUBAGENT_MARK = "SUBAGENT-BRIEF"

@@ -3,9 +3,10 @@
 import shutil
 from dataclasses import dataclass
 
-from harness import clock, hosts, jsonl
+from harness import hosts
+from harness.base import clock, jsonl
 from harness.memory import entries, places
-from harness.project import Project
+from harness.project.paths import Project
 from harness.test_bed.claude import Claude
 from harness.test_bed.codex import Codex
 from harness.test_bed.driver import Driver

@@ -4,8 +4,8 @@ import json
 import os
 from pathlib import Path
 
-from harness import clock
-from harness.shapes import Json
+from harness.base import clock
+from harness.base.shapes import Json
 
 
 class Transcript:

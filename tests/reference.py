@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from harness import slot_block
 from harness.cli.main import cli
-from harness.rendering import toml_value
+from harness.project import slot_block
+from harness.project.rendering import toml_value
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 OPENING = """# Slots and commands

@@ -5,10 +5,11 @@ import uuid
 
 import pytest
 
-from harness import clock, hosts, jsonl
+from harness import hosts
+from harness.base import clock, jsonl
 from harness.hosts.event import EVENTS
 from harness.memory import entries, places
-from harness.project import Project
+from harness.project.paths import Project
 from harness.test_bed.stage import DRIVERS
 from harness.test_bed.transcripts import Transcript
 

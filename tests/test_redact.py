@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.redact import brief, redact
+from harness.base.redact import redact, redacted_line
 
 # Put together here, so that no scanner takes this file for a leak.
 CORE = "Zq7" + "Xw9Kp2Lm" * 4
@@ -50,7 +50,7 @@ SECRETS = [
 @given(st.sampled_from(SECRETS), st.text(max_size=60), st.text(max_size=20), st.integers(5, 120))
 def test_no_part_of_a_secret_survives_any_cut(secret, before, after, limit):
     text = f"{before} {secret} {after}"
-    assert "zq7" not in (redact(text) + brief(text, limit)).lower()
+    assert "zq7" not in (redact(text) + redacted_line(text, limit)).lower()
 
 
 @pytest.mark.parametrize("secret", SECRETS)

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness import globs, shell
-from harness.shell_steps import shell_step
+from harness.base import globs
+from harness.shell.line import commands_of
+from harness.shell.steps import shell_step
 
 words = st.lists(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0")), max_size=4)
 WRAPS = [
@@ -23,13 +24,13 @@ def test_a_command_is_found_under_any_wrapping(arguments, wraps):
     line = shlex.join(["tool", *arguments])
     for wrap in wraps:
         line = wrap(line)
-    assert [each.words for each in shell.commands(line, "/") if each.program == "tool"] == [["tool", *arguments]]
+    assert [each.words for each in commands_of(line, "/") if each.program == "tool"] == [["tool", *arguments]]
 
 
 @given(words)
 def test_a_quoted_command_is_only_text(arguments):
     line = shlex.join(["echo", shlex.join(["tool", *arguments])])
-    assert [command.program for command in shell.commands(line, "/")] == ["echo"]
+    assert [command.program for command in commands_of(line, "/")] == ["echo"]
 
 
 @given(

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from harness import project as projects
-from harness import slots
-from harness.errors import HarnessError
+from harness.base.errors import HarnessError
+from harness.base.text import one_line, printable
 from harness.memory.store import Memory
-from harness.text import one_line, printable
+from harness.project import paths as projects
+from harness.project import slots
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 session_option = click.option("--session", "session_id", metavar="ID", help="A session's id, or its start or end.")

@@ -2,13 +2,13 @@
 
 import click
 
-from harness import slots
+from harness.base.errors import HarnessError, UsageError
+from harness.base.shapes import Json
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
-from harness.errors import HarnessError, UsageError
 from harness.guard import bans, cycles, rule_book, rules
 from harness.guard import gate as checks
-from harness.shapes import Json
+from harness.project import slots
 
 
 @click.group(epilog=example("rule add --command 'npm install' --because 'we use pnpm'"))

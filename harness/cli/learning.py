@@ -2,17 +2,18 @@
 
 import click
 
-from harness import clock, slot_block, slots
+from harness.base import clock
+from harness.base.errors import UsageError
+from harness.base.shapes import Json
+from harness.base.text import counted, safe_name
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
-from harness.errors import UsageError
 from harness.learn import applying, promotion, review
 from harness.learn.ledger import editing
 from harness.learn.signals import NO_SESSION
-from harness.project import Project
+from harness.project import slot_block, slots
+from harness.project.paths import Project
 from harness.session import lookup
-from harness.shapes import Json
-from harness.text import counted, safe_name
 
 ids_argument = click.argument("pattern_ids", metavar="P-NNN...", nargs=-1, required=True)
 

@@ -8,8 +8,8 @@ import sys
 
 import click
 
-from harness.errors import HarnessError
-from harness.text import printable
+from harness.base.errors import HarnessError
+from harness.base.text import printable
 
 # By subject. A command's module is imported only when it runs, so `recall` does not pay for the web server.
 SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {

@@ -2,15 +2,17 @@
 
 import click
 
-from harness import clock, jsonl, slots
+from harness.base import clock, jsonl
+from harness.base.errors import HarnessError, UsageError
+from harness.base.shapes import Json
+from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
-from harness.errors import HarnessError, UsageError
 from harness.insight import pass_rates
-from harness.project import Project
+from harness.project import slots
+from harness.project.paths import Project
+from harness.project.shapes import Slots
 from harness.session import lookup
-from harness.shapes import Json
-from harness.text import counted
 
 
 @click.command("import", epilog=example("import --since 30d"))
@@ -27,7 +29,7 @@ def import_command(paths: tuple[str, ...], since: str, as_json: bool) -> None:
     fold_in(project, slots.current(project), list(paths) or history.transcripts_of(project, seconds), as_json=as_json)
 
 
-def fold_in(project: Project, settings: Json, paths: list[str], *, as_json: bool) -> None:
+def fold_in(project: Project, settings: Slots, paths: list[str], *, as_json: bool) -> None:
     from harness.insight import history
 
     counts = history.fold_in(project, settings, paths, lambda items: common.progress(items, "Importing"))

@@ -4,19 +4,20 @@ import contextlib
 
 import click
 
-from harness import jsonl, slots
+from harness.base import jsonl
+from harness.base.errors import HarnessError, UsageError
+from harness.base.redact import MASK
+from harness.base.shapes import Json
+from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
-from harness.errors import HarnessError, UsageError
 from harness.memory import bodies, entries, places, search
 from harness.memory.manifest import Manifest
 from harness.memory.store import Memory
-from harness.project import Project
-from harness.redact import MASK
+from harness.project import slots
+from harness.project.paths import Project
 from harness.session import allowance, lookup
 from harness.session.folder import Session
-from harness.shapes import Json
-from harness.text import counted
 
 
 @click.command(epilog=example("remember 'Prices are integer cents' --kind decision --file src/billing"))

@@ -4,18 +4,20 @@ import sys
 
 import click
 
-from harness import clock, hosts, jsonl, slots
-from harness import project as projects
+from harness import hosts
+from harness.base import clock, jsonl
+from harness.base.errors import UsageError
+from harness.base.text import one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
-from harness.errors import UsageError
+from harness.project import paths as projects
+from harness.project import slots
 from harness.session import allowance, lookup, notes, overview
 from harness.session import audit as audit_log
 from harness.session import budget as budgets
 from harness.session import scratchpad as pads
-from harness.session.catch_up import for_reading
+from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session, all_sessions
-from harness.text import one_line
 
 
 @click.command(epilog=example("status"))
@@ -26,7 +28,7 @@ def status(session_id: str | None, as_json: bool) -> None:
     project = common.project()
     session, settings = lookup.choose(project, session_id), slots.current(project)
     facts, left = overview.of(session, settings), allowance.left(session)
-    pad, now = pads.render(pads.sections(session, for_reading(session))), budgets.of_session(session, settings)
+    pad, now = pads.render(pads.sections(session, catch_up_if_writable(session))), budgets.of_session(session, settings)
     if as_json:
         shown = {"session": session.id, "host": session.host, "paused": project.paused, "marker": facts["marker"]}
         return common.echo_json(shown | {"scratchpad": pad, "recall_left": left, "budget": now.as_json()})
@@ -65,7 +67,7 @@ def scratchpad(
     given |= {name: list(texts) for name, texts in (("blockers", blockers), ("context", context)) if texts}
     if given:
         notes.write(session, given)
-    sections = pads.sections(session, for_reading(session))
+    sections = pads.sections(session, catch_up_if_writable(session))
     if as_json:
         return common.echo_json({"session": session.id, **sections})
     return echo("Scratchpad saved." if given else pads.render(sections).rstrip())
@@ -82,7 +84,7 @@ def budget(transcript: str | None, session_id: str | None, as_json: bool) -> Non
         now = budgets.of_transcript(found, slots.current(found) if found else {}, transcript)
     else:
         session = lookup.choose(common.project(), session_id)
-        for_reading(session, seconds=1)
+        catch_up_if_writable(session, seconds=1)
         now = budgets.of_session(session, slots.current(session.project))
     return common.echo_json(now.as_json()) if as_json else echo(now.in_words())
 
@@ -102,7 +104,7 @@ def statusline() -> None:
     if event.session:  # it follows a change of model at once, which no hook does
         told = {"host": event.host, "transcript": event.transcript, "model": event.model, "window": event.window}
         session.read("session").update({key: value for key, value in told.items() if value})
-    summary = for_reading(session, seconds=0.3)
+    summary = catch_up_if_writable(session, seconds=0.3)
     objective = one_line(" ".join(pads.sections(session, summary)["objective"]), 70)
     return echo(" · ".join(filter(None, [budgets.of_session(session, slots.current(project)).in_brief(), objective])))
 
@@ -144,7 +146,7 @@ def audit(session_id: str | None, since: str | None, tool: str | None, failed: b
     project, cutoff = common.project(), clock.ago(clock.window_seconds(since)) if since else ""
     calls = []
     for session in [lookup.named(project, session_id)] if session_id else all_sessions(project):
-        for_reading(session)
+        catch_up_if_writable(session)
         calls += [call for call in audit_log.calls(session) if call["ts"] >= cutoff]
     calls = [call for call in calls if not tool or call["tool"].lower() == tool.lower()]
     calls = sorted(

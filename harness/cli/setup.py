@@ -7,17 +7,20 @@ import time
 
 import click
 
-from harness import clock, files, hosts, slot_block
-from harness import slots as slot_values
+from harness import hosts
+from harness.base import clock, files
+from harness.base.shapes import Json
+from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.hosts.event import EVENTS
 from harness.install import constitution, doctor, installing, uninstalling
 from harness.install.plan import Plan
-from harness.project import Project, user_path
-from harness.rendering import toml_value
-from harness.shapes import Json
-from harness.text import counted
+from harness.project import slot_block
+from harness.project import slots as slot_values
+from harness.project.paths import Project, user_path
+from harness.project.rendering import toml_value
+from harness.project.shapes import Slots
 
 
 @click.command(epilog=example("init --yes", "init --host claude --set archive_after_days=60"))
@@ -84,7 +87,7 @@ def _report(plan: Plan) -> None:
         echo("\n" + "\n".join(plan.notes))
 
 
-def _offer_import(project: Project, slots: Json, asks: bool) -> None:
+def _offer_import(project: Project, slots: Slots, asks: bool) -> None:
     from harness.cli import measuring
     from harness.insight import history
 

@@ -2,14 +2,16 @@
 
 import click
 
-from harness import files, hosts, jsonl, slots
+from harness import hosts
+from harness.base import files, jsonl
+from harness.base.shapes import Json
+from harness.base.text import counted, one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.hosts import stream
 from harness.insight import routing, skill_files, skill_use
+from harness.project import slots
 from harness.session import marker, summary
-from harness.shapes import Json
-from harness.text import counted, one_line
 
 
 @click.group(epilog=example("skills report"))

@@ -8,13 +8,16 @@ from pathlib import Path
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
-from harness import clock, files, git, hosts, jsonl
-from harness.errors import HarnessError
+from harness import hosts
+from harness.base import clock, files, jsonl
+from harness.base.errors import HarnessError
+from harness.base.redact import redact_all, redacted_line
+from harness.base.shapes import Json
 from harness.hosts.setup import Question
-from harness.project import PACKAGE, Project
-from harness.redact import brief, redact_all
-from harness.rendering import render
-from harness.shapes import Json
+from harness.project import git
+from harness.project.paths import PACKAGE, Project
+from harness.project.rendering import render
+from harness.project.shapes import Slots
 
 _DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv")
 
@@ -50,7 +53,7 @@ def _new_file(project: Project, path: str) -> str:
 
 
 def review(
-    project: Project, slots: Json, target: str, text: str, *, focus: str, diagnose: bool, timeout: float
+    project: Project, slots: Slots, target: str, text: str, *, focus: str, diagnose: bool, timeout: float
 ) -> Json:
     host = slots["auditor_model"]
     if host == "none":
@@ -74,11 +77,11 @@ def checked(text: str, schema: Json) -> Json:
     reply = jsonl.parse(text)
     if reply is None:
         raise HarnessError(
-            f"No verdict: the auditor's reply is {f'not JSON: {brief(text, 120)}' if text.strip() else 'empty.'}"
+            f"No verdict: the auditor's reply is {f'not JSON: {redacted_line(text, 120)}' if text.strip() else 'empty.'}"
         )
     if error := best_match(Draft202012Validator(schema).iter_errors(reply)):
         raise HarnessError(
-            f"No verdict: the auditor's reply is invalid at {error.json_path}: {brief(error.message, 160)}"
+            f"No verdict: the auditor's reply is invalid at {error.json_path}: {redacted_line(error.message, 160)}"
         )
     if contradiction := "verdict" in reply and _contradiction(reply):
         raise HarnessError(

@@ -5,10 +5,11 @@ import os
 import re
 from collections.abc import Iterator
 
-from harness import git, globs
-from harness.project import Project
-from harness.redact import brief
-from harness.shapes import Json
+from harness.base import globs
+from harness.base.redact import redacted_line
+from harness.base.shapes import Json
+from harness.project import git
+from harness.project.paths import Project
 
 _DIFF = ("diff", "--cached", "--relative", "-U0", "-M", "--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix")
 _OWN = ("constitution.md", ".harness")  # these spell out the patterns
@@ -27,7 +28,9 @@ def violations(project: Project, bans: list[Json]) -> list[str]:
         places = [places] if isinstance(places, str) else places
         for path, number, line in added:
             if pattern.search(line) and _within(path, places) and not _within(path, _OWN):
-                found.append(f"{brief(path, 300)}:{number}: {brief(ban['why'], 300)}\n    {brief(line, 160)}")
+                found.append(
+                    f"{redacted_line(path, 300)}:{number}: {redacted_line(ban['why'], 300)}\n    {redacted_line(line, 160)}"
+                )
     return found
 
 

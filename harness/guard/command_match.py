@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from harness import shell
-from harness.shell_syntax import Command, Parser
+from harness.shell import argv
+from harness.shell.syntax import Command, Parser
 
 _SWITCHES = ("-s", "--silent", "-q", "--quiet", "-v", "--verbose", "-y", "--yes", "-g", "--no-pager")
 _SPELLINGS = {
@@ -27,7 +27,7 @@ def named_by(texts: list[str], commands: list[Command]) -> list[str]:
 
 def spellings(words: list[str]) -> list[list[str]]:
     """`python -m pip install` is also `pip install`."""
-    inner = shell.behind_runner(words)
+    inner = argv.behind_runner(words)
     return [words, inner] if inner and len(inner) != len(words) else [words]
 
 
@@ -41,9 +41,9 @@ def covers(wanted: list[str], words: list[str]) -> bool:
     if program_of(wanted) != program_of(words) or ("--help" in words and "--help" not in wanted):
         return False
     program = program_of(words)
-    if not {usual(program, flag) for flag in shell.flags(wanted)} <= {usual(program, f) for f in shell.flags(words)}:
+    if not {usual(program, flag) for flag in argv.flags(wanted)} <= {usual(program, f) for f in argv.flags(words)}:
         return False
-    remaining = [usual(program, word) for word in shell.operands(wanted)]
+    remaining = [usual(program, word) for word in argv.operands(wanted)]
     for previous, word in pairwise(words):
         if remaining and usual(program, word) == remaining[0]:
             del remaining[0]

@@ -4,30 +4,31 @@ from __future__ import annotations
 
 import os
 
-from harness import files, shell
-from harness import project as projects
-from harness.commit_options import commit_options
+from harness.base import files
 from harness.guard import scripts
-from harness.messages import say
+from harness.project import paths as projects
+from harness.project.messages import say
+from harness.shell import argv
+from harness.shell.commit_options import commit_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json
-    from harness.shell_syntax import Command
+    from harness.project.shapes import Slots
+    from harness.shell.syntax import Command
 
 GATE_MARK = "# harness commit gate"
 
 
-def judge(project: projects.Project, slots: Json, commands: list[Command]) -> tuple[str, str]:
+def judge(project: projects.Project, slots: Slots, commands: list[Command]) -> tuple[str, str]:
     """A refusal and a warning, either of which may be empty."""
     commits, variables, redirected = [], {}, False
     for command in commands:
         if not command.words:
             variables.update(command.variables)
-        words = shell.behind_runner(command.words)
+        words = argv.behind_runner(command.words)
         if words[:1] != ["git"]:
             continue
-        own, rest = shell.split_git(words)
+        own, rest = argv.split_git(words)
         if rest[:1] == ["config"] and _names_hooks_path(rest[1:-1]) and not {"--get", "get"} & set(rest):
             redirected = True
         if rest[:1] == ["commit"] and _is_in(project, command, own):
@@ -64,7 +65,7 @@ def _is_in(project: projects.Project, command: Command, git_options: list[str]) 
     folder = command.folder
     for at, option in enumerate(git_options[:-1]):
         if option == "-C":
-            folder = shell.resolve(folder, git_options[at + 1])
+            folder = argv.resolve(folder, git_options[at + 1])
     other = projects.Project(os.path.realpath(folder)).common_dir if os.path.isdir(folder) else ""
     return other in ("", project.common_dir)
 
@@ -78,7 +79,7 @@ def is_hooked(project: projects.Project) -> bool:
         return False
     hook = f"{project.common_dir}/hooks/pre-commit"
     if not runs_gate(files.read_text(hook)) or "hookspath" in files.read_text(f"{project.common_dir}/config").lower():
-        from harness import git
+        from harness.project import git
 
         folder = git.attempt(project.top, "rev-parse", "--git-path", "hooks").stdout.strip()
         hook = os.path.join(project.top, folder, "pre-commit")

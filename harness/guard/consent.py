@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from harness import hosts, shell
-from harness.messages import say
-from harness.shell_syntax import Parser
+from harness import hosts
+from harness.project.messages import say
+from harness.shell import argv
+from harness.shell.syntax import Parser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.hosts.event import Event, Reply
     from harness.session.folder import Session
-    from harness.shell_syntax import Command
+    from harness.shell.syntax import Command
 
 # `init` is among them because it approves the project's scripts.
 ASK_FIRST = ("rule remove", "pause", "learn approve", "learn --unlearn", "init", "uninstall")
@@ -19,7 +20,7 @@ NO_PROMPT = ("recall", "remember", "handoff", "scratchpad", "log", "status")
 
 def require(session: Session, event: Event, commands: list[Command], reply: Reply) -> None:
     for command in commands:
-        words = [word.partition("=")[0] for word in shell.behind_runner(command.words)]
+        words = [word.partition("=")[0] for word in argv.behind_runner(command.words)]
         asked = next((name for name in ASK_FIRST if _is_call_of(name.split(), words)), None)
         if not asked or "--help" in words:
             continue

@@ -3,10 +3,10 @@
 import graphlib
 import os
 
-from harness import globs
-from harness.errors import HarnessError
+from harness.base import globs
+from harness.base.errors import HarnessError
 from harness.guard import import_graph
-from harness.project import Project
+from harness.project.paths import Project
 
 _MOST_CYCLES = 20
 

@@ -3,10 +3,10 @@
 import os
 import subprocess
 
-from harness.errors import HarnessError
+from harness.base.errors import HarnessError
+from harness.base.text import fingerprint
 from harness.guard import scripts
 from harness.session.folder import Session
-from harness.text import fingerprint
 
 _TIMEOUT = 20
 

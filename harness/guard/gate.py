@@ -5,11 +5,11 @@ import subprocess
 from collections.abc import Callable
 
 from harness.guard import scripts
-from harness.project import Project, user_path
-from harness.shapes import Json
+from harness.project.paths import Project, user_path
+from harness.project.shapes import Slots
 
 
-def run(project: Project, slots: Json, tell: Callable[[str], None]) -> list[str]:
+def run(project: Project, slots: Slots, tell: Callable[[str], None]) -> list[str]:
     """The names of the checks that failed. Their own output says why."""
     failed, switched_on = [], scripts.checks_on(project, slots)
     for name in scripts.CHECKS:

@@ -9,9 +9,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import git
-from harness.errors import HarnessError
-from harness.project import Project
+from harness.base.errors import HarnessError
+from harness.project import git
+from harness.project.paths import Project
 
 _SCRIPT_SUFFIXES = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts")
 Edges = Iterator[tuple[Path, Path]]

@@ -2,14 +2,14 @@
 
 import os
 
-from harness import clock, files, jsonl
-from harness.errors import HarnessError, UsageError
+from harness.base import clock, files, jsonl
+from harness.base.errors import HarnessError, UsageError
+from harness.base.locks import locked
+from harness.base.redact import redacted_line
+from harness.base.shapes import Json
 from harness.guard import rules
-from harness.locks import locked
-from harness.project import Project
-from harness.redact import brief
-from harness.shapes import Json
-from harness.shell_syntax import Parser
+from harness.project.paths import Project
+from harness.shell.syntax import Parser
 
 
 def make(kind: str, subject: str, because: str, *, warn: bool, rule_id: str = "") -> Json:
@@ -19,7 +19,13 @@ def make(kind: str, subject: str, because: str, *, warn: bool, rule_id: str = ""
     if kind == "command" and not (len(commands) == 1 and commands[0].words):
         raise UsageError("A rule names one command, without pipes or chains, like 'npm install'.")
     rule_id = rule_id or f"R-{os.urandom(3).hex()}"
-    return {"id": rule_id, kind: brief(subject, 500), "because": brief(because, 500), "warn": warn, "ts": clock.now()}
+    return {
+        "id": rule_id,
+        kind: redacted_line(subject, 500),
+        "because": redacted_line(because, 500),
+        "warn": warn,
+        "ts": clock.now(),
+    }
 
 
 def add(project: Project, rule: Json) -> None:

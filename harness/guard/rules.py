@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from harness import clock, jsonl
-from harness.text import one_line
+from harness.base import clock, jsonl
+from harness.base.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
+    from harness.base.shapes import Json
+    from harness.project.paths import Project
     from harness.session.folder import Session
-    from harness.shapes import Json
-    from harness.shell_syntax import Command
+    from harness.shell.syntax import Command
 
 FILE = ".harness/rules.jsonl"
 SUBJECTS = ("command", "path", "tool")
@@ -35,7 +35,7 @@ def matching(rules: list[Json], tool: str, commands: list[Command], paths: list[
 
         met_commands = command_match.named_by(texts, commands)
     if patterns and paths:
-        from harness import globs
+        from harness.base import globs
 
         met_paths = [pattern for path in paths for pattern in patterns if globs.matches(pattern, path)]
         met_paths += [pattern for folder in folders for pattern in patterns if globs.may_hold(folder, pattern)]

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 
 from harness.guard import rules
-from harness.messages import say
+from harness.project.messages import say
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.hosts.event import Event, Reply
+    from harness.project.shapes import Slots
     from harness.session.folder import Session
-    from harness.shapes import Json
-    from harness.shell_syntax import Command
+    from harness.shell.syntax import Command
 
 
 class Screening:
@@ -26,13 +26,14 @@ class Screening:
         """Never `allow`: a call that we let pass still meets the host's own permissions."""
         return "deny" if self._reply.deny else "ask" if self._reply.ask else "warn" if self.rules else "pass"
 
-    def run(self, slots: Json) -> None:
+    def run(self, slots: Slots) -> None:
         event, project = self._event, self._session.project
         commands = []
         if event.command:
-            from harness import shell, shell_edits
+            from harness.shell import edits as shell_edits
+            from harness.shell.line import commands_of
 
-            commands = shell.commands(event.command, event.cwd)
+            commands = commands_of(event.command, event.cwd)
             self.edits = [path for command in commands for path in shell_edits.edited_files(command, look=True)]
         if "commit" in event.command and "gate" not in slots["disable"]:
             from harness.guard import commit_check

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from harness import files
-from harness.messages import say
+from harness.base import files
+from harness.project.messages import say
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
-    from harness.shapes import Json
+    from harness.project.paths import Project
+    from harness.project.shapes import Slots
 
 TYPECHECK, BANS, CYCLES = CHECKS = ("precommit-typecheck.sh", "lint-bans.sh", "precommit-cycles.sh")
 FORMAT, POST_MIGRATION, AUDITOR = "format-edit.sh", "post-migration.sh", "auditor-gate.sh"
@@ -47,14 +47,14 @@ def remark(project: Project, name: str) -> str:
     return "" if same else say("guard.script-changed", name=name)
 
 
-def why_off(name: str, text: str, slots: Json) -> str:
+def why_off(name: str, text: str, slots: Slots) -> str:
     """Empty if the script is on."""
     if name in _NEEDED_SLOT and not slots[_NEEDED_SLOT[name]]:
         return f"the slot {_NEEDED_SLOT[name]} is not set"
     return f"\n{text}".partition(f"\n{OFF}")[2].partition("\n")[0].strip() if text else "there is no such script"
 
 
-def checks_on(project: Project, slots: Json) -> list[str]:
+def checks_on(project: Project, slots: Slots) -> list[str]:
     texts = {
         name: files.read_text(approved(project, name)) or files.read_text(source(project, name)) for name in CHECKS
     }

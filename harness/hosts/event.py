@@ -6,7 +6,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json
+    from harness.base.shapes import Json
 
 EVENTS = {
     "session-start": "SessionStart",

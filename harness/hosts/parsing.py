@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from harness.redact import brief, redact
-from harness.text import both_ends, one_line
+from harness.base.redact import redact, redacted_line
+from harness.base.text import both_ends, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json, Step
+    from harness.base.shapes import Json, Step
 
 _PROMPT_LIMIT, _LONGEST_PROMPT = 500, 100_000
 _ANNOUNCES_NEXT = ("next i", "next we", "next,", "next:", "next step", "the next step", "下一步", "接下来")
@@ -16,7 +16,7 @@ _MOST_REMEMBERED = 64
 
 def prompt_step(text: str) -> Step:
     """Of a long prompt, both ends: the request often comes after a pasted log."""
-    line = brief(text, _LONGEST_PROMPT)
+    line = redacted_line(text, _LONGEST_PROMPT)
     return {"kind": "prompt", "text": both_ends(line, _PROMPT_LIMIT), "chars": len(text)}
 
 
@@ -40,7 +40,7 @@ def nudge_steps(hook_text: str) -> list[Step]:
 
 
 def plan_step(items: list[tuple[str, str]]) -> Step:
-    listed = {str(number): [brief(text, 200), status] for number, (text, status) in enumerate(items[:50])}
+    listed = {str(number): [redacted_line(text, 200), status] for number, (text, status) in enumerate(items[:50])}
     return {"kind": "plan", "items": listed, "replace": True}
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Protocol
 
+from harness.base.shapes import Json, Step
 from harness.hosts.event import Event, Reply
 from harness.hosts.setup import Acceptance, Question, Target
-from harness.project import Project
-from harness.shapes import Json, Step
+from harness.project.paths import Project
 
 
 class Facts(Protocol):

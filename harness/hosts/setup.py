@@ -5,11 +5,12 @@ import signal
 import subprocess
 from dataclasses import dataclass, field
 
-from harness import hosts, jsonl
-from harness.errors import HarnessError
-from harness.project import USER_FOLDER
-from harness.redact import brief
-from harness.shapes import Json
+from harness import hosts
+from harness.base import jsonl
+from harness.base.errors import HarnessError
+from harness.base.redact import redacted_line
+from harness.base.shapes import Json
+from harness.project.paths import USER_FOLDER
 
 HOOK_LAUNCHER = f"{USER_FOLDER}/bin/harness-hook"
 HOOKS_KEY = "hooks"
@@ -77,5 +78,5 @@ def run_host(command: list[str], folder: str, timeout: float, stdin: str = "") -
         last_line = str((jsonl.parse(stdout) or {}).get("result") or stderr.strip() or stdout.strip()).rpartition("\n")[
             2
         ]
-        raise HarnessError(f"{name} exited with {process.returncode}: {brief(last_line, 300)}")
+        raise HarnessError(f"{name} exited with {process.returncode}: {redacted_line(last_line, 300)}")
     return stdout

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from harness.text import is_plain_name
+from harness.base.text import is_plain_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Step
+    from harness.base.shapes import Step
 
 _HOST_FOLDERS = (".claude", ".agents", ".codex")
 

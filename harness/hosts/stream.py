@@ -5,16 +5,18 @@ from __future__ import annotations
 import os
 import time
 
-from harness import hosts, jsonl, lines
-from harness.errors import HarnessError
+from harness import hosts
+from harness.base import jsonl, lines
+from harness.base import steps as neutral
+from harness.base.errors import HarnessError
+from harness.base.text import fingerprint
 from harness.hosts import skill_paths
-from harness.text import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from harness.shapes import Json, Step
+    from harness.base.shapes import Json, Step
 
 _SAMPLE = 256
 
@@ -80,7 +82,7 @@ def _with_skills(steps: list[Step], loaded: dict[str, str], moment: object) -> I
                     continue
                 if each.get("folder"):
                     loaded[each["folder"]] = each["skill"]
-            yield each
+            yield neutral.loaded(each) or each
 
 
 def _identity(descriptor: int, offset: int) -> str:

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from harness import clock
+from harness.base import clock
+from harness.base.shapes import Json
 from harness.hosts.event import object_at
 from harness.insight.scoring import LOOKUP_WINDOW, Dimension, discovery
-from harness.shapes import Json
 
 _HELP = ("admin.help", "tools.skill.show", "tools.skill.list", "skills.list", "skills.show")
 _ACTS = {"tasks.find": "search", "tasks.list": "list", **dict.fromkeys(_HELP, "help")}

@@ -1,8 +1,8 @@
 """The rubric for a coding session on any host."""
 
+from harness.base.shapes import Json
 from harness.insight.scoring import LOOKUP_WINDOW, Dimension, discovery
-from harness.shapes import Json
-from harness.shell_steps import count_words
+from harness.shell.steps import count_words
 
 _LOOKS = {"search", "list", "read", "memory", "status"}
 _LOOKUPS = {"search", "list", "read", "status", "glance"}

@@ -3,25 +3,25 @@
 from pathlib import Path
 from statistics import mean
 
-from harness import clock, jsonl, tokens
-from harness.errors import HarnessError
+from harness.base import clock, jsonl, tokens
+from harness.base.errors import HarnessError
+from harness.base.locks import locked
+from harness.base.shapes import Json
 from harness.hosts import stream
 from harness.insight import cleo, coding, otel
 from harness.insight.scoring import DIMENSIONS, FULL, Dimension
-from harness.locks import locked
-from harness.project import Project
+from harness.project.paths import Project
 from harness.session import audit, lookup, overview
 from harness.session import summary as summaries
-from harness.session.catch_up import for_reading
+from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session, all_sessions
-from harness.shapes import Json
 
 _LETTERS = ((90, "A"), (75, "B"), (60, "C"), (45, "D"), (0, "F"))
 _GROUPS = ("host", "model", "branch")
 
 
 def of_session(session: Session) -> Json:
-    summary = for_reading(session)
+    summary = catch_up_if_writable(session)
     return _of_steps(session.id, audit.steps(session), summary)
 
 

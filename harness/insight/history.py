@@ -4,14 +4,16 @@ import os
 import time
 from collections.abc import Callable, Iterable
 
-from harness import clock, files, hosts, jsonl, lines
-from harness import project as projects
+from harness import hosts
+from harness.base import clock, files, jsonl, lines
+from harness.base.shapes import Json, Step
 from harness.hosts import stream
 from harness.memory import entries, store, writer
+from harness.project import paths as projects
+from harness.project.shapes import Slots
 from harness.session import branches, scratchpad, snapshots
 from harness.session.catch_up import catch_up
 from harness.session.folder import Session
-from harness.shapes import Json, Step
 
 
 def transcripts_of(project: projects.Project, seconds: float) -> list[str]:
@@ -49,7 +51,7 @@ def _is_of(project: projects.Project, folder: str) -> bool:
 
 
 def fold_in(
-    project: projects.Project, slots: Json, paths: list[str], progress: Callable[[list[str]], Iterable[str]]
+    project: projects.Project, slots: Slots, paths: list[str], progress: Callable[[list[str]], Iterable[str]]
 ) -> Json:
     host_of = {path: stream.host_of(path) for path in paths}  # a wrong file stops it before anything is written
     counts = {"transcripts": len(paths), "sessions": 0, "unchanged": 0, "snapshots": 0, "subagents": 0}
@@ -72,7 +74,7 @@ def fold_in(
     return counts
 
 
-def _settle(memory: store.Memory, session: Session, summary: Json, slots: Json) -> bool:
+def _settle(memory: store.Memory, session: Session, summary: Json, slots: Slots) -> bool:
     """Leave an imported session as its hooks would have, dated by its last step. True if that took a new snapshot."""
     ended = clock.to_seconds(summary["updated"]) or files.modified(session.transcript)
     start = projects.find(summary.get("first_cwd") or "/")

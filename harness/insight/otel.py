@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness import hosts
-from harness.errors import HarnessError
-from harness.shapes import Json
+from harness.base.errors import HarnessError
+from harness.base.shapes import Json
 
 _METRICS = [metric for host in hosts.NAMES for metric in hosts.facts(host).TOKEN_METRICS]
 _CUMULATIVE = (2, "AGGREGATION_TEMPORALITY_CUMULATIVE")

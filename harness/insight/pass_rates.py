@@ -4,11 +4,12 @@ import os
 import time
 from collections import Counter, defaultdict
 
-from harness import clock, files, inbox, jsonl
-from harness.project import Project
-from harness.redact import brief
+from harness.base import clock, files, jsonl
+from harness.base.redact import redacted_line
+from harness.base.shapes import Json
+from harness.project import inbox
+from harness.project.paths import Project
 from harness.session.upkeep import skill_log
-from harness.shapes import Json
 
 DEFAULT_WINDOW = "7d"
 STATUSES = {"pass": "pass", "ok": "pass", "fail": "fail", "error": "fail", "skip": "skip", "skipped": "skip"}
@@ -17,10 +18,10 @@ STATUSES = {"pass": "pass", "ok": "pass", "fail": "fail", "error": "fail", "skip
 def log(
     project: Project, session_id: str, skill: str, phase: str, status: str, message: str, duration: int | None
 ) -> None:
-    row = {"timestamp": clock.now(), "skill": brief(skill, 100), "phase": brief(phase, 100)}
+    row = {"timestamp": clock.now(), "skill": redacted_line(skill, 100), "phase": redacted_line(phase, 100)}
     full = row | {
         "final_status": STATUSES[status],
-        "message": brief(message, 1000),
+        "message": redacted_line(message, 1000),
         "duration_ms": duration,
         "project_root": project.root,
     }

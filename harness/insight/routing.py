@@ -7,14 +7,16 @@ from collections import Counter
 
 from jsonschema import Draft202012Validator
 
-from harness import files, hosts, jsonl
-from harness.errors import HarnessError
+from harness import hosts
+from harness.base import files, jsonl
+from harness.base.errors import HarnessError
+from harness.base.shapes import Json
 from harness.hosts.setup import Question
 from harness.insight import skill_files, skill_use
 from harness.memory import words
-from harness.project import PACKAGE, Project
-from harness.rendering import render
-from harness.shapes import Json
+from harness.project.paths import PACKAGE, Project
+from harness.project.rendering import render
+from harness.project.shapes import Slots
 
 NO_SKILL = "none"
 TIERS = ("core", "hard")
@@ -81,7 +83,7 @@ def _winner(descriptions: dict[str, str], prompt: str) -> str:
     return NO_SKILL if not best else leaders[0] if len(leaders) == 1 else f"a tie of {' and '.join(leaders)}"
 
 
-def judge(project: Project, slots: Json, cases: list[Json], minimum: float, host: str | None) -> Json:
+def judge(project: Project, slots: Slots, cases: list[Json], minimum: float, host: str | None) -> Json:
     """Has a host's model route every case in one request."""
     candidates = [host] if host else [slots["auditor_model"], *slots["hosts"]]
     host = next((name for name in candidates if name in hosts.NAMES and shutil.which(name)), None)

@@ -9,11 +9,11 @@ from pathlib import Path
 import yaml
 
 from harness import hosts
-from harness.errors import HarnessError, UsageError
-from harness.project import Project
-from harness.rendering import render
-from harness.slot_block import read_document
-from harness.text import is_plain_name
+from harness.base.errors import HarnessError, UsageError
+from harness.base.text import is_plain_name
+from harness.project.paths import Project
+from harness.project.rendering import render
+from harness.project.slot_block import read_document
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.S | re.M)
 _FENCE_OR_HEADING = re.compile(r"^(`{3,}|~{3,}).*?^\1|^#{1,2} +(?P<title>[^\n]*)", re.S | re.M)

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from harness.base.shapes import Json
 from harness.insight import skill_files
-from harness.project import Project
+from harness.project.paths import Project
 from harness.session import audit
-from harness.session.catch_up import for_reading
+from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import all_sessions
-from harness.shapes import Json
 
 
 def load_counts(project: Project) -> Counter[str]:
@@ -21,7 +21,7 @@ def report(project: Project) -> Json:
     loads: Counter[str] = Counter()
     misroutes, unopened = [], []
     for session in sessions:
-        if not (loaded := for_reading(session)["skills"]):
+        if not (loaded := catch_up_if_writable(session)["skills"]):
             continue
         steps = audit.steps(session)
         opened = {step["skill"] for step in steps if step.get("kind") == "doc"}

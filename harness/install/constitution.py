@@ -4,14 +4,15 @@ import tomllib
 
 import tomlkit
 
-from harness import files, slot_block
-from harness.errors import HarnessError, UsageError
+from harness.base import files
+from harness.base.errors import HarnessError, UsageError
+from harness.base.shapes import Json
+from harness.base.text import fingerprint
 from harness.install import stack
 from harness.install.plan import Plan
 from harness.install.record import Record
-from harness.rendering import render, toml_value
-from harness.shapes import Json
-from harness.text import fingerprint
+from harness.project import slot_block
+from harness.project.rendering import render, toml_value
 
 PATH = "constitution.md"
 _SHOWN = ("project_name", "hosts", "archive_after_days", "scratchpad_mode", "disable", "mcp_servers", "auditor_model")

@@ -6,16 +6,19 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import clock, files, git, health, hosts, jsonl, slot_block, slots
-from harness.errors import HarnessError
+from harness import hosts
+from harness.base import clock, files, jsonl
+from harness.base.errors import HarnessError
+from harness.base.locks import locked
+from harness.base.shapes import Json
 from harness.guard import commit_check, rules, scripts
 from harness.hosts.event import EVENTS
 from harness.hosts.setup import Acceptance, run_host
 from harness.install import installing
-from harness.locks import locked
 from harness.memory import places
-from harness.project import Project, user_path
-from harness.shapes import Json
+from harness.project import git, health, slot_block, slots
+from harness.project.paths import Project, user_path
+from harness.project.shapes import Slots
 
 Finding = tuple[str, str]  # what is wrong, and its fix
 _INIT = "Run `harness init`."
@@ -72,7 +75,7 @@ def _recent_errors(project: Project) -> list[Json]:
     return list({row["cause"]: row for row in rows if row.get("ts", "") > since}.values())[-10:]
 
 
-def _host(project: Project, host: str, settings: Json) -> Json:
+def _host(project: Project, host: str, settings: Slots) -> Json:
     executable, version, verdict = shutil.which(host), None, Acceptance()
     if executable:
         try:
@@ -141,7 +144,7 @@ def _launchers() -> Iterator[Finding]:
         yield f"The launcher points nowhere: {done.stderr.strip().rpartition(chr(10))[2]}", _INIT
 
 
-def _guards(project: Project, settings: Json) -> Iterator[Finding]:
+def _guards(project: Project, settings: Slots) -> Iterator[Finding]:
     if project.top and "gate" not in settings["disable"] and not commit_check.is_hooked(project):
         yield (
             "Git's pre-commit hook does not run the commit gate.",

@@ -5,11 +5,11 @@ import re
 import shlex
 from collections.abc import Callable
 
-from harness import git
-from harness.errors import HarnessError
+from harness.base.errors import HarnessError
 from harness.guard.commit_check import GATE_MARK
 from harness.install.plan import Plan
-from harness.project import USER_FOLDER, Project
+from harness.project import git
+from harness.project.paths import USER_FOLDER, Project
 
 _SHEBANG, _MOVED = "#!/bin/sh\n", "pre-commit.before-harness"
 _OWN_NAME = re.compile(r"argv\[[01]\]|\$0|__file__|__filename|PROGRAM_NAME")  # such a hook cannot be renamed

@@ -3,16 +3,18 @@
 import os
 from collections.abc import Callable
 
-from harness import files, hosts
-from harness import project as projects
-from harness.errors import HarnessError
+from harness import hosts
+from harness.base import files
+from harness.base.errors import HarnessError
+from harness.base.shapes import Json
 from harness.install import constitution, git_files, launchers, project_scripts, record, wiring
 from harness.install.plan import Plan
 from harness.install.record import Record
-from harness.project import FORMAT_VERSION, Project
-from harness.rendering import render
+from harness.project import paths as projects
+from harness.project.paths import FORMAT_VERSION, Project
+from harness.project.rendering import render
+from harness.project.shapes import Slots
 from harness.session import branches
-from harness.shapes import Json
 
 
 def project_at(folder: str | None) -> Project:
@@ -61,7 +63,7 @@ def plan_project(project: Project, changes: Json, *, local: bool, trial: project
     return plan, slots
 
 
-def _own_folder(plan: Plan, shared: Record, slots: Json, trial: project_scripts.Trial) -> None:
+def _own_folder(plan: Plan, shared: Record, slots: Slots, trial: project_scripts.Trial) -> None:
     shared.own(".harness/VERSION", f"{FORMAT_VERSION}\n")
     if plan.read(".harness/memory/conventions.md") is None:
         shared.own(".harness/memory/conventions.md", render("templates/project/conventions.md"))
@@ -98,7 +100,7 @@ def install(plan: Plan) -> None:
     branches.adopt_foreign_copy(plan.project)
 
 
-def trust_steps(slots: Json) -> list[str]:
+def trust_steps(slots: Slots) -> list[str]:
     configs = {hosts.facts(host).TITLE: hosts.config(host) for host in slots["hosts"]}
     return [
         f"{title}: {each.TRUST_STEP}{each.SERVER_STEP * bool(slots['mcp_servers'])}" for title, each in configs.items()

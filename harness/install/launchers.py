@@ -4,8 +4,8 @@ import os
 import sys
 
 from harness.install.plan import Plan
-from harness.project import PACKAGE, user_path
-from harness.rendering import render
+from harness.project.paths import PACKAGE, user_path
+from harness.project.rendering import render
 
 
 def write(plan: Plan) -> None:

@@ -9,11 +9,11 @@ from typing import Any
 
 from tomlkit.exceptions import TOMLKitError
 
-from harness.errors import HarnessError
+from harness.base.errors import HarnessError
+from harness.base.shapes import Json
+from harness.base.text import fingerprint
 from harness.hosts.setup import HOOK_LAUNCHER, HOOKS_KEY, command_of, handlers
 from harness.install import json_edit, toml_edit
-from harness.shapes import Json
-from harness.text import fingerprint
 
 _LEGACY_HOOK = re.compile(r"\.harness/scripts/(memory-[\w-]*|scratchpad-[\w-]*|checkpoint-recall|budget-monitor)\.sh")
 _OUR_HOOK = re.compile(re.escape(HOOK_LAUNCHER))

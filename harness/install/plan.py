@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import files
-from harness.errors import HarnessError
-from harness.project import Project
-from harness.slot_block import read_document
+from harness.base import files
+from harness.base.errors import HarnessError
+from harness.project.paths import Project
+from harness.project.slot_block import read_document
 
 
 @dataclass

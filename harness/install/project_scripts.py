@@ -5,21 +5,22 @@ import shutil
 import subprocess
 from collections.abc import Callable
 
-from harness import files
-from harness.errors import HarnessError
+from harness.base import files
+from harness.base.errors import HarnessError
+from harness.base.shapes import Json
 from harness.guard import cycles, scripts
 from harness.install import stack
 from harness.install.plan import Plan
 from harness.install.record import Record
-from harness.rendering import render
-from harness.shapes import Json
+from harness.project.rendering import render
+from harness.project.shapes import Slots
 
 EXECUTABLE = 0o777
 _TRIAL_SECONDS = 120
 Trial = Callable[[str], None] | None  # announces a check that is about to be tried; None tries nothing
 
 
-def write(plan: Plan, record: Record, slots: Json, trial: Trial) -> None:
+def write(plan: Plan, record: Record, slots: Slots, trial: Trial) -> None:
     def put(name: str, **values: object) -> None:
         record.own(f".harness/scripts/{name}", render(f"templates/scripts/{name}", **values), EXECUTABLE)
 
@@ -45,7 +46,7 @@ def write(plan: Plan, record: Record, slots: Json, trial: Trial) -> None:
         put(scripts.CYCLES, flow=flow, off=_cycles_problem(plan, flow) if flow and trial else "")
 
 
-def approve(plan: Plan, slots: Json) -> None:
+def approve(plan: Plan, slots: Slots) -> None:
     for name in scripts.ALL:
         text = scripts.runnable(
             plan.read(f".harness/scripts/{name}") or files.read_text(scripts.source(plan.project, name))

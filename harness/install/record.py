@@ -2,12 +2,13 @@
 
 import json
 
-from harness import files, paragraphs
+from harness.base import files
+from harness.base.shapes import Json
+from harness.base.text import fingerprint
 from harness.install import merge
 from harness.install.plan import Plan
-from harness.project import Project
-from harness.shapes import Json
-from harness.text import fingerprint
+from harness.project import paragraphs
+from harness.project.paths import Project
 
 SHARED, PERSONAL = ".harness/installed.json", ".harness/state/installed.json"
 

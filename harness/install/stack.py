@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import files
+from harness.base import files
 
 _MANIFESTS = {
     "pyproject.toml": "Python",

@@ -6,8 +6,8 @@ from typing import Any
 
 import tomlkit
 
-from harness.errors import HarnessError
-from harness.shapes import Json
+from harness.base.errors import HarnessError
+from harness.base.shapes import Json
 
 
 def rewrite(text: str, new: Json) -> str:

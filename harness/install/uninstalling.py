@@ -5,12 +5,13 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import files, git
-from harness.errors import HarnessError
+from harness.base import files
+from harness.base.errors import HarnessError
 from harness.install import constitution, git_files, record
 from harness.install.plan import Plan
 from harness.install.record import Record
-from harness.project import Project
+from harness.project import git
+from harness.project.paths import Project
 
 _MEMORY = ("memory", "rules.jsonl", *files.PERSONAL_FOLDERS)
 

@@ -3,22 +3,24 @@
 import tomllib
 from collections.abc import Callable
 
-from harness import files, hosts
+from harness import hosts
+from harness.base import files
+from harness.base.shapes import Json
+from harness.base.text import one_line
 from harness.guard import consent
 from harness.hosts.setup import HOOKS_KEY
 from harness.install.plan import Plan
 from harness.install.record import Record
-from harness.project import PACKAGE
-from harness.rendering import render
-from harness.shapes import Json
-from harness.text import one_line
+from harness.project.paths import PACKAGE
+from harness.project.rendering import render
+from harness.project.shapes import Slots
 
 
 def skill_names() -> list[str]:
     return [name.removesuffix(".md") for name in files.names(f"{PACKAGE}/templates/skills") if name[0] != "_"]
 
 
-def wire(plan: Plan, shared: Record, personal: Record, slots: Json, off_limits: Callable[[str], bool] | None) -> None:
+def wire(plan: Plan, shared: Record, personal: Record, slots: Slots, off_limits: Callable[[str], bool] | None) -> None:
     values, targets, whole = _values(slots), [], dict[str, str]()
     for host in slots["hosts"]:
         config, facts = hosts.config(host), hosts.facts(host)
@@ -45,7 +47,7 @@ def wire(plan: Plan, shared: Record, personal: Record, slots: Json, off_limits: 
             plan.notes.append(f"Kept your own {path}. Delete it and run `harness init` to get ours.")
 
 
-def _values(slots: Json) -> Json:
+def _values(slots: Slots) -> Json:
     presets = tomllib.loads(files.read_text(f"{PACKAGE}/templates/project/presets.toml"))
     servers = [
         {"name": each, **presets["servers"][each]} if isinstance(each, str) else each for each in slots["mcp_servers"]

@@ -2,15 +2,16 @@
 
 from functools import partial
 
-from harness import clock, files, git
-from harness.errors import HarnessError
+from harness.base import clock, files
+from harness.base.errors import HarnessError
+from harness.base.redact import redacted_line
+from harness.base.shapes import Json
 from harness.learn import changes, committing
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger
 from harness.learn.signals import Signals
-from harness.redact import brief
-from harness.shapes import Json
-from harness.slot_block import read_document
+from harness.project import git
+from harness.project.slot_block import read_document
 
 
 def approve(ledger: Ledger, pattern_id: str, because: str | None) -> Json:
@@ -80,7 +81,7 @@ def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Json | None:
             ) from None
     record = {
         "id": pattern_id,
-        "reason": brief(reason or "unlearned by the user", 500),
+        "reason": redacted_line(reason or "unlearned by the user", 500),
         "ts": clock.now(),
         "commit": commit,
     }

@@ -4,8 +4,8 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from harness.base.shapes import Json
 from harness.learn.signals import THRESHOLDS
-from harness.shapes import Json
 
 
 @dataclass

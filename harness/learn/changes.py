@@ -2,15 +2,17 @@
 
 import os
 
-from harness import files, hosts, jsonl, paragraphs
-from harness.errors import HarnessError
+from harness import hosts
+from harness.base import files, jsonl
+from harness.base.errors import HarnessError
+from harness.base.redact import redacted_line
+from harness.base.shapes import Json
+from harness.base.text import counted, fingerprint, is_plain_name
 from harness.guard import rule_book, rules
 from harness.learn import contexts
-from harness.messages import say
-from harness.project import Project
-from harness.redact import brief
-from harness.shapes import Json
-from harness.text import counted, fingerprint, is_plain_name
+from harness.project import paragraphs
+from harness.project.messages import say
+from harness.project.paths import Project
 
 
 def suggestion(entry: Json) -> str:
@@ -34,7 +36,9 @@ def target_files(project: Project, name: str) -> list[str]:
 
 def describe(project: Project, pattern_id: str, entry: Json, because: str | None) -> Json:
     """The change, in the form that is kept for undoing it: its `files`, and a `rule` or a `paragraph`."""
-    because = brief(because or say(f"learn.because-{entry['type']}", count=counted(entry["count"], "time")), 500)
+    because = redacted_line(
+        because or say(f"learn.because-{entry['type']}", count=counted(entry["count"], "time")), 500
+    )
     context = entry["context"]
     if entry["level"] == "L3":
         paragraph = say("learn.paragraph", action=contexts.in_words(context), because=because.rstrip("."))

@@ -5,11 +5,12 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import files, git
-from harness.errors import HarnessError
-from harness.project import Project
-from harness.redact import brief
-from harness.slot_block import read_document
+from harness.base import files
+from harness.base.errors import HarnessError
+from harness.base.redact import redacted_line
+from harness.project import git
+from harness.project.paths import Project
+from harness.project.slot_block import read_document
 
 Edit = Callable[[str, str], str]  # of a path and its text. An empty result removes the file.
 
@@ -68,5 +69,7 @@ def commit(project: Project, paths: list[str], edit: Edit, message: str) -> str:
         stage(project, paths, edit, index)
         done = git.attempt(project.top, "commit", "--quiet", "--message", message, index=index)
     if done.returncode:
-        raise HarnessError(f"git commit failed: {brief(done.stderr + done.stdout, 400) or 'a git hook refused it'}")
+        raise HarnessError(
+            f"git commit failed: {redacted_line(done.stderr + done.stdout, 400) or 'a git hook refused it'}"
+        )
     return git.run(project.root, "rev-parse", "HEAD").strip()

@@ -3,13 +3,15 @@
 import os
 import shlex
 
-from harness import globs, shell
+from harness.base import globs
+from harness.base.shapes import Json
+from harness.base.text import is_plain_name
 from harness.guard import command_match
-from harness.project import Project
+from harness.project.paths import Project
 from harness.session.folder import Session
-from harness.shapes import Json
-from harness.shell_steps import shell_step
-from harness.text import is_plain_name
+from harness.shell import argv
+from harness.shell.line import commands_of
+from harness.shell.steps import shell_step
 
 _WITH_SUBCOMMANDS = """
 apt apt-get aws az brew bun bundle cargo composer conda deno docker docker-compose dotnet gcloud gem gh git go gradle
@@ -26,7 +28,7 @@ def of_call(session: Session, call: Json) -> list[Json]:
     if not commands and call.get("edits"):
         return of_files(session.project, list(map(session.relative, call["edits"])))
     if not commands and tool == "Bash":  # a mere lookup is refused for what it looks at
-        lookups = [each.words for each in shell.commands(call["summary"], "") if each.program not in ("", "cd")]
+        lookups = [each.words for each in commands_of(call["summary"], "") if each.program not in ("", "cd")]
         return [_of_command(words, with_operand=True) for words in lookups[:1]]
     if not commands:
         return [{"kind": "tool" if tool.startswith("mcp__") else "other", "subject": tool}] if tool else []
@@ -54,9 +56,9 @@ def of_files(project: Project, paths: list[str]) -> list[Json]:
 
 
 def _of_command(words: list[str], *, with_operand: bool) -> Json:
-    words = shell.behind_runner(words) or words
+    words = argv.behind_runner(words) or words
     program = command_match.program_of(words)
-    operands = shell.operands(words, () if program == "git" else _VALUE_OPTIONS)
+    operands = argv.operands(words, () if program == "git" else _VALUE_OPTIONS)
     named = []
     if with_operand or program in _INTERPRETERS:  # a script is to its interpreter what a subcommand is
         named = operands[:1]
@@ -66,7 +68,7 @@ def _of_command(words: list[str], *, with_operand: bool) -> Json:
         word for word in named if word[:1] != "/" and is_plain_name("x" + word.replace(":", "-").replace("/", "-"))
     ]
     subject = shlex.join([program, *(command_match.usual(program, word) for word in plain)])
-    flags = sorted(command_match.usual(program, flag) for flag in shell.flags(words) if is_plain_name("x" + flag))
+    flags = sorted(command_match.usual(program, flag) for flag in argv.flags(words) if is_plain_name("x" + flag))
     is_vague = program == "harness" or (not plain and (with_operand or program in _INTERPRETERS))
     return {"kind": "other" if is_vague else "command", "subject": subject, "flags": flags}
 
@@ -87,7 +89,7 @@ def occurs_in(session: Session, context: Json, call: Json) -> bool:
     wanted = command_match.words_of(context["subject"])
     if not wanted or (wanted[0] not in call["summary"] and wanted[0] not in str(call.get("runs"))):
         return False
-    commands = call.get("runs", []) + [command.words for command in shell.commands(call["summary"], "")]
+    commands = call.get("runs", []) + [command.words for command in commands_of(call["summary"], "")]
     return any(
         command_match.covers(wanted, words)
         for command in commands

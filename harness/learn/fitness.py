@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from harness.base.shapes import Json
 from harness.guard import rule_book
 from harness.learn import contexts, sources
-from harness.project import Project
+from harness.project.paths import Project
 from harness.session import audit
 from harness.session.folder import Session, all_sessions
-from harness.shapes import Json
 
 READY_SESSIONS, EXPIRY_SESSIONS = 5, 20
 

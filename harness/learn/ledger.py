@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from harness import files, git, jsonl
-from harness.errors import HarnessError, UsageError
-from harness.locks import locked
-from harness.project import PACKAGE, Project
-from harness.shapes import Json
+from harness.base import files, jsonl
+from harness.base.errors import HarnessError, UsageError
+from harness.base.locks import locked
+from harness.base.shapes import Json
+from harness.project import git
+from harness.project.paths import PACKAGE, Project
 
 
 class Ledger:

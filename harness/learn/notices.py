@@ -1,13 +1,14 @@
 """What Stop tells the user about learning. Each thing is said once."""
 
-from harness import files, hosts
+from harness import hosts
+from harness.base import files
+from harness.base.text import fingerprint, one_line
 from harness.learn import candidates
 from harness.learn.ledger import Ledger
 from harness.learn.signals import Signals
 from harness.learn.watch import NEWS
-from harness.messages import say
+from harness.project.messages import say
 from harness.session.folder import Session
-from harness.text import fingerprint, one_line
 
 _STRONG_SHARE, _MANY_PENDING = 0.75, 3
 

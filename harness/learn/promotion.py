@@ -1,24 +1,25 @@
 """`harness learn`: from signals to briefings and first patterns, and the model's judgement of those."""
 
-from harness import clock, files
-from harness.errors import HarnessError, UsageError
+from harness.base import clock, files
+from harness.base.errors import HarnessError, UsageError
+from harness.base.shapes import Json
 from harness.learn import applying, candidates, changes, sources
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger, editing
 from harness.learn.signals import Signals
 from harness.learn.watch import NEWS
 from harness.memory.store import Memory
-from harness.project import Project
-from harness.rendering import render
-from harness.session.catch_up import for_reading
+from harness.project.paths import Project
+from harness.project.rendering import render
+from harness.project.shapes import Slots
+from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import all_sessions
-from harness.shapes import Json
 
 
-def gather(project: Project, slots: Json, *, dry_run: bool = False) -> tuple[Signals, Record]:
+def gather(project: Project, slots: Slots, *, dry_run: bool = False) -> tuple[Signals, Record]:
     """Also what the hooks could not see, such as a revert or a session that died."""
     for session in () if dry_run else all_sessions(project):
-        for_reading(session)
+        catch_up_if_writable(session)
     signals, record = Signals(project), Record(project)
     signals.read()
     found = sources.regrets_in_memory(Memory(project, slots["archive_after_days"]))
@@ -39,7 +40,7 @@ def refresh_fitness(ledger: Ledger, signals: Signals, record: Record) -> None:
             entry["fitness"] = record.fitness(entry, everything)
 
 
-def run(project: Project, slots: Json, session_id: str, features: list[str], budget: int, *, dry_run: bool) -> Json:
+def run(project: Project, slots: Slots, session_id: str, features: list[str], budget: int, *, dry_run: bool) -> Json:
     signals, record = gather(project, slots, dry_run=dry_run)
     chosen = [signal for signal in signals.read() if not features or signal.get("feature") in features]
     ranked = [candidate for candidate in candidates.ranked(chosen) if candidate.type != "memory-ref"]

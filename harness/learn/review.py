@@ -1,20 +1,21 @@
 """The review board, a pattern in plain words, and the check on patterns that were applied."""
 
-from harness import clock, files, jsonl
-from harness.errors import HarnessError
+from harness.base import clock, files, jsonl
+from harness.base.errors import HarnessError
+from harness.base.shapes import Json
 from harness.learn import applying, changes, promotion
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger, editing
 from harness.learn.notices import is_review_due
-from harness.project import Project
-from harness.rendering import render
-from harness.shapes import Json
+from harness.project.paths import Project
+from harness.project.rendering import render
+from harness.project.shapes import Slots
 
 _UNREVIEWED_SESSIONS, _TRIAL_SESSIONS = 7, 5
 _RECOMMENDATIONS = "retract-recommendations.jsonl"
 
 
-def board(project: Project, slots: Json, session_id: str) -> Json:
+def board(project: Project, slots: Slots, session_id: str) -> Json:
     signals, record = promotion.gather(project, slots)
     with editing(project) as ledger:
         waiting = {key: entry for key, entry in ledger.entries.items() if entry["status"] == "pending"}
@@ -68,7 +69,7 @@ def explain(project: Project, pattern_id: str) -> Json:
     }
 
 
-def retract_check(project: Project, slots: Json) -> list[Json]:
+def retract_check(project: Project, slots: Slots) -> list[Json]:
     signals, record = promotion.gather(project, slots)
     with editing(project) as ledger:
         promotion.refresh_fitness(ledger, signals, record)

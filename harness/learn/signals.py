@@ -4,14 +4,14 @@ import hmac
 import os
 from dataclasses import dataclass
 
-from harness import files, jsonl
-from harness.errors import HarnessError
+from harness.base import files, jsonl
+from harness.base.errors import HarnessError
+from harness.base.locks import COMMAND_PATIENCE, locked
+from harness.base.shapes import Json
 from harness.guard.rules import SUBJECTS
 from harness.learn import contexts
 from harness.learn.watch import NEWS
-from harness.locks import COMMAND_PATIENCE, locked
-from harness.project import Project
-from harness.shapes import Json
+from harness.project.paths import Project
 
 TYPES = ("override", "regret", "memory-ref")
 THRESHOLDS = {"override": 3, "regret": 1}

@@ -2,16 +2,17 @@
 
 import re
 
-from harness import clock, git
+from harness.base import clock
+from harness.base.shapes import Json
 from harness.learn import contexts
 from harness.learn.signals import NO_SESSION, Sighting
 from harness.memory import entries
 from harness.memory.store import Memory
-from harness.project import Project
+from harness.project import git
+from harness.project.paths import Project
 from harness.session import audit
 from harness.session.folder import Session
-from harness.shapes import Json
-from harness.shell_steps import digest
+from harness.shell.steps import digest
 
 _COMMIT_SECONDS = 600
 

@@ -32,8 +32,8 @@ def after_turn(session: Session) -> str:
 def _collect(session: Session, *, undone: bool) -> None:
     corrections = session.summary.get("corrections")
     if (corrections and session.claim(f"signals-{corrections}")) or undone:
+        from harness.base.locks import HOOK_PATIENCE
         from harness.learn import sources
         from harness.learn.signals import Signals
-        from harness.locks import HOOK_PATIENCE
 
         Signals(session.project).add(sources.overrides(session), HOOK_PATIENCE)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from harness import files, jsonl
-from harness.locks import COMMAND_PATIENCE, locked
+from harness.base import files, jsonl
+from harness.base.locks import COMMAND_PATIENCE, locked
 from harness.memory import entries, places, store
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 
+from harness.base.text import printable
 from harness.memory import entries
-from harness.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json
+    from harness.base.shapes import Json
 
 _IN_THE_LINE = ("id", "kind", "feature", "retired", "superseded_by", "personal")
 

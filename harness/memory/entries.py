@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from harness import clock, files
-from harness.errors import HarnessError, UsageError
-from harness.text import fingerprint, one_line
+from harness.base import clock, files
+from harness.base.errors import HarnessError, UsageError
+from harness.base.text import fingerprint, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json
+    from harness.base.shapes import Json
 
 SNAPSHOT, RETIREMENT = "session-snapshot", "retirement"
 NOTE_KINDS = ("decision", "failure", "observation")
@@ -20,7 +20,7 @@ _PREFIXES = {"decision": "DEC", "failure": "FAIL", SNAPSHOT: "SS", RETIREMENT: "
 
 def make(kind: str, fields: Json, *, ts: str = "", seed: str = "") -> Json:
     """With a `seed`, the same call gives the same id."""
-    from harness.redact import redact_all
+    from harness.base.redact import redact_all
 
     ts = ts or clock.now()
     suffix = fingerprint(seed)[-8:] if seed else os.urandom(4).hex()

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from harness import globs
-from harness.cache import cached
+from harness.base import globs
 from harness.memory.places import note_sources
+from harness.project.cache import cached
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from harness.project import Project
-    from harness.shapes import Json
+    from harness.base.shapes import Json
+    from harness.project.paths import Project
 
 MOST_HINTS = 3
 _PAST = ("last time", "previously", "earlier", "we decided", "did we", "remind me", "之前", "上次", "以前")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from harness import files, jsonl
+from harness.base import files, jsonl
 from harness.memory import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
-    from harness.shapes import Json
+    from harness.base.shapes import Json
+    from harness.project.paths import Project
 
 
 def notes(project: Project) -> list[Json]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from harness import tokens
+from harness.base import tokens
 from harness.memory import entries, legacy
-from harness.messages import say
+from harness.project.messages import say
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.shapes import Json
     from harness.memory.store import Memory
-    from harness.shapes import Json
 
 MOST_LINES, DECISION_LINES, AUTOMATIC_LINES = 15, 5, 3
 TOKEN_CAP = 1000

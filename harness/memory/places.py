@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from harness import files
+from harness.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
+    from harness.project.paths import Project
 
 
 def shared_file(project: Project) -> str:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 import re
 
-from harness import files, jsonl
+from harness.base import files, jsonl
 from harness.memory import entries, places, store, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from harness.shapes import Json
+    from harness.base.shapes import Json
 
 _SATURATION, _LENGTH_PENALTY, _COVERAGE_BONUS = 1.2, 0.3, 0.5
 _MOST_TERMS, _BATCH = 24, 400

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from harness import clock, files, inbox, jsonl
+from harness.base import clock, files, jsonl
 from harness.memory import entries, legacy, places
+from harness.project import inbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from harness.project import Project
-    from harness.shapes import Json
+    from harness.base.shapes import Json
+    from harness.project.paths import Project
 
 
 class Memory:

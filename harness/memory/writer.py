@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from harness import files, inbox, jsonl
-from harness.errors import HarnessError
-from harness.locks import COMMAND_PATIENCE, locked
+from harness.base import files, jsonl
+from harness.base.errors import HarnessError
+from harness.base.locks import COMMAND_PATIENCE, locked
 from harness.memory import entries, places, store
+from harness.project import inbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
-    from harness.shapes import Json
+    from harness.base.shapes import Json
+    from harness.project.paths import Project
 
 
 def save_personal(project: Project, rows: list[Json], patience: float = COMMAND_PATIENCE) -> None:

@@ -1,6 +1,7 @@
 """How much of memory an agent may fetch between two compactions."""
 
-from harness import files, inbox
+from harness.base import files
+from harness.project import inbox
 from harness.session.folder import Session
 
 CAPS = {"body": 3, "search": 1}

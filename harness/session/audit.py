@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-from harness import clock, files, jsonl
+from harness.base import clock, files, jsonl
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.shapes import Json
     from harness.hosts.event import Event
     from harness.session.folder import Session
-    from harness.shapes import Json
 
 _RECENT_BYTES = 16 * 1024
 
 
 def log_request(session: Session, event: Event, decision: str, rules: list[str]) -> None:
-    from harness.redact import brief
+    from harness.base.redact import redacted_line
 
     if event.call_id and _was_logged(session, event.call_id):
         return
     text = event.command or " ".join(map(session.project.relative, event.edits or [event.subject]))
     if event.command:
-        from harness.shell import without_contents
+        from harness.shell.line import without_contents
 
         text = without_contents(text)
     row: Json = {"kind": "request", "id": event.call_id, "ts": clock.now(), "session": session.id, "host": event.host}
-    row |= {"agent": event.agent or None, "tool": event.tool, "summary": brief(text, 200), "decision": decision}
+    row |= {"agent": event.agent or None, "tool": event.tool, "summary": redacted_line(text, 200), "decision": decision}
     jsonl.append(session.audit_log, [row | {"rules": rules} if rules else row])
     if event.agent_transcript:
         session.claim(f"agent-{event.agent}", event.agent_transcript.encode(errors="replace"))

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 import time
 
-from harness import files
+from harness.base import files
+from harness.base.text import safe_name
 from harness.session import scratchpad
-from harness.session.catch_up import for_reading
+from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
-from harness.text import safe_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
-    from harness.shapes import Json
+    from harness.base.shapes import Json
+    from harness.project.paths import Project
 
 _ACTIVE_SECONDS = 15 * 60
 _KEPT = 10
@@ -46,7 +46,7 @@ def newest(project: Project, other_than: str = "") -> Session | None:
         session = Session(project, name)
         if name == other_than:
             continue
-        if counts_as_work(session, for_reading(session, max(deadline - time.monotonic(), 0.01))):
+        if counts_as_work(session, catch_up_if_writable(session, max(deadline - time.monotonic(), 0.01))):
             for outdated in names[position + _KEPT :]:
                 files.remove(f"{folder}/{outdated}")
             return session
@@ -73,8 +73,8 @@ def _copy(project: Project) -> str:
 def adopt_foreign_copy(project: Project) -> None:
     """CCC-MAGI's one scratchpad stands where our copy goes, so it becomes a snapshot before it is written over."""
     if text := foreign_copy(project):
-        from harness import clock
-        from harness.locks import HOOK_PATIENCE
+        from harness.base import clock
+        from harness.base.locks import HOOK_PATIENCE
         from harness.memory import entries, places, writer
 
         def section(name: str) -> str:

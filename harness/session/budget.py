@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 
-from harness import files, hosts, lines, tokens
+from harness import hosts
+from harness.base import files, lines, tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
+    from harness.base.shapes import Json, Step
+    from harness.project.paths import Project
+    from harness.project.shapes import Slots
     from harness.session.folder import Session
-    from harness.shapes import Json, Step
 
 _FURTHEST_BACK = 64 * 1024 * 1024
 _OVERSHOOT = 1.1  # one reply can carry a session this far past the point before the host acts
@@ -58,7 +60,7 @@ class Budget:
         return f"{self.percent}% used: {self.used:,} tokens ({tokens.REAL}) of {point}."
 
 
-def of_session(session: Session, slots: Json) -> Budget:
+def of_session(session: Session, slots: Slots) -> Budget:
     """Cheap enough for every tool call: it reads only what the fold has not."""
     known, context = session.summary | session.read("session"), session.read("context")
     offset = session.read("fold").get("cursor", {}).get("offset", 0)
@@ -73,7 +75,7 @@ def of_session(session: Session, slots: Json) -> Budget:
     return _against_limit(session.project, session.host, slots, known, used, count)
 
 
-def of_transcript(project: Project | None, slots: Json, path: str) -> Budget:
+def of_transcript(project: Project | None, slots: Slots, path: str) -> Budget:
     from harness.hosts import stream
     from harness.session import summary as summaries
 
@@ -103,7 +105,7 @@ def _follows_compaction(count: Step, known: Json) -> bool:
 
 
 def _against_limit(
-    project: Project | None, host: str, slots: Json, known: Json, used: int | None, count: Step
+    project: Project | None, host: str, slots: Slots, known: Json, used: int | None, count: Step
 ) -> Budget:
     if slots.get("context_budget"):
         return Budget(used, slots["context_budget"], "slot")

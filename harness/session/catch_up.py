@@ -6,16 +6,17 @@ import os
 import time
 from itertools import islice
 
-from harness import files, health, jsonl, slots
-from harness.errors import HarnessError
+from harness.base import files, jsonl
+from harness.base.errors import HarnessError
+from harness.project import health, slots
 from harness.session import summary as summaries
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from harness.base.shapes import Json, Step
     from harness.session.folder import Session
-    from harness.shapes import Json, Step
 
 HOOK_SECONDS = 0.7
 _BATCH = 2000
@@ -52,7 +53,7 @@ def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Json:
     return summary
 
 
-def for_reading(session: Session, seconds: float = float("inf")) -> Json:
+def catch_up_if_writable(session: Session, seconds: float = float("inf")) -> Json:
     """For commands, which may run where they cannot write: they then get the fold without saving it."""
     active = max(files.modified(session.audit_log), files.modified(session.transcript))
     try:

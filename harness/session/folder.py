@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from harness import files
-from harness.text import safe_name
+from harness.base import files
+from harness.base.text import safe_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.shapes import Json
     from harness.hosts.event import Event
-    from harness.project import Project
-    from harness.shapes import Json
+    from harness.project.paths import Project
 
 
 class Session:

@@ -1,20 +1,22 @@
 """A snapshot in the words of the agent or the person, filled in from the session and from git."""
 
-from harness import clock, git, inbox
+from harness.base import clock
+from harness.base.shapes import Json
 from harness.memory import entries, store, writer
+from harness.project import git, inbox
+from harness.project.shapes import Slots
 from harness.session import notes, snapshots
-from harness.session.catch_up import for_reading
+from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
-from harness.shapes import Json
 
 _MOST_FILES = 60
 
 
-def write(memory: store.Memory, session: Session | None, slots: Json, told: Json) -> Json:
+def write(memory: store.Memory, session: Session | None, slots: Slots, told: Json) -> Json:
     """`told` holds `focus`, `next`, and the lists `decisions`, `problems` and `files`."""
     project = memory.project
     if session:
-        fields = snapshots.of_session(memory, session, for_reading(session), slots)
+        fields = snapshots.of_session(memory, session, catch_up_if_writable(session), slots)
     else:
         fields = snapshots.of_place(memory, project.branch)
     changed = git.paths(project.root, "diff", "--name-only", "--relative", "--no-ext-diff", "HEAD")

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
+from harness.base.text import fingerprint
 from harness.memory import hints
-from harness.messages import say
-from harness.text import fingerprint
+from harness.project.messages import say
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.project.shapes import Slots
     from harness.session.folder import Session
-    from harness.shapes import Json
 
 
-def for_prompt(session: Session, slots: Json, prompt: str) -> str:
+def for_prompt(session: Session, slots: Slots, prompt: str) -> str:
     shown = session.read("context").get("shown", ())
     found = hints.for_prompt(session.project, slots["archive_after_days"], prompt)
     lines = _claim(session, [hint for hint in found if hint[0] not in shown])
     return say("hints.prompt", lines=lines) if lines else ""
 
 
-def for_edit(session: Session, slots: Json, paths: list[str], agent: str) -> str:
+def for_edit(session: Session, slots: Slots, paths: list[str], agent: str) -> str:
     """A line of the manifest comes again here, because the manifest does not say which files it is about."""
     fresh = [path for path in paths if session.claim(f"edit-{session.epoch}-{fingerprint(agent + path)}")]
     found = hints.for_files(session.project, slots["archive_after_days"], fresh) if fresh else []

@@ -3,8 +3,8 @@
 import os
 
 from harness import hosts
-from harness.errors import HarnessError
-from harness.project import Project
+from harness.base.errors import HarnessError
+from harness.project.paths import Project
 from harness.session.folder import Session, all_sessions
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json
+    from harness.base.shapes import Json
 
 DEFAULT_PREFIX = "harness-skills"
 _MOST_DOCS = 12

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from harness import hosts
-from harness.messages import say
+from harness.project.messages import say
 from harness.session import budget as budgets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.shapes import Json
+    from harness.project.shapes import Slots
     from harness.session.folder import Session
-    from harness.shapes import Json
 
 _LEVELS = ("notice", "firm", "last")
 
 
-def advisory(session: Session, slots: Json, budget: budgets.Budget) -> str:
+def advisory(session: Session, slots: Slots, budget: budgets.Budget) -> str:
     level = _claim_level(session, slots, budget, "told")
     if not level:
         return ""
     if level == "last":
-        from harness import health
+        from harness.project import health
         from harness.session import snapshots
         from harness.session.catch_up import catch_up
 
@@ -28,7 +29,7 @@ def advisory(session: Session, slots: Json, budget: budgets.Budget) -> str:
     return say(f"budget.advisory-{level}", figures=_figures(session, budget), harness=session.command)
 
 
-def menu(session: Session, slots: Json, budget: budgets.Budget) -> str:
+def menu(session: Session, slots: Slots, budget: budgets.Budget) -> str:
     level = _claim_level(session, slots, budget, "menu")
     if level in ("", "notice"):
         return ""
@@ -49,11 +50,11 @@ def offered(session: Session, turn: Json) -> str:
     return say("budget.offered", options=turn["offered"], compact=hosts.facts(session.host).COMPACT_COMMAND)
 
 
-def is_near(slots: Json, budget: budgets.Budget) -> bool:
+def is_near(slots: Slots, budget: budgets.Budget) -> bool:
     return budget.used is None or budget.has_reached(slots["budget_thresholds"][0])
 
 
-def _claim_level(session: Session, slots: Json, budget: budgets.Budget, audience: str) -> str:
+def _claim_level(session: Session, slots: Slots, budget: budgets.Budget, audience: str) -> str:
     levels = zip(_LEVELS, slots["budget_thresholds"], strict=True)
     reached = [level for level, threshold in levels if budget.has_reached(threshold)]
     flags = [f"{audience}-{session.epoch}-{level}" for level in reached]

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from harness import clock
+from harness.base import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.shapes import Json
     from harness.session.folder import Session
-    from harness.shapes import Json
 
 
 def write(session: Session, sections: dict[str, list[str]]) -> None:
     """A section that is given replaces what stood there. An empty text clears it."""
-    from harness import inbox
-    from harness.redact import brief
+    from harness.base.redact import redacted_line
+    from harness.project import inbox
 
     now = clock.now()
-    notes = {name: {"ts": now, "lines": [brief(line, 1500) for line in lines]} for name, lines in sections.items()}
+    notes = {
+        name: {"ts": now, "lines": [redacted_line(line, 1500) for line in lines]} for name, lines in sections.items()
+    }
     parcel = {"session": session.id, "notes": notes}
     inbox.write_or_leave(session.project, lambda: session.update("notes", **notes), "notes", parcel)
 

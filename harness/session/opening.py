@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import time
 
-from harness import clock, files, hosts
+from harness import hosts
+from harness.base import clock, files
+from harness.base.text import one_line
 from harness.hosts.event import OUTPUT_LIMIT
 from harness.memory import entries
 from harness.memory.manifest import Manifest
-from harness.messages import say
+from harness.project.messages import say
 from harness.session import branches, scratchpad
-from harness.session.catch_up import for_reading
-from harness.text import one_line
+from harness.session.catch_up import catch_up_if_writable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.shapes import Json
     from harness.memory.store import Memory
+    from harness.project.shapes import Slots
     from harness.session.folder import Session
-    from harness.shapes import Json
 
 
-def compose(session: Session, slots: Json, memory: Memory | None, source: str, command: str) -> tuple[str, Json]:
+def compose(session: Session, slots: Slots, memory: Memory | None, source: str, command: str) -> tuple[str, Json]:
     """The text, and what the session should remember of it."""
     context, parts, kept = session.read("context"), [], dict[str, object](command=command)
     # A resumed session still holds what it was told before, and Codex would add it a second time.
@@ -59,7 +61,7 @@ def _fitting(parts: list[str], lines: list[str]) -> tuple[list[str], int]:
 
 
 def _own_pad(session: Session) -> str:
-    found = scratchpad.sections(session, for_reading(session, 0.5))
+    found = scratchpad.sections(session, catch_up_if_writable(session, 0.5))
     return _labelled(say("start.own"), scratchpad.render(found)) if any(found.values()) else ""
 
 

@@ -1,11 +1,12 @@
 """A session in a few facts, for listings."""
 
-from harness import clock, tokens
-from harness.project import Project
+from harness.base import clock, tokens
+from harness.base.shapes import Json
+from harness.project.paths import Project
+from harness.project.shapes import Slots
 from harness.session import marker, scratchpad
-from harness.session.catch_up import for_reading
+from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session, all_sessions
-from harness.shapes import Json
 
 
 def newest_first(project: Project) -> list[Session]:
@@ -19,8 +20,8 @@ def spend(summary: Json) -> tuple[int, str]:
     return tokens.from_characters(summary["chars"]), tokens.ESTIMATED
 
 
-def of(session: Session, slots: Json) -> Json:
-    summary = for_reading(session)
+def of(session: Session, slots: Slots) -> Json:
+    summary = catch_up_if_writable(session)
     known = summary | session.read("session")
     spent, label = spend(summary)
     return {

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from harness import files, tokens
+from harness.base import files, tokens
+from harness.base.text import both_ends, one_line
 from harness.session import notes
 from harness.session import summary as summaries
-from harness.text import both_ends, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.shapes import Json
     from harness.session.folder import Session
-    from harness.shapes import Json
 
 TITLE = "# Scratchpad"
 TOKEN_CAP = 500

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from harness import clock, files
-from harness.locks import HOOK_PATIENCE
+from harness.base import clock, files
+from harness.base.locks import HOOK_PATIENCE
+from harness.base.text import fingerprint, one_line
 from harness.memory import entries, legacy, store, writer
 from harness.session import marker, notes, scratchpad
-from harness.text import fingerprint, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.shapes import Json
+    from harness.project.shapes import Slots
     from harness.session.folder import Session
-    from harness.shapes import Json
 
 _MOST_ITEMS = 20
 
@@ -43,7 +44,7 @@ def of_place(memory: store.Memory, branch: str) -> Json:
     return fields
 
 
-def of_session(memory: store.Memory, session: Session, summary: Json, slots: Json) -> Json:
+def of_session(memory: store.Memory, session: Session, summary: Json, slots: Slots) -> Json:
     fields = of_place(memory, (summary | session.read("session")).get("branch") or "")
     pad = scratchpad.sections(session, summary)
     own = [entry for entry in memory.live if entry["kind"] == "decision" and entry.get("session") == session.id]
@@ -71,7 +72,7 @@ def _as_rules(decisions: list[Json]) -> list[Json]:
     return [{"id": entry["id"], "rule": one_line(entries.headline(entry), 200)} for entry in decisions[-_MOST_ITEMS:]]
 
 
-def write_automatic(session: Session, summary: Json, slots: Json, source: str) -> None:
+def write_automatic(session: Session, summary: Json, slots: Slots, source: str) -> None:
     """The same event delivered twice writes one."""
     flag = f"snapshot-{fingerprint(f'{source} {summary} {notes.last_written(session)} {session.epoch}')}"
     if not session.claim(flag):

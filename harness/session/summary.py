@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from harness.shapes import Json, Step
+    from harness.base.shapes import Json, Step
 
 _MOST_FILES, _MOST_FAILING, _MOST_NAMES, _RATE_TURNS = 40, 5, 200, 6
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import time
 
-from harness import clock
+from harness.base import clock
 from harness.hosts.parsing import reply_step
-from harness.messages import say
+from harness.project.messages import say
 from harness.session.catch_up import catch_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.shapes import Json
     from harness.session.folder import Session
-    from harness.shapes import Json
 
 _LONGEST_WAIT = 0.2
 

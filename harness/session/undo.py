@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from harness import clock, files, jsonl
-from harness.text import fingerprint
+from harness.base import clock, files, jsonl
+from harness.base.text import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import time
 
-from harness import clock, files, inbox, jsonl
+from harness.base import clock, files, jsonl
+from harness.base.text import safe_name
+from harness.project import inbox
 from harness.session.folder import Session, all_sessions
-from harness.text import safe_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
-    from harness.shapes import Json
+    from harness.base.shapes import Json
+    from harness.project.paths import Project
 
 KEPT_DAYS = 90
 
@@ -33,7 +34,7 @@ def take_in_inbox(project: Project) -> None:
 
 def _take_in(project: Project, kind: str, parcel: Json) -> None:
     if kind == "entries":
-        from harness.locks import HOOK_PATIENCE
+        from harness.base.locks import HOOK_PATIENCE
         from harness.memory import writer
 
         writer.save_personal(project, parcel["rows"], HOOK_PATIENCE)

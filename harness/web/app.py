@@ -3,15 +3,16 @@
 from flask import Flask, Response, abort, jsonify, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from harness import clock, slots
-from harness.errors import HarnessError, UsageError
+from harness.base import clock
+from harness.base.errors import HarnessError, UsageError
 from harness.insight import grades, pass_rates, skill_files, skill_use
 from harness.learn import changes, fitness
 from harness.learn.ledger import Ledger
 from harness.learn.signals import Signals
 from harness.memory import bodies, entries, search
 from harness.memory.store import Memory
-from harness.project import PACKAGE, Project
+from harness.project import slots
+from harness.project.paths import PACKAGE, Project
 from harness.session import audit, budget, overview
 from harness.session.folder import Session
 from harness.web import chart

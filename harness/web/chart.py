@@ -1,7 +1,7 @@
 """Where the marks of the context chart go. The template draws them as SVG."""
 
-from harness import clock
-from harness.shapes import Json
+from harness.base import clock
+from harness.base.shapes import Json
 
 WIDTH, HEIGHT = 960, 260
 _LEFT, _RIGHT, _TOP, _BOTTOM = 64, 130, 22, 26

@@ -3,10 +3,10 @@ import socket
 
 import pytest
 
-from harness import files
-from harness.errors import HarnessError
+from harness.base import files
+from harness.base.errors import HarnessError
 from harness.guard import auditor
-from harness.project import PACKAGE
+from harness.project.paths import PACKAGE
 from harness.test_bed import server
 from harness.test_bed.script import say, structured
 from tests.support import configure, hook_errors, rejected

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from harness import shell
 from harness.guard import command_match, commit_check
-from harness.project import Project
+from harness.project.paths import Project
+from harness.shell.line import commands_of
 from harness.test_bed import scratch
 from tests.support import configure, context_of, refusal_of, rejected
 
@@ -18,7 +18,7 @@ def judge():
         place.put(".husky/pre-commit", "")
         place.git("init", "--quiet", "../other")
         project, slots = Project(str(place.project)), place.json("slots")
-        yield lambda line: commit_check.judge(project, slots, shell.commands(line, project.root))[0]
+        yield lambda line: commit_check.judge(project, slots, commands_of(line, project.root))[0]
 
 
 @pytest.mark.parametrize(
@@ -88,8 +88,8 @@ def test_only_with_a_check_on_and_with_a_warning_when_the_git_hook_is_missing(ag
     ],
 )
 def test_command_rules(rule, met, unmet):
-    assert command_match.named_by([rule], shell.commands(met, "/")) == [rule]
-    assert command_match.named_by([rule], shell.commands(unmet, "/")) == []
+    assert command_match.named_by([rule], commands_of(met, "/")) == [rule]
+    assert command_match.named_by([rule], commands_of(unmet, "/")) == []
 
 
 def test_a_path_rule_stops_every_way_of_writing_but_no_read(agent, shop):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.errors import HarnessError
+from harness.base.errors import HarnessError
 from harness.hosts import stream
 from harness.session import summary
 from harness.test_bed.transcripts import Transcript

@@ -1,4 +1,4 @@
-from harness import clock
+from harness.base import clock
 from harness.test_bed.transcripts import Transcript
 from tests.support import Agent, rejected, tree
 

@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from harness import clock
-from harness.errors import UsageError
+from harness.base import clock
+from harness.base.errors import UsageError
 from tests.support import Agent
 
 

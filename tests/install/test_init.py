@@ -7,9 +7,9 @@ import tomllib
 
 import pytest
 
-from harness.errors import HarnessError
+from harness.base.errors import HarnessError
 from harness.install import stack
-from harness.rendering import render
+from harness.project.rendering import render
 from tests.support import Agent, configure, rejected, tree
 
 FOREIGN = {"hooks": [{"type": "command", "command": "./other-tool"}]}

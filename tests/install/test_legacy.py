@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness import clock
+from harness.base import clock
 from tests.support import Agent, manifest_lines
 
 

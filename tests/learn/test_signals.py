@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness import jsonl, slot_block
+from harness.base import jsonl
 from harness.learn import contexts, promotion
-from harness.project import Project
+from harness.project import slot_block
+from harness.project.paths import Project
 from harness.session.folder import Session
-from harness.shell_steps import shell_step
+from harness.shell.steps import shell_step
 from harness.test_bed.transcripts import Transcript
 from tests.learn.conftest import session
 from tests.support import Agent, rejected, tree

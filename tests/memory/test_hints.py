@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from harness.memory import hints
-from harness.project import Project
+from harness.project.paths import Project
 from tests.support import context_of, manifest_lines, plant
 
 

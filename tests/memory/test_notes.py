@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import tokens
+from harness.base import tokens
 from tests.support import Agent, manifest_lines, plant, rejected
 
 

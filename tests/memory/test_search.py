@@ -2,7 +2,7 @@ import pytest
 
 from harness.memory.search import search
 from harness.memory.store import Memory
-from harness.project import Project
+from harness.project.paths import Project
 from harness.test_bed import scratch
 from tests.support import plant
 

@@ -8,14 +8,14 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness import jsonl, lines
+from harness.base import jsonl, lines
 from tests.support import Agent, plant, tree
 
 WRITER = """
 import os, sys
-from harness import clock
+from harness.base import clock
 from harness.memory import entries, writer
-from harness.project import Project
+from harness.project.paths import Project
 for number in range(12):
     entry = entries.make("observation", {"summary": "x" * 20_000}, ts=clock.ago(number % 2 * 40 * clock.DAY))
     writer.save_personal(Project(os.getcwd()), [entry], patience=60)
@@ -24,7 +24,7 @@ for number in range(12):
 ARCHIVER = """
 import os
 from harness.memory import archive, store
-from harness.project import Project
+from harness.project.paths import Project
 while True:
     archive.move_due(store.Memory(Project(os.getcwd()), 30), patience=60)
     os.write(1, b".")

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from harness import tokens
+from harness.base import tokens
 from harness.session import tasks
 from tests.support import Agent, configure
 

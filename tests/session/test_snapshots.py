@@ -1,6 +1,6 @@
 import os
 
-from harness import jsonl
+from harness.base import jsonl
 from tests.support import Agent
 
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from harness import shell, shell_steps
+from harness.base.redact import redact, redacted_line
 from harness.hosts.claude.payloads import EDIT_TOOLS, subject_of
 from harness.hosts.event import joined_text, object_at, text_at
 from harness.hosts.parsing import plan_step
-from harness.redact import brief, redact
+from harness.shell import argv
+from harness.shell import steps as shell_steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json, Outcome, Step
+    from harness.base.shapes import Json, Outcome, Step
 
 
 def begin(tool: str, arguments: Json, cwd: str) -> list[Step]:
@@ -18,14 +19,19 @@ def begin(tool: str, arguments: Json, cwd: str) -> list[Step]:
     if tool == "Bash":
         return [shell_steps.shell_step(text_at(arguments, "command"), cwd)]
     subject = subject_of(tool, arguments)
-    call: Step = {"kind": "call", "summary": brief(subject, 200), "acts": [], "digest": shell_steps.digest(arguments)}
+    call: Step = {
+        "kind": "call",
+        "summary": redacted_line(subject, 200),
+        "acts": [],
+        "digest": shell_steps.digest(arguments),
+    }
     if tool == "Read":
-        call["acts"], call["reads"] = ["read"], [redact(shell.resolve(cwd, subject))]
+        call["acts"], call["reads"] = ["read"], [redact(argv.resolve(cwd, subject))]
         call["partial"] = any(arguments.get(key) for key in ("offset", "limit", "pages"))
     elif tool in EDIT_TOOLS:
-        call["acts"], call["edits"] = ["change"], [redact(shell.resolve(cwd, subject))]
+        call["acts"], call["edits"] = ["change"], [redact(argv.resolve(cwd, subject))]
     elif tool == "Grep":
-        call["acts"], call["searched"] = ["search"], [redact(shell.resolve(cwd, text_at(arguments, "path")))]
+        call["acts"], call["searched"] = ["search"], [redact(argv.resolve(cwd, text_at(arguments, "path")))]
     elif tool == "Glob":
         call["acts"] = ["search" if subject.rpartition("/")[2].strip("*.") else "list"]
     elif tool == "Skill":
@@ -33,9 +39,9 @@ def begin(tool: str, arguments: Json, cwd: str) -> list[Step]:
     elif tool == "TaskCreate":
         title = text_at(arguments, "subject")
         call["title_words"] = [max(map(shell_steps.count_words, (title, text_at(arguments, "description"))))]
-        return [call, {"kind": "plan", "items": {"": [brief(title, 200), "pending"]}}]
+        return [call, {"kind": "plan", "items": {"": [redacted_line(title, 200), "pending"]}}]
     elif tool == "TaskUpdate":
-        item = [brief(text_at(arguments, "subject"), 200), text_at(arguments, "status")]
+        item = [redacted_line(text_at(arguments, "subject"), 200), text_at(arguments, "status")]
         return [call, {"kind": "plan", "items": {str(arguments.get("taskId")): item}}]
     elif tool == "TodoWrite":
         return [call, plan_step([(text_at(todo, "content"), text_at(todo, "status")) for todo in arguments["todos"]])]

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Callable
 
-from harness import files as own_files
+from harness.base import files as own_files
+from harness.base.shapes import Json
 from harness.hosts.claude import FOLDER, home
 from harness.hosts.event import object_at
 from harness.hosts.setup import Target
-from harness.project import USER_FOLDER, Project
-from harness.rendering import render
-from harness.shapes import Json
+from harness.project.paths import USER_FOLDER, Project
+from harness.project.rendering import render
 
 TRUST_STEP = "start `claude` here and accept the folder trust dialog. Until then it ignores our permission rules."
 SERVER_STEP = " Then choose to use the MCP servers: their dialog starts on going without."

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from harness import jsonl
+from harness.base import jsonl
 from harness.hosts.event import number_at, object_at, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json, Step
+    from harness.base.shapes import Json, Step
 
 _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from harness import files
+from harness.base import files
 from harness.hosts.event import Event, number_at, object_at, standard_output, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json
+    from harness.base.shapes import Json
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _SUBJECT_KEYS = ("file_path", "notebook_path", "pattern", "skill", "url", "path", "subagent_type")

@@ -4,20 +4,22 @@ import json
 import os
 from pathlib import Path
 
-from harness import files, jsonl
-from harness.errors import HarnessError
+from harness.base import files, jsonl
+from harness.base.errors import HarnessError
+from harness.base.redact import redacted_line
 from harness.hosts.claude import home
 from harness.hosts.claude.config import TRUST_STEP
 from harness.hosts.event import EVENTS, object_at
 from harness.hosts.setup import Acceptance, Question, run_host
-from harness.project import Project
-from harness.redact import brief
+from harness.project.paths import Project
 
 
 def acceptance(executable: str, project: Project) -> Acceptance:
     report = run_host([executable, "doctor"], project.root, timeout=60)
     invalid = report.partition("\nInvalid settings\n")[2].partition("\n\n")[0].split("\n")
-    complaints = [brief(line[2:].partition(" Valid events:")[0], 300) for line in invalid if line.startswith("- ")]
+    complaints = [
+        redacted_line(line[2:].partition(" Valid events:")[0], 300) for line in invalid if line.startswith("- ")
+    ]
     problems = [
         (text, "Correct that setting. One wrong type makes the host drop the whole file.") for text in complaints
     ]
@@ -45,5 +47,5 @@ def ask(executable: str, question: Question) -> str:
     command += ["--model", question.model] if question.model else []
     result = jsonl.parse(run_host(command, question.folder, question.timeout, question.prompt)) or {}
     if result.get("is_error"):
-        raise HarnessError(f"claude failed: {brief(str(result.get('result') or result.get('subtype')), 300)}")
+        raise HarnessError(f"claude failed: {redacted_line(str(result.get('result') or result.get('subtype')), 300)}")
     return json.dumps(result["structured_output"]) if "structured_output" in result else str(result.get("result") or "")

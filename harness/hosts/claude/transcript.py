@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import files
+from harness.base import files
 from harness.hosts import parsing
 from harness.hosts.claude import calls, home
 from harness.hosts.claude.counts import count_of
@@ -10,7 +10,7 @@ from harness.hosts.event import joined_text, object_at, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json, Step
+    from harness.base.shapes import Json, Step
 
 _SKILL_BODY = "Base directory for this skill: "
 _NOT_TYPED = ("<local-command-", "<task-notification>", "<bash-", "<system-reminder>", "[Request interrupted by user")

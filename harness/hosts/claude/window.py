@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from harness import files
+from harness.base import files
 from harness.hosts.claude import home
 from harness.hosts.event import number_at, object_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
-    from harness.shapes import Json
+    from harness.base.shapes import Json
+    from harness.project.paths import Project
 
 _SMALL, _LARGE = 200_000, 1_000_000
 _DEFAULT_CAP, _SMALLEST_CAP = 400_000, 100_000

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 
-from harness import jsonl, shell, shell_steps
+from harness.base import jsonl
+from harness.base.redact import redact, redacted_line
 from harness.hosts import parsing
 from harness.hosts.codex import code_mode
 from harness.hosts.event import joined_text, object_at, text_at
-from harness.patches import patched_files
-from harness.redact import brief, redact
+from harness.shell import argv
+from harness.shell import steps as shell_steps
+from harness.shell.patches import patched_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json, Outcome, Step
+    from harness.base.shapes import Json, Outcome, Step
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
 
@@ -49,7 +51,7 @@ def raw_call(payload: Json, state: Json) -> list[Step]:
     if name == "exec":
         return _script_begun(payload["call_id"], script, state)
     if name in _SHELL_TOOLS:
-        folder = shell.resolve(_cwd(state), text_at(arguments, "workdir"))
+        folder = argv.resolve(_cwd(state), text_at(arguments, "workdir"))
         call = _shell_call(arguments.get("cmd") or arguments.get("command"), folder)
     elif name == "apply_patch":
         call = _patch_call(patched_files(script), _cwd(state))
@@ -124,8 +126,8 @@ def _shell_call(command: object, folder: str) -> Step:
 
 
 def _patch_call(paths: list[str], folder: str) -> Step:
-    edits = [redact(shell.resolve(folder, path)) for path in paths]
-    summary = brief(" ".join(edits), 200)
+    edits = [redact(argv.resolve(folder, path)) for path in paths]
+    summary = redacted_line(" ".join(edits), 200)
     return {"kind": "call", "tool": "apply_patch", "summary": summary, "acts": ["change"], "edits": edits}
 
 

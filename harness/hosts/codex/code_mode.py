@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from harness import jsonl
+from harness.base import jsonl
 
 _STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)"""
 

@@ -4,11 +4,11 @@ import json
 import tomllib
 from collections.abc import Callable
 
+from harness.base.shapes import Json
 from harness.hosts.codex import FOLDER
 from harness.hosts.setup import Target
-from harness.project import USER_FOLDER, Project
-from harness.rendering import render
-from harness.shapes import Json
+from harness.project.paths import USER_FOLDER, Project
+from harness.project.rendering import render
 
 TRUST_STEP = 'start `codex` here, trust the folder, then approve the hooks under "Hooks need review" or in /hooks.'
 SERVER_STEP = ""

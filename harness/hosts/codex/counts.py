@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from harness import jsonl
+from harness.base import jsonl
 from harness.hosts.event import number_at, object_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json, Step
+    from harness.base.shapes import Json, Step
 
 
 def count(line: bytes) -> Step | None:

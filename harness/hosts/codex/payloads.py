@@ -8,7 +8,7 @@ from harness.hosts.event import Event, standard_output, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json
+    from harness.base.shapes import Json
 
 write = standard_output
 
@@ -22,7 +22,7 @@ def read(payload: Json) -> Event:
     if event.tool == "Bash":
         event.command = command
     elif event.tool == "apply_patch":
-        from harness.patches import patched_files
+        from harness.shell.patches import patched_files
 
         event.edits = [os.path.normpath(os.path.join(event.cwd, path)) for path in patched_files(command)]
     return event

@@ -9,13 +9,13 @@ import tempfile
 import threading
 from pathlib import Path
 
-from harness import files, jsonl
-from harness.errors import HarnessError
+from harness.base import files, jsonl
+from harness.base.errors import HarnessError
+from harness.base.redact import redacted_line
+from harness.base.shapes import Json
 from harness.hosts.codex.config import TRUST_STEP
 from harness.hosts.setup import HOOK_LAUNCHER, Acceptance, Question, run_host
-from harness.project import Project
-from harness.redact import brief
-from harness.shapes import Json
+from harness.project.paths import Project
 
 _PATIENCE = 30
 
@@ -29,7 +29,7 @@ def acceptance(executable: str, project: Project) -> Acceptance:
     }
     complaints = [*listing["warnings"], *(error.get("message", error) for error in listing["errors"])]
     problems = [
-        (brief(str(text), 300), "Correct that file. The host skips what it cannot read.") for text in complaints
+        (redacted_line(str(text), 300), "Correct that file. The host skips what it cannot read.") for text in complaints
     ]
     trust_step = TRUST_STEP[0].upper() + TRUST_STEP[1:]
     if any("until the project is trusted" in warning for warning in warnings):
@@ -73,9 +73,9 @@ def list_hooks(executable: str, folder: str, variables: dict[str, str] | None = 
                 elif message.get("id") == 2 and "result" in message:
                     return message["result"]["data"][0], warnings
                 elif "error" in message:
-                    raise HarnessError(f"codex refused hooks/list: {brief(str(message['error']), 300)}")
+                    raise HarnessError(f"codex refused hooks/list: {redacted_line(str(message['error']), 300)}")
             raise HarnessError(
-                f"codex did not answer hooks/list: {brief(server.stderr.read().decode(errors='replace'), 300)}"
+                f"codex did not answer hooks/list: {redacted_line(server.stderr.read().decode(errors='replace'), 300)}"
             )
         finally:
             watchdog.cancel()

@@ -11,7 +11,7 @@ from harness.hosts.event import joined_text, number_at, object_at, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json, Step
+    from harness.base.shapes import Json, Step
 
 
 def recognises(row: Json) -> bool:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from harness import files, jsonl
-from harness.cache import cached
+from harness.base import files, jsonl
 from harness.hosts.codex import home
 from harness.hosts.event import number_at
+from harness.project.cache import cached
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
+    from harness.project.paths import Project
 
 _LIMIT, _WINDOW = "model_auto_compact_token_limit", "model_context_window"
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
-from harness.shell_syntax import Command, Parser
+from harness.shell.argv import after_options, flags, operands, resolve
+from harness.shell.syntax import Command, Parser
 
 _KEYWORDS = frozenset(("if", "then", "else", "elif", "fi", "while", "until", "do", "done", "!", "{", "}"))
 _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh"))
@@ -18,12 +17,10 @@ _WRAPPERS = {
     "exec": ("-a",),
     **dict.fromkeys(("command", "builtin", "time", "nohup", "stdbuf", "setsid"), ()),
 }
-_GIT_VALUE_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-_PROJECT_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch", "pnpm", "bundle")
 _DEEPEST = 8
 
 
-def commands(line: str, folder: str, depth: int = 0) -> list[Command]:
+def commands_of(line: str, folder: str, depth: int = 0) -> list[Command]:
     """In the order in which they run."""
     found: list[Command] = []
     folders: dict[tuple[int, ...], str] = {(): folder}
@@ -36,7 +33,7 @@ def commands(line: str, folder: str, depth: int = 0) -> list[Command]:
         elif command.program in ("cd", "pushd"):
             folders[scope] = resolve(command.folder, (operands(command.words) or ["~"])[0])
         if depth < _DEEPEST and (script := _script(command)):
-            for inner in commands(script, command.folder, depth + 1):
+            for inner in commands_of(script, command.folder, depth + 1):
                 inner.variables = command.variables | inner.variables
                 found.append(inner)
             command.words, command.wrapped = [], [*command.wrapped, command.words]
@@ -53,76 +50,12 @@ def without_contents(line: str) -> str:
             line = f"{line[:start]}… {line[end:]}"
         if not bodies and (end := line.find("\n", line.index("<<"))) > 0:  # inside `sh -c '...'`
             line = f"{line[:end]} …"
-    for command in commands(line, "") if "echo" in line or "printf" in line else ():
+    for command in commands_of(line, "") if "echo" in line or "printf" in line else ():
         if command.program in ("echo", "printf") and (command.writes or (command.piped and "tee " in line)):
             for word in command.words[1:]:
                 head, program, rest = line.partition(command.program)
                 line = head + program + rest.replace(word, "…", 1) if len(word) > 2 else line
     return line
-
-
-def resolve(folder: str, path: str) -> str:
-    for home in ("~", "$HOME", "${HOME}"):
-        if path == home or path.startswith(home + "/"):
-            path = os.path.expanduser("~") + path[len(home) :]
-    for here in ("$PWD/", "${PWD}/", "$(pwd)/"):
-        path = path.removeprefix(here)
-    return os.path.normpath(os.path.join(folder, path))
-
-
-def operands(words: list[str], value_options: tuple[str, ...] = ()) -> list[str]:
-    """The words after the first that are neither options nor the values of `value_options`."""
-    found: list[str] = []
-    rest = iter(words[1:])
-    for word in rest:
-        if word == "--":
-            found += rest
-        elif word in value_options:
-            next(rest, None)
-        elif not word.startswith("-"):
-            found.append(word)
-    return found
-
-
-def flags(words: list[str]) -> set[str]:
-    """Long options without their values, and short ones singly: `-rf` is `-r` and `-f`."""
-    found = set()
-    for word in words[1 : words.index("--") if "--" in words else None]:
-        if word.startswith("--"):
-            found.add(word.partition("=")[0])
-        elif word.startswith("-"):
-            found |= {f"-{letter}" for letter in word[1:]} if word[1:].isalpha() else {word}
-    return found
-
-
-def split_git(words: list[str]) -> tuple[list[str], list[str]]:
-    """Git's own options, and the subcommand with its arguments."""
-    at = _after_options(words, _GIT_VALUE_OPTIONS)
-    return words[1:at], words[at:]
-
-
-def behind_runner(words: list[str]) -> list[str]:
-    """The tool that `uv run`, `npx`, `python -m` and the like start, its program without a folder."""
-    while words:
-        program = words[0].rpartition("/")[2]
-        if program == "uv" and words[1:2] == ["pip"]:
-            return words[1:]
-        if len(words) > 2 and (
-            (program in _PROJECT_RUNNERS and words[1] in ("run", "exec"))
-            or (program.startswith("python") and words[1] == "-m")
-        ):
-            words = words[1:]
-        elif program not in ("npx", "uvx", "bunx") or len(words) < 2:
-            return [program, *words[1:]]
-        words = words[_after_options(words, ("--with", "--from", "--extra", "--group", "--python", "-p")) :]
-    return words
-
-
-def _after_options(words: list[str], value_options: tuple[str, ...]) -> int:
-    at = 1
-    while at < len(words) and words[at].startswith("-"):
-        at += 2 if words[at] in value_options else 1
-    return at
 
 
 def _unwrap(command: Command) -> None:
@@ -140,7 +73,7 @@ def _unwrap(command: Command) -> None:
         elif words[:2] == ["env", "-S"]:
             words[:2] = ["eval"]
         elif program in _WRAPPERS and len(words) > 1 and words[:2] not in (["command", "-v"], ["command", "-V"]):
-            del words[: _after_options(words, _WRAPPERS[program]) + (program == "timeout")]
+            del words[: after_options(words, _WRAPPERS[program]) + (program == "timeout")]
         else:
             return
         command.wrapped.append(before)

@@ -6,9 +6,9 @@ import shlex
 import jinja2
 import tomli_w
 
-from harness.errors import HarnessError
-from harness.project import PACKAGE
-from harness.text import one_line
+from harness.base.errors import HarnessError
+from harness.base.text import one_line
+from harness.project.paths import PACKAGE
 
 
 def toml_value(value: object) -> str:

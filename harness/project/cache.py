@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from harness import files
-from harness.errors import HarnessError
-from harness.text import fingerprint
+from harness.base import files
+from harness.base.errors import HarnessError
+from harness.base.text import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from harness.project import Project
+    from harness.project.paths import Project
 
 
 def cached(project: Project, name: str, sources: list[str], build: Callable[[bytes], bytes]) -> bytes:

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from harness.errors import HarnessError
+from harness.base.errors import HarnessError
 
 # A file system monitor is a program that the repository's config names.
 _GIT = ("git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")

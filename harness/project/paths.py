@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from harness import files
-from harness.errors import HarnessError
-from harness.text import fingerprint
+from harness.base import files
+from harness.base.errors import HarnessError
+from harness.base.text import fingerprint
 
 FORMAT_VERSION = 1
-PACKAGE = os.path.dirname(__file__)
+PACKAGE = os.path.dirname(os.path.dirname(__file__))
 USER_FOLDER = ".local/share/harness"  # under HOME, as the registered hook command spells it
 _DEFAULT_BRANCHES = ("main", "master", "trunk")
 _BRANCH_PREFIXES = (

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from harness import shell
-from harness.commit_options import commit_options
-from harness.redact import brief, redact
-from harness.shell_edits import edited_files, edits_in_place, sed_files
-from harness.text import fingerprint, printable
+from harness.base.redact import redact, redacted_line
+from harness.base.text import fingerprint, printable
+from harness.shell import argv
+from harness.shell.commit_options import commit_options
+from harness.shell.edits import edited_files, edits_in_place, sed_files
+from harness.shell.line import commands_of, without_contents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Act, Outcome, Step
-    from harness.shell_syntax import Command
+    from harness.base.shapes import Act, Outcome, Step
+    from harness.shell.syntax import Command
 
 
 def _words(text: str) -> frozenset[str]:
@@ -45,9 +46,9 @@ _MOST_PATHS = 50
 
 
 def shell_step(line: str, folder: str) -> Step:
-    step: Step = {"kind": "call", "summary": brief(shell.without_contents(line), 200), "acts": []}
+    step: Step = {"kind": "call", "summary": redacted_line(without_contents(line), 200), "acts": []}
     step["digest"] = digest(line)
-    commands = shell.commands(redact(line), folder)  # first, since splitting can part a secret from its cue
+    commands = commands_of(redact(line), folder)  # first, since splitting can part a secret from its cue
     for at, command in enumerate(commands):
         fed = at > 0 and commands[at - 1].piped
         receiver = commands[at + 1].program if command.piped and at + 1 < len(commands) else ""
@@ -95,16 +96,16 @@ def says_not_found(output: str) -> bool:
 
 
 def _add(step: Step, command: Command, *, fed: bool, receiver: str) -> None:
-    words = shell.behind_runner(command.words)
+    words = argv.behind_runner(command.words)
     act = _act(command, words, fed=fed, receiver=receiver)
     if act == "read":
         step.setdefault("reads", []).extend(_paths(command, _read_files(command)))
         if command.program in ("head", "tail", "sed") or receiver in ("head", "tail", "sed"):
             step["partial"] = True
     elif act == "search":
-        step.setdefault("searched", []).extend(_paths(command, shell.operands(words)[1:]))
+        step.setdefault("searched", []).extend(_paths(command, argv.operands(words)[1:]))
     elif act == "commit":
-        options = commit_options(shell.split_git(words)[1][1:])
+        options = commit_options(argv.split_git(words)[1][1:])
         messages = [value for name, value in options if name in ("-m", "--message")] or [command.stdin]
         if messages != [""] or ("-m", "") in options:
             step.setdefault("title_words", []).append(count_words(" ".join(messages)))
@@ -121,7 +122,7 @@ def _add(step: Step, command: Command, *, fed: bool, receiver: str) -> None:
     if act in ("run", "check", "commit", "change") and len(step.setdefault("runs", [])) < 10:
         step["piped"] = command.piped
         own = words if act == "check" else [command.program, *command.words[1:]]
-        own = ["git", *shell.split_git(own)[1]] if own[0] == "git" else own
+        own = ["git", *argv.split_git(own)[1]] if own[0] == "git" else own
         step["runs"].append([printable(_bare(word))[:80] for word in own[:16]])
     if edits:
         step.setdefault("edits", []).extend(edits)
@@ -139,7 +140,7 @@ def _bare(word: str) -> str:
 
 
 def _paths(command: Command, paths: list[str]) -> list[str]:
-    resolved = [shell.resolve(command.folder, path) for path in paths[:_MOST_PATHS]]
+    resolved = [argv.resolve(command.folder, path) for path in paths[:_MOST_PATHS]]
     return [path for path in resolved if "$" not in path and len(path) < 1000]
 
 
@@ -147,13 +148,13 @@ def _read_files(command: Command) -> list[str]:
     if command.program == "sed":
         return sed_files(command.words) + command.reads
     counts = ("-n", "-c") if command.program in ("head", "tail") else ()
-    return shell.operands(command.words, counts) + command.reads
+    return argv.operands(command.words, counts) + command.reads
 
 
 def _act(command: Command, words: list[str], *, fed: bool, receiver: str) -> Act | None:
     if not words or words[0] in _IDLE:
         return None
-    program, operands = words[0], shell.operands(words)
+    program, operands = words[0], argv.operands(words)
     if "--help" in words or program in ("man", "help") or words[1:] == ["-h"] or words[1:2] == ["help"]:
         return "glance" if program in _GLANCES and "--help" not in words else "help"
     if edits_in_place(command) or program in ("rm", "mv", "cp", "touch", "apply_patch", "patch"):
@@ -167,7 +168,7 @@ def _act(command: Command, words: list[str], *, fed: bool, receiver: str) -> Act
     if program in _SEARCHERS or program in ("find", "fd"):
         return "search"
     if program == "git":
-        return _GIT_ACTS.get("".join(shell.split_git(words)[1][:1]), "run")
+        return _GIT_ACTS.get("".join(argv.split_git(words)[1][:1]), "run")
     if program == "harness":
         return _HARNESS_ACTS.get("".join(operands[:1]), "run" if "approve" in operands else None)
     if program in _GLANCES:
@@ -179,9 +180,9 @@ def _dumps_tree(words: list[str]) -> bool:
     if words[0] == "find":
         return not any(word in _FIND_FILTERS and value != "*" for word, value in pairwise(words))
     if words[0] == "rg":
-        return "--files" in words and not shell.flags(words) & {"-g", "--glob", "-t", "--type"}
+        return "--files" in words and not argv.flags(words) & {"-g", "--glob", "-t", "--type"}
     if words[0] == "ls":
-        return bool(shell.flags(words) & {"-R", "--recursive"})
+        return bool(argv.flags(words) & {"-R", "--recursive"})
     return words[0] == "tree" or words in (["fd"], ["fd", "."], ["git", "ls-files"])
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from harness.text import one_line
+from harness.base.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def redact_all(value: Any) -> Any:
     return redact(value) if isinstance(value, str) else value
 
 
-def brief(text: str, limit: int) -> str:
+def redacted_line(text: str, limit: int) -> str:
     """One redacted line. Far more is redacted than kept, so that no cut leaves half a secret."""
     return one_line(redact(text[: limit + 20_000]), limit)
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import time
 
-from harness import files
+from harness.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from harness.project import Project
-    from harness.shapes import Json
+    from harness.base.shapes import Json
+    from harness.project.paths import Project
 
 
 def write_or_leave(project: Project, write: Callable[[], object], kind: str, parcel: Json) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from harness.errors import HarnessError
+from harness.base.errors import HarnessError
 
 _MARKED = re.compile(r"\r?\n<!-- harness-learned (P-\d+) -->\r?\n.*?<!-- /harness-learned -->\r?\n", re.S)
 

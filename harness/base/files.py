@@ -6,11 +6,11 @@ import json
 import os
 import stat
 
-from harness.errors import HarnessError
+from harness.base.errors import HarnessError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.shapes import Json
+    from harness.base.shapes import Json
 
 PERSONAL_FOLDERS = ("state", "memory/sessions", "metrics", "learning", "audits", "inbox")
 PRIVATE, SHARED = 0o600, 0o666

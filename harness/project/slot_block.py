@@ -8,15 +8,15 @@ import re
 import tomllib
 from pathlib import Path
 
-from harness import files
-from harness.errors import HarnessError
-from harness.slots import SCHEMA
+from harness.base import files
+from harness.base.errors import HarnessError
+from harness.project.slots import SCHEMA
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
-    from harness.shapes import Json
+    from harness.base.shapes import Json
 
 _BLOCK = re.compile(r"^ {0,3}(`{3,}|~{3,})[ \t]*toml[ \t]*\r?\n(?P<body>.*?)^ {0,3}\1[ \t]*\r?$", re.M | re.S | re.I)
 _OPENING = re.compile(r"^ {0,3}(`{3,}|~{3,})[ \t]*toml\b", re.M | re.I)

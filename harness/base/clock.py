@@ -2,7 +2,7 @@
 
 import time
 
-from harness.errors import UsageError
+from harness.base.errors import UsageError
 
 DAY = 86400
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}

@@ -5,22 +5,22 @@ from __future__ import annotations
 import os
 from itertools import pairwise
 
-from harness import shell
-from harness.patches import patched_files
+from harness.shell import argv
+from harness.shell.patches import patched_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from harness.shell_syntax import Command
+    from harness.shell.syntax import Command
 
 _MOST_MATCHES = 500
 
 
 def edited_files(command: Command, *, look: bool = False) -> list[str]:
     """With `look`, globs and folders are settled by the disk, which is of use only before the command runs."""
-    named = _named(command, lambda path: look and os.path.isdir(shell.resolve(command.folder, path)))
-    paths = [shell.resolve(command.folder, path) for path in (*command.writes, *named) if path]
+    named = _named(command, lambda path: look and os.path.isdir(argv.resolve(command.folder, path)))
+    paths = [argv.resolve(command.folder, path) for path in (*command.writes, *named) if path]
     return [each for path in paths for each in _expanded(path)] if look else paths
 
 
@@ -31,14 +31,14 @@ def edits_in_place(command: Command) -> bool:
 
 
 def sed_files(words: list[str]) -> list[str]:
-    found = [word for word in shell.operands(words, ("-e", "-f", "-pe", "--expression")) if word]
-    return found if shell.flags(words) & {"-e", "-f", "--expression"} else found[1:]
+    found = [word for word in argv.operands(words, ("-e", "-f", "-pe", "--expression")) if word]
+    return found if argv.flags(words) & {"-e", "-f", "--expression"} else found[1:]
 
 
 def _named(command: Command, is_folder: Callable[[str], bool]) -> list[str]:
     program, words = command.program, command.words
     if program == "git":
-        words = shell.split_git(words)[1]
+        words = argv.split_git(words)[1]
         if words[:1] == ["checkout"] and "--" in words:
             return words[words.index("--") + 1 :]
         in_tree = words[:1] in (["rm"], ["mv"], ["restore"]) and not {"--cached", "--staged"} & set(words)
@@ -54,14 +54,14 @@ def _named(command: Command, is_folder: Callable[[str], bool]) -> list[str]:
         ]
         return [path for path in named if not path.startswith(("/dev/", "-"))]
     if program in ("rm", "restore", "tee", "touch", "truncate", "unlink"):
-        return [path for path in shell.operands(words, ("-s",)) if not path.startswith("/dev/")]
+        return [path for path in argv.operands(words, ("-s",)) if not path.startswith("/dev/")]
     if program == "apply_patch":
         return patched_files(command.stdin or words[-1])
     return sed_files(words) if edits_in_place(command) else []
 
 
 def _copied(program: str, words: list[str], is_folder: Callable[[str], bool]) -> list[str]:
-    named = shell.operands(words, ("-m",))
+    named = argv.operands(words, ("-m",))
     told = [word.partition("=")[2] for word in words if word.startswith("--target-directory=")]
     told += [
         word for option, word in pairwise(words) if option[:1] == "-" and option[1:].isalpha() and option[-1] == "t"

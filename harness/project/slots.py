@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from harness import files, jsonl
-from harness.cache import cached
-from harness.errors import HarnessError
-from harness.project import PACKAGE
+from harness.base import files, jsonl
+from harness.base.errors import HarnessError
+from harness.project.cache import cached
+from harness.project.paths import PACKAGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
-    from harness.shapes import Json
+    from harness.project.paths import Project
+    from harness.project.shapes import Slots
 
 SCHEMA = f"{PACKAGE}/templates/schemas/slots.json"
 
 
-def load(project: Project) -> tuple[Json, str]:
+def load(project: Project) -> tuple[Slots, str]:
     """The slots, and what is wrong with the constitution. While it is broken, the last good values hold."""
     path = project.in_force("constitution.md")
 
     def build(outdated: bytes) -> bytes:
-        from harness import slot_block
+        from harness.project import slot_block
 
         try:
             values, problem = slot_block.read(path), ""
@@ -32,12 +32,12 @@ def load(project: Project) -> tuple[Json, str]:
     return content["slots"], content["problem"]
 
 
-def current(project: Project) -> Json:
+def current(project: Project) -> Slots:
     """For work that should go on under a broken constitution, such as saving a note."""
     return load(project)[0]
 
 
-def required(project: Project) -> Json:
+def required(project: Project) -> Slots:
     values, problem = load(project)
     if problem:
         raise HarnessError(problem)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 
-from harness import files
-from harness.errors import HarnessError
+from harness.base import files
+from harness.base.errors import HarnessError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from harness.shapes import Json
+    from harness.base.shapes import Json
 
 
 def parse(line: str | bytes) -> Json | None:

@@ -1,7 +1,7 @@
 """What hooks and commands say to a model or at the end of a turn. The wording is in `templates/messages/`."""
 
-from harness import files
-from harness.project import PACKAGE
+from harness.base import files
+from harness.project.paths import PACKAGE
 
 
 def say(name: str, /, **values: object) -> str:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from harness import clock, files, jsonl
-from harness.errors import HarnessError
-from harness.project import user_path
+from harness.base import clock, files, jsonl
+from harness.base.errors import HarnessError
+from harness.project.paths import user_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project import Project
+    from harness.project.paths import Project
 
 _LOG_LIMIT = 200_000
 
@@ -23,7 +23,7 @@ def heartbeat(project: Project, host: str, event: str) -> str:
 
 
 def report(project: Project | None, where: str, cause: BaseException | str, *, harmless: bool = False) -> None:
-    from harness.redact import brief
+    from harness.base.redact import redacted_line
 
     if isinstance(cause, BaseException) and not isinstance(cause, HarnessError | OSError):
         cause = f"{type(cause).__name__}: {cause}{_origin(cause)}"
@@ -31,7 +31,9 @@ def report(project: Project | None, where: str, cause: BaseException | str, *, h
     try:
         if files.size(path) > _LOG_LIMIT:
             files.replace(path, files.read_bytes(path)[-_LOG_LIMIT // 2 :].partition(b"\n")[2])
-        jsonl.append(path, [{"ts": clock.now(), "where": where, "cause": brief(str(cause), 400), "harmless": harmless}])
+        jsonl.append(
+            path, [{"ts": clock.now(), "where": where, "cause": redacted_line(str(cause), 400), "harmless": harmless}]
+        )
     except (OSError, HarnessError):
         pass  # with the disk full there is nowhere to say it, so doctor tries a write itself
 

@@ -1,0 +1,4 @@
+"""Earlier names in `harness.learn`."""
+
+MOVED: dict[str, str] = {}
+NAMES: dict[str, dict[str, object]] = {}

@@ -1,0 +1,38 @@
+"""The modules that stood loose in `harness/`."""
+
+from harness.base import redact
+from harness.shell import line
+
+MOVED = {
+    "harness.cache": "harness.project.cache",
+    "harness.clock": "harness.base.clock",
+    "harness.commit_options": "harness.shell.commit_options",
+    "harness.errors": "harness.base.errors",
+    "harness.files": "harness.base.files",
+    "harness.git": "harness.project.git",
+    "harness.globs": "harness.base.globs",
+    "harness.health": "harness.project.health",
+    "harness.inbox": "harness.project.inbox",
+    "harness.jsonl": "harness.base.jsonl",
+    "harness.lines": "harness.base.lines",
+    "harness.locks": "harness.base.locks",
+    "harness.messages": "harness.project.messages",
+    "harness.paragraphs": "harness.project.paragraphs",
+    "harness.patches": "harness.shell.patches",
+    "harness.project": "harness.project.paths",
+    "harness.redact": "harness.base.redact",
+    "harness.rendering": "harness.project.rendering",
+    "harness.shapes": "harness.base.shapes",
+    "harness.shell": "harness.shell.argv",
+    "harness.shell_edits": "harness.shell.edits",
+    "harness.shell_steps": "harness.shell.steps",
+    "harness.shell_syntax": "harness.shell.syntax",
+    "harness.slot_block": "harness.project.slot_block",
+    "harness.slots": "harness.project.slots",
+    "harness.text": "harness.base.text",
+    "harness.tokens": "harness.base.tokens",
+}
+NAMES: dict[str, dict[str, object]] = {
+    "harness.redact": {"brief": redact.redacted_line},
+    "harness.shell": {"commands": line.commands_of, "without_contents": line.without_contents},
+}

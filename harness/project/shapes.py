@@ -1,0 +1,50 @@
+"""The slots, for the checker. A test keeps them in step with `templates/schemas/slots.json`."""
+
+from typing import Literal, NotRequired, TypedDict
+
+Part = Literal["scratchpad", "manifest", "snapshots", "budget", "hints", "audit", "gate", "rules", "learn"]
+"""What the slot `disable` can switch off."""
+
+
+class Server(TypedDict):
+    name: str
+    command: NotRequired[str]
+    args: NotRequired[list[str]]
+    env: NotRequired[dict[str, str]]
+    url: NotRequired[str]
+    headers: NotRequired[dict[str, str]]
+    bearer_token_env_var: NotRequired[str]
+    no_prompt: NotRequired[bool]  # presets alone have it
+
+
+class Ban(TypedDict):
+    pattern: str
+    why: str
+    paths: NotRequired[list[str] | str]
+
+
+class Reviewer(TypedDict):
+    name: str
+    focus: str
+
+
+class Slots(TypedDict):
+    project_name: str
+    hosts: list[str]
+    archive_after_days: int
+    scratchpad_mode: Literal["auto", "enforce"]
+    disable: list[Part]
+    mcp_servers: list[str | Server]
+    clear_tool_results: bool
+    context_budget: int
+    budget_thresholds: list[int]
+    statusline: bool
+    marker_prefix: str
+    anti_flag_rules: list[Ban]
+    dependency_flow: list[str]
+    format_on_edit: bool
+    post_migration_command: str
+    auditor_model: str
+    auditor_model_id: str
+    junior_reviewers: list[str | Reviewer]
+    learn_budget: int
