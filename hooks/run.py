@@ -10,7 +10,7 @@ from harness import hosts
 from harness.base import clock, files, jsonl
 from harness.base.errors import HarnessError
 from harness.base.lines import LONGEST
-from harness.hosts.event import EVENTS, OUTPUT_LIMIT, Event, Reply
+from harness.hosts.events import EVENTS, OUTPUT_LIMIT, Event, Reply
 from harness.project import health, slots
 from harness.project import paths as projects
 from harness.session.folder import Session

@@ -19,7 +19,7 @@ import click
 from harness import hosts
 from harness.base import clock, files, jsonl
 from harness.base.shapes import Json
-from harness.hosts.event import EVENTS
+from harness.hosts.wire import EVENT_TITLES
 from harness.memory import entries, places
 from harness.project.paths import Project
 from harness.test_bed import scratch as scratches
@@ -116,8 +116,12 @@ def _hook_jobs(place: Scratch, host: str, size: Size) -> list[Job]:
                 log.turn(random.randrange(100))
             return json.dumps(base | {"tool_use_id": os.urandom(8).hex()} | fields())
 
-        command = ["/bin/sh" if host == "claude" else "/bin/bash", "-c", wired[EVENTS[event]][0]["hooks"][0]["command"]]
-        return Job(f"{EVENTS[event]}{note}", target, command, prepare)
+        command = [
+            "/bin/sh" if host == "claude" else "/bin/bash",
+            "-c",
+            wired[EVENT_TITLES[event]][0]["hooks"][0]["command"],
+        ]
+        return Job(f"{EVENT_TITLES[event]}{note}", target, command, prepare)
 
     def edit() -> Json:
         path = f"{place.project}/src/cart/m{random.randrange(10_000)}.py"

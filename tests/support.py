@@ -7,7 +7,7 @@ import pytest
 
 from harness import hosts
 from harness.base import clock, jsonl
-from harness.hosts.event import EVENTS
+from harness.hosts.wire import EVENT_TITLES
 from harness.memory import entries, places
 from harness.project.paths import Project
 from harness.test_bed.stage import DRIVERS
@@ -87,7 +87,7 @@ class Agent:
 
     def command(self, event):
         wired = json.loads((self.place.project / DRIVERS[self.host].hooks_file).read_text())["hooks"]
-        return wired[EVENTS[event]][-1]["hooks"][0]["command"]
+        return wired[EVENT_TITLES[event]][-1]["hooks"][0]["command"]
 
     def payload(self, **fields):
         return json.dumps({"session_id": self.id, "transcript_path": str(self.log.path), "cwd": str(self.cwd)} | fields)

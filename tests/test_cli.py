@@ -8,7 +8,8 @@ import pytest
 
 from harness import hosts
 from harness.cli.main import cli
-from harness.hosts.event import EVENTS
+from harness.hosts.events import EVENTS
+from harness.hosts.wire import EVENT_TITLES
 from tests import reference
 from tests.support import rejected
 
@@ -43,7 +44,7 @@ def test_the_reference_is_up_to_date():
 def test_hooks_configs_and_docs_name_the_same_events():
     assert {path.stem for path in (ROOT / "hooks").glob("[!_]*.py")} == {"run", *(e.replace("-", "_") for e in EVENTS)}
     configs = "".join(path.read_text() for path in (ROOT / "cli_configs").rglob("*.json"))
-    for event, title in EVENTS.items():
+    for event, title in EVENT_TITLES.items():
         assert all(f" {host} {event} " in configs for host in hosts.NAMES)
         assert f"| {title} |" in (ROOT / "docs/architecture.md").read_text()
 

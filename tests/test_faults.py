@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from harness.hosts.event import EVENTS
+from harness.hosts.events import EVENTS
 from harness.project.paths import PACKAGE
 from harness.test_bed import benchmark, scratch
 from tests.support import Agent, context_of, hook_errors, plant, refusal_of, tree, unavailable

@@ -54,3 +54,18 @@ def read_strictly(path: str) -> list[tuple[int, Json]]:
 def append(path: str, rows: Iterable[object], mode: int = files.PRIVATE, *, durable: bool = False) -> None:
     if lines := b"".join(map(files.encode, rows)):
         files.append(path, lines, mode, durable=durable)
+
+
+def text_at(row: object, key: str) -> str:
+    value = row.get(key) if isinstance(row, dict) else None
+    return value if isinstance(value, str) else ""
+
+
+def object_at(row: object, key: str) -> Json:
+    value = row.get(key) if isinstance(row, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def number_at(row: object, key: str) -> int | None:
+    value = row.get(key) if isinstance(row, dict) else None
+    return value if type(value) is int else None

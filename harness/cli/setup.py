@@ -13,7 +13,7 @@ from harness.base.shapes import Json
 from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
-from harness.hosts.event import EVENTS
+from harness.hosts.wire import EVENT_TITLES
 from harness.install import constitution, doctor, installing, uninstalling
 from harness.install.plan import Plan
 from harness.project import slot_block
@@ -172,7 +172,7 @@ def _show_host(title: str, facts: Json) -> None:
         trust = {True: "trusted", False: "not trusted", None: "unknown"}[hook["trusted"]]
         fired = clock.to_seconds(hook["last_fired"])
         last = f"fired {clock.age_in_words(time.time() - fired)}, took {hook['ms']} ms" if fired else "never fired"
-        echo(f"  {EVENTS[event]:<18}{trust:<13}{last}")
+        echo(f"  {EVENT_TITLES[event]:<18}{trust:<13}{last}")
     if facts["delivered"] is not None:
         echo(
             "  The last SessionStart delivered:\n"

@@ -9,7 +9,7 @@ from harness.shell.syntax import Parser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.hosts.event import Event, Reply
+    from harness.hosts.events import Event, Reply
     from harness.session.folder import Session
     from harness.shell.syntax import Command
 

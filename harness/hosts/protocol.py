@@ -4,13 +4,15 @@ from collections.abc import Callable
 from typing import Protocol
 
 from harness.base.shapes import Json, Step
-from harness.hosts.event import Event, Reply
+from harness.hosts.events import Event, Reply
 from harness.hosts.setup import Acceptance, Question, Target
 from harness.project.paths import Project
 
 
 class Facts(Protocol):
     TITLE: str
+    EXECUTABLE: str
+    EVENT_TITLES: dict[str, str]  # its name for each of our events
     FOLDER: str  # of its project settings
     SESSION_VARIABLE: str  # holds the session id in the agent's shell
     SKILL_PREFIX: str  # what a user types before a skill's name

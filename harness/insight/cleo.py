@@ -3,8 +3,8 @@
 from collections import Counter
 
 from harness.base import clock
+from harness.base.jsonl import object_at
 from harness.base.shapes import Json
-from harness.hosts.event import object_at
 from harness.insight.scoring import LOOKUP_WINDOW, Dimension, discovery
 
 _HELP = ("admin.help", "tools.skill.show", "tools.skill.list", "skills.list", "skills.show")

@@ -12,8 +12,9 @@ from harness.base.errors import HarnessError
 from harness.base.locks import locked
 from harness.base.shapes import Json
 from harness.guard import commit_check, rules, scripts
-from harness.hosts.event import EVENTS
+from harness.hosts.events import EVENTS
 from harness.hosts.setup import Acceptance, run_host
+from harness.hosts.wire import EVENT_TITLES
 from harness.install import installing
 from harness.memory import places
 from harness.project import git, health, slot_block, slots
@@ -90,7 +91,7 @@ def _host(project: Project, host: str, settings: Slots) -> Json:
             hooks[event] = {"trusted": verdict.trusted.get(event), "last_fired": beat.get("ts"), "ms": beat.get("ms")}
             delivered = beat.get("delivered", delivered)
     accepted = not verdict.problems if executable else None
-    silent = [EVENTS[event] for event in _EVERY_TURN if not hooks[event]["last_fired"]]
+    silent = [EVENT_TITLES[event] for event in _EVERY_TURN if not hooks[event]["last_fired"]]
     if accepted and silent:
         fix = f"Send `{host}` one prompt here, then run doctor again. If that stays so, try `harness test-bed`."
         verdict.problems.append((f"Never fired: {', '.join(silent)}.", fix))

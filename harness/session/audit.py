@@ -7,7 +7,7 @@ from harness.base import clock, files, jsonl
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Json
-    from harness.hosts.event import Event
+    from harness.hosts.events import Event
     from harness.session.folder import Session
 
 _RECENT_BYTES = 16 * 1024

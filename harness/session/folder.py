@@ -10,7 +10,7 @@ from harness.base.text import safe_name
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Json
-    from harness.hosts.event import Event
+    from harness.hosts.events import Event
     from harness.project.paths import Project
 
 

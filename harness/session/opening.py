@@ -7,7 +7,7 @@ import time
 from harness import hosts
 from harness.base import clock, files
 from harness.base.text import one_line
-from harness.hosts.event import OUTPUT_LIMIT
+from harness.hosts.events import OUTPUT_LIMIT
 from harness.memory import entries
 from harness.memory.manifest import Manifest
 from harness.project.messages import say

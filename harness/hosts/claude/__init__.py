@@ -2,7 +2,11 @@
 
 import os
 
+from harness.hosts import wire
+
 TITLE = "Claude Code"
+EXECUTABLE = "claude"
+EVENT_TITLES = wire.EVENT_TITLES
 FOLDER = ".claude"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 SKILL_PREFIX = "/"

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
 from harness.hosts.claude.payloads import EDIT_TOOLS, subject_of
-from harness.hosts.event import joined_text, object_at, text_at
 from harness.hosts.parsing import plan_step
+from harness.hosts.wire import joined_text
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable
 
 from harness.base import files as own_files
+from harness.base.jsonl import object_at
 from harness.base.shapes import Json
 from harness.hosts.claude import FOLDER, home
-from harness.hosts.event import object_at
 from harness.hosts.setup import Target
 from harness.project.paths import USER_FOLDER, Project
 from harness.project.rendering import render

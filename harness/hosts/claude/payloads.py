@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 
 from harness.base import files
-from harness.hosts.event import Event, number_at, object_at, standard_output, text_at
+from harness.base.jsonl import number_at, object_at, text_at
+from harness.hosts.events import Event
+from harness.hosts.wire import standard_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

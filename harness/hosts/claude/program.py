@@ -6,10 +6,11 @@ from pathlib import Path
 
 from harness.base import files, jsonl
 from harness.base.errors import HarnessError
+from harness.base.jsonl import object_at
 from harness.base.redact import redacted_line
 from harness.hosts.claude import home
 from harness.hosts.claude.config import TRUST_STEP
-from harness.hosts.event import EVENTS, object_at
+from harness.hosts.events import EVENTS
 from harness.hosts.setup import Acceptance, Question, run_host
 from harness.project.paths import Project
 

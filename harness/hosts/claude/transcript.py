@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from harness.base import files
+from harness.base.jsonl import object_at, text_at
 from harness.hosts import parsing
 from harness.hosts.claude import calls, home
 from harness.hosts.claude.counts import count_of
-from harness.hosts.event import joined_text, object_at, text_at
+from harness.hosts.wire import joined_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from harness.base import files
+from harness.base.jsonl import number_at, object_at
 from harness.hosts.claude import home
-from harness.hosts.event import number_at, object_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,11 @@
 
 import os
 
+from harness.hosts import wire
+
 TITLE = "Codex"
+EXECUTABLE = "codex"
+EVENT_TITLES = wire.EVENT_TITLES
 FOLDER = ".codex"
 SESSION_VARIABLE = "CODEX_SESSION_ID"
 SKILL_PREFIX = "$"

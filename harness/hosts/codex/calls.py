@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from harness.base import jsonl
+from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
 from harness.hosts import parsing
 from harness.hosts.codex import code_mode
-from harness.hosts.event import joined_text, object_at, text_at
+from harness.hosts.wire import joined_text
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 from harness.shell.patches import patched_files

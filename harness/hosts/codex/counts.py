@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base import jsonl
-from harness.hosts.event import number_at, object_at
+from harness.base.jsonl import number_at, object_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

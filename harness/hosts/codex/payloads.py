@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 
-from harness.hosts.event import Event, standard_output, text_at
+from harness.base.jsonl import text_at
+from harness.hosts.events import Event
+from harness.hosts.wire import standard_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

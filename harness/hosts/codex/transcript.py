@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from harness.base.jsonl import number_at, object_at, text_at
 from harness.hosts import parsing
 from harness.hosts.codex import calls, home
 from harness.hosts.codex.counts import count_of
-from harness.hosts.event import joined_text, number_at, object_at, text_at
+from harness.hosts.wire import joined_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from harness.base import files, jsonl
+from harness.base.jsonl import number_at
 from harness.hosts.codex import home
-from harness.hosts.event import number_at
 from harness.project.cache import cached
 
 TYPE_CHECKING = False

@@ -4,19 +4,13 @@ from __future__ import annotations
 
 import os
 
+from harness.base.jsonl import text_at
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Json
 
-EVENTS = {
-    "session-start": "SessionStart",
-    "user-prompt-submit": "UserPromptSubmit",
-    "pre-tool-use": "PreToolUse",
-    "post-tool-use": "PostToolUse",
-    "stop": "Stop",
-    "pre-compact": "PreCompact",
-    "session-end": "SessionEnd",
-}
+EVENTS = ("session-start", "user-prompt-submit", "pre-tool-use", "post-tool-use", "stop", "pre-compact", "session-end")
 OUTPUT_LIMIT = 9000  # UTF-8 bytes; the hosts cut at 10,000
 
 
@@ -51,42 +45,3 @@ class Reply:
         self.deny = ""  # refuses a tool call
         self.ask = ""  # puts a tool call to the user
         self.keep_going = ""  # asks the agent for one more step at Stop
-
-
-def text_at(row: object, key: str) -> str:
-    value = row.get(key) if isinstance(row, dict) else None
-    return value if isinstance(value, str) else ""
-
-
-def object_at(row: object, key: str) -> Json:
-    value = row.get(key) if isinstance(row, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
-def number_at(row: object, key: str) -> int | None:
-    value = row.get(key) if isinstance(row, dict) else None
-    return value if type(value) is int else None
-
-
-def joined_text(content: object) -> str:
-    """A message's content is a string or a list of blocks."""
-    if isinstance(content, list):
-        return "\n".join(text for block in content if (text := text_at(block, "text")))
-    return content if isinstance(content, str) else ""
-
-
-def standard_output(event_name: str, reply: Reply) -> Json:
-    output: Json = {}
-    specific: Json = {}
-    if reply.deny or reply.ask:
-        specific["permissionDecision"] = "deny" if reply.deny else "ask"
-        specific["permissionDecisionReason"] = reply.deny or reply.ask
-    if reply.context:
-        specific["additionalContext"] = "\n\n".join(reply.context)
-    if specific:
-        output["hookSpecificOutput"] = {"hookEventName": EVENTS[event_name], **specific}
-    if reply.notices:
-        output["systemMessage"] = "\n".join(reply.notices)
-    if reply.keep_going:
-        output |= {"decision": "block", "reason": reply.keep_going}
-    return output

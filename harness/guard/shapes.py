@@ -1,0 +1,5 @@
+"""Types for the checker."""
+
+from harness.base.shapes import Json
+
+Rule = Json
