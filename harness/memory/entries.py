@@ -10,85 +10,163 @@ from harness.base.text import fingerprint, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Final, Unpack
+
     from harness.base.shapes import Json
+    from harness.memory.shapes import (
+        Entry,
+        Identity,
+        ItemKey,
+        ListKey,
+        Note,
+        NoteFields,
+        NoteKind,
+        Retirement,
+        Row,
+        Snapshot,
+        SnapshotFields,
+    )
 
-SNAPSHOT, RETIREMENT = "session-snapshot", "retirement"
-NOTE_KINDS = ("decision", "failure", "observation")
+SNAPSHOT: Final = "session-snapshot"
+RETIREMENT: Final = "retirement"
+NOTE_KINDS: tuple[NoteKind, ...] = ("decision", "failure", "observation")
 SIZE_LIMIT = 64 * 1024
-_PREFIXES = {"decision": "DEC", "failure": "FAIL", SNAPSHOT: "SS", RETIREMENT: "RET"}
+_PREFIXES = {"observation": "OBS", "decision": "DEC", "failure": "FAIL", SNAPSHOT: "SS", RETIREMENT: "RET"}
 
 
-def make(kind: str, fields: Json, *, ts: str = "", seed: str = "") -> Json:
-    """With a `seed`, the same call gives the same id."""
+def make(kind: str, fields: Mapping[str, object], *, ts: str = "", seed: str = "") -> Json:
+    """Return a redacted row of any kind and keys, with an id and a time. The same `seed` gives the same id."""
     from harness.base.redact import redact_all
 
     ts = ts or clock.now()
     suffix = fingerprint(seed)[-8:] if seed else os.urandom(4).hex()
-    entry = {"id": _id(kind, ts, suffix), "ts": ts, "kind": kind, **fields}
-    _check_size(entry)  # first, so that no time goes into redacting megabytes
-    entry |= redact_all(fields)
-    _check_size(entry)
-    return entry
+    row = {"id": _id(kind, ts, suffix), "ts": ts, "kind": kind, **fields}
+    _check_size(row)  # first, so that no time goes into redacting megabytes
+    row |= redact_all(dict(fields))
+    _check_size(row)
+    return row
 
 
-def note(kind: str, summary: str, **fields: object) -> Json:
+def note(kind: NoteKind, summary: str, **fields: Unpack[NoteFields]) -> Note:
     if not summary.strip():
         raise UsageError("There is nothing to remember: the text is empty.")
-    blank: Json = {"details": "", "feature": None, "files": [], "tags": [], "source": "manual"}
-    return make(kind, {"summary": summary.strip(), **blank, **fields})
+    given = {"summary": summary.strip(), "source": "manual", **fields}
+    return make(kind, _blank("observation") | given)  # type: ignore[return-value]
 
 
-def complete(row: Json) -> Json:
-    """Give a stored row the keys that readers rely on. An id that is missing is derived from the content."""
+def snapshot(fields: SnapshotFields, *, ts: str = "", seed: str = "") -> Snapshot:
+    return complete(make(SNAPSHOT, fields, ts=ts, seed=seed))  # type: ignore[return-value]
+
+
+def retirement(reference: str, by: str | None) -> Retirement:
+    return make(RETIREMENT, {"retires": reference, "by": by})  # type: ignore[return-value]
+
+
+def complete(row: Json) -> Row:
+    """Give a stored row, in place, the required keys of its kind. A missing id is derived from the content."""
     row["ts"] = clock.normal(row.get("ts"))
     kind = row.get("kind")
-    row["kind"] = kind.strip().lower() if isinstance(kind, str) else "observation"
-    if not isinstance(row.get("id"), str) or not row["id"]:
-        content = f"{row['ts']} {headline(row)} {row.get('details')}"
-        row["id"] = str(row.get("id") or _id(row["kind"], row["ts"], fingerprint(content)[-8:]))
-    return row
+    kind = kind.strip().lower() if isinstance(kind, str) else "observation"
+    row["kind"] = kind
+    stored_id = row.get("id")
+    row["id"] = str(stored_id) if stored_id else _derived_id(row)
+    if not row.keys() >= _REQUIRED.get(kind, _REQUIRED["observation"]):
+        for key, value in _blank(kind).items():
+            row.setdefault(key, value)
+    return row  # type: ignore[return-value]
+
+
+def _blank(kind: str) -> Json:
+    if kind == RETIREMENT:
+        return {"retires": "", "by": None}
+    if kind == SNAPSHOT:
+        return {
+            "feature": None,
+            "focus": "",
+            "decisions": [],
+            "open_problems": [],
+            "next_intent": "",
+            "files_touched": [],
+            "prev_session_id": None,
+            "source": "",
+        }
+    return {"summary": "", "details": "", "feature": None, "files": [], "tags": [], "source": ""}
+
+
+_REQUIRED = {kind: frozenset(_blank(kind)) for kind in _PREFIXES}
+
+
+def _derived_id(row: Json) -> str:
+    """Return the id of a row that has none. Retirements name it, so it must never change."""
+    content = f"{row['ts']} {headline(row)} {row.get('details')}"
+    return _id(row["kind"], row["ts"], fingerprint(content)[-8:])
 
 
 def looks_like_id(word: str) -> bool:
     prefix, _, rest = word.upper().partition("-")
-    return prefix in ("OBS", *_PREFIXES.values()) and (rest[:1].isdigit() or rest.startswith("UNDATED"))
+    return prefix in _PREFIXES.values() and (rest[:1].isdigit() or rest.startswith("UNDATED"))
 
 
-def identity(entry: Json) -> tuple[str, str, str]:
-    """Older folders have different entries under one id, so the id alone does not make a repeat."""
+def identity(entry: Row) -> Identity:
+    """Return what two copies of an entry share. Older folders have different entries under one id."""
     return entry["id"], entry["ts"], headline(entry)
 
 
-def headline(entry: Json) -> str:
+def exact_reference(entry: Row) -> str:
+    """Return `ID@TIME`, which tells apart the entries that share an id."""
+    return f"{entry['id']}@{entry['ts']}"
+
+
+def headline(entry: Mapping[str, object]) -> str:
+    """Return the summary or the focus. Other tools use either in any kind."""
     return str(entry.get("summary") or entry.get("focus") or "")
 
 
-def listed(entry: Json, key: str, field: str = "") -> list[str]:
-    """A list's texts. Its items are strings, or objects that hold the text under `field`."""
-    items = entry.get(key) or []
-    items = items if isinstance(items, list) else [items]
-    return [text for item in items if (text := str((item.get(field) if isinstance(item, dict) else item) or ""))]
+def listed(entry: Mapping[str, object], key: ListKey, field: ItemKey = "") -> list[str]:
+    """Return a list's texts. Its items are strings, or objects that hold the text under `field`."""
+    stored = entry.get(key)
+    items = stored if isinstance(stored, list) else [stored]
+    texts = [item.get(field) if isinstance(item, dict) else item for item in items]
+    return [str(text) for text in texts if text]
 
 
-def is_automatic(entry: Json) -> bool:
-    return entry["kind"] == SNAPSHOT and str(entry.get("source")).startswith(("auto", "import"))
+def session_of(entry: Entry) -> str:
+    """Return the id of the session that wrote the entry, or "" if none did."""
+    if "session" not in entry:
+        return ""
+    return str(entry["session"] or "")
+
+
+def is_automatic(entry: Entry) -> bool:
+    return entry["kind"] == SNAPSHOT and str(entry["source"]).startswith(("auto", "import"))
 
 
 def quoted(text: str, limit: int) -> str:
-    """Stored text as one quoted line that cannot close its own quotes."""
+    """Return stored text as one quoted line that cannot close its own quotes."""
     return '"' + one_line(text, limit).replace('"', "'").replace("\\", "/") + '"'
 
 
-def line(entry: Json) -> str:
-    """The manifest line."""
-    feature, kind, date = _token(entry.get("feature") or "none"), _token(entry["kind"]), _token(entry["ts"][:10])
-    text = f"[{_token(entry['id'])}] feature={feature} kind={kind} date={date} focus={quoted(headline(entry), 80)}"
+def label(entry: Entry) -> str:
+    """Return the id in brackets, as a manifest line starts."""
+    return f"[{_token(entry['id'])}]"
+
+
+def line(entry: Entry) -> str:
+    """Return the entry's manifest line."""
+    feature = _token(entry.get("feature") or "none")  # a row straight from `make` may have none
+    kind = _token(entry["kind"])
+    date = _token(entry["ts"][:10])
+    text = f"{label(entry)} feature={feature} kind={kind} date={date} focus={quoted(headline(entry), 80)}"
     if entry.get("superseded_by"):
         return f"{text} (superseded by {_token(entry['superseded_by'])})"
-    return f"{text} (retired)" if entry.get("retired") else text
+    if entry.get("retired"):
+        return f"{text} (retired)"
+    return text
 
 
 def _token(value: object) -> str:
+    """Return a stored value as one short word that cannot pass for more of the line."""
     text = str(value)[:48]
     if text.replace("-", "").isalnum():
         return text
@@ -96,9 +174,12 @@ def _token(value: object) -> str:
 
 
 def _id(kind: str, ts: str, suffix: str) -> str:
-    return f"{_PREFIXES.get(kind, 'OBS')}-{ts[:10].replace('-', '') or 'undated'}-{suffix}"
+    prefix = _PREFIXES.get(kind, "OBS")
+    date = ts[:10].replace("-", "") or "undated"
+    return f"{prefix}-{date}-{suffix}"
 
 
-def _check_size(entry: Json) -> None:
-    if (size := len(files.encode(entry))) > SIZE_LIMIT:
+def _check_size(row: Json) -> None:
+    size = len(files.encode(row))
+    if size > SIZE_LIMIT:
         raise HarnessError(f"Not saved: the entry has {size:,} bytes and the limit is 64 KB. Name a file instead.")

@@ -1,6 +1,108 @@
-"""Types for the checker."""
+"""The entries of memory, for the checker.
 
-from harness.base.shapes import Json
+People and other tools write entries too. `entries.complete` gives a stored row the required keys of its kind, and
+leaves its other keys and its values as they are. So read text through `entries.headline` and `entries.listed`.
+"""
 
-Entry = Json
-Snapshot = Json
+from typing import Literal, NotRequired, TypedDict
+
+NoteKind = Literal["decision", "failure", "observation"]
+Kind = Literal[NoteKind, "session-snapshot", "retirement"]
+ListKey = Literal["files", "tags", "decisions", "open_problems", "files_touched", "context"]
+ItemKey = Literal["", "id", "rule", "what", "path", "why"]
+Identity = tuple[str, str, str]
+
+
+class _Stored(TypedDict):
+    id: str
+    ts: str  # empty if the row has no time
+    retired: NotRequired[str | bool]  # when; this and the next are added on reading, from a retirement
+    superseded_by: NotRequired[str | None]
+
+
+class NoteFields(TypedDict, total=False):
+    """What a new note can be given beside its kind and summary."""
+
+    details: str
+    feature: str | None
+    files: list[str]
+    tags: list[str]
+    source: str
+    session: str
+    personal: bool
+
+
+class Note(_Stored):
+    """A row of an unknown kind is read as a note too."""
+
+    kind: NoteKind
+    summary: str
+    details: str
+    feature: str | None
+    files: list[str]  # paths, folders or globs
+    tags: list[str]
+    source: str
+    session: NotRequired[str]
+    supersedes: NotRequired[str]
+    personal: NotRequired[bool]  # decisions alone have it
+
+
+class Settled(TypedDict):
+    """A decision, as a snapshot lists it."""
+
+    id: str
+    rule: str
+
+
+class Problem(TypedDict):
+    id: str
+    what: str
+    blocked_by: str | None
+
+
+class TouchedFile(TypedDict):
+    path: str
+    why: str
+
+
+class _Standing(TypedDict):
+    feature: str | None
+    focus: str
+    decisions: list[Settled]
+    open_problems: list[Problem]
+    next_intent: str
+    files_touched: list[TouchedFile]
+    prev_session_id: str | None  # the id of the branch's previous snapshot
+    branch: NotRequired[str]  # CCC-MAGI's snapshots have only a feature
+    checkpoint_stage: NotRequired[object]
+    checkpoint: NotRequired[str]
+    # The rest come from a session.
+    last_step: NotRequired[str]
+    context: NotRequired[list[str]]
+    session: NotRequired[str]
+    host: NotRequired[str]
+    marker: NotRequired[str | None]
+
+
+class SnapshotFields(_Standing):
+    """A snapshot before `entries.snapshot` gives it an id."""
+
+    source: NotRequired[str]
+
+
+class Snapshot(_Stored, _Standing):
+    kind: Literal["session-snapshot"]
+    source: str
+
+
+class Retirement(_Stored):
+    kind: Literal["retirement"]
+    retires: str  # ID or ID@TIME
+    by: str | None  # the entry that supersedes it
+
+
+Entry = Note | Snapshot
+"""What memory lists. Comparing `kind` tells the checker which it is."""
+
+Row = Entry | Retirement
+"""A line of a memory file."""
