@@ -23,9 +23,9 @@ from harness.hosts.wire import EVENT_TITLES
 from harness.memory import entries, places
 from harness.project.paths import Project
 from harness.test_bed import scratch as scratches
+from harness.test_bed import transcripts
 from harness.test_bed.scratch import Scratch
 from harness.test_bed.stage import DRIVERS
-from harness.test_bed.transcripts import Transcript
 
 _MB = 1024 * 1024
 _WORDS = (
@@ -86,7 +86,7 @@ def _fill(place: Scratch, size: Size) -> None:
 
 def _add_sessions(place: Scratch, count: int) -> None:
     """Each has 50 calls and 100 lines of skill outcomes."""
-    log = Transcript("claude", place.folder / "past.jsonl", "past", place.project)
+    log = transcripts.begin("claude", place.folder / "past.jsonl", "past", place.project)
     for number in range(13):
         log.turn(number)
     place.harness("import", str(log.path))
@@ -106,7 +106,9 @@ def _add_sessions(place: Scratch, count: int) -> None:
 
 
 def _hook_jobs(place: Scratch, host: str, size: Size) -> list[Job]:
-    log = Transcript(host, place.folder / f"{host}.jsonl", f"{host}-session", place.project).grow_to(size.transcript)
+    log = transcripts.begin(host, place.folder / f"{host}.jsonl", f"{host}-session", place.project).grow_to(
+        size.transcript
+    )
     wired = json.loads((place.project / DRIVERS[host].hooks_file).read_text())["hooks"]
     base = {"session_id": log.session, "transcript_path": str(log.path), "cwd": str(place.project), "model": log.model}
 
@@ -236,7 +238,7 @@ def _reports() -> None:
                     opener.open(address + page).read()
                     times.append(time.perf_counter() - started)
                 click.echo(f"| `GET /{page}` | {median(times):.2f} |")
-        log = Transcript("claude", Path(place.folder, "long.jsonl"), "long", place.project).grow_to(500 * _MB)
+        log = transcripts.begin("claude", Path(place.folder, "long.jsonl"), "long", place.project).grow_to(500 * _MB)
         peak = peak_mb(place, [harness, "import", str(log.path)])
         click.echo(
             f"\nImporting a transcript of {files.size(str(log.path)) // _MB} MB peaked at {peak:.0f} MB (target 100)."

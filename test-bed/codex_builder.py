@@ -1,0 +1,94 @@
+"""A made-up session of Codex."""
+
+import json
+from pathlib import Path
+from typing import Self
+
+from harness.base.shapes import Json, Outcome
+from harness.test_bed.builder import FILE_CONTENTS, Builder, new_id
+
+_WINDOW = 258_400
+_STATUSES: dict[Outcome, str] = {
+    "ok": "completed",
+    "refused": "declined",
+    "failed": "failed",
+    "not_found": "failed",
+    "denied": "failed",
+}
+
+
+class CodexBuilder(Builder):
+    host = "codex"
+    model = "gpt-5.5"
+
+    def __init__(
+        self, path: Path, session: str, cwd: Path, *, headless: bool = False, branch: str = "main", time: str = ""
+    ) -> None:
+        super().__init__(path, session, cwd, headless=headless, branch=branch, time=time)
+        self._spent = 0
+        source = "exec" if headless else "cli"
+        self._line("session_meta", {"id": session, "cwd": str(cwd), "source": source, "git": {"branch": branch}})
+        self._line("turn_context", {"cwd": str(cwd), "model": self.model})
+
+    def prompt(self, text: str) -> Self:
+        self._line("event_msg", {"type": "task_started", "model_context_window": _WINDOW})
+        return self._item("UserMessage", content=[{"type": "text", "text": text}])
+
+    def reply(self, text: str, tokens: int = 1000) -> Self:
+        self._item("AgentMessage", content=[{"type": "Text", "text": text}])
+        return self._count(total=tokens, sent=tokens)
+
+    def tool(
+        self, name: str, arguments: Json, output: str = "", outcome: Outcome = "ok", call_id: str = "", **more: object
+    ) -> Self:
+        """Codex records no outcome for a function call, so only `output` can tell it."""
+        self.last_call = call_id or new_id("call_")
+        call = {"type": "function_call", "call_id": self.last_call, "name": name, "arguments": json.dumps(arguments)}
+        self._line("response_item", call)
+        result = {"type": "function_call_output", "call_id": self.last_call, "output": output}
+        return self._line("response_item", result | more)
+
+    def shell(self, command: str, output: str = "", outcome: Outcome = "ok", call_id: str = "") -> Self:
+        self.last_call = call_id or new_id("call_")
+        return self._item(
+            "CommandExecution",
+            id=self.last_call,
+            status=_STATUSES[outcome],
+            exit_code=0 if outcome == "ok" else 1,
+            command=["/bin/bash", "-lc", command],
+            cwd=self.cwd.as_uri(),
+            aggregated_output=output,
+        )
+
+    def edit(self, path: str, outcome: Outcome = "ok", *, new: bool = False) -> Self:
+        change = {"type": "add" if new else "update", "content": FILE_CONTENTS}
+        changes = {str(self.cwd / path): change}
+        return self._item("FileChange", id=new_id("call_"), status=_STATUSES[outcome], changes=changes)
+
+    def compact(self, before: int, after: int | None) -> Self:
+        self._line("compacted", {"message": "A summary."})
+        if after:
+            self._count(total=after, sent=0)
+        return self
+
+    def bookkeeping(self, size: int) -> Self:
+        return self._line("response_item", {"type": "reasoning", "encrypted_content": "x" * size})
+
+    def edit_payload(self, path: str, call_id: str = "") -> Json:
+        patch = f"*** Begin Patch\n*** Update File: {path}\n+{FILE_CONTENTS}\n*** End Patch"
+        return self.payload(tool_name="apply_patch", tool_input={"command": patch}, tool_use_id=call_id or new_id())
+
+    def _line(self, kind: str, payload: Json) -> Self:
+        return self.row({"type": kind, "payload": payload})
+
+    def _item(self, kind: str, **item: object) -> Self:
+        return self._line("event_msg", {"type": "item_completed", "item": {"type": kind, **item}})
+
+    def _count(self, total: int, sent: int) -> Self:
+        self._spent += sent
+        counts = {
+            "last_token_usage": {"input_tokens": sent, "total_tokens": total},
+            "total_token_usage": {"total_tokens": self._spent},
+            "model_context_window": _WINDOW,
+        }
+        return self._line("event_msg", {"type": "token_count", "info": counts})
