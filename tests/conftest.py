@@ -4,9 +4,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from harness import hosts
-from harness.test_bed import scratch
 from harness.test_bed.stage import Stage
-from tests.support import Agent, need
+from tests.support import Agent, init_in_process, need, watched_place
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -16,6 +15,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
+    """Keep every test away from the real HOME, and from the variables of a host that runs the suite."""
     monkeypatch.setenv("HOME", str(tmp_path))
     for name in list(os.environ):
         if name.startswith(("CLAUDE", "CODEX", "ANTHROPIC", "OPENAI", "GIT_", "DISABLE_AUTO")):
@@ -24,14 +24,15 @@ def own_home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def bare():
-    """A git repository and a HOME, without harness."""
-    with scratch.fresh() as place:
+    """A git repository and a HOME, without harness. The test fails if a hook logs an error that it did not expect."""
+    with watched_place() as place:
         yield place
 
 
 @pytest.fixture
 def shop(bare):
-    bare.harness("init", "--yes")
+    """The same, with harness installed and committed."""
+    init_in_process(bare)
     bare.commit("Add harness")
     return bare
 
@@ -49,6 +50,6 @@ def agent(shop, host):
 
 @pytest.fixture
 def stage(bare, host):
-    """For each real host in turn."""
-    need(host)
+    """Each real host in turn, with a scripted model."""
+    need(hosts.facts(host).EXECUTABLE)
     return Stage(bare, host)

@@ -1,17 +1,30 @@
+"""What many tests share: a stand-in for a host, the check of the hooks' error log, and small readers."""
+
+import contextlib
+import io
 import json
 import os
 import shutil
 import uuid
+from unittest import mock
+from weakref import WeakKeyDictionary
 
 import pytest
 
 from harness import hosts
 from harness.base import clock, jsonl
-from harness.hosts.wire import EVENT_TITLES
-from harness.memory import entries, places
+from harness.cli import main
+from harness.memory import entries
+from harness.project import health, paths
 from harness.project.paths import Project
+from harness.test_bed import scratch
 from harness.test_bed.stage import DRIVERS
 from harness.test_bed.transcripts import Transcript
+
+# The end of every registered command. It hides a crash from the host, and would hide it from a test.
+SILENCER = " 2>/dev/null || true"
+
+_expected_errors = WeakKeyDictionary()
 
 
 def need(*programs):
@@ -21,7 +34,10 @@ def need(*programs):
 
 
 def unavailable(reason):
-    (pytest.fail if os.environ.get("HARNESS_NO_SKIPS") else pytest.skip)(reason)
+    """Skip the test, or fail it where nothing may be skipped."""
+    if os.environ.get("HARNESS_NO_SKIPS"):
+        pytest.fail(reason)
+    pytest.skip(reason)
 
 
 def context_of(reply):
@@ -30,7 +46,9 @@ def context_of(reply):
 
 def refusal_of(reply):
     specific = reply.get("hookSpecificOutput", {})
-    return specific["permissionDecisionReason"] if specific.get("permissionDecision") == "deny" else ""
+    if specific.get("permissionDecision") != "deny":
+        return ""
+    return specific["permissionDecisionReason"]
 
 
 def manifest_lines(text):
@@ -38,65 +56,137 @@ def manifest_lines(text):
 
 
 def tree(folder):
-    """Every file's bytes and mode, and every symlink's target, without git's own churn."""
-    paths = (path for path in folder.rglob("*") if ".git" not in path.parts or path.parent.name in ("hooks", "info"))
-    return {
-        str(path.relative_to(folder)): os.readlink(path)
-        if path.is_symlink()
-        else (path.read_bytes(), path.stat().st_mode)
-        for path in paths
-        if path.is_symlink() or path.is_file()
-    }
+    """Return every file's bytes and mode, and every symlink's target, without git's own churn."""
+    found = {}
+    for path in folder.rglob("*"):
+        if ".git" in path.parts and path.parent.name not in ("hooks", "info"):
+            continue
+        name = str(path.relative_to(folder))
+        if path.is_symlink():
+            found[name] = os.readlink(path)
+        elif path.is_file():
+            found[name] = (path.read_bytes(), path.stat().st_mode)
+    return found
 
 
 def plant(place, kind, summary, days_old=0, **fields):
-    headline = {"focus" if kind == entries.SNAPSHOT else "summary": summary}
-    entry = entries.make(kind, headline | fields, ts=clock.ago(days_old * clock.DAY))
-    jsonl.append(places.recall_files(Project(str(place.project)))[kind == entries.SNAPSHOT], [entry])
+    """Append an entry of any age to the personal recall tier, and return its id."""
+    if kind == entries.SNAPSHOT:
+        headline_key = "focus"
+        file_name = "snapshots.jsonl"
+    else:
+        headline_key = "summary"
+        file_name = "observations.jsonl"
+    entry = entries.make(kind, {headline_key: summary} | fields, ts=clock.ago(days_old * clock.DAY))
+    jsonl.append(Project(str(place.project)).personal(f"memory/sessions/recall/{file_name}"), [entry])
     return entry["id"]
 
 
 def configure(place, *assignments):
-    return place.harness("init", "--yes", *(word for each in assignments for word in ("--set", each)))
+    """Set slots as `harness init --set` does, and return what it printed."""
+    options = [word for assignment in assignments for word in ("--set", assignment)]
+    return place.harness("init", "--yes", *options)
 
 
-def hook_errors(place):
-    return [row["cause"] for path in place.home.rglob("errors.jsonl") for row in jsonl.read(str(path))]
+def init_in_process(place, *options):
+    """Run `harness init` without the cost of starting Python and importing its libraries. For fixtures."""
+    with (
+        mock.patch.dict(os.environ, place.variables, clear=True),
+        contextlib.chdir(place.project),
+        contextlib.redirect_stdout(io.StringIO()),
+    ):
+        code = main.run(["init", "--yes", *options])
+    assert code == 0
 
 
 def rejected(place, *arguments, code=1, **options):
-    """The message of a command that must fail."""
+    """Return the message of a command that must fail."""
     done = place.attempt(*arguments, **options)
     assert done.returncode == code, done.stdout + done.stderr
-    assert "Traceback" not in done.stderr and "HARNESS_DEBUG" not in done.stderr
+    assert "Traceback" not in done.stderr
+    assert "HARNESS_DEBUG" not in done.stderr
     return done.stderr
 
 
+def hook_errors(place):
+    """Return the cause of every error that a hook has logged, expected or not."""
+    logs = (place.home / paths.USER_FOLDER).rglob("errors.jsonl")
+    return [row["cause"] for log in logs for row in jsonl.read(str(log))]
+
+
+def expect_hook_error(place, text):
+    """Let hooks log errors whose cause holds `text`. Call it before the hook fires."""
+    _expected_errors.setdefault(place, []).append(text)
+
+
+def check_hook_errors(place):
+    """Fail if a hook has logged an error that the test did not expect."""
+    expected = _expected_errors.get(place, [])
+    causes = [cause for cause in hook_errors(place) if not any(text in cause for text in expected)]
+    if causes:
+        pytest.fail(f"A hook logged {causes}. If the test means that, call expect_hook_error(place, text) first.")
+
+
+@contextlib.contextmanager
+def watched_place(name="seed shop"):
+    """A scratch project and HOME, whose hook errors are checked before it is removed."""
+    with scratch.fresh(name) as place:
+        yield place
+        check_hook_errors(place)
+
+
 class Agent:
-    """Plays a host's part: it writes a transcript, and runs the very commands that `init` registered."""
+    """Plays a host's part: it writes a transcript, and runs the commands that `init` registered."""
 
     def __init__(self, place, host="claude", *, cwd=None, headless=False, session=None):
-        self.place, self.host, self.cwd = place, host, cwd or place.project
+        self.place = place
+        self.host = host
+        self.cwd = cwd or place.project
         self.id = session or str(uuid.uuid4())
-        branch = Project(str(self.cwd)).branch
-        path = place.folder / f"{uuid.uuid4()}.jsonl"
-        self.log = Transcript(host, path, self.id, self.cwd, headless=headless, branch=branch)
-        self.variables = {hosts.facts(host).SESSION_VARIABLE: self.id}
-        self.hook_variables = {"CLAUDE_CODE_SESSION_ATTENDED": str(int(not headless))} if host == "claude" else {}
         self.folder = place.project / ".harness/state/sessions" / self.id
+        self.variables = {hosts.facts(host).SESSION_VARIABLE: self.id}
+        self.hook_variables = {}
+        if host == "claude":
+            self.hook_variables["CLAUDE_CODE_SESSION_ATTENDED"] = "0" if headless else "1"
+        path = place.folder / f"{uuid.uuid4()}.jsonl"
+        self.log = Transcript(host, path, self.id, self.cwd, headless=headless, branch=Project(str(self.cwd)).branch)
 
     def command(self, event):
         wired = json.loads((self.place.project / DRIVERS[self.host].hooks_file).read_text())["hooks"]
-        return wired[EVENT_TITLES[event]][-1]["hooks"][0]["command"]
+        title = hosts.facts(self.host).EVENT_TITLES[event]
+        return wired[title][-1]["hooks"][0]["command"]
 
     def payload(self, **fields):
-        return json.dumps({"session_id": self.id, "transcript_path": str(self.log.path), "cwd": str(self.cwd)} | fields)
+        whereabouts = {"session_id": self.id, "transcript_path": str(self.log.path), "cwd": str(self.cwd)}
+        return json.dumps(whereabouts | fields)
 
     def fire(self, event, **fields):
-        command = self.command(event)
-        done = self.place.run("sh", "-c", command, cwd=self.cwd, stdin=self.payload(**fields), **self.hook_variables)
-        assert done.returncode == 0
+        """Return the hook's reply. Fail if it crashed, logged an unexpected error, or did not run to its end."""
+        before = self._traces(event)
+        done = self._run(self.command(event).removesuffix(SILENCER), fields)
+        if done.returncode or done.stderr:
+            pytest.fail(f"The {event} hook crashed with exit code {done.returncode}: {done.stderr}")
+        check_hook_errors(self.place)
+        if self._traces(event) == before and not self._is_paused():
+            pytest.fail(f"The {event} hook never ran. If the test means that, call fire_unchecked.")
         return json.loads(done.stdout or "{}")
+
+    def fire_unchecked(self, event, **fields):
+        """Return what the host would get from a hook that may be missing or broken."""
+        return json.loads(self._run(self.command(event), fields).stdout or "{}")
+
+    def _run(self, command, fields):
+        return self.place.run("sh", "-c", command, cwd=self.cwd, stdin=self.payload(**fields), **self.hook_variables)
+
+    def _traces(self, event):
+        """A hook that runs leaves a heartbeat, or else an error."""
+        projects = [Project(str(self.place.project)), paths.find(str(self.cwd))]
+        heartbeats = [health.heartbeat(project, self.host, event) for project in projects if project]
+        times = [os.stat(path).st_mtime_ns for path in heartbeats if os.path.exists(path)]
+        return times, hook_errors(self.place)
+
+    def _is_paused(self):
+        return any((self.place.home / paths.USER_FOLDER).glob("projects/*/paused"))
 
     def start(self, source="startup"):
         return context_of(self.fire("session-start", source=source))

@@ -7,6 +7,7 @@ import pkgutil
 import re
 from collections.abc import Collection, Mapping
 from inspect import Parameter
+from typing import is_typeddict
 
 import harness
 
@@ -35,7 +36,7 @@ def _lines(owner, tree, prefix=""):
             continue
         value = getattr(owner, name)
         yield prefix + name + _description(value)
-        if isinstance(node, ast.ClassDef):
+        if isinstance(node, ast.ClassDef) and not is_typeddict(value):
             yield from _lines(value, node, f"{name}.")
 
 
