@@ -9,53 +9,92 @@ from harness.project.messages import say
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.guard.shapes import ScriptStatus
     from harness.project.paths import Project
     from harness.project.shapes import Slots
 
-TYPECHECK, BANS, CYCLES = CHECKS = ("precommit-typecheck.sh", "lint-bans.sh", "precommit-cycles.sh")
-FORMAT, POST_MIGRATION, AUDITOR = "format-edit.sh", "post-migration.sh", "auditor-gate.sh"
+TYPECHECK = "precommit-typecheck.sh"
+BANS = "lint-bans.sh"
+CYCLES = "precommit-cycles.sh"
+FORMAT = "format-edit.sh"
+POST_MIGRATION = "post-migration.sh"
+AUDITOR = "auditor-gate.sh"
+CHECKS = (TYPECHECK, BANS, CYCLES)
 ALL = (*CHECKS, FORMAT, POST_MIGRATION, AUDITOR)
 OFF = "exit 0  # off: "
-_NEEDED_SLOT = {BANS: "anti_flag_rules", CYCLES: "dependency_flow", FORMAT: "format_on_edit"}
 
 
 def source(project: Project, name: str) -> str:
+    """Return the path of the script in the project."""
     return project.in_force(f".harness/scripts/{name}")
 
 
 def approved(project: Project, name: str) -> str:
+    """Return the path of the approved copy."""
     return project.outside(f"scripts/{name}")
 
 
 def runnable(text: str) -> str:
-    """A shell chokes on a BOM and on CRLF."""
+    """Return the text without a BOM and CRLF, on which a shell chokes."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def command(project: Project, name: str) -> list[str]:
+    """Return the words that run the approved copy."""
     path = approved(project, name)
-    return [path] if files.read_bytes(path).startswith(b"#!") else ["sh", path]
+    if files.read_bytes(path).startswith(b"#!"):
+        return [path]
+    return ["sh", path]
+
+
+def status(project: Project, name: str) -> ScriptStatus:
+    """Return how the project's script stands to the approved copy."""
+    if not os.path.exists(source(project, name)):
+        return "absent"
+    if not os.path.exists(approved(project, name)):
+        return "unapproved"
+    if runnable(files.read_text(source(project, name))) != files.read_text(approved(project, name)):
+        return "changed"
+    return "approved"
 
 
 def remark(project: Project, name: str) -> str:
-    """What to say if the project's script is not the approved one."""
-    if not os.path.exists(source(project, name)):
-        return ""
-    if not os.path.exists(approved(project, name)):
+    """Return what to tell the user if the project's script is not the approved one, or else nothing."""
+    standing = status(project, name)
+    if standing == "unapproved":
         return say("guard.script-unapproved", name=name)
-    same = runnable(files.read_text(source(project, name))) == files.read_text(approved(project, name))
-    return "" if same else say("guard.script-changed", name=name)
+    if standing == "changed":
+        return say("guard.script-changed", name=name)
+    return ""
 
 
 def why_off(name: str, text: str, slots: Slots) -> str:
-    """Empty if the script is on."""
-    if name in _NEEDED_SLOT and not slots[_NEEDED_SLOT[name]]:
-        return f"the slot {_NEEDED_SLOT[name]} is not set"
-    return f"\n{text}".partition(f"\n{OFF}")[2].partition("\n")[0].strip() if text else "there is no such script"
+    """Return the reason why the script does nothing, or an empty string if it is on."""
+    if slot := _missing_slot(name, slots):
+        return f"the slot {slot} is not set"
+    if not text:
+        return "there is no such script"
+    for line in text.split("\n"):
+        if line.startswith(OFF):
+            return line.removeprefix(OFF).strip()
+    return ""
+
+
+def _missing_slot(name: str, slots: Slots) -> str:
+    if name == BANS and not slots["anti_flag_rules"]:
+        return "anti_flag_rules"
+    if name == CYCLES and not slots["dependency_flow"]:
+        return "dependency_flow"
+    if name == FORMAT and not slots["format_on_edit"]:
+        return "format_on_edit"
+    return ""
 
 
 def checks_on(project: Project, slots: Slots) -> list[str]:
-    texts = {
-        name: files.read_text(approved(project, name)) or files.read_text(source(project, name)) for name in CHECKS
-    }
-    return [name for name, text in texts.items() if not why_off(name, text, slots)]
+    """Return the names of the commit checks that are switched on, approved or not."""
+    switched_on = []
+    for name in CHECKS:
+        text = files.read_text(approved(project, name)) or files.read_text(source(project, name))
+        if not why_off(name, text, slots):
+            switched_on.append(name)
+    return switched_on

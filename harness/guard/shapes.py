@@ -1,5 +1,83 @@
-"""Types for the checker."""
+"""Rules, scripts and the auditor's replies, for the checker. A hook imports this under `TYPE_CHECKING` only."""
 
-from harness.base.shapes import Json
+from typing import Literal, NotRequired, TypedDict
 
-Rule = Json
+RuleKind = Literal["command", "path", "tool"]
+
+Decision = Literal["deny", "ask", "warn", "pass"]
+"""Never `allow`: a call that we let pass still meets the host's own permissions."""
+
+ScriptStatus = Literal["absent", "unapproved", "changed", "approved"]
+
+
+class Rule(TypedDict):
+    """It has exactly one of `command`, `path` and `tool`. `rules.subject_of` tells which."""
+
+    id: str
+    command: NotRequired[str]
+    path: NotRequired[str]
+    tool: NotRequired[str]
+    because: str
+    warn: bool
+    ts: str
+
+
+class ListedRule(Rule):
+    fired: int
+
+
+class RuleWords(TypedDict):
+    id: str
+    subject: str
+    because: str
+
+
+class Firing(TypedDict):
+    rule: str
+    ts: str
+    session: str
+    call: str
+
+
+class Finding(TypedDict):
+    finding: str
+    rule_source: str
+
+
+class Verdict(TypedDict):
+    verdict: Literal["PASS", "CONCERNS", "FAIL", "WAIVED"]
+    risk_score: int
+    blocking_items: list[Finding]
+    advisory_items: list[Finding]
+    waiver_reason: str
+
+
+class Hypothesis(TypedDict):
+    summary: str
+    evidence: str
+    next_step: str
+
+
+class Diagnosis(TypedDict):
+    hypotheses: list[Hypothesis]
+
+
+class Occasion(TypedDict):
+    """When, by whom and of what a review was made."""
+
+    ts: str
+    auditor: str
+    model: str | None
+    target: str
+    focus: str | None
+
+
+class VerdictReport(Verdict, Occasion):
+    pass
+
+
+class DiagnosisReport(Diagnosis, Occasion):
+    pass
+
+
+Report = VerdictReport | DiagnosisReport

@@ -1,0 +1,179 @@
+"""Signals, ledger entries, patterns and what the commands report, for the checker."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from harness.guard.shapes import Rule, RuleKind
+
+SignalType = Literal["override", "regret", "memory-ref"]
+Status = Literal["deferred", "pending", "applied", "unlearned", "archived"]
+Source = Literal["heuristic", "llm"]
+Answer = Literal["rejected", "skipped"]
+
+Level = Literal["L1", "L2", "L3"]
+"""A reminder, a refusal, or a paragraph in a skill or reviewer."""
+
+
+class Shape(TypedDict):
+    """What one action was about. The kinds `other` and `entry` count as signals, but suit no rule."""
+
+    kind: RuleKind | Literal["other", "entry"]
+    subject: str
+    flags: NotRequired[list[str]]  # of a command
+
+
+class HashedShape(Shape):
+    """The way back from a signal to what it was about."""
+
+    id: str  # the signal's
+    context: str
+
+
+class Context(TypedDict):
+    """What a pattern's signals have in common, as a rule would name it."""
+
+    kind: RuleKind
+    subject: str
+
+
+class Signal(TypedDict):
+    id: str
+    context: str  # a keyed hash
+    ts: str
+    session: str
+    feature: str | None
+    type: SignalType
+
+
+class Fitness(TypedDict):
+    layer1: float  # overrides per session in the pattern's feature
+    layer2: float | None  # the share of `sessions` that had a signal
+    sessions: int  # in which the context came up
+    ready: bool
+    firings: int
+    expired: bool
+
+
+class Change(TypedDict):
+    """What a pattern adds to its files: either a rule or a paragraph."""
+
+    id: str
+    files: list[str]
+    rule: NotRequired[Rule]
+    paragraph: NotRequired[str]
+
+
+class AppliedChange(Change):
+    ts: str
+    commit: str | None
+    marks: dict[str, str]  # each file's fingerprint just after the change
+    layer1: float  # just before it
+
+
+class LedgerEntry(TypedDict):
+    candidate: str
+    status: Status
+    type: SignalType
+    hash: str
+    context: Context
+    feature: str | None
+    count: int
+    # From its briefing on:
+    briefed_in: NotRequired[str]
+    seen_at: NotRequired[str]
+    created_at: NotRequired[str]
+    level: NotRequired[Level]
+    target: NotRequired[str | None]
+    source: NotRequired[Source]
+    confidence: NotRequired[float | None]
+    fitness: NotRequired[Fitness]
+    # Once the user has acted on it, or it has been archived:
+    hidden_in: NotRequired[str]
+    answer: NotRequired[Answer]
+    applied: NotRequired[AppliedChange]
+    closed_at: NotRequired[str]
+
+
+class Evidence(TypedDict):
+    candidateId: str
+    signalType: SignalType
+    count: int
+    topContextHashes: list[str]
+
+
+class Pattern(TypedDict):
+    id: str
+    createdAt: str
+    level: Level
+    featureRef: str | None
+    source: Source
+    degraded: bool
+    confidence: float
+    suggestion: str
+    evidence: Evidence
+
+
+class Briefing(TypedDict):
+    """Ids, counts and hashes alone: the model reads this."""
+
+    id: str
+    status: Status
+    candidateId: str
+    signalType: SignalType
+    count: int
+    sessions: int
+    features: int
+    contextHash: str
+    degraded: bool
+    deferred: Literal["budget"] | None
+    fitness: Fitness | None
+
+
+class Promotion(TypedDict):
+    candidates: int
+    promoted: int
+    degraded: int
+    deferred: int
+    patterns: list[Briefing]
+
+
+class Board(TypedDict):
+    pending: list[str]
+    archived: list[str]
+    retract: list[str]
+    expired: list[str]
+    due: bool
+    board: str | None
+
+
+class PastCall(TypedDict):
+    ts: str
+    session: str
+    summary: str
+
+
+class Addition(TypedDict):
+    files: list[str]
+    adds: str
+
+
+class Explanation(Pattern):
+    status: Status
+    fitness: Fitness | None
+    change: Addition
+    wouldHaveStopped: list[PastCall]
+
+
+class Recommendation(TypedDict):
+    """To unlearn a pattern, because overrides per session have risen under it."""
+
+    id: str
+    ts: str
+    before: float
+    now: float
+
+
+class Reversal(TypedDict):
+    id: str
+    reason: str
+    ts: str
+    commit: str | None
