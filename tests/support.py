@@ -17,9 +17,8 @@ from harness.cli import main
 from harness.memory import entries
 from harness.project import health, paths
 from harness.project.paths import Project
-from harness.test_bed import scratch
+from harness.test_bed import scratch, transcripts
 from harness.test_bed.stage import DRIVERS
-from harness.test_bed.transcripts import Transcript
 
 # The end of every registered command. It hides a crash from the host, and would hide it from a test.
 SILENCER = " 2>/dev/null || true"
@@ -149,7 +148,8 @@ class Agent:
         if host == "claude":
             self.hook_variables["CLAUDE_CODE_SESSION_ATTENDED"] = "0" if headless else "1"
         path = place.folder / f"{uuid.uuid4()}.jsonl"
-        self.log = Transcript(host, path, self.id, self.cwd, headless=headless, branch=Project(str(self.cwd)).branch)
+        branch = Project(str(self.cwd)).branch
+        self.log = transcripts.begin(host, path, self.id, self.cwd, headless=headless, branch=branch)
 
     def command(self, event):
         wired = json.loads((self.place.project / DRIVERS[self.host].hooks_file).read_text())["hooks"]

@@ -6,6 +6,7 @@ import inspect
 import pkgutil
 import re
 from collections.abc import Collection, Mapping
+from functools import partial
 from inspect import Parameter
 from typing import is_typeddict
 
@@ -75,9 +76,16 @@ def _outline(function):
     """Return the signature without annotations, and with `...` for each default."""
     parameters = [
         each.replace(annotation=Parameter.empty, default=Parameter.empty if each.default is Parameter.empty else ...)
-        for each in inspect.signature(function).parameters.values()
+        for each in _parameters(function).values()
     ]
     return str(inspect.Signature(parameters)).replace("Ellipsis", "...")
+
+
+def _parameters(function):
+    """A class takes what its constructor takes, also where `__new__` passes everything on."""
+    if inspect.isclass(function) and inspect.isfunction(function.__init__):
+        function = partial(function.__init__, None)
+    return inspect.signature(function).parameters
 
 
 def breach(module, line):
@@ -108,7 +116,7 @@ def _has_attribute(owner, name):
 
 def _takes_every_call(function, outline):
     promised = list(inspect.signature(eval(f"lambda {outline[1:-1]}: None")).parameters.values())
-    offered = inspect.signature(function).parameters
+    offered = _parameters(function)
     positions = [each.name for each in offered.values() if each.kind in _BY_POSITION]
     promised_positions = [each.name for each in promised if each.kind in _BY_POSITION]
     if positions[: len(promised_positions)] != promised_positions:
