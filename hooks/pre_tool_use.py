@@ -7,31 +7,40 @@ from harness.session import audit, budget
 
 
 def handle(hook: Hook) -> None:
-    session, event, screening = hook.session, hook.event, Screening(hook.session, hook.event, hook.reply)
+    screening = Screening(hook.session, hook.event, hook.reply)
     with hook.part("guard"):
         screening.run(hook.slots)
     if hook.wants("audit"):
         with hook.part("audit"):
-            audit.log_request(session, event, screening.decision, screening.rules)
+            audit.log_request(hook.session, hook.event, screening.decision, screening.rules)
     if hook.reply.deny:
         return
-    if screening.edits and hook.wants("hints"):
+    if screening.edits:
+        _before_edit(hook, screening.edits)
+    if hook.wants("budget") and not hook.event.agent:
+        _advise(hook)
+
+
+def _before_edit(hook: Hook, edits: list[str]) -> None:
+    if hook.wants("hints"):
         from harness.session import hinting
 
         with hook.part("hints"):
-            paths = [hook.project.relative(path) for path in screening.edits]
-            hook.tell_model(hinting.for_edit(session, hook.slots, paths, event.agent))
-    if screening.edits and hook.wants("learn"):
+            paths = [hook.project.relative(path) for path in edits]
+            hook.tell_model(hinting.for_edit(hook.session, hook.slots, paths, hook.event.agent))
+    if hook.wants("learn"):
         from harness.session import undo
 
         with hook.part("signals"):
-            undo.note_before(session, screening.edits)
-    if hook.wants("budget") and not event.agent:
-        current = budget.of_session(session, hook.slots)
-        if current.has_reached(hook.slots["budget_thresholds"][0]):
-            from harness.session import menus
+            undo.note_before(hook.session, edits)
 
-            hook.tell_model(menus.advisory(session, hook.slots, current))
+
+def _advise(hook: Hook) -> None:
+    current = budget.of_session(hook.session, hook.slots)
+    if current.has_reached(hook.slots["budget_thresholds"][0]):
+        from harness.session import menus
+
+        hook.tell_model(menus.advisory(hook.session, hook.slots, current))
 
 
 if __name__ == "__main__":

@@ -20,33 +20,40 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from harness.base.shapes import Json
+    from harness.project.shapes import Part
 
 
 class Hook:
     """One firing of a hook."""
 
     def __init__(self, name: str, event: Event, project: projects.Project) -> None:
-        self.name, self.event, self.project, self.reply = name, event, project, Reply()
+        self.name = name
+        self.event = event
+        self.project = project
+        self.reply = Reply()
         self.session = Session(project, event.session)
         self.slots, self.constitution_problem = slots.load(project)
 
-    def wants(self, part: str) -> bool:
+    def wants(self, part: Part) -> bool:
         return part not in self.slots["disable"]
 
     def part(self, name: str) -> health.Guarded:
         return health.Guarded(self.project, f"{self.event.host} {self.name}: {name}")
 
     def tell_model(self, text: str) -> None:
-        self.reply.context += [text] * bool(text)
+        if text:
+            self.reply.context.append(text)
 
     def tell_user(self, text: str) -> None:
-        self.reply.notices += [text] * bool(text)
+        if text:
+            self.reply.notices.append(text)
 
 
 def main(name: str = "", handle: Callable[[Hook], None] | None = None) -> None:
     """As `harness-hook HOST EVENT`, or as an event's own file with `HOST` alone."""
     started = time.monotonic() - time.process_time()
-    host, name = [*sys.argv, ""][1], name or [*sys.argv, "", ""][2]
+    host = _argument(1)
+    name = name or _argument(2)
     try:
         _run(host, name, handle, started)
     except Exception as error:
@@ -58,6 +65,10 @@ def main(name: str = "", handle: Callable[[Hook], None] | None = None) -> None:
 
 class _Oversized(HarnessError):
     pass
+
+
+def _argument(position: int) -> str:
+    return sys.argv[position] if position < len(sys.argv) else ""
 
 
 def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: float) -> None:
@@ -82,13 +93,17 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
         with hook.part("handler"):
             (handle or _handler(name))(hook)
         _answer(hook)
-        beat: Json = {"ts": clock.now(), "ms": round((time.monotonic() - started) * 1000), "session": hook.session.id}
-        if name == "session-start":
-            files.write_json(
-                health.heartbeat(project, host, name), beat | {"delivered": "\n\n".join(hook.reply.context)}
-            )
-        else:
-            files.overwrite(health.heartbeat(project, host, name), files.encode(beat).ljust(200))
+        _leave_heartbeat(hook, started)
+
+
+def _leave_heartbeat(hook: Hook, started: float) -> None:
+    path = health.heartbeat(hook.project, hook.event.host, hook.name)
+    beat = {"ts": clock.now(), "ms": round((time.monotonic() - started) * 1000), "session": hook.session.id}
+    if hook.name == "session-start":
+        beat["delivered"] = "\n\n".join(hook.reply.context)
+        files.write_json(path, beat)
+    else:
+        files.overwrite(path, files.encode(beat).ljust(200))
 
 
 def _payload() -> Json:
@@ -97,8 +112,10 @@ def _payload() -> Json:
         while sys.stdin.buffer.read(LONGEST):  # a host takes a closed pipe for a failed hook
             pass
         raise _Oversized("Skipped a payload of over 4 MB.")
+    if not data.strip():
+        raise HarnessError("The hook's input was empty.")
     if (payload := jsonl.parse(data)) is None:
-        raise HarnessError(f"The hook's input was {'not a JSON object' if data.strip() else 'empty'}.")
+        raise HarnessError("The hook's input was not a JSON object.")
     return payload
 
 
@@ -108,7 +125,9 @@ def _project_of(event: Event) -> projects.Project | None:
     if event.start_folder in ("", event.cwd):
         return here
     origin = projects.find(event.start_folder)
-    return origin if origin and not (here and here.main == origin.main) else here
+    if not origin or (here and here.main == origin.main):
+        return here
+    return origin
 
 
 def _handler(name: str) -> Callable[[Hook], None]:
@@ -119,7 +138,8 @@ def _handler(name: str) -> Callable[[Hook], None]:
 
 
 def _answer(hook: Hook) -> None:
-    reply, write = hook.reply, hosts.payloads(hook.event.host).write
+    reply = hook.reply
+    write = hosts.payloads(hook.event.host).write
     if len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
         from harness.project.messages import say
 

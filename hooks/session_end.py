@@ -11,13 +11,13 @@ def handle(hook: Hook) -> None:
     session = hook.session
     if hook.event.agent:
         return
-    session.update("turn", ended=True)
+    session.mark_ended()
     summary = catch_up(session, seconds=0.4)
     if hook.wants("scratchpad"):
         with hook.part("scratchpad"):
             scratchpad.save(session, summary)
     last_change = max(summary["edit_ts"], notes.last_written(session))
-    if hook.wants("snapshots") and last_change > session.read("snapshot").get("ts", ""):
+    if hook.wants("snapshots") and last_change > session.last_snapshot:
         from harness.session import snapshots
 
         with hook.part("snapshot"):

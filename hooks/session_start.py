@@ -2,7 +2,6 @@
 """SessionStart: tell the model where the work stands, and archive what is due."""
 
 from harness import hosts
-from harness.base import files
 from harness.hooks.run import Hook, main
 from harness.memory.store import Memory
 from harness.project.paths import user_path
@@ -10,20 +9,17 @@ from harness.session import opening, upkeep
 
 
 def handle(hook: Hook) -> None:
-    session, source, memory, command = hook.session, hook.event.source, None, "harness"
     if hook.constitution_problem:
         hook.tell_user(f"harness: {hook.constitution_problem} The last good settings apply.")
+    command = "harness"
     with hook.part("PATH"):
         command = hosts.payloads(hook.event.host).expose_command(user_path("bin/harness"))
+    memory = None
     with hook.part("memory"):
         memory = Memory(hook.project, hook.slots["archive_after_days"])
-    text, kept = opening.compose(session, hook.slots, memory, source, command)
+    text, kept = opening.compose(hook.session, hook.slots, memory, hook.event.source, command)
     hook.tell_model(text)
-    if source == "compact":
-        kept |= {"epoch": session.epoch + 1, "compacted_at_offset": files.size(session.transcript)}
-    session.update("context", **kept)
-    if session.read("turn").get("ended"):
-        session.update("turn", ended=False)
+    hook.session.note_opening(kept, compacted=hook.event.source == "compact")
     if memory and memory.archive_is_due:
         from harness.base.locks import HOOK_PATIENCE
         from harness.memory import archive

@@ -7,7 +7,8 @@ from harness.session import branches, budget, menus, turn_end
 
 
 def handle(hook: Hook) -> None:
-    session, event = hook.session, hook.event
+    session = hook.session
+    event = hook.event
     if event.agent:
         return
     summary = turn_end.fold(session, event.last_reply)

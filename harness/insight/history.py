@@ -62,12 +62,12 @@ def fold_in(
             counts["subagents"] += 1
             continue
         session = Session(project, facts.get("session") or os.path.basename(path).removesuffix(".jsonl"))
-        is_ours = bool(session.read("turn") or session.read("context"))  # the hooks have seen it
-        offset = session.read("fold").get("cursor", {}).get("offset")
+        is_ours = session.seen_by_hooks
+        offset = session.offset
         if not is_ours or not os.path.exists(session.transcript):
-            session.update("session", host=host_of[path], transcript=os.path.abspath(path))
+            session.point_to(host_of[path], os.path.abspath(path))
         summary = catch_up(session, seconds=float("inf"))
-        moved = session.read("fold")["cursor"].get("offset") != offset
+        moved = session.offset != offset
         counts["sessions" if moved else "unchanged"] += 1
         if not is_ours:
             counts["snapshots"] += _settle(memory, session, summary, slots)
@@ -78,10 +78,10 @@ def _settle(memory: store.Memory, session: Session, summary: Json, slots: Slots)
     """Leave an imported session as its hooks would have, dated by its last step. True if that took a new snapshot."""
     ended = clock.to_seconds(summary["updated"]) or files.modified(session.transcript)
     start = projects.find(summary.get("first_cwd") or "/")
-    session.update("session", branch=summary.get("branch", ""), root=start.root if start else summary.get("first_cwd"))
+    session.note_place(start.root if start else summary["first_cwd"], summary["branch"])
     if os.path.exists(session.audit_log):
         os.utime(session.audit_log, (ended, ended))
-    if not branches.counts_as_work(session, summary) or session.read("snapshot").get("ts") == clock.stamp(ended):
+    if not branches.counts_as_work(session, summary) or session.last_snapshot == clock.stamp(ended):
         return False
     scratchpad.save(session, summary)
     branches.mark(session, ended)
@@ -90,5 +90,5 @@ def _settle(memory: store.Memory, session: Session, summary: Json, slots: Slots)
     is_new = not memory.find(entry["id"])
     if is_new:
         writer.save_personal(memory.project, [entry])
-    session.update("snapshot", ts=entry["ts"])
+    session.mark_snapshot(entry["ts"])
     return is_new

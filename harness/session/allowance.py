@@ -1,6 +1,5 @@
 """How much of memory an agent may fetch between two compactions."""
 
-from harness.base import files
 from harness.project import inbox
 from harness.session.folder import Session
 
@@ -8,15 +7,15 @@ CAPS = {"body": 3, "search": 1}
 
 
 def take(session: Session, kind: str, key: str) -> bool:
-    """False when the cap is used up. A repeat, a hinted entry and whatever the user asked for are free."""
+    """Use up one, or return False. A repeat, a hinted entry and whatever the user asked for are free."""
     taken = _taken(session, kind)
-    if key in taken.values() or session.read("turn").get("recall_typed") or session.has(session.hint_flag(key)):
+    if key in taken.values() or session.turn["recall_typed"] or session.has(session.hint_flag(key)):
         return True
     for flag in _flags(session, kind):
         if flag in taken:
             continue
         try:
-            if session.claim(flag, key.encode()) or files.read_text(session.flag_file(flag)) == key:
+            if session.claim(flag, key.encode()) or session.flag_text(flag) == key:
                 return True
         except OSError:
             _leave_claim(session, flag, key)
@@ -33,11 +32,15 @@ def _flags(session: Session, kind: str) -> list[str]:
 
 
 def _taken(session: Session, kind: str) -> dict[str, str]:
-    waiting = [parcel for _, parcel in inbox.pending(session.project, ".claim") if parcel.get("session") == session.id]
-    taken = {parcel["flag"]: parcel["key"] for parcel in waiting if parcel.get("flag") in _flags(session, kind)}
-    return taken | {
-        flag: files.read_text(session.flag_file(flag)) for flag in _flags(session, kind) if session.has(flag)
-    }
+    """Return what each used flag was used for, also those that wait in the inbox."""
+    flags = _flags(session, kind)
+    taken = {}
+    for _, parcel in inbox.pending(session.project, ".claim"):
+        if parcel.get("session") == session.id and parcel.get("flag") in flags:
+            taken[parcel["flag"]] = parcel["key"]
+    for flag in filter(session.has, flags):
+        taken[flag] = session.flag_text(flag)
+    return taken
 
 
 def _leave_claim(session: Session, flag: str, key: str) -> None:

@@ -2,32 +2,104 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from harness.base import clock, files, jsonl
+from harness.project import slots
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json
+    from collections.abc import Iterable
+
+    from harness.base.shapes import Json, Step
     from harness.hosts.events import Event
     from harness.session.folder import Session
+    from harness.session.shapes import Call, LoggedCall, LoggedStep
 
+AGENT_FLAG = "agent-"  # with a subagent's id, it holds the path of its transcript
 _RECENT_BYTES = 16 * 1024
+_BATCH = 2000
+_LOGGED = ("prompt", "call", "skill", "doc", "compaction", "undo")
+_FROM_HOOKS = ("request", "undo")
 
 
 def log_request(session: Session, event: Event, decision: str, rules: list[str]) -> None:
-    from harness.base.redact import redacted_line
-
     if event.call_id and _was_logged(session, event.call_id):
         return
-    text = event.command or " ".join(map(session.project.relative, event.edits or [event.subject]))
+    row: dict[str, object] = {
+        "kind": "request",
+        "id": event.call_id,
+        "ts": clock.now(),
+        "session": session.id,
+        "host": event.host,
+        "agent": event.agent or None,
+        "tool": event.tool,
+        "summary": _summary_of(session, event),
+        "decision": decision,
+    }
+    if rules:
+        row["rules"] = rules
+    jsonl.append(session.audit_log, [row])
+    if event.agent_transcript:
+        session.claim(f"{AGENT_FLAG}{event.agent}", event.agent_transcript.encode(errors="replace"))
+
+
+def log_steps(session: Session, steps: Iterable[Step], path: str = "") -> None:
+    """Run through all of `steps`, and append those that readers need, unless the log is switched off."""
+    is_on = _is_on(session)
+    rows = (_row_of(step) for step in steps if is_on and _is_worth_logging(step))
+    while batch := list(islice(rows, _BATCH)):
+        jsonl.append(path or session.audit_log, batch)
+
+
+def has_steps(session: Session) -> bool:
+    """Return whether the log holds anything from the transcript."""
+    return any(map(_is_from_transcript, jsonl.read(session.audit_log)))
+
+
+def take_in_refolded(session: Session, since: str) -> None:
+    """Put the refolded steps in the place of those that the transcript, which starts at `since`, gave before."""
+    if not _is_on(session):
+        return
+    old = files.read_bytes(session.audit_log)
+    kept = [line for line in old.splitlines() if not _is_replaced(jsonl.parse(line) or {}, since)]
+    refolded = dict.fromkeys(files.read_bytes(session.refold_log).splitlines())  # a kill may have repeated some
+    meanwhile = files.read_bytes(session.audit_log)[len(old) :]
+    files.replace(session.audit_log, b"".join(line + b"\n" for line in (*kept, *refolded)) + meanwhile)
+
+
+def steps(session: Session) -> list[LoggedStep]:
+    """Return the record without repeats, each call joined with its request. Calls with no outcome come last."""
+    from harness.base.steps import loaded
+
+    found: list[LoggedStep] = []
+    host = session.host
+    for row in _joined(jsonl.read(session.audit_log)):
+        if row["kind"] in ("request", "call"):
+            found.append(_as_call(row, session.id, host))
+        elif (step := loaded(row)) and step["kind"] != "call":
+            found.append(step)
+    return found
+
+
+def calls(session: Session) -> list[Call]:
+    found = [_listed(step) for step in steps(session) if step["kind"] == "call"]
+    return sorted(found, key=lambda call: str(call["ts"]))
+
+
+def _is_on(session: Session) -> bool:
+    return "audit" not in slots.current(session.project)["disable"]
+
+
+def _summary_of(session: Session, event: Event) -> str:
+    from harness.base.redact import redacted_line
+
     if event.command:
         from harness.shell.line import without_contents
 
-        text = without_contents(text)
-    row: Json = {"kind": "request", "id": event.call_id, "ts": clock.now(), "session": session.id, "host": event.host}
-    row |= {"agent": event.agent or None, "tool": event.tool, "summary": redacted_line(text, 200), "decision": decision}
-    jsonl.append(session.audit_log, [row | {"rules": rules} if rules else row])
-    if event.agent_transcript:
-        session.claim(f"agent-{event.agent}", event.agent_transcript.encode(errors="replace"))
+        return redacted_line(without_contents(event.command), 200)
+    subjects = event.edits or [event.subject]
+    return redacted_line(" ".join(map(session.project.relative, subjects)), 200)
 
 
 def _was_logged(session: Session, call_id: str) -> bool:
@@ -40,37 +112,77 @@ def _was_logged(session: Session, call_id: str) -> bool:
         return files.encode({"kind": "request", "id": call_id})[:-2] in file.readall()
 
 
-def steps(session: Session) -> list[Json]:
-    """The session's record without repeats, each call joined with its request. Calls with no outcome come last."""
-    rows = [row for row in jsonl.read(session.audit_log) if "kind" in row]
-    requests = {str(row.get("id") or row): row for row in reversed(rows) if row["kind"] == "request"}
-    record = {str(row.get("id") or row): row for row in rows if row["kind"] != "request"}
+def _is_worth_logging(step: Step) -> bool:
+    if step["kind"] == "tokens":
+        return bool(step["used"])
+    if step["kind"] == "plan":
+        return step["replace"]
+    return step["kind"] in _LOGGED
+
+
+def _row_of(step: Step) -> dict[str, object]:
+    from harness.base.steps import stored
+    from harness.session.gist import prompt_line
+
+    row = stored(step)
+    if step["kind"] == "prompt":
+        row["text"] = prompt_line(step["text"])
+    return row
+
+
+def _is_from_transcript(row: Json) -> bool:
+    return "kind" in row and row["kind"] not in _FROM_HOOKS and not row.get("agent")
+
+
+def _is_replaced(row: Json, since: str) -> bool:
+    is_from_an_earlier_file = "" < str(row.get("ts", "")) < since
+    return _is_from_transcript(row) and not is_from_an_earlier_file
+
+
+def _joined(rows: list[Json]) -> list[Json]:
+    rows = [row for row in rows if "kind" in row]
+    requests = {_key_of(row): row for row in reversed(rows) if row["kind"] == "request"}
+    record = {_key_of(row): row for row in rows if row["kind"] != "request"}
     waiting = {key: request for key, request in requests.items() if key not in record}
-    for key, call in record.items():
-        request = requests.get(key)
-        if call.get("unmatched"):  # the last such request before it, which has no outcome of its own
-            alike = (each for each, row in waiting.items() if row["tool"] == call["tool"] and row["ts"] <= call["ts"])
-            request = waiting.pop(next(alike, ""), None)
-        record[key] = call | (request or {})
-    everything = [*record.values(), *reversed(waiting.values())]
-    return [_settled(session, row) if row["kind"] in ("request", "call") else row for row in everything]
+    for key, row in record.items():
+        request = _take_request_before(row, waiting) if row.get("unmatched") else requests.get(key)
+        row.update(request or {})
+    return [*record.values(), *reversed(waiting.values())]
 
 
-def _settled(session: Session, call: Json) -> Json:
-    blank: Json = {
-        "session": session.id,
-        "host": session.host,
-        "agent": None,
-        "decision": None,
-        "outcome": None,
-        "acts": [],
+def _key_of(row: Json) -> str:
+    return str(row.get("id") or row)
+
+
+def _take_request_before(call: Json, waiting: dict[str, Json]) -> Json | None:
+    """For a call whose id no hook saw: the last request of that tool before it that has no outcome of its own."""
+    for key, request in waiting.items():
+        if request["tool"] == call["tool"] and request["ts"] <= call["ts"]:
+            return waiting.pop(key)
+    return None
+
+
+def _as_call(row: Json, session_id: str, host: str) -> LoggedCall:
+    from harness.base import steps as blank
+
+    call: LoggedCall = {**blank.call(), "session": session_id, "host": host, "decision": None, "rules": []}
+    call.update(row)  # type: ignore[typeddict-item]
+    call["kind"] = "call"
+    if call["decision"] == "deny":
+        call["outcome"] = "denied"
+    return call
+
+
+def _listed(call: LoggedCall) -> Call:
+    return {
+        "ts": call["ts"],
+        "session": call["session"],
+        "host": call["host"],
+        "agent": call["agent"],
+        "id": call["id"],
+        "tool": call["tool"],
+        "summary": call["summary"],
+        "decision": call["decision"],
+        "outcome": call["outcome"],
+        "rules": call["rules"],
     }
-    call = {"ts": "", "tool": "", "summary": ""} | blank | call | {"kind": "call"}
-    return call | {"outcome": "denied"} if call["decision"] == "deny" else call
-
-
-def calls(session: Session) -> list[Json]:
-    keys = ("ts", "session", "host", "agent", "id", "tool", "summary", "decision", "outcome")
-    found = [step for step in steps(session) if step.get("kind") == "call"]
-    found.sort(key=lambda call: str(call["ts"]))
-    return [{key: call.get(key) for key in keys} | {"rules": call.get("rules", [])} for call in found]

@@ -13,8 +13,8 @@ from harness.session.folder import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json
     from harness.project.paths import Project
+    from harness.session.shapes import Section, Summary
 
 _ACTIVE_SECONDS = 15 * 60
 _KEPT = 10
@@ -25,15 +25,16 @@ def _folder(project: Project, branch: str) -> str:
 
 
 def mark(session: Session, when: float | None = None) -> None:
-    """An empty file a session, whose time says which is newest. It is written at the prompt, as Stop may not fire."""
-    path = f"{_folder(session.project, session.read('session').get('branch', ''))}/{session.id}"
+    """Touch an empty file, whose time says which session is newest. The prompt does so too, as Stop may not fire."""
+    path = f"{_folder(session.project, session.branch)}/{session.id}"
     files.create(path)
-    os.utime(path, (when or time.time(),) * 2, follow_symlinks=False)
+    moment = when or time.time()
+    os.utime(path, (moment, moment), follow_symlinks=False)
 
 
-def counts_as_work(session: Session, summary: Json) -> bool:
+def counts_as_work(session: Session, summary: Summary) -> bool:
     summary = scratchpad.current_summary(session, summary)
-    if summary["changes"] or session.read("notes"):
+    if summary["changes"] or session.notes:
         return True
     return not session.headless and bool(summary["objective"] or summary["follow_up"] or summary["calls"])
 
@@ -46,7 +47,8 @@ def newest(project: Project, other_than: str = "") -> Session | None:
         session = Session(project, name)
         if name == other_than:
             continue
-        if counts_as_work(session, catch_up_if_writable(session, max(deadline - time.monotonic(), 0.01))):
+        seconds = max(deadline - time.monotonic(), 0.01)
+        if counts_as_work(session, catch_up_if_writable(session, seconds)):
             for outdated in names[position + _KEPT :]:
                 files.remove(f"{folder}/{outdated}")
             return session
@@ -56,10 +58,10 @@ def newest(project: Project, other_than: str = "") -> Session | None:
 
 
 def is_active(session: Session) -> bool:
-    return not session.read("turn").get("ended") and time.time() - session.last_active < _ACTIVE_SECONDS
+    return not session.turn["ended"] and time.time() - session.last_active < _ACTIVE_SECONDS
 
 
-def publish(session: Session, summary: Json) -> None:
+def publish(session: Session, summary: Summary) -> None:
     text = scratchpad.save(session, summary)
     if counts_as_work(session, summary):
         adopt_foreign_copy(session.project)
@@ -72,23 +74,29 @@ def _copy(project: Project) -> str:
 
 def adopt_foreign_copy(project: Project) -> None:
     """CCC-MAGI's one scratchpad stands where our copy goes, so it becomes a snapshot before it is written over."""
-    if text := foreign_copy(project):
-        from harness.base import clock
-        from harness.base.locks import HOOK_PATIENCE
-        from harness.memory import entries, places, writer
+    text = foreign_copy(project)
+    if not text:
+        return
+    from harness.base import clock
+    from harness.base.locks import HOOK_PATIENCE
+    from harness.memory import entries, places, writer
 
-        def section(name: str) -> str:
-            return text.partition(f"## {scratchpad.HEADINGS[name]}")[2].partition("\n#")[0].strip()
+    fields = {
+        "feature": None,
+        "branch": project.branch,
+        "focus": _section_of(text, "objective") or "An earlier scratchpad",
+        "next_intent": _section_of(text, "next"),
+        "details": text[:15_000],
+        "source": "legacy-scratchpad",
+    }
+    entry = entries.make(entries.SNAPSHOT, fields, ts=clock.stamp(files.modified(_copy(project))), seed=text)
+    _, snapshots_file = places.recall_files(project)
+    if entry["id"].encode() not in files.read_bytes(snapshots_file):
+        writer.save_personal(project, [entry], HOOK_PATIENCE)
 
-        fields: Json = {
-            "feature": None,
-            "branch": project.branch,
-            "focus": section("objective") or "An earlier scratchpad",
-        }
-        fields |= {"next_intent": section("next"), "details": text[:15_000], "source": "legacy-scratchpad"}
-        entry = entries.make(entries.SNAPSHOT, fields, ts=clock.stamp(files.modified(_copy(project))), seed=text)
-        if entry["id"].encode() not in files.read_bytes(places.recall_files(project)[1]):
-            writer.save_personal(project, [entry], HOOK_PATIENCE)
+
+def _section_of(text: str, name: Section) -> str:
+    return text.partition(f"## {scratchpad.HEADINGS[name]}")[2].partition("\n#")[0].strip()
 
 
 def foreign_copy(project: Project) -> str:

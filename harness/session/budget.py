@@ -5,14 +5,18 @@ from __future__ import annotations
 import os
 
 from harness import hosts
-from harness.base import files, lines, tokens
+from harness.base import files, jsonl, lines, tokens
+from harness.session import blanks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json, Step
+    from harness.base.shapes import CompactionStep, TokensStep
     from harness.project.paths import Project
     from harness.project.shapes import Slots
     from harness.session.folder import Session
+    from harness.session.shapes import BudgetReport, Tokens
+
+    Count = TokensStep | CompactionStep
 
 _FURTHEST_BACK = 64 * 1024 * 1024
 _OVERSHOOT = 1.1  # one reply can carry a session this far past the point before the host acts
@@ -27,29 +31,35 @@ SOURCES = {
 
 class Budget:
     def __init__(self, used: int | None, limit: int | None, source: str | None) -> None:
-        self.used, self.limit, self.source = used, limit, source
+        self.used = used
+        self.limit = limit
+        self.source = source
         self.percent = min(100, round(100 * used / limit)) if used is not None and limit else None
+
+    @property
+    def is_inferred(self) -> bool:
+        return self.source not in ("slot", "host-settings")
 
     def has_reached(self, threshold: int) -> bool:
         return self.used is not None and self.limit is not None and 100 * self.used >= threshold * self.limit
 
-    def as_json(self) -> Json:
-        confidence = None if self.used is None else tokens.REAL
-        return {key: getattr(self, key) for key in ("used", "limit", "percent", "source")} | {"confidence": confidence}
+    def as_json(self) -> BudgetReport:
+        return {
+            "used": self.used,
+            "limit": self.limit,
+            "percent": self.percent,
+            "source": self.source,
+            "confidence": None if self.used is None else tokens.REAL,
+        }
 
     def in_brief(self) -> str:
         if self.used is None:
             return "context unknown"
         if not self.limit:
             return f"context {self.used:,} tokens {tokens.REAL}"
-        about = "~" * self.is_inferred
-        return (
-            f"context {self.percent}% ({round(self.used / 1000)}K {tokens.REAL} of {about}{round(self.limit / 1000)}K)"
-        )
-
-    @property
-    def is_inferred(self) -> bool:
-        return self.source not in ("slot", "host-settings")
+        about = "~" if self.is_inferred else ""
+        used = f"{round(self.used / 1000)}K {tokens.REAL}"
+        return f"context {self.percent}% ({used} of {about}{round(self.limit / 1000)}K)"
 
     def in_words(self) -> str:
         if self.used is None:
@@ -62,64 +72,84 @@ class Budget:
 
 def of_session(session: Session, slots: Slots) -> Budget:
     """Cheap enough for every tool call: it reads only what the fold has not."""
-    known, context = session.summary | session.read("session"), session.read("context")
-    offset = session.read("fold").get("cursor", {}).get("offset", 0)
     size = files.size(session.transcript)
-    if offset > size:  # the transcript was replaced
-        offset, known = 0, session.read("session")
+    is_replaced = session.offset > size
+    offset = 0 if is_replaced else session.offset
+    known = blanks.tokens() if is_replaced else session.summary.copy()
+    whereabouts = session.whereabouts
+    known["model"] = whereabouts["model"]
+    known["window"] = whereabouts["window"]
     count, end = _last_count(session.host, session.transcript, offset)
-    used = count.get("used") if count else known.get("used") if size - offset < _FURTHEST_BACK else None
     # The host may announce a compaction before it has written it down.
-    if (end or offset) <= context.get("compacted_at_offset", -1) <= size and not _follows_compaction(count, known):
-        used = None
-    return _against_limit(session.project, session.host, slots, known, used, count)
+    is_announced = (end or offset) <= session.context["compacted_at_offset"] <= size
+    is_stale = is_announced and not _follows_compaction(count, known)
+    _take_in(known, count, unread=size - offset)
+    if is_stale:
+        known["used"] = None
+    return _against_limit(session.project, session.host, slots["context_budget"], known)
 
 
-def of_transcript(project: Project | None, slots: Slots, path: str) -> Budget:
+def of_transcript(project: Project | None, slots: Slots | None, path: str) -> Budget:
     from harness.hosts import stream
-    from harness.session import summary as summaries
+    from harness.session import fold
 
-    host, cursor = stream.host_of(path), dict[str, int]()
-    known = summaries.fold(stream.read(host, path, cursor, seconds=1))
+    host = stream.host_of(path)
+    cursor = fold.fresh()["cursor"]
+    known = fold.of_steps(stream.read(host, path, cursor, seconds=1))
     count, _ = _last_count(host, path, cursor["offset"])
-    is_whole = files.size(path) - cursor["offset"] < _FURTHEST_BACK
-    used = count.get("used") if count else known.get("used") if is_whole else None
-    return _against_limit(project, host, slots, known, used, count)
+    _take_in(known, count, unread=files.size(path) - cursor["offset"])
+    return _against_limit(project, host, slots["context_budget"] if slots else 0, known)
 
 
-def _last_count(host: str, path: str, floor: int) -> tuple[Step, int]:
-    """The last count after offset `floor`, and where its line ends."""
-    if os.path.isfile(path):
-        read = hosts.counts(host).count
-        with open(path, "rb", buffering=0) as file:
-            for line, end in lines.backwards(file, max(floor, files.size(path) - _FURTHEST_BACK)):
-                if step := read(line):
-                    return step, end
-    return {}, 0
+def note_compaction(session: Session, summary: Tokens) -> None:
+    """Remember where this model compacted, for the project's other sessions."""
+    if summary["model"] and summary["compacted_at"]:
+        path = _seen_file(session.project)
+        files.write_json(path, files.read_json(path) | {f"{session.host} {summary['model']}": summary["compacted_at"]})
 
 
-def _follows_compaction(count: Step, known: Json) -> bool:
+def _last_count(host: str, path: str, floor: int) -> tuple[Count | None, int]:
+    """Return the last count after offset `floor`, and where its line ends."""
+    if not os.path.isfile(path):
+        return None, 0
+    read = hosts.counts(host).count
+    with open(path, "rb", buffering=0) as file:
+        for line, end in lines.backwards(file, max(floor, files.size(path) - _FURTHEST_BACK)):
+            if step := read(line):
+                return (__import__("harness.base.steps").base.steps.loaded(step)), end
+    return None, 0
+
+
+def _follows_compaction(count: Count | None, known: Tokens) -> bool:
     if count:
-        return count["kind"] == "compaction" or bool(count.get("fresh"))
-    return bool(known.get("compactions")) and not known.get("previous")
+        return count["kind"] == "compaction" or count["fresh"]
+    return bool(known["compactions"]) and not known["previous"]
 
 
-def _against_limit(
-    project: Project | None, host: str, slots: Slots, known: Json, used: int | None, count: Step
-) -> Budget:
-    if slots.get("context_budget"):
-        return Budget(used, slots["context_budget"], "slot")
+def _take_in(known: Tokens, count: Count | None, unread: int) -> None:
+    """Bring `known` up to the count that was found in the unread end of the transcript."""
+    if count is None:
+        if unread >= _FURTHEST_BACK:
+            known["used"] = None
+        return
+    known["used"] = count["used"]
+    if count["kind"] == "tokens":
+        known["window"] = count["window"] or known["window"]
+        if not known["model"].startswith(count["model"]):
+            known["model"] = count["model"]
+
+
+def _against_limit(project: Project | None, host: str, chosen_limit: int, known: Tokens) -> Budget:
+    used = known["used"]
+    if chosen_limit:
+        return Budget(used, chosen_limit, "slot")
     if host not in hosts.NAMES:  # no hook has seen this session
         return Budget(used, None, None)
-    model = known.get("model") or ""
-    if not model.startswith(count.get("model", "")):
-        model = count["model"]
-    points = hosts.window(host).compaction_points(project, model, count.get("window") or known.get("window"))
-    passed = max(known.get("survived", 0), (used or 0) / _OVERSHOOT)
+    points = hosts.window(host).compaction_points(project, known["model"], known["window"])
+    passed = max(known["survived"], (used or 0) / _OVERSHOOT)
     if points and points[0][0] > passed:
         return Budget(used, *points[0])
-    seen = files.read_json(_seen_file(project)).get(f"{host} {model}") if project else None
-    if seen := known.get("compacted_at") or seen:
+    if seen := known["compacted_at"] or _seen_before(project, host, known["model"]):
         points.insert(min(len(points), 1), (seen, "seen-before"))
     for position, (point, source) in enumerate(points):
         if point > passed:
@@ -127,11 +157,11 @@ def _against_limit(
     return Budget(used, None, None)
 
 
+def _seen_before(project: Project | None, host: str, model: str) -> int | None:
+    if not project:
+        return None
+    return jsonl.number_at(files.read_json(_seen_file(project)), f"{host} {model}")
+
+
 def _seen_file(project: Project) -> str:
     return project.personal("state/compactions.json")
-
-
-def note_compaction(session: Session, summary: Json) -> None:
-    if summary.get("model") and summary.get("compacted_at"):
-        path = _seen_file(session.project)
-        files.write_json(path, files.read_json(path) | {f"{session.host} {summary['model']}": summary["compacted_at"]})

@@ -4,115 +4,148 @@ from __future__ import annotations
 
 import os
 import time
-from itertools import islice
 
-from harness.base import files, jsonl
+from harness.base import files
 from harness.base.errors import HarnessError
-from harness.project import health, slots
-from harness.session import summary as summaries
+from harness.project import health
+from harness.session import audit, fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
-    from harness.base.shapes import Json, Step
+    from harness.base.shapes import Step
     from harness.session.folder import Session
+    from harness.session.shapes import Fold, Summary
 
 HOOK_SECONDS = 0.7
-_BATCH = 2000
-_LOGGED = ("prompt", "call", "skill", "doc", "compaction")
 
 
-def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Json:
-    """The summary. Steps are logged before the offset is saved, so a kill can only repeat lines, which readers drop."""
-    state, path = session.read("fold"), session.transcript
-    if not _is_sound(state):
-        state.clear()
-        state.update(cursor={}, summary=summaries.blank(), agents={})
-    summary: Json = state["summary"]
-    if not os.path.isfile(path):
-        return summary
+def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Summary:
+    """Fold and log what is new. The offset is saved last, so a kill can only repeat lines, which readers drop."""
+    if not os.path.isfile(session.transcript):
+        return session.summary
     from harness.hosts import stream
 
-    if state["cursor"] and not stream.continues(path, state["cursor"]):
-        summary = summaries.blank()
-        state.update(cursor={}, summary=summary)
-    cursor, before = state["cursor"], (state["cursor"].get("oversized", 0), summary.get("compacted_at"))
-    moved = _catch_up_agents(session, state["agents"], seconds / 4)
-    if files.size(path) != cursor.get("offset"):
-        _log(session, _folded(summary, stream.read(session.host, path, cursor, seconds)))
+    state = session.fold
+    compacted_before = state["summary"]["compacted_at"]
+    if session.offset and not stream.continues(session.transcript, state["cursor"]):
+        state = _started_again(state)
+    elif _needs_refolding(session):
+        _refold(session, seconds)
+        return session.summary
+    elif not session.offset and files.size(session.transcript):
+        state = _started_again(state)
+    moved = _catch_up_agents(session, state, seconds / 4)
+    if files.size(session.transcript) != state["cursor"].get("offset"):
+        audit.log_steps(session, _folded(session, state, seconds))
         moved = True
     if moved:
-        session.write("fold", state)
-    if cursor.get("oversized", 0) > before[0]:
-        health.report(session.project, "transcript", f"Skipped a line of over 4 MB in {path}.", harmless=True)
-    if summary.get("compacted_at") != before[1]:
+        session.save_fold(state)
+    if session.summary["compacted_at"] != compacted_before:
         from harness.session.budget import note_compaction
 
-        note_compaction(session, summary)
+        note_compaction(session, session.summary)
+    return session.summary
+
+
+def catch_up_if_writable(session: Session, seconds: float = float("inf")) -> Summary:
+    """For commands, which may run where they cannot write: they then get the fold without saving it."""
+    logged = files.modified(session.audit_log)
+    active = max(logged, files.modified(session.transcript))
+    try:
+        summary = catch_up(session, seconds)
+        if files.modified(session.audit_log) != logged:  # reading a dead session must not make it look active
+            os.utime(session.audit_log, (active, active))
+    except (OSError, HarnessError):
+        return _fold_unsaved(session, seconds)
     return summary
 
 
-def catch_up_if_writable(session: Session, seconds: float = float("inf")) -> Json:
-    """For commands, which may run where they cannot write: they then get the fold without saving it."""
-    active = max(files.modified(session.audit_log), files.modified(session.transcript))
-    try:
-        logged, summary = files.size(session.audit_log), catch_up(session, seconds)
-        if files.size(session.audit_log) != logged:  # reading a dead session must not make it look active
-            os.utime(session.audit_log, (active, active))
-        return summary
-    except (OSError, HarnessError):
-        from harness.hosts import stream
-
-        state = files.read_json(f"{session.folder}/fold.json")
-        if not _is_sound(state):
-            state = {"cursor": {}, "summary": summaries.blank()}
-        if os.access(session.transcript, os.R_OK):
-            for step in stream.read(session.host, session.transcript, state["cursor"], seconds):
-                summaries.advance(state["summary"], step)
-        session.read("fold").update(state)
-        return session.summary
-
-
 def feed(session: Session, step: Step) -> None:
-    """A step from a payload, for a session that keeps no transcript."""
-    summaries.advance(catch_up(session), step)
-    session.write("fold", session.read("fold"))
+    """Fold a step from a payload, for a session that keeps no transcript."""
+    fold.advance(session.summary, step)
+    session.save_fold(session.fold)
 
 
-def _is_sound(state: Json) -> bool:
-    if not all(isinstance(state.get(key), dict) for key in ("cursor", "summary", "agents")):
-        return False
-    shaped = all(type(state["summary"].get(key)) is type(value) for key, value in summaries.blank().items())
-    return shaped and type(state["cursor"].get("offset", 0)) is int
+def _started_again(state: Fold) -> Fold:
+    fresh = fold.fresh()
+    fresh["agents"] = state["agents"]
+    return fresh
 
 
-def _folded(summary: Json, steps: Iterable[Step]) -> Iterable[Step]:
-    for step in steps:
-        summaries.advance(summary, step)
-        if step["kind"] in _LOGGED or step.get("used") or step.get("replace"):
-            yield step
+def _needs_refolding(session: Session) -> bool:
+    if session.offset:
+        return fold.is_outdated(session.fold)
+    return audit.has_steps(session)  # the fold was lost
 
 
-def _log(session: Session, steps: Iterable[Step]) -> None:
-    wanted, remaining = "audit" not in slots.current(session.project)["disable"], iter(steps)
-    while batch := list(islice(remaining, _BATCH)):
-        jsonl.append(session.audit_log, batch if wanted else ())
-
-
-def _catch_up_agents(session: Session, cursors: Json, seconds: float) -> bool:
-    """A subagent's transcript gives the outcomes of its calls, and nothing else."""
+def _refold(session: Session, seconds: float) -> None:
+    """Fold from the start, beside the old state. That stays whole until this has reached the end."""
+    from harness.base.locks import COMMAND_PATIENCE, locked
     from harness.hosts import stream
 
-    moved, deadline = False, time.monotonic() + seconds
-    for flag in session.flags("agent-"):
-        path = files.read_text(session.flag_file(flag))
-        cursor = cursors.setdefault(flag, {})
-        if os.path.isfile(path) and files.size(path) > cursor.get("offset", 0) and time.monotonic() < deadline:
-            steps = stream.read(session.host, path, cursor, deadline - time.monotonic())
-            agent: Step = {"agent": flag.removeprefix("agent-")}
-            _log(session, (step | agent for step in steps if step["kind"] == "call"))
+    with locked(session.lock_file, min(seconds, COMMAND_PATIENCE)):
+        session.reload()
+        if not _needs_refolding(session):
+            return
+        state = session.refold
+        if state["versions"] != fold.VERSIONS or not stream.continues(session.transcript, state["cursor"]):
+            session.drop_refold()
+            state = _started_again(session.fold)
+        deadline = time.monotonic() + seconds
+        audit.log_steps(session, _folded(session, state, seconds), session.refold_log)
+        if time.monotonic() > deadline and state["cursor"]["offset"] < files.size(session.transcript):
+            session.save_refold(state)
+            return
+        audit.take_in_refolded(session, state["summary"]["started"])
+        session.save_fold(state)
+        session.drop_refold()
+
+
+def _fold_unsaved(session: Session, seconds: float) -> Summary:
+    session.reload()
+    if os.access(session.transcript, os.R_OK):
+        for _ in _folded(session, session.fold, seconds):
+            pass
+    return session.summary
+
+
+def _folded(session: Session, state: Fold, seconds: float) -> Iterator[Step]:
+    """Yield the transcript's new steps, each after it was folded into `state`."""
+    from harness.hosts import stream
+
+    cursor = state["cursor"]
+    skipped_before = cursor.get("oversized", 0)
+    for step in stream.read(session.host, session.transcript, cursor, seconds):
+        fold.advance(state["summary"], step)
+        yield step
+    if cursor.get("oversized", 0) > skipped_before:
+        cause = f"Skipped a line of over 4 MB in {session.transcript}."
+        health.report(session.project, "transcript", cause, harmless=True)
+
+
+def _catch_up_agents(session: Session, state: Fold, seconds: float) -> bool:
+    """Log the outcomes of subagents' calls. Return whether there was anything new."""
+    from harness.hosts import stream
+
+    moved = False
+    deadline = time.monotonic() + seconds
+    for flag in session.flags(audit.AGENT_FLAG):
+        path = session.flag_text(flag)
+        cursor = state["agents"].setdefault(flag, {})
+        left = deadline - time.monotonic()
+        if left > 0 and os.path.isfile(path) and files.size(path) > cursor.get("offset", 0):
+            steps = stream.read(session.host, path, cursor, left)
+            audit.log_steps(session, _calls_of(flag.removeprefix(audit.AGENT_FLAG), steps))
             for shelf in ("recent", "counted"):  # hundreds of subagents must not swell the parent's state
                 cursor["parser"].pop(shelf, None)
             moved = True
     return moved
+
+
+def _calls_of(agent: str, steps: Iterable[Step]) -> Iterator[Step]:
+    for step in steps:
+        if step["kind"] == "call":
+            step["agent"] = agent
+            yield step

@@ -8,11 +8,12 @@ from harness.project.shapes import Slots
 from harness.session import notes, snapshots
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
+from harness.session.shapes import Handoff
 
 _MOST_FILES = 60
 
 
-def write(memory: store.Memory, session: Session | None, slots: Slots, told: Json) -> Json:
+def write(memory: store.Memory, session: Session | None, slots: Slots, told: Handoff) -> Json:
     """`told` holds `focus`, `next`, and the lists `decisions`, `problems` and `files`."""
     project = memory.project
     if session:
@@ -43,5 +44,5 @@ def write(memory: store.Memory, session: Session | None, slots: Slots, told: Jso
         notes.write(session, {"objective": [told["focus"]], "next": [told["next"]], **blockers})
         now = clock.now()
         parcel = {"session": session.id, "ts": now}
-        inbox.write_or_leave(project, lambda: session.update("snapshot", ts=now), "snapshot", parcel)
+        inbox.write_or_leave(project, lambda: session.mark_snapshot(now), "snapshot", parcel)
     return entry

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 
 def for_prompt(session: Session, slots: Slots, prompt: str) -> str:
-    shown = session.read("context").get("shown", ())
+    shown = session.context["shown"]
     found = hints.for_prompt(session.project, slots["archive_after_days"], prompt)
-    lines = _claim(session, [hint for hint in found if hint[0] not in shown])
+    lines = _claim(session, [(entry_id, line) for entry_id, line in found if entry_id not in shown])
     return say("hints.prompt", lines=lines) if lines else ""
 
 

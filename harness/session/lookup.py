@@ -9,24 +9,25 @@ from harness.session.folder import Session, all_sessions
 
 
 def calling(project: Project) -> Session | None:
-    """The session whose agent runs this command. One host can be started from the other's shell."""
+    """Return the session whose agent runs this command. One host can be started from the other's shell."""
     ids = [os.environ.get(hosts.facts(host).SESSION_VARIABLE) for host in hosts.NAMES]
-    return max((Session(project, each) for each in ids if each), key=lambda session: session.last_active, default=None)
+    return _most_recent([Session(project, each) for each in ids if each])
 
 
 def named(project: Project, reference: str) -> Session:
-    """By its id, or by a start or an end of it that fits only one."""
+    """Find a session by its id, or by a start or an end of it that fits only one."""
     if (session := Session(project, reference)).exists:
         return session
     fitting = [each for each in all_sessions(project) if each.id.startswith(reference) or each.id.endswith(reference)]
-    if len(fitting) != 1:
-        problem = f"{len(fitting)} sessions fit" if fitting else "No session has the id"
-        raise HarnessError(f"{problem} {reference}. `harness sessions` lists them.")
+    if not fitting:
+        raise HarnessError(f"No session has the id {reference}. `harness sessions` lists them.")
+    if len(fitting) > 1:
+        raise HarnessError(f"{len(fitting)} sessions fit {reference}. `harness sessions` lists them.")
     return fitting[0]
 
 
 def latest(project: Project) -> Session | None:
-    return max(all_sessions(project), key=lambda session: session.last_active, default=None)
+    return _most_recent(all_sessions(project))
 
 
 def choose(project: Project, reference: str | None) -> Session:
@@ -34,3 +35,7 @@ def choose(project: Project, reference: str | None) -> Session:
     if not session:
         raise HarnessError("There is no session yet. Work in a host first, or run `harness import`.")
     return session
+
+
+def _most_recent(sessions: list[Session]) -> Session | None:
+    return max(sessions, key=lambda session: session.last_active, default=None)

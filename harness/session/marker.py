@@ -4,14 +4,25 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json
+    from harness.session.shapes import Skills
 
 DEFAULT_PREFIX = "harness-skills"
 _MOST_DOCS = 12
 
 
-def of(summary: Json, prefix: str = DEFAULT_PREFIX) -> str:
-    docs = summary["docs"]
-    more = f" +{len(docs) - _MOST_DOCS} more" * (len(docs) > _MOST_DOCS)
-    halves = [",".join(summary["skills"]), f"docs: {','.join(docs[:_MOST_DOCS])}{more}" * bool(docs)]
-    return f"[{prefix}: {' | '.join(filter(None, halves))}]" if any(halves) else ""
+def of(summary: Skills, prefix: str = DEFAULT_PREFIX) -> str:
+    halves = []
+    if summary["skills"]:
+        halves.append(",".join(summary["skills"]))
+    if summary["docs"]:
+        halves.append(_docs_in_words(summary["docs"]))
+    if not halves:
+        return ""
+    return f"[{prefix}: {' | '.join(halves)}]"
+
+
+def _docs_in_words(docs: list[str]) -> str:
+    words = f"docs: {','.join(docs[:_MOST_DOCS])}"
+    if len(docs) > _MOST_DOCS:
+        words += f" +{len(docs) - _MOST_DOCS} more"
+    return words

@@ -3,75 +3,85 @@
 from __future__ import annotations
 
 from harness import hosts
+from harness.base.text import counted
+from harness.project import health
 from harness.project.messages import say
-from harness.session import budget as budgets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json
     from harness.project.shapes import Slots
+    from harness.session.budget import Budget
     from harness.session.folder import Session
+    from harness.session.shapes import Level, Turn
 
-_LEVELS = ("notice", "firm", "last")
+_LEVELS: tuple[Level, ...] = ("notice", "firm", "last")
 
 
-def advisory(session: Session, slots: Slots, budget: budgets.Budget) -> str:
+def advisory(session: Session, slots: Slots, budget: Budget) -> str:
     level = _claim_level(session, slots, budget, "told")
     if not level:
         return ""
     if level == "last":
-        from harness.project import health
-        from harness.session import snapshots
-        from harness.session.catch_up import catch_up
-
-        with health.Guarded(session.project, "budget snapshot"):
-            snapshots.write_automatic(session, catch_up(session), slots, "auto-budget")
+        _save_snapshot(session, slots)
     return say(f"budget.advisory-{level}", figures=_figures(session, budget), harness=session.command)
 
 
-def menu(session: Session, slots: Slots, budget: budgets.Budget) -> str:
+def menu(session: Session, slots: Slots, budget: Budget) -> str:
     level = _claim_level(session, slots, budget, "menu")
-    if level in ("", "notice"):
+    if level in (None, "notice"):
         return ""
     if level == "last" and not session.has(f"told-{session.epoch}-last"):
-        from harness.session import snapshots
-
-        snapshots.write_automatic(session, session.summary, slots, "auto-budget")
+        _save_snapshot(session, slots)
     facts = hosts.facts(session.host)
     options = say(f"budget.options-{level}", compact=facts.COMPACT_COMMAND, skill=facts.SKILL_PREFIX)
-    session.update("turn", offered=options, offered_in=session.epoch)
+    session.note_menu(options)
     return say("budget.menu", figures=_figures(session, budget).replace("; ", "\n"), options=options)
 
 
-def offered(session: Session, turn: Json) -> str:
-    """For the prompt after a menu, so that "2" or "do the handoff" means something to the model."""
-    if not turn.get("offered") or turn.get("offered_in") != session.epoch:
+def offered(session: Session, turn: Turn) -> str:
+    """Return the menu of that turn for the model, so that "2" or "do the handoff" means something to it."""
+    if not turn["offered"] or turn["offered_in"] != session.epoch:
         return ""
     return say("budget.offered", options=turn["offered"], compact=hosts.facts(session.host).COMPACT_COMMAND)
 
 
-def is_near(slots: Slots, budget: budgets.Budget) -> bool:
+def is_near(slots: Slots, budget: Budget) -> bool:
     return budget.used is None or budget.has_reached(slots["budget_thresholds"][0])
 
 
-def _claim_level(session: Session, slots: Slots, budget: budgets.Budget, audience: str) -> str:
+def _save_snapshot(session: Session, slots: Slots) -> None:
+    """A failure, such as a held lock, must not cost the advisory or the menu."""
+    from harness.session import snapshots
+    from harness.session.catch_up import catch_up
+
+    with health.Guarded(session.project, "budget snapshot"):
+        snapshots.write_automatic(session, catch_up(session), slots, "auto-budget")
+
+
+def _claim_level(session: Session, slots: Slots, budget: Budget, audience: str) -> Level | None:
+    """Return the highest level reached, unless this audience has had it. The lower ones are then passed over."""
     levels = zip(_LEVELS, slots["budget_thresholds"], strict=True)
     reached = [level for level, threshold in levels if budget.has_reached(threshold)]
     flags = [f"{audience}-{session.epoch}-{level}" for level in reached]
     if not flags or not session.claim(flags[-1]):
-        return ""
+        return None
     for skipped in flags[:-1]:
         session.claim(skipped)
     return reached[-1]
 
 
-def _figures(session: Session, budget: budgets.Budget) -> str:
-    used, limit = budget.used or 0, budget.limit or 0
+def _figures(session: Session, budget: Budget) -> str:
+    used = budget.used or 0
+    limit = budget.limit or 0
     left = max(limit - used, 0)
-    starts = [start for start in session.summary.get("turn_starts", []) if start < used]
+    point = f"{limit:,} (inferred)" if budget.is_inferred else f"{limit:,}"
+    pace = _pace(session.summary["turn_starts"], used, left)
+    return say("budget.figures", percent=budget.percent, used=f"{used:,}", point=point, left=f"{left:,}", pace=pace)
+
+
+def _pace(turn_starts: list[int], used: int, left: int) -> str:
+    starts = [start for start in turn_starts if start < used]
     # With no earlier turn to go by, all that is used counts as this turn's.
     rate = (used - starts[0]) / len(starts) if starts else used
     turns = int(left / rate) if rate else 0
-    pace = f"about {turns} turn{'s' * (turns != 1)}" if turns else "less than one turn"
-    point = f"{limit:,}" + " (inferred)" * budget.is_inferred
-    return say("budget.figures", percent=budget.percent, used=f"{used:,}", point=point, left=f"{left:,}", pace=pace)
+    return f"about {counted(turns, 'turn')}" if turns else "less than one turn"

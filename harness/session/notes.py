@@ -6,27 +6,25 @@ from harness.base import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json
     from harness.session.folder import Session
+    from harness.session.shapes import Notes, Sections
+
+_LINE_LIMIT = 1500
 
 
-def write(session: Session, sections: dict[str, list[str]]) -> None:
-    """A section that is given replaces what stood there. An empty text clears it."""
+def write(session: Session, sections: Sections) -> None:
+    """Replace the sections that are given. An empty text clears one."""
+    from harness.base.locks import COMMAND_PATIENCE
     from harness.base.redact import redacted_line
     from harness.project import inbox
 
     now = clock.now()
-    notes = {
-        name: {"ts": now, "lines": [redacted_line(line, 1500) for line in lines]} for name, lines in sections.items()
-    }
+    notes: Notes = {}
+    for name, lines in sections.items():
+        notes[name] = {"ts": now, "lines": [redacted_line(line, _LINE_LIMIT) for line in lines]}
     parcel = {"session": session.id, "notes": notes}
-    inbox.write_or_leave(session.project, lambda: session.update("notes", **notes), "notes", parcel)
-
-
-def read(session: Session) -> Json:
-    notes = session.read("notes").items()
-    return {name: note for name, note in notes if isinstance(note, dict) and {"ts", "lines"} <= note.keys()}
+    inbox.write_or_leave(session.project, lambda: session.add_notes(notes, COMMAND_PATIENCE), "notes", parcel)
 
 
 def last_written(session: Session) -> str:
-    return max((str(note["ts"]) for note in read(session).values()), default="")
+    return max((note["ts"] for note in session.notes.values()), default="")

@@ -10,80 +10,101 @@ from harness.base.text import one_line
 from harness.hosts.events import OUTPUT_LIMIT
 from harness.memory import entries
 from harness.memory.manifest import Manifest
+from harness.project import health
 from harness.project.messages import say
 from harness.session import branches, scratchpad
 from harness.session.catch_up import catch_up_if_writable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json
     from harness.memory.store import Memory
     from harness.project.shapes import Slots
     from harness.session.folder import Session
+    from harness.session.shapes import Opening, Section, Sections
+
+_INHERITED: tuple[Section, ...] = ("objective", "next", "context")
+_ROOM_FOR_HEADINGS = 400
 
 
-def compose(session: Session, slots: Slots, memory: Memory | None, source: str, command: str) -> tuple[str, Json]:
-    """The text, and what the session should remember of it."""
-    context, parts, kept = session.read("context"), [], dict[str, object](command=command)
-    # A resumed session still holds what it was told before, and Codex would add it a second time.
-    resumed = source == "resume" and "command" in context
-    with_pad, with_manifest = "scratchpad" not in slots["disable"], "manifest" not in slots["disable"]
-    if not resumed and (with_pad or with_manifest):
-        rules = [say("start.rules", project=one_line(slots["project_name"], 80) or "this project", harness=command)]
-        rules += [say("start.rule-scratchpad")] * with_pad
-        rules += [say("start.rules-recall", days=slots["archive_after_days"])] * with_manifest
-        parts.append("\n".join(rules))
-    if with_pad:
-        parts.append(_own_pad(session) if source in ("compact", "resume") else "")
-        if not parts[-1] and source != "compact":
-            parts[-1], kept["inherited"] = _newest_pad(session)
-    if with_manifest and memory:
+def compose(session: Session, slots: Slots, memory: Memory | None, source: str, command: str) -> tuple[str, Opening]:
+    """Return the text, and what the session should remember of it."""
+    context = session.context
+    kept: Opening = {"command": command, "shown": context["shown"], "inherited": context["inherited"]}
+    # A resumed session still holds what it was told before, and a host may add it a second time.
+    resumed = source == "resume" and bool(context["command"])
+    parts = [] if resumed else [_calling_rules(slots, command)]
+    if "scratchpad" not in slots["disable"]:
+        with health.Guarded(session.project, "session-start: scratchpad"):
+            parts.append(_pad(session, source, kept))
+    if memory and "manifest" not in slots["disable"]:
         manifest = Manifest(memory)
         if not resumed:
+            kept["shown"] = []
             parts.append("\n".join(manifest.resume_point(session.id if source == "compact" else "")))
             parts.append(_conventions_pointer(session))
-        already = context.get("shown", []) if resumed else []
-        fresh = [entry for entry in manifest.entries if entry["id"] not in already]
-        lines, left_out = _fitting(parts, list(map(entries.line, fresh)))
-        kept["shown"] = already + [entry["id"] for entry in fresh[: len(lines)]]
-        if fresh:
-            heading = say("start.manifest", shown=len(lines), total=manifest.total)
-            parts.append("\n".join([heading, *lines, *[say("start.left-out", count=left_out)] * bool(left_out)]))
+        parts.append(_unseen_manifest(manifest, parts, kept))
     return "\n\n".join(part.strip() for part in parts if part), kept
 
 
-def _fitting(parts: list[str], lines: list[str]) -> tuple[list[str], int]:
-    """The hosts limit a hook's output, so the lowest-ranking lines go."""
-    kept = lines.copy()
-    while kept and len(files.encode([*parts, *kept])) > OUTPUT_LIMIT - 400:
-        kept.pop()
-    return kept, len(lines) - len(kept)
+def _calling_rules(slots: Slots, command: str) -> str:
+    rules = []
+    if "scratchpad" not in slots["disable"]:
+        rules.append(say("start.rule-scratchpad"))
+    if "manifest" not in slots["disable"]:
+        rules.append(say("start.rules-recall", days=slots["archive_after_days"]))
+    if not rules:
+        return ""
+    name = one_line(slots["project_name"], 80) or "this project"
+    return "\n".join([say("start.rules", project=name, harness=command), *rules])
 
 
-def _own_pad(session: Session) -> str:
-    found = scratchpad.sections(session, catch_up_if_writable(session, 0.5))
-    return _labelled(say("start.own"), scratchpad.render(found)) if any(found.values()) else ""
-
-
-def _newest_pad(session: Session) -> tuple[str, Json]:
+def _pad(session: Session, source: str, kept: Opening) -> str:
+    """Return the session's own scratchpad, or else the newest on its branch, which `kept` then inherits."""
+    if source in ("compact", "resume"):
+        own = scratchpad.sections(session, catch_up_if_writable(session, 0.5))
+        if any(own.values()):
+            return _labelled(say("start.own"), own)
+    if source == "compact":
+        return ""
+    kept["inherited"] = {}
     other = branches.newest(session.project, other_than=session.id)
     if not other:
-        return "", {}
+        return ""
     found = scratchpad.sections(other, other.summary)
-    label = say(
+    kept["inherited"] = {name: found[name] for name in _INHERITED}
+    return _labelled(_label_of(other), found)
+
+
+def _label_of(other: Session) -> str:
+    return say(
         "start.active" if branches.is_active(other) else "start.previous",
         host=hosts.facts(other.host).TITLE if other.host in hosts.NAMES else "another host",
-        age=clock.age_in_words(time.time() - (files.modified(f"{other.folder}/turn.json") or other.last_active)),
+        age=clock.age_in_words(time.time() - other.last_turn_time),
     )
-    return _labelled(label, scratchpad.render(found)), {name: found[name] for name in ("objective", "next", "context")}
 
 
-def _labelled(label: str, pad: str) -> str:
-    return label + pad.removeprefix(scratchpad.TITLE).replace("\n\n", "\n")
+def _labelled(label: str, found: Sections) -> str:
+    return label + scratchpad.render(found).removeprefix(scratchpad.TITLE).replace("\n\n", "\n")
+
+
+def _unseen_manifest(manifest: Manifest, parts: list[str], kept: Opening) -> str:
+    """Return the lines that the session has not seen, and add them to `kept`. The lowest go if they do not fit."""
+    unseen = [entry for entry in manifest.entries if entry["id"] not in kept["shown"]]
+    if not unseen:
+        return ""
+    lines = [entries.line(entry) for entry in unseen]
+    while lines and len(files.encode([*parts, *lines])) > OUTPUT_LIMIT - _ROOM_FOR_HEADINGS:
+        lines.pop()
+    kept["shown"] = [*kept["shown"], *(entry["id"] for entry in unseen[: len(lines)])]
+    block = [say("start.manifest", shown=len(lines), total=manifest.total), *lines]
+    if left_out := len(unseen) - len(lines):
+        block.append(say("start.left-out", count=left_out))
+    return "\n".join(block)
 
 
 def _conventions_pointer(session: Session) -> str:
     path = session.project.in_force(".harness/memory/conventions.md")
-    prose = "".join(piece.rpartition("-->")[2] for piece in files.read_text(path).split("<!--"))
-    has_content = any(line.strip() and not line.startswith("#") for line in prose.split("\n"))
-    return say("start.conventions", path=path.removeprefix(session.project.root + "/")) if has_content else ""
+    outside_comments = "".join(piece.rpartition("-->")[2] for piece in files.read_text(path).split("<!--"))
+    if not any(line.strip() and not line.startswith("#") for line in outside_comments.split("\n")):
+        return ""
+    return say("start.conventions", path=path.removeprefix(session.project.root + "/"))

@@ -1,34 +1,33 @@
 """A session in a few facts, for listings."""
 
 from harness.base import clock, tokens
-from harness.base.shapes import Json
 from harness.project.paths import Project
 from harness.project.shapes import Slots
 from harness.session import marker, scratchpad
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session, all_sessions
+from harness.session.shapes import Overview, Tokens
 
 
 def newest_first(project: Project) -> list[Session]:
     return sorted(all_sessions(project), key=lambda session: session.last_active, reverse=True)
 
 
-def spend(summary: Json) -> tuple[int, str]:
-    """All tokens sent and received, with the label of the figure."""
+def spend(summary: Tokens) -> tuple[int, str]:
+    """Return all tokens sent and received, with the label of the figure."""
     if summary["spent"]:
         return summary["spent"], tokens.REAL
     return tokens.from_characters(summary["chars"]), tokens.ESTIMATED
 
 
-def of(session: Session, slots: Slots) -> Json:
+def of(session: Session, slots: Slots) -> Overview:
     summary = catch_up_if_writable(session)
-    known = summary | session.read("session")
     spent, label = spend(summary)
     return {
         "id": session.id,
         "host": session.host,
-        "model": known.get("model"),
-        "branch": known.get("branch") or None,
+        "model": session.model or None,
+        "branch": session.branch or None,
         "started": summary["started"] or None,
         "updated": summary["updated"] or clock.stamp(session.last_active),
         "objective": " ".join(scratchpad.sections(session, summary)["objective"]),

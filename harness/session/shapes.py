@@ -1,11 +1,224 @@
-"""Types for the checker."""
+"""A session's files, and what is made of them. For the checker only."""
 
-from harness.base.shapes import Json
+from typing import Literal, TypedDict
 
-Summary = Json
-LoggedStep = Json
-LoggedCall = Json
-Call = Json
-Overview = Json
-Sections = Json
-BudgetReport = Json
+from harness.base.shapes import (
+    CallStep,
+    CompactionStep,
+    DocStep,
+    Json,
+    NudgeStep,
+    Outcome,
+    PlanStep,
+    PromptStep,
+    ReplyStep,
+    SessionStep,
+    SkillStep,
+    TokensStep,
+    UndoStep,
+)
+
+Section = Literal["objective", "last", "next", "blockers", "context"]
+Sections = dict[Section, list[str]]
+Decision = Literal["pass", "warn", "ask", "deny"]
+Role = Literal["task", "follow-up", "question", "go-on"]
+Level = Literal["notice", "firm", "last"]
+RecallKind = Literal["body", "search"]
+
+
+class Facts(TypedDict):
+    started: str
+    updated: str
+    session: str
+    cwd: str
+    first_cwd: str
+    branch: str
+    headless: bool | None
+    subagent: bool
+
+
+class Failure(TypedDict):
+    command: str
+    runs: list[list[str]]
+
+
+class Work(TypedDict):
+    objective: str
+    follow_up: str
+    task_ts: str
+    prompt: str
+    prompt_ts: str
+    prompts: int
+    asked: bool  # the last prompt was a question
+    nudged: bool
+    reply: str
+    last_said: str  # also after a nudge
+    said_next: str
+    plan: dict[str, list[str]]
+    plan_ts: str
+    calls: int
+    changes: int
+    corrections: int
+    edited: list[str]
+    edit_ts: str
+    failing: list[Failure]
+
+
+class Tokens(TypedDict):
+    model: str
+    named_model: str  # as the host names it, which may say more than the API's name
+    window: int | None
+    used: int | None
+    previous: int | None
+    survived: int  # the largest context after which the host did not compact
+    spent: int
+    chars: int
+    turn_starts: list[int]
+    compactions: int
+    compacted_at: int | None
+
+
+class Skills(TypedDict):
+    skills: list[str]
+    docs: list[str]
+
+
+class Summary(Facts, Work, Tokens, Skills):
+    """The folds, side by side."""
+
+
+class Fold(TypedDict):
+    """`fold.json`. Offset and summary are one file, so that they cannot disagree."""
+
+    versions: dict[str, int]
+    cursor: Json
+    agents: dict[str, Json]  # a cursor for each subagent
+    summary: Summary
+
+
+class Whereabouts(TypedDict):
+    """`session.json`: what the hooks' payloads said."""
+
+    host: str
+    transcript: str
+    model: str
+    window: int | None
+    root: str
+    branch: str
+    headless: bool | None
+
+
+class Opening(TypedDict):
+    """What a session remembers of its SessionStart."""
+
+    command: str  # what its agent types to run harness
+    shown: list[str]  # the manifest's ids
+    inherited: Sections  # from the scratchpad that it was given
+
+
+class Context(Opening):
+    """`context.json`."""
+
+    epoch: int
+    compacted_at_offset: int
+
+
+class Answer(TypedDict):
+    ts: str
+    text: str
+    next: str
+
+
+class Turn(TypedDict):
+    """`turn.json`. Each prompt starts it anew."""
+
+    ts: str
+    prompt: str
+    prompts_before: int | None
+    recall_typed: bool
+    answer: Answer
+    nudged: bool
+    offered: str  # the options of the budget menu
+    offered_in: int  # its epoch
+    changed: dict[str, str]  # each file that the agent changed, with its fingerprint from before
+    stopped: bool
+    ended: bool
+
+
+class Note(TypedDict):
+    ts: str
+    lines: list[str]
+
+
+Notes = dict[Section, Note]
+"""`notes.json`: what the agent wrote."""
+
+
+class LoggedCall(CallStep):
+    session: str
+    host: str
+    decision: Decision | None
+    rules: list[str]
+
+
+LoggedStep = (
+    SessionStep
+    | PromptStep
+    | ReplyStep
+    | NudgeStep
+    | LoggedCall
+    | PlanStep
+    | SkillStep
+    | DocStep
+    | TokensStep
+    | CompactionStep
+    | UndoStep
+)
+
+
+class Call(TypedDict):
+    """A row of `harness audit`."""
+
+    ts: str
+    session: str
+    host: str
+    agent: str | None
+    id: str
+    tool: str
+    summary: str
+    decision: Decision | None
+    outcome: Outcome | None
+    rules: list[str]
+
+
+class Overview(TypedDict):
+    """A row of `harness sessions`."""
+
+    id: str
+    host: str
+    model: str | None
+    branch: str | None
+    started: str | None
+    updated: str
+    objective: str
+    calls: int
+    tokens: int
+    confidence: str
+    compactions: int
+    marker: str
+
+
+class BudgetReport(TypedDict):
+    used: int | None
+    limit: int | None
+    percent: int | None
+    source: str | None
+    confidence: str | None
+
+
+class Handoff(TypedDict):
+    focus: str
+    next: str
+    decisions: list[str]
+    problems: list[str]
+    files: list[str]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness.base import clock, files
+from harness.base import clock
 from harness.base.locks import HOOK_PATIENCE
 from harness.base.text import fingerprint, one_line
 from harness.memory import entries, legacy, store, writer
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from harness.base.shapes import Json
     from harness.project.shapes import Slots
     from harness.session.folder import Session
+    from harness.session.shapes import Summary
 
 _MOST_ITEMS = 20
 
@@ -44,8 +45,8 @@ def of_place(memory: store.Memory, branch: str) -> Json:
     return fields
 
 
-def of_session(memory: store.Memory, session: Session, summary: Json, slots: Slots) -> Json:
-    fields = of_place(memory, (summary | session.read("session")).get("branch") or "")
+def of_session(memory: store.Memory, session: Session, summary: Summary, slots: Slots) -> Json:
+    fields = of_place(memory, session.branch)
     pad = scratchpad.sections(session, summary)
     own = [entry for entry in memory.live if entry["kind"] == "decision" and entry.get("session") == session.id]
     touched = [session.relative(path)[:300] for path in summary["edited"]]
@@ -72,8 +73,10 @@ def _as_rules(decisions: list[Json]) -> list[Json]:
     return [{"id": entry["id"], "rule": one_line(entries.headline(entry), 200)} for entry in decisions[-_MOST_ITEMS:]]
 
 
-def write_automatic(session: Session, summary: Json, slots: Slots, source: str) -> None:
+def write_automatic(session: Session, summary: Summary, slots: Slots, source: str) -> None:
     """The same event delivered twice writes one."""
+    if "snapshots" in slots["disable"]:
+        return
     flag = f"snapshot-{fingerprint(f'{source} {summary} {notes.last_written(session)} {session.epoch}')}"
     if not session.claim(flag):
         return
@@ -82,6 +85,6 @@ def write_automatic(session: Session, summary: Json, slots: Slots, source: str) 
         entry = entries.make(entries.SNAPSHOT, of_session(memory, session, summary, slots) | {"source": source})
         writer.save_personal(session.project, [entry], HOOK_PATIENCE)
     except BaseException:
-        files.remove(session.flag_file(flag))
+        session.release(flag)
         raise
-    session.update("snapshot", ts=clock.now())
+    session.mark_snapshot(clock.now())

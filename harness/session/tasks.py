@@ -1,5 +1,11 @@
 """Whether a prompt sets a new task, adds to the current one, asks about it, or only says to go on."""
 
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.session.shapes import Role
+
 _FILLER = """
 a agreed ahead all alright and approved awesome b both c can carry compact confirm confirmed continue cool correct do
 done exactly fine finish first for from go going good got great hand handoff here hi hello hm hmm i it just k keep
@@ -27,8 +33,7 @@ _OWN_SKILLS = ("recall", "remember", "handoff", "offload", "learn", "review", "c
 _SHORT = 20
 
 
-def role_of(prompt: str) -> str:
-    """`task`, `follow-up`, `question` or `go-on`."""
+def role_of(prompt: str) -> Role:
     lowered = prompt.lower()
     words = "".join(c if c.isalnum() or c == "#" else " " for c in lowered).split()
     words = [word for word in words if not word.isdigit()]

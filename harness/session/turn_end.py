@@ -5,44 +5,48 @@ from __future__ import annotations
 import time
 
 from harness.base import clock
-from harness.hosts.parsing import reply_step
+from harness.base.redact import redact
 from harness.project.messages import say
+from harness.session import gist, notes
 from harness.session.catch_up import catch_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json
     from harness.session.folder import Session
+    from harness.session.shapes import Summary
 
 _LONGEST_WAIT = 0.2
+_LONGEST_REPLY = 100_000
 
 
-def fold(session: Session, last_reply: str) -> Json:
+def fold(session: Session, last_reply: str) -> Summary:
     """The last reply comes from the payload, because a terminal session writes it down a little later."""
-    summary, reply = catch_up(session), reply_step(last_reply)
-    if reply["text"] and not session.read("turn").get("nudged"):
-        session.update("turn", answer=reply | {"ts": max(clock.now(), summary["prompt_ts"])})
+    summary = catch_up(session)
+    text = redact(last_reply[:_LONGEST_REPLY])
+    opening = gist.reply_gist(text)
+    if opening and not session.turn["nudged"]:
+        ts = max(clock.now(), summary["prompt_ts"])
+        session.note_answer({"ts": ts, "text": opening, "next": gist.announced_next(text)})
     return summary
 
 
 def await_reply(session: Session, last_reply: str) -> bool:
-    """Wait for the row that holds the turn's last token count. True if it was missing and has come."""
-    gist, deadline = reply_step(last_reply)["text"], time.monotonic() + _LONGEST_WAIT
-    if not gist or not session.transcript or session.headless or session.summary.get("last_said") == gist:
+    """Wait for the row that holds the turn's last token count. Return True if it was missing and has come."""
+    opening = gist.reply_gist(redact(last_reply[:_LONGEST_REPLY]))
+    if not opening or not session.transcript or session.headless or session.summary["last_said"] == opening:
         return False
+    deadline = time.monotonic() + _LONGEST_WAIT
     while time.monotonic() < deadline:
         time.sleep(0.02)
-        if catch_up(session).get("last_said") == gist:
+        if catch_up(session)["last_said"] == opening:
             return True
     return False
 
 
 def rewrite_request(session: Session) -> str:
-    """Only when a person is known to be there: in a headless run the follow-up would replace the answer."""
-    from harness.session import notes
-
-    turn = session.read("turn")
-    if session.headless is not False or turn.get("nudged") or notes.last_written(session) > turn.get("ts", ""):
+    """Ask only when a person is known to be there: in a headless run the follow-up would replace the answer."""
+    turn = session.turn
+    if session.headless is not False or turn["nudged"] or notes.last_written(session) > turn["ts"]:
         return ""
-    session.update("turn", nudged=True)
+    session.mark_nudged()
     return say("start.enforce", harness=session.command)

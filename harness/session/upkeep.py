@@ -22,7 +22,7 @@ def skill_log(project: Project, session_id: str) -> str:
 
 
 def take_in_inbox(project: Project) -> None:
-    """The agent can write parcels, so none of them names a path."""
+    """Carry out what sandboxed commands left. The agent can write parcels, so none of them names a path."""
     for path, parcel in inbox.pending(project):
         try:
             _take_in(project, path.rpartition(".")[2], parcel)
@@ -33,17 +33,18 @@ def take_in_inbox(project: Project) -> None:
 
 
 def _take_in(project: Project, kind: str, parcel: Json) -> None:
+    from harness.base.locks import HOOK_PATIENCE
+
     if kind == "entries":
-        from harness.base.locks import HOOK_PATIENCE
         from harness.memory import writer
 
         writer.save_personal(project, parcel["rows"], HOOK_PATIENCE)
         return
     session = Session(project, parcel["session"])
     if kind == "notes":
-        session.update("notes", **parcel["notes"])
+        session.add_notes(parcel["notes"], HOOK_PATIENCE)
     elif kind == "snapshot":
-        session.update("snapshot", ts=parcel["ts"])
+        session.mark_snapshot(parcel["ts"])
     elif kind == "claim":
         session.claim(parcel["flag"], parcel["key"].encode())
     elif kind == "log" and session.claim(f"log-{parcel['key']}"):
@@ -54,7 +55,8 @@ def prune_daily(project: Project) -> None:
     stamp = project.personal("state/pruned")
     if time.time() - files.modified(stamp) < clock.DAY:
         return
-    cutoff, deadline = time.time() - KEPT_DAYS * clock.DAY, time.monotonic() + 0.3
+    cutoff = time.time() - KEPT_DAYS * clock.DAY
+    deadline = time.monotonic() + 0.3
     for session in all_sessions(project):
         if (session.last_active or files.modified(session.folder)) < cutoff:
             import shutil

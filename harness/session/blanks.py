@@ -1,0 +1,151 @@
+"""The empty form of each of a session's files, and filling one from what is stored.
+
+They stand apart from the folds because every tool call reads the state, and none of them folds.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import TypeVar
+
+    from harness.base.shapes import Json
+    from harness.session.shapes import Context, Facts, Fold, Note, Skills, Summary, Tokens, Turn, Whereabouts, Work
+
+    Shape = TypeVar("Shape", bound=Mapping[str, object])
+
+_ANY_KEY = "*"
+# What the lists and tables hold, since an empty one does not show it. Lists that are not named here hold text.
+_SAMPLES: dict[str, object] = {
+    "failing": [{"command": "", "runs": [[""]]}],
+    "turn_starts": [0],
+    "plan": {_ANY_KEY: [""]},
+    "inherited": {_ANY_KEY: [""]},
+    "changed": {_ANY_KEY: ""},
+    "versions": {_ANY_KEY: 0},
+    "agents": {_ANY_KEY: {}},
+}
+
+
+def facts() -> Facts:
+    return {
+        "started": "",
+        "updated": "",
+        "session": "",
+        "cwd": "",
+        "first_cwd": "",
+        "branch": "",
+        "headless": None,
+        "subagent": False,
+    }
+
+
+def work() -> Work:
+    return {
+        "objective": "",
+        "follow_up": "",
+        "task_ts": "",
+        "prompt": "",
+        "prompt_ts": "",
+        "prompts": 0,
+        "asked": False,
+        "nudged": False,
+        "reply": "",
+        "last_said": "",
+        "said_next": "",
+        "plan": {},
+        "plan_ts": "",
+        "calls": 0,
+        "changes": 0,
+        "corrections": 0,
+        "edited": [],
+        "edit_ts": "",
+        "failing": [],
+    }
+
+
+def tokens() -> Tokens:
+    return {
+        "model": "",
+        "named_model": "",
+        "window": None,
+        "used": None,
+        "previous": None,
+        "survived": 0,
+        "spent": 0,
+        "chars": 0,
+        "turn_starts": [],
+        "compactions": 0,
+        "compacted_at": None,
+    }
+
+
+def skills() -> Skills:
+    return {"skills": [], "docs": []}
+
+
+def summary() -> Summary:
+    return {**facts(), **work(), **tokens(), **skills()}
+
+
+def fold() -> Fold:
+    return {"versions": {}, "cursor": {}, "agents": {}, "summary": summary()}
+
+
+def whereabouts() -> Whereabouts:
+    return {"host": "", "transcript": "", "model": "", "window": None, "root": "", "branch": "", "headless": None}
+
+
+def context() -> Context:
+    return {"command": "", "shown": [], "inherited": {}, "epoch": 0, "compacted_at_offset": -1}
+
+
+def turn() -> Turn:
+    return {
+        "ts": "",
+        "prompt": "",
+        "prompts_before": None,
+        "recall_typed": False,
+        "answer": {"ts": "", "text": "", "next": ""},
+        "nudged": False,
+        "offered": "",
+        "offered_in": 0,
+        "changed": {},
+        "stopped": False,
+        "ended": False,
+    }
+
+
+def note() -> Note:
+    return {"ts": "", "lines": []}
+
+
+def filled(blank: Shape, stored: object) -> Shape:
+    """Return `blank` with what is stored. A value of the wrong type counts as missing, and unknown keys are kept."""
+    values: Json = blank  # type: ignore[assignment]
+    if not isinstance(stored, dict):
+        return blank
+    for key, value in stored.items():
+        if key not in values:
+            values[key] = value
+        elif isinstance(values[key], dict) and values[key]:
+            filled(values[key], value)
+        elif _fits(value, _SAMPLES.get(key, values[key])):
+            values[key] = value
+    return blank
+
+
+def _fits(value: object, sample: object) -> bool:
+    if sample is None:  # a number or a flag that may be unknown
+        return value is None or isinstance(value, int)
+    if isinstance(sample, list):
+        item_sample = sample[0] if sample else ""
+        return isinstance(value, list) and all(_fits(item, item_sample) for item in value)
+    if not isinstance(sample, dict):
+        return type(value) is type(sample)
+    if not isinstance(value, dict):
+        return False
+    if _ANY_KEY in sample:
+        return all(_fits(item, sample[_ANY_KEY]) for item in value.values())
+    return all(_fits(value.get(key), item_sample) for key, item_sample in sample.items())

@@ -1,0 +1,57 @@
+"""What a session has spent, how full its context is, and what that shows of where its host compacts."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.base.shapes import CompactionStep, SessionStep, Step, TokensStep
+    from harness.session.shapes import Tokens
+
+_RATE_TURNS = 6
+
+
+def advance(tokens: Tokens, step: Step) -> None:
+    if step["kind"] == "session":
+        _session(tokens, step)
+    elif step["kind"] == "tokens":
+        _count(tokens, step)
+    elif step["kind"] == "compaction":
+        _compaction(tokens, step)
+    elif step["kind"] == "prompt" or step["kind"] == "reply" or step["kind"] == "call":
+        tokens["chars"] += step["chars"] or 0
+    if step["kind"] == "prompt" and tokens["used"]:
+        tokens["turn_starts"] = [*tokens["turn_starts"], tokens["used"]][-_RATE_TURNS:]
+
+
+def _session(tokens: Tokens, step: SessionStep) -> None:
+    tokens["window"] = step["window"]
+    if step["model"] != tokens["named_model"]:
+        tokens["named_model"] = step["model"]
+        _change_model(tokens, step["model"])
+
+
+def _count(tokens: Tokens, step: TokensStep) -> None:
+    tokens["spent"] += step["spent"]
+    if step["used"] is None:
+        return
+    if not tokens["model"].startswith(step["model"]):
+        _change_model(tokens, step["model"])
+    # The host has sent another request without compacting, so its point lies above the earlier count.
+    # A compaction may log its own request too, so that is known only one count later.
+    tokens["survived"] = max(tokens["survived"], tokens["previous"] or 0)
+    tokens["previous"] = tokens["used"]
+    tokens["used"] = step["used"]
+
+
+def _change_model(tokens: Tokens, model: str) -> None:
+    tokens["model"] = model
+    tokens["survived"] = 0
+
+
+def _compaction(tokens: Tokens, step: CompactionStep) -> None:
+    tokens["compactions"] += 1
+    tokens["used"] = step["used"]
+    tokens["previous"] = None
+    tokens["turn_starts"] = []
+    if step["auto"] and step["before"]:
+        tokens["compacted_at"] = step["before"]

@@ -1,0 +1,25 @@
+"""Opening a turn."""
+
+from __future__ import annotations
+
+from harness.base import clock, steps
+from harness.base.redact import redact
+from harness.session import branches, gist
+from harness.session.catch_up import feed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.hosts.events import Event
+    from harness.session.folder import Session
+
+_LONGEST_PROMPT = 100_000
+
+
+def begin(session: Session, event: Event) -> None:
+    """Save the prompt, which reaches the transcript only after this hook."""
+    step = steps.prompt(redact(event.prompt[:_LONGEST_PROMPT]), len(event.prompt))
+    step["ts"] = clock.now()
+    session.begin_turn(step["ts"], gist.prompt_line(step["text"]), recall_typed="recall" in event.typed_skills)
+    if not session.transcript:
+        feed(session, step)
+    branches.mark(session)
