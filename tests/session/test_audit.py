@@ -1,31 +1,51 @@
-from harness.test_bed.transcripts import Transcript
+import pytest
+
+from harness.test_bed import transcripts
 from tests.support import Agent, configure
 
 
-def test_a_call_is_logged_before_it_runs_and_gets_its_outcome_later(agent, shop):
-    agent.prompt("Work")
-    for _ in range(2):
-        agent.before_shell("pytest -q", "c1")
-    assert (agent.folder / "audit.jsonl").read_text().count("pytest") == 1
+def test_a_call_is_logged_before_it_runs(agent, shop):
+    agent.before_shell("pytest -q", "c1")
     (call,) = shop.json("audit")
-    assert call | {"ts": ""} == {
-        **{"ts": "", "session": agent.id, "host": agent.host, "agent": None, "id": "c1", "tool": "Bash"},
-        **{"summary": "pytest -q", "decision": "pass", "outcome": None, "rules": []},
+    del call["ts"]
+    assert call == {
+        "session": agent.id,
+        "host": agent.host,
+        "agent": None,
+        "id": "c1",
+        "tool": "Bash",
+        "summary": "pytest -q",
+        "decision": "pass",
+        "outcome": None,
+        "rules": [],
     }
-    agent.log.shell("pytest -q", "TOOL-OUTPUT", "failed", "c1").shell(
-        "cat x", "cat: x: No such file or directory", "failed"
-    )
-    agent.log.shell("rm -r src", "", "refused").shell("ls")
+
+
+def test_a_call_that_is_delivered_twice_is_logged_once(agent):
+    agent.before_shell("pytest -q", "c1")
+    agent.before_shell("pytest -q", "c1")
+    assert (agent.folder / "audit.jsonl").read_text().count("pytest") == 1
+
+
+def test_calls_get_their_outcomes_from_the_transcript(agent, shop):
+    agent.prompt("Work")
+    agent.before_shell("pytest -q", "c1")
+    agent.log.shell("pytest -q", "TOOL-OUTPUT", "failed", "c1")
+    agent.log.shell("cat x", "cat: x: No such file or directory", "failed")
+    agent.log.shell("rm -r src", "", "refused")
+    agent.log.shell("ls")
     agent.stop()
-    assert [each["outcome"] for each in shop.json("audit", "--failed", "--tool", "bash")] == [
-        "failed",
-        "not_found",
-        "refused",
-    ]
-    assert (
-        len(shop.json("audit", "--since", "1h", "--session", agent.id)) == 4
-        and shop.json("audit", "--tool", "Read") == []
-    )
+    assert [call["outcome"] for call in shop.json("audit")] == ["failed", "not_found", "refused", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("options", "count"), [(["--failed"], 1), (["--tool", "bash"], 2), (["--tool", "Read"], 0), (["--since", "1h"], 2)]
+)
+def test_the_listing_is_filtered(shop, options, count):
+    agent = Agent(shop)
+    agent.log.shell("ls").shell("false", "", "failed")
+    agent.stop()
+    assert len(shop.json("audit", *options)) == count
 
 
 def test_contents_and_output_stay_out(agent):
@@ -35,19 +55,24 @@ def test_contents_and_output_stay_out(agent):
     agent.log.edit("src/cart.py").shell(heredoc, "TOOL-OUTPUT")
     agent.stop()
     stored = "".join(path.read_text() for path in agent.folder.rglob("*") if path.is_file())
-    assert "src/cart.py" in stored and "FILE-CONTENTS" not in stored and "TOOL-OUTPUT" not in stored
+    assert "src/cart.py" in stored
+    assert "FILE-CONTENTS" not in stored
+    assert "TOOL-OUTPUT" not in stored
 
 
 def test_a_subagents_outcomes_come_from_its_own_transcript(agent, shop):
     agent.prompt("Work")
     path = agent.log.path.with_suffix("") / "subagents/agent-kid.jsonl"
-    child = Transcript(agent.host, path, agent.id, agent.cwd).shell("make", "", "failed", "c1").reply("x", 200_000)
+    child = (
+        transcripts.begin(agent.host, path, agent.id, agent.cwd).shell("make", "", "failed", "c1").reply("x", 200_000)
+    )
     agent.before_shell(
         "make", "c1", agent_id="kid", **{"transcript_path": str(child.path)} if agent.host == "codex" else {}
     )
     agent.stop()
     assert [(call["agent"], call["outcome"]) for call in shop.json("audit")] == [("kid", "failed")]
-    assert "make" not in agent.pad and agent.json("budget")["used"] == 1000
+    assert "make" not in agent.pad
+    assert agent.json("budget")["used"] == 1000
 
 
 def test_the_listing_of_sessions(shop, host):
@@ -69,7 +94,8 @@ def test_a_disabled_log_is_not_kept(shop):
     agent.before_shell("ls")
     agent.log.edit("a.py")
     agent.stop()
-    assert "a.py" in agent.pad and not (agent.folder / "audit.jsonl").exists()
+    assert "a.py" in agent.pad
+    assert not (agent.folder / "audit.jsonl").exists()
 
 
 def test_reading_a_dead_session_does_not_make_it_the_latest(shop):
@@ -77,4 +103,5 @@ def test_reading_a_dead_session_does_not_make_it_the_latest(shop):
     dead.prompt("Fix VAT")
     dead.log.edit("a.py")
     live.prompt("Fix tax")
-    assert shop.json("sessions") and shop.json("status")["session"] == live.id
+    assert shop.json("sessions")
+    assert shop.json("status")["session"] == live.id

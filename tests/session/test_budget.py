@@ -3,8 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness import hosts
+from harness.base.locks import locked
 from harness.hosts.claude.window import compaction_points
-from tests.support import Agent, configure, context_of
+from tests.support import Agent, configure, context_of, expect_hook_error
 
 POINT = {"claude": 367_000, "codex": 244_800}
 
@@ -103,7 +105,8 @@ def test_after_compaction_the_old_count_is_never_shown(agent, after):
     agent.prompt("Work")
     agent.stop(tokens=at(agent, 99))
     agent.start("compact")
-    assert agent.json("budget")["used"] is None and agent.before_shell("ls") == {}
+    assert agent.json("budget")["used"] is None
+    assert agent.before_shell("ls") == {}
     agent.log.compact(at(agent, 101), after)
     assert agent.json("budget")["used"] == after
 
@@ -117,31 +120,65 @@ def test_subagents_synthetic_rows_and_repeats_do_not_count(shop):
     assert shop.json("budget", str(log.path))["used"] == 5000
 
 
-def test_each_level_comes_once_to_the_model_and_to_the_user(agent, shop):
-    skill = {"claude": "/", "codex": "$"}[agent.host]
+def test_the_first_level_is_told_to_the_model_alone_and_once(agent):
     agent.prompt("Work")
     assert agent.stop(tokens=at(agent, 60)) == {}
-    assert "Read narrowly" in agent.prompt("Go on") and agent.before_shell("ls") == {}
+    assert "Read narrowly" in agent.prompt("Go on")
+    assert agent.before_shell("ls") == {}
+
+
+def test_of_parallel_calls_one_carries_the_advisory(agent):
+    agent.prompt("Work")
     agent.log.reply("More.", at(agent, 76))
     with ThreadPoolExecutor() as pool:
         told = [context_of(reply) for reply in pool.map(agent.before_shell, ["ls"] * 6)]
     assert sum("76% used" in text for text in told) == 1
-    reply = agent.stop(tokens=at(agent, 76))
-    assert (
-        list(reply) == ["systemMessage"]
-        and "(REAL)" in reply["systemMessage"]
-        and "about 1 turn" in reply["systemMessage"]
-    )
-    assert all(
-        text in reply["systemMessage"]
-        for text in ("1  /compact", f"2  {skill}offload", f"3  {skill}handoff", "4  continue")
-    )
-    assert f"3  {skill}handoff" in agent.prompt("continue")
-    assert agent.stop(tokens=at(agent, 80)) == {} and agent.prompt("continue") == ""
+
+
+def test_the_firm_menu_comes_once(agent):
+    skill = hosts.facts(agent.host).SKILL_PREFIX
+    agent.prompt("Work")
+    menu = agent.stop(tokens=at(agent, 76))["systemMessage"]
+    for text in (
+        "(REAL)",
+        "less than one turn",
+        "1  /compact",
+        f"2  {skill}offload",
+        f"3  {skill}handoff",
+        "4  continue",
+    ):
+        assert text in menu
+    assert agent.stop(tokens=at(agent, 80)) == {}
+
+
+def test_the_pace_comes_from_earlier_turns(agent):
+    agent.prompt("Work")
+    agent.stop(tokens=at(agent, 60))
+    agent.prompt("Go on")
+    assert "about 1 turn" in agent.stop(tokens=at(agent, 76))["systemMessage"]
+
+
+def test_the_prompt_after_a_menu_carries_its_options_once(agent):
+    agent.prompt("Work")
+    agent.stop(tokens=at(agent, 76))
+    assert "handoff" in agent.prompt("3")
+    assert agent.prompt("continue") == ""
+
+
+def test_the_last_level_saves_a_snapshot_and_offers_no_offload(agent, shop):
+    agent.prompt("Work")
     menu = agent.stop(tokens=at(agent, 96))["systemMessage"]
-    assert f"2  {skill}handoff" in menu and "offload" not in menu
+    assert f"2  {hosts.facts(agent.host).SKILL_PREFIX}handoff" in menu
+    assert "offload" not in menu
     assert "Finish the step" in agent.prompt("continue")
     assert {entry["source"] for entry in shop.json("recall")} == {"auto-budget"}
+
+
+def test_a_held_lock_does_not_cost_the_menu(agent, shop):
+    agent.prompt("Work")
+    expect_hook_error(shop, "holds the lock")
+    with locked(str(shop.project / ".harness/memory/sessions/.lock")):
+        assert "handoff" in agent.stop(tokens=at(agent, 96))["systemMessage"]
 
 
 def test_a_jump_shows_the_higher_level_and_compaction_rearms(agent):

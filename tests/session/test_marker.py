@@ -1,19 +1,19 @@
 import pytest
 
 from harness.hosts import stream
-from harness.session import marker, summary
-from harness.test_bed.transcripts import Transcript
+from harness.session import fold, marker
+from harness.test_bed import transcripts
 
 SKILL = ".claude/skills/tdd"
 
 
 def marker_of(log):
-    return marker.of(summary.fold(stream.whole(str(log.path))))
+    return marker.of(fold.of_steps(stream.whole(str(log.path))))
 
 
 @pytest.fixture
 def log(tmp_path, host):
-    return Transcript(host, tmp_path / "t.jsonl", "s", tmp_path).prompt(
+    return transcripts.begin(host, tmp_path / "t.jsonl", "s", tmp_path).prompt(
         f"Read {SKILL}/docs/typed.md, /secret and $secret"
     )
 
@@ -51,7 +51,7 @@ def test_a_failed_read_is_no_load(log):
 
 
 def test_claude_codes_skill_calls_and_typed_commands(tmp_path):
-    log = Transcript("claude", tmp_path / "t.jsonl", "s", tmp_path)
+    log = transcripts.begin("claude", tmp_path / "t.jsonl", "s", tmp_path)
     log.tool("Skill", {"skill": "nope"}, "Unknown skill", "failed").tool("Skill", {"skill": "pack:plan"})
     log.prompt("<command-name>/compact</command-name>").prompt(
         "<command-name>/recall</command-name><command-args>x</command-args>"
@@ -64,7 +64,7 @@ def test_claude_codes_skill_calls_and_typed_commands(tmp_path):
 
 
 def test_codexs_typed_skill_and_the_command(bare):
-    log = Transcript("codex", bare.folder / "t.jsonl", "s", bare.project)
+    log = transcripts.begin("codex", bare.folder / "t.jsonl", "s", bare.project)
     assert bare.harness("skills", "marker", str(log.path)) == ""
     content = [{"text": "<skill>\n<name>recall</name>\n<path>/p/recall/SKILL.md</path>"}]
     log.row({"type": "response_item", "payload": {"type": "message", "role": "user", "content": content}})

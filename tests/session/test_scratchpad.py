@@ -22,7 +22,8 @@ def test_it_is_useful_when_the_agent_never_cooperates(agent):
     agent.prompt("yes, continue")
     agent.log.shell("cd . && uv run pytest -q | tail")
     agent.stop()
-    assert "Fix the VAT rate" in agent.pad and "Still failing" not in agent.pad
+    assert "Fix the VAT rate" in agent.pad
+    assert "Still failing" not in agent.pad
     agent.prompt("Write the changelog")
     agent.stop()
     assert section(agent.pad, "Current objective") == "Write the changelog"
@@ -97,10 +98,13 @@ def test_the_agents_words_win_until_later_work_outdates_them(agent):
     agent.prompt("continue")
     agent.log.edit("lock.py")
     agent.stop("Lock added.")
-    assert "Stop doubles" in agent.pad and "Saw it" not in agent.pad and "Add lock" not in agent.pad
+    assert "Stop doubles" in agent.pad
+    assert "Saw it" not in agent.pad
+    assert "Add lock" not in agent.pad
     agent.prompt("Translate the emails")
     agent.stop()
-    assert "Stop doubles" not in agent.pad and "5 min" not in agent.pad
+    assert "Stop doubles" not in agent.pad
+    assert "5 min" not in agent.pad
 
 
 @pytest.mark.parametrize("filler", ["word ", "验证码"])
@@ -110,7 +114,10 @@ def test_over_the_cap_context_and_last_step_go_first(agent, filler):
     agent.harness("scratchpad", *(word for option, text in options.items() for word in (option, text + filler * 400)))
     agent.stop()
     assert tokens.upper_estimate(agent.pad) <= 500
-    assert "GOAL" in agent.pad and "NEXT" in agent.pad and "FACT" not in agent.pad and "LAST" not in agent.pad
+    assert "GOAL" in agent.pad
+    assert "NEXT" in agent.pad
+    assert "FACT" not in agent.pad
+    assert "LAST" not in agent.pad
 
 
 def test_a_side_question_outdates_nothing_unless_it_leads_to_a_change(agent):
@@ -130,7 +137,9 @@ def test_a_long_prompt_keeps_its_request_and_leaves_room(agent, pasted):
     agent.prompt(pasted + "Fix refunds.")
     agent.log.edit("a.py").shell("pytest 2>&1 | tail -5", "2 failed, 3 passed")
     agent.stop("Rounding is fixed. Next I will update the tests.")
-    assert "Fix refunds." in agent.pad and "a.py" in agent.pad and "Still failing: `pytest" in agent.pad
+    assert "Fix refunds." in agent.pad
+    assert "a.py" in agent.pad
+    assert "Still failing: `pytest" in agent.pad
     assert section(agent.pad, "Next step") == "Next I will update the tests."
 
 
@@ -138,7 +147,8 @@ def test_a_turn_that_is_not_in_the_transcript_comes_from_the_payloads(agent):
     for path in (str(agent.log.path), None):
         agent.fire("user-prompt-submit", prompt=f"Task with {path is None}", transcript_path=path)
         agent.fire("stop", last_assistant_message="The answer.", transcript_path=path)
-        assert f"Task with {path is None}" in agent.pad and "The answer." in agent.pad
+        assert f"Task with {path is None}" in agent.pad
+        assert "The answer." in agent.pad
 
 
 def test_enforce_asks_once_a_turn_and_never_headless(shop, host):
@@ -146,7 +156,8 @@ def test_enforce_asks_once_a_turn_and_never_headless(shop, host):
     person, headless = Agent(shop, host), Agent(shop, host, headless=True)
     person.prompt("Fix VAT")
     assert "scratchpad --objective" in person.stop("The real answer.")["reason"]
-    assert person.stop("Saved.", stop_hook_active=True) == {} and "The real answer." in person.pad
+    assert person.stop("Saved.", stop_hook_active=True) == {}
+    assert "The real answer." in person.pad
     assert person.stop("Saved.") == {}
     person.prompt("Fix tax")
     person.harness("scratchpad", "--next", "Test")
@@ -165,12 +176,16 @@ def test_which_scratchpad_a_session_gets(shop, host):
     idle.prompt("Summarise the README")
     idle.stop()
     told = Agent(shop).start()
-    assert "Build omega" in told and "still active" in told and "under a minute ago" in told
+    assert "Build omega" in told
+    assert "still active" in told
+    assert "under a minute ago" in told
     for source in ("compact", "resume"):
-        assert "Build alpha" in first.start(source) and "omega" not in first.start(source)
+        assert "Build alpha" in first.start(source)
+        assert "omega" not in first.start(source)
     second.fire("session-end")
     os.utime(second.folder / "turn.json", (0, os.path.getmtime(second.folder / "turn.json") - 7300))
-    assert "the last session on this branch" in Agent(shop).start() and "2 hours ago" in Agent(shop).start()
+    assert "the last session on this branch" in Agent(shop).start()
+    assert "2 hours ago" in Agent(shop).start()
     shop.git("switch", "--quiet", "-c", "other")
     assert "Build" not in Agent(shop).start()
 

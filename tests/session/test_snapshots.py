@@ -44,7 +44,8 @@ def test_a_handoff_fills_in_from_git_and_is_its_branchs_resume_point(shop):
     saved = shop.json("handoff", "--focus", "F", "--next", "Add the lock", "--problem", "Two tabs", "--file", "README")
     assert [each["path"] for each in saved["files_touched"]] == ["README", "src/cart.py", "new 项.py"]
     told = Agent(shop, "codex").start()
-    assert 'Next intent: "Add the lock"' in told and 'Open problem: "Two tabs"' in told
+    assert 'Next intent: "Add the lock"' in told
+    assert 'Open problem: "Two tabs"' in told
     quick = Agent(shop)
     quick.prompt("Mend a typo")
     quick.log.edit("README")
@@ -68,7 +69,8 @@ def test_old_sessions_are_pruned_and_memory_is_not(shop):
     for path in old.folder.iterdir():
         os.utime(path, (1, 1))
     Agent(shop).start()
-    assert not old.folder.exists() and len(snapshots(shop)) == 1
+    assert not old.folder.exists()
+    assert len(snapshots(shop)) == 1
 
 
 def test_of_two_session_variables_the_last_active_wins(shop):
@@ -77,3 +79,9 @@ def test_of_two_session_variables_the_last_active_wins(shop):
         active.prompt("Work")
         assert shop.json("status", **outer.variables, **inner.variables)["session"] == active.id
     assert shop.json("status", "--session", inner.id[:8], **outer.variables)["session"] == inner.id
+
+
+def test_a_handoff_before_the_first_commit_names_staged_files(shop):
+    shop.git("checkout", "--quiet", "--orphan", "unborn")
+    saved = shop.json("handoff", "--focus", "Start", "--next", "Commit")
+    assert "src/cart.py" in [each["path"] for each in saved["files_touched"]]
