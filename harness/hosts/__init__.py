@@ -29,8 +29,8 @@ def payloads(host: str) -> protocol.Payloads:
     return module
 
 
-def transcript(host: str) -> protocol.Transcript:
-    module: protocol.Transcript = _load(f"{host}.transcript")
+def transcript(host: str) -> protocol.Parser:
+    module: protocol.Parser = _load(f"{host}.transcript")
     return module
 
 

@@ -2,70 +2,92 @@
 
 from __future__ import annotations
 
+from harness.base import steps
 from harness.base.redact import redact, redacted_line
-from harness.base.text import both_ends, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json, Step
+    from collections.abc import Mapping
+    from typing import TypeVar
 
-_PROMPT_LIMIT, _LONGEST_PROMPT = 500, 100_000
-_ANNOUNCES_NEXT = ("next i", "next we", "next,", "next:", "next step", "the next step", "下一步", "接下来")
-_MOST_REMEMBERED = 64
+    from harness.base.shapes import Json, PlanStep, PromptStep, ReplyStep, Step
+    from harness.hosts.shapes import ParserState, Revealed
+
+    _Shape = TypeVar("_Shape", bound=Mapping[str, object])
+    _Value = TypeVar("_Value")
+
+_LONGEST_TEXT = 100_000
+_REDACTED_BEYOND = 20_000  # so that the cut leaves no half of a secret
+_MOST_PLAN_ITEMS = 50
+_MOST_KEPT = 64
 
 
-def prompt_step(text: str) -> Step:
-    """Of a long prompt, both ends: the request often comes after a pasted log."""
-    line = redacted_line(text, _LONGEST_PROMPT)
-    return {"kind": "prompt", "text": both_ends(line, _PROMPT_LIMIT), "chars": len(text)}
+def whole_prompt(text: str) -> PromptStep:
+    """Return a prompt as a step: redacted, with its line breaks, and cut only if it is huge."""
+    return steps.prompt(_redacted(text), len(text))
 
 
-def reply_step(text: str) -> Step:
-    """The gist is how the answer opens, without code blocks, headings, tables and Markdown marks."""
-    prose = redact("\n".join(text[:20_000].split("```")[::2])).replace("**", "")
-    lines = [line.strip().lstrip(">*- ") for line in prose.split("\n") if line.strip() and not line.startswith("|")]
-    sentences = [line if line.endswith(tuple(".:!?。：！？")) else f"{line}." for line in lines if line[:1] not in "#"]
-    step: Step = {"kind": "reply", "text": one_line(" ".join(sentences), 300), "chars": len(text)}
-    pieces = [piece.lstrip("# ") for line in lines for piece in line.replace("。", "。. ").split(". ")]
-    for at, piece in enumerate(pieces):
-        if piece.lower().startswith(_ANNOUNCES_NEXT):
-            is_label = piece.endswith((":", "：")) or piece.lower() in ("next step", "next steps", "下一步")
-            step["next"] = one_line("".join(pieces[at + is_label :][:1]), 200)
-    return step
+def whole_reply(text: str) -> ReplyStep:
+    """Return a reply as a step, in the way of `whole_prompt`."""
+    return steps.reply(_redacted(text), len(text))
+
+
+def _redacted(text: str) -> str:
+    return redact(text[: _LONGEST_TEXT + _REDACTED_BEYOND])[:_LONGEST_TEXT]
 
 
 def nudge_steps(hook_text: str) -> list[Step]:
-    """Our own request for a scratchpad rewrite. What the agent says to it is not the turn's answer."""
-    return [{"kind": "nudge"}] if "[harness] Before you stop" in hook_text else []
+    """Return a nudge if this is our own request for a scratchpad rewrite. A transcript keeps only its text."""
+    return [steps.nudge()] if "[harness] Before you stop" in hook_text else []
 
 
-def plan_step(items: list[tuple[str, str]]) -> Step:
-    listed = {str(number): [redacted_line(text, 200), status] for number, (text, status) in enumerate(items[:50])}
-    return {"kind": "plan", "items": listed, "replace": True}
+def plan_step(items: list[tuple[str, str]]) -> PlanStep:
+    """Return a whole new plan, from each item's text and status."""
+    listed = {}
+    for number, (text, status) in enumerate(items[:_MOST_PLAN_ITEMS]):
+        listed[str(number)] = [redacted_line(text, 200), status]
+    return steps.plan(listed, replace=True)
 
 
-def changed_facts(state: Json, facts: Step) -> list[Step]:
-    """A session step, if any of these facts is new."""
-    known = state.setdefault("facts", {})
-    if all(value in ("", None) or known.get(name) == value for name, value in facts.items()):
+def tagged(text: str, tag: str) -> str:
+    """Return what stands between `<tag>` and the next closing tag."""
+    return text.partition(f"<{tag}>")[2].partition("</")[0]
+
+
+def fill_in(saved: Json, blank: _Shape) -> _Shape:
+    """Give `saved` the value of `blank` for each key that it lacks, and return it with that shape."""
+    for key, value in blank.items():
+        saved.setdefault(key, value)
+    return saved  # type: ignore[return-value]
+
+
+def complete_call(saved: Json, shell_tool: str) -> None:
+    """Give a saved call the keys that it lacks."""
+    saved.setdefault("shell", saved["tool"] == shell_tool)
+    fill_in(saved, steps.call())
+
+
+def update_facts(state: ParserState, revealed: Revealed) -> list[Step]:
+    """Take in what a row says of its session. Return a session step if any of it is new."""
+    stated: Revealed = {name: value for name, value in revealed.items() if value not in ("", None)}  # type: ignore[assignment]
+    facts = state["facts"] | stated
+    if facts == state["facts"]:
         return []
-    known.update({name: value for name, value in facts.items() if value not in ("", None)})
-    step: Step = known.copy()
-    step["kind"] = "session"
-    return [step]
+    state["facts"] = facts
+    return [facts.copy()]
 
 
-def remember(state: Json, shelf: str, key: str, value: object) -> None:
+def keep(shelf: dict[str, _Value], key: str, value: _Value) -> None:
     """Keep a value for a later row. The oldest go, since a call may never get its result."""
-    kept = state.setdefault(shelf, {})
-    kept[key] = value
-    if len(kept) > _MOST_REMEMBERED:
-        del kept[next(iter(kept))]
+    shelf[key] = value
+    if len(shelf) > _MOST_KEPT:
+        del shelf[next(iter(shelf))]
 
 
-def is_repeat(state: Json, key: str) -> bool:
-    if key in state.get("recent", ()):
-        return True
+def admit_once(state: ParserState, key: str) -> bool:
+    """Note an id, and return False if it was seen lately. What has no id is always new."""
+    if key in state["recent"]:
+        return False
     if key:
-        remember(state, "recent", key, 0)
-    return False
+        keep(state["recent"], key, 0)
+    return True

@@ -1,18 +1,19 @@
-"""What each module of a host's package provides. For the type checker only."""
+"""What each module of a host's package provides. For the type checker only; `contract.py` holds the hosts to it."""
 
 from collections.abc import Callable
 from typing import Protocol
 
-from harness.base.shapes import Json, Step
+from harness.base.shapes import CompactionStep, Json, Step, TokensStep
 from harness.hosts.events import Event, Reply
-from harness.hosts.setup import Acceptance, Question, Target
+from harness.hosts.shapes import Acceptance, EventName, Question, Target, TemplateValues
 from harness.project.paths import Project
 
 
 class Facts(Protocol):
     TITLE: str
     EXECUTABLE: str
-    EVENT_TITLES: dict[str, str]  # its name for each of our events
+    EVENT_TITLES: dict[EventName, str]  # its name for each of our events
+    SHELL_TOOL: str  # its name for the tool that runs a command line
     FOLDER: str  # of its project settings
     SESSION_VARIABLE: str  # holds the session id in the agent's shell
     SKILL_PREFIX: str  # what a user types before a skill's name
@@ -21,38 +22,43 @@ class Facts(Protocol):
     CAN_ASK: bool  # whether a hook can make the host ask the user
     TOKEN_METRICS: tuple[str, ...]  # in its OpenTelemetry export
 
-    def home(self) -> str: ...
+    def home(self) -> str:
+        """Return the folder of this person's settings and transcripts."""
 
 
 class Payloads(Protocol):
-    def read(self, payload: Json) -> Event: ...
-    def write(self, event_name: str, reply: Reply) -> Json: ...
+    def read(self, payload: Json) -> Event:
+        """Return a hook's input in neutral terms."""
+
+    def write(self, event_name: EventName, reply: Reply) -> Json:
+        """Return what the hook prints. If that is empty, it prints nothing."""
 
     def expose_command(self, launcher: str) -> str:
         """Let the agent's shell find harness, and return what the agent must type."""
 
 
-class Transcript(Protocol):
-    def recognises(self, row: Json) -> bool: ...
+class Parser(Protocol):
+    def recognises(self, row: Json) -> bool:
+        """Return whether this row shows that a transcript is this host's."""
 
     def is_noise(self, line: bytes) -> bool:
-        """True only for a line that is sure to hold no step. It saves parsing it."""
+        """Return True only for a line that is sure to hold no step. It saves parsing it."""
 
-    def steps(self, row: Json, state: Json) -> list[Step]:
-        """`state` is the parser's memory. It is saved with the offset, so it holds nothing unredacted."""
+    def row_reader(self, saved: Json) -> Callable[[Json], list[Step]]:
+        """Return a function from each next row to its steps. It keeps its state in `saved`, which starts empty."""
 
     def history(self) -> list[str]:
-        """This person's transcripts, of every project."""
+        """Return this person's transcripts, of every project."""
 
 
 class Counts(Protocol):
-    def count(self, line: bytes) -> Step | None:
-        """The tokens or compaction step of this line alone, for reading from the end."""
+    def count(self, line: bytes) -> TokensStep | CompactionStep | None:
+        """Return the count of this line alone, for reading from the end."""
 
 
 class Window(Protocol):
     def compaction_points(self, project: Project | None, model: str, window: int | None) -> list[tuple[int, str]]:
-        """Where the host will compact, each with its source. Later ones apply if the session runs past the first."""
+        """Return where the host will compact, and why. Later points apply if the session runs past the first."""
 
 
 class Config(Protocol):
@@ -60,17 +66,21 @@ class Config(Protocol):
     SERVER_STEP: str  # what MCP servers add to it
     COMMAND: str  # how a skill spells harness
 
-    def targets(self, project: Project, values: Json, off_limits: Callable[[str], bool] | None) -> list[Target]:
-        """`off_limits` is given for `init --local`, and tells the files that must not change."""
+    def targets(
+        self, project: Project, values: TemplateValues, off_limits: Callable[[str], bool] | None
+    ) -> list[Target]:
+        """Return our part of each shared file. For `init --local`, `off_limits` tells the files that must stay."""
 
-    def files(self, values: Json) -> dict[str, str]:
-        """Whole files, by path."""
+    def files(self, values: TemplateValues) -> dict[str, str]:
+        """Return the files that are wholly ours, by path."""
 
-    def reviewer_file(self, name: str) -> str: ...
+    def reviewer_file(self, name: str) -> str:
+        """Return the path of a reviewer's definition."""
 
 
 class Program(Protocol):
-    def acceptance(self, executable: str, project: Project) -> Acceptance: ...
+    def acceptance(self, executable: str, project: Project) -> Acceptance:
+        """Run the host, and return what it says of our files."""
 
     def ask(self, executable: str, question: Question) -> str:
-        """One read-only headless request with hooks off. The reply is unchecked text."""
+        """Make one read-only headless request with hooks off, and return the unchecked reply."""

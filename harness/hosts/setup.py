@@ -1,49 +1,25 @@
-"""What a host's package and the rest of harness exchange outside hooks: config targets, checks and questions."""
+"""What the hosts share outside hooks: the layout of hooks in their settings, and running their programs."""
 
 import os
 import signal
 import subprocess
-from dataclasses import dataclass, field
 
 from harness import hosts
 from harness.base import jsonl
 from harness.base.errors import HarnessError
 from harness.base.redact import redacted_line
 from harness.base.shapes import Json
+from harness.hosts.shapes import Acceptance as Acceptance
+from harness.hosts.shapes import Question as Question
+from harness.hosts.shapes import Target as Target
 from harness.project.paths import USER_FOLDER
 
 HOOK_LAUNCHER = f"{USER_FOLDER}/bin/harness-hook"
 HOOKS_KEY = "hooks"
 
 
-@dataclass
-class Target:
-    """A JSON or TOML file that we share with the user and other tools."""
-
-    path: str
-    wanted: Json
-    personal: bool = False  # stays out of git
-
-
-@dataclass
-class Acceptance:
-    """What the host itself says of our files."""
-
-    problems: list[tuple[str, str]] = field(default_factory=list)  # each with its fix
-    trusted: dict[str, bool] = field(default_factory=dict)  # by event
-
-
-@dataclass
-class Question:
-    prompt: str
-    schema: Json
-    folder: str
-    model: str
-    timeout: float
-
-
 def handlers(group: object) -> list[Json]:
-    """Both hosts keep `{event: [group]}` under `hooks`, and each group's handlers under `hooks` again."""
+    """Return a group's handlers. Settings keep `{event: [group]}` under `hooks`, and these under `hooks` again."""
     found = group.get(HOOKS_KEY) if isinstance(group, dict) else None
     return found if isinstance(found, list) else []
 
@@ -52,17 +28,21 @@ def command_of(handler: object) -> str:
     return str(handler.get("command", "")) if isinstance(handler, dict) else ""
 
 
+def as_sentence(step: str) -> str:
+    return step[0].upper() + step[1:]
+
+
 def run_host(command: list[str], folder: str, timeout: float, stdin: str = "") -> str:
-    """The output of a host's CLI. It does not learn of the session that we may be running in."""
-    sessions = {hosts.facts(host).SESSION_VARIABLE for host in hosts.NAMES}
-    name, pipe = os.path.basename(command[0]), subprocess.PIPE
+    """Run a host's program and return its output. It does not learn of the session that we may be running in."""
+    session_variables = {hosts.facts(host).SESSION_VARIABLE for host in hosts.NAMES}
+    name = os.path.basename(command[0])
     with subprocess.Popen(
         command,
         cwd=folder,
-        env={key: value for key, value in os.environ.items() if key not in sessions},
-        stdin=pipe,
-        stdout=pipe,
-        stderr=pipe,
+        env={key: value for key, value in os.environ.items() if key not in session_variables},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
         start_new_session=True,
@@ -75,8 +55,10 @@ def run_host(command: list[str], folder: str, timeout: float, stdin: str = "") -
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
     if process.returncode:
-        last_line = str((jsonl.parse(stdout) or {}).get("result") or stderr.strip() or stdout.strip()).rpartition("\n")[
-            2
-        ]
-        raise HarnessError(f"{name} exited with {process.returncode}: {redacted_line(last_line, 300)}")
+        raise HarnessError(f"{name} exited with {process.returncode}: {_cause_of_failure(stdout, stderr)}")
     return stdout
+
+
+def _cause_of_failure(stdout: str, stderr: str) -> str:
+    complaint = jsonl.text_at(jsonl.parse(stdout), "result") or stderr.strip() or stdout.strip()
+    return redacted_line(complaint.rpartition("\n")[2], 300)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
+
 from harness.base.jsonl import text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Json
-    from harness.hosts.events import Reply
+    from harness.hosts.events import Event, Reply
+    from harness.hosts.shapes import EventName, Source
 
-EVENT_TITLES = {
+EVENT_TITLES: dict[EventName, str] = {
     "session-start": "SessionStart",
     "user-prompt-submit": "UserPromptSubmit",
     "pre-tool-use": "PreToolUse",
@@ -18,16 +21,36 @@ EVENT_TITLES = {
     "pre-compact": "PreCompact",
     "session-end": "SessionEnd",
 }
+MCP_PREFIX = "mcp__"
+_SOURCES: tuple[Source, ...] = ("startup", "resume", "clear", "compact", "fork")
+
+
+def fill_event(event: Event, payload: Json) -> None:
+    """Set what the shared keys of a payload say."""
+    event.session = text_at(payload, "session_id")
+    event.transcript = text_at(payload, "transcript_path")
+    event.cwd = text_at(payload, "cwd") or os.getcwd()
+    event.source = next((source for source in _SOURCES if source == payload.get("source")), "")
+    event.agent = text_at(payload, "agent_id")
+    event.model = text_at(payload, "model")
+    event.prompt = text_at(payload, "prompt")
+    event.last_reply = text_at(payload, "last_assistant_message")
+    event.continued = bool(payload.get("stop_hook_active"))
+    event.call_id = text_at(payload, "tool_use_id")
+    event.tool = text_at(payload, "tool_name")
+    if event.tool.startswith(MCP_PREFIX):
+        event.tool_kind = "mcp"
 
 
 def joined_text(content: object) -> str:
-    """A message's content is a string or a list of blocks."""
+    """Return the text of a message's content, which is a string or a list of blocks."""
     if isinstance(content, list):
         return "\n".join(text for block in content if (text := text_at(block, "text")))
     return content if isinstance(content, str) else ""
 
 
-def standard_output(event_name: str, reply: Reply) -> Json:
+def standard_output(event_name: EventName, reply: Reply) -> Json:
+    """Return a reply as the JSON that a hook prints."""
     output: Json = {}
     specific: Json = {}
     if reply.deny or reply.ask:

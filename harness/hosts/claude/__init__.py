@@ -7,6 +7,7 @@ from harness.hosts import wire
 TITLE = "Claude Code"
 EXECUTABLE = "claude"
 EVENT_TITLES = wire.EVENT_TITLES
+SHELL_TOOL = "Bash"
 FOLDER = ".claude"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 SKILL_PREFIX = "/"

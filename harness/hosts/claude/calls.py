@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from harness.base import steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
+from harness.hosts.claude import SHELL_TOOL
 from harness.hosts.claude.payloads import EDIT_TOOLS, subject_of
 from harness.hosts.parsing import plan_step
 from harness.hosts.wire import joined_text
@@ -12,62 +14,107 @@ from harness.shell import steps as shell_steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json, Outcome, Step
+    from harness.base.shapes import CallStep, Json, Outcome, Step
+
+_NEW_TASK = ""  # stands for a task's id until the result tells it
+
+
+def begin_block(block: Json, row: Json) -> list[Step]:
+    """Return what `begin` does for a `tool_use` block, with the call's id and time."""
+    begun = begin(block["name"], object_at(block, "input"), text_at(row, "cwd"))
+    call = _call_of(begun)
+    call["id"] = block["id"]
+    call["ts"] = text_at(row, "timestamp")
+    return begun
 
 
 def begin(tool: str, arguments: Json, cwd: str) -> list[Step]:
-    """The call, then the steps that follow from it if it succeeds."""
-    if tool == "Bash":
-        return [shell_steps.shell_step(text_at(arguments, "command"), cwd)]
+    """Return the call, then the steps that follow from it if it succeeds."""
+    if tool == SHELL_TOOL:
+        call = shell_steps.shell_step(text_at(arguments, "command"), cwd)
+        call["tool"] = tool
+        return [call]
+    return [_tool_call(tool, arguments, cwd), *_sequels(tool, arguments)]
+
+
+def _tool_call(tool: str, arguments: Json, cwd: str) -> CallStep:
     subject = subject_of(tool, arguments)
-    call: Step = {
-        "kind": "call",
-        "summary": redacted_line(subject, 200),
-        "acts": [],
-        "digest": shell_steps.digest(arguments),
-    }
+    call = steps.call(tool, redacted_line(subject, 200))
+    call["digest"] = shell_steps.digest(arguments)
     if tool == "Read":
-        call["acts"], call["reads"] = ["read"], [redact(argv.resolve(cwd, subject))]
+        call["acts"] = ["read"]
+        call["reads"] = [redact(argv.resolve(cwd, subject))]
         call["partial"] = any(arguments.get(key) for key in ("offset", "limit", "pages"))
     elif tool in EDIT_TOOLS:
-        call["acts"], call["edits"] = ["change"], [redact(argv.resolve(cwd, subject))]
+        call["acts"] = ["change"]
+        call["edits"] = [redact(argv.resolve(cwd, subject))]
     elif tool == "Grep":
-        call["acts"], call["searched"] = ["search"], [redact(argv.resolve(cwd, text_at(arguments, "path")))]
+        call["acts"] = ["search"]
+        call["searched"] = [redact(argv.resolve(cwd, text_at(arguments, "path")))]
     elif tool == "Glob":
-        call["acts"] = ["search" if subject.rpartition("/")[2].strip("*.") else "list"]
-    elif tool == "Skill":
-        return [call, {"kind": "skill", "skill": subject.removeprefix("/")[:200]}]
+        matches_all = not subject.rpartition("/")[2].strip("*.")
+        call["acts"] = ["list" if matches_all else "search"]
     elif tool == "TaskCreate":
-        title = text_at(arguments, "subject")
-        call["title_words"] = [max(map(shell_steps.count_words, (title, text_at(arguments, "description"))))]
-        return [call, {"kind": "plan", "items": {"": [redacted_line(title, 200), "pending"]}}]
-    elif tool == "TaskUpdate":
-        item = [redacted_line(text_at(arguments, "subject"), 200), text_at(arguments, "status")]
-        return [call, {"kind": "plan", "items": {str(arguments.get("taskId")): item}}]
-    elif tool == "TodoWrite":
-        return [call, plan_step([(text_at(todo, "content"), text_at(todo, "status")) for todo in arguments["todos"]])]
-    return [call]
+        lengths = [shell_steps.count_words(text_at(arguments, key)) for key in ("subject", "description")]
+        call["title_words"] = [max(lengths)]
+    return call
+
+
+def _sequels(tool: str, arguments: Json) -> list[Step]:
+    if tool == "Skill":
+        return [steps.skill(subject_of(tool, arguments).removeprefix("/")[:200])]
+    if tool == "TaskCreate":
+        return [_task(_NEW_TASK, arguments, "pending")]
+    if tool == "TaskUpdate":
+        return [_task(str(arguments.get("taskId")), arguments, text_at(arguments, "status"))]
+    if tool == "TodoWrite":
+        return [plan_step([(text_at(todo, "content"), text_at(todo, "status")) for todo in arguments["todos"]])]
+    return []
+
+
+def _task(task_id: str, arguments: Json, status: str) -> Step:
+    title = redacted_line(text_at(arguments, "subject"), 200)
+    return steps.plan({task_id: [title, status]})
 
 
 def finish(begun: list[Step], result: Json, row: Json) -> list[Step]:
-    call, output, details = begun[0], joined_text(result.get("content")), object_at(row, "toolUseResult")
+    """Settle the call by its result. Return it, with the steps that follow if it succeeded."""
+    call = _call_of(begun)
+    output = joined_text(result.get("content"))
+    details = object_at(row, "toolUseResult")
     failed = bool(result.get("is_error"))
-    if call["tool"] == "Bash":
+    if call["shell"]:
         shell_steps.finish(call, succeeded=not failed, output=output)
-        if sha := text_at(object_at(details, "gitOperation").get("commit"), "sha"):
-            call["commit"] = sha
+        commit = object_at(object_at(details, "gitOperation"), "commit")
+        call["commit"] = text_at(commit, "sha") or call["commit"]
     else:
-        missing = shell_steps.says_not_found(output[:500]) or "Unknown skill" in output[:100]
-        call["outcome"] = "ok" if not failed else "not_found" if missing else "failed"
+        call["outcome"] = _failure(output) if failed else "ok"
         call["chars"] = len(output) + len(call["summary"])
     if failed:
         call["outcome"] = _denial(row, output) or call["outcome"]
         return [call]
     if details.get("type") == "create":
-        call["created"] = call.get("edits", [])
+        call["created"] = call["edits"].copy()
     if call["tool"] == "TaskCreate":
-        begun[1]["items"] = {text_at(details.get("task"), "id") or call["id"]: begun[1]["items"][""]}
+        _name_task(begun[1], text_at(details.get("task"), "id") or call["id"])
     return begun
+
+
+def _call_of(begun: list[Step]) -> CallStep:
+    call = begun[0]
+    assert call["kind"] == "call"
+    return call
+
+
+def _name_task(plan: Step, task_id: str) -> None:
+    assert plan["kind"] == "plan"
+    plan["items"] = {task_id: plan["items"][_NEW_TASK]}
+
+
+def _failure(output: str) -> Outcome:
+    if shell_steps.says_not_found(output[:500]) or "Unknown skill" in output[:100]:
+        return "not_found"
+    return "failed"
 
 
 def _denial(row: Json, output: str) -> Outcome | None:

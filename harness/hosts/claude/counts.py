@@ -2,32 +2,49 @@
 
 from __future__ import annotations
 
-from harness.base import jsonl
+from harness.base import jsonl, steps
 from harness.base.jsonl import number_at, object_at, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json, Step
+    from harness.base.shapes import CompactionStep, Json, TokensStep
 
+SYNTHETIC_MODEL = "<synthetic>"  # on a message that the host made up itself
 _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def count(line: bytes) -> Step | None:
-    if line.startswith(b'{"type":"api-request') or not (b'"usage"' in line or b'"compact_boundary"' in line):
+def count(line: bytes) -> TokensStep | CompactionStep | None:
+    if line.startswith(b'{"type":"api-request'):
+        return None
+    if b'"usage"' not in line and b'"compact_boundary"' not in line:
         return None
     row = jsonl.parse(line)
-    return count_of(row) if row and not row.get("isSidechain") else None
+    if not row or row.get("isSidechain"):
+        return None
+    return count_in(row)
 
 
-def count_of(row: Json) -> Step | None:
+def count_in(row: Json) -> TokensStep | CompactionStep | None:
+    if row.get("type") == "assistant":
+        return _tokens(object_at(row, "message"))
     if row.get("type") == "system" and row.get("subtype") == "compact_boundary":
         sizes = object_at(row, "compactMetadata")
-        before, after = number_at(sizes, "preTokens"), number_at(sizes, "postTokens")
-        return {"kind": "compaction", "before": before, "used": after, "auto": sizes.get("trigger") == "auto"}
-    message = object_at(row, "message")
-    usage, model = object_at(message, "usage"), text_at(message, "model")
+        automatic = sizes.get("trigger") == "auto"
+        return steps.compaction(number_at(sizes, "preTokens"), number_at(sizes, "postTokens"), auto=automatic)
+    return None
+
+
+def count_id(row: Json) -> str:
+    """Return what a repeat of this row's count shares with it: the message's id."""
+    return text_at(row.get("message"), "id")
+
+
+def _tokens(message: Json) -> TokensStep | None:
+    usage = object_at(message, "usage")
     used = sum(number_at(usage, key) or 0 for key in _INPUT)
-    if row.get("type") != "assistant" or model == "<synthetic>" or not used:
+    if not used or message.get("model") == SYNTHETIC_MODEL:
         return None
-    spent = used + (number_at(usage, "output_tokens") or 0)
-    return {"kind": "tokens", "id": text_at(message, "id"), "used": used, "spent": spent, "model": model}
+    output = number_at(usage, "output_tokens") or 0
+    step = steps.tokens(used, spent=used + output)
+    step["model"] = text_at(message, "model")
+    return step

@@ -6,8 +6,9 @@ import os
 
 from harness.base import files
 from harness.base.jsonl import number_at, object_at, text_at
+from harness.hosts import wire
+from harness.hosts.claude import SHELL_TOOL
 from harness.hosts.events import Event
-from harness.hosts.wire import standard_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,45 +16,53 @@ if TYPE_CHECKING:
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _SUBJECT_KEYS = ("file_path", "notebook_path", "pattern", "skill", "url", "path", "subagent_type")
+_HEADLESS_IF_ATTENDED = {"0": True, "1": False}
 
-write = standard_output
-
-
-def subject_of(tool: str, arguments: Json) -> str:
-    """Never contents. An MCP tool's arguments could hold anything."""
-    keys = () if tool.startswith("mcp__") else _SUBJECT_KEYS
-    return next((value for key in keys if (value := text_at(arguments, key))), "")
+write = wire.standard_output
 
 
 def read(payload: Json) -> Event:
-    event = Event("claude", payload)
+    event = Event("claude")
+    wire.fill_event(event, payload)
     event.start_folder = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    event.headless = _HEADLESS_IF_ATTENDED.get(os.environ.get("CLAUDE_CODE_SESSION_ATTENDED", ""))
+    # These two are in the status line's payload.
     event.window = number_at(object_at(payload, "context_window"), "context_window_size")
-    event.headless = {"0": True, "1": False}.get(os.environ.get("CLAUDE_CODE_SESSION_ATTENDED", ""))
-    event.model = event.model or text_at(payload.get("model"), "id")  # the status line's form
+    event.model = event.model or text_at(payload.get("model"), "id")
     if event.agent and event.transcript:
         event.agent_transcript = f"{event.transcript.removesuffix('.jsonl')}/subagents/agent-{event.agent}.jsonl"
     if event.prompt.startswith("<task-notification>"):
         event.prompt = ""
     elif event.prompt.startswith("/"):
         event.typed_skills = event.prompt[1:].split()[:1]
-    arguments = object_at(payload, "tool_input")
-    if event.tool == "Bash":
-        event.command = text_at(arguments, "command")
-    elif event.tool in EDIT_TOOLS:
-        event.edits = [os.path.normpath(os.path.join(event.cwd, subject_of(event.tool, arguments)))]
-    else:
-        event.subject = subject_of(event.tool, arguments)
+    _fill_call(event, object_at(payload, "tool_input"))
     return event
 
 
+def _fill_call(event: Event, arguments: Json) -> None:
+    if event.tool == SHELL_TOOL:
+        event.tool_kind = "shell"
+        event.command = text_at(arguments, "command")
+    elif event.tool in EDIT_TOOLS:
+        event.tool_kind = "edit"
+        event.edits = [os.path.normpath(os.path.join(event.cwd, subject_of(event.tool, arguments)))]
+    else:
+        event.subject = subject_of(event.tool, arguments)
+
+
+def subject_of(tool: str, arguments: Json) -> str:
+    """Return the path, pattern or name that a call is about, and never contents."""
+    if tool.startswith(wire.MCP_PREFIX):  # its arguments could hold anything
+        return ""
+    return next((value for key in _SUBJECT_KEYS if (value := text_at(arguments, key))), "")
+
+
 def expose_command(launcher: str) -> str:
-    script = os.environ.get("CLAUDE_ENV_FILE")
-    if not script:
-        return "harness"
-    folder = os.path.dirname(launcher).replace("'", "'\\''")
-    line = f"\nexport PATH='{folder}':\"$PATH\"\n"
-    if line not in files.read_text(script):
-        with open(script, "ab") as file:
-            file.write(os.fsencode(line))
+    """Put the launcher on the PATH of the agent's shell, through the script that the host runs before a command."""
+    if script := os.environ.get("CLAUDE_ENV_FILE"):
+        folder = os.path.dirname(launcher).replace("'", "'\\''")
+        line = f"\nexport PATH='{folder}':\"$PATH\"\n"
+        if line not in files.read_text(script):
+            with open(script, "ab") as file:
+                file.write(os.fsencode(line))
     return "harness"

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from harness.base import files
+from harness.base import steps as neutral
 from harness.base.jsonl import object_at, text_at
 from harness.hosts import parsing
-from harness.hosts.claude import calls, home
-from harness.hosts.claude.counts import count_of
+from harness.hosts.claude import SHELL_TOOL, calls, counts, home
 from harness.hosts.wire import joined_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from harness.base.shapes import Json, Step
+    from harness.hosts.shapes import ClaudeState, Revealed
 
 _SKILL_BODY = "Base directory for this skill: "
 _NOT_TYPED = ("<local-command-", "<task-notification>", "<bash-", "<system-reminder>", "[Request interrupted by user")
@@ -25,8 +28,9 @@ def recognises(row: Json) -> bool:
 def is_noise(line: bytes) -> bool:
     if line.startswith(_NOISE):
         return True
-    kind = line[:160].partition(b',"attachment":{"type":"')[2].partition(b'"')
-    return bool(kind[1]) and kind[0] not in (b"model", b"queued_command")
+    after_mark = line[:160].partition(b',"attachment":{"type":"')[2]
+    attachment_type, closing_quote, _ = after_mark.partition(b'"')
+    return bool(closing_quote) and attachment_type not in (b"model", b"queued_command")
 
 
 def history() -> list[str]:
@@ -35,23 +39,48 @@ def history() -> list[str]:
     return [f"{folder}/{name}" for folder in folders for name in files.names(folder) if name.endswith(".jsonl")]
 
 
-def steps(row: Json, state: Json) -> list[Step]:
+def row_reader(saved: Json) -> Callable[[Json], list[Step]]:
+    state = _load_state(saved)
+    return lambda row: _steps(row, state)
+
+
+def _load_state(saved: Json) -> ClaudeState:
+    """Complete a saved state in place. Release 0.1 left out what was empty, in its steps too."""
+    blank: ClaudeState = {
+        "facts": neutral.session(),
+        "recent": {},
+        "sidechain": None,
+        "counted": {},
+        "pending": {},
+        "typed": None,
+        "called": [],
+    }
+    state = parsing.fill_in(saved, blank)
+    parsing.fill_in(saved["facts"], neutral.session())
+    if saved["typed"]:
+        parsing.fill_in(saved["typed"], neutral.prompt())
+    for call, *sequels in saved["pending"].values():
+        parsing.complete_call(call, SHELL_TOOL)
+        for sequel in sequels:
+            sequel.update(neutral.loaded(sequel))
+    return state
+
+
+def _steps(row: Json, state: ClaudeState) -> list[Step]:
     kind = row.get("type")
     if kind not in ("user", "assistant", "system", "attachment"):
         return []  # bookkeeping, which repeats prompts and calls
     # A subagent's own file starts with a sidechain row. In a parent's file, old versions mixed them in.
-    if bool(row.get("isSidechain")) != state.setdefault("sidechain", bool(row.get("isSidechain"))):
+    is_sidechain = bool(row.get("isSidechain"))
+    if state["sidechain"] is None:
+        state["sidechain"] = is_sidechain
+    if is_sidechain != state["sidechain"]:
         return []
     if kind == "attachment":
         return _attachment(object_at(row, "attachment"), state)
-    if parsing.is_repeat(state, text_at(row, "uuid")[-12:]):
+    if not parsing.admit_once(state, text_at(row, "uuid")[-12:]):
         return []
-    branch, entrypoint = text_at(row, "gitBranch"), text_at(row, "entrypoint")
-    facts: Step = {"session": text_at(row, "sessionId"), "cwd": text_at(row, "cwd"), "subagent": state["sidechain"]}
-    facts["branch"] = "" if branch == "HEAD" else branch
-    if entrypoint:
-        facts["headless"] = entrypoint.startswith("sdk")
-    found = parsing.changed_facts(state, facts) + _tokens(row, state)
+    found = parsing.update_facts(state, _revealed(row)) + _tokens(row, state)
     if kind == "assistant" and not row.get("isApiErrorMessage"):
         found += _assistant(row, state)
     elif kind == "user":
@@ -59,71 +88,97 @@ def steps(row: Json, state: Json) -> list[Step]:
     return found
 
 
-def _attachment(attachment: Json, state: Json) -> list[Step]:
+def _revealed(row: Json) -> Revealed:
+    branch = text_at(row, "gitBranch")
+    entrypoint = text_at(row, "entrypoint")
+    return {
+        "session": text_at(row, "sessionId"),
+        "cwd": text_at(row, "cwd"),
+        "subagent": bool(row.get("isSidechain")),
+        "branch": "" if branch == "HEAD" else branch,
+        "headless": entrypoint.startswith("sdk") if entrypoint else None,
+    }
+
+
+def _attachment(attachment: Json, state: ClaudeState) -> list[Step]:
     if attachment.get("type") == "model":  # only here does the name keep its `[1m]`
-        return parsing.changed_facts(state, {"model": text_at(attachment.get("identity"), "modelId")})
+        return parsing.update_facts(state, {"model": text_at(attachment.get("identity"), "modelId")})
     if attachment.get("type") == "queued_command":  # typed while the agent was working
         return _prompt(joined_text(attachment.get("prompt")), state)
     return []
 
 
-def _tokens(row: Json, state: Json) -> list[Step]:
-    step = count_of(row)
-    if not step or step["kind"] == "compaction":
-        return [step] if step else []
+def _tokens(row: Json, state: ClaudeState) -> list[Step]:
+    step = counts.count_in(row)
+    if not step:
+        return []
+    message_id = counts.count_id(row)
+    if step["kind"] == "compaction" or not message_id:
+        return [step]
     # Each content block is a row with the whole usage, and only the last has the final output count.
-    message, total = step.pop("id"), step["spent"]
-    counted = state.get("counted", {})
-    if message in counted:
-        step = {"kind": "tokens", "spent": total - counted[message]}
-        if step["spent"] <= 0:
-            return []
-    if message:
-        parsing.remember(state, "counted", message, total)
-    return [step]
+    counted = state["counted"].get(message_id)
+    if counted is not None and step["spent"] <= counted:
+        return []
+    parsing.keep(state["counted"], message_id, step["spent"])
+    if counted is None:
+        return [step]
+    return [neutral.tokens(spent=step["spent"] - counted)]
 
 
-def _assistant(row: Json, state: Json) -> list[Step]:
+def _assistant(row: Json, state: ClaudeState) -> list[Step]:
     message = object_at(row, "message")
-    state.pop("typed", None)
+    state["typed"] = None
     for block in message["content"]:
         if text_at(block, "type") == "tool_use":
-            begun = calls.begin(block["name"], object_at(block, "input"), text_at(row, "cwd"))
-            begun[0].update({"id": block["id"], "tool": block["name"], "ts": text_at(row, "timestamp")})
-            parsing.remember(state, "pending", block["id"], begun)
+            parsing.keep(state["pending"], block["id"], calls.begin_block(block, row))
     text = joined_text(message["content"])
-    return [parsing.reply_step(text)] if text.strip() and message.get("model") != "<synthetic>" else []
+    if not text.strip() or message.get("model") == counts.SYNTHETIC_MODEL:
+        return []
+    return [parsing.whole_reply(text)]
 
 
-def _user(row: Json, state: Json) -> list[Step]:
+def _user(row: Json, state: ClaudeState) -> list[Step]:
     content = object_at(row, "message").get("content")
-    results = [block for block in content if "tool_use_id" in block] if isinstance(content, list) else []
-    if results:
-        found = []
-        for result in results:
-            if begun := state.get("pending", {}).pop(result["tool_use_id"], None):
-                found += calls.finish(begun, result, row)
-        state["called"] = [step["skill"] for step in found if step["kind"] == "skill"]
-        return found
+    blocks = content if isinstance(content, list) else []
+    if results := [block for block in blocks if "tool_use_id" in block]:
+        return _results(results, row, state)
     text = joined_text(content)
     if row.get("isMeta"):
         return _skill_body(text, state) if text.startswith(_SKILL_BODY) else parsing.nudge_steps(text)
-    return [] if row.get("isCompactSummary") else _prompt(text, state)
+    if row.get("isCompactSummary"):
+        return []
+    return _prompt(text, state)
 
 
-def _prompt(text: str, state: Json) -> list[Step]:
-    state.pop("typed", None)
+def _results(results: list[Json], row: Json, state: ClaudeState) -> list[Step]:
+    found: list[Step] = []
+    for result in results:
+        if begun := state["pending"].pop(result["tool_use_id"], None):
+            found += calls.finish(begun, result, row)
+    state["called"] = [step["skill"] for step in found if step["kind"] == "skill"]
+    return found
+
+
+def _prompt(text: str, state: ClaudeState) -> list[Step]:
+    state["typed"] = None
     if text.startswith(("<command-name>", "<command-message>")):
         # A built-in looks the same. Only the row with the skill's body, which follows, tells them apart.
-        name, arguments = (text.partition(f"<{tag}>")[2].partition("</")[0] for tag in ("command-name", "command-args"))
-        state["typed"] = parsing.prompt_step(f"/{name.removeprefix('/')} {arguments}")
+        name = parsing.tagged(text, "command-name").removeprefix("/")
+        arguments = parsing.tagged(text, "command-args")
+        state["typed"] = parsing.whole_prompt(f"/{name} {arguments}")
         return []
-    return [parsing.prompt_step(text)] if text.strip() and not text.startswith(_NOT_TYPED) else []
+    if not text.strip() or text.startswith(_NOT_TYPED):
+        return []
+    return [parsing.whole_prompt(text)]
 
 
-def _skill_body(text: str, state: Json) -> list[Step]:
+def _skill_body(text: str, state: ClaudeState) -> list[Step]:
+    """Return the skill whose body this is, after the prompt if the person typed its name."""
     folder = text.removeprefix(_SKILL_BODY).partition("\n")[0].strip().rstrip("/")
-    if typed := state.pop("typed", None):
-        return [typed, {"kind": "skill", "skill": typed["text"].split()[0][1:], "folder": folder}]
-    called = state.pop("called", [])
-    return [{"kind": "skill", "skill": called[0], "folder": folder}] if len(called) == 1 else []
+    if typed := state["typed"]:
+        state["typed"] = None
+        name = typed["text"].split()[0].removeprefix("/")
+        return [typed, neutral.skill(name, folder)]
+    called = state["called"]
+    state["called"] = []
+    return [neutral.skill(called[0], folder)] if len(called) == 1 else []

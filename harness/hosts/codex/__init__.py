@@ -7,6 +7,8 @@ from harness.hosts import wire
 TITLE = "Codex"
 EXECUTABLE = "codex"
 EVENT_TITLES = wire.EVENT_TITLES
+SHELL_TOOL = "Bash"
+PATCH_TOOL = "apply_patch"
 FOLDER = ".codex"
 SESSION_VARIABLE = "CODEX_SESSION_ID"
 SKILL_PREFIX = "$"

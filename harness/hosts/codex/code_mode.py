@@ -7,23 +7,32 @@ import re
 from harness.base import jsonl
 
 _STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)"""
+_COMMAND = rf"""\bcmd["']?\s*:\s*{_STRING}"""
+_PLAN_ITEM = rf"""step["']?\s*:\s*{_STRING}\s*,\s*["']?status["']?\s*:\s*["'`](\w+)"""
 
 
 def commands(script: str) -> list[str]:
-    return list(map(_text, re.findall(rf"""\bcmd["']?\s*:\s*{_STRING}""", script, re.S))) if "cmd" in script else []
+    """Return the command lines that the script spells out."""
+    if "cmd" not in script:  # saves compiling the pattern
+        return []
+    return [_text(literal) for literal in re.findall(_COMMAND, script, re.DOTALL)]
 
 
 def patch(script: str) -> str:
+    """Return the script with real line breaks if it holds a patch, and nothing otherwise."""
     return script.replace("\\n", "\n") if "*** Begin Patch" in script else ""
 
 
 def plan(script: str) -> list[tuple[str, str]]:
-    pattern = rf"""step["']?\s*:\s*{_STRING}\s*,\s*["']?status["']?\s*:\s*["'`](\w+)"""
-    return [(_text(text), status) for text, status in re.findall(pattern, script)] if "update_plan" in script else []
+    """Return the text and status of each item of the plan that the script sets."""
+    if "update_plan" not in script:
+        return []
+    return [(_text(literal), status) for literal, status in re.findall(_PLAN_ITEM, script)]
 
 
 def _text(literal: str) -> str:
-    decoded = jsonl.parse(f'{{"text":{literal}}}') if literal[0] == '"' else None
-    return (
-        str(decoded["text"]) if decoded else literal[1:-1].replace(f"\\{literal[0]}", literal[0]).replace("\\n", "\n")
-    )
+    """Return the value of a JavaScript string."""
+    if as_json := jsonl.parse(f'{{"text":{literal}}}'):
+        return str(as_json["text"])
+    quote = literal[0]
+    return literal[1:-1].replace(f"\\{quote}", quote).replace("\\n", "\n")

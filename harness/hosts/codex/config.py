@@ -6,18 +6,19 @@ from collections.abc import Callable
 
 from harness.base.shapes import Json
 from harness.hosts.codex import FOLDER
-from harness.hosts.setup import Target
+from harness.hosts.shapes import Target, TemplateValues
 from harness.project.paths import USER_FOLDER, Project
 from harness.project.rendering import render
 
 TRUST_STEP = 'start `codex` here, trust the folder, then approve the hooks under "Hooks need review" or in /hooks.'
 SERVER_STEP = ""
 COMMAND = f"~/{USER_FOLDER}/bin/harness"  # its login shell resets PATH
-_CONFIG, _HOOKS = f"{FOLDER}/config.toml", f"{FOLDER}/hooks.json"
+_CONFIG = f"{FOLDER}/config.toml"
+_HOOKS = f"{FOLDER}/hooks.json"
 _SERVER_KEYS = {"headers": "http_headers"}
 
 
-def targets(project: Project, values: Json, off_limits: Callable[[str], bool] | None) -> list[Target]:
+def targets(project: Project, values: TemplateValues, off_limits: Callable[[str], bool] | None) -> list[Target]:
     servers = {server["name"]: _server(server) for server in values["servers"]}
     config = tomllib.loads(render("cli_configs/codex/config.toml", **values, server_tables=servers))
     hooks = json.loads(render("cli_configs/codex/hooks.json", **values))
@@ -26,7 +27,7 @@ def targets(project: Project, values: Json, off_limits: Callable[[str], bool] | 
     return [Target(_CONFIG, config), Target(_HOOKS, hooks)]
 
 
-def files(values: Json) -> dict[str, str]:
+def files(values: TemplateValues) -> dict[str, str]:
     template = "cli_configs/codex/reviewer.toml"
     reviewers = {reviewer_file(each["name"]): render(template, **each) for each in values["reviewers"]}
     return reviewers | {f"{FOLDER}/rules/harness.rules": render("cli_configs/codex/harness.rules", **values)}

@@ -2,37 +2,48 @@
 
 from __future__ import annotations
 
-from harness.base import jsonl
+from harness.base import jsonl, steps
 from harness.base.jsonl import number_at, object_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json, Step
+    from harness.base.shapes import CompactionStep, Json, TokensStep
 
 
-def count(line: bytes) -> Step | None:
+def count(line: bytes) -> TokensStep | CompactionStep | None:
     if not (b'"token_count"' in line or b'"token_usage_record"' in line or b'"compacted"' in line):
         return None
-    return count_of(jsonl.parse(line) or {})
+    return count_in(jsonl.parse(line) or {})
 
 
-def count_of(row: Json) -> Step | None:
-    """The `id` is the thread's running total, which a repeated count shares."""
-    payload = object_at(row, "payload")
+def count_in(row: Json) -> TokensStep | CompactionStep | None:
     if row.get("type") == "compacted":
-        return {"kind": "compaction", "used": None}
-    if row.get("type") == "token_usage_record":  # written before the tools run, unlike token_count
-        last, total = object_at(payload, "usage"), object_at(payload, "thread_token_usage")
-    elif row.get("type") == "event_msg" and payload.get("type") == "token_count":
-        payload = object_at(payload, "info")
-        last, total = object_at(payload, "last_token_usage"), object_at(payload, "total_token_usage")
-    else:
+        return steps.compaction()
+    report = _report(row)
+    last = object_at(report, "usage") or object_at(report, "last_token_usage")
+    used = number_at(last, "total_tokens")
+    if not used:
         return None
-    if not (used := number_at(last, "total_tokens")):
-        return None
-    step: Step = {"kind": "tokens", "id": str(number_at(total, "total_tokens") or ""), "used": used, "spent": used}
-    if last.get("input_tokens") == 0:
-        step["fresh"], step["spent"] = True, 0
-    if window := number_at(payload, "model_context_window"):
-        step["window"] = window
+    step = steps.tokens(used, spent=used)
+    step["window"] = number_at(report, "model_context_window") or None
+    if last.get("input_tokens") == 0:  # no request was made: it is the host's estimate after compacting
+        step["fresh"] = True
+        step["spent"] = 0
     return step
+
+
+def count_id(row: Json) -> str:
+    """Return what a repeat of this row's count shares with it: the thread's running total."""
+    report = _report(row)
+    total = object_at(report, "thread_token_usage") or object_at(report, "total_token_usage")
+    return str(number_at(total, "total_tokens") or "")
+
+
+def _report(row: Json) -> Json:
+    """Return the part of a row that holds the usage, in either of its two forms."""
+    payload = object_at(row, "payload")
+    if row.get("type") == "token_usage_record":  # written before the tools run, unlike token_count
+        return payload
+    if row.get("type") == "event_msg" and payload.get("type") == "token_count":
+        return object_at(payload, "info")
+    return {}

@@ -5,33 +5,39 @@ from __future__ import annotations
 import os
 
 from harness.base.jsonl import text_at
+from harness.hosts import wire
+from harness.hosts.codex import PATCH_TOOL, SHELL_TOOL
 from harness.hosts.events import Event
-from harness.hosts.wire import standard_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Json
 
-write = standard_output
+write = wire.standard_output
 
 
 def read(payload: Json) -> Event:
-    event = Event("codex", payload)
+    event = Event("codex")
+    wire.fill_event(event, payload)
     if event.agent:  # the session is the parent's, but the transcript is the child's
-        event.agent_transcript, event.transcript = event.transcript, ""
-    event.typed_skills = [word[1:].rstrip(".,:;!?") for word in event.prompt.split() if word[0] == "$"]
+        event.agent_transcript = event.transcript
+        event.transcript = ""
+    event.typed_skills = [word[1:].rstrip(".,:;!?") for word in event.prompt.split() if word.startswith("$")]
     command = text_at(payload.get("tool_input"), "command")
-    if event.tool == "Bash":
+    if event.tool == SHELL_TOOL:
+        event.tool_kind = "shell"
         event.command = command
-    elif event.tool == "apply_patch":
+    elif event.tool == PATCH_TOOL:
         from harness.shell.patches import patched_files
 
+        event.tool_kind = "edit"
         event.edits = [os.path.normpath(os.path.join(event.cwd, path)) for path in patched_files(command)]
     return event
 
 
 def expose_command(launcher: str) -> str:
-    """Commands run in a login shell, which resets PATH."""
+    """Return the launcher's whole path, quoted if need be: commands run in a login shell, which resets PATH."""
     if all(character.isalnum() or character in "/._-" for character in launcher):
         return launcher
-    return '"' + "".join(f"\\{character}" if character in '"$`\\' else character for character in launcher) + '"'
+    escaped = "".join(f"\\{character}" if character in '"$`\\' else character for character in launcher)
+    return f'"{escaped}"'

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import os
 
+from harness.base import steps as neutral
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.hosts import parsing
-from harness.hosts.codex import calls, home
-from harness.hosts.codex.counts import count_of
+from harness.hosts.codex import SHELL_TOOL, calls, counts, home, raw_calls
 from harness.hosts.wire import joined_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json, Step
+    from collections.abc import Callable
+
+    from harness.base.shapes import CompactionStep, Json, Step, TokensStep
+    from harness.hosts.shapes import CodexState, Revealed
 
 
 def recognises(row: Json) -> bool:
@@ -25,80 +28,132 @@ def is_noise(line: bytes) -> bool:
 
 
 def history() -> list[str]:
-    walks = (found for name in ("sessions", "archived_sessions") for found in os.walk(f"{home()}/{name}"))
-    return sorted(f"{folder}/{name}" for folder, _, names in walks for name in names if name.endswith(".jsonl"))
+    paths = []
+    for top in ("sessions", "archived_sessions"):
+        for folder, _, names in os.walk(f"{home()}/{top}"):
+            paths += [f"{folder}/{name}" for name in names if name.endswith(".jsonl")]
+    return sorted(paths)
 
 
-def steps(row: Json, state: Json) -> list[Step]:
-    kind, payload = row.get("type"), object_at(row, "payload")
+def row_reader(saved: Json) -> Callable[[Json], list[Step]]:
+    state = load_state(saved)
+    return lambda row: _steps(row, state)
+
+
+def load_state(saved: Json) -> CodexState:
+    """Complete a saved state in place. Release 0.1 left out what was empty, in its steps too."""
+    blank: CodexState = {
+        "facts": neutral.session(),
+        "recent": {},
+        "own_from": None,
+        "used": None,
+        "working": False,
+        "pending": {},
+        "running": {},
+        "polls": {},
+        "stopped": {},
+        "script": {"id": "", "calls": []},
+    }
+    state = parsing.fill_in(saved, blank)
+    parsing.fill_in(saved["facts"], neutral.session())
+    for call in (*saved["pending"].values(), *saved["running"].values(), *saved["script"]["calls"]):
+        parsing.complete_call(call, SHELL_TOOL)
+    return state
+
+
+def _steps(row: Json, state: CodexState) -> list[Step]:
+    kind = row.get("type")
+    payload = object_at(row, "payload")
     if kind == "session_meta":
-        return [] if "own_from" in state else _session(payload, state)  # a fork repeats its parent's
-    if (number_at(row, "ordinal") or 0) < state.get("own_from", 0):
+        return _session(payload, state)
+    if (number_at(row, "ordinal") or 0) < (state["own_from"] or 0):
         return []  # a subagent's copy of its parent's history
-    if step := count_of(row):
-        return _tokens(step, state)
+    if count := counts.count_in(row):
+        if count["kind"] == "compaction":
+            return _compaction(count, state)
+        return _tokens(count, counts.count_id(row), state)
     if kind == "turn_context":
-        return parsing.changed_facts(state, {"cwd": text_at(payload, "cwd"), "model": text_at(payload, "model")})
+        return parsing.update_facts(state, {"cwd": text_at(payload, "cwd"), "model": text_at(payload, "model")})
     if kind == "event_msg":
         return _event(payload, state)
-    return _response_item(payload, state) if kind == "response_item" else []
+    if kind == "response_item":
+        return _response_item(payload, state)
+    return []
 
 
-def _session(meta: Json, state: Json) -> list[Step]:
+def _session(meta: Json, state: CodexState) -> list[Step]:
+    if state["own_from"] is not None:
+        return []  # a fork repeats its parent's
     state["own_from"] = number_at(meta, "subagent_history_start_ordinal") or 0
-    facts: Step = {
+    revealed: Revealed = {
         "session": text_at(meta, "id"),
         "cwd": text_at(meta, "cwd"),
         "branch": text_at(meta.get("git"), "branch"),
         "headless": meta.get("source") == "exec",
         "subagent": meta.get("thread_source") == "subagent" or "subagent" in object_at(meta, "source"),
     }
-    return parsing.changed_facts(state, facts)
+    return parsing.update_facts(state, revealed)
 
 
-def _tokens(step: Step, state: Json) -> list[Step]:
-    if step["kind"] == "compaction":
-        # A manual compaction is a turn of its own, with no prompt or call in it.
-        step["before"], step["auto"] = state.get("used"), bool(state.get("working"))
-        return [step]
-    found = parsing.changed_facts(state, {"window": step.pop("window")}) if "window" in step else []
-    total = step.pop("id")
-    if total and parsing.is_repeat(state, f"{total}:{step['used']}"):
+def _compaction(step: CompactionStep, state: CodexState) -> list[Step]:
+    step["before"] = state["used"]
+    step["auto"] = state["working"]  # a manual one is a turn of its own, with no prompt in it
+    return [step]
+
+
+def _tokens(step: TokensStep, count_id: str, state: CodexState) -> list[Step]:
+    found = parsing.update_facts(state, {"window": step["window"]})
+    step["window"] = None  # the session step tells it, once
+    if count_id and not parsing.admit_once(state, f"{count_id}:{step['used']}"):
         return found
     state["used"] = step["used"]
     return [*found, step]
 
 
-def _event(payload: Json, state: Json) -> list[Step]:
+def _event(payload: Json, state: CodexState) -> list[Step]:
+    """Return the steps of a finished item, or of the event that older versions wrote in its place."""
     item = object_at(payload, "item") if payload.get("type") == "item_completed" else payload
-    kind, text = item.get("type"), joined_text(item.get("content") or item.get("message"))
-    if kind == "task_started":
-        state["working"] = False
-        window = number_at(item, "model_context_window")
-        return parsing.changed_facts(state, {"window": window}) if window else []
-    if kind in ("UserMessage", "user_message"):
-        state["working"] = True
-        return [parsing.prompt_step(text)] if text.strip() else []
-    if kind in ("AgentMessage", "agent_message"):
-        return [parsing.reply_step(text)] if text.strip() else []
-    if kind in ("CommandExecution", "exec_command_end"):
-        return [] if item.get("source") == "user_shell" else calls.command_ended(item, state)
-    if kind in ("FileChange", "patch_apply_end"):
-        return calls.patch_ended(item, state)
-    if kind == "McpToolCall":
-        return calls.mcp_ended(item, state)
-    return parsing.nudge_steps(joined_text(item.get("fragments"))) if kind == "HookPrompt" else []
+    match item.get("type"):
+        case "task_started":
+            state["working"] = False
+            return parsing.update_facts(state, {"window": number_at(item, "model_context_window") or None})
+        case "UserMessage" | "user_message":
+            state["working"] = True
+            return _message(item, parsing.whole_prompt)
+        case "AgentMessage" | "agent_message":
+            return _message(item, parsing.whole_reply)
+        case "CommandExecution" | "exec_command_end" if item.get("source") != "user_shell":
+            return calls.end_command(item, state)
+        case "FileChange" | "patch_apply_end":
+            return calls.end_patch(item, state)
+        case "McpToolCall":
+            return calls.end_mcp_call(item, state)
+        case "HookPrompt":
+            return parsing.nudge_steps(joined_text(item.get("fragments")))
+    return []
 
 
-def _response_item(payload: Json, state: Json) -> list[Step]:
+def _message(item: Json, make_step: Callable[[str], Step]) -> list[Step]:
+    text = joined_text(item.get("content") or item.get("message"))
+    return [make_step(text)] if text.strip() else []
+
+
+def _response_item(payload: Json, state: CodexState) -> list[Step]:
     kind = payload.get("type")
     if kind in ("function_call", "custom_tool_call"):
-        return calls.raw_call(payload, state)
+        return raw_calls.begin(payload, state)
     if kind in ("function_call_output", "custom_tool_call_output"):
-        return calls.raw_output(payload, state)
-    text = joined_text(payload.get("content")) if payload.get("role") == "user" else ""
-    origins = object_at(payload, "internal_chat_message_metadata_passthrough").get("content_item_kinds") or ()
+        return raw_calls.settle(payload, state)
+    if payload.get("role") == "user":
+        return _injected_skill(payload)
+    return []
+
+
+def _injected_skill(message: Json) -> list[Step]:
+    """Return the skill whose body the host put into this message. A person may paste the same text."""
+    text = joined_text(message.get("content"))
+    origins = object_at(message, "internal_chat_message_metadata_passthrough").get("content_item_kinds") or ()
     if not text.startswith("<skill>\n<name>") or "user.text" in origins:
         return []
-    name, path = (text.partition(f"<{tag}>")[2].partition("</")[0] for tag in ("name", "path"))
-    return [{"kind": "skill", "skill": name, "folder": os.path.dirname(path)}]
+    folder = os.path.dirname(parsing.tagged(text, "path"))
+    return [neutral.skill(parsing.tagged(text, "name"), folder)]

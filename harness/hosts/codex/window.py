@@ -4,30 +4,41 @@ from __future__ import annotations
 
 from harness.base import files, jsonl
 from harness.base.jsonl import number_at
-from harness.hosts.codex import home
+from harness.hosts.codex import FOLDER, home
 from harness.project.cache import cached
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.project.paths import Project
 
-_LIMIT, _WINDOW = "model_auto_compact_token_limit", "model_context_window"
+_LIMIT = "model_auto_compact_token_limit"
+_WINDOW = "model_context_window"
 
 
 def compaction_points(project: Project | None, model: str, window: int | None) -> list[tuple[int, str]]:
-    paths = [f"{home()}/config.toml", *([project.in_force(".codex/config.toml")] if project else [])]
-
-    def build(outdated: bytes) -> bytes:
-        return files.encode({key: value for path in paths for key, value in _settings(path).items()})
-
-    settings = jsonl.parse(cached(project, "codex-window", paths, build) if project else build(b"")) or {}
+    settings = _settings_in_force(project)
     # The reported window already follows `model_context_window`.
-    raw = round(window / 0.95) if window else settings.get(_WINDOW)
-    points = [(raw * 9 // 10, "host-rule"), (raw, "host-rule")] if raw else []
-    limit = settings.get(_LIMIT)
+    whole = round(window / 0.95) if window else number_at(settings, _WINDOW)
+    points = []
+    if whole:
+        points = [(whole * 9 // 10, "host-rule"), (whole, "host-rule")]
+    limit = number_at(settings, _LIMIT)
     if limit and (not points or limit < points[0][0]):  # it can lower the point, but not raise it
         points.insert(0, (limit, "host-settings"))
     return points
+
+
+def _settings_in_force(project: Project | None) -> dict[str, int]:
+    """Return the person's settings with the project's over them. They are cached, since tomllib is slow to import."""
+    personal = f"{home()}/config.toml"
+    if not project:
+        return _settings(personal)
+    shared = project.in_force(f"{FOLDER}/config.toml")
+
+    def build(outdated: bytes) -> bytes:
+        return files.encode(_settings(personal) | _settings(shared))
+
+    return jsonl.parse(cached(project, "codex-window", [personal, shared], build)) or {}
 
 
 def _settings(path: str) -> dict[str, int]:
