@@ -1,19 +1,23 @@
 """Driving Claude Code, and speaking the Messages API to it."""
 
 import json
-import os
+from typing import IO
 
 from harness.base import files, jsonl
 from harness.base.shapes import Json
+from harness.test_bed.builder import new_id
 from harness.test_bed.driver import DUMMY_KEY, Driver, Launch, Setup
 from harness.test_bed.script import Move, Run, expect
 from harness.test_bed.server import SUBAGENT_MARK
+from harness.test_bed.shapes import Purpose
 
 _A_PERSONS_NO = {"behavior": "deny", "message": "No", "interrupt": True, "decisionClassification": "user_reject"}
 
 
 class Claude(Driver):
-    name, harness, hooks_file = "claude", "harness", ".claude/settings.json"
+    name = "claude"
+    harness = "harness"
+    hooks_file = ".claude/settings.json"
     setups = (
         Setup("the default model", 367_000),
         Setup("a 200K model", 167_000, model="claude-sonnet-4-6"),
@@ -33,37 +37,22 @@ class Claude(Driver):
         }
         return self.scratch.variables | quiet | {"ANTHROPIC_BASE_URL": address, "ANTHROPIC_API_KEY": DUMMY_KEY}
 
+    def screen_command(self) -> list[str]:
+        return [self.facts.EXECUTABLE, "--allowedTools", "Bash"]
+
     def converse(self, prompts: list[str], address: str, launch: Launch, run: Run) -> None:
         files.write_json(f"{self.scratch.home}/.claude/settings.json", launch.setup.settings)
-        command = ["claude", "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
-        command += ["--model", launch.setup.model] * bool(launch.setup.model) + ["--resume", launch.resume] * bool(
-            launch.resume
-        )
-        command += ["--permission-prompt-tool", "stdio"] * launch.person_refuses
-        command += ["--allowedTools", "Bash,Edit,Write,Read"] * launch.unrestricted
+        command = [self.facts.EXECUTABLE, *_options(launch)]
         with self.scratch.start(command, launch.cwd, self.variables(address)) as process:
-            assert process.stdin and process.stdout
+            assert process.stdin
+            assert process.stdout
             for prompt in prompts:
-                print(
-                    json.dumps({"type": "user", "message": {"role": "user", "content": prompt}}),
-                    file=process.stdin,
-                    flush=True,
-                )
-                for line in process.stdout:
-                    event = jsonl.parse(line) or {}
-                    run.warnings += [line.strip()] * (not event)
-                    run.notices += [event.get("content", "")] * (event.get("subtype") == "informational")
-                    if event.get("type") == "control_request":
-                        no = {"subtype": "success", "request_id": event["request_id"], "response": _A_PERSONS_NO}
-                        print(json.dumps({"type": "control_response", "response": no}), file=process.stdin, flush=True)
-                    elif event.get("type") == "result":
-                        run.session = event["session_id"]
-                        run.answers.append(event.get("result", ""))
-                        break
+                _send(process.stdin, {"type": "user", "message": {"role": "user", "content": prompt}})
+                _follow_turn(process.stdout, process.stdin, run)
             process.communicate()
         expect(len(run.answers) == len(prompts), f"claude left early: {' '.join(run.warnings)}")
 
-    def purpose(self, path: str, request: Json) -> str:
+    def purpose(self, path: str, request: Json) -> Purpose:
         messages = request.get("messages", [])
         if "create a detailed summary of" in json.dumps(messages[-2:]):
             return "summary"
@@ -73,39 +62,80 @@ class Claude(Driver):
 
     def events(self, move: Move, request: Json) -> list[Json]:
         usage = {"input_tokens": move.tokens, "output_tokens": 10}
-        message = {"id": f"msg_{os.urandom(8).hex()}", "type": "message", "role": "assistant", "content": []}
-        events: list[Json] = [
-            {"type": "message_start", "message": message | {"model": request["model"], "usage": usage}}
-        ]
+        message = {
+            "id": new_id("msg_"),
+            "type": "message",
+            "role": "assistant",
+            "content": [],
+            "model": request["model"],
+            "usage": usage,
+        }
+        events: list[Json] = [{"type": "message_start", "message": message}]
         for index, (block, delta) in enumerate(_blocks(move)):
             events.append({"type": "content_block_start", "index": index, "content_block": block})
             events.append({"type": "content_block_delta", "index": index, "delta": delta})
             events.append({"type": "content_block_stop", "index": index})
         reason = "end_turn" if move.kind == "say" else "tool_use"
-        return [
-            *events,
-            {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage},
-            {"type": "message_stop"},
-        ]
+        events.append({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage})
+        events.append({"type": "message_stop"})
+        return events
+
+
+def _options(launch: Launch) -> list[str]:
+    options = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+    if launch.setup.model:
+        options += ["--model", launch.setup.model]
+    if launch.resume:
+        options += ["--resume", launch.resume]
+    if launch.person_refuses:
+        options += ["--permission-prompt-tool", "stdio"]
+    if launch.unrestricted:
+        options += ["--allowedTools", "Bash,Edit,Write,Read"]
+    return options
+
+
+def _send(to_host: IO[str], message: Json) -> None:
+    print(json.dumps(message), file=to_host, flush=True)
+
+
+def _follow_turn(from_host: IO[str], to_host: IO[str], run: Run) -> None:
+    """Record the host's output up to the turn's result, and refuse whatever it asks permission for."""
+    for line in from_host:
+        event = jsonl.parse(line)
+        if not event:
+            run.warnings.append(line.strip())
+        elif event.get("subtype") == "informational":
+            run.notices.append(event.get("content", ""))
+        elif event.get("type") == "control_request":
+            refusal = {"subtype": "success", "request_id": event["request_id"], "response": _A_PERSONS_NO}
+            _send(to_host, {"type": "control_response", "response": refusal})
+        elif event.get("type") == "result":
+            run.session = event["session_id"]
+            run.answers.append(event.get("result", ""))
+            return
 
 
 def _blocks(move: Move) -> list[tuple[Json, Json]]:
-    first = move.arguments[0]
+    """Return the opening and the one delta of each content block."""
     if move.kind == "say":
-        return [({"type": "text", "text": ""}, {"type": "text_delta", "text": first})]
-    calls: list[tuple[str, object]] = [("Bash", {"command": command}) for command in move.arguments]
+        return [({"type": "text", "text": ""}, {"type": "text_delta", "text": move.arguments[0]})]
+    blocks = []
+    for tool, arguments in _calls(move):
+        opening = {"type": "tool_use", "id": new_id("toolu_"), "name": tool, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
+        blocks.append((opening, delta))
+    return blocks
+
+
+def _calls(move: Move) -> list[tuple[str, object]]:
+    """Return the tool and the arguments of each call."""
+    first = move.arguments[0]
     if move.kind == "write":
-        calls = [("Write", {"file_path": first, "content": move.arguments[1] + "\n"})]
-    elif move.kind == "skill":
-        calls = [("Skill", {"skill": first})]
-    elif move.kind == "delegate":
-        calls = [("Agent", {"description": "Help", "prompt": f"{SUBAGENT_MARK} {first}", "run_in_background": False})]
-    elif move.kind == "structured":
-        calls = [("StructuredOutput", json.loads(first))]
-    return [
-        (
-            {"type": "tool_use", "id": f"toolu_{os.urandom(8).hex()}", "name": tool, "input": {}},
-            {"type": "input_json_delta", "partial_json": json.dumps(arguments)},
-        )
-        for tool, arguments in calls
-    ]
+        return [("Write", {"file_path": first, "content": move.arguments[1] + "\n"})]
+    if move.kind == "skill":
+        return [("Skill", {"skill": first})]
+    if move.kind == "delegate":
+        return [("Agent", {"description": "Help", "prompt": f"{SUBAGENT_MARK} {first}", "run_in_background": False})]
+    if move.kind == "structured":
+        return [("StructuredOutput", json.loads(first))]
+    return [("Bash", {"command": command}) for command in move.arguments]

@@ -74,6 +74,9 @@ class CodexBuilder(Builder):
     def bookkeeping(self, size: int) -> Self:
         return self._line("response_item", {"type": "reasoning", "encrypted_content": "x" * size})
 
+    def payload(self, **fields: object) -> Json:
+        return super().payload(model=self.model) | fields
+
     def edit_payload(self, path: str, call_id: str = "") -> Json:
         patch = f"*** Begin Patch\n*** Update File: {path}\n+{FILE_CONTENTS}\n*** End Patch"
         return self.payload(tool_name="apply_patch", tool_input={"command": patch}, tool_use_id=call_id or new_id())

@@ -1,15 +1,14 @@
 """Running the cases on the hosts that are on PATH."""
 
-import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 
 from harness.base.errors import HarnessError, UsageError
-from harness.base.shapes import Json
 from harness.test_bed import memory_cases, scratch, wiring_cases
 from harness.test_bed.script import Failure
-from harness.test_bed.stage import Skipped, Stage
+from harness.test_bed.shapes import CaseResult, Status
+from harness.test_bed.stage import Skipped, Stage, skip_unless_present
 
 CASES: dict[str, Callable[[Stage], None]] = {
     "T1": wiring_cases.install,
@@ -23,25 +22,32 @@ CASES: dict[str, Callable[[Stage], None]] = {
 }
 
 
-def run(names: list[str], hosts: list[str]) -> Iterator[Json]:
-    names = [name.upper() for name in names] or list(CASES)
-    if unknown := [name for name in names if name not in CASES]:
-        raise UsageError(f"There is no case {unknown[0]}. The cases are {', '.join(CASES)}.")
-    return (run_case(name, host) for name in names for host in hosts)
+def run(names: list[str], hosts: list[str]) -> Iterator[CaseResult]:
+    """Check the names at once, and run each case as its result is asked for. No names means every case."""
+    chosen = [name.upper() for name in names] or list(CASES)
+    for name in chosen:
+        if name not in CASES:
+            raise UsageError(f"There is no case {name}. The cases are {', '.join(CASES)}.")
+    return (run_case(name, host) for name in chosen for host in hosts)
 
 
-def run_case(name: str, host: str, broken_hook: str = "") -> Json:
-    started, status, detail = time.monotonic(), "passed", ""
+def run_case(name: str, host: str, broken_hook: str = "") -> CaseResult:
+    case = CASES[name]
+    started = time.monotonic()
+    status, detail = _attempt(case, host, broken_hook)
+    seconds = round(time.monotonic() - started, 1)
+    return {"case": name, "title": case.__name__, "host": host, "status": status, "detail": detail, "seconds": seconds}
+
+
+def _attempt(case: Callable[[Stage], None], host: str, broken_hook: str) -> tuple[Status, str]:
     try:
-        if not shutil.which(host):
-            raise Skipped(f"`{host}` is not on PATH")
+        skip_unless_present(host)
         with scratch.fresh() as place:
-            CASES[name](Stage(place, host, broken_hook))
+            case(Stage(place, host, broken_hook))
     except Skipped as reason:
-        status, detail = "skipped", str(reason)
+        return "skipped", str(reason)
     except (Failure, HarnessError) as failure:
-        status, detail = "failed", str(failure)
+        return "failed", str(failure)
     except (OSError, LookupError, ValueError, subprocess.SubprocessError) as error:
-        status, detail = "failed", f"the host did not behave as scripted ({type(error).__name__}: {error})"
-    result = {"case": name, "title": CASES[name].__name__, "host": host, "status": status, "detail": detail}
-    return result | {"seconds": round(time.monotonic() - started, 1)}
+        return "failed", f"the host did not behave as scripted ({type(error).__name__}: {error})"
+    return "passed", ""

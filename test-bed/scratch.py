@@ -17,25 +17,38 @@ from harness import hosts
 from harness.project.paths import PACKAGE, USER_FOLDER
 from harness.test_bed.script import expect
 
-_PATIENCE = 90
+_PATIENCE = 90  # seconds
 
 
 class Scratch:
+    """A git repository with one commit, and a HOME of its own."""
+
     def __init__(self, folder: Path, name: str = "seed shop") -> None:
-        self.folder, self.home, self.project = folder, folder / "home", folder / name
+        self.folder = folder
+        self.home = folder / "home"
+        self.project = folder / name
         self.launchers = self.home / USER_FOLDER / "bin"
+        self.variables = {
+            "PATH": f"{folder}/bin:/usr/bin:/bin",
+            "HOME": str(self.home),
+            "LANG": "C.UTF-8",
+            "TMPDIR": str(folder / "tmp"),
+            "SHELL": "/bin/bash",
+        }
         for each in (self.home, self.project / "src", folder / "tmp", folder / "bin"):
             each.mkdir(parents=True)
-        # Links to just these, so that the agent cannot find `harness` by luck.
-        for program in (*hosts.NAMES, "node", "git"):
-            if found := shutil.which(program):
-                (folder / "bin" / program).symlink_to(os.path.realpath(found))
-        self.variables = {"PATH": f"{folder}/bin:/usr/bin:/bin", "HOME": str(self.home), "LANG": "C.UTF-8"}
-        self.variables |= {"TMPDIR": str(folder / "tmp"), "SHELL": "/bin/bash"}
+        self._link_programs()
         (self.home / ".gitconfig").write_text("[user]\nname = Test Bed\nemail = test-bed@example.invalid\n")
-        (self.project / "src/cart.py").write_text("TOTAL = 0\n")
+        self.put("src/cart.py", "TOTAL = 0\n")
         self.git("init", "--quiet", "--initial-branch=main")
         self.commit("Start the shop")
+
+    def _link_programs(self) -> None:
+        """Put just these on the PATH, so that the agent cannot find `harness` by luck."""
+        executables = [hosts.facts(host).EXECUTABLE for host in hosts.NAMES]
+        for program in (*executables, "node", "git"):
+            if found := shutil.which(program):
+                (self.folder / "bin" / program).symlink_to(os.path.realpath(found))
 
     def run(
         self, *command: str | Path, cwd: Path | None = None, stdin: str = "", **variables: str
@@ -62,21 +75,15 @@ class Scratch:
     def attempt(
         self, *arguments: str, cwd: Path | None = None, stdin: str = "", **variables: str
     ) -> subprocess.CompletedProcess[str]:
-        """Runs this very installation, which a `pip install --user` one would not find under another HOME."""
-        folders = [os.path.dirname(PACKAGE), *(folder for folder in sys.path if folder.endswith("-packages"))]
-        return self.run(
-            sys.executable,
-            "-P",
-            "-m",
-            "harness",
-            *arguments,
-            cwd=cwd,
-            stdin=stdin,
-            PYTHONPATH=":".join(folders),
-            **variables,
-        )
+        """Run a harness command that may fail."""
+        # A `pip install --user` installation would not find itself under another HOME.
+        libraries = [folder for folder in sys.path if folder.endswith("-packages")]
+        search_path = os.pathsep.join([os.path.dirname(PACKAGE), *libraries])
+        command = [sys.executable, "-P", "-m", "harness", *arguments]
+        return self.run(*command, cwd=cwd, stdin=stdin, PYTHONPATH=search_path, **variables)
 
     def harness(self, *arguments: str, cwd: Path | None = None, **variables: str) -> str:
+        """Run a harness command that must succeed, and return its output."""
         done = self.attempt(*arguments, cwd=cwd, stdin="", **variables)
         expect(done.returncode == 0, f"`harness {arguments[0]}` failed: {done.stderr.strip() or done.stdout}")
         return done.stdout
@@ -85,8 +92,10 @@ class Scratch:
         return json.loads(self.harness(*arguments, "--json", cwd=cwd, **variables))
 
     def worktree(self, branch: str) -> Path:
-        self.git("worktree", "add", "--quiet", "-b", branch, str(self.folder / "side tree"))
-        return self.folder / "side tree"
+        """Add a worktree on a new branch, and return its folder."""
+        folder = self.folder / "side tree"
+        self.git("worktree", "add", "--quiet", "-b", branch, str(folder))
+        return folder
 
     def put(self, path: str, text: str) -> Path:
         target = self.project / path
@@ -95,12 +104,13 @@ class Scratch:
         return target
 
     def prefix_launcher(self, line: str) -> None:
+        """Make this line of shell the first that every hook runs."""
         launcher = self.launchers / "harness-hook"
         launcher.write_text(launcher.read_text().replace("\n", f"\n{line}\n", 1))
 
     @contextlib.contextmanager
     def start(self, command: list[str], cwd: Path, variables: dict[str, str]) -> Iterator[subprocess.Popen[str]]:
-        """A host, which is ended with all that it started. Its stderr goes into its stdout."""
+        """Start a program, and afterwards end it with all that it started. Its stderr goes into its stdout."""
         with subprocess.Popen(
             command,
             cwd=cwd,
@@ -123,6 +133,7 @@ class Scratch:
 
 @contextlib.contextmanager
 def fresh(name: str = "seed shop") -> Iterator[Scratch]:
+    """Yield a new scratch project, and remove it afterwards."""
     # Not under /tmp, which Codex's sandbox lets every command write to.
     base = "/var/tmp" if os.access("/var/tmp", os.W_OK) else None
     with tempfile.TemporaryDirectory(prefix="harness-test-bed-", dir=base, ignore_cleanup_errors=True) as folder:

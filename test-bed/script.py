@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.base.shapes import Json
+from harness.test_bed.shapes import MoveKind
 
 
 @dataclass
 class Move:
     """One reply. `tokens` is the size of the context that it reports, which the hosts believe."""
 
-    kind: str
+    kind: MoveKind
     arguments: tuple[str, ...]
     tokens: int = 1000
 
@@ -21,12 +22,12 @@ def say(text: str, tokens: int = 1000) -> Move:
 
 
 def shell(*commands: str, tokens: int = 1000) -> Move:
-    """Several commands are parallel calls."""
+    """Run commands. Several are parallel calls."""
     return Move("shell", commands, tokens)
 
 
 def write(path: str | Path, line: str, tokens: int = 1000) -> Move:
-    """A new file, through the host's own edit tool."""
+    """Make a file through the host's own edit tool."""
     return Move("write", (str(path), line), tokens)
 
 
@@ -35,12 +36,12 @@ def load_skill(name: str) -> Move:
 
 
 def delegate(brief: str) -> Move:
-    """Starts a subagent, whose own moves are the script's `for_subagent`."""
+    """Start a subagent, whose own moves are the script's `for_subagent`."""
     return Move("delegate", (brief,))
 
 
 def structured(reply: object) -> Move:
-    """The answer to a request that has a schema."""
+    """Answer a request that has a schema."""
     return Move("structured", (json.dumps(reply),))
 
 
@@ -54,18 +55,22 @@ class Run:
     notices: list[str] = field(default_factory=list)  # what hooks told the user, where the host reports it
 
     def seen(self, request: int = -1) -> str:
-        """All the text that the model got in one request."""
+        """Return all the text that the model got in one request."""
         return "\n".join(_strings(self.requests[request]))
 
 
 def _strings(value: object) -> list[str]:
-    if isinstance(value, dict | list):
-        return [text for item in (value.values() if isinstance(value, dict) else value) for text in _strings(item)]
-    return [value] if isinstance(value, str) else []
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, dict):
+        return _strings(list(value.values()))
+    if isinstance(value, list):
+        return [text for item in value for text in _strings(item)]
+    return []
 
 
 class Failure(Exception):
-    pass
+    """Something that the test-bed expected did not happen."""
 
 
 def expect(condition: object, otherwise: str) -> None:

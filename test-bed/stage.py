@@ -12,11 +12,20 @@ from harness.test_bed.codex import Codex
 from harness.test_bed.driver import Driver
 from harness.test_bed.scratch import Scratch
 
-DRIVERS: dict[str, type[Claude | Codex]] = {"claude": Claude, "codex": Codex}
+DRIVERS: dict[str, type[Driver]] = {Claude.name: Claude, Codex.name: Codex}
 
 
 class Skipped(Exception):
-    pass
+    """A case cannot run on this machine."""
+
+
+def is_present(host: str) -> bool:
+    return shutil.which(hosts.facts(host).EXECUTABLE) is not None
+
+
+def skip_unless_present(host: str) -> None:
+    if not is_present(host):
+        raise Skipped(f"`{hosts.facts(host).EXECUTABLE}` is not on PATH")
 
 
 @dataclass
@@ -26,25 +35,30 @@ class Stage:
     broken_hook: str = ""  # made to do nothing, to show that a case can fail
 
     def install(self, *assignments: str) -> Driver:
-        self.scratch.harness("init", "--yes", *(word for each in assignments for word in ("--set", each)))
+        """Run `init` with these slots, commit what it wrote, and return the host's driver."""
+        options = [word for assignment in assignments for word in ("--set", assignment)]
+        self.scratch.harness("init", "--yes", *options)
         self.scratch.commit("Add harness")
         if self.broken_hook:
             self.scratch.prefix_launcher(f'[ "$2" != {self.broken_hook} ] || exit 0')
         return self.driver(self.host)
 
     def driver(self, host: str) -> Driver:
-        if not shutil.which(host):
-            raise Skipped(f"`{host}` is not on PATH")
+        """Make a host trust the project and its present hooks, and return its driver."""
+        skip_unless_present(host)
         driver = DRIVERS[host](self.scratch)
         driver.trust()
         return driver
 
     def other_driver(self) -> Driver:
-        return self.driver(next(host for host in hosts.NAMES if host != self.host))
+        """Return the driver of another host that is on PATH."""
+        others = [host for host in hosts.NAMES if host != self.host]
+        return self.driver(next(filter(is_present, others), others[0]))
 
     def plant(self, kind: str, summary: str, *, details: str = "", days_old: float = 0) -> str:
-        """An entry as it would stand had it been saved that long ago. Returns its id."""
+        """Store an entry as if it had been saved that long ago, and return its id."""
         entry = entries.make(kind, {"summary": summary, "details": details}, ts=clock.ago(days_old * clock.DAY))
         project = Project(str(self.scratch.project))
-        jsonl.append(places.shared_file(project) if kind == "decision" else places.recall_files(project)[0], [entry])
+        observations, _ = places.recall_files(project)
+        jsonl.append(places.shared_file(project) if kind == "decision" else observations, [entry])
         return str(entry["id"])

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Self
 
+from harness.test_bed.bench import data, timing
 from harness.test_bed.builder import Builder
 from harness.test_bed.transcripts import BUILDERS
 
@@ -29,4 +30,12 @@ class Transcript(Builder):
 
 
 MOVED: dict[str, str] = {}
-NAMES: dict[str, dict[str, object]] = {"harness.test_bed.transcripts": {"Transcript": Transcript}}
+NAMES: dict[str, dict[str, object]] = {
+    "harness.test_bed.benchmark": {
+        "Size": data.Size,
+        "SIZES": data.SIZES,
+        "Job": timing.Job,
+        "peak_mb": timing.peak_mb,
+    },
+    "harness.test_bed.transcripts": {"Transcript": Transcript},
+}

@@ -1,0 +1,109 @@
+"""Made-up memory, rules and past sessions, at the sizes that the benchmark states."""
+
+import random
+import shutil
+from dataclasses import dataclass
+
+from harness import hosts
+from harness.base import clock, jsonl
+from harness.base.shapes import Json
+from harness.memory import entries, places
+from harness.project.paths import Project
+from harness.session.folder import Session
+from harness.test_bed import transcripts
+from harness.test_bed.scratch import Scratch
+
+MB = 1024 * 1024
+PAST_SESSION = "past"
+SKILL = "tdd"
+_ARCHIVED_MONTHS = 20
+_TURNS_OF_A_SESSION = 13  # about 50 calls
+_SKILL_LOGS = 1000  # at most
+_LINES_OF_A_SKILL_LOG = 100
+_TOPICS = (
+    "cart total refund ledger invoice coupon tax search index cache session token retry webhook queue export import"
+)
+
+
+@dataclass
+class Size:
+    recall: int
+    archived: int
+    transcript: int  # bytes
+    rules: int
+    sessions: int
+
+
+SIZES = {
+    "usual": Size(recall=100, archived=1000, transcript=2 * MB, rules=5, sessions=20),
+    "stated": Size(recall=2000, archived=100_000, transcript=200 * MB, rules=50, sessions=2000),
+}
+
+
+def fill(place: Scratch, size: Size) -> None:
+    """Install harness, and give the project that much of everything but the live transcript."""
+    place.put("pyproject.toml", "[tool.black]\n")
+    place.harness("init", "--yes", "--set", "format_on_edit=true")
+    project = Project(str(place.project))
+    _add_notes(project, size)
+    jsonl.append(project.committed("rules.jsonl"), [_rule(number) for number in range(size.rules)])
+    _add_sessions(place, project, size.sessions)
+    _add_skill_logs(project, min(size.sessions, _SKILL_LOGS))
+
+
+def _add_notes(project: Project, size: Size) -> None:
+    chance = random.Random(1)
+    observations, _ = places.recall_files(project)
+    jsonl.append(observations, [_note(number, chance.uniform(0, 28), chance) for number in range(size.recall)])
+    for months_back in range(_ARCHIVED_MONTHS):
+        days_old = 40 + 30 * months_back
+        notes = [_note(number, days_old, chance) for number in range(size.archived // _ARCHIVED_MONTHS)]
+        month = notes[0]["ts"][:7]
+        jsonl.append(f"{places.archive_folder(project)}/{month}.jsonl", notes)
+
+
+def _note(number: int, days_old: float, chance: random.Random) -> Json:
+    """Return a row with a few common words and many rare ones, as real text has."""
+    words = chance.choices(_TOPICS.split(), k=3)
+    words += [f"word{int(chance.paretovariate(0.4)) % 20_000}" for _ in range(16)]
+    is_glob = number % 50 == 0
+    fields = {
+        "summary": " ".join(words[:9]),
+        "details": " ".join(words[9:]),
+        "feature": words[0],
+        "tags": [],
+        "files": [f"lib/{words[1]}/**/*.py" if is_glob else f"src/{words[1]}/m{number % 500}.py"],
+        "source": "manual",
+    }
+    return entries.make(chance.choice(entries.NOTE_KINDS), fields, ts=clock.ago(days_old * clock.DAY))
+
+
+def _rule(number: int) -> dict[str, str]:
+    if number % 2:
+        return {"id": f"R-{number}", "because": "no", "path": f"gen{number}/**"}
+    return {"id": f"R-{number}", "because": "no", "command": f"tool{number} run"}
+
+
+def _add_sessions(place: Scratch, project: Project, count: int) -> None:
+    """Import one session and copy it whole. Importing each would take minutes, and add a snapshot for each."""
+    log = transcripts.begin(hosts.NAMES[0], place.folder / "past.jsonl", PAST_SESSION, place.project)
+    for number in range(_TURNS_OF_A_SESSION):
+        log.turn(number)
+    place.harness("import", str(log.path))
+    imported = Session(project, PAST_SESSION)
+    for number in range(count - 1):
+        shutil.copytree(imported.folder, Session(project, f"{PAST_SESSION}-{number}").folder)
+
+
+def _add_skill_logs(project: Project, count: int) -> None:
+    row = {
+        "timestamp": clock.now(),
+        "skill": SKILL,
+        "phase": "red",
+        "final_status": "pass",
+        "message": "",
+        "duration_ms": 9,
+    }
+    for number in range(count):
+        path = project.personal(f"metrics/sessions/{PAST_SESSION}-{number}.jsonl")
+        jsonl.append(path, [row] * _LINES_OF_A_SKILL_LOG)

@@ -1,0 +1,19 @@
+"""The test-bed's data, for the checker."""
+
+from typing import Literal, TypedDict
+
+MoveKind = Literal["say", "shell", "write", "skill", "delegate", "structured"]
+
+Purpose = Literal["main", "subagent", "summary", "aside"]
+"""Why a host asks the model. `aside` is whatever else it asks, such as a title."""
+
+Status = Literal["passed", "failed", "skipped"]
+
+
+class CaseResult(TypedDict):
+    case: str
+    title: str
+    host: str
+    status: Status
+    detail: str  # why it did not pass
+    seconds: float
