@@ -1,0 +1,53 @@
+"""Our commands inside the real Codex's sandbox, with a model that calls its tools directly."""
+
+import pytest
+
+from harness.test_bed.driver import Setup
+from harness.test_bed.script import say, shell
+from harness.test_bed.stage import Stage
+
+DIRECT = Setup("a model that calls its tools directly", 244_800, model="gpt-5.5")
+READ_ONLY = Setup("a read-only sandbox", DIRECT.point, DIRECT.model, {"sandbox_mode": "read-only"})
+
+
+@pytest.fixture
+def host():
+    return "codex"
+
+
+def seen_after(codex, commands, **options):
+    script = [shell(f"{codex.harness} {command}") for command in commands]
+    return codex.run("Work", [*script, say("Done.")], **options).seen()
+
+
+def test_a_note_can_be_fetched_under_a_read_only_sandbox(stage):
+    codex = stage.install()
+    note = stage.plant("observation", "A note", details="THE-BODY")
+    assert "THE-BODY" in seen_after(codex, [f"recall {note}"], setup=READ_ONLY)
+
+
+def test_the_model_is_told_why_a_read_only_sandbox_saves_nothing(stage):
+    seen = seen_after(stage.install(), ["remember 'Kept'"], setup=READ_ONLY)
+    assert "Not saved. Read-only file system" in seen
+
+
+def test_the_cap_on_fetches_holds_in_a_worktree(stage):
+    codex = stage.install()
+    notes = [stage.plant("observation", "A note", details=f"BODY-{number}") for number in range(4)]
+    seen = seen_after(codex, [f"recall {note}" for note in notes], setup=DIRECT, cwd=stage.scratch.worktree("side"))
+    assert "BODY-2" in seen
+    assert "BODY-3" not in seen
+
+
+def test_what_is_saved_in_a_worktree_reaches_the_checkout(stage):
+    codex = stage.install()
+    place = stage.scratch
+    saving = [
+        "remember 'From the side' --kind decision",
+        "scratchpad --next 'Side step'",
+        "log a --phase b --status pass",
+    ]
+    seen_after(codex, saving, setup=DIRECT, cwd=place.worktree("side"))
+    assert "From the side" in place.harness("recall")
+    assert "Side step" in place.harness("scratchpad")
+    assert place.json("pass-rate", "a")["pass"] == 1
