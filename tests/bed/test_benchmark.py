@@ -5,7 +5,6 @@ import sys
 import pytest
 
 from harness import hosts
-from harness.project.paths import Project
 from harness.test_bed.bench import data, measure, report
 from harness.test_bed.script import Failure
 from tests.support import expect_hook_error
@@ -57,7 +56,7 @@ def test_the_made_up_data_is_what_harness_reads(bare):
 
 
 def test_a_failed_hook_voids_the_figures(agent):
+    expect_hook_error(agent.place, "")
     agent.place.run("sh", "-c", agent.command("stop"), stdin="not json")
     with pytest.raises(Failure, match="its time means nothing"):
         measure.fail_on_hook_errors(agent.place)
-    expect_hook_error(agent.place, "")

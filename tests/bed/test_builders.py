@@ -45,7 +45,7 @@ def test_a_shell_payload_is_read_as_that_command(log):
 
 def test_an_edit_payload_is_read_as_that_file(log):
     event = hosts.payloads(log.host).read(log.edit_payload("src/a.py"))
-    assert event.paths == [str(log.cwd / "src/a.py")]
+    assert event.edits == [str(log.cwd / "src/a.py")]
 
 
 def test_the_released_class_can_still_be_extended(host, tmp_path):

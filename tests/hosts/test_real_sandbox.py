@@ -4,7 +4,6 @@ import pytest
 
 from harness.test_bed.driver import Setup
 from harness.test_bed.script import say, shell
-from harness.test_bed.stage import Stage
 
 DIRECT = Setup("a model that calls its tools directly", 244_800, model="gpt-5.5")
 READ_ONLY = Setup("a read-only sandbox", DIRECT.point, DIRECT.model, {"sandbox_mode": "read-only"})
