@@ -1,6 +1,8 @@
-"""Moving entries that are due into monthly files."""
+"""Moving entries that are due into monthly files. Lines move byte for byte, so nothing in them is lost."""
 
 from __future__ import annotations
+
+import codecs
 
 from harness.base import files, jsonl
 from harness.base.locks import COMMAND_PATIENCE, locked
@@ -8,30 +10,43 @@ from harness.memory import entries, places, store
 
 
 def move_due(memory: store.Memory, patience: float = COMMAND_PATIENCE) -> int:
-    """An entry is in the archive before it leaves recall, and is not added twice, so a kill at any point is safe."""
-    moved = 0
+    """Archive what is due, and return how many entries left recall."""
     with locked(places.lock_file(memory.project), patience):
-        for path in places.recall_files(memory.project):
-            kept, due = _split(memory, path)
-            for month, lines in due.items():
-                target = f"{places.archive_folder(memory.project)}/{month}.jsonl"
-                present = set(files.read_bytes(target).split(b"\n"))
-                if missing := [line + b"\n" for line in dict.fromkeys(lines) if line not in present]:
-                    files.append(target, b"".join(missing), durable=True)
-                moved += len(lines)
-            if due:
-                files.replace(path, b"".join(line + b"\n" for line in kept), durable=True)
-    return moved
+        return sum(_move_due_from(memory, path) for path in places.recall_files(memory.project))
 
 
-def _split(memory: store.Memory, path: str) -> tuple[list[bytes], dict[str, list[bytes]]]:
-    """Lines move byte for byte, so unknown keys and lines that do not parse survive."""
+def _move_due_from(memory: store.Memory, path: str) -> int:
     kept: list[bytes] = []
     due: dict[str, list[bytes]] = {}
-    for line in files.read_bytes(path).removeprefix(b"\xef\xbb\xbf").split(b"\n"):
-        row = jsonl.parse(line)
-        if row and memory.is_due(entries.complete(row)) and row["ts"][:7].replace("-", "", 1).isdigit():
-            due.setdefault(row["ts"][:7], []).append(line)
+    for line in files.read_bytes(path).removeprefix(codecs.BOM_UTF8).split(b"\n"):
+        if month := _month_if_due(memory, line):
+            due.setdefault(month, []).append(line)
         elif line.strip():
             kept.append(line)
-    return kept, due
+    # An entry is in the archive before it leaves recall, and is not added twice, so a kill at any point is safe.
+    for month, lines in due.items():
+        _append_missing(f"{places.archive_folder(memory.project)}/{month}.jsonl", lines)
+    if due:
+        files.replace(path, _joined(kept), durable=True)
+    return sum(len(lines) for lines in due.values())
+
+
+def _month_if_due(memory: store.Memory, line: bytes) -> str | None:
+    row = jsonl.parse(line)
+    if not row:
+        return None
+    entry = entries.complete(row)
+    month = entry["ts"][:7]
+    is_fit_for_a_file_name = month.replace("-", "", 1).isdigit()
+    return month if is_fit_for_a_file_name and memory.is_due(entry) else None
+
+
+def _append_missing(path: str, lines: list[bytes]) -> None:
+    present = set(files.read_bytes(path).split(b"\n"))
+    missing = [line for line in dict.fromkeys(lines) if line not in present]
+    if missing:
+        files.append(path, _joined(missing), durable=True)
+
+
+def _joined(lines: list[bytes]) -> bytes:
+    return b"".join(line + b"\n" for line in lines)

@@ -9,25 +9,26 @@ from harness.memory import entries
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json
+    from harness.memory.shapes import Entry
 
 _IN_THE_LINE = ("id", "kind", "feature", "retired", "superseded_by", "personal")
 
 
-def body(entry: Json) -> str:
-    """Stored text is indented, so none of it can pass for a line of ours."""
+def body(entry: Entry) -> str:
+    """Return the manifest line and each other key that has a value, indented so that none passes for our line."""
     lines = [entries.line(entry)]
     for key, value in entry.items():
         if key in _IN_THE_LINE or value in (None, "", []):
             continue
         if isinstance(value, list):
-            lines += [f"  {key}:", *(f"    - {_item(item)}" for item in value)]
+            lines.append(f"  {key}:")
+            lines.extend(f"    - {_as_text(item)}" for item in value)
         else:
-            lines.append(f"  {key}: {_item(value)}")
+            lines.append(f"  {key}: {_as_text(value)}")
     return "\n".join(printable(line).replace("\n", "\n      ") for line in lines)
 
 
-def _item(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, dict):
-        return "; ".join(f"{key}: {_item(item)}" for key, item in value.items() if item not in (None, ""))
+        return "; ".join(f"{key}: {_as_text(item)}" for key, item in value.items() if item not in (None, ""))
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -147,9 +147,9 @@ def quoted(text: str, limit: int) -> str:
     return '"' + one_line(text, limit).replace('"', "'").replace("\\", "/") + '"'
 
 
-def label(entry: Entry) -> str:
-    """Return the id in brackets, as a manifest line starts."""
-    return f"[{_token(entry['id'])}]"
+def shown_id(entry: Entry) -> str:
+    """Return the id as a manifest line shows it."""
+    return _token(entry["id"])
 
 
 def line(entry: Entry) -> str:
@@ -157,7 +157,7 @@ def line(entry: Entry) -> str:
     feature = _token(entry.get("feature") or "none")  # a row straight from `make` may have none
     kind = _token(entry["kind"])
     date = _token(entry["ts"][:10])
-    text = f"{label(entry)} feature={feature} kind={kind} date={date} focus={quoted(headline(entry), 80)}"
+    text = f"[{shown_id(entry)}] feature={feature} kind={kind} date={date} focus={quoted(headline(entry), 80)}"
     if entry.get("superseded_by"):
         return f"{text} (superseded by {_token(entry['superseded_by'])})"
     if entry.get("retired"):

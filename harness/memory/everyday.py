@@ -42,6 +42,7 @@ _CHINESE_COMMON = (
 
 
 def weight(term: str) -> float:
+    """Return 1 for a telling stem, and less for an everyday one."""
     if not term.isascii():
         return 0.25 if term in _CHINESE_COMMON else 0.6  # pairs overlap, so a word gives several
     if len(term) == 1 or term.isdigit() or _is_in(_EMPTY, term):
@@ -50,6 +51,6 @@ def weight(term: str) -> float:
 
 
 def _is_in(listing: str, term: str) -> bool:
-    """Stemming just the words that start alike spares every prompt from stemming them all."""
+    # Stemming just the words that start alike spares every prompt from stemming them all.
     rests = listing.replace("\n", " ").split(f" {term}")[1:]
     return any(stem(term + rest.partition(" ")[0]) == term for rest in rests)

@@ -1,4 +1,7 @@
-"""Finding the decisions and failures that bear on a prompt or a file. Both run every turn, so they read digests."""
+"""Finding the decisions and failures that bear on a prompt or a file.
+
+Both run every turn, so they search a cached digest, and import what reads memory only to rebuild it.
+"""
 
 from __future__ import annotations
 
@@ -10,101 +13,149 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from harness.base.shapes import Json
+    from harness.memory.shapes import Note
     from harness.project.paths import Project
 
 MOST_HINTS = 3
-_PAST = ("last time", "previously", "earlier", "we decided", "did we", "remind me", "之前", "上次", "以前")
-_BAR, _BAR_FOR_THE_PAST = 1.0, 0.75  # one telling word in a headline, or a few common ones
+_MOST_CANDIDATES = 20  # more than are shown, since a session may have seen the first ones
 _MOST_TERMS = 60
+_ABOUT_THE_PAST = ("last time", "previously", "earlier", "we decided", "did we", "remind me", "之前", "上次", "以前")
+_BAR = 1.0  # one telling word in a headline, or a few common ones
+_BAR_FOR_THE_PAST = 0.75
+_SHARE_OF_THE_BEST = 0.7
+_DETAILS_FOLLOW = "|"
 
 
 class _Digest:
-    """A cached text: rows of `key<TAB>place` to search, then the manifest lines, newest first, at those places."""
+    """A cached text: the number of notes, rows of `key<TAB>place`, a NUL, and the manifest lines, newest first.
 
-    def __init__(self, project: Project, days: float, name: str, describe: Callable[[Json], list[str]]) -> None:
-        def build(outdated: bytes) -> bytes:
-            from harness.memory import entries
-            from harness.memory.store import Memory
+    A place is the offset of a note's line, so a lower place is a newer note.
+    """
 
-            notes = [entry for entry in Memory(project, days).live if entry["kind"] in ("decision", "failure")]
-            keys, lines = [], bytearray()
-            for entry in sorted(notes, key=lambda entry: str(entry["ts"]), reverse=True):
-                keys += [f"\n{key}\t{len(lines)}" for key in describe(entry)]
-                lines += f"{entries.line(entry)}\n".encode(errors="replace")
-            return f"{len(notes)}{''.join(keys)}\n\0".encode(errors="replace") + lines
-
-        self._text = cached(project, name, note_sources(project), build)
-        self._end = self._text.index(b"\0")
+    def __init__(self, project: Project, days: float, name: str, keys_of: Callable[[Note], list[str]]) -> None:
+        self._text = cached(project, name, note_sources(project), lambda _: _digest_text(project, days, keys_of))
+        self._end_of_rows = self._text.index(b"\0")
         self.total = int(self._text[: self._text.index(b"\n")])
 
     def rows(self, needle: str, most: int = 10_000) -> list[tuple[str, int]]:
-        """Each key from where `needle` starts, with its place. None at all if over `most` hold it."""
-        text, wanted, found = self._text, needle.encode(errors="replace"), []
-        at = text.find(wanted, 0, self._end)
-        while at >= 0:
-            end = text.index(b"\n", at + 1)
-            key, _, place = text[at:end].decode().rpartition("\t")
+        """Return each key from where `needle` starts, with its place, or nothing if over `most` hold it."""
+        wanted = needle.encode(errors="replace")
+        found = []
+        start = self._text.find(wanted, 0, self._end_of_rows)
+        while start >= 0:
+            end = self._text.index(b"\n", start + 1)
+            key, _, place = self._text[start:end].decode().rpartition("\t")
             found.append((key, int(place)))
             if len(found) > most:
                 return []
-            at = text.find(wanted, end, self._end)
+            start = self._text.find(wanted, end, self._end_of_rows)
         return found
 
-    def hint(self, place: int) -> tuple[str, str]:
-        start = self._end + 1 + place
-        line = self._text[start : self._text.index(b"\n", start)].decode()
-        return line[1:].partition("]")[0], line
+    def hints(self, places: list[int]) -> list[tuple[str, str]]:
+        """Return the id and the manifest line at each of the first places."""
+        found = []
+        for place in places[:_MOST_CANDIDATES]:
+            start = self._end_of_rows + 1 + place
+            end = self._text.index(b"\n", start)
+            entry_id, _, line = self._text[start:end].decode().partition("\t")
+            found.append((entry_id, line))
+        return found
+
+
+def _digest_text(project: Project, days: float, keys_of: Callable[[Note], list[str]]) -> bytes:
+    from harness.memory import entries
+    from harness.memory.store import Memory
+
+    notes = [entry for entry in Memory(project, days).live if entry["kind"] == "decision" or entry["kind"] == "failure"]
+    notes.sort(key=lambda note: note["ts"], reverse=True)
+    rows = [str(len(notes))]
+    lines = bytearray()
+    for note in notes:
+        rows.extend(f"{key}\t{len(lines)}" for key in keys_of(note))
+        lines += f"{entries.shown_id(note)}\t{entries.line(note)}\n".encode(errors="replace")
+    return "\n".join(rows).encode(errors="replace") + b"\n\0" + lines
 
 
 def for_prompt(project: Project, days: float, prompt: str) -> list[tuple[str, str]]:
-    """Ids with their manifest lines, best first."""
+    """Return the ids and manifest lines of the notes that share telling words with the prompt, best first."""
     from harness.memory import words
-    from harness.memory.everyday import weight
 
-    def describe(entry: Json) -> list[str]:
-        from harness.memory import entries
+    digest = _Digest(project, days, "prompt-hints", _word_keys)
+    terms = words.terms(prompt[:4000])[:_MOST_TERMS]
+    scores = _scores(digest, terms)
+    best = max(scores.values(), default=0)
+    bar = max(_bar(prompt, len(terms), digest.total), _SHARE_OF_THE_BEST * best)
+    places = [place for place, score in scores.items() if score >= bar]
+    places.sort(key=lambda place: (-scores[place], place))
+    return digest.hints(places)
 
-        about = " ".join([entries.headline(entry), str(entry.get("feature") or ""), *entries.listed(entry, "tags")])
-        main = words.terms(about[:2000])
-        more = [term for term in words.terms(str(entry.get("details") or "")[:1000]) if term not in main]
-        return [f" {' '.join(main)} | {' '.join(more)} "]
 
-    digest, wanted = _Digest(project, days, "prompt-hints", describe), words.terms(prompt[:4000])[:_MOST_TERMS]
+def _word_keys(note: Note) -> list[str]:
+    """Return one key: the terms of the headline, feature and tags, then those that only the details have."""
+    from harness.memory import entries, words
+
+    about = " ".join([entries.headline(note), str(note["feature"] or ""), *entries.listed(note, "tags")])
+    main = words.terms(about[:2000])
+    details = str(note["details"] or "")[:1000]
+    more = [term for term in words.terms(details) if term not in main]
+    return [f" {' '.join(main)} {_DETAILS_FOLLOW} {' '.join(more)} "]
+
+
+def _scores(digest: _Digest, terms: list[str]) -> dict[int, float]:
+    from harness.memory import everyday
+
+    # A word that many notes share says little about which one is meant.
+    few = max(digest.total // 50, 2)
+    too_many = max(digest.total // 8, 15)
     scores: dict[int, float] = {}
-    for term in wanted:
-        rows = digest.rows(f" {term} ", most=max(digest.total // 8, 15))
-        # A word that many notes share says little about which one is meant.
-        rarity = weight(term) * (1 if len(rows) <= max(digest.total // 50, 2) else 0.85)
-        for rest, place in rows:
-            scores[place] = scores.get(place, 0) + rarity * (1 if "|" in rest else 0.5)
-    bar = _BAR_FOR_THE_PAST if any(phrase in prompt.lower() for phrase in _PAST) else _BAR
-    # A long prompt, or a large memory, brings more matches by chance.
-    bar *= (max(len(wanted) / 12, 1) * max(digest.total / 100, 1)) ** 0.25
-    bar = max(bar, 0.7 * max(scores.values(), default=0))
-    best = sorted((place for place in scores if scores[place] >= bar), key=lambda place: (-scores[place], place))
-    return list(map(digest.hint, best[:20]))
+    for term in terms:
+        rows = digest.rows(f" {term} ", most=too_many)
+        weight = everyday.weight(term)
+        if len(rows) > few:
+            weight *= 0.85
+        for rest_of_key, place in rows:
+            is_main = _DETAILS_FOLLOW in rest_of_key
+            points = weight if is_main else weight / 2
+            scores[place] = scores.get(place, 0) + points
+    return scores
+
+
+def _bar(prompt: str, term_count: int, note_count: int) -> float:
+    """Return the score that a hint needs. A long prompt, or a large memory, brings more matches by chance."""
+    lowered = prompt.lower()
+    is_about_the_past = any(phrase in lowered for phrase in _ABOUT_THE_PAST)
+    bar = _BAR_FOR_THE_PAST if is_about_the_past else _BAR
+    chances = max(term_count / 12, 1) * max(note_count / 100, 1)
+    return bar * float(chances**0.25)
 
 
 def for_files(project: Project, days: float, paths: list[str]) -> list[tuple[str, str]]:
-    """Ids with their manifest lines, newest first. `paths` are relative to the project."""
-
-    def describe(entry: Json) -> list[str]:
-        from harness.memory import entries
-
-        names = [project.relative(name) for name in entries.listed(entry, "files") if name.isprintable()]
-        return [f"{_fixed_start(name)}\t{name}" for name in names]
-
-    digest, places = _Digest(project, days, "file-hints", describe), set[int]()
+    """Return the ids and manifest lines of the notes about these project-relative paths, newest first."""
+    digest = _Digest(project, days, "file-hints", lambda note: _file_keys(project, note))
+    places = set()
     for path in paths:
         parts = path.split("/")
         for depth in range(len(parts) + 1):
-            rows = digest.rows(f"\n{'/'.join(parts[:depth])}\t")
-            places.update(place for key, place in rows if globs.matches(key.partition("\t")[2], path))
-    return list(map(digest.hint, sorted(places)[:20]))
+            start = "/".join(parts[:depth])
+            for key, place in digest.rows(f"\n{start}\t"):
+                pattern = key.partition("\t")[2]
+                if globs.matches(pattern, path):
+                    places.add(place)
+    return digest.hints(sorted(places))
+
+
+def _file_keys(project: Project, note: Note) -> list[str]:
+    from harness.memory import entries
+
+    patterns = [project.relative(name) for name in entries.listed(note, "files") if name.isprintable()]
+    return [f"{_fixed_start(pattern)}\t{pattern}" for pattern in patterns]
 
 
 def _fixed_start(pattern: str) -> str:
-    """The folders before a glob's first wildcard, under which it is looked up."""
-    parts = pattern.removeprefix("./").rstrip("/").split("/")
-    return "/".join(parts[: next((at for at, part in enumerate(parts) if globs.is_glob(part)), None)])
+    """Return the folders before a glob's first wildcard, under which it is looked up."""
+    fixed = []
+    for part in pattern.removeprefix("./").rstrip("/").split("/"):
+        if globs.is_glob(part):
+            break
+        fixed.append(part)
+    return "/".join(fixed)

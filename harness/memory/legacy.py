@@ -10,48 +10,76 @@ if TYPE_CHECKING:
     from harness.base.shapes import Json
     from harness.project.paths import Project
 
+_PROGRESS_KEYS = {"last": "last_action", "next": "resume_hint", "files left": "files_remaining_list"}
+
 
 def notes(project: Project) -> list[Json]:
+    """Return the raw rows of its notes, its decision log, and the checkpoints' decisions that the log lacks."""
     rows = jsonl.read(places.flat_file(project)) + _logged_decisions(project)
-    logged = {(row.get("ts"), row.get("summary")) for row in rows if row.get("source") == "decision-log"}
-    for point in map(
-        files.read_json, places.checkpoint_files(project) + places.checkpoint_files(project, "/_archived")
-    ):
-        for item in point.get("decisions") or ():
-            if isinstance(item, dict) and (item.get("at"), item.get("decision")) not in logged:
-                details = f"Stage {item.get('stage')}, by {item.get('by')}."
-                rows.append(
-                    _decision(item.get("at"), point.get("feature"), item.get("decision"), details, "checkpoint")
-                )
+    logged = {_when_and_what(row) for row in rows if row.get("source") == "decision-log"}
+    for path in places.checkpoint_files(project) + places.checkpoint_files(project, "/_archived"):
+        decisions = _checkpoint_decisions(files.read_json(path))
+        rows.extend(row for row in decisions if _when_and_what(row) not in logged)
     return rows
 
 
 def checkpoint(project: Project, branch: str, feature: str | None) -> Json:
-    """Where this branch's feature stands. Its name there need not be the one that the branch gives."""
+    """Return the latest checkpoint of the branch, or else of the feature. It is empty if there is none."""
     points = [files.read_json(path) for path in places.checkpoint_files(project)]
-    matching = [point for point in points if branch and point.get("branch") == branch]
-    matching = matching or [point for point in points if feature and point.get("feature") == feature]
-    return max(matching, key=lambda point: str(point.get("last_activity_at")), default={})
+    of_branch = [point for point in points if branch and point.get("branch") == branch]
+    of_feature = [point for point in points if feature and point.get("feature") == feature]
+    return max(of_branch or of_feature, key=last_activity, default={})
+
+
+def last_activity(point: Json) -> str:
+    return str(point.get("last_activity_at"))
 
 
 def checkpoint_in_words(point: Json) -> str:
-    progress = point.get("stage_in_progress")
-    progress = progress if isinstance(progress, dict) else {}
+    progress = jsonl.object_at(point, "stage_in_progress")
     parts = [f"stage {point.get('current_stage')}"]
-    for label, key in (("last", "last_action"), ("next", "resume_hint"), ("files left", "files_remaining_list")):
-        if value := progress.get(key):
-            parts.append(f"{label}: {', '.join(map(str, value)) if isinstance(value, list) else value}")
+    for label, key in _PROGRESS_KEYS.items():
+        value = progress.get(key)
+        if isinstance(value, list):
+            value = ", ".join(map(str, value))
+        if value:
+            parts.append(f"{label}: {value}")
     return "; ".join(parts)
 
 
 def _logged_decisions(project: Project) -> list[Json]:
     rows = []
     for line in files.read_text(places.decision_log(project)).split("\n"):
-        cells = [cell.strip().replace("\0", "|") for cell in line.strip().replace("\\|", "\0").strip("|").split("|")]
-        if len(cells) >= 5 and cells[0][:4].isdigit():
-            details = f"Stage {cells[2]}, by {cells[3]}. Evidence: {' '.join(cells[5:]) or '—'}"
-            rows.append(_decision(cells[0], cells[1], cells[4], details, "decision-log"))
+        cells = _table_cells(line)
+        if len(cells) < 5 or not cells[0][:4].isdigit():
+            continue
+        ts, feature, stage, author, summary, *rest = cells
+        evidence = " ".join(rest) or "—"
+        details = f"Stage {stage}, by {author}. Evidence: {evidence}"
+        rows.append(_decision(ts, feature, summary, details, "decision-log"))
     return rows
+
+
+def _table_cells(line: str) -> list[str]:
+    """Return the cells of a Markdown row, in which an escaped bar is text."""
+    masked = line.strip().replace("\\|", "\0")
+    return [cell.strip().replace("\0", "|") for cell in masked.strip("|").split("|")]
+
+
+def _checkpoint_decisions(point: Json) -> list[Json]:
+    items = point.get("decisions")
+    if not isinstance(items, list):
+        return []
+    rows = []
+    for item in items:
+        if isinstance(item, dict):
+            details = f"Stage {item.get('stage')}, by {item.get('by')}."
+            rows.append(_decision(item.get("at"), point.get("feature"), item.get("decision"), details, "checkpoint"))
+    return rows
+
+
+def _when_and_what(row: Json) -> tuple[str, str]:
+    return str(row.get("ts")), str(row.get("summary"))
 
 
 def _decision(ts: object, feature: object, summary: object, details: str, source: str) -> Json:

@@ -8,80 +8,116 @@ from harness.project.messages import say
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from harness.base.shapes import Json
+    from harness.memory.shapes import Entry, Snapshot
     from harness.memory.store import Memory
 
-MOST_LINES, DECISION_LINES, AUTOMATIC_LINES = 15, 5, 3
+MOST_LINES = 15
+DECISION_LINES = 5  # kept for decisions, however old
+AUTOMATIC_LINES = 3
 TOKEN_CAP = 1000
+_MOST_PROBLEMS = 5
 
 
 class Manifest:
+    """`entries` are the chosen ones, of `total`: those of the branch's feature first, then the newest."""
+
     def __init__(self, memory: Memory) -> None:
-        project = memory.project
-        self._branch = project.branch
-        feature = project.feature_of(self._branch)
-        self._checkpoint = legacy.checkpoint(project, self._branch, feature)
+        self._branch = memory.project.branch
+        feature = memory.project.feature_of(self._branch)
+        self._checkpoint = legacy.checkpoint(memory.project, self._branch, feature)
+        # A checkpoint's name for the feature need not be the one that the branch gives.
         self._features = [name for name in (feature, self._checkpoint.get("feature")) if name]
         self._live = memory.live
         self.total = len(self._live)
-        self.entries = self._choose()
+        self.entries = self._ranked(_chosen(self._ranked(self._live)))
 
-    def _rank(self, entry: Json) -> tuple[bool, str]:
-        return entry.get("feature") in self._features, entry["ts"]
-
-    def _choose(self) -> list[Json]:
-        ranked = sorted(self._live, key=self._rank, reverse=True)
-        chosen = [entry for entry in ranked if entry["kind"] == "decision"][:DECISION_LINES]
-        room = TOKEN_CAP - sum(tokens.upper_estimate(entries.line(entry)) for entry in chosen)
-        reserved, sessions = set(map(id, chosen)), set[str]()
-        for entry in ranked:
-            if len(chosen) == MOST_LINES:
-                break
-            if entries.is_automatic(entry):
-                session = str(entry.get("session") or entry["id"])
-                if session in sessions or len(sessions) == AUTOMATIC_LINES:
-                    continue
-                sessions.add(session)
-            if id(entry) not in reserved:
-                room -= tokens.upper_estimate(entries.line(entry))
-                if room < 0:
-                    break
-                chosen.append(entry)
-        return sorted(chosen, key=self._rank, reverse=True)
+    def _ranked(self, found: list[Entry]) -> list[Entry]:
+        return sorted(found, key=lambda entry: (entry["feature"] in self._features, entry["ts"]), reverse=True)
 
     def resume_point(self, session: str = "") -> list[str]:
-        """From this branch's latest snapshot and checkpoint. `session` rules out other sessions' automatic ones."""
-        snapshots = [
-            entry
-            for entry in self._live
-            if entry["kind"] == entries.SNAPSHOT
-            and self._is_of_branch(entry)
-            and not (session and entries.is_automatic(entry) and entry.get("session") != session)
-        ]
+        """Return lines on the branch's latest snapshot and checkpoint. `session` rules out others' automatic ones."""
         lines = []
-        # CCC-MAGI's scratchpad is dated by its file, so it yields to any other.
-        snapshots.sort(key=lambda entry: (entry.get("source") != "legacy-scratchpad", entry["ts"]))
-        # An automatic snapshot with nothing to resume, such as a quick fix's, does not erase a handoff.
-        if snapshots and not _intent(snapshots[-1]) and not snapshots[-1].get("open_problems"):
-            snapshots = [entry for entry in snapshots if not entries.is_automatic(entry)]
-        for latest in snapshots[-1:]:
-            intent = _intent(latest)
-            lines += [f"- Next intent: {entries.quoted(intent, 300)}"] * bool(intent)
-            problems = entries.listed(latest, "open_problems", "what")[:5]
-            lines += [f"- Open problem: {entries.quoted(problem, 160)}" for problem in problems]
-            if lines:
-                lines.insert(0, say("start.resume", id=entries.line(latest).split()[0], date=latest["ts"][:10]))
+        if snapshot := _to_resume_from(self._snapshots(session)):
+            lines += _resume_lines(snapshot)
         if self._checkpoint:
-            date = entries.quoted(str(self._checkpoint.get("last_activity_at"))[:10], 10).strip('"')
-            stands = entries.quoted(legacy.checkpoint_in_words(self._checkpoint), 300)
-            lines.append(say("start.checkpoint", date=date, stands=stands))
+            lines.append(_checkpoint_line(self._checkpoint))
         return lines
 
-    def _is_of_branch(self, snapshot: Json) -> bool:
+    def _snapshots(self, session: str) -> list[Snapshot]:
+        found = [entry for entry in self._live if entry["kind"] == entries.SNAPSHOT and self._is_of_branch(entry)]
+        if not session:
+            return found
+        return [each for each in found if not entries.is_automatic(each) or entries.session_of(each) == session]
+
+    def _is_of_branch(self, snapshot: Snapshot) -> bool:
         if "branch" in snapshot:
-            return bool(snapshot["branch"] == self._branch)
-        return snapshot.get("feature") in (self._features or [None])
+            return snapshot["branch"] == self._branch
+        if self._features:
+            return snapshot["feature"] in self._features
+        return snapshot["feature"] is None
 
 
-def _intent(snapshot: Json) -> str:
-    return str(snapshot.get("next_intent") or "").replace("(unset)", "")
+def _chosen(ranked: list[Entry]) -> list[Entry]:
+    """Return the first decisions, and as many of the first other entries as the caps allow."""
+    chosen: list[Entry] = [entry for entry in ranked if entry["kind"] == "decision"]
+    del chosen[DECISION_LINES:]
+    room = TOKEN_CAP - sum(map(_cost, chosen))
+    for entry in _with_few_automatic(ranked):
+        if entry in chosen:
+            continue
+        room -= _cost(entry)
+        if room < 0 or len(chosen) == MOST_LINES:
+            break
+        chosen.append(entry)
+    return chosen
+
+
+def _with_few_automatic(ranked: list[Entry]) -> Iterator[Entry]:
+    """Yield the entries, but of automatic snapshots only the first of each of the first few sessions."""
+    sessions: set[str] = set()
+    for entry in ranked:
+        if entries.is_automatic(entry):
+            session = entries.session_of(entry) or entry["id"]
+            if session in sessions or len(sessions) == AUTOMATIC_LINES:
+                continue
+            sessions.add(session)
+        yield entry
+
+
+def _cost(entry: Entry) -> float:
+    return tokens.upper_estimate(entries.line(entry))
+
+
+def _to_resume_from(snapshots: list[Snapshot]) -> Snapshot | None:
+    # CCC-MAGI's scratchpad is dated by its file, so it yields to any other.
+    snapshots = sorted(snapshots, key=lambda snapshot: (snapshot["source"] != "legacy-scratchpad", snapshot["ts"]))
+    # An automatic snapshot with nothing to resume, such as a quick fix's, does not erase a handoff.
+    if snapshots and not _intent(snapshots[-1]) and not snapshots[-1]["open_problems"]:
+        snapshots = [snapshot for snapshot in snapshots if not entries.is_automatic(snapshot)]
+    return snapshots[-1] if snapshots else None
+
+
+def _resume_lines(snapshot: Snapshot) -> list[str]:
+    lines = []
+    if intent := _intent(snapshot):
+        lines.append(f"- Next intent: {entries.quoted(intent, 300)}")
+    for problem in entries.listed(snapshot, "open_problems", "what")[:_MOST_PROBLEMS]:
+        lines.append(f"- Open problem: {entries.quoted(problem, 160)}")
+    if not lines:
+        return []
+    heading = say("start.resume", id=f"[{entries.shown_id(snapshot)}]", date=snapshot["ts"][:10])
+    return [heading, *lines]
+
+
+def _checkpoint_line(point: Json) -> str:
+    date = entries.quoted(legacy.last_activity(point)[:10], 10).strip('"')
+    stands = entries.quoted(legacy.checkpoint_in_words(point), 300)
+    return say("start.checkpoint", date=date, stands=stands)
+
+
+def _intent(snapshot: Snapshot) -> str:
+    """Return the next intent, without CCC-MAGI's word for none."""
+    return str(snapshot["next_intent"] or "").replace("(unset)", "")

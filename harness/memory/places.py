@@ -14,7 +14,7 @@ def shared_file(project: Project) -> str:
 
 
 def recall_files(project: Project) -> tuple[str, str]:
-    """Observations, and snapshots."""
+    """Return the personal files that are not archived: that of the notes, then that of the snapshots."""
     folder = project.personal("memory/sessions/recall")
     return f"{folder}/observations.jsonl", f"{folder}/snapshots.jsonl"
 
@@ -33,7 +33,7 @@ def lock_file(project: Project) -> str:
 
 
 def flat_file(project: Project) -> str:
-    """CCC-MAGI's, like the decision log and the checkpoints."""
+    """Return the file of CCC-MAGI's notes. The decision log and the checkpoints are CCC-MAGI's too."""
     return project.personal("memory/observations.jsonl")
 
 
@@ -47,6 +47,6 @@ def checkpoint_files(project: Project, inside: str = "") -> list[str]:
 
 
 def note_sources(project: Project) -> list[str]:
-    """Every file that can hold a decision or a failure that is not archived."""
+    """Return every file that can hold a decision or a failure that is not archived."""
     older = [flat_file(project), decision_log(project), *checkpoint_files(project)]
     return [shared_file(project), recall_files(project)[0], *older]

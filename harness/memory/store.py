@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from harness.base.shapes import Json
+    from harness.memory.shapes import Entry, Retirement, Row
     from harness.project.paths import Project
 
 
@@ -20,66 +20,100 @@ class Memory:
     def __init__(self, project: Project, days: float) -> None:
         self.project = project
         self._cutoff = clock.ago(days * clock.DAY)
-        shared, observations, snapshots = (
-            self._read(jsonl.read(path)) for path in (places.shared_file(project), *places.recall_files(project))
-        )
-        personal = observations + snapshots
-        waiting = self._read(row for _, parcel in inbox.pending(project, ".entries") for row in parcel.get("rows", ()))
-        older = self._read(legacy.notes(project))
-        self._shared_ids = {entry["id"] for entry in shared}
-        everything = {entries.identity(entry): entry for entry in older + personal + waiting + shared}.values()
-        self._retirements = {str(row.get("retires")): row for row in everything if row["kind"] == entries.RETIREMENT}
-        notes = [entry for entry in everything if entry["kind"] != entries.RETIREMENT]
-        self.entries = list(map(self.marked, notes)) if self._retirements else notes
-        self.archive_is_due = any(self.is_due(entry) for entry in personal if entry["ts"] < self._cutoff)
+        shared = _completed(jsonl.read(places.shared_file(project)))
+        personal = _personal_rows(project)
+        # Of two copies of an entry, the later one in this order counts.
+        rows = _distinct(_completed(legacy.notes(project)) + personal + _waiting_rows(project) + shared)
+        self._shared_ids = {row["id"] for row in shared}
+        self._retirements = {str(row["retires"]): row for row in rows if row["kind"] == entries.RETIREMENT}
+        self.entries = self._marked_entries(rows)
+        self.archive_is_due = any(map(self.is_due, personal))
 
-    @staticmethod
-    def _read(rows: Iterable[Json]) -> list[Json]:
-        return [entries.complete(row) for row in rows if isinstance(row, dict) and row]
+    def _marked_entries(self, rows: list[Row]) -> list[Entry]:
+        return [self.marked(row) for row in rows if row["kind"] != entries.RETIREMENT]
 
-    def marked(self, entry: Json) -> Json:
-        if self._retirements and (retirement := self._retirement(entry)):
-            return entry | {"retired": retirement["ts"] or True, "superseded_by": retirement.get("by")}
-        return entry
+    def marked(self, entry: Entry) -> Entry:
+        """Return the entry, or if it was retired a copy that says when, and what superseded it."""
+        retirement = self._retirement(entry)
+        if retirement is None:
+            return entry
+        retired = entry.copy()
+        retired["retired"] = retirement["ts"] or True
+        retired["superseded_by"] = retirement["by"]
+        return retired
 
-    def _retirement(self, entry: Json) -> Json | None:
-        return self._retirements.get(entry["id"]) or self._retirements.get(f"{entry['id']}@{entry['ts']}")
+    def _retirement(self, entry: Entry) -> Retirement | None:
+        if not self._retirements:
+            return None
+        return self._retirements.get(entry["id"]) or self._retirements.get(entries.exact_reference(entry))
 
-    def is_shared(self, entry: Json) -> bool:
+    def is_shared(self, entry: Entry) -> bool:
         return entry["id"] in self._shared_ids
 
-    def is_due(self, entry: Json) -> bool:
-        """A decision in force never ages. Nor does a retirement, since it marks entries of every tier."""
-        if not "" < entry["ts"] < self._cutoff or entry["kind"] == entries.RETIREMENT:
+    def is_due(self, entry: Row) -> bool:
+        """Return whether the entry belongs in the archive."""
+        if not entry["ts"] or entry["ts"] >= self._cutoff:
             return False
-        return entry["kind"] != "decision" or self._retirement(entry) is not None
+        if entry["kind"] == entries.RETIREMENT:  # it marks entries of every tier
+            return False
+        if entry["kind"] == "decision":  # it never ages while it is in force
+            return self._retirement(entry) is not None
+        return True
 
     @property
-    def recent(self) -> list[Json]:
-        """Without what is due but not yet moved, or stands in an older file that is never rewritten."""
-        cutoff = self._cutoff
-        return [each for each in self.entries if each["ts"] >= cutoff or not self.is_due(each) or self.is_shared(each)]
+    def recent(self) -> list[Entry]:
+        """The entries without those that are due: not yet moved, or in an older file that is never rewritten."""
+        return [entry for entry in self.entries if not self.is_due(entry) or self.is_shared(entry)]
 
     @property
-    def live(self) -> list[Json]:
+    def live(self) -> list[Entry]:
+        """The recent entries that are not retired."""
         return [entry for entry in self.recent if "retired" not in entry]
 
     def is_id(self, word: str) -> bool:
-        """Whether a word is meant as an id. Older folders have ids of any form."""
+        """Return whether a word is meant as an id. Older folders have ids of any form."""
         if entries.looks_like_id(word) or any(entry["id"] == word for entry in self.entries):
             return True
-        return "-" in word and any(map(str.isdigit, word)) and bool(self.find(word))
+        is_worth_reading_the_archive = "-" in word and any(map(str.isdigit, word))
+        return is_worth_reading_the_archive and bool(self.find(word))
 
-    def find(self, reference: str) -> list[Json]:
-        """By `ID` or `ID@TIME`, in any tier."""
+    def find(self, reference: str) -> list[Entry]:
+        """Return the entries of any tier that `ID` or `ID@TIME` names."""
         wanted, _, ts = reference.partition("@")
-        found = [entry for entry in self.entries if entry["id"].lower() == wanted.lower()]
-        needle = wanted.lower().encode(errors="replace")
+        wanted = wanted.lower()
+        candidates: list[Row] = list(self.entries)
         for path in places.archive_files(self.project):
-            content = files.read_bytes(path)
-            if needle in content.lower() or content.count(b'"id"') < content.count(b"\n"):
-                lines = (line for line in content.split(b"\n") if needle in line.lower() or b'"id"' not in line)
-                rows = self._read(row for line in lines if (row := jsonl.parse(line)))
-                found += [self.marked(row) for row in rows if row["id"].lower() == wanted.lower()]
-        distinct = {entries.identity(entry): entry for entry in found}.values()
-        return [entry for entry in distinct if ts in ("", entry["ts"])]
+            candidates += _rows_that_may_have_id(files.read_bytes(path), wanted)
+        found = [row for row in candidates if row["id"].lower() == wanted and ts in ("", row["ts"])]
+        return self._marked_entries(_distinct(found))
+
+
+def _completed(rows: Iterable[object]) -> list[Row]:
+    return [entries.complete(row) for row in rows if isinstance(row, dict) and row]
+
+
+def _distinct(rows: list[Row]) -> list[Row]:
+    return list({entries.identity(row): row for row in rows}.values())
+
+
+def _personal_rows(project: Project) -> list[Row]:
+    notes, snapshots = places.recall_files(project)
+    return _completed(jsonl.read(notes) + jsonl.read(snapshots))
+
+
+def _waiting_rows(project: Project) -> list[Row]:
+    """Return what sandboxed commands saved, and no hook has taken in yet."""
+    rows = []
+    for _, parcel in inbox.pending(project, ".entries"):
+        rows += _completed(parcel.get("rows", ()))
+    return rows
+
+
+def _rows_that_may_have_id(content: bytes, lowered_id: str) -> list[Row]:
+    """Parse only the lines that hold the id, and those with none, whose id is derived."""
+    needle = lowered_id.encode(errors="replace")
+    every_line_has_an_id = content.count(b'"id"') >= content.count(b"\n")
+    if every_line_has_an_id and needle not in content.lower():
+        return []
+    lines = [line for line in content.split(b"\n") if needle in line.lower() or b'"id"' not in line]
+    return _completed(map(jsonl.parse, lines))

@@ -16,38 +16,63 @@ _SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
 
 
 def is_wide(character: str) -> bool:
-    """Of a script that is written without spaces."""
+    """Return whether the character is of a script that is written without spaces."""
     return "\u2e80" <= character <= "\ud7af" or "\uf900" <= character <= "\ufaff"
 
 
 def stem(word: str) -> str:
-    """The start that a word's forms share: `retry`, `retries` and `retrying` give `retr`."""
+    """Return the start that a word's forms share: `retry`, `retries` and `retrying` give `retr`."""
     if len(word) <= 3 or not word.isalpha():
         return word
     if word.endswith("s") and not word.endswith(("ss", "us", "is")):
         word = word[:-1]
-    suffix = next((each for each in _SUFFIXES if word.endswith(each)), "")
-    if suffix and len(word) - len(suffix) >= (3 if suffix in ("ing", "ed") else 4):
-        word = word[: -len(suffix)]
+    word = _without_suffix(word)
     while len(word) > 4 and word[-1] in "eiy":
         word = word[:-1]
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "sl" else word
+    return _without_doubled_end(word)
+
+
+def _without_suffix(word: str) -> str:
+    for suffix in _SUFFIXES:
+        if word.endswith(suffix):
+            rest = word.removesuffix(suffix)
+            shortest = 3 if suffix in ("ing", "ed") else 4
+            return rest if len(rest) >= shortest else word
+    return word
+
+
+def _without_doubled_end(word: str) -> str:
+    """Return `stop` for the `stopp` of `stopped`. `pass` and `call` stay."""
+    if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "sl":
+        return word[:-1]
+    return word
 
 
 def split(text: str) -> list[str]:
-    """Lower-case words. A run of Chinese gives each pair of neighbours."""
+    """Return the lower-case words. A run of Chinese gives each pair of neighbours."""
     found = []
     for word in text.lower().translate(_SEPARATORS).split():
         if word.isascii():
             found.append(word)
             continue
-        found += "".join(c if c.isalnum() and not is_wide(c) else " " for c in word).split()
-        for run in "".join(c if c.isalnum() and is_wide(c) else " " for c in word).split():
-            found += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+        found += _runs(word, wide=False)
+        for run in _runs(word, wide=True):
+            found += _pairs(run)
     return found
 
 
+def _runs(word: str, *, wide: bool) -> list[str]:
+    return "".join(c if c.isalnum() and is_wide(c) == wide else " " for c in word).split()
+
+
+def _pairs(run: str) -> list[str]:
+    if len(run) == 1:
+        return [run]
+    return [run[at : at + 2] for at in range(len(run) - 1)]
+
+
 def terms(text: str) -> list[str]:
-    """Distinct stems, without the words that say nothing."""
+    """Return the distinct stems, without the words that say nothing."""
     words = dict.fromkeys(split(text))
-    return list(dict.fromkeys(stem(word) for word in words if word not in STOP_WORDS and word not in _STOP_PAIRS))
+    stems = [stem(word) for word in words if word not in STOP_WORDS and word not in _STOP_PAIRS]
+    return list(dict.fromkeys(stems))

@@ -10,19 +10,24 @@ from harness.project import inbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json
+    from collections.abc import Sequence
+
+    from harness.memory.shapes import Entry, Note, Retirement, Row
     from harness.project.paths import Project
 
 
-def save_personal(project: Project, rows: list[Json], patience: float = COMMAND_PATIENCE) -> None:
-    observations, snapshots = places.recall_files(project)
+def save_personal(project: Project, rows: Sequence[Row], patience: float = COMMAND_PATIENCE) -> None:
+    notes_file, snapshots_file = places.recall_files(project)
+    # Rows from the inbox or from a program may have no kind.
+    snapshots = [row for row in rows if jsonl.text_at(row, "kind") == entries.SNAPSHOT]
+    others = [row for row in rows if jsonl.text_at(row, "kind") != entries.SNAPSHOT]
     with locked(places.lock_file(project), patience):
-        jsonl.append(observations, (row for row in rows if row.get("kind") != entries.SNAPSHOT), durable=True)
-        jsonl.append(snapshots, (row for row in rows if row.get("kind") == entries.SNAPSHOT), durable=True)
+        jsonl.append(notes_file, others, durable=True)
+        jsonl.append(snapshots_file, snapshots, durable=True)
 
 
-def save(project: Project, rows: list[Json], shared: list[Json] | None = None) -> None:
-    """For commands. Those of `rows` that are in `shared` also go to the committed file."""
+def save(project: Project, rows: Sequence[Row], shared: Sequence[Row] | None = None) -> None:
+    """Save a command's rows, through the inbox if it is sandboxed. `shared` also go to the committed file."""
     inbox.write_or_leave(project, lambda: save_personal(project, rows), "entries", {"rows": rows})
     if shared:
         # This file's lock is in its own checkout, where a sandboxed command can take it.
@@ -30,37 +35,49 @@ def save(project: Project, rows: list[Json], shared: list[Json] | None = None) -
             jsonl.append(places.shared_file(project), shared, files.SHARED, durable=True)
 
 
-def remember(memory: store.Memory, entry: Json, *, personal: bool, supersedes: str | None) -> None:
-    rows = [entry]
-    shared = [entry] if entry["kind"] == "decision" and not personal else []
+def remember(memory: store.Memory, entry: Note, *, personal: bool, supersedes: str | None) -> None:
+    """Save the note. If it supersedes an entry, retire that one, and set the note's `supersedes` to its id."""
+    rows: list[Row] = [entry]
+    shared: list[Row] = []
+    if entry["kind"] == "decision" and not personal:
+        shared.append(entry)
     if supersedes:
-        earlier, retirement = _retirement(memory, supersedes, by=entry["id"])
+        earlier = _the_one_named(memory, supersedes)
         entry["supersedes"] = earlier["id"]
+        retirement = _retirement(earlier, supersedes, by=entry["id"])
         rows.append(retirement)
         if not personal and _is_team_wide(memory, earlier):
             shared.append(retirement)
     save(memory.project, rows, shared)
 
 
-def forget(memory: store.Memory, reference: str) -> Json:
-    entry, retirement = _retirement(memory, reference, by=None)
+def forget(memory: store.Memory, reference: str) -> Entry:
+    """Retire the entry unless it is retired already, and return it as it was."""
+    entry = _the_one_named(memory, reference)
     if "retired" not in entry:
-        save(memory.project, [retirement], [retirement] if _is_team_wide(memory, entry) else [])
+        rows = [_retirement(entry, reference, by=None)]
+        shared = rows if _is_team_wide(memory, entry) else []
+        save(memory.project, rows, shared)
     return entry
 
 
-def _is_team_wide(memory: store.Memory, entry: Json) -> bool:
-    """Also a decision that was shared on another branch, of which this one has only the personal copy."""
-    return memory.is_shared(entry) or entry.get("personal") is False
+def _is_team_wide(memory: store.Memory, entry: Entry) -> bool:
+    if memory.is_shared(entry):
+        return True
+    # It may have been shared on another branch, while this one has only the personal copy.
+    return entry["kind"] != entries.SNAPSHOT and "personal" in entry and entry["personal"] is False
 
 
-def _retirement(memory: store.Memory, reference: str, by: str | None) -> tuple[Json, Json]:
+def _the_one_named(memory: store.Memory, reference: str) -> Entry:
     found = memory.find(reference)
     if not found:
         raise HarnessError(f"No entry has the id {reference}. Look for it with `harness recall --deep WORDS`.")
     if len(found) > 1 and "@" not in reference:
-        choices = ", ".join(f"{entry['id']}@{entry['ts']}" for entry in found)
+        choices = ", ".join(map(entries.exact_reference, found))
         raise HarnessError(f"{len(found)} entries have this id. Name one of {choices}.")
-    entry = found[0]
-    target = f"{entry['id']}@{entry['ts']}" if "@" in reference else entry["id"]
-    return entry, entries.make(entries.RETIREMENT, {"retires": target, "by": by})
+    return found[0]
+
+
+def _retirement(entry: Entry, reference: str, by: str | None) -> Retirement:
+    target = entries.exact_reference(entry) if "@" in reference else entry["id"]
+    return entries.retirement(target, by)

@@ -1,0 +1,108 @@
+"""BM25 over the starts of words, run on the bytes of JSON lines so that only the winners need parsing."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from harness.memory import words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_SATURATION = 1.2
+_LENGTH_PENALTY = 0.3
+_COVERAGE_BONUS = 0.5
+_BATCH = 400
+_SOURCE_STRIDE = 1 << 40
+
+_STARTS_A_WORD = rb"(?:(?<![a-z0-9\\])|(?<=\\[nt]))"
+_ENDS_A_WORD = rb"(?![a-z0-9])"
+_IS_NO_SOURCE = rb'(?<!"source":")(?<!"source": ")'
+_IS_NO_BARE_VALUE = rb'(?<!":)(?<!": )'  # such as null
+_IS_NO_KEY = rb'(?![a-z_]*":)'
+
+
+def best_lines(sources: list[bytes], terms: list[str]) -> Iterator[bytes]:
+    """Yield the lines that hold any term, best first. Equals keep their order."""
+    corpus = _Corpus(sources, terms)
+    # The words that a line holds pick the contenders, a batch at a time. Only those are scored in full.
+    contenders = corpus.roughly_ranked()
+    for start in range(0, len(contenders), _BATCH):
+        batch = contenders[start : start + _BATCH]
+        batch.sort(key=lambda address: (-corpus.score(address), address))
+        yield from map(corpus.line_at, batch)
+
+
+class _Term:
+    """A word to look for, and the addresses of the lines that hold it."""
+
+    def __init__(self, term: str) -> None:
+        # Several forms, because bytes.lower() leaves other letters than ASCII alone.
+        cases = (term, term.capitalize(), term.upper())
+        self._forms = sorted({case.encode(errors="replace").lower() for case in cases})
+        self.pattern = re.compile(_pattern(term, self._forms))
+        self.addresses: set[int] = set()
+
+    def add_lines_of(self, lowered: bytes, first_address: int) -> None:
+        for form in self._forms:
+            at = lowered.find(form)  # `find` skips ahead several times as fast as a pattern can
+            while at >= 0:
+                if self.pattern.match(lowered, at):
+                    at = lowered.find(b"\n", at)
+                    self.addresses.add(first_address + at)
+                at = lowered.find(form, at + 1)
+
+    def rarity_among(self, line_count: int) -> float:
+        holders = len(self.addresses)
+        return math.log(1 + (line_count - holders + 0.5) / (holders + 0.5))
+
+
+def _pattern(term: str, forms: list[bytes]) -> bytes:
+    spelt = b"(?:" + b"|".join(map(re.escape, forms)) + b")"
+    if words.is_wide(term[0]):
+        return spelt
+    pattern = _STARTS_A_WORD + _IS_NO_SOURCE + _IS_NO_BARE_VALUE + spelt + _IS_NO_KEY
+    if len(term) < 3:  # too many words start with it
+        pattern += _ENDS_A_WORD
+    return pattern
+
+
+class _Corpus:
+    """The lines of all sources. A line's address is its source's number times the stride, plus where it ends."""
+
+    def __init__(self, sources: list[bytes], terms: list[str]) -> None:
+        self._sources = [source if source.endswith(b"\n") else source + b"\n" for source in sources]
+        self._terms = [_Term(term) for term in terms]
+        for number, source in enumerate(self._sources):
+            lowered = source.lower()
+            for term in self._terms:
+                term.add_lines_of(lowered, number * _SOURCE_STRIDE)
+        self._line_count = sum(source.count(b"\n") for source in self._sources)
+        self._usual_length = sum(map(len, self._sources)) / self._line_count
+
+    def roughly_ranked(self) -> list[int]:
+        """Return the addresses of the lines with any term, by the summed rarity of their terms."""
+        sums: dict[int, float] = {}
+        for term in self._terms:
+            rarity = term.rarity_among(self._line_count)
+            for address in sorted(term.addresses):
+                sums[address] = sums.get(address, 0) + rarity
+        return sorted(sums, key=sums.__getitem__, reverse=True)
+
+    def line_at(self, address: int) -> bytes:
+        number, end = divmod(address, _SOURCE_STRIDE)
+        source = self._sources[number]
+        start = source.rfind(b"\n", 0, end) + 1
+        return source[start:end]
+
+    def score(self, address: int) -> float:
+        line = self.line_at(address).lower()
+        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(line) / self._usual_length)
+        present = [term for term in self._terms if address in term.addresses]
+        score = 0.0
+        for term in present:
+            count = len(term.pattern.findall(line))
+            score += term.rarity_among(self._line_count) * count * (_SATURATION + 1) / (count + damping)
+        return score * (1 + _COVERAGE_BONUS * len(present) / len(self._terms))
