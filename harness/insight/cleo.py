@@ -1,6 +1,7 @@
 """The rubric for audit entries of the CLEO task manager."""
 
 from collections import Counter
+from dataclasses import dataclass
 
 from harness.base import clock
 from harness.base.jsonl import object_at
@@ -9,66 +10,114 @@ from harness.insight.scoring import LOOKUP_WINDOW, Dimension, discovery
 
 _HELP = ("admin.help", "tools.skill.show", "tools.skill.list", "skills.list", "skills.show")
 _ACTS = {"tasks.find": "search", "tasks.list": "list", **dict.fromkeys(_HELP, "help")}
+_LOOKUPS = ("tasks.find", "tasks.exists")
+_NOT_FOUND = 4
+
+
+@dataclass
+class _Operation:
+    """What the rubric needs of an entry."""
+
+    name: str
+    moment: float
+    succeeded: bool
+    found_nothing: bool
+    used_query_gateway: bool
+    title: str | None
+    is_described: bool
+    has_parent: bool
+
+
+def acts(entries: list[Json]) -> list[str]:
+    """Return what each entry did, for an estimate of its tokens."""
+    return [_ACTS.get(_name(entry), "read") for entry in entries]
+
+
+def score(entries: list[Json]) -> list[Dimension]:
+    """Return the dimensions in the order of `scoring.DIMENSIONS`."""
+    operations = sorted(map(_operation, entries, _moments(entries)), key=lambda operation: operation.moment)
+    counts = Counter(operation.name for operation in operations)
+    adds = [operation for operation in operations if operation.name == "tasks.add" and operation.succeeded]
+    names = ("tasks.find calls", "tasks.list calls", "tasks.show calls")
+    return [
+        _discipline(operations),
+        discovery(counts["tasks.find"], counts["tasks.list"], counts["tasks.show"], names),
+        _hygiene(adds, checked_parent=counts["tasks.exists"] > 0),
+        _errors(operations, adds),
+        _disclosure(operations),
+    ]
 
 
 def _name(entry: Json) -> str:
     return f"{entry.get('domain')}.{entry.get('operation')}"
 
 
-def acts(entries: list[Json]) -> list[str]:
-    return [_ACTS.get(_name(entry), "read") for entry in entries]
-
-
-def score(entries: list[Json]) -> list[Dimension]:
+def _moments(entries: list[Json]) -> list[float]:
+    """Return the entries' times, or their positions if any has no time."""
     times = [clock.to_seconds(entry.get("timestamp")) for entry in entries]
-    moments = [float(at) if None in times else time or 0 for at, time in enumerate(times)]
-    entries = [entries[at] for at in sorted(range(len(entries)), key=moments.__getitem__)]
-    names = list(map(_name, entries))
-    adds = [entry for entry in entries if _name(entry) == "tasks.add" and object_at(entry, "result").get("success")]
-    finds, lists, shows = (names.count(f"tasks.{name}") for name in ("find", "list", "show"))
-    return [
-        _discipline(names, sorted(moments)),
-        discovery(finds, lists, shows, ("tasks.find calls", "tasks.list calls", "tasks.show calls")),
-        _hygiene([object_at(add, "params") for add in adds], names),
-        _errors(entries, names, [object_at(add, "params") for add in adds]),
-        _disclosure(entries, names),
-    ]
+    known = [time for time in times if time is not None]
+    if len(known) < len(entries):
+        return list(range(len(entries)))
+    return known
 
 
-def _discipline(names: list[str], moments: list[float]) -> Dimension:
-    first_task = next((moments[at] for at, name in enumerate(names) if name.startswith("tasks.")), float("inf"))
-    listed, dimension = "session.list" in names and moments[names.index("session.list")] <= first_task, Dimension()
+def _operation(entry: Json, moment: float) -> _Operation:
+    params = object_at(entry, "params")
+    result = object_at(entry, "result")
+    return _Operation(
+        name=_name(entry),
+        moment=moment,
+        succeeded=bool(result.get("success")),
+        found_nothing=result.get("exitCode") == _NOT_FOUND,
+        used_query_gateway=object_at(entry, "metadata").get("gateway") == "query",
+        title=params.get("title"),
+        is_described=bool(str(params.get("description") or "").strip()),
+        has_parent=bool(params.get("parent")),
+    )
+
+
+def _discipline(operations: list[_Operation]) -> Dimension:
+    listings = [operation.moment for operation in operations if operation.name == "session.list"]
+    tasks = [operation.moment for operation in operations if operation.name.startswith("tasks.")]
+    listed = bool(listings) and listings[0] <= min(tasks, default=listings[0])
+    ended = any(operation.name == "session.end" for operation in operations)
+    dimension = Dimension()
     dimension.expect(10, listed, "session.list came first", "Call session.list before the first tasks operation.")
-    dimension.expect(10, "session.end" in names, "session.end was called", "Call session.end when the work is done.")
+    dimension.expect(10, ended, "session.end was called", "Call session.end when the work is done.")
     return dimension
 
 
-def _hygiene(adds: list[Json], names: list[str]) -> Dimension:
+def _hygiene(adds: list[_Operation], *, checked_parent: bool) -> Dimension:
     dimension = Dimension()
     for add in adds:
-        if not str(add.get("description") or "").strip():
-            dimension.lose(5, f"The task {add.get('title')!r} has no description. Give tasks.add one.")
-    if any(add.get("parent") for add in adds) and "tasks.exists" not in names:
+        if not add.is_described:
+            dimension.lose(5, f"The task {add.title!r} has no description. Give tasks.add one.")
+    if any(add.has_parent for add in adds) and not checked_parent:
         dimension.lose(3, "A subtask was added to an unchecked parent. Call tasks.exists first.")
     return dimension.or_else(f"{len(adds)} added, all described")
 
 
-def _errors(entries: list[Json], names: list[str], adds: list[Json]) -> Dimension:
+def _errors(operations: list[_Operation], adds: list[_Operation]) -> Dimension:
     dimension = Dimension()
-    for at, entry in enumerate(entries):
-        recovered = {"tasks.find", "tasks.exists"} & set(names[at + 1 : at + 1 + LOOKUP_WINDOW])
-        if object_at(entry, "result").get("exitCode") == 4 and not recovered:
-            dimension.lose(
-                5, f"{names[at]} found nothing, and no lookup followed. Call tasks.find or tasks.exists next."
-            )
-    titles = Counter(str(add.get("title") or "").strip().casefold() for add in adds)
-    if any(title and count > 1 for title, count in titles.items()):
+    for after, operation in enumerate(operations, 1):
+        following = operations[after : after + LOOKUP_WINDOW]
+        if operation.found_nothing and not any(later.name in _LOOKUPS for later in following):
+            flag = f"{operation.name} found nothing, and no lookup followed. Call tasks.find or tasks.exists next."
+            dimension.lose(5, flag)
+    if _repeats_a_title(adds):
         dimension.lose(5, "The same title was added twice. Call tasks.find before tasks.add.")
     return dimension.or_else("no unrecovered error and no repeated title")
 
 
-def _disclosure(entries: list[Json], names: list[str]) -> Dimension:
-    dimension, queried = Dimension(), any(object_at(entry, "metadata").get("gateway") == "query" for entry in entries)
-    dimension.expect(10, bool(set(names) & set(_HELP)), "help was consulted", "Call admin.help or look up a skill.")
+def _repeats_a_title(adds: list[_Operation]) -> bool:
+    titles = Counter(str(add.title or "").strip().casefold() for add in adds)
+    return any(title and count > 1 for title, count in titles.items())
+
+
+def _disclosure(operations: list[_Operation]) -> Dimension:
+    helped = any(operation.name in _HELP for operation in operations)
+    queried = any(operation.used_query_gateway for operation in operations)
+    dimension = Dimension()
+    dimension.expect(10, helped, "help was consulted", "Call admin.help or look up a skill.")
     dimension.expect(10, queried, "the query gateway was used", "Send reads through the query gateway.")
     return dimension

@@ -1,71 +1,89 @@
 """Grading a session, a transcript or a file of entries, and comparing grades."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
 
 from harness.base import clock, jsonl, tokens
 from harness.base.errors import HarnessError
 from harness.base.locks import locked
-from harness.base.shapes import Json
+from harness.base.shapes import Json, Step
 from harness.hosts import stream
 from harness.insight import cleo, coding, otel
 from harness.insight.scoring import DIMENSIONS, FULL, Dimension
+from harness.insight.shapes import DimensionName, Grade, Letter, Rubric, Side
 from harness.project.paths import Project
 from harness.session import audit, lookup, overview
 from harness.session import summary as summaries
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session, all_sessions
+from harness.session.shapes import Summary
 
-_LETTERS = ((90, "A"), (75, "B"), (60, "C"), (45, "D"), (0, "F"))
+_LOWEST_SCORES: dict[Letter, int] = {"A": 90, "B": 75, "C": 60, "D": 45, "F": 0}
 _GROUPS = ("host", "model", "branch")
 
 
-def of_session(session: Session) -> Json:
+def of_session(session: Session) -> Grade:
+    """Catch up on the session's transcript, and grade its record."""
     summary = catch_up_if_writable(session)
     return _of_steps(session.id, audit.steps(session), summary)
 
 
-def of_transcript(path: str) -> Json:
-    summary, steps = summaries.blank(), []
+def of_transcript(path: str) -> Grade:
+    summary = summaries.blank()
+    steps = []
     for step in stream.whole(path):
         summaries.advance(summary, step)
         if step["kind"] in ("call", "skill", "doc", "plan"):
-            steps.append(dict(step))
-    return _of_steps(summary.get("session") or Path(path).stem, steps, summary)
+            steps.append(step)
+    return _of_steps(summary["session"] or Path(path).stem, steps, summary)
 
 
-def of_entries(path: str) -> Json:
-    rows = jsonl.read_strictly(path)
-    if wrong := [number for number, row in rows if not (row.get("domain") and row.get("operation"))]:
-        raise HarnessError(
-            f"{path}:{wrong[0]}: an entry needs `domain` and `operation`. For a host's log, use --transcript."
-        )
-    entries = [row for _, row in rows]
-    named = next((entry["sessionId"] for entry in entries if entry.get("sessionId")), Path(path).stem)
-    grade = _assembled(named, "cleo", cleo.score(entries), len(entries))
-    return _with_tokens(grade, tokens.from_calls(cleo.acts(entries)), tokens.COARSE)
+def of_entries(path: str) -> Grade:
+    """Grade a file of CLEO's audit entries."""
+    entries = _read_entries(path)
+    session_id = next((entry["sessionId"] for entry in entries if entry.get("sessionId")), Path(path).stem)
+    spend = (tokens.from_calls(cleo.acts(entries)), tokens.COARSE)
+    return _grade(session_id, "cleo", cleo.score(entries), len(entries), spend)
 
 
-def with_otel(grade: Json, path: str) -> Json:
-    return _with_tokens(grade, otel.tokens_of(path, grade["sessionId"]), tokens.REAL)
+def with_otel(grade: Grade, path: str) -> Grade:
+    """Return the grade with the session's tokens as an OTLP export counts them."""
+    spent = otel.tokens_of(path, grade["sessionId"])
+    measured = grade.copy()
+    measured["tokens"] = spent
+    measured["confidence"] = tokens.REAL
+    measured["score_per_1k_tokens"] = _per_thousand(grade["totalScore"], spent)
+    return measured
 
 
-def _of_steps(session_id: str, steps: list[Json], summary: Json) -> Json:
-    grade = _assembled(session_id, "coding", coding.score(steps), len(coding.calls_in(steps)))
-    return _with_tokens(grade, *overview.spend(summary))
+def _read_entries(path: str) -> list[Json]:
+    entries = []
+    for number, row in jsonl.read_strictly(path):
+        if not row.get("domain") or not row.get("operation"):
+            raise HarnessError(
+                f"{path}:{number}: an entry needs `domain` and `operation`. For a host's log, use --transcript."
+            )
+        entries.append(row)
+    return entries
 
 
-def _assembled(session_id: str, rubric: str, dimensions: list[Dimension], count: int) -> Json:
+def _of_steps(session_id: str, steps: Sequence[Step], summary: Summary) -> Grade:
+    return _grade(session_id, "coding", coding.score(steps), len(coding.calls_in(steps)), overview.spend(summary))
+
+
+def _grade(session_id: str, rubric: Rubric, dimensions: list[Dimension], count: int, spend: tuple[int, str]) -> Grade:
     flags = [flag for dimension in dimensions for flag in dimension.flags]
     if not count:
         dimensions = [Dimension(score=0) for _ in DIMENSIONS]
         flags = ["There are no entries to grade. Grade a session that has made tool calls."]
     total = sum(dimension.score for dimension in dimensions)
+    spent, confidence = spend
     return {
         "sessionId": session_id,
         "totalScore": total,
         "maxScore": FULL * len(DIMENSIONS),
-        "letter": next(letter for floor, letter in _LETTERS if total >= floor),
+        "letter": _letter(total),
         "dimensions": {
             name: {"score": dimension.score, "max": FULL, "evidence": dimension.evidence}
             for name, dimension in zip(DIMENSIONS, dimensions, strict=True)
@@ -75,46 +93,70 @@ def _assembled(session_id: str, rubric: str, dimensions: list[Dimension], count:
         "entryCount": count,
         "evaluator": "auto",
         "rubric": rubric,
+        "tokens": spent,
+        "confidence": confidence,
+        "score_per_1k_tokens": _per_thousand(total, spent),
     }
 
 
-def _with_tokens(grade: Json, spent: int, label: str) -> Json:
-    per_thousand = round(1000 * grade["totalScore"] / spent, 4) if spent else None
-    return grade | {"tokens": spent, "confidence": label, "score_per_1k_tokens": per_thousand}
+def _letter(total: int) -> Letter:
+    return next(letter for letter, lowest in _LOWEST_SCORES.items() if total >= lowest)
+
+
+def _per_thousand(score: float, spent: float) -> float | None:
+    return round(1000 * score / spent, 4) if spent else None
 
 
 def history_file(project: Project) -> str:
     return project.personal("metrics/GRADES.jsonl")
 
 
-def save(project: Project, grade: Json) -> None:
+def save(project: Project, grade: Grade) -> None:
     with locked(project.personal("metrics/.lock"), patience=2):
         jsonl.append(history_file(project), [grade])
 
 
-def side(project: Project, reference: str) -> Json:
-    """One side of a comparison: a session, or a group such as `host=codex`, `model=NAME` or `branch=main`."""
-    key, separator, value = reference.replace(":", "=", 1).partition("=")
-    keys, value = ((key,), value) if separator and key in _GROUPS else (_GROUPS, reference)
-    sessions = [each for each in all_sessions(project) if value in map((each.summary | each.read("session")).get, keys)]
-    if not sessions and len(keys) == 1:
-        raise HarnessError(f"No session has the {key} {value}. `harness sessions` lists them.")
-    graded = (
-        [grade for grade in map(of_session, sessions) if grade["entryCount"]]
-        if sessions
-        else [of_session(lookup.named(project, reference))]
-    )
+def side(project: Project, reference: str) -> Side:
+    """Return one side of a comparison: a session, or a group such as `host=codex`, `model=NAME` or `branch=main`."""
+    sessions = _group(project, reference)
+    if not sessions:
+        return _means(reference, [of_session(lookup.named(project, reference))])
+    graded = [grade for grade in map(of_session, sessions) if grade["entryCount"]]
     if not graded:
         raise HarnessError(f"No session of {reference} has made a tool call, so there is nothing to compare.")
-    score, spent = (mean(grade[name] for grade in graded) for name in ("totalScore", "tokens"))
+    return _means(reference, graded)
+
+
+def _group(project: Project, reference: str) -> list[Session]:
+    """Return the sessions that `KEY=VALUE` or `KEY:VALUE` names. A bare value may be of any key, or name none."""
+    key, separator, value = reference.replace(":", "=", 1).partition("=")
+    if not separator or key not in _GROUPS:
+        return [session for session in all_sessions(project) if reference in _groups_of(session).values()]
+    sessions = [session for session in all_sessions(project) if _groups_of(session).get(key) == value]
+    if not sessions:
+        raise HarnessError(f"No session has the {key} {value}. `harness sessions` lists them.")
+    return sessions
+
+
+def _groups_of(session: Session) -> dict[str, str]:
+    facts = {"host": session.host, "model": session.model, "branch": session.branch}
+    return {key: value for key, value in facts.items() if value}
+
+
+def _means(name: str, graded: list[Grade]) -> Side:
+    score = mean(grade["totalScore"] for grade in graded)
+    spent = mean(grade["tokens"] for grade in graded)
+    are_all_real = all(grade["confidence"] == tokens.REAL for grade in graded)
     return {
-        "name": reference,
+        "name": name,
         "sessions": len(graded),
         "totalScore": round(score, 1),
-        "dimensions": {
-            name: round(mean(grade["dimensions"][name]["score"] for grade in graded), 1) for name in DIMENSIONS
-        },
+        "dimensions": {dimension: _mean_in(dimension, graded) for dimension in DIMENSIONS},
         "tokens": round(spent),
-        "confidence": tokens.REAL if all(grade["confidence"] == tokens.REAL for grade in graded) else tokens.ESTIMATED,
-        "score_per_1k_tokens": round(1000 * score / spent, 4) if spent else None,
+        "confidence": tokens.REAL if are_all_real else tokens.ESTIMATED,
+        "score_per_1k_tokens": _per_thousand(score, spent),
     }
+
+
+def _mean_in(dimension: DimensionName, graded: list[Grade]) -> float:
+    return round(mean(grade["dimensions"][dimension]["score"] for grade in graded), 1)

@@ -1,7 +1,6 @@
 """Token counts from an OTLP JSON export."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,28 +13,45 @@ _CUMULATIVE = (2, "AGGREGATION_TEMPORALITY_CUMULATIVE")
 
 
 def tokens_of(path: str, session_id: str) -> int:
-    series: dict[str, float] = {}
+    """Return the session's tokens. A delta that was exported twice counts once, a cumulative series by its highest."""
+    highest: dict[str, float] = {}
     try:
-        for total in _sums(path):
-            for point in total["dataPoints"]:
-                labels = {label["key"]: label["value"].get("stringValue") for label in point["attributes"]}
-                if labels.get("session.id") != session_id:
-                    continue
-                # A delta that was exported twice counts once, and a cumulative series by its highest value.
-                end = None if total.get("aggregationTemporality") in _CUMULATIVE else point.get("timeUnixNano")
-                key = str([sorted(labels.items()), point.get("startTimeUnixNano"), end])
-                series[key] = max(series.get(key, 0), float(point.get("asDouble", point.get("asInt", 0))))
+        for total in _token_sums(path):
+            for series, count in _counts(total, session_id):
+                highest[series] = max(highest.get(series, 0), count)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise HarnessError(f"{path} is not an OTLP JSON export of metrics: {error}.") from None
-    if not series:
+    if not highest:
         raise HarnessError(f"{path} holds no {' or '.join(_METRICS)} for the session {session_id}.")
-    return round(sum(series.values()))
+    return round(sum(highest.values()))
 
 
-def _sums(path: str) -> Iterator[Json]:
-    """A collector writes one export after another into the same file."""
-    text, at = Path(path).read_text(encoding="utf-8-sig"), 0
-    while start := re.compile(r"\S").search(text, at):
-        export, at = json.JSONDecoder().raw_decode(text, start.start())
-        scopes = (scope for resource in export.get("resourceMetrics", ()) for scope in resource["scopeMetrics"])
-        yield from (metric["sum"] for scope in scopes for metric in scope["metrics"] if metric["name"] in _METRICS)
+def _counts(total: Json, session_id: str) -> Iterator[tuple[str, float]]:
+    """Yield each of the session's counts, after a name that it shares with those that it repeats or includes."""
+    is_cumulative = total.get("aggregationTemporality") in _CUMULATIVE
+    for point in total["dataPoints"]:
+        labels = {label["key"]: label["value"].get("stringValue") for label in point["attributes"]}
+        if labels.get("session.id") != session_id:
+            continue
+        end = None if is_cumulative else point.get("timeUnixNano")
+        series = str([sorted(labels.items()), point.get("startTimeUnixNano"), end])
+        yield series, float(point.get("asDouble", point.get("asInt", 0)))
+
+
+def _token_sums(path: str) -> Iterator[Json]:
+    for export in _exports(path):
+        for resource in export.get("resourceMetrics", ()):
+            for scope in resource["scopeMetrics"]:
+                yield from (metric["sum"] for metric in scope["metrics"] if metric["name"] in _METRICS)
+
+
+def _exports(path: str) -> Iterator[Json]:
+    """Yield each JSON value in the file. A collector writes one export after another."""
+    text = Path(path).read_text(encoding="utf-8-sig")
+    at = 0
+    while at < len(text):
+        if text[at].isspace():
+            at += 1
+            continue
+        export, at = json.JSONDecoder().raw_decode(text, at)
+        yield export

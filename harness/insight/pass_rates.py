@@ -3,65 +3,92 @@
 import os
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from harness.base import clock, files, jsonl
 from harness.base.redact import redacted_line
 from harness.base.shapes import Json
+from harness.insight.scoring import rounded_share
+from harness.insight.shapes import PassRate, SkillOutcome, Status
 from harness.project import inbox
 from harness.project.paths import Project
 from harness.session.upkeep import skill_log
 
 DEFAULT_WINDOW = "7d"
-STATUSES = {"pass": "pass", "ok": "pass", "fail": "fail", "error": "fail", "skip": "skip", "skipped": "skip"}
+STATUSES: dict[str, Status] = {
+    "pass": "pass",
+    "ok": "pass",
+    "fail": "fail",
+    "error": "fail",
+    "skip": "skip",
+    "skipped": "skip",
+}
 
 
 def log(
     project: Project, session_id: str, skill: str, phase: str, status: str, message: str, duration: int | None
 ) -> None:
-    row = {"timestamp": clock.now(), "skill": redacted_line(skill, 100), "phase": redacted_line(phase, 100)}
-    full = row | {
+    """Append an outcome to the session's log. `status` is a key of `STATUSES`, and `duration` is in milliseconds."""
+    outcome: SkillOutcome = {
+        "timestamp": clock.now(),
+        "skill": redacted_line(skill, 100),
+        "phase": redacted_line(phase, 100),
         "final_status": STATUSES[status],
         "message": redacted_line(message, 1000),
         "duration_ms": duration,
         "project_root": project.root,
     }
-    parcel = {"session": session_id, "row": full, "key": os.urandom(6).hex()}
-    inbox.write_or_leave(project, lambda: jsonl.append(skill_log(project, session_id), [full]), "log", parcel)
+    parcel = {"session": session_id, "row": outcome, "key": os.urandom(6).hex()}
+    inbox.write_or_leave(project, lambda: jsonl.append(skill_log(project, session_id), [outcome]), "log", parcel)
 
 
-def by_skill(project: Project, window: str) -> dict[str, Json]:
-    cutoff, folder = time.time() - clock.window_seconds(window), project.personal("metrics/sessions")
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for name in files.names(folder):
-        for row in jsonl.read(f"{folder}/{name}") if name.endswith(".jsonl") else ():
-            moment = clock.to_seconds(row.get("timestamp"))
-            if isinstance(row.get("skill"), str) and moment is not None and moment >= cutoff:
-                counts[row["skill"]][STATUSES.get(str(row.get("final_status")).strip().lower(), "skip")] += 1
+def by_skill(project: Project, window: str) -> dict[str, PassRate]:
+    """Return the rate of each skill that logged an outcome within the window, by name."""
+    cutoff = time.time() - clock.window_seconds(window)
+    counts: dict[str, Counter[Status]] = defaultdict(Counter)
+    for row in _logged_rows(project):
+        moment = clock.to_seconds(row.get("timestamp"))
+        if isinstance(row.get("skill"), str) and moment is not None and moment >= cutoff:
+            status = jsonl.text_at(row, "final_status").strip().lower()
+            counts[row["skill"]][STATUSES.get(status, "skip")] += 1
     return {skill: _rate(skill, window, counts[skill]) for skill in sorted(counts)}
 
 
-def of_skill(project: Project, skill: str, window: str) -> Json:
+def of_skill(project: Project, skill: str, window: str) -> PassRate:
     return by_skill(project, window).get(skill) or _rate(skill, window, Counter())
 
 
-def _rate(skill: str, window: str, counts: Counter[str]) -> Json:
+def _logged_rows(project: Project) -> Iterator[Json]:
+    """Yield the rows of every log, which other tools write too."""
+    folder = project.personal("metrics/sessions")
+    for name in files.names(folder):
+        if name.endswith(".jsonl"):
+            yield from jsonl.read(f"{folder}/{name}")
+
+
+def _rate(skill: str, window: str, counts: Counter[Status]) -> PassRate:
     judged = counts["pass"] + counts["fail"]
-    figures = {status: counts[status] for status in ("pass", "fail", "skip")}
     return {
         "skill": skill,
         "window": window,
-        **figures,
+        "pass": counts["pass"],
+        "fail": counts["fail"],
+        "skip": counts["skip"],
         "total": counts.total(),
         "pass_rate": counts["pass"] / judged if judged else None,
     }
 
 
-def ratio(rate: Json) -> str:
+def ratio(rate: PassRate) -> str:
+    """Return a text such as `47 / 50 = 94%`. Skipped outcomes do not count."""
     judged = rate["pass"] + rate["fail"]
-    return f"{rate['pass']} / {judged} = {(200 * rate['pass'] + judged) // (2 * judged)}%" if judged else "no data"
+    if not judged:
+        return "no data"
+    return f"{rate['pass']} / {judged} = {rounded_share(100, rate['pass'], judged)}%"
 
 
-def in_words(rate: Json) -> str:
-    return f"{rate['skill']}: {ratio(rate)} (window: {rate['window']})" + f", {rate['skip']} skipped" * bool(
-        rate["skip"]
-    )
+def in_words(rate: PassRate) -> str:
+    text = f"{rate['skill']}: {ratio(rate)} (window: {rate['window']})"
+    if rate["skip"]:
+        text += f", {rate['skip']} skipped"
+    return text

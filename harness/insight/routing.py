@@ -3,23 +3,25 @@
 import math
 import os
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from jsonschema import Draft202012Validator
 
 from harness import hosts
 from harness.base import files, jsonl
 from harness.base.errors import HarnessError
-from harness.base.shapes import Json
 from harness.hosts.setup import Question
 from harness.insight import skill_files, skill_use
+from harness.insight.shapes import Case, CaseResult, Evaluation, Judgement, NumberedCase, Tier
+from harness.insight.skill_files import Skill
 from harness.memory import words
 from harness.project.paths import PACKAGE, Project
 from harness.project.rendering import render
 from harness.project.shapes import Slots
 
 NO_SKILL = "none"
-TIERS = ("core", "hard")
+TIERS: tuple[Tier, ...] = ("core", "hard")
 _JUDGE_SECONDS = 600
 
 
@@ -27,87 +29,134 @@ def cases_file(project: Project) -> str:
     return project.committed("evals/routing.jsonl")
 
 
-def read_cases(path: str) -> list[Json]:
-    cases = []
+def read_cases(path: str) -> list[NumberedCase]:
+    """Return the file's cases. Keys of the user's own stay in them."""
+    cases: list[NumberedCase] = []
     for number, row in jsonl.read_strictly(path):
-        if not isinstance(row.get("prompt"), str) or "expect" not in row or row.get("tier", "core") not in TIERS:
+        case = {"tier": "core", "why": "", **row, "line": number}
+        if not isinstance(case.get("prompt"), str) or "expect" not in case or case["tier"] not in TIERS:
             raise HarnessError(f"{path}:{number}: a case needs `prompt` and `expect`, and its `tier` is core or hard.")
-        cases.append({"tier": "core", "why": "", **row, "expect": str(row["expect"] or NO_SKILL), "line": number})
+        case["expect"] = str(case["expect"] or NO_SKILL)
+        cases.append(case)  # type: ignore[arg-type]
     return cases
 
 
-def evaluate(project: Project, path: str, *, strict: bool) -> Json:
-    skills, cases = skill_files.installed(project), read_cases(path)
+def evaluate(project: Project, path: str, *, strict: bool) -> Evaluation:
+    """Check the skills' files, and route each case by shared words. Hard cases must pass only if `strict`."""
+    skills = skill_files.installed(project)
+    cases = read_cases(path)
+    problems = _problems_of_skills(project, skills)
+    problems += _problems_of_cases(project.relative(os.path.abspath(path)), cases, skills)
     descriptions = _descriptions(skills)
-    problems = [f"{project.relative(str(skill.path))}: {skill.problem}" for skill in skills if skill.problem]
-    for text, count in Counter(text.casefold() for text in descriptions.values()).items():
-        if count > 1:
-            names = [name for name in descriptions if descriptions[name].casefold() == text]
-            problems.append(f"{' and '.join(names)} have the same description")
-    known = {NO_SKILL, *(skill.name for skill in skills)}
-    shown = project.relative(os.path.abspath(path))
-    problems += [
-        f"{shown}:{case['line']}: no skill is called {case['expect']}" for case in cases if case["expect"] not in known
-    ]
-    if not cases:
-        problems.append(f'{shown} has no cases. Write lines like {{"prompt": "...", "expect": "SKILL", "why": "..."}}')
     results = [_result(case, _winner(descriptions, case["prompt"])) for case in cases]
     gating = [result for result in results if strict or result["tier"] == "core"]
-    return {"ok": not problems and all(result["passed"] for result in gating), "problems": problems, "cases": results}
+    ok = not problems and all(result["passed"] for result in gating)
+    return {"ok": ok, "problems": problems, "cases": results}
 
 
-def _descriptions(skills: list[skill_files.Skill]) -> dict[str, str]:
+def _problems_of_skills(project: Project, skills: list[Skill]) -> list[str]:
+    problems = [f"{project.relative(str(skill.path))}: {skill.problem}" for skill in skills if skill.problem]
+    names_by_description = defaultdict(list)
+    for name, description in _descriptions(skills).items():
+        names_by_description[description.casefold()].append(name)
+    for names in names_by_description.values():
+        if len(names) > 1:
+            problems.append(f"{' and '.join(names)} have the same description")
+    return problems
+
+
+def _problems_of_cases(path: str, cases: list[NumberedCase], skills: list[Skill]) -> list[str]:
+    if not cases:
+        return [f'{path} has no cases. Write lines like {{"prompt": "...", "expect": "SKILL", "why": "..."}}']
+    known = {NO_SKILL, *(skill.name for skill in skills)}
+    unknown = [case for case in cases if case["expect"] not in known]
+    return [f"{path}:{case['line']}: no skill is called {case['expect']}" for case in unknown]
+
+
+def _descriptions(skills: list[Skill]) -> dict[str, str]:
+    """Return the description of each name. Of two copies of a skill, the first counts."""
     return {skill.name: skill.description for skill in reversed(skills) if skill.description}
 
 
-def _result(case: Json, winner: str) -> Json:
-    return {key: case[key] for key in ("prompt", "expect", "why", "tier")} | {
+def _result(case: Case, winner: str) -> CaseResult:
+    return {
+        "prompt": case["prompt"],
+        "expect": case["expect"],
+        "why": case["why"],
+        "tier": case["tier"],
         "winner": winner,
         "passed": winner == case["expect"],
     }
 
 
 def _winner(descriptions: dict[str, str], prompt: str) -> str:
-    """The skill whose name and description share the most telling words with the prompt. A tie has no winner."""
-    terms = {name: set(words.terms(f"{name} {text}")) for name, text in descriptions.items()}
-    holders = Counter(term for own in terms.values() for term in own)
-    scores = {}
-    for name, own in terms.items():
-        shared = sorted(own & set(words.terms(prompt)))
-        weight = sum(
-            math.log(1 + len(terms) / holders[term]) * (2 if term in words.terms(name) else 1) for term in shared
-        )
-        scores[name] = round(weight / (len(own) + 20) ** 0.25, 9)
+    """Return the skill that fits the prompt best, `NO_SKILL`, or words that tell of a tie."""
+    scores = _scores(descriptions, prompt)
     best = max(scores.values(), default=0)
-    leaders = sorted(name for name in scores if scores[name] == best)
-    return NO_SKILL if not best else leaders[0] if len(leaders) == 1 else f"a tie of {' and '.join(leaders)}"
+    if not best:
+        return NO_SKILL
+    leaders = sorted(name for name, score in scores.items() if score == best)
+    if len(leaders) > 1:
+        return f"a tie of {' and '.join(leaders)}"
+    return leaders[0]
 
 
-def judge(project: Project, slots: Slots, cases: list[Json], minimum: float, host: str | None) -> Json:
-    """Has a host's model route every case in one request."""
-    candidates = [host] if host else [slots["auditor_model"], *slots["hosts"]]
-    host = next((name for name in candidates if name in hosts.NAMES and shutil.which(name)), None)
-    if not host:
-        raise HarnessError(f"--llm needs a host's CLI on PATH: {' or '.join(sorted(set(candidates) - {'none'}))}.")
-    schema = files.read_json(f"{PACKAGE}/templates/schemas/judgement.json")
-    skills = _descriptions(skill_files.installed(project))
-    prompt = render("templates/prompts/routing.md", skills=skills, prompts=[case["prompt"] for case in cases])
+def _scores(descriptions: dict[str, str], prompt: str) -> dict[str, float]:
+    """Score the words that each skill shares with the prompt: rare ones more, and those of its name double."""
+    asked = set(words.terms(prompt))
+    terms_by_skill = {name: set(words.terms(f"{name} {text}")) for name, text in descriptions.items()}
+    holders = Counter(term for terms in terms_by_skill.values() for term in terms)
+    scores = {}
+    for name, terms in terms_by_skill.items():
+        weight = 0.0
+        for term in sorted(terms & asked):
+            rarity = math.log(1 + len(descriptions) / holders[term])
+            weight += 2 * rarity if term in words.terms(name) else rarity
+        length_penalty = (len(terms) + 20) ** 0.25
+        scores[name] = round(weight / length_penalty, 9)  # rounded, so that the order of a sum breaks no tie
+    return scores
+
+
+def judge(project: Project, slots: Slots, cases: Sequence[Case], minimum: float, host: str | None) -> Judgement:
+    """Have a host's model route every case, in one request. `minimum` is the percentage that must pass."""
+    if not cases:
+        raise HarnessError("There are no cases for --llm to judge. Run without it to see how to write one.")
+    host = _first_installed([host] if host else [slots["auditor_model"], *slots["hosts"]])
     model = slots["auditor_model_id"] if host == slots["auditor_model"] else ""
-    reply = jsonl.parse(hosts.program(host).ask(host, Question(prompt, schema, project.root, model, _JUDGE_SECONDS)))
-    if reply is None or not Draft202012Validator(schema).is_valid(reply):
-        raise HarnessError(f"{host} did not answer with a choice for each case, so nothing was judged.")
-    choices = {choice["case"]: choice["skill"] for choice in reply["choices"]}
+    choices = _ask_for_choices(project, host, model, cases)
     results = [_result(case, choices.get(number, "no answer")) for number, case in enumerate(cases, 1)]
     percent = 100 * sum(result["passed"] for result in results) / len(results)
     return {"ok": percent >= minimum, "host": host, "percent": round(percent, 1), "minimum": minimum, "cases": results}
 
 
-def proposals(project: Project) -> list[Json]:
-    """New cases from likely misroutes. The skill that was loaded last is taken for the right one."""
-    taken, found = {case["prompt"] for case in read_cases(cases_file(project))}, {}
+def _first_installed(candidates: list[str]) -> str:
+    programs = {host: hosts.facts(host).EXECUTABLE for host in candidates if host in hosts.NAMES}
+    for host, program in programs.items():
+        if shutil.which(program):
+            return host
+    raise HarnessError(f"--llm needs a host's CLI on PATH: {' or '.join(sorted(programs.values()))}.")
+
+
+def _ask_for_choices(project: Project, host: str, model: str, cases: Sequence[Case]) -> dict[int, str]:
+    """Return the skill that the model chose for each case, counted from 1."""
+    schema = files.read_json(f"{PACKAGE}/templates/schemas/judgement.json")
+    descriptions = _descriptions(skill_files.installed(project))
+    prompt = render("templates/prompts/routing.md", skills=descriptions, prompts=[case["prompt"] for case in cases])
+    question = Question(prompt, schema, project.root, model, _JUDGE_SECONDS)
+    reply = jsonl.parse(hosts.program(host).ask(host, question))
+    if reply is None or not Draft202012Validator(schema).is_valid(reply):
+        raise HarnessError(f"{host} did not answer with a choice for each case, so nothing was judged.")
+    return {choice["case"]: choice["skill"] for choice in reply["choices"]}
+
+
+def proposals(project: Project) -> list[Case]:
+    """Return new cases from likely misroutes. The skill that was loaded last is taken for the right one."""
+    taken = {case["prompt"] for case in read_cases(cases_file(project))}
     known = {skill.name for skill in skill_files.installed(project)}
+    found: dict[str, Case] = {}
     for misroute in skill_use.report(project)["misroutes"]:
-        prompt, right = misroute["prompt"], misroute["then"][-1]
+        prompt = misroute["prompt"]
+        right = misroute["then"][-1]
         if prompt and prompt not in taken and right in known:
             why = f"Session {misroute['session']} loaded {misroute['first']} first, then {right}."
             found[prompt] = {"prompt": prompt, "expect": right, "why": why, "tier": "hard"}

@@ -2,9 +2,18 @@
 
 from dataclasses import dataclass, field
 
-DIMENSIONS = ("sessionDiscipline", "discoveryEfficiency", "taskHygiene", "errorProtocol", "disclosureUse")
+from harness.insight.shapes import DimensionName
+
+DIMENSIONS: tuple[DimensionName, ...] = (
+    "sessionDiscipline",
+    "discoveryEfficiency",
+    "taskHygiene",
+    "errorProtocol",
+    "disclosureUse",
+)
 FULL = 20
-LOOKUP_WINDOW = 4
+LOOKUP_WINDOW = 4  # the calls after one that found nothing, within which a lookup counts as recovery
+_POINTS_FOR_SEARCHING = 15
 
 
 @dataclass
@@ -18,24 +27,32 @@ class Dimension:
         self.flags.append(flag)
 
     def expect(self, points: int, met: bool, evidence: str, flag: str) -> None:
+        """Record the evidence if the expectation is met, and lose the points otherwise."""
         if met:
             self.evidence.append(evidence)
         else:
             self.lose(points, flag)
 
     def or_else(self, evidence: str) -> "Dimension":
-        """For a dimension of deductions: the evidence is what was deducted, or that nothing was."""
+        """Set the evidence to the flags, or to `evidence` if nothing was lost, and return the dimension."""
         self.evidence = self.flags.copy() or [evidence]
         return self
 
 
 def discovery(finds: int, lists: int, shows: int, names: tuple[str, str, str]) -> Dimension:
-    (find, listing, show), total, dimension = names, finds + lists, Dimension()
-    dimension.evidence.append(f"{find}: {finds}, {listing}: {lists}")
-    if not total:
+    """Score searching over listing, and opening what was found. `names` are the rubric's words for the three."""
+    find, listing, show = names
+    lookups = finds + lists
+    dimension = Dimension(evidence=[f"{find}: {finds}, {listing}: {lists}"])
+    if not lookups:
         dimension.lose(5, f"There were no {find}. Use them to find all that the work touches.")
-    elif finds * 5 < total * 4:
-        rounded_half_up = (30 * finds + total) // (2 * total)
-        dimension.lose(15 - rounded_half_up, f"{lists} of {total} lookups were {listing}. Use {find} instead.")
+    elif finds / lookups < 0.8:
+        lost = _POINTS_FOR_SEARCHING - rounded_share(_POINTS_FOR_SEARCHING, finds, lookups)
+        dimension.lose(lost, f"{lists} of {lookups} lookups were {listing}. Use {find} instead.")
     dimension.expect(5, shows > 0, f"{show}: {shows}", f"There were no {show}. Open what you find before acting on it.")
     return dimension
+
+
+def rounded_share(scale: int, part: int, whole: int) -> int:
+    """Return `scale * part / whole` with a half rounded up, where `round` would take the even number."""
+    return (2 * scale * part + whole) // (2 * whole)

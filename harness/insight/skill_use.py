@@ -1,36 +1,46 @@
 """How real sessions have used skills."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from harness.base.shapes import Json
+from harness.base.shapes import Step
 from harness.insight import skill_files
+from harness.insight.shapes import Misroute, SkillReport, UnopenedDocs
 from harness.project.paths import Project
 from harness.session import audit
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import all_sessions
 
 
+@dataclass
+class _Turn:
+    prompt: str
+    loaded: list[str] = field(default_factory=list)
+
+
 def load_counts(project: Project) -> Counter[str]:
-    """The number of sessions that loaded each skill."""
-    return Counter(name for session in all_sessions(project) for name in session.summary.get("skills", ()))
+    """Return the number of sessions that loaded each skill."""
+    return Counter(name for session in all_sessions(project) for name in session.summary["skills"])
 
 
-def report(project: Project) -> Json:
-    skills, sessions = skill_files.installed(project), all_sessions(project)
+def report(project: Project) -> SkillReport:
+    """Catch up on every session, and return the loads, the likely misroutes, and what was never used."""
+    skills = skill_files.installed(project)
     with_docs = {skill.name for skill in skills if skill.has_docs}
+    sessions = all_sessions(project)
     loads: Counter[str] = Counter()
-    misroutes, unopened = [], []
+    misroutes: list[Misroute] = []
+    unopened: list[UnopenedDocs] = []
     for session in sessions:
-        if not (loaded := catch_up_if_writable(session)["skills"]):
+        loaded = catch_up_if_writable(session)["skills"]
+        if not loaded:
             continue
         steps = audit.steps(session)
-        opened = {step["skill"] for step in steps if step.get("kind") == "doc"}
-        for prompt, names in _loads_by_prompt(steps):
-            loads.update(names)
-            # A skill that the user typed was not routed to.
-            if len(names) > 1 and not any(word[1:] == names[0] for word in prompt.split() if word[0] in "/$"):
-                misroutes.append({"session": session.id, "prompt": prompt, "first": names[0], "then": names[1:]})
-        unopened += [{"session": session.id, "skill": name} for name in loaded if name in with_docs - opened]
+        turns = _turns(steps)
+        loads.update(name for turn in turns for name in turn.loaded)
+        misroutes += _misroutes(session.id, turns)
+        unopened += _unopened_docs(session.id, [name for name in loaded if name in with_docs], steps)
     return {
         "sessions": len(sessions),
         "loads": dict(loads.most_common()),
@@ -40,11 +50,28 @@ def report(project: Project) -> Json:
     }
 
 
-def _loads_by_prompt(steps: list[Json]) -> list[tuple[str, list[str]]]:
-    turns: list[tuple[str, list[str]]] = [("", [])]
+def _turns(steps: Sequence[Step]) -> list[_Turn]:
+    turns = [_Turn("")]
     for step in steps:
-        if step.get("kind") == "prompt":
-            turns.append((step["text"], []))
-        elif step.get("kind") == "skill" and step["skill"] not in turns[-1][1]:
-            turns[-1][1].append(step["skill"])
+        if step["kind"] == "prompt":
+            turns.append(_Turn(step["text"]))
+        elif step["kind"] == "skill" and step["skill"] not in turns[-1].loaded:
+            turns[-1].loaded.append(step["skill"])
     return turns
+
+
+def _misroutes(session_id: str, turns: list[_Turn]) -> list[Misroute]:
+    found: list[Misroute] = []
+    for turn in turns:
+        if len(turn.loaded) < 2:
+            continue
+        first, *then = turn.loaded
+        was_typed = any(word in (f"/{first}", f"${first}") for word in turn.prompt.split())
+        if not was_typed:
+            found.append({"session": session_id, "prompt": turn.prompt, "first": first, "then": then})
+    return found
+
+
+def _unopened_docs(session_id: str, names: list[str], steps: Sequence[Step]) -> list[UnopenedDocs]:
+    opened = {step["skill"] for step in steps if step["kind"] == "doc"}
+    return [{"session": session_id, "skill": name} for name in names if name not in opened]
