@@ -13,8 +13,7 @@ from harness.insight import cleo, coding, otel
 from harness.insight.scoring import DIMENSIONS, FULL, Dimension
 from harness.insight.shapes import DimensionName, Grade, Letter, Rubric, Side
 from harness.project.paths import Project
-from harness.session import audit, lookup, overview
-from harness.session import summary as summaries
+from harness.session import audit, fold, lookup, overview
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session, all_sessions
 from harness.session.shapes import Summary
@@ -30,12 +29,8 @@ def of_session(session: Session) -> Grade:
 
 
 def of_transcript(path: str) -> Grade:
-    summary = summaries.blank()
-    steps = []
-    for step in stream.whole(path):
-        summaries.advance(summary, step)
-        if step["kind"] in ("call", "skill", "doc", "plan"):
-            steps.append(step)
+    steps = list(stream.whole(path))
+    summary = fold.of_steps(steps)
     return _of_steps(summary["session"] or Path(path).stem, steps, summary)
 
 
