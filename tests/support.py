@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import shlex
 import shutil
 import uuid
 from unittest import mock
@@ -22,6 +23,9 @@ from harness.test_bed.stage import DRIVERS
 
 # The end of every registered command. It hides a crash from the host, and would hide it from a test.
 SILENCER = " 2>/dev/null || true"
+_LAUNCHER = f'"$HOME/{paths.USER_FOLDER}/bin/harness-hook"'
+# Set by `coverage run`. A Python that has it, and loads `site`, is measured too.
+_COVERAGE = {name: value for name, value in os.environ.items() if name == "COVERAGE_PROCESS_CONFIG"}
 
 _expected_errors = WeakKeyDictionary()
 
@@ -130,6 +134,7 @@ def check_hook_errors(place):
 def watched_place(name="seed shop"):
     """A scratch project and HOME, whose hook errors are checked before it is removed."""
     with scratch.fresh(name) as place:
+        place.variables |= _COVERAGE
         yield place
         check_hook_errors(place)
 
@@ -163,7 +168,10 @@ class Agent:
     def fire(self, event, **fields):
         """Return the hook's reply. Fail if it crashed, logged an unexpected error, or did not run to its end."""
         before = self._traces(event)
-        done = self._run(self.command(event).removesuffix(SILENCER), fields)
+        command = self.command(event).removesuffix(SILENCER)
+        if _COVERAGE:
+            command = self._measurable(command)
+        done = self._run(command, fields)
         if done.returncode or done.stderr:
             pytest.fail(f"The {event} hook crashed with exit code {done.returncode}: {done.stderr}")
         check_hook_errors(self.place)
@@ -174,6 +182,11 @@ class Agent:
     def fire_unchecked(self, event, **fields):
         """Return what the host would get from a hook that may be missing or broken."""
         return json.loads(self._run(self.command(event), fields).stdout or "{}")
+
+    def _measurable(self, command):
+        """Return the command with its launcher inlined, less the `-S` that keeps coverage out. The file stays as is."""
+        script = (self.place.launchers / "harness-hook").read_text().replace(" -I -S ", " -I ")
+        return command.replace(_LAUNCHER, f"sh -c {shlex.quote(script)} harness-hook")
 
     def _run(self, command, fields):
         return self.place.run("sh", "-c", command, cwd=self.cwd, stdin=self.payload(**fields), **self.hook_variables)
