@@ -38,7 +38,8 @@ class Claude(Driver):
         return self.scratch.variables | quiet | {"ANTHROPIC_BASE_URL": address, "ANTHROPIC_API_KEY": DUMMY_KEY}
 
     def screen_command(self) -> list[str]:
-        return [self.facts.EXECUTABLE, "--allowedTools", "Bash"]
+        # The screen starts in auto mode, which needs a real server to check each command.
+        return [self.facts.EXECUTABLE, "--permission-mode", "default", "--allowedTools", "Bash"]
 
     def converse(self, prompts: list[str], address: str, launch: Launch, run: Run) -> None:
         files.write_json(f"{self.scratch.home}/.claude/settings.json", launch.setup.settings)

@@ -104,7 +104,7 @@ def test_escape_on_a_running_command_is_an_override(stage):
     script = [shell("touch started && tail -f /dev/null"), say("Stopped.")]
     with on_screen(stage.install(), script) as (terminal, _):
         terminal.send("Watch the log")
-        assert comes_true((place.project / "started").exists)
+        assert comes_true((place.project / "started").exists), terminal.screen()
         terminal.press("Escape")
         terminal.wait_for("nterrupted")
         terminal.send("Never mind that")
