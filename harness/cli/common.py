@@ -1,4 +1,4 @@
-"""What the commands share: finding the project, common options, and printing."""
+"""What the commands share: finding the project and the session, common options, and printing."""
 
 import json
 import os
@@ -7,37 +7,61 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from harness.base.errors import HarnessError
+from harness import api
+from harness.api.projects import read_memory
 from harness.base.text import one_line, printable
 from harness.memory.store import Memory
-from harness.project import paths as projects
-from harness.project import slots
+from harness.project import paths
+from harness.session import lookup
+
+_MOST_WRAPPED_ROWS = 200  # laying out more takes too long
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 session_option = click.option("--session", "session_id", metavar="ID", help="A session's id, or its start or end.")
 EXISTING_FILE = click.Path(exists=True, dir_okay=False)
 
 
+class Examples(str):
+    """An epilog that click does not rewrap. It keeps its commands, so that the main help can show the first."""
+
+    commands: list[str]
+
+
 def example(*lines: str) -> str:
-    """An epilog that click does not rewrap."""
-    return "\b\nExample: " + "\n         ".join(f"harness {line}" for line in lines)
+    """Return a command's epilog. Each line is what follows `harness`."""
+    commands = [f"harness {line}" for line in lines]
+    epilog = Examples("\b\nExample: " + "\n         ".join(commands))
+    epilog.commands = commands
+    return epilog
 
 
-def find_project() -> projects.Project | None:
-    return projects.find(os.getcwd())
+def find_project() -> api.Project | None:
+    return paths.find(os.getcwd())
 
 
-def project(*, even_remains: bool = False) -> projects.Project:
-    found = find_project() or (projects.find_remains(os.getcwd()) if even_remains else None)
-    if not found:
-        raise HarnessError("There is no .harness/ in this folder or above it. Run `harness init` in your project.")
-    found.check_format()
-    return found
+def project(*, even_remains: bool = False) -> api.Project:
+    """Open the working folder's project. With `even_remains`, one whose `.harness/` was deleted will do."""
+    folder = os.getcwd()
+    if even_remains and not paths.find(folder) and (remains := paths.find_remains(folder)):
+        remains.check_format()
+        return remains
+    return api.open_project(folder)
 
 
 def memory() -> Memory:
-    found = project()
-    return Memory(found, slots.current(found)["archive_after_days"])
+    return read_memory(project())
+
+
+def calling_session(within: api.Project, reference: str | None = None) -> api.Session | None:
+    """Return the session that was named, or else the one whose agent runs this command, if any."""
+    if reference:
+        return api.find_session(within, reference)
+    return lookup.calling(within)
+
+
+def chosen_session(within: api.Project, reference: str | None) -> api.Session:
+    """Return the named or the calling session, or else the latest."""
+    return calling_session(within, reference) or api.find_session(within)
 
 
 def is_terminal() -> bool:
@@ -45,39 +69,70 @@ def is_terminal() -> bool:
 
 
 def echo(text: str, *, err: bool = False, colour: str | None = None) -> None:
-    """Stored text may hold control codes."""
+    """Print text without the control codes that stored text may hold."""
     text = printable(text)
-    click.echo(click.style(text, fg=colour) if colour and not os.environ.get("NO_COLOR") else text, err=err)
+    if colour and _wants_colour():
+        text = click.style(text, fg=colour)
+    click.echo(text, err=err)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        echo(f"harness: {warning}", err=True)
 
 
 def echo_json(value: object) -> None:
     text = json.dumps(value, indent=2, ensure_ascii=False)
     if not text.replace("\n", "").isprintable():  # JSON leaves some control codes unescaped
-        text = "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in text)
+        text = "".join(map(_escaped_if_unprintable, text))
     click.echo(text)
 
 
+def _escaped_if_unprintable(character: str) -> str:
+    if character.isprintable() or character == "\n":
+        return character
+    return json.dumps(character)[1:-1]
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
-    """Its last column takes the room that is left. In a pipe, nothing is wrapped."""
-    cells = [["" if cell is None else one_line(str(cell)) for cell in row] for row in rows]
+    """Print the rows, or `empty` if there are none. On a terminal the last column wraps; in a pipe nothing does."""
+    cells = [[_cell(value) for value in row] for row in rows]
     if not cells:
         echo(empty)
-    elif sys.stdout.isatty() and len(cells) <= 200:
-        from rich.console import Console
-        from rich.table import Column, Table
-        from rich.text import Text
-
-        columns = [Column(name, no_wrap=name != headings[-1], overflow="fold") for name in headings]
-        grid = Table(*columns, box=None, pad_edge=False, header_style="" if os.environ.get("NO_COLOR") else "bold")
-        for row in cells:
-            grid.add_row(*map(Text, row))
-        Console().print(grid)
+    elif sys.stdout.isatty() and len(cells) <= _MOST_WRAPPED_ROWS:
+        _print_wrapped(headings, cells)
     else:
-        widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
-        echo("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in (headings, *cells)))
+        _print_padded([headings, *cells])
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else one_line(str(value))
+
+
+def _print_wrapped(headings: Sequence[str], rows: list[list[str]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = [Column(name, no_wrap=name != headings[-1], overflow="fold") for name in headings]
+    grid = Table(*columns, box=None, pad_edge=False, header_style="bold" if _wants_colour() else "")
+    for row in rows:
+        grid.add_row(*map(Text, row))
+    Console().print(grid)
+
+
+def _print_padded(rows: list[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    echo("\n".join(lines))
+
+
+def _wants_colour() -> bool:
+    return not os.environ.get("NO_COLOR")
 
 
 def progress(items: list[str], description: str) -> Iterable[str]:
+    """Yield the items, with a progress bar if standard error is a terminal."""
     from rich.console import Console
     from rich.progress import track
 

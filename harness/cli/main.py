@@ -5,6 +5,7 @@ import importlib
 import io
 import os
 import sys
+from itertools import chain
 
 import click
 
@@ -15,9 +16,20 @@ from harness.base.text import printable
 SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
     "Set up": {"setup": ("init", "slots", "doctor", "test-bed", "pause", "resume", "uninstall", "completion")},
     "Memory": {"memory": ("remember", "recall", "forget", "handoff", "archive")},
-    "Sessions": {"sessions": ("status", "scratchpad", "budget", "statusline", "sessions", "audit")},
+    "Sessions": {
+        "status": ("status", "scratchpad"),
+        "budget": ("budget", "statusline"),
+        "sessions": ("sessions",),
+        "audit": ("audit",),
+    },
     "Guard rails": {"guard": ("rule", "gate", "review")},
-    "Measuring": {"measuring": ("import", "grade", "log", "pass-rate", "serve"), "skills": ("skills",)},
+    "Measuring": {
+        "importing": ("import",),
+        "grades": ("grade",),
+        "measuring": ("log", "pass-rate"),
+        "serve": ("serve",),
+        "skills": ("skills",),
+    },
     "Learning": {"learning": ("learn",)},
 }
 _MODULES = {name: module for subject in SUBJECTS.values() for module, names in subject.items() for name in names}
@@ -28,19 +40,28 @@ class _Harness(click.Group):
         return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        module = importlib.import_module(f"harness.cli.{_MODULES[cmd_name]}")
-        return next(each for each in vars(module).values() if isinstance(each, click.Command) and each.name == cmd_name)
+        return _load_command(cmd_name) if cmd_name in _MODULES else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for subject, modules in SUBJECTS.items():
             with formatter.section(subject):
-                for name in (name for names in modules.values() for name in names):
-                    command = self.get_command(ctx, name)
-                    assert command and command.epilog
+                for name in chain.from_iterable(modules.values()):
+                    command = _load_command(name)
                     formatter.write(f"  {name:<12}{command.get_short_help_str(100)}\n")
-                    formatter.write(f"  {'':<12}  $ {command.epilog.splitlines()[1].removeprefix('Example: ')}\n")
+                    formatter.write(f"  {'':<12}  $ {_first_example(command)}\n")
+
+
+def _load_command(name: str) -> click.Command:
+    module = importlib.import_module(f"harness.cli.{_MODULES[name]}")
+    commands = {each.name: each for each in vars(module).values() if isinstance(each, click.Command)}
+    return commands[name]
+
+
+def _first_example(command: click.Command) -> str:
+    from harness.cli.common import Examples
+
+    assert isinstance(command.epilog, Examples), "every command has an example"
+    return command.epilog.commands[0]
 
 
 @click.group(cls=_Harness, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100})
@@ -57,13 +78,15 @@ def main() -> None:
 
 
 def run(arguments: list[str]) -> int:
+    """Run a command and return its exit code. An error is printed as its cause and the way out."""
     try:
         code = cli.main(arguments, "harness", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         return 0
     except click.UsageError as error:
-        return _fail(f"{error.format_message()}\nSee `{error.ctx.command_path if error.ctx else 'harness'} --help`.", 2)
+        command = error.ctx.command_path if error.ctx else "harness"
+        return _fail(f"{error.format_message()}\nSee `{command} --help`.", 2)
     except click.Abort:
         return _fail("Stopped.", 1)
     except HarnessError as error:
@@ -78,16 +101,15 @@ def run(arguments: list[str]) -> int:
 
 
 def _explained(error: OSError) -> str:
-    cause = f"{error.strerror or error}" + (f": {error.filename}" if error.filename else "")
+    cause = error.strerror or str(error)
+    if error.filename:
+        cause += f": {error.filename}"
     if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
-        return (
-            f"Not saved. {cause}\nIn a read-only sandbox only reading works; elsewhere, check the folder's permissions."
-        )
-    return (
-        f"Not saved. {cause}\nFree some space and try again."
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        else cause
-    )
+        way_out = "In a read-only sandbox only reading works; elsewhere, check the folder's permissions."
+        return f"Not saved. {cause}\n{way_out}"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"Not saved. {cause}\nFree some space and try again."
+    return cause
 
 
 def _fail(message: str, code: int) -> int:

@@ -1,23 +1,13 @@
 """Commands that write and read memory."""
 
-import contextlib
-
 import click
 
-from harness.base import jsonl
-from harness.base.errors import HarnessError, UsageError
-from harness.base.redact import MASK
-from harness.base.shapes import Json
+from harness import api
+from harness.api import handoffs
 from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
-from harness.memory import bodies, entries, places, search
-from harness.memory.manifest import Manifest
-from harness.memory.store import Memory
-from harness.project import slots
-from harness.project.paths import Project
-from harness.session import allowance, lookup
-from harness.session.folder import Session
+from harness.memory import entries
 
 
 @click.command(epilog=example("remember 'Prices are integer cents' --kind decision --file src/billing"))
@@ -42,45 +32,33 @@ def remember(
     as_json: bool,
 ) -> None:
     """Save a note. A decision is shared and never ages."""
-    from harness.memory import writer
-
-    memory = common.memory()
-    project, session = memory.project, lookup.calling(memory.project)
-    fields: Json = {"details": details, "feature": feature or project.feature, "tags": list(tags)}
-    fields |= {"files": list(map(project.typed_path, paths))} | ({"session": session.id} if session else {})
-    entry = entries.note(kind, text, **fields | ({"personal": personal} if kind == "decision" else {}))
-    writer.remember(memory, entry, personal=personal, supersedes=supersedes)
-    if MASK in str(entry) and MASK not in text + details:
-        echo(f"harness: something looked like a secret, and is stored as {MASK}. Reword it if it is none.", err=True)
-    if (kind == "failure" and paths) or supersedes:
-        _signal(project, regrets=True)
+    project = common.project()
+    saved = api.remember(
+        project,
+        common.calling_session(project),
+        text,
+        kind=kind,
+        details=details,
+        feature=feature,
+        files=[project.typed_path(path) for path in paths],
+        tags=tags,
+        personal=personal,
+        supersedes=supersedes,
+    )
+    common.warn(saved["warnings"])
     if as_json:
-        return common.echo_json(entry)
-    shared = kind == "decision" and not personal
-    return echo(entries.line(entry) + "\nSaved in .harness/memory/decisions.jsonl." * shared)
-
-
-def _signal(project: Project, *, regrets: bool = False, recalled: Json | None = None) -> None:
-    """Never fails the command. `harness learn` finds a missed regret by itself."""
-    if "learn" in slots.current(project)["disable"]:
+        common.echo_json(saved["entry"])
         return
-    from harness.learn import sources
-    from harness.learn.signals import Signals
-
-    session = lookup.calling(project)
-    found = sources.regrets_in_memory(common.memory()) if regrets else []
-    found += [sources.memory_ref(project, session.id if session else None, recalled)] if recalled else []
-    with contextlib.suppress(OSError, HarnessError):
-        Signals(project).add(found, patience=1)
+    echo(entries.line(saved["entry"]))
+    if saved["shared"]:
+        echo("Saved in .harness/memory/decisions.jsonl.")
 
 
 @click.command(epilog=example("forget DEC-20261225-1a2b3c4d"))
 @click.argument("entry_id", metavar="ID")
 def forget(entry_id: str) -> None:
     """Retire an entry. It leaves the manifest and stays on file."""
-    from harness.memory import writer
-
-    echo(entries.line(writer.forget(common.memory(), entry_id) | {"retired": True}))
+    echo(entries.line(api.forget(common.project(), entry_id)))
 
 
 @click.command(epilog=example("recall --deep 'why did magic links break?'", "recall DEC-20261225-1a2b3c4d"))
@@ -94,61 +72,42 @@ def recall(words: tuple[str, ...], deep: bool, limit: int, session_id: str | Non
 
     Inside an agent's session, 3 bodies and 1 deep search are allowed between two compactions.
     """
-    memory, query = common.memory(), " ".join(words).strip()
-    session = lookup.named(memory.project, session_id) if session_id else lookup.calling(memory.project)
-    for path in (places.shared_file(memory.project), *places.recall_files(memory.project)):
-        if bad := [str(number) for number, row in jsonl.numbered(path) if row is None]:
-            echo(f"harness: {memory.project.relative(path)}:{bad[0]}: skipped, as it is not one JSON object.", err=True)
-    if deep and not query:
-        raise UsageError("--deep needs words to search for.")
-    ids = [word.strip("[],") for word in query.split()]
-    if ids and all(map(memory.is_id, ids)):
-        return _fetch(memory, session, ids, as_json)
-    found = (
-        search.search(memory, query, deep=deep, limit=min(limit, 25) if session else limit)
-        if query
-        else Manifest(memory).entries
-    )
-    if deep and found and session and not allowance.take(session, "search", " ".join(sorted(query.lower().split()))):
-        raise HarnessError(
-            "Refused: this session has used its 1 deep search. Work with what you have, or ask the user to type "
-            "the recall skill."
-        )
-    if as_json:
-        return common.echo_json([_outline(entry) for entry in found] if session else found)
-    nothing = (
-        "Memory is empty. Add to it with `harness remember`."
-        if not query
-        else "Nothing matches." + " --deep searches the archive too." * (not deep)
-    )
-    return echo("\n".join(map(entries.line, found)) or nothing)
-
-
-def _outline(entry: Json) -> Json:
-    """No more than the manifest line holds, or --json would be a way round the cap."""
-    known = {key: entry.get(key) for key in ("id", "ts", "kind", "feature", "retired", "superseded_by")}
-    return known | {"focus": entries.quoted(entries.headline(entry), 80)[1:-1]}
-
-
-def _fetch(memory: Memory, session: Session | None, ids: list[str], as_json: bool) -> None:
-    fetched: list[Json] = []
+    project = common.project()
+    session = common.calling_session(project, session_id)
     try:
-        for entry_id in ids:
-            found = memory.find(entry_id)
-            if not found:
-                raise HarnessError(f"No entry has the id {entry_id}. Look for it with `harness recall WORDS`.")
-            if session and not allowance.take(session, "body", found[0]["id"]):
-                raise HarnessError(
-                    f"Refused {entry_id}: this session has used its 3 fetches. Work with what you have, or ask "
-                    "the user to type the recall skill."
-                )
-            fetched += found
-            _signal(memory.project, recalled=found[0])
-    finally:
-        if fetched and as_json:
-            common.echo_json(fetched[0] if len(fetched) == 1 else fetched)
-        elif fetched:
-            echo("\n\n".join(map(bodies.body, fetched)))
+        result = api.recall(project, session, " ".join(words), deep=deep, limit=limit)
+    except api.RecallError as error:
+        _show_fetched(error.partial, as_json)
+        raise
+    if result["kind"] == "fetch":
+        _show_fetched(result, as_json)
+    else:
+        _show_listing(result, deep, as_json)
+
+
+def _show_fetched(fetched: api.Fetched, as_json: bool) -> None:
+    common.warn(fetched["warnings"])
+    found = fetched["entries"]
+    if not found:
+        return
+    if as_json:
+        common.echo_json(found[0] if len(found) == 1 else found)
+    else:
+        echo(fetched["text"])
+
+
+def _show_listing(listing: api.Listing, deep: bool, as_json: bool) -> None:
+    common.warn(listing["warnings"])
+    if as_json:
+        common.echo_json(listing["entries"])
+    elif listing["entries"]:
+        echo(listing["text"])
+    elif listing["kind"] == "manifest":
+        echo("Memory is empty. Add to it with `harness remember`.")
+    elif deep:
+        echo("Nothing matches.")
+    else:
+        echo("Nothing matches. --deep searches the archive too.")
 
 
 @click.command(epilog=example("handoff --focus 'Stop double submits' --next 'Add the row lock'"))
@@ -169,16 +128,21 @@ def handoff(
     as_json: bool,
 ) -> None:
     """Save where the work stands, for the next session on any host."""
-    from harness.session.handoff import write
-
-    if not focus.strip() or not next_step.strip():
-        raise UsageError("--focus and --next must not be empty.")
-    memory = common.memory()
-    project = memory.project
-    session = lookup.named(project, session_id) if session_id else lookup.calling(project)
-    told = {"focus": focus, "next": next_step, "decisions": list(decisions), "problems": list(problems)}
-    entry = write(memory, session, slots.current(project), told | {"files": list(map(project.typed_path, paths))})
-    return common.echo_json(entry) if as_json else echo(entries.line(entry))
+    handoffs.check_wording(focus, next_step)  # a wrong call is told before a missing project or session
+    project = common.project()
+    snapshot = api.handoff(
+        project,
+        common.calling_session(project, session_id),
+        focus=focus,
+        next_step=next_step,
+        decisions=decisions,
+        problems=problems,
+        files=[project.typed_path(path) for path in paths],
+    )
+    if as_json:
+        common.echo_json(snapshot)
+    else:
+        echo(entries.line(snapshot))
 
 
 @click.command(epilog=example("archive"))
@@ -188,4 +152,7 @@ def archive(as_json: bool) -> None:
     from harness.memory.archive import move_due
 
     moved = move_due(common.memory())
-    return common.echo_json({"archived": moved}) if as_json else echo(f"Archived {counted(moved, 'entry', 'entries')}.")
+    if as_json:
+        common.echo_json({"archived": moved})
+    else:
+        echo(f"Archived {counted(moved, 'entry', 'entries')}.")

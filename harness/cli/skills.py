@@ -24,8 +24,10 @@ def skills() -> None:
 @json_option
 def marker_command(transcript: str, as_json: bool) -> None:
     """Print the skill-load marker of any transcript."""
-    project, folded = common.find_project(), summary.fold(stream.whole(transcript))
-    text = marker.of(folded, slots.current(project)["marker_prefix"] if project else marker.DEFAULT_PREFIX)
+    project = common.find_project()
+    prefix = slots.current(project)["marker_prefix"] if project else marker.DEFAULT_PREFIX
+    folded = summary.fold(stream.whole(transcript))
+    text = marker.of(folded, prefix)
     if as_json:
         common.echo_json({"marker": text or None, "skills": folded["skills"], "docs": folded["docs"]})
     elif text:
@@ -38,7 +40,8 @@ def marker_command(transcript: str, as_json: bool) -> None:
 def instrument(name: str, phases: str) -> None:
     """Add or update the Logging section of a skill, given by name or path."""
     project = common.project()
-    for path in skill_files.instrument(project, name, [phase.strip() for phase in phases.split(",") if phase.strip()]):
+    phase_names = [phase.strip() for phase in phases.split(",") if phase.strip()]
+    for path in skill_files.instrument(project, name, phase_names):
         echo(f"{project.relative(str(path))} logs {phases}.")
 
 
@@ -48,22 +51,24 @@ def report(as_json: bool) -> None:
     """List unused skills, likely misroutes and unopened docs."""
     found = skill_use.report(common.project())
     if as_json:
-        return common.echo_json(found)
-    misroutes = [
-        f"{m['first']}, then {', '.join(m['then'])}: {one_line(m['prompt'], 70)!r} ({m['session']})"
-        for m in found["misroutes"]
-    ]
+        common.echo_json(found)
+        return
+    misroutes = []
+    for misroute in found["misroutes"]:
+        prompt = one_line(misroute["prompt"], 70)
+        later = ", ".join(misroute["then"])
+        misroutes.append(f"{misroute['first']}, then {later}: {prompt!r} ({misroute['session']})")
+    unopened = [f"{load['skill']} ({load['session']})" for load in found["docs_unopened"]]
     echo(f"From {counted(found['sessions'], 'session')}.")
-    for heading, lines in (
-        ("Never loaded (look at their descriptions)", found["never_loaded"]),
-        ("Likely misroutes", misroutes),
-        (
-            "Loaded without opening any of their docs",
-            [f"{each['skill']} ({each['session']})" for each in found["docs_unopened"]],
-        ),
-    ):
-        echo("\n  ".join([f"\n{heading}:", *(lines or ["none"])]))
-    return None
+    _show_section("Never loaded (look at their descriptions)", found["never_loaded"])
+    _show_section("Likely misroutes", misroutes)
+    _show_section("Loaded without opening any of their docs", unopened)
+
+
+def _show_section(heading: str, lines: list[str]) -> None:
+    echo(f"\n{heading}:")
+    for line in lines or ["none"]:
+        echo(f"  {line}")
 
 
 @skills.command("eval", epilog=example("skills eval --strict", "skills eval --llm --llm-min 90"))
@@ -87,15 +92,22 @@ def evaluate(
         result["ok"] = result["ok"] and result["llm"]["ok"]
     if as_json:
         common.echo_json(result)
-        return int(not result["ok"])
+    else:
+        _show_evaluation(result, strict, verbose)
+    return 0 if result["ok"] else 1
+
+
+def _show_evaluation(result: Json, strict: bool, verbose: bool) -> None:
     for problem in result["problems"]:
         echo(f"Problem: {problem}", colour="red")
     for tier in routing.TIERS:
-        cases = [case for case in result["cases"] if case["tier"] == tier]
-        _show_cases(tier + " (does not gate)" * (tier == "hard" and not strict), cases, verbose)
-    if judged := result.get("llm"):
-        _show_cases(f"{judged['host']} as judge ({judged['percent']}%, minimum {llm_min:g}%)", judged["cases"], verbose)
-    return int(not result["ok"])
+        gates = strict or tier != "hard"
+        heading = tier if gates else f"{tier} (does not gate)"
+        _show_cases(heading, [case for case in result["cases"] if case["tier"] == tier], verbose)
+    if "llm" in result:
+        judged = result["llm"]
+        heading = f"{judged['host']} as judge ({judged['percent']}%, minimum {judged['minimum']:g}%)"
+        _show_cases(heading, judged["cases"], verbose)
 
 
 def _show_cases(heading: str, cases: list[Json], verbose: bool) -> None:
@@ -118,15 +130,23 @@ def harvest(yes: bool, as_json: bool) -> None:
     They hold your prompts and the file is committed, so each is written only when you confirm it.
     """
     project = common.project()
-    proposed, written = routing.proposals(project), []
-    asks = common.is_terminal() and not as_json
+    proposed = routing.proposals(project)
+    can_ask = common.is_terminal() and not as_json
+    written = []
     for case in proposed:
         if not as_json:
             echo(f"{case['prompt']!r} -> {case['expect']}\n  {case['why']}")
-        if yes or (asks and click.confirm("  Write this case?")):
+        if yes or (can_ask and click.confirm("  Write this case?")):
             jsonl.append(routing.cases_file(project), [case], files.SHARED)
             written.append(case)
     if as_json:
-        return common.echo_json([case | {"written": case in written} for case in proposed])
-    hint = " Run it in a terminal, or with --yes, to write them." * bool(proposed and not yes and not asks)
-    return echo(f"{len(proposed)} proposed, {len(written)} written.{hint}")
+        common.echo_json([{**case, "written": case in written} for case in proposed])
+    else:
+        _show_harvest(len(proposed), len(written), could_write=yes or can_ask)
+
+
+def _show_harvest(proposed: int, written: int, *, could_write: bool) -> None:
+    text = f"{proposed} proposed, {written} written."
+    if proposed and not could_write:
+        text += " Run it in a terminal, or with --yes, to write them."
+    echo(text)

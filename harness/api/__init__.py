@@ -1,0 +1,57 @@
+"""The Python interface of harness; see docs/api.md.
+
+Every function takes its project and its session as arguments, prints nothing and returns plain, typed data. This file
+only re-exports. No module here may have the name of an export, and each imports what is slow inside its functions.
+"""
+
+from harness.api.errors import CapReachedError, EmptySearchError, RecallError, UnknownEntryError
+from harness.api.handoffs import handoff
+from harness.api.overviews import sessions, status
+from harness.api.projects import find_session, open_project
+from harness.api.recalling import browse, fetch, manifest, recall, search
+from harness.api.remembering import forget, remember
+from harness.api.scratchpads import scratchpad
+from harness.api.shapes import Fetched, Listing, Outline, RecallLeft, Remembered, Scratchpad, Status
+from harness.api.skill_log import log
+from harness.base.errors import HarnessError, UsageError
+from harness.memory.shapes import Entry, Snapshot
+from harness.project.paths import Project
+from harness.session.folder import Session
+from harness.session.shapes import BudgetReport, Overview, Sections
+
+__all__ = [
+    "BudgetReport",
+    "CapReachedError",
+    "EmptySearchError",
+    "Entry",
+    "Fetched",
+    "HarnessError",
+    "Listing",
+    "Outline",
+    "Overview",
+    "Project",
+    "RecallError",
+    "RecallLeft",
+    "Remembered",
+    "Scratchpad",
+    "Sections",
+    "Session",
+    "Snapshot",
+    "Status",
+    "UnknownEntryError",
+    "UsageError",
+    "browse",
+    "fetch",
+    "find_session",
+    "forget",
+    "handoff",
+    "log",
+    "manifest",
+    "open_project",
+    "recall",
+    "remember",
+    "scratchpad",
+    "search",
+    "sessions",
+    "status",
+]

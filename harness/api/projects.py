@@ -1,0 +1,44 @@
+"""Opening a project, and finding one of its sessions."""
+
+import os
+
+from harness.base.errors import HarnessError
+from harness.memory.store import Memory
+from harness.project import paths, slots
+from harness.project.paths import Project
+from harness.session import lookup
+from harness.session.folder import Session
+
+
+def open_project(folder: str | os.PathLike[str]) -> Project:
+    """Return the project that holds the folder.
+
+    Raises `HarnessError` if there is none, or if a newer harness has written it.
+    """
+    project = paths.find(os.fspath(folder))
+    if not project:
+        raise HarnessError("There is no .harness/ in this folder or above it. Run `harness init` in your project.")
+    project.check_format()
+    return project
+
+
+def find_session(project: Project, reference: str | None = None) -> Session:
+    """Return the session whose id is, starts with or ends with `reference`; without one, the last to be active.
+
+    Raises `HarnessError` unless exactly one fits.
+    """
+    if reference:
+        return lookup.named(project, reference)
+    latest = lookup.latest(project)
+    if not latest:
+        raise HarnessError("There is no session yet. Work in a host first, or run `harness import`.")
+    return latest
+
+
+def read_memory(project: Project) -> Memory:
+    return Memory(project, slots.current(project)["archive_after_days"])
+
+
+def reopened(project: Project, session: Session) -> Session:
+    """Return the session as it is on file now. A `Session` keeps what it has read, and a caller may hold it long."""
+    return Session(project, session.id)

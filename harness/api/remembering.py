@@ -1,0 +1,66 @@
+"""Saving a note, and retiring an entry."""
+
+from collections.abc import Sequence
+
+from harness.api import arguments, signals
+from harness.api.projects import read_memory
+from harness.api.shapes import Remembered
+from harness.base.redact import MASK
+from harness.memory import entries
+from harness.memory.shapes import Entry
+from harness.project.paths import Project
+from harness.session.folder import Session
+
+
+def remember(
+    project: Project,
+    session: Session | None,
+    text: str,
+    *,
+    kind: str = "observation",
+    details: str = "",
+    feature: str | None = None,
+    files: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    personal: bool = False,
+    supersedes: str | None = None,
+) -> Remembered:
+    """Save a decision, a failure or an observation, with its secrets masked.
+
+    A decision goes into the committed file unless it is `personal`. `feature` is by default the branch's. `files` are
+    paths, folders or globs, absolute or from the project's root. `supersedes` is the id of an entry to retire.
+    """
+    from harness.memory import writer
+
+    arguments.check_choice("kind", kind, entries.NOTE_KINDS)
+    fields: dict[str, object] = {
+        "details": details,
+        "feature": feature or project.feature,
+        "files": arguments.path_list(project, files),
+        "tags": arguments.text_list("tags", tags),
+    }
+    if session:
+        fields["session"] = session.id
+    if kind == "decision":
+        fields["personal"] = personal
+    entry = entries.note(kind, text, **fields)
+    writer.remember(read_memory(project), entry, personal=personal, supersedes=supersedes)
+    if supersedes or (kind == "failure" and files):
+        signals.record_regrets(project)
+    shared = kind == "decision" and not personal
+    return {"entry": entry, "shared": shared, "warnings": _masking_warnings(entry, text + details)}
+
+
+def forget(project: Project, entry_id: str) -> Entry:
+    """Retire an entry and return it. It leaves the manifest and stays on file. Retiring it again changes nothing."""
+    from harness.memory import writer
+
+    entry = writer.forget(read_memory(project), entry_id).copy()
+    entry["retired"] = True
+    return entry
+
+
+def _masking_warnings(entry: Entry, given: str) -> list[str]:
+    if MASK in str(entry) and MASK not in given:
+        return [f"something looked like a secret, and is stored as {MASK}. Reword it if it is none."]
+    return []

@@ -1,0 +1,43 @@
+"""Telling `harness learn` how memory is used. A signal that cannot be saved never fails the call."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import TYPE_CHECKING
+
+from harness.api.projects import read_memory
+from harness.base.errors import HarnessError
+from harness.project import slots
+
+if TYPE_CHECKING:
+    from harness.learn.signals import Sighting
+    from harness.memory.shapes import Entry
+    from harness.project.paths import Project
+    from harness.session.folder import Session
+
+
+def record_regrets(project: Project) -> None:
+    """Record the failures and superseded decisions in memory. `harness learn` finds a missed one by itself."""
+    if _is_learning(project):
+        from harness.learn import sources
+
+        _try_to_save(project, sources.regrets_in_memory(read_memory(project)))
+
+
+def record_fetch(project: Project, session: Session | None, entry: Entry) -> None:
+    if _is_learning(project):
+        from harness.learn import sources
+
+        session_id = session.id if session else None
+        _try_to_save(project, [sources.memory_ref(project, session_id, entry)])
+
+
+def _is_learning(project: Project) -> bool:
+    return "learn" not in slots.current(project)["disable"]
+
+
+def _try_to_save(project: Project, sightings: list[Sighting]) -> None:
+    from harness.learn.signals import Signals
+
+    with contextlib.suppress(OSError, HarnessError):
+        Signals(project).add(sightings, patience=1)

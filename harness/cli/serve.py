@@ -1,0 +1,32 @@
+"""The command that serves the page."""
+
+import os
+import socket
+
+import click
+
+from harness.base.errors import HarnessError
+from harness.cli import common
+from harness.cli.common import echo, example
+
+
+@click.command(epilog=example("serve --port 8765"))
+@click.option("--port", type=click.IntRange(0, 65535), default=7433, show_default=True, help="0 takes any free one.")
+def serve(port: int) -> None:
+    """Serve a read-only page and /pass-rate on 127.0.0.1."""
+    import waitress  # here, so that `harness --help` does not load the web server
+
+    from harness.web import app
+
+    application = app.create(common.project())
+    listener = _listen(port)
+    echo(f"Serving http://127.0.0.1:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
+    waitress.serve(application, sockets=[listener])
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise HarnessError(f"Port {port} cannot be used ({cause}). Choose another with --port.") from None

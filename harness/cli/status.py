@@ -1,0 +1,87 @@
+"""Commands about where one session's work stands."""
+
+import click
+
+from harness import api
+from harness.api import scratchpads
+from harness.cli import common
+from harness.cli.common import echo, example, json_option, session_option
+
+
+@click.command(epilog=example("status"))
+@session_option
+@json_option
+def status(session_id: str | None, as_json: bool) -> None:
+    """Show a session's scratchpad, recall allowance and budget."""
+    project = common.project()
+    found = api.status(project, common.chosen_session(project, session_id))
+    if as_json:
+        common.echo_json(_status_json(found))
+        return
+    left = found["recall_left"]
+    echo(_title(found["overview"]))
+    if found["paused"]:
+        echo("The hooks are paused.")
+    echo(f"Budget: {found['budget_in_words']}")
+    echo(f"Recall: {left['body']} of 3 fetches and {left['search']} of 1 deep search left\n")
+    echo(found["scratchpad"].rstrip())
+
+
+def _status_json(found: api.Status) -> dict[str, object]:
+    overview = found["overview"]
+    return {
+        "session": overview["id"],
+        "host": overview["host"],
+        "paused": found["paused"],
+        "marker": overview["marker"],
+        "scratchpad": found["scratchpad"],
+        "recall_left": found["recall_left"],
+        "budget": found["budget"],
+    }
+
+
+def _title(overview: api.Overview) -> str:
+    title = f"Session {overview['id']}"
+    if overview["host"]:
+        title += f" on {overview['host']}"
+    if overview["marker"]:
+        title += f" {overview['marker']}"
+    return title
+
+
+@click.command(epilog=example("scratchpad --next 'Add the row lock'"))
+@click.option("--objective", help="The current objective.")
+@click.option("--last", help="The last step taken.")
+@click.option("--next", "next_step", help="The next step.")
+@click.option("--blocker", "blockers", multiple=True, help="A blocker or an open question. '' clears them.")
+@click.option("--context", multiple=True, help="A fact that bears on the next decision; 3 at most. '' clears them.")
+@session_option
+@json_option
+def scratchpad(
+    objective: str | None,
+    last: str | None,
+    next_step: str | None,
+    blockers: tuple[str, ...],
+    context: tuple[str, ...],
+    session_id: str | None,
+    as_json: bool,
+) -> None:
+    """Write sections of the session's scratchpad, or print it."""
+    scratchpads.check_context(context)  # a wrong call is told before a missing project or session
+    project = common.project()
+    session = common.chosen_session(project, session_id)
+    pad = api.scratchpad(
+        project,
+        session,
+        objective=objective,
+        last=last,
+        next_step=next_step,
+        blockers=blockers or None,
+        context=context or None,
+    )
+    if as_json:
+        common.echo_json({"session": session.id, **pad["sections"]})
+    elif pad["saved"]:
+        echo("Scratchpad saved.")
+    else:
+        echo(pad["text"].rstrip())
