@@ -14,7 +14,7 @@ from harness.api.scratchpads import scratchpad
 from harness.api.shapes import Fetched, Listing, Outline, RecallLeft, Remembered, Scratchpad, Status
 from harness.api.skill_log import log
 from harness.base.errors import HarnessError, UsageError
-from harness.memory.shapes import Entry, Snapshot
+from harness.memory.shapes import Entry, Note, NoteKind, Snapshot
 from harness.project.paths import Project
 from harness.session.folder import Session
 from harness.session.shapes import BudgetReport, Overview, Sections
@@ -27,6 +27,8 @@ __all__ = [
     "Fetched",
     "HarnessError",
     "Listing",
+    "Note",
+    "NoteKind",
     "Outline",
     "Overview",
     "Project",

@@ -16,6 +16,7 @@ from harness.memory.store import Memory
 from harness.project.paths import Project
 from harness.session import allowance
 from harness.session.folder import Session
+from harness.session.shapes import RecallKind
 
 DEFAULT_LIMIT = 10
 _MOST_FOR_A_SESSION = 25
@@ -106,7 +107,7 @@ def _fetch(memory: Memory, session: Session | None, ids: list[str]) -> Fetched:
     return _fetched(project, taken)
 
 
-def _take_allowance(project: Project, session: Session | None, kind: Literal["body", "search"], key: str) -> bool:
+def _take_allowance(project: Project, session: Session | None, kind: RecallKind, key: str) -> bool:
     """Count one use against the session's cap. Return False if none is left."""
     return session is None or allowance.take(reopened(project, session), kind, key)
 

@@ -7,7 +7,7 @@ from harness.api.projects import read_memory
 from harness.api.shapes import Remembered
 from harness.base.redact import MASK
 from harness.memory import entries
-from harness.memory.shapes import Entry
+from harness.memory.shapes import Entry, NoteFields, NoteKind
 from harness.project.paths import Project
 from harness.session.folder import Session
 
@@ -17,7 +17,7 @@ def remember(
     session: Session | None,
     text: str,
     *,
-    kind: str = "observation",
+    kind: NoteKind = "observation",
     details: str = "",
     feature: str | None = None,
     files: Sequence[str] = (),
@@ -33,7 +33,7 @@ def remember(
     from harness.memory import writer
 
     arguments.check_choice("kind", kind, entries.NOTE_KINDS)
-    fields: dict[str, object] = {
+    fields: NoteFields = {
         "details": details,
         "feature": feature or project.feature,
         "files": arguments.path_list(project, files),

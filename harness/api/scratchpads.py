@@ -8,6 +8,7 @@ from harness.api.shapes import Scratchpad
 from harness.base.errors import UsageError
 from harness.project.paths import Project
 from harness.session.folder import Session
+from harness.session.shapes import Sections
 
 
 def scratchpad(
@@ -28,14 +29,18 @@ def scratchpad(
     from harness.session import scratchpad as pads
     from harness.session.catch_up import catch_up_if_writable
 
-    given = {}
-    for name, text in (("objective", objective), ("last", last), ("next", next_step)):
-        if text is not None:
-            given[name] = [text]
-    for name, texts in (("blockers", blockers), ("context", context)):
-        if texts is not None:
-            given[name] = arguments.text_list(name, texts)
-    check_context(context or ())
+    given: Sections = {}
+    if objective is not None:
+        given["objective"] = [objective]
+    if last is not None:
+        given["last"] = [last]
+    if next_step is not None:
+        given["next"] = [next_step]
+    if blockers is not None:
+        given["blockers"] = arguments.text_list("blockers", blockers)
+    if context is not None:
+        given["context"] = arguments.text_list("context", context)
+        check_context(context)
     session = reopened(project, session)
     if given:
         notes.write(session, given)

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from harness.memory.shapes import Entry
+from harness.memory.shapes import Entry, Note
 from harness.session.shapes import BudgetReport, Overview, Sections
 
 
@@ -33,7 +33,7 @@ class Fetched(TypedDict):
 
 
 class Remembered(TypedDict):
-    entry: Entry
+    entry: Note
     shared: bool  # it is in the committed file
     warnings: list[str]
 

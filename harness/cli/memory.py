@@ -22,7 +22,7 @@ from harness.memory import entries
 @json_option
 def remember(
     text: str,
-    kind: str,
+    kind: api.NoteKind,
     details: str,
     feature: str | None,
     paths: tuple[str, ...],

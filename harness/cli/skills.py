@@ -4,12 +4,12 @@ import click
 
 from harness import hosts
 from harness.base import files, jsonl
-from harness.base.shapes import Json
 from harness.base.text import counted, one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.hosts import stream
 from harness.insight import routing, skill_files, skill_use
+from harness.insight.shapes import CaseResult, Evaluation
 from harness.project import slots
 from harness.session import marker, summary
 
@@ -97,7 +97,7 @@ def evaluate(
     return 0 if result["ok"] else 1
 
 
-def _show_evaluation(result: Json, strict: bool, verbose: bool) -> None:
+def _show_evaluation(result: Evaluation, strict: bool, verbose: bool) -> None:
     for problem in result["problems"]:
         echo(f"Problem: {problem}", colour="red")
     for tier in routing.TIERS:
@@ -110,7 +110,7 @@ def _show_evaluation(result: Json, strict: bool, verbose: bool) -> None:
         _show_cases(heading, judged["cases"], verbose)
 
 
-def _show_cases(heading: str, cases: list[Json], verbose: bool) -> None:
+def _show_cases(heading: str, cases: list[CaseResult], verbose: bool) -> None:
     if cases:
         echo(f"{heading}: {sum(case['passed'] for case in cases)} / {len(cases)}")
     for case in cases:

@@ -80,7 +80,7 @@ def scratchpad(
         context=context or None,
     )
     if as_json:
-        common.echo_json({"session": session.id, **pad["sections"]})
+        common.echo_json({"session": session.id} | pad["sections"])
     elif pad["saved"]:
         echo("Scratchpad saved.")
     else:
