@@ -32,11 +32,8 @@ def budget(transcript: str | None, session_id: str | None, as_json: bool) -> Non
 
 def _of_transcript(path: str) -> budgets.Budget:
     project = common.find_project()
-    if project:
-        return budgets.of_transcript(project, slots.current(project), path)
-    from harness.project import slot_block
-
-    return budgets.of_transcript(None, slot_block.defaults(), path)
+    settings = slots.current(project) if project else None
+    return budgets.of_transcript(project, settings, path)
 
 
 def _of_session(session_id: str | None) -> budgets.Budget:
