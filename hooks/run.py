@@ -20,13 +20,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from harness.base.shapes import Json
+    from harness.hosts.shapes import EventName
     from harness.project.shapes import Part
 
 
 class Hook:
     """One firing of a hook."""
 
-    def __init__(self, name: str, event: Event, project: projects.Project) -> None:
+    def __init__(self, name: EventName, event: Event, project: projects.Project) -> None:
         self.name = name
         self.event = event
         self.project = project

@@ -94,7 +94,7 @@ def of_transcript(project: Project | None, slots: Slots | None, path: str) -> Bu
     from harness.session import fold
 
     host = stream.host_of(path)
-    cursor = fold.fresh()["cursor"]
+    cursor = stream.load_cursor({})
     known = fold.of_steps(stream.read(host, path, cursor, seconds=1))
     count, _ = _last_count(host, path, cursor["offset"])
     _take_in(known, count, unread=files.size(path) - cursor["offset"])
@@ -116,7 +116,7 @@ def _last_count(host: str, path: str, floor: int) -> tuple[Count | None, int]:
     with open(path, "rb", buffering=0) as file:
         for line, end in lines.backwards(file, max(floor, files.size(path) - _FURTHEST_BACK)):
             if step := read(line):
-                return (__import__("harness.base.steps").base.steps.loaded(step)), end
+                return step, end
     return None, 0
 
 

@@ -115,12 +115,12 @@ def _folded(session: Session, state: Fold, seconds: float) -> Iterator[Step]:
     """Yield the transcript's new steps, each after it was folded into `state`."""
     from harness.hosts import stream
 
-    cursor = state["cursor"]
-    skipped_before = cursor.get("oversized", 0)
+    cursor = stream.load_cursor(state["cursor"])
+    skipped_before = cursor["oversized"]
     for step in stream.read(session.host, session.transcript, cursor, seconds):
         fold.advance(state["summary"], step)
         yield step
-    if cursor.get("oversized", 0) > skipped_before:
+    if cursor["oversized"] > skipped_before:
         cause = f"Skipped a line of over 4 MB in {session.transcript}."
         health.report(session.project, "transcript", cause, harmless=True)
 
@@ -133,9 +133,9 @@ def _catch_up_agents(session: Session, state: Fold, seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     for flag in session.flags(audit.AGENT_FLAG):
         path = session.flag_text(flag)
-        cursor = state["agents"].setdefault(flag, {})
+        cursor = stream.load_cursor(state["agents"].setdefault(flag, {}))
         left = deadline - time.monotonic()
-        if left > 0 and os.path.isfile(path) and files.size(path) > cursor.get("offset", 0):
+        if left > 0 and os.path.isfile(path) and files.size(path) > cursor["offset"]:
             steps = stream.read(session.host, path, cursor, left)
             audit.log_steps(session, _calls_of(flag.removeprefix(audit.AGENT_FLAG), steps))
             for shelf in ("recent", "counted"):  # hundreds of subagents must not swell the parent's state
