@@ -9,8 +9,11 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
 
 
 def stamp(seconds: float) -> str:
+    """Return seconds since 1970 as a time, to the millisecond."""
     seconds = max(seconds, 0)
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1000):03d}Z"
+    to_the_second = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
+    milliseconds = int(seconds % 1 * 1000)
+    return f"{to_the_second}.{milliseconds:03d}Z"
 
 
 def now() -> str:
@@ -22,21 +25,25 @@ def ago(seconds: float) -> str:
 
 
 def to_seconds(moment: object) -> float | None:
-    """A time with no offset is taken as UTC. None if it is not a time."""
+    """Return seconds since 1970, or None if it is not a time. A time with no offset is taken as UTC."""
     from datetime import UTC, datetime
 
     try:
         parsed = datetime.fromisoformat(str(moment).strip().upper())
-        return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()
+        if parsed.tzinfo is None:
+            parsed = parsed.replace(tzinfo=UTC)
+        return parsed.timestamp()
     except (ValueError, OverflowError):
         return None
 
 
 def normal(moment: object) -> str:
-    """A stored time in the form that sorts, or "" if it is not a time."""
+    """Return a stored time in the form that sorts, or "" if it is not a time."""
     if isinstance(moment, str) and moment[10:11] == "T" and moment[-1] == "Z" and moment[:4].isdigit():
         return moment
-    seconds = to_seconds(moment) if moment else None
+    if not moment:
+        return ""
+    seconds = to_seconds(moment)
     return "" if seconds is None else stamp(seconds)
 
 
@@ -46,13 +53,16 @@ def to_the_minute(moment: object) -> str:
 
 def age_in_words(seconds: float) -> str:
     for size, unit in ((DAY, "day"), (3600, "hour"), (60, "minute")):
-        if count := int(max(seconds, 0) // size):
-            return f"{count} {unit}{'s' * (count != 1)} ago"
+        count = int(seconds // size)
+        if count == 1:
+            return f"1 {unit} ago"
+        if count > 1:
+            return f"{count} {unit}s ago"
     return "under a minute ago"
 
 
 def window_seconds(window: str) -> float:
-    """The length of a window such as 30m, 1h30m or 1.5d."""
+    """Return the length of a window such as 30m, 1h30m or 1.5d."""
     import re
 
     part = r"(\d+(?:\.\d+)?)([smhdw])"

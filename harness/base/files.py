@@ -13,12 +13,13 @@ if TYPE_CHECKING:
     from harness.base.shapes import Json
 
 PERSONAL_FOLDERS = ("state", "memory/sessions", "metrics", "learning", "audits", "inbox")
-PRIVATE, SHARED = 0o600, 0o666
+PRIVATE = 0o600
+SHARED = 0o666
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
 
 def read_bytes(path: str) -> bytes:
-    """Empty if there is no such file."""
+    """Return the content, which is empty if there is no such file."""
     try:
         with open(path, "rb", buffering=0) as file:
             return file.readall()
@@ -32,7 +33,7 @@ def read_text(path: str) -> str:
 
 
 def read_json(path: str) -> Json:
-    """Empty if the file is missing or corrupt: state can be rebuilt, and doctor reports it."""
+    """Return the object, or an empty one for a missing or corrupt file: state can be rebuilt, and doctor reports it."""
     try:
         value = json.loads(read_text(path) or "{}")
     except (ValueError, RecursionError):
@@ -41,18 +42,21 @@ def read_json(path: str) -> Json:
 
 
 def encode(value: object) -> bytes:
-    """One line of JSON."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace") + b"\n"
+    """Return the value as one line of JSON."""
+    line = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return line.encode(errors="backslashreplace") + b"\n"
 
 
 def names(folder: str) -> list[str]:
+    """Return a folder's names in order, without the hidden ones. A missing folder has none."""
     try:
-        return sorted(name for name in os.listdir(folder) if name[0] != ".")
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
     except (FileNotFoundError, NotADirectoryError):
         return []
 
 
 def modified(path: str) -> float:
+    """Return when the file was last written, or 0 if there is none."""
     try:
         return os.stat(path).st_mtime
     except OSError:
@@ -60,6 +64,7 @@ def modified(path: str) -> float:
 
 
 def size(path: str) -> int:
+    """Return the number of bytes, or 0 if there is no such file."""
     try:
         return os.stat(path).st_size
     except OSError:
@@ -75,18 +80,24 @@ def prepare(path: str) -> None:
     parts = inside.split("/")[:-1]
     for depth in range(len(parts) + 1):
         relative = "/".join(parts[:depth])
-        folder = f"{root}{marker}{relative}".rstrip("/")
-        try:
-            if stat.S_ISLNK(os.lstat(folder).st_mode):
-                raise HarnessError(f"{folder} is a symlink, which harness does not write through. Make it a folder.")
-        except FileNotFoundError:
-            os.makedirs(folder, 0o700 if relative.startswith(PERSONAL_FOLDERS) else 0o777, exist_ok=True)
-            if relative in PERSONAL_FOLDERS:
-                create(f"{folder}/.gitignore", b"*\n")
+        _prepare_folder(f"{root}{marker}{relative}".rstrip("/"), relative)
+
+
+def _prepare_folder(folder: str, relative: str) -> None:
+    try:
+        mode = os.lstat(folder).st_mode
+    except FileNotFoundError:
+        is_personal = relative.startswith(PERSONAL_FOLDERS)
+        os.makedirs(folder, 0o700 if is_personal else 0o777, exist_ok=True)
+        if relative in PERSONAL_FOLDERS:
+            create(f"{folder}/.gitignore", b"*\n")
+        return
+    if stat.S_ISLNK(mode):
+        raise HarnessError(f"{folder} is a symlink, which harness does not write through. Make it a folder.")
 
 
 def create(path: str, data: bytes = b"") -> bool:
-    """True for exactly one of all callers."""
+    """Create the file unless it exists, and return True to the one caller that did."""
     prepare(path)
     try:
         descriptor = os.open(path, _CREATE, PRIVATE)
@@ -98,7 +109,7 @@ def create(path: str, data: bytes = b"") -> bool:
 
 
 def replace(path: str, data: bytes, mode: int = PRIVATE, *, durable: bool = False) -> None:
-    """Readers see the old content or the new, never a part."""
+    """Write the file so that readers see the old content or the new, never a part."""
     prepare(path)
     aside = f"{os.path.dirname(path)}/.{os.urandom(6).hex()}.tmp"
     try:
@@ -115,7 +126,10 @@ def replace(path: str, data: bytes, mode: int = PRIVATE, *, durable: bool = Fals
 
 
 def overwrite(path: str, data: bytes) -> None:
-    """For a record that is always the same size. Renaming over a file makes ext4 flush it, a twentieth of a hook."""
+    """Write in place a record that is always the same size.
+
+    Renaming over a file makes ext4 flush it, which takes a twentieth of a hook's time.
+    """
     prepare(path)
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, PRIVATE)
     try:
@@ -141,7 +155,8 @@ def append(path: str, lines: bytes, mode: int = PRIVATE, *, durable: bool = Fals
         if end and os.pread(descriptor, 1, end - 1) != b"\n":
             lines = b"\n" + lines
         while lines:
-            lines = lines[os.write(descriptor, lines) :]
+            written = os.write(descriptor, lines)
+            lines = lines[written:]
         if durable:
             os.fsync(descriptor)
     except OSError as error:
@@ -152,8 +167,9 @@ def append(path: str, lines: bytes, mode: int = PRIVATE, *, durable: bool = Fals
 
 
 def remove(path: str) -> None:
+    """Delete the file if it is there."""
     if os.path.lexists(path):
-        prepare(path)
+        prepare(path)  # refuses a path through a symlink
         try:
             os.unlink(path)
         except FileNotFoundError:

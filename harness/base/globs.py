@@ -6,45 +6,46 @@ def is_glob(pattern: str) -> bool:
 
 
 def matches(pattern: str, path: str) -> bool:
-    """A pattern also covers all below what it names. A glob with no slash applies in every folder."""
+    """Tell whether the pattern names the path or a folder above it. A glob with no slash applies in every folder."""
     anchored = "/" in pattern.rstrip("/")
     pattern = pattern.removeprefix("./").rstrip("/") or "."
     if pattern in (".", path) or path.startswith(pattern + "/"):
         return True
-    if (
-        "*" in pattern
-        and not is_glob(start := pattern.partition("*")[0])
-        and anchored
-        and not f"{path}/".startswith(start)
-    ):
-        return False  # most rules end here
-    if not is_glob(pattern) or (path.startswith("/") and not pattern.startswith("/")):
+    if not is_glob(pattern):
         return False
-    return _match(pattern.split("/") if anchored else ["**", pattern], path.split("/"))
+    if path.startswith("/") and not pattern.startswith("/"):
+        return False
+    pattern_parts = pattern.split("/") if anchored else ["**", pattern]
+    return _match_parts(pattern_parts, path.split("/"))
 
 
 def may_hold(folder: str, pattern: str) -> bool:
-    """Whether the pattern names something below this folder in particular. The project's root is "" here."""
-    parts, patterns = [part for part in folder.split("/") if part], pattern.removeprefix("./").split("/")
-    pairs = zip(patterns, parts, strict=False)
-    return (
-        not folder.startswith("/")
-        and len(parts) < len(patterns)
-        and all(each != "**" and _match_name(each, part) for each, part in pairs)
-    )
+    """Tell whether the pattern names something below this folder in particular. The project's root is "" here."""
+    names = [name for name in folder.split("/") if name]
+    pattern_parts = pattern.removeprefix("./").split("/")
+    if folder.startswith("/") or len(names) >= len(pattern_parts):
+        return False
+    return all(part != "**" and _match_name(part, name) for part, name in zip(pattern_parts, names, strict=False))
 
 
-def _match(patterns: list[str], parts: list[str]) -> bool:
-    if not patterns:
-        return True
-    if patterns[0] == "**":
-        return any(_match(patterns[1:], parts[skip:]) for skip in range(len(parts) + 1))
-    return bool(parts) and _match_name(patterns[0], parts[0]) and _match(patterns[1:], parts[1:])
+def _match_parts(pattern_parts: list[str], names: list[str]) -> bool:
+    """Follow all ways of matching at once. Trying them in turn takes exponential time with several `**`."""
+    depths = [0]  # how many names the parts so far can have used, in rising order
+    for part in pattern_parts:
+        if part == "**":
+            depths = list(range(depths[0], len(names) + 1))
+        else:
+            depths = [depth + 1 for depth in depths if depth < len(names) and _match_name(part, names[depth])]
+        if not depths:
+            return False
+    return True
 
 
 def _match_name(pattern: str, name: str) -> bool:
-    if pattern == name or not is_glob(pattern):  # `[id]` is also a real folder's name in web frameworks
-        return pattern == name
+    if pattern == name:  # `[id]` is also a real folder's name in web frameworks
+        return True
+    if not is_glob(pattern):
+        return False
     head, _, tail = pattern.partition("*")
     if not is_glob(head + tail):  # the usual case, without compiling anything
         return len(name) >= len(head + tail) and name.startswith(head) and name.endswith(tail)

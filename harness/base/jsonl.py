@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def parse(line: str | bytes) -> Json | None:
+    """Return the line's object, or None if it holds none."""
     if isinstance(line, bytes):
         line = line.decode(errors="replace")
     try:
@@ -25,24 +26,25 @@ def parse(line: str | bytes) -> Json | None:
 
 
 def read(path: str) -> list[Json]:
+    """Return the objects of a file. A missing file has none."""
     lines = [line for line in files.read_text(path).split("\n") if line]
     try:
         rows = json.loads(f"[{','.join(lines)}]")  # twice as fast as a call per line
     except (ValueError, RecursionError):
         rows = []
     if len(rows) != len(lines):
-        rows = map(parse, lines)
+        rows = [parse(line) for line in lines]
     return [row for row in rows if isinstance(row, dict)]
 
 
 def numbered(path: str) -> list[tuple[int, Json | None]]:
-    """Each line that is not blank, with its number. None stands for one that does not parse."""
+    """Return each line that is not blank, with its number. None stands for one that does not parse."""
     lines = enumerate(files.read_text(path).split("\n"), 1)
     return [(number, parse(line)) for number, line in lines if line.strip()]
 
 
 def read_strictly(path: str) -> list[tuple[int, Json]]:
-    """For input where a skipped line would change the result."""
+    """Return the numbered rows, or raise at a bad line: for input where skipping it would change the result."""
     rows = []
     for number, row in numbered(path):
         if row is None:
@@ -57,15 +59,18 @@ def append(path: str, rows: Iterable[object], mode: int = files.PRIVATE, *, dura
 
 
 def text_at(row: object, key: str) -> str:
+    """Return the string under a key of a raw row, or "" for anything else."""
     value = row.get(key) if isinstance(row, dict) else None
     return value if isinstance(value, str) else ""
 
 
 def object_at(row: object, key: str) -> Json:
+    """Return the object under a key of a raw row, or an empty one for anything else."""
     value = row.get(key) if isinstance(row, dict) else None
     return value if isinstance(value, dict) else {}
 
 
 def number_at(row: object, key: str) -> int | None:
+    """Return the whole number under a key of a raw row, or None for anything else, such as `true`."""
     value = row.get(key) if isinstance(row, dict) else None
     return value if type(value) is int else None

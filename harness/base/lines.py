@@ -14,7 +14,7 @@ _CHUNK = 64 * 1024
 
 
 def forwards(file: BinaryIO, offset: int) -> Iterator[tuple[bytes | None, int]]:
-    """Each line with the offset after it. One that is too long comes as None. The last may lack its newline."""
+    """Yield each line with the offset after it. An overlong one comes as None. The last may lack its newline."""
     file.seek(offset)
     while line := file.readline(LONGEST):
         offset += len(line)
@@ -27,19 +27,24 @@ def forwards(file: BinaryIO, offset: int) -> Iterator[tuple[bytes | None, int]]:
 
 
 def backwards(file: BinaryIO, floor: int) -> Iterator[tuple[bytes, int]]:
-    """Each line from the last one down to offset `floor`, with the offset after it. Overlong ones are left out."""
-    position = end = file.seek(0, os.SEEK_END)
-    pieces: list[bytes] = []
+    """Yield each line from the last down to offset `floor`, with the offset after it. Overlong ones are left out."""
+    position = file.seek(0, os.SEEK_END)
+    line_end = position
+    pieces: list[bytes] = []  # what later chunks held of the line at hand, last piece first
     while position > floor:
         size = min(_CHUNK, position - floor)
         position -= size
         file.seek(position)
-        chunk, cut = file.read(size), size
-        while (newline := chunk.rfind(b"\n", 0, cut)) >= 0:
-            if 1 < end - position - newline <= LONGEST:
-                yield chunk[newline + 1 : cut] + b"".join(reversed(pieces)), end
-            pieces, cut, end = [], newline, position + newline
-        if end - position <= LONGEST:
-            pieces.append(chunk[:cut])
-    if 0 < end - position <= LONGEST:
-        yield b"".join(reversed(pieces)), end
+        chunk = file.read(size)
+        unread = size
+        while (newline := chunk.rfind(b"\n", 0, unread)) >= 0:
+            if 1 < line_end - (position + newline) <= LONGEST:
+                pieces.append(chunk[newline + 1 : unread])
+                yield b"".join(reversed(pieces)), line_end
+            pieces = []
+            unread = newline
+            line_end = position + newline
+        if line_end - position <= LONGEST:
+            pieces.append(chunk[:unread])
+    if 0 < line_end - position <= LONGEST:
+        yield b"".join(reversed(pieces)), line_end

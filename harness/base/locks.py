@@ -14,6 +14,7 @@ COMMAND_PATIENCE = 10.0
 
 @contextmanager
 def locked(path: str, patience: float = COMMAND_PATIENCE) -> Iterator[None]:
+    """Hold the lock at `path`, or raise after waiting `patience` seconds for it."""
     files.prepare(path)
     lock = FileLock(path, mode=files.PRIVATE)
     try:

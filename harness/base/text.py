@@ -6,29 +6,44 @@ _JOINERS = "\u200c\u200d"  # parts of emoji and of Persian words
 
 
 def printable(text: str) -> str:
-    """Without control codes. Newlines and tabs stay."""
+    """Return the text without control codes. Newlines and tabs stay."""
     if text.replace("\n", "").isprintable():
         return text
-    return "".join(c if c.isprintable() or c in "\n\t" or c in _JOINERS else " " * c.isspace() for c in text)
+    return "".join(map(_printable_character, text))
+
+
+def _printable_character(character: str) -> str:
+    if character.isprintable() or character in "\n\t" or character in _JOINERS:
+        return character
+    return " " if character.isspace() else ""
 
 
 def one_line(text: str, limit: int | None = None) -> str:
+    """Return the text as one printable line, cut with an ellipsis if it is longer than `limit`."""
     line = " ".join(text.split())
-    if limit is not None:
-        line = line[: limit * 4]
-    line = printable(line)
-    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    if limit is None:
+        return printable(line)
+    line = printable(line[: limit * 4])  # with room for control codes, which drop out
+    if len(line) <= limit:
+        return line
+    return line[: limit - 1].rstrip() + "…"
 
 
 def both_ends(line: str, limit: int) -> str:
-    return line if len(line) <= limit else f"{line[: limit * 3 // 5]}…{line[len(line) - limit * 2 // 5 + 1 :]}"
+    """Return the line, cut in the middle if it is longer than `limit`."""
+    if len(line) <= limit:
+        return line
+    head_length = limit * 3 // 5
+    tail_length = limit * 2 // 5 - 1
+    return f"{line[:head_length]}…{line[len(line) - tail_length :]}"
 
 
 def fingerprint(data: bytes | str) -> str:
-    """Sixteen stable hex digits that tell contents apart. Not for secrets; hashlib is too slow to import."""
+    """Return sixteen stable hex digits that tell contents apart. Not for secrets; hashlib is too slow to import."""
     if isinstance(data, str):
         data = data.encode(errors="backslashreplace")
-    return f"{int.from_bytes(b'1' + data + bytes(16)) % _PRIME:016x}"
+    number = int.from_bytes(b"1" + data + bytes(16))
+    return f"{number % _PRIME:016x}"
 
 
 def is_plain_name(name: str) -> bool:
@@ -36,9 +51,12 @@ def is_plain_name(name: str) -> bool:
 
 
 def safe_name(name: str) -> str:
-    """An id from outside as one harmless path component. Different ids stay different."""
+    """Return an id from outside as one harmless path component. Different ids stay different."""
     return name if is_plain_name(name) else "x" + fingerprint(name)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Return the number with its noun, such as "1 file" or "1,200 files"."""
+    if number == 1:
+        return f"{number} {noun}"
+    return f"{number:,} {plural or noun + 's'}"

@@ -5,17 +5,20 @@ ESTIMATED = "ESTIMATED"
 COARSE = "COARSE"
 
 _AVERAGE_CALL = {"search": 750, "list": 3000, "help": 800}
+_OTHER_CALL = 600
 
 
 def from_characters(characters: int) -> int:
-    return -(-characters // 4)
+    """Estimate four characters to a token, rounded up."""
+    return (characters + 3) // 4
 
 
 def from_calls(acts: list[str]) -> int:
-    return sum(_AVERAGE_CALL.get(act, 600) for act in acts)
+    """Estimate what calls cost whose results were not seen, by what each does."""
+    return sum(_AVERAGE_CALL.get(act, _OTHER_CALL) for act in acts)
 
 
 def upper_estimate(text: str) -> float:
-    """For caps, which must also hold for paths and for Chinese, where a character can cost more than a token."""
+    """Estimate high, for caps that must also hold for paths and for Chinese, at over a token a character."""
     plain = len(text.encode("ascii", "ignore"))
     return plain / 3.6 + (len(text) - plain) * 1.5

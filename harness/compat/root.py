@@ -1,6 +1,7 @@
 """The modules that stood loose in `harness/`."""
 
 from harness.base import redact
+from harness.project import paths
 from harness.shell import line
 
 MOVED = {
@@ -35,4 +36,5 @@ MOVED = {
 NAMES: dict[str, dict[str, object]] = {
     "harness.redact": {"brief": redact.redacted_line},
     "harness.shell": {"commands": line.commands_of, "without_contents": line.without_contents},
+    "harness.slots": {"SCHEMA": paths.SLOT_SCHEMA},
 }

@@ -16,20 +16,30 @@ if TYPE_CHECKING:
 
 
 def cached(project: Project, name: str, sources: list[str], build: Callable[[bytes], bytes]) -> bytes:
-    """`build` gets the outdated content, and runs only when a source, or the code that asks, has changed."""
+    """Return the cached content, rebuilt first if a source, or the code that asks, has changed.
+
+    `build` gets the outdated content.
+    """
     path = project.personal(f"state/cache/{name}-{fingerprint(project.root)}")
-    stamp = fingerprint(" ".join(map(_identity, [build.__code__.co_filename, *sources])))
+    watched = [build.__code__.co_filename, *sources]
+    stamp = fingerprint(" ".join(map(_identity, watched)))
     try:
-        header, _, content = files.read_bytes(path).partition(b"\n")
+        stored = files.read_bytes(path)
     except OSError:
-        header = content = b""
-    if header != f"{stamp} {len(content)}".encode():
-        content = build(content)
-        try:
-            files.replace(path, f"{stamp} {len(content)}\n".encode() + content)
-        except (OSError, HarnessError):
-            pass  # a read-only sandbox still gets its answer
+        stored = b""
+    header, _, content = stored.partition(b"\n")
+    if header == _header(stamp, content):
+        return content
+    content = build(content)
+    try:
+        files.replace(path, _header(stamp, content) + b"\n" + content)
+    except (OSError, HarnessError):
+        pass  # a read-only sandbox still gets its answer
     return content
+
+
+def _header(stamp: str, content: bytes) -> bytes:
+    return f"{stamp} {len(content)}".encode()
 
 
 def _identity(path: str) -> str:

@@ -9,31 +9,35 @@ from harness.project.paths import user_path
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.project.paths import Project
+    from harness.project.shapes import LoggedError
 
 _LOG_LIMIT = 200_000
 
 
 def error_log(project: Project | None) -> str:
-    """Outside the project, because an unwritable `.harness/` is one of the things to report."""
+    """Return the log's path: outside the project, as an unwritable `.harness/` is one of the things to report."""
     return project.outside("errors.jsonl") if project else user_path("errors.jsonl")
 
 
 def heartbeat(project: Project, host: str, event: str) -> str:
+    """Return the path of the record of this hook's last run."""
     return project.personal(f"state/hooks/{host}.{event}.json")
 
 
 def report(project: Project | None, where: str, cause: BaseException | str, *, harmless: bool = False) -> None:
+    """Add a redacted row to the error log. This never fails."""
     from harness.base.redact import redacted_line
 
-    if isinstance(cause, BaseException) and not isinstance(cause, HarnessError | OSError):
-        cause = f"{type(cause).__name__}: {cause}{_origin(cause)}"
+    row: LoggedError = {
+        "ts": clock.now(),
+        "where": where,
+        "cause": redacted_line(_described(cause), 400),
+        "harmless": harmless,
+    }
     path = error_log(project)
     try:
-        if files.size(path) > _LOG_LIMIT:
-            files.replace(path, files.read_bytes(path)[-_LOG_LIMIT // 2 :].partition(b"\n")[2])
-        jsonl.append(
-            path, [{"ts": clock.now(), "where": where, "cause": redacted_line(str(cause), 400), "harmless": harmless}]
-        )
+        _shorten_if_long(path)
+        jsonl.append(path, [row])
     except (OSError, HarnessError):
         pass  # with the disk full there is nowhere to say it, so doctor tries a write itself
 
@@ -42,19 +46,35 @@ class Guarded:
     """`with Guarded(...)`: a failure of this part of a hook is logged, and the other parts still run."""
 
     def __init__(self, project: Project | None, where: str) -> None:
-        self._project, self._where = project, where
+        self._project = project
+        self._where = where
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        if isinstance(error, Exception):
-            report(self._project, self._where, error)
-        return isinstance(error, Exception)
+        if not isinstance(error, Exception):
+            return False
+        report(self._project, self._where, error)
+        return True
 
 
-def _origin(error: BaseException) -> str:
-    trace = error.__traceback__
-    while trace and trace.tb_next:
+def _shorten_if_long(path: str) -> None:
+    if files.size(path) > _LOG_LIMIT:
+        newer_half = files.read_bytes(path)[-_LOG_LIMIT // 2 :]
+        whole_lines = newer_half.partition(b"\n")[2]
+        files.replace(path, whole_lines)
+
+
+def _described(cause: BaseException | str) -> str:
+    """Return an expected failure's own message, and a bug's with its type and place."""
+    if isinstance(cause, str | HarnessError | OSError):
+        return str(cause)
+    description = f"{type(cause).__name__}: {cause}"
+    trace = cause.__traceback__
+    if trace is None:
+        return description
+    while trace.tb_next:
         trace = trace.tb_next
-    return f" ({trace.tb_frame.f_code.co_filename.rpartition('/')[2]}:{trace.tb_lineno})" if trace else ""
+    file_name = trace.tb_frame.f_code.co_filename.rpartition("/")[2]
+    return f"{description} ({file_name}:{trace.tb_lineno})"

@@ -13,9 +13,11 @@ if TYPE_CHECKING:
 
     from harness.base.shapes import Json
     from harness.project.paths import Project
+    from harness.project.shapes import Parcel, ParcelKind
 
 
-def write_or_leave(project: Project, write: Callable[[], object], kind: str, parcel: Json) -> None:
+def write_or_leave(project: Project, write: Callable[[], object], kind: ParcelKind, parcel: Parcel) -> None:
+    """Call `write`. If it fails in a worktree, leave the parcel instead."""
     try:
         write()
     except OSError:
@@ -24,12 +26,13 @@ def write_or_leave(project: Project, write: Callable[[], object], kind: str, par
         leave(project, kind, parcel)
 
 
-def leave(project: Project, kind: str, parcel: Json) -> None:
-    files.write_json(project.committed(f"inbox/{time.time_ns()}-{os.urandom(4).hex()}.{kind}"), parcel)
+def leave(project: Project, kind: ParcelKind, parcel: Parcel) -> None:
+    name = f"{time.time_ns()}-{os.urandom(4).hex()}.{kind}"
+    files.write_json(project.committed(f"inbox/{name}"), parcel)
 
 
 def pending(project: Project, kind: str = "") -> list[tuple[str, Json]]:
-    """Each parcel with its path, oldest first."""
+    """Return each parcel with its path, oldest first. They are raw rows, since the agent can write them too."""
     folder = project.committed("inbox")
     paths = [f"{folder}/{name}" for name in files.names(folder) if name.endswith(kind)]
     return [(path, files.read_json(path)) for path in paths]

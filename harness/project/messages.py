@@ -5,7 +5,9 @@ from harness.project.paths import PACKAGE
 
 
 def say(name: str, /, **values: object) -> str:
-    """`name` is `file.section`. A value that is missing is an error."""
+    """Return the message `file.section`, filled in. A value that is missing is an error."""
     file, _, section = name.partition(".")
-    text = files.read_text(f"{PACKAGE}/templates/messages/{file}.txt")
-    return f"\n{text}".split(f"\n== {section}\n")[1].partition("\n== ")[0].strip("\n").format(**values)
+    text = "\n" + files.read_text(f"{PACKAGE}/templates/messages/{file}.txt")
+    from_section_on = text.split(f"\n== {section}\n")[1]
+    wording = from_section_on.partition("\n== ")[0].strip("\n")
+    return wording.format(**values)

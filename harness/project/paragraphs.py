@@ -8,6 +8,7 @@ _MARKED = re.compile(r"\r?\n<!-- harness-learned (P-\d+) -->\r?\n.*?<!-- /harnes
 
 
 def marked(path: str, pattern_id: str, paragraph: str) -> str:
+    """Return the paragraph between its marks, escaped for the file at `path`."""
     paragraph = paragraph.replace("<!--", "<!-")
     if path.endswith(".toml"):
         paragraph = paragraph.replace("\\", "\\\\").replace('"', '\\"')
@@ -15,7 +16,9 @@ def marked(path: str, pattern_id: str, paragraph: str) -> str:
 
 
 def add(path: str, text: str, block: str) -> str:
-    block = block.replace("\r\n", "\n").replace("\n", "\r\n" if "\r\n" in text else "\n")
+    """Return the text with a marked block at the end of its instructions, in the text's own line ends."""
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    block = block.replace("\r\n", "\n").replace("\n", line_end)
     if not path.endswith(".toml"):
         return text + block
     instructions = re.search(r'instructions\s*=\s*""".*?(?=""")', text, re.S)
@@ -25,5 +28,6 @@ def add(path: str, text: str, block: str) -> str:
 
 
 def split(text: str) -> tuple[str, dict[str, str]]:
-    """The text without its learned paragraphs, and those by pattern id."""
-    return _MARKED.sub("", text), {match[1]: match[0] for match in _MARKED.finditer(text)}
+    """Return the text without its learned paragraphs, and those by pattern id."""
+    learned = {match[1]: match[0] for match in _MARKED.finditer(text)}
+    return _MARKED.sub("", text), learned

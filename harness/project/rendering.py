@@ -12,8 +12,10 @@ from harness.project.paths import PACKAGE
 
 
 def toml_value(value: object) -> str:
+    """Return the value as TOML on one line."""
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{toml_value(key)} = {toml_value(item)}" for key, item in value.items()) + " }"
+        pairs = [f"{toml_value(key)} = {toml_value(item)}" for key, item in value.items()]
+        return "{ " + ", ".join(pairs) + " }"
     if isinstance(value, list):
         return "[" + ", ".join(map(toml_value, value)) + "]"
     return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
@@ -40,7 +42,7 @@ _ENVIRONMENT.filters.update(
 
 
 def render(template: str, /, **values: object) -> str:
-    """`template` starts with `templates/` or `cli_configs/`."""
+    """Return the filled template, whose name starts with `templates/` or `cli_configs/`."""
     try:
         return _ENVIRONMENT.get_template(template).render(values)
     except jinja2.UndefinedError as error:

@@ -1,5 +1,6 @@
-"""The slots, for the checker. A test keeps them in step with `templates/schemas/slots.json`."""
+"""The shapes of a project's data, for the checker. A test keeps `Slots` in step with `templates/schemas/slots.json`."""
 
+from collections.abc import Mapping, Sequence
 from typing import Literal, NotRequired, TypedDict
 
 Part = Literal["scratchpad", "manifest", "snapshots", "budget", "hints", "audit", "gate", "rules", "learn"]
@@ -48,3 +49,43 @@ class Slots(TypedDict):
     auditor_model_id: str
     junior_reviewers: list[str | Reviewer]
     learn_budget: int
+
+
+class LoggedError(TypedDict):
+    """A row of the error log that hooks keep for `harness doctor`."""
+
+    ts: str
+    where: str
+    cause: str
+    harmless: bool
+
+
+class EntriesParcel(TypedDict):
+    rows: Sequence[Mapping[str, object]]
+
+
+class LogParcel(TypedDict):
+    session: str
+    row: Mapping[str, object]
+    key: str
+
+
+class ClaimParcel(TypedDict):
+    session: str
+    flag: str
+    key: str
+
+
+class SnapshotParcel(TypedDict):
+    session: str
+    ts: str
+
+
+class NotesParcel(TypedDict):
+    session: str
+    notes: Mapping[str, object]
+
+
+ParcelKind = Literal["entries", "log", "claim", "snapshot", "notes"]
+Parcel = EntriesParcel | LogParcel | ClaimParcel | SnapshotParcel | NotesParcel
+"""A write that waits in the inbox. Its kind is the ending of its file's name."""

@@ -7,31 +7,39 @@ import json
 import re
 import tomllib
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from harness.base import files
 from harness.base.errors import HarnessError
-from harness.project.slots import SCHEMA
+from harness.project.paths import SLOT_SCHEMA
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
     from harness.base.shapes import Json
+    from harness.project.shapes import Ban, Slots
 
 _BLOCK = re.compile(r"^ {0,3}(`{3,}|~{3,})[ \t]*toml[ \t]*\r?\n(?P<body>.*?)^ {0,3}\1[ \t]*\r?$", re.M | re.S | re.I)
+_TABLE = re.compile(r"^\s*\[", re.M)
 _OPENING = re.compile(r"^ {0,3}(`{3,}|~{3,})[ \t]*toml\b", re.M | re.I)
 
 
 def schema() -> Json:
-    return files.read_json(SCHEMA)
+    return files.read_json(SLOT_SCHEMA)
 
 
-def defaults() -> Json:
-    return {name: slot["default"] for name, slot in schema()["properties"].items()}
+def defaults() -> Slots:
+    return with_defaults({})
+
+
+def with_defaults(values: Json) -> Slots:
+    """Return every slot: these values, which have been validated, and the defaults of the rest."""
+    default_values = {name: slot["default"] for name, slot in schema()["properties"].items()}
+    return cast("Slots", default_values | values)
 
 
 def read_document(path: str) -> str:
-    """A file that a person keeps, with its line ends and BOM. Empty if it is missing."""
+    """Return a file that a person keeps, with its line ends and BOM. Empty if it is missing."""
     try:
         return Path(path).read_bytes().decode()
     except FileNotFoundError:
@@ -42,78 +50,118 @@ def read_document(path: str) -> str:
 
 
 def locate(text: str) -> tuple[int, int] | None:
-    """Where the slots stand. The prose may hold other toml examples."""
-    shift = int(text.startswith("\ufeff"))
-    blocks = list(_BLOCK.finditer(text[shift:]))
-    if not blocks and (opening := _OPENING.search(text[shift:])):
-        line = text.count("\n", 0, opening.end()) + 1
-        raise HarnessError(f"constitution.md:{line}: the toml block is never closed. End it with a line of ```.")
-    names = "|".join(schema()["properties"])
-    ours = [block for block in blocks if re.search(rf"^\s*\[*\"?({names})\b", block["body"], re.M)]
-    if len(ours) > 1:
-        lines = " and ".join(str(text.count("\n", 0, block.start("body") + shift)) for block in ours)
-        raise HarnessError(f"constitution.md: the toml blocks at lines {lines} each hold slots. Keep them in one.")
-    # A block whose every name is misspelt has no tables, unlike an example from another tool's config.
-    ours = ours or [block for block in blocks if not re.search(r"^\s*\[", block["body"], re.M)]
-    if not ours and (stray := re.search(rf"(?:^|(?<=\r))[ \t]*({names})[ \t]*=", text, re.M)):
-        line = len(text[: stray.end()].splitlines())
-        raise HarnessError(
-            f"constitution.md:{line}: {stray[1]} is outside a ```toml block (with LF or CRLF line ends)."
-        )
-    return (ours[0].start("body") + shift, ours[0].end("body") + shift) if ours else None
+    """Return where the slots start and end in the text. The prose may hold other toml examples."""
+    without_bom = text.removeprefix("\ufeff")
+    block = _block_of_slots(without_bom)
+    if block is None:
+        _refuse_stray_slot(text)
+        return None
+    shift = len(text) - len(without_bom)
+    return block.start("body") + shift, block.end("body") + shift
 
 
 def parse(text: str) -> Json:
+    """Return the values that a constitution's text sets, not yet validated."""
     start, end = locate(text) or (0, 0)
+    padding = "\n" * text.count("\n", 0, start)  # so that the parser's line numbers are the file's
     try:
-        # Padded, so that the parser's line numbers are the file's.
-        return tomllib.loads("\n" * text.count("\n", 0, start) + text[start:end])
+        return tomllib.loads(padding + text[start:end])
     except tomllib.TOMLDecodeError as error:
         raise HarnessError(f"constitution.md: the toml block does not parse: {error}.") from None
 
 
 def read(path: str) -> Json:
+    """Return the values that a constitution sets, validated and without defaults."""
     values = parse(read_document(path))
     validate(values)
     return values
 
 
 def validate(values: Json, origin: str = "constitution.md") -> None:
+    """Raise for a value that is wrong, with a message that starts with `origin`."""
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
     if error := best_match(Draft202012Validator(schema()).iter_errors(values)):
         raise HarnessError(f"{origin}: {_explain(error)}")
-    thresholds = values.get("budget_thresholds", [])
+    slots = with_defaults(values)
+    thresholds = slots["budget_thresholds"]
     if thresholds != sorted(thresholds):
         raise HarnessError(f"{origin}: slot budget_thresholds = {thresholds} must rise, like [50, 75, 95].")
-    for ban in values.get("anti_flag_rules", []):
-        try:
-            re.compile(ban["pattern"])
-        except re.error as cause:
-            pattern = _shown(ban["pattern"])
-            raise HarnessError(f"{origin}: anti_flag_rules: {pattern} is not a regular expression: {cause}.") from None
+    for ban in slots["anti_flag_rules"]:
+        _validate_pattern(ban, origin)
+
+
+def _validate_pattern(ban: Ban, origin: str) -> None:
+    try:
+        re.compile(ban["pattern"])
+    except re.error as cause:
+        pattern = _shown(ban["pattern"])
+        raise HarnessError(f"{origin}: anti_flag_rules: {pattern} is not a regular expression: {cause}.") from None
+
+
+def _block_of_slots(text: str) -> re.Match[str] | None:
+    blocks = _toml_blocks(text)
+    sets_a_slot = re.compile(rf"^\s*\[*\"?({_any_slot_name()})\b", re.M)
+    ours = [block for block in blocks if sets_a_slot.search(block["body"])]
+    if len(ours) > 1:
+        lines = " and ".join(str(_line_number(text, block.start())) for block in ours)
+        raise HarnessError(f"constitution.md: the toml blocks at lines {lines} each hold slots. Keep them in one.")
+    if ours:
+        return ours[0]
+    # A block whose every name is misspelt has no tables, unlike an example from another tool's config.
+    return next((block for block in blocks if not _TABLE.search(block["body"])), None)
+
+
+def _toml_blocks(text: str) -> list[re.Match[str]]:
+    blocks = list(_BLOCK.finditer(text))
+    if not blocks and (opening := _OPENING.search(text)):
+        line = _line_number(text, opening.start())
+        raise HarnessError(f"constitution.md:{line}: the toml block is never closed. End it with a line of ```.")
+    return blocks
+
+
+def _refuse_stray_slot(text: str) -> None:
+    stray = re.search(rf"(?:^|(?<=\r))[ \t]*({_any_slot_name()})[ \t]*=", text, re.M)
+    if stray:
+        line = len(text[: stray.end()].splitlines())  # a lone carriage return ends a line too
+        raise HarnessError(
+            f"constitution.md:{line}: {stray[1]} is outside a ```toml block (with LF or CRLF line ends)."
+        )
+
+
+def _any_slot_name() -> str:
+    return "|".join(schema()["properties"])
+
+
+def _line_number(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
 
 
 def _explain(error: ValidationError) -> str:
-    slot = ".".join(map(str, error.absolute_path))
+    path = [str(part) for part in error.absolute_path]
     rule = error.schema if isinstance(error.schema, dict) else {}
     if error.validator == "additionalProperties" and isinstance(error.instance, dict):
-        name = next(key for key in error.instance if key not in rule["properties"])
-        nearest = _nearest(name, list(rule["properties"]))
-        return f"unknown slot {slot}{'.' * bool(slot)}{name} = {_shown(error.instance[name])}. Did you mean {nearest}?"
-    example = schema()["properties"][error.absolute_path[0]]["examples"][0]
-    wrong = f"slot {slot} = {_shown(error.instance)}"
-    if error.validator == "enum":
-        nearest = _nearest(str(error.instance), rule["enum"])
-        return f"{wrong} is not one of {', '.join(rule['enum'])}. Did you mean {nearest}?" + f" Or: {example}" * (
-            "{" in example
-        )
-    return f"{wrong} is wrong: {error.message}. For example: {example}"
+        return _explain_unknown(path, error.instance, list(rule["properties"]))
+    example = schema()["properties"][path[0]]["examples"][0]
+    wrong = f"slot {'.'.join(path)} = {_shown(error.instance)}"
+    if error.validator != "enum":
+        return f"{wrong} is wrong: {error.message}. For example: {example}"
+    nearest = _nearest(str(error.instance), rule["enum"])
+    explanation = f"{wrong} is not one of {', '.join(rule['enum'])}. Did you mean {nearest}?"
+    if "{" in example:  # this slot also takes tables
+        explanation += f" Or: {example}"
+    return explanation
+
+
+def _explain_unknown(path: list[str], table: Json, known: list[str]) -> str:
+    name = next(key for key in table if key not in known)
+    slot = ".".join([*path, name])
+    return f"unknown slot {slot} = {_shown(table[name])}. Did you mean {_nearest(name, known)}?"
 
 
 def _nearest(name: str, valid: list[str]) -> str:
-    return difflib.get_close_matches(name.lower(), valid, 1, 0)[0]
+    return difflib.get_close_matches(name.lower(), valid, n=1, cutoff=0)[0]
 
 
 def _shown(value: object) -> str:

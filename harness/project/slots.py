@@ -2,43 +2,48 @@
 
 from __future__ import annotations
 
+import json
+
 from harness.base import files, jsonl
 from harness.base.errors import HarnessError
 from harness.project.cache import cached
-from harness.project.paths import PACKAGE
+from harness.project.paths import SLOT_SCHEMA
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.project.paths import Project
     from harness.project.shapes import Slots
 
-SCHEMA = f"{PACKAGE}/templates/schemas/slots.json"
-
 
 def load(project: Project) -> tuple[Slots, str]:
-    """The slots, and what is wrong with the constitution. While it is broken, the last good values hold."""
+    """Return the slots, and what is wrong with the constitution. While it is broken, the last good values hold."""
     path = project.in_force("constitution.md")
-
-    def build(outdated: bytes) -> bytes:
-        from harness.project import slot_block
-
-        try:
-            values, problem = slot_block.read(path), ""
-        except HarnessError as error:
-            values, problem = (jsonl.parse(outdated) or {}).get("slots", {}), str(error)
-        return files.encode({"slots": slot_block.defaults() | values, "problem": problem})
-
-    content = jsonl.parse(cached(project, "slots", [path, SCHEMA], build)) or jsonl.parse(build(b"")) or {}
-    return content["slots"], content["problem"]
+    content = cached(project, "slots", [path, SLOT_SCHEMA], lambda outdated: _build(path, outdated))
+    record = jsonl.parse(content) or json.loads(_build(path, b""))
+    return record["slots"], record["problem"]
 
 
 def current(project: Project) -> Slots:
-    """For work that should go on under a broken constitution, such as saving a note."""
-    return load(project)[0]
+    """Return the slots, for work that should go on under a broken constitution, such as saving a note."""
+    values, _ = load(project)
+    return values
 
 
 def required(project: Project) -> Slots:
+    """Return the slots, or raise if the constitution is broken."""
     values, problem = load(project)
     if problem:
         raise HarnessError(problem)
     return values
+
+
+def _build(path: str, outdated: bytes) -> bytes:
+    from harness.project import slot_block
+
+    problem = ""
+    try:
+        values = slot_block.read(path)
+    except HarnessError as error:
+        values = jsonl.object_at(jsonl.parse(outdated), "slots")
+        problem = str(error)
+    return files.encode({"slots": slot_block.with_defaults(values), "problem": problem})

@@ -3,83 +3,140 @@
 from __future__ import annotations
 
 import os
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from harness.shell import argv
 from harness.shell.patches import patched_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Iterator
 
     from harness.shell.syntax import Command
 
 _MOST_MATCHES = 500
+_MOST_CHOICES = 10_000  # braces multiply
+_IN_PLACE_OPTIONS = ("-i", "-pi", "-Ei", "-ri", "-ni", "-0pi", "--in-place")
 
 
 def edited_files(command: Command, *, look: bool = False) -> list[str]:
-    """With `look`, globs and folders are settled by the disk, which is of use only before the command runs."""
-    named = _named(command, lambda path: look and os.path.isdir(argv.resolve(command.folder, path)))
-    paths = [argv.resolve(command.folder, path) for path in (*command.writes, *named) if path]
-    return [each for path in paths for each in _expanded(path)] if look else paths
+    """Return the paths that the command writes or deletes.
+
+    With `look`, globs and folders are settled by the disk, which is of use only before the command runs.
+    """
+    named = [*command.writes, *_named_in_words(command, look=look)]
+    paths = [argv.resolve(command.folder, path) for path in named if path]
+    if not look:
+        return paths
+    found = []
+    for path in paths:
+        for choice in islice(_brace_choices(path), _MOST_CHOICES):
+            found += _glob_matches(choice)
+    return found
 
 
 def edits_in_place(command: Command) -> bool:
     if command.program not in ("sed", "perl"):
         return False
-    return any(word.startswith(("-i", "-pi", "-Ei", "-ri", "-ni", "-0pi", "--in-place")) for word in command.words)
+    return any(word.startswith(_IN_PLACE_OPTIONS) for word in command.words)
 
 
 def sed_files(words: list[str]) -> list[str]:
+    """Return the files that `sed` or `perl` works on. Unless an option gives the script, the first operand is it."""
     found = [word for word in argv.operands(words, ("-e", "-f", "-pe", "--expression")) if word]
     return found if argv.flags(words) & {"-e", "-f", "--expression"} else found[1:]
 
 
-def _named(command: Command, is_folder: Callable[[str], bool]) -> list[str]:
-    program, words = command.program, command.words
+def _named_in_words(command: Command, *, look: bool) -> list[str]:
+    program = command.program
+    words = command.words
+    folder = command.folder if look else None
     if program == "git":
-        words = argv.split_git(words)[1]
-        if words[:1] == ["checkout"] and "--" in words:
-            return words[words.index("--") + 1 :]
-        in_tree = words[:1] in (["rm"], ["mv"], ["restore"]) and not {"--cached", "--staged"} & set(words)
-        program = words[0] if in_tree else ""
+        return _changed_by_git(argv.split_git(words)[1], folder)
     if program in ("cp", "mv", "ln", "install"):
-        return _copied(program, words, is_folder)
-    if program == "find" and "-delete" in words and not any(word.startswith(("-name", "-path")) for word in words):
-        return words[1:2]
+        return _copied(program, words, folder)
+    if program == "find":
+        return _deleted_by_find(words)
     if program in ("curl", "dd"):
-        pairs = pairwise(words)
-        named = [
-            word.removeprefix("of=") for option, word in pairs if option in ("-o", "--output") or word[:3] == "of="
-        ]
-        return [path for path in named if not path.startswith(("/dev/", "-"))]
+        return _output_files(words)
     if program in ("rm", "restore", "tee", "touch", "truncate", "unlink"):
-        return [path for path in argv.operands(words, ("-s",)) if not path.startswith("/dev/")]
+        return _file_operands(words)
     if program == "apply_patch":
         return patched_files(command.stdin or words[-1])
     return sed_files(words) if edits_in_place(command) else []
 
 
-def _copied(program: str, words: list[str], is_folder: Callable[[str], bool]) -> list[str]:
-    named = argv.operands(words, ("-m",))
-    told = [word.partition("=")[2] for word in words if word.startswith("--target-directory=")]
-    told += [
-        word for option, word in pairwise(words) if option[:1] == "-" and option[1:].isalpha() and option[-1] == "t"
-    ]
-    if len(named) + len(told) < 2:
+def _changed_by_git(words: list[str], folder: str | None) -> list[str]:
+    subcommand = words[0] if words else ""
+    if subcommand == "checkout" and "--" in words:
+        return words[words.index("--") + 1 :]
+    if "--cached" in words or "--staged" in words:
         return []
-    target = told[0] if told else named[-1]
+    if subcommand == "mv":
+        return _copied("mv", words, folder)
+    return _file_operands(words) if subcommand in ("rm", "restore") else []
+
+
+def _deleted_by_find(words: list[str]) -> list[str]:
+    """Return the folder that `find -delete` empties. With a filter, the words do not tell which files go."""
+    is_filtered = any(word.startswith(("-name", "-path")) for word in words)
+    return words[1:2] if "-delete" in words and not is_filtered else []
+
+
+def _output_files(words: list[str]) -> list[str]:
+    named = []
+    for previous, word in pairwise(words):
+        if previous in ("-o", "--output") or word.startswith("of="):
+            named.append(word.removeprefix("of="))
+    return [path for path in named if not path.startswith(("/dev/", "-"))]
+
+
+def _file_operands(words: list[str]) -> list[str]:
+    return [path for path in argv.operands(words, ("-s",)) if not path.startswith("/dev/")]
+
+
+def _copied(program: str, words: list[str], folder: str | None) -> list[str]:
+    """Return what a copy or a move makes and takes away. `folder` is where to look on the disk, if at all."""
+    named = argv.operands(words, ("-m",))
+    target_options = _target_options(words)
+    if len(named) + len(target_options) < 2:
+        return []
+    target = target_options[0] if target_options else named[-1]
     sources = [path for path in named if path != target]
-    into = told or len(sources) > 1 or target.endswith(("/", ".")) or is_folder(target)
-    made = [f"{target}/{os.path.basename(path.rstrip('/'))}" for path in sources] if into else [target]
-    return made + sources * (program == "mv")
+    if target_options or len(sources) > 1 or _is_folder(target, folder):
+        made = _moved_into(target, sources)
+    else:
+        made = [target]
+    return made + sources if program == "mv" else made
 
 
-def _expanded(path: str) -> list[str]:
-    head, brace, rest = path.partition("{")
+def _target_options(words: list[str]) -> list[str]:
+    long = [word.partition("=")[2] for word in words if word.startswith("--target-directory=")]
+    short = [word for option, word in pairwise(words) if argv.is_short_options(option) and option.endswith("t")]
+    return long + short
+
+
+def _is_folder(path: str, folder: str | None) -> bool:
+    if path.endswith(("/", ".")):
+        return True
+    return folder is not None and os.path.isdir(argv.resolve(folder, path))
+
+
+def _moved_into(target: str, sources: list[str]) -> list[str]:
+    return [f"{target}/{os.path.basename(path.rstrip('/'))}" for path in sources]
+
+
+def _brace_choices(path: str) -> Iterator[str]:
+    head, _, rest = path.partition("{")
     choices, closed, tail = rest.partition("}")
-    if brace and closed and "," in choices and path.count("{") < 4:
-        return [each for choice in choices.split(",") for each in _expanded(head + choice + tail)]
+    if not closed or "," not in choices or path.count("{") > 3:
+        yield path
+        return
+    for choice in choices.split(","):
+        yield from _brace_choices(head + choice + tail)
+
+
+def _glob_matches(path: str) -> list[str]:
     if "*" not in path and "?" not in path:
         return [path]
     import glob

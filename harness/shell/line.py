@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from harness.shell.argv import after_options, flags, operands, resolve
+from harness.shell.argv import after_options, flags, operands, program_name, resolve
 from harness.shell.syntax import Command, Parser
 
-_KEYWORDS = frozenset(("if", "then", "else", "elif", "fi", "while", "until", "do", "done", "!", "{", "}"))
+_KEYWORDS = frozenset(("if", "then", "else", "elif", "fi", "while", "until", "do", "done", "!", "{", "}", "export"))
 _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh"))
 # Each wrapper, with those of its options that take a value.
 _WRAPPERS = {
@@ -18,75 +18,165 @@ _WRAPPERS = {
     **dict.fromkeys(("command", "builtin", "time", "nohup", "stdbuf", "setsid"), ()),
 }
 _DEEPEST = 8
+# These bound the work on a line that no person would type, which otherwise grows faster than the line.
+_MOST_READINGS = 20
+_WHOLE_LAYERS = 64
+_LAYER_WORDS = 64
+_MOST_BLANKED = 300
 
 
 def commands_of(line: str, folder: str, depth: int = 0) -> list[Command]:
-    """In the order in which they run."""
+    """Return the line's commands in the order in which they run."""
+    return _commands_of(line, folder, depth, {})
+
+
+def without_contents(line: str) -> str:
+    """Return the line without what a heredoc or an `echo >` writes: a file's contents stay out of our records."""
+    if "<<" in line:
+        line = _without_heredocs(line)
+    if "echo" in line or "printf" in line:
+        line = _without_echoed_words(line)
+    return line
+
+
+def _commands_of(line: str, folder: str, depth: int, readings: dict[str, int]) -> list[Command]:
     found: list[Command] = []
     folders: dict[tuple[int, ...], str] = {(): folder}
     for command in Parser(line).commands:
-        scope = command.scope
-        command.folder = next(folders[scope[:size]] for size in range(len(scope), -1, -1) if scope[:size] in folders)
+        command.folder = _folder_in(command.scope, folders)
         _unwrap(command)
         if command.program == "popd":
-            folders[scope] = folder
+            folders[command.scope] = folder
         elif command.program in ("cd", "pushd"):
-            folders[scope] = resolve(command.folder, (operands(command.words) or ["~"])[0])
-        if depth < _DEEPEST and (script := _script(command)):
-            for inner in commands_of(script, command.folder, depth + 1):
-                inner.variables = command.variables | inner.variables
-                found.append(inner)
-            command.words, command.wrapped = [], [*command.wrapped, command.words]
+            destinations = operands(command.words) or ["~"]
+            folders[command.scope] = resolve(command.folder, destinations[0])
+        if depth < _DEEPEST:
+            found += _open_script(command, depth, readings)
         if command.words or command.writes or command.wrapped:
             found.append(command)
     return found
 
 
-def without_contents(line: str) -> str:
-    """What a heredoc or an `echo >` writes is a file's contents, which stay out of our records."""
-    if "<<" in line:
-        bodies = Parser(line).bodies
-        for start, end in reversed(bodies):
-            line = f"{line[:start]}… {line[end:]}"
-        if not bodies and (end := line.find("\n", line.index("<<"))) > 0:  # inside `sh -c '...'`
-            line = f"{line[:end]} …"
-    for command in commands_of(line, "") if "echo" in line or "printf" in line else ():
-        if command.program in ("echo", "printf") and (command.writes or (command.piped and "tee " in line)):
-            for word in command.words[1:]:
-                head, program, rest = line.partition(command.program)
-                line = head + program + rest.replace(word, "…", 1) if len(word) > 2 else line
-    return line
+def _folder_in(scope: tuple[int, ...], folders: dict[tuple[int, ...], str]) -> str:
+    """Return a subshell's working folder, which is that of the shell around it until it changes its own."""
+    while scope not in folders:
+        scope = scope[:-1]
+    return folders[scope]
 
 
-def _unwrap(command: Command) -> None:
-    while command.words:
-        words, program = command.words, command.program
-        name, equals, value = words[0].partition("=")
-        before = words.copy()
-        if equals and name.isidentifier():
-            command.variables[name] = value
-            del words[0]
-        elif words[0] in _KEYWORDS or words[0] == "export":
-            del words[0]
-        elif words[0] == "function":
-            del words[:2]
-        elif words[:2] == ["env", "-S"]:
-            words[:2] = ["eval"]
-        elif program in _WRAPPERS and len(words) > 1 and words[:2] not in (["command", "-v"], ["command", "-V"]):
-            del words[: after_options(words, _WRAPPERS[program]) + (program == "timeout")]
-        else:
-            return
-        command.wrapped.append(before)
+def _open_script(command: Command, depth: int, readings: dict[str, int]) -> list[Command]:
+    """Return the commands of the script that this command runs, and make it their wrapper."""
+    script = _script(command)
+    if not script:
+        return []
+    if depth > 0:  # in `eval $(eval $(…))`, each level holds all those below it
+        readings[script] = readings.get(script, 0) + 1
+        if readings[script] > _MOST_READINGS:
+            return []
+    inner_commands = _commands_of(script, command.folder, depth + 1, readings)
+    for inner in inner_commands:
+        inner.variables = command.variables | inner.variables
+    command.wrapped.append(command.words)
+    command.words = []
+    return inner_commands
 
 
 def _script(command: Command) -> str:
+    words = command.words
     if command.program == "eval":
-        return " ".join(command.words[1:])
+        return " ".join(words[1:])
     if command.program not in _SHELLS:
         return ""
-    at = 1
-    while at < len(command.words) and command.words[at][:1] in ("-", "+"):
-        at += 2 if command.words[at][1:2] != "-" and command.words[at][-1] in "oO" else 1
-    if at >= len(command.words):
+    at = _after_shell_options(words)
+    if at >= len(words):
         return command.stdin
-    return command.words[at] if "-c" in flags(command.words[:at]) else ""
+    return words[at] if "-c" in flags(words[:at]) else ""
+
+
+def _after_shell_options(words: list[str]) -> int:
+    at = 1
+    while at < len(words) and words[at].startswith(("-", "+")):
+        takes_value = words[at][1:2] != "-" and words[at].endswith(("o", "O"))  # as in `-eo pipefail`
+        at += 2 if takes_value else 1
+    return at
+
+
+def _unwrap(command: Command) -> None:
+    """Take variables, keywords and wrappers off the front of the command's words."""
+    words = command.words
+    at = 0
+    while at < len(words):
+        is_split_string = words[at : at + 2] == ["env", "-S"]
+        after = at + 1 if is_split_string else _after_layer(words, at)
+        if after == at:
+            break
+        end = len(words) if len(command.wrapped) < _WHOLE_LAYERS else at + _LAYER_WORDS
+        command.wrapped.append(words[at:end])
+        if is_split_string:
+            words[after] = "eval"
+        elif _is_assignment(words[at]):
+            name, _, value = words[at].partition("=")
+            command.variables[name] = value
+        at = after
+    command.words = words[at:]
+
+
+def _after_layer(words: list[str], at: int) -> int:
+    """Return the index after the variable, keyword or wrapper that stands at `at`, or `at` if none does."""
+    word = words[at]
+    if _is_assignment(word) or word in _KEYWORDS:
+        return at + 1
+    if word == "function":
+        return at + 2
+    program = program_name(word)
+    if program not in _WRAPPERS or at + 1 == len(words):
+        return at
+    if word == "command" and words[at + 1] in ("-v", "-V"):  # this only looks a program up
+        return at
+    after = after_options(words, _WRAPPERS[program], at + 1)
+    return after + 1 if program == "timeout" else after  # past its duration
+
+
+def _is_assignment(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return equals == "=" and name.isidentifier()
+
+
+def _without_heredocs(line: str) -> str:
+    bodies = Parser(line).bodies
+    if not bodies:  # it may stand inside `sh -c '...'`
+        line_end = line.find("\n", line.index("<<"))
+        return line if line_end < 0 else f"{line[:line_end]} …"
+    kept = []
+    position = 0
+    for start, end in bodies:
+        kept.append(line[position:start])
+        position = end
+    kept.append(line[position:])
+    return "… ".join(kept)
+
+
+def _without_echoed_words(line: str) -> str:
+    """Put an ellipsis for each word that goes to a file. After very many, drop the rest of the line."""
+    blanked_to = 0
+    for count, (program, word) in enumerate(_echoed_words(line)):
+        if count == _MOST_BLANKED:
+            return line[:blanked_to] + " …"
+        head, _, rest = line.partition(program)
+        before, found, after = rest.partition(word)
+        if found:
+            blanked = f"{head}{program}{before}…"
+            blanked_to = len(blanked)
+            line = blanked + after
+    return line
+
+
+def _echoed_words(line: str) -> list[tuple[str, str]]:
+    """Return each word that `echo` or `printf` writes to a file, after its program. Options such as `-n` stay."""
+    has_tee = "tee " in line
+    echoed = []
+    for command in commands_of(line, ""):
+        reaches_a_file = command.writes or (command.piped and has_tee)
+        if command.program in ("echo", "printf") and reaches_a_file:
+            echoed += [(command.program, word) for word in command.words[1:] if len(word) > 2]
+    return echoed

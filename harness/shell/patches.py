@@ -4,5 +4,6 @@ _HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Mov
 
 
 def patched_files(patch: str) -> list[str]:
-    lines = (line.strip() for line in patch.split("\n") if line.startswith(_HEADERS))
-    return [line.partition(": ")[2] for line in lines]
+    """Return the paths that a patch adds, changes, deletes or moves to."""
+    headers = (line.strip() for line in patch.split("\n") if line.startswith(_HEADERS))
+    return [line.partition(": ")[2] for line in headers]

@@ -12,6 +12,8 @@ _DEEPEST = 40
 
 
 class Command:
+    """One simple command: its words without their quotes, and its redirections."""
+
     def __init__(self, scope: tuple[int, ...]) -> None:
         self.words: list[str] = []
         self.wrapped: list[list[str]] = []  # its words before each wrapper or variable was taken off
@@ -29,144 +31,208 @@ class Command:
 
 
 class Parser:
+    """Reads the text when it is made. The methods that start with `_read` move `at` past what they read."""
+
     def __init__(self, text: str, scope: tuple[int, ...] = ()) -> None:
-        self.text, self.at = text, 0
+        self.text = text
+        self.at = 0
         self.commands: list[Command] = []
         self.bodies: list[tuple[int, int]] = []  # where the heredocs stand
-        self._heredocs: list[tuple[Command, str, bool]] = []
+        self._heredocs: list[_Heredoc] = []  # those whose body starts on the next line
         self._scope = scope
-        self._list(nested=False)
+        self._read_commands(nested=False)
 
-    def _list(self, *, nested: bool) -> None:
-        command = Command(self._scope)
-        while self.at < len(self.text):
-            character = self.text[self.at]
-            if character in " \t\r" or self.text.startswith("\\\n", self.at):
-                self.at += 2 if character == "\\" else 1
-            elif character == "#":
-                self.at = self._find("\n")
-            elif character in "<>" or self.text.startswith("&>", self.at):
-                self._redirect(command)
-            elif character in _WORD_END:
-                self.at += 1
-                doubled = character in "|&" and self.text.startswith(character, self.at)
-                self.at += doubled
-                command.piped = character == "|" and not doubled
-                command = self._finish(command)
-                if character == "\n":
-                    self._read_heredocs()
-                elif character == "(":
-                    self._subshell()
-                elif character == ")" and nested:
-                    return
-            else:
-                word = self._word()
-                if not (word.isdigit() and self.text.startswith(("<", ">"), self.at)):
-                    command.words.append(word)
-        self._finish(command)
-
-    def _finish(self, command: Command) -> Command:
-        if command.words or command.writes:
-            self.commands.append(command)
-        return Command(self._scope)
+    def _sees(self, prefix: str | tuple[str, ...]) -> bool:
+        return self.text.startswith(prefix, self.at)
 
     def _find(self, needle: str) -> int:
+        """Return where the needle next stands, or the end of the text."""
         found = self.text.find(needle, self.at)
         return len(self.text) if found < 0 else found
 
-    def _subshell(self) -> None:
+    def _read_commands(self, *, nested: bool) -> None:
+        while self.at < len(self.text):
+            command = self._read_command()
+            separator = self._read_separator()
+            command.piped = separator == "|"
+            if command.words or command.writes:
+                self.commands.append(command)
+            if separator == "\n":
+                self._read_heredocs()
+            elif separator == "(":
+                self._read_subshell()
+            elif separator == ")" and nested:
+                return
+
+    def _read_command(self) -> Command:
+        command = Command(self._scope)
+        while self.at < len(self.text):
+            character = self.text[self.at]
+            if character in " \t\r":
+                self.at += 1
+            elif self._sees("\\\n"):
+                self.at += 2
+            elif character == "#":
+                self.at = self._find("\n")
+            elif self._sees(("<", ">", "&>")):
+                self._read_redirect(command)
+            elif character in _WORD_END:
+                break
+            else:
+                self._read_argument(command)
+        return command
+
+    def _read_argument(self, command: Command) -> None:
+        word = self._read_word()
+        is_descriptor = word.isdigit() and self._sees(("<", ">"))
+        if not is_descriptor:
+            command.words.append(word)
+
+    def _read_separator(self) -> str:
+        length = 2 if self._sees(("&&", "||")) else 1
+        separator = self.text[self.at : self.at + length]
+        self.at += len(separator)
+        return separator
+
+    def _read_subshell(self) -> None:
         outer = self._scope
         if len(outer) < _DEEPEST:
             self._scope = (*outer, self.at)
-            self._list(nested=True)
+            self._read_commands(nested=True)
             self._scope = outer
 
-    def _redirect(self, command: Command) -> None:
-        operator = next(operator for operator in _REDIRECTS if self.text.startswith(operator, self.at))
+    def _read_redirect(self, command: Command) -> None:
+        operator = next(filter(self._sees, _REDIRECTS))
         self.at += len(operator)
-        while self.text.startswith((" ", "\t"), self.at):
+        while self._sees((" ", "\t")):
             self.at += 1
-        if self.text.startswith("(", self.at):  # a process substitution
+        if self._sees("("):  # a process substitution
             self.at += 1
-            self._subshell()
-            return
-        start, target = self.at, self._word()
-        if operator == "<<<":
-            command.stdin = target
-        elif operator.startswith("<<"):
-            if target and not target.isdigit():  # `1 << 2` is arithmetic
-                self._heredocs.append((command, target, self.text[start : self.at] == target))
+            self._read_subshell()
+        elif operator in ("<<", "<<-"):
+            self._read_delimiter(command)
+        elif operator == "<<<":
+            command.stdin = self._read_word()
         elif operator == "<":
-            command.reads.append(target)
-        elif target and not target.startswith("/dev/") and not (operator[-1] == "&" and target in "0123456789-"):
-            command.writes.append(target)
+            command.reads.append(self._read_word())
+        else:
+            target = self._read_word()
+            if _is_file(operator, target):
+                command.writes.append(target)
+
+    def _read_delimiter(self, command: Command) -> None:
+        start = self.at
+        delimiter = self._read_word()
+        if delimiter and not delimiter.isdigit():  # `1 << 2` is arithmetic
+            is_unquoted = self.text[start : self.at] == delimiter
+            self._heredocs.append(_Heredoc(command, delimiter, expands=is_unquoted))
 
     def _read_heredocs(self) -> None:
-        waiting, self._heredocs = self._heredocs, []
-        for command, delimiter, expands in waiting:
-            start = end = self.at
-            while self.at < len(self.text):
-                line_end = self._find("\n")
-                line, self.at = self.text[self.at : line_end].lstrip("\t").rstrip("\r"), line_end + 1
-                if line == delimiter:
-                    break
-                end = self.at
-            command.stdin = self.text[start:end]
-            self.bodies.append((start, end))
-            if expands and "$(" in command.stdin and len(self._scope) < _DEEPEST:
-                quoted = command.stdin.replace('"', "'")
-                self.commands += Parser(f'"{quoted}"', (*self._scope, start)).commands[:-1]
-
-    def _word(self) -> str:
-        text, pieces = self.text, []
-        while self.at < len(text) and text[self.at] not in _WORD_END:
+        for heredoc in self._heredocs:
             start = self.at
-            if text[start] == "'":
-                self.at += 1
-                self.at = self._find("'") + 1
-                pieces.append(text[start + 1 : self.at - 1])
-            elif text[start] == '"':
-                pieces.append(self._quoted('"', start + 1))
-            elif text.startswith("$'", start):
-                pieces.append(self._quoted("'", start + 2))
-            elif text[start] == "\\":
-                self.at += 2
-                pieces.append(text[start + 1 : self.at].replace("\n", ""))
-            elif text[start] in "$`":
-                pieces.append(self._expansion())
-            else:
-                while self.at < len(text) and text[self.at] not in _SPECIAL:
-                    self.at += 1
-                pieces.append(text[start : self.at])
+            end = self._read_body(heredoc.delimiter)
+            body = self.text[start:end]
+            heredoc.command.stdin = body
+            self.bodies.append((start, end))
+            if heredoc.expands and "$(" in body and len(self._scope) < _DEEPEST:
+                self.commands += _substitutions_in(body, (*self._scope, start))
+        self._heredocs = []
+
+    def _read_body(self, delimiter: str) -> int:
+        """Read a heredoc with its closing line, and return where its body ends."""
+        while self.at < len(self.text):
+            line_start = self.at
+            line = self._read_up_to("\n")
+            if line.lstrip("\t").rstrip("\r") == delimiter:
+                return line_start
+        return self.at
+
+    def _read_up_to(self, closing: str) -> str:
+        """Return the text before the closing character, and move past both."""
+        start = self.at
+        end = self._find(closing)
+        self.at = end + 1
+        return self.text[start:end]
+
+    def _read_word(self) -> str:
+        pieces = []
+        while self.at < len(self.text) and self.text[self.at] not in _WORD_END:
+            pieces.append(self._read_piece())
         return "".join(pieces)
 
-    def _quoted(self, quote: str, start: int) -> str:
-        text, pieces, self.at = self.text, [], start
-        while self.at < len(text) and text[self.at] != quote:
-            if text[self.at] == "\\" and text[self.at + 1 : self.at + 2] in (quote, "\\", "$", "`", "\n"):
-                pieces.append(text[self.at + 1].replace("\n", ""))
-                self.at += 2
-            elif text[self.at] in "$`" and quote == '"':
-                pieces.append(self._expansion())
+    def _read_piece(self) -> str:
+        character = self.text[self.at]
+        if character not in _SPECIAL:
+            return self._read_plain()
+        if character == "\\":
+            return self._read_escape()
+        if self._sees("$'"):
+            self.at += 2
+            return self._read_quoted("'")
+        if character in "$`":
+            return self._read_expansion()
+        self.at += 1
+        return self._read_up_to("'") if character == "'" else self._read_quoted('"')
+
+    def _read_plain(self) -> str:
+        start = self.at
+        while self.at < len(self.text) and self.text[self.at] not in _SPECIAL:
+            self.at += 1
+        return self.text[start : self.at]
+
+    def _read_escape(self) -> str:
+        escaped = self.text[self.at + 1 : self.at + 2]
+        self.at += 2
+        return "" if escaped == "\n" else escaped
+
+    def _read_quoted(self, quote: str) -> str:
+        """Read the inside of `"..."` or `$'...'`, and its closing quote."""
+        escapes = ("\\" + quote, "\\\\", "\\$", "\\`", "\\\n")
+        pieces = []
+        while self.at < len(self.text) and (character := self.text[self.at]) != quote:
+            if character == "\\" and self._sees(escapes):
+                pieces.append(self._read_escape())
+            elif character in "$`" and quote == '"':
+                pieces.append(self._read_expansion())
             else:
-                pieces.append(text[self.at])
+                pieces.append(character)
                 self.at += 1
         self.at += 1
         return "".join(pieces)
 
-    def _expansion(self) -> str:
-        """An expansion stands for itself, except `$(cat <<EOF)`, which is how agents write commit messages."""
-        start, known = self.at, len(self.commands)
-        if self.text.startswith("$(", start):
+    def _read_expansion(self) -> str:
+        """Return an expansion as it is written, except `$(cat <<EOF)`, which is how agents write commit messages."""
+        start = self.at
+        known = len(self.commands)
+        if self._sees("$("):
             self.at += 2
-            self._subshell()
-        elif self.text[start] == "`":
+            self._read_subshell()
+        elif self._sees("`"):
             self.at += 1
-            self.at = self._find("`") + 1
-            self.commands += Parser(self.text[start + 1 : self.at - 1], (*self._scope, start)).commands
+            self.commands += Parser(self._read_up_to("`"), (*self._scope, start)).commands
         else:
             self.at += 1
         inner = self.commands[known:]
         if len(inner) == 1 and inner[0].words == ["cat"] and inner[0].stdin:
             return self.commands.pop().stdin.rstrip("\n")
         return self.text[start : self.at]
+
+
+class _Heredoc:
+    def __init__(self, command: Command, delimiter: str, *, expands: bool) -> None:
+        self.command = command
+        self.delimiter = delimiter
+        self.expands = expands
+
+
+def _is_file(operator: str, target: str) -> bool:
+    """Tell whether a redirection's target is a file, and not a device or a descriptor, as in `>&2`."""
+    if not target or target.startswith("/dev/"):
+        return False
+    return not (operator.endswith("&") and target in "0123456789-")
+
+
+def _substitutions_in(body: str, scope: tuple[int, ...]) -> list[Command]:
+    """Return the commands that a heredoc runs, by reading it as one quoted word."""
+    word = '"' + body.replace('"', "'") + '"'
+    return Parser(word, scope).commands[:-1]
