@@ -38,7 +38,7 @@ def _long_option(word: str, rest: Iterator[str]) -> tuple[str, str]:
 
 def _short_options(word: str, rest: Iterator[str]) -> list[tuple[str, str]]:
     """Return the options in a word such as `-am`, and take the last one's value from `rest` if it stands there."""
-    options = []
+    options: list[tuple[str, str]] = []
     for after, letter in enumerate(word[1:], 2):
         if letter in _SHORT_WITH_VALUE:
             return [*options, (f"-{letter}", word[after:] or next(rest, ""))]
