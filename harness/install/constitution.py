@@ -1,6 +1,7 @@
 """Writing `constitution.md`, or setting slots in the one that is there."""
 
 import tomllib
+from typing import cast
 
 import tomlkit
 
@@ -8,29 +9,27 @@ from harness.base import files
 from harness.base.errors import HarnessError, UsageError
 from harness.base.shapes import Json
 from harness.base.text import fingerprint
-from harness.install import stack
+from harness.install import layout, stack
 from harness.install.plan import Plan
 from harness.install.record import Record
+from harness.install.shapes import Appended
 from harness.project import slot_block
 from harness.project.rendering import render, toml_value
+from harness.project.shapes import Slots
 
 PATH = "constitution.md"
 _SHOWN = ("project_name", "hosts", "archive_after_days", "scratchpad_mode", "disable", "mcp_servers", "auditor_model")
 
 
 def parse_assignments(assignments: list[str]) -> Json:
-    """`SLOT=VALUE`, where VALUE is TOML or else a string."""
+    """Return the checked values of `SLOT=VALUE` words, where VALUE is TOML or else a string."""
     values = {}
     for assignment in assignments:
-        name, equals, raw = (part.strip() for part in assignment.partition("="))
+        left, equals, right = assignment.partition("=")
+        name = left.strip()
         if not equals or not name:
             raise UsageError(f"--set {assignment}: write it as SLOT=VALUE.")
-        try:
-            (value,) = tomllib.loads(f"value = {raw}").values()
-        except ValueError:
-            value = raw
-        wants_text = isinstance(slot_block.defaults().get(name), str)
-        values[name] = raw if wants_text and not isinstance(value, str) else value
+        values[name] = _typed_value(name, right.strip())
     try:
         slot_block.validate(values, "--set")
     except HarnessError as error:
@@ -38,75 +37,105 @@ def parse_assignments(assignments: list[str]) -> Json:
     return values
 
 
+def _typed_value(name: str, written: str) -> object:
+    try:
+        (value,) = tomllib.loads(f"value = {written}").values()
+    except ValueError:
+        return written
+    wants_text = isinstance(slot_block.defaults().get(name), str)
+    if wants_text and not isinstance(value, str):
+        return written  # a project may be called 2048
+    return value
+
+
+def with_defaults(values: Json) -> Slots:
+    """Return all slots, given validated values for some."""
+    return cast(Slots, {**slot_block.defaults(), **values})
+
+
 def has_slots(root: str) -> bool:
-    return slot_block.locate(slot_block.read_document(f"{root}/{PATH}")) is not None
+    text = slot_block.read_document(f"{root}/{PATH}")
+    return slot_block.locate(text) is not None
 
 
 def first_values(root: str) -> tuple[Json, Json]:
-    """The slots for a new constitution, and those values of a CCC-MAGI install that fit no slot."""
-    values, carried = {"project_name": stack.project_name(root)}, {}
-    earlier = files.read_json(f"{root}/.harness/state/install.json").get("slots")
-    for name, value in earlier.items() if isinstance(earlier, dict) else ():
-        if name.startswith("_comment") or value in (None, ""):
-            continue
+    """Return the slots for a new constitution, and those values of a CCC-MAGI install that fit no slot."""
+    values: Json = {"project_name": stack.project_name(root)}
+    carried = {}
+    for name, value in _earlier_values(root).items():
         candidate = {name: str(value).lower() if name == "auditor_model" else value}
         try:
             slot_block.validate(candidate)
-            values |= candidate
         except HarnessError:
             carried[name] = value
+        else:
+            values.update(candidate)
     return values, carried
 
 
-def update(plan: Plan, record: Record, path: str, changes: Json) -> Json:
-    """All slots as they will stand."""
-    text = plan.read(path)
-    span = slot_block.locate(text or "")
-    if text is not None and span:
-        present = slot_block.parse(text)
-        slot_block.validate(present | changes)
-        document = tomlkit.parse(text[span[0] : span[1]].replace("\r\n", "\n"))
-        if changed := {name: value for name, value in changes.items() if present.get(name) != value}:
-            for name, value in changed.items():
-                if isinstance(document.get(name), tomlkit.items.AoT):
-                    del document[name]
-                document[name] = tomlkit.value(toml_value(value))
-            text = text[: span[0]] + _with_line_ends_of(text, tomlkit.dumps(document)) + text[span[1] :]
+def _earlier_values(root: str) -> Json:
+    earlier = files.read_json(f"{root}/.harness/state/install.json").get("slots")
+    if not isinstance(earlier, dict):
+        return {}
+    filled = {name: value for name, value in earlier.items() if value not in (None, "")}
+    return {name: value for name, value in filled.items() if not name.startswith("_comment")}
+
+
+def update(plan: Plan, record: Record, path: str, changes: Json) -> Slots:
+    """Plan the constitution with these slots changed, and return all slots as they will stand."""
+    before = plan.read(path)
+    text = before or ""
+    if span := slot_block.locate(text):
+        text = _with_slots_set(text, span, changes)
     else:
-        addition = _with_line_ends_of(text or "", _addition(plan.project.root, text, changes))
-        record.content["constitution"] = {
-            "existed": text is not None,
-            "added": len(addition),
-            "mark": fingerprint(addition),
-        }
-        text = (text or "") + addition
+        addition = layout.with_line_ends_of(text, _addition(plan.project.root, before, changes))
+        appended = Appended(existed=before is not None, added=len(addition), mark=fingerprint(addition))
+        record.content["constitution"] = appended
+        text += addition
     plan.write(path, text)
-    return slot_block.defaults() | slot_block.parse(text)
+    return with_defaults(slot_block.parse(text))
 
 
 def take_out(plan: Plan, record: Record) -> None:
-    """Only what still stands as we wrote it."""
-    ours, text = record.content.pop("constitution", None), plan.read(PATH)
-    if ours and text and fingerprint(text[-ours["added"] :]) == ours["mark"]:
-        plan.write(PATH, text[: -ours["added"]] or ("" if ours["existed"] else None))
-    elif text:
+    """Plan the removal of the text that we appended, if it still stands as we wrote it."""
+    ours = record.content["constitution"]
+    record.content["constitution"] = None
+    text = plan.read(PATH)
+    if not text:
+        return
+    if not ours or fingerprint(text[-ours["added"] :]) != ours["mark"]:
         plan.notes.append(f"Kept {PATH}, which holds your own words or settings.")
+        return
+    rest = text[: -ours["added"]]
+    plan.write(PATH, rest if rest or ours["existed"] else None)
+
+
+def _with_slots_set(text: str, span: tuple[int, int], changes: Json) -> str:
+    present = slot_block.parse(text)
+    slot_block.validate(present | changes)
+    changed = {name: value for name, value in changes.items() if present.get(name) != value}
+    if not changed:
+        return text
+    start, end = span
+    document = tomlkit.parse(layout.plain(text[start:end]))
+    for name, value in changed.items():
+        if isinstance(document.get(name), tomlkit.items.AoT):
+            del document[name]  # in the place of [[tables]], a plain key could land inside the table above
+        document[name] = tomlkit.value(toml_value(value))
+    return text[:start] + layout.with_line_ends_of(text, tomlkit.dumps(document)) + text[end:]
 
 
 def _addition(root: str, prose: str | None, changes: Json) -> str:
+    """Return the settings that go after the user's prose, or a whole constitution if there is none."""
     values, carried = first_values(root)
-    values |= changes
+    values.update(changes)
     if len(values.get("hosts", ())) == 1:
         values.setdefault("auditor_model", values["hosts"][0])
-    slots = {name: slot_block.defaults()[name] for name in _SHOWN} | values
+    defaults: Json = dict(slot_block.defaults())
+    slots = {name: defaults[name] for name in _SHOWN} | values
     slot_block.validate(slots)
+    settings = render("templates/project/settings.md", slots=slots, carried=carried)
     if prose is None:
         stacks = sorted({package.stack for package in stack.packages(root)})
-        opening = render("templates/project/constitution.md", name=slots["project_name"], stacks=stacks)
-    else:
-        opening = "" if prose.endswith("\n") else "\n"
-    return opening + render("templates/project/settings.md", slots=slots, carried=carried)
-
-
-def _with_line_ends_of(model: str, text: str) -> str:
-    return text.replace("\n", "\r\n") if "\r\n" in model else text
+        return render("templates/project/constitution.md", name=slots["project_name"], stacks=stacks) + settings
+    return settings if prose.endswith("\n") else "\n" + settings

@@ -7,91 +7,80 @@ from harness import hosts
 from harness.base import files
 from harness.base.errors import HarnessError
 from harness.base.shapes import Json
-from harness.install import constitution, git_files, launchers, project_scripts, record, wiring
+from harness.install import constitution, git_files, git_hook, launchers, project_scripts, record, wiring
 from harness.install.plan import Plan
+from harness.install.project_scripts import Trial
 from harness.install.record import Record
+from harness.install.shapes import OffLimits
 from harness.project import paths as projects
 from harness.project.paths import FORMAT_VERSION, Project
 from harness.project.rendering import render
 from harness.project.shapes import Slots
 from harness.session import branches
 
+_CONVENTIONS = ".harness/memory/conventions.md"
+_ATTRIBUTES = ["memory/decisions.jsonl merge=union", "rules.jsonl merge=union", "scripts/*.sh text eol=lf"]
+
 
 def project_at(folder: str | None) -> Project:
-    """Without a folder: the project that this one is in, or else its repository."""
-    here = Project(os.path.realpath(folder or "."))
+    """Return the project at this folder. Without one: the project that we are in, or else our repository."""
+    project = Project(os.path.realpath(folder or "."))
     if folder is None:
-        around = projects.find(here.root) or projects.find_remains(here.root)
-        # A submodule or a nested repository is a project of its own.
-        here = around if around and around.top == here.top else Project(here.top or here.root)
-    if here.root == os.path.realpath(os.path.expanduser("~")):
+        project = _project_around(project)
+    if project.root == os.path.realpath(os.path.expanduser("~")):
         raise HarnessError(
             "This is your home folder, whose host settings apply everywhere. Name a project: `harness init DIR`."
         )
-    return here
+    return project
 
 
-def plan_project(project: Project, changes: Json, *, local: bool, trial: project_scripts.Trial) -> tuple[Plan, Json]:
-    """The project's own files, and the slots that they come from."""
+def _project_around(here: Project) -> Project:
+    around = projects.find(here.root) or projects.find_remains(here.root)
+    if around and around.top == here.top:  # a submodule or a nested repository is a project of its own
+        return around
+    return Project(here.top or here.root)
+
+
+def plan_install(project: Project, changes: Json, *, local: bool, trial: Trial) -> tuple[Plan, Slots]:
+    """Return the plan for the project's files and for those in the user's folder, and the slots that it comes from."""
+    plan, slots = plan_project(project, changes, local=local, trial=trial)
+    project_scripts.approve(plan, slots)
+    launchers.write(plan)
+    for name in files.PERSONAL_FOLDERS:
+        folder = project.personal(name)
+        if os.path.isdir(folder) and not os.path.exists(f"{folder}/.gitignore"):  # as CCC-MAGI left it
+            plan.write(f"{folder}/.gitignore", "*\n", files.PRIVATE)
+    return plan, slots
+
+
+def plan_project(project: Project, changes: Json, *, local: bool, trial: Trial) -> tuple[Plan, Slots]:
+    """Return the plan for the project's own files, and the slots that it comes from."""
     project.check_format()
     plan = Plan(project)
     personal = Record(plan, record.PERSONAL)
     # It sticks, in every worktree: a later `init` without the flag must not expose the files.
-    local = personal.content["local"] = local or record.is_local(project)
-    if project.main != project.root and not os.path.exists(f"{project.main}/.harness/VERSION"):
-        if local:
-            raise HarnessError(f"Run `harness init --local` in the main checkout first, {project.main}.")
-        plan.notes.append("A host may read its hooks from the main checkout, so merge these files there.")
-    shared, off_limits = (personal, git_files.tracked(project)) if local else (Record(plan, record.SHARED), None)
-    if off_limits and plan.read(record.SHARED) and not off_limits(record.SHARED):
-        raise HarnessError("harness is installed here without --local. Run `harness uninstall` first; memory stays.")
-    path = project.in_force(constitution.PATH) if local else f"{project.root}/{constitution.PATH}"
-    before = plan.read(path)
-    slots = constitution.update(plan, shared, path, changes)
-    if off_limits and off_limits(path) and plan.read(path) != before:
-        raise HarnessError("--local changes no tracked file, and that would change constitution.md, which git tracks.")
+    local = local or record.is_local(project)
+    personal.content["local"] = local
+    _check_main_checkout(plan, local=local)
+    off_limits: OffLimits = None
+    if local:
+        off_limits = git_files.tracked(project)
+        _refuse_shared_install(plan, off_limits)
+        shared = personal
+        constitution_path = project.in_force(constitution.PATH)
+    else:
+        shared = Record(plan, record.SHARED)
+        constitution_path = f"{project.root}/{constitution.PATH}"
+    slots = _plan_constitution(plan, shared, constitution_path, changes, off_limits)
     wiring.wire(plan, shared, personal, slots, off_limits)
-    if path.startswith(project.root + "/"):  # else this is a worktree that goes by the main checkout's files
-        _own_folder(plan, shared, slots, trial)
-    if "gate" in slots["disable"]:
-        git_files.hook_out(plan, off_limits)
-    elif (new_hook := git_files.hook_in(plan, off_limits)) and local:
-        personal.content["hook"] = new_hook
-    _hide(plan, personal, off_limits)
+    if constitution_path.startswith(project.root + "/"):  # else this worktree goes by the main checkout's files
+        _plan_own_folder(plan, shared, slots, trial)
+    _plan_gate(plan, personal, slots, off_limits)
+    if off_limits:
+        _spare_tracked_files(plan, off_limits)
+    git_files.hide(plan, _paths_to_hide(personal))
     shared.save()
     personal.save()
-    return plan, slots
-
-
-def _own_folder(plan: Plan, shared: Record, slots: Slots, trial: project_scripts.Trial) -> None:
-    shared.own(".harness/VERSION", f"{FORMAT_VERSION}\n")
-    if plan.read(".harness/memory/conventions.md") is None:
-        shared.own(".harness/memory/conventions.md", render("templates/project/conventions.md"))
-    project_scripts.write(plan, shared, slots, trial)
-    git_files.set_block(plan, ".harness/.gitignore", [*(f"/{folder}/" for folder in files.PERSONAL_FOLDERS), "*.tmp"])
-    attributes = ["memory/decisions.jsonl merge=union", "rules.jsonl merge=union", "scripts/*.sh text eol=lf"]
-    git_files.set_block(plan, ".harness/.gitattributes", attributes)
-
-
-def _hide(plan: Plan, personal: Record, off_limits: Callable[[str], bool] | None) -> None:
-    hidden = [path for path in (*personal.merged, *personal.files) if not path.startswith(".harness/")]
-    if off_limits:
-        hidden += filter(None, [".harness/", constitution.PATH, personal.content.get("hook")])
-        for path, _ in plan.changed():
-            if off_limits(path):
-                plan.write(path, Plan(plan.project).read(path))
-        if plan.project.root == plan.project.main:
-            plan.notes.append("With --local, a new worktree lacks these files. Run `harness init` in it too.")
-    git_files.hide(plan, hidden)
-
-
-def plan_install(project: Project, changes: Json, *, local: bool, trial: project_scripts.Trial) -> tuple[Plan, Json]:
-    plan, slots = plan_project(project, changes, local=local, trial=trial)
-    project_scripts.approve(plan, slots)
-    launchers.write(plan)
-    for folder in map(project.personal, files.PERSONAL_FOLDERS):  # as CCC-MAGI left them
-        if os.path.isdir(folder) and not os.path.exists(f"{folder}/.gitignore"):
-            plan.write(f"{folder}/.gitignore", "*\n", files.PRIVATE)
     return plan, slots
 
 
@@ -101,7 +90,71 @@ def install(plan: Plan) -> None:
 
 
 def trust_steps(slots: Slots) -> list[str]:
-    configs = {hosts.facts(host).TITLE: hosts.config(host) for host in slots["hosts"]}
-    return [
-        f"{title}: {each.TRUST_STEP}{each.SERVER_STEP * bool(slots['mcp_servers'])}" for title, each in configs.items()
-    ]
+    """Return, for each host, what the user must do before it runs our hooks."""
+    steps = []
+    for host in dict.fromkeys(slots["hosts"]):
+        config = hosts.config(host)
+        step = f"{hosts.facts(host).TITLE}: {config.TRUST_STEP}"
+        if slots["mcp_servers"]:
+            step += config.SERVER_STEP
+        steps.append(step)
+    return steps
+
+
+def _check_main_checkout(plan: Plan, *, local: bool) -> None:
+    """In a worktree whose main checkout lacks harness, refuse a local install and add a note to a shared one."""
+    project = plan.project
+    if project.main == project.root or os.path.exists(f"{project.main}/.harness/VERSION"):
+        return
+    if local:
+        raise HarnessError(f"Run `harness init --local` in the main checkout first, {project.main}.")
+    plan.notes.append("A host may read its hooks from the main checkout, so merge these files there.")
+
+
+def _refuse_shared_install(plan: Plan, is_tracked: Callable[[str], bool]) -> None:
+    if plan.read(record.SHARED) and not is_tracked(record.SHARED):
+        raise HarnessError("harness is installed here without --local. Run `harness uninstall` first; memory stays.")
+
+
+def _plan_constitution(plan: Plan, shared: Record, path: str, changes: Json, off_limits: OffLimits) -> Slots:
+    before = plan.read(path)
+    slots = constitution.update(plan, shared, path, changes)
+    if off_limits and off_limits(path) and plan.read(path) != before:
+        raise HarnessError("--local changes no tracked file, and that would change constitution.md, which git tracks.")
+    return slots
+
+
+def _plan_own_folder(plan: Plan, shared: Record, slots: Slots, trial: Trial) -> None:
+    shared.own(".harness/VERSION", f"{FORMAT_VERSION}\n")
+    if plan.read(_CONVENTIONS) is None:
+        shared.own(_CONVENTIONS, render("templates/project/conventions.md"))
+    project_scripts.write(plan, shared, slots, trial)
+    personal_folders = [f"/{folder}/" for folder in files.PERSONAL_FOLDERS]
+    git_files.set_block(plan, ".harness/.gitignore", [*personal_folders, "*.tmp"])
+    git_files.set_block(plan, ".harness/.gitattributes", _ATTRIBUTES)
+
+
+def _plan_gate(plan: Plan, personal: Record, slots: Slots, off_limits: OffLimits) -> None:
+    if "gate" in slots["disable"]:
+        git_hook.hook_out(plan, off_limits)
+        return
+    new_hook = git_hook.hook_in(plan, off_limits)
+    if new_hook and personal.content["local"]:
+        personal.content["hook"] = new_hook
+
+
+def _spare_tracked_files(plan: Plan, is_tracked: Callable[[str], bool]) -> None:
+    for path, _ in plan.changed():
+        if is_tracked(path):
+            plan.revert(path)
+    if plan.project.root == plan.project.main:
+        plan.notes.append("With --local, a new worktree lacks these files. Run `harness init` in it too.")
+
+
+def _paths_to_hide(personal: Record) -> list[str]:
+    paths = [path for path in (*personal.merged, *personal.files) if not path.startswith(".harness/")]
+    if personal.content["local"]:
+        paths += [".harness/", constitution.PATH]
+        if personal.content["hook"]:
+            paths.append(personal.content["hook"])
+    return paths

@@ -3,31 +3,84 @@
 import contextlib
 import difflib
 import os
+import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness.base import files
 from harness.base.errors import HarnessError
+from harness.install.shapes import Action
 from harness.project.paths import Project
 from harness.project.slot_block import read_document
 
 
 @dataclass
 class _Change:
+    real_path: str
     shown: str
     before: str | None  # None: no such file
     after: str | None
     mode: int = files.SHARED
 
+    @property
+    def action(self) -> Action:
+        if self.before is None:
+            return "created"
+        if self.after is None:
+            return "removed"
+        return "updated"
+
+    def diff(self) -> Iterator[str]:
+        old_name = os.devnull if self.before is None else self.shown
+        new_name = os.devnull if self.after is None else self.shown
+        old_lines = (self.before or "").splitlines()
+        new_lines = (self.after or "").splitlines()
+        return difflib.unified_diff(old_lines, new_lines, old_name, new_name, lineterm="")
+
 
 class Plan:
-    """Paths are absolute, or relative to the project's root."""
+    """The files as they will stand, and notes for the user. Paths are absolute, or relative to the project's root."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
         self.notes: list[str] = []
         self._changes: dict[str, _Change] = {}
+
+    def read(self, path: str) -> str | None:
+        """Return the text that the file will have, or None if there will be no such file."""
+        return self._change(path).after
+
+    def write(self, path: str, text: str | None, mode: int = files.SHARED) -> None:
+        """Plan the file's text, or with None its removal. `mode` is for a new file."""
+        change = self._change(path)
+        change.after = text
+        change.mode = mode
+
+    def revert(self, path: str) -> None:
+        """Drop what was planned for the file."""
+        change = self._change(path)
+        change.after = change.before
+
+    def changed(self) -> list[tuple[str, Action]]:
+        return [(change.shown, change.action) for change in self._pending()]
+
+    def diff(self) -> Iterator[str]:
+        for change in self._pending():
+            yield from change.diff()
+
+    def apply(self) -> None:
+        """Make every change, or none if a folder cannot be written to."""
+        for change in self._pending():
+            nearest = next(folder for folder in Path(change.real_path).parents if folder.exists())
+            if not os.access(nearest, os.W_OK):
+                raise HarnessError(f"Nothing was changed: {change.shown} is in a folder that cannot be written to.")
+        for change in self._pending():
+            if change.after is None:
+                os.unlink(change.real_path)
+                self._remove_empty_folders(Path(change.real_path).parent)
+            else:
+                _write_file(change.real_path, change.after, change.mode)
 
     def _change(self, path: str) -> _Change:
         absolute = os.path.join(self.project.root, path)
@@ -36,52 +89,24 @@ class Plan:
             raise HarnessError(f"{path} leads through a symlink, which harness does not follow inside .harness/.")
         if real not in self._changes:
             text = read_document(absolute) if os.path.exists(real) else None
-            self._changes[real] = _Change(absolute.removeprefix(self.project.root + "/"), text, text)
+            shown = absolute.removeprefix(self.project.root + "/")
+            self._changes[real] = _Change(real, shown, before=text, after=text)
         return self._changes[real]
 
-    def read(self, path: str) -> str | None:
-        return self._change(path).after
-
-    def write(self, path: str, text: str | None, mode: int = files.SHARED) -> None:
-        """None removes the file. `mode` is for a new one."""
-        change = self._change(path)
-        change.after, change.mode = text, mode
-
-    def changed(self) -> list[tuple[str, str]]:
-        """Each path with `created`, `updated` or `removed`."""
-        return [
-            (change.shown, "created" if change.before is None else "removed" if change.after is None else "updated")
-            for _, change in self._pending()
-        ]
-
-    def diff(self) -> Iterator[str]:
-        for _, change in self._pending():
-            before, after = ((text or "").splitlines() for text in (change.before, change.after))
-            old, new = (os.devnull if text is None else change.shown for text in (change.before, change.after))
-            yield from difflib.unified_diff(before, after, old, new, lineterm="")
-
-    def apply(self) -> None:
-        for real, change in self._pending():
-            nearest = next(folder for folder in Path(real).parents if folder.exists())
-            if not os.access(nearest, os.W_OK):
-                raise HarnessError(f"Nothing was changed: {change.shown} is in a folder that cannot be written to.")
-        for real, change in self._pending():
-            if change.after is None:
-                os.unlink(real)
-                self._remove_empty_folders(Path(real).parent)
-                continue
-            if "/.harness/" not in real:
-                os.makedirs(os.path.dirname(real), exist_ok=True)
-            mode = None if change.before is None else os.stat(real).st_mode & 0o7777
-            files.replace(real, change.after.encode(errors="surrogateescape"), change.mode)
-            if mode is not None:
-                os.chmod(real, mode)
-
-    def _pending(self) -> list[tuple[str, _Change]]:
-        return [(real, change) for real, change in self._changes.items() if change.before != change.after]
+    def _pending(self) -> list[_Change]:
+        return [change for change in self._changes.values() if change.before != change.after]
 
     def _remove_empty_folders(self, folder: Path) -> None:
         with contextlib.suppress(OSError):
             while Path(self.project.root) in folder.parents and ".git" not in folder.parts:
                 folder.rmdir()
                 folder = folder.parent
+
+
+def _write_file(path: str, text: str, mode_if_new: int) -> None:
+    if "/.harness/" not in path:  # there, `files` makes the folders, and keeps the personal ones private
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+    earlier_mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else None
+    files.replace(path, text.encode(errors="surrogateescape"), mode_if_new)
+    if earlier_mode is not None:
+        os.chmod(path, earlier_mode)

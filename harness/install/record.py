@@ -1,84 +1,116 @@
 """What `init` has added, for the next `init` and for `uninstall`."""
 
 import json
+from collections.abc import Mapping
+from typing import cast
 
 from harness.base import files
 from harness.base.shapes import Json
 from harness.base.text import fingerprint
-from harness.install import merge
+from harness.install import layout, merge
 from harness.install.plan import Plan
+from harness.install.shapes import InstallRecord
 from harness.project import paragraphs
 from harness.project.paths import Project
 
-SHARED, PERSONAL = ".harness/installed.json", ".harness/state/installed.json"
+FILE_NAME = "installed.json"
+SHARED = f".harness/{FILE_NAME}"
+PERSONAL = f".harness/state/{FILE_NAME}"
 
 
 def is_local(project: Project) -> bool:
-    """Whether it was installed with --local."""
+    """Return whether this checkout or the main one was installed with --local."""
     return any(files.read_json(f"{base}/{PERSONAL}").get("local") for base in (project.root, project.main))
 
 
 class Record:
-    """`merged` is our part of each shared file, and `files` the mark of each whole file as we wrote it."""
+    """One record file. Its verbs plan a change to a file and note it."""
 
     def __init__(self, plan: Plan, path: str) -> None:
-        self._plan, self._path = plan, path
-        self.content = merge.parse(path, (plan.read(path) or "").removeprefix("\ufeff"))
-        self.merged: Json = self.content.setdefault("merged", {})
-        self.files: dict[str, str] = self.content.setdefault("files", {})
+        self._plan = plan
+        self._path = path
+        blank = InstallRecord(merged={}, files={}, constitution=None, local=False, hook="")
+        self.content = cast(InstallRecord, {**blank, **self._stored()})
+        self.merged = self.content["merged"]
+        self.files = self.content["files"]
 
     def save(self) -> None:
-        content = {key: value for key, value in self.content.items() if value}
-        if content == {key: value for key, value in json.loads(self._saved() or "{}").items() if value}:
+        """Plan the record's file. One that already says the same stays as it is laid out."""
+        content = _without_empty(self.content)
+        text = _formatted(content)
+        if json.loads(text) == _without_empty(self._stored()):
             return
-        lines = []
-        for key, value in sorted(content.items()):
-            if isinstance(value, dict):  # a line for each file keeps merges easy
-                inner = ",\n".join(f"    {json.dumps(name)}: {json.dumps(value[name])}" for name in sorted(value))
-                lines.append(f"  {json.dumps(key)}: {{\n{inner}\n  }}")
-            else:
-                lines.append(f"  {json.dumps(key)}: {json.dumps(value)}")
-        text = "{\n" + ",\n".join(lines) + "\n}\n" if lines else None
-        self._plan.write(self._path, text, files.PRIVATE if self._path == PERSONAL else files.SHARED)
-
-    def _saved(self) -> str:
-        return (self._plan.read(self._path) or "").removeprefix("\ufeff").strip()
+        mode = files.PRIVATE if self._path == PERSONAL else files.SHARED
+        self._plan.write(self._path, text if content else None, mode)
 
     def merge(self, path: str, wanted: Json, mode: int = files.SHARED) -> None:
+        """Make `wanted` our part of a file that we share with the user."""
         if not wanted and path not in self.merged:
             return
-        text, self.merged[path], notes = merge.merge(path, self._plan.read(path), wanted, self.merged.get(path, {}))
+        text, ours, notes = merge.merge(path, self._plan.read(path), wanted, self.merged.pop(path, {}))
         self._plan.write(path, text, mode)
-        self._plan.notes += notes
-        if not self.merged[path]:
-            del self.merged[path]
+        self._plan.notes.extend(notes)
+        if ours:
+            self.merged[path] = ours
 
     def is_untouched(self, path: str) -> bool:
-        """Absent, or as we wrote it but for line ends and learned paragraphs."""
+        """Return whether the file is absent, or as we wrote it but for line ends and learned paragraphs."""
         text = self._plan.read(path)
         return text is None or self.files.get(path) == _mark(text)
 
     def own(self, path: str, text: str, mode: int = files.SHARED) -> bool:
-        """Write a whole file. False if the user has a different one there, which stays."""
+        """Write a whole file, keeping its learned paragraphs. Return False if the user has another one, which stays."""
         current = self._plan.read(path)
-        if current is not None and _mark(current) == _mark(text):
-            self.files[path] = _mark(text)
-            return True
-        if not self.is_untouched(path):
-            return False
-        self.files[path] = _mark(text)
-        for block in paragraphs.split(current or "")[1].values():
-            text = paragraphs.add(path, text, block)
-        self._plan.write(path, text, mode)
+        mark = _mark(text)
+        if current is None or _mark(current) != mark:
+            if not self.is_untouched(path):
+                return False
+            for paragraph in _learned_paragraphs(current):
+                text = paragraphs.add(path, text, paragraph)
+            self._plan.write(path, text, mode)
+        self.files[path] = mark
         return True
 
     def disown(self, path: str) -> None:
-        if self.is_untouched(path) and not paragraphs.split(self._plan.read(path) or "")[1]:
+        """Forget a whole file, and remove it unless it holds something of the user's."""
+        if self.is_untouched(path) and not _learned_paragraphs(self._plan.read(path)):
             self._plan.write(path, None)
         else:
             self._plan.notes.append(f"Kept {path}, which has been edited.")
         del self.files[path]
 
+    def take_out_all(self) -> None:
+        """Take our part out of every shared file, and disown every whole one."""
+        for path in list(self.merged):
+            self.merge(path, {})
+        for path in list(self.files):
+            self.disown(path)
+
+    def _stored(self) -> Json:
+        return merge.parse(self._path, layout.plain(self._plan.read(self._path) or ""))
+
+
+def _without_empty(content: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in content.items() if value}
+
+
+def _formatted(content: dict[str, object]) -> str:
+    """Return JSON with a line for each file, which git merges easily."""
+    lines = []
+    for key, value in sorted(content.items()):
+        if isinstance(value, dict):
+            inner = ",\n".join(f"    {json.dumps(name)}: {json.dumps(value[name])}" for name in sorted(value))
+            lines.append(f"  {json.dumps(key)}: {{\n{inner}\n  }}")
+        else:
+            lines.append(f"  {json.dumps(key)}: {json.dumps(value)}")
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _learned_paragraphs(text: str | None) -> list[str]:
+    _, learned = paragraphs.split(text or "")
+    return list(learned.values())
+
 
 def _mark(text: str) -> str:
-    return fingerprint(paragraphs.split(text)[0].removeprefix("\ufeff").replace("\r\n", "\n"))
+    unlearned, _ = paragraphs.split(text)
+    return fingerprint(layout.plain(unlearned))

@@ -4,90 +4,138 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from harness.base import files
 
-_MANIFESTS = {
+Stack = Literal["Python", "Node", "TypeScript", "Go", "Rust"]
+
+_MANIFESTS: dict[str, Stack] = {
     "pyproject.toml": "Python",
     "setup.py": "Python",
     "setup.cfg": "Python",
     "requirements.txt": "Python",
     "package.json": "Node",
+    "tsconfig.json": "TypeScript",
     "go.mod": "Go",
     "Cargo.toml": "Rust",
 }
+_TOOL_LISTINGS = ("pyproject.toml", "setup.cfg", "requirements.txt", "requirements-dev.txt", "package.json")
 _NOT_PACKAGES = {"node_modules", "venv", "vendor", "target", "dist", "build", "docs", "fixtures", "testdata", "tests"}
-_WEB_FILES = "*.js|*.jsx|*.mjs|*.cjs|*.ts|*.tsx|*.json|*.css"
 _DEEPEST = 3
+
+_PYTHON_FILES = "*.py|*.pyi"
+_WEB_FILES = "*.js|*.jsx|*.mjs|*.cjs|*.ts|*.tsx|*.json|*.css"
+# Given a file, rustfmt also formats the modules that it declares.
+_RUSTFMT = """sh -c 'out=$(rustfmt --edition 2021 <"$0") && printf "%s\\n" "$out" >"$0"'"""
+
+_TOML_NAME = re.compile(r"""^\[(?:project|package|tool\.poetry)\](?:\n(?!\[).*|\r)*?\nname *= *["'](.+?)["']""", re.M)
+_GO_NAME = re.compile(r"^module +\S*?([^/\s]+?)(?:/v\d+)?\s*$", re.M)
+_MYPY_TARGETS = re.compile(r"^\[(?:tool\.)?mypy\].*(?:\n(?!\[).*)*?\n(?:files|packages) *=", re.M)
 
 
 @dataclass(frozen=True)
 class Package:
     root: Path
-    folder: str
-    stack: str
+    folder: str  # relative to the root
+    stack: Stack
+
+    @property
+    def path(self) -> Path:
+        return self.root / self.folder
 
     def uses(self, tool: str, *own_files: str) -> bool:
-        """By the package's own settings or, in a monorepo, the root's."""
-        listings = ("pyproject.toml", "setup.cfg", "requirements.txt", "requirements-dev.txt", "package.json")
-        for folder in (self.root / self.folder, self.root):
-            text = "\n".join(files.read_text(str(folder / name)) for name in listings)
-            if re.search(rf"(?<![\w-]){tool}(?![\w-])", text) or any(any(folder.glob(name)) for name in own_files):
+        """Return whether the package, or a monorepo's root, lists the tool or has one of the tool's own files."""
+        for folder in (self.path, self.root):
+            listings = "\n".join(files.read_text(str(folder / name)) for name in _TOOL_LISTINGS)
+            if re.search(rf"(?<![\w-]){tool}(?![\w-])", listings):
+                return True
+            if any(any(folder.glob(pattern)) for pattern in own_files):
                 return True
         return False
 
     @property
     def typecheck(self) -> str:
-        if self.stack == "Python" and self.uses("mypy", "mypy.ini", ".mypy.ini"):
-            settings = (files.read_text(str(self.root / self.folder / name)) for name in ("pyproject.toml", "mypy.ini"))
-            return (
-                "mypy"
-                if re.search(r"^(files|packages) *=", "\n".join(map(_mypy_section, settings)), re.M)
-                else "mypy ."
-            )
-        if self.stack == "Python" and self.uses("pyright", "pyrightconfig.json"):
-            return "pyright"
-        if self.stack == "TypeScript" and '"references"' in files.read_text(f"{self.root}/{self.folder}/tsconfig.json"):
-            return "tsc --build"  # without it, the projects referred to are not checked
-        return {"TypeScript": "tsc --noEmit", "Go": "go vet ./...", "Rust": "cargo check --quiet"}.get(self.stack, "")
+        """The command that checks its types. Empty if it has none."""
+        match self.stack:
+            case "Python":
+                return self._python_typecheck()
+            case "TypeScript":
+                has_references = '"references"' in self._read("tsconfig.json")  # only --build checks those
+                return "tsc --build" if has_references else "tsc --noEmit"
+            case "Go":
+                return "go vet ./..."
+            case "Rust":
+                return "cargo check --quiet"
+            case "Node":
+                return ""
 
     @property
     def formatter(self) -> tuple[str, str] | None:
-        """The files that it takes, and its command."""
-        if self.stack == "Python" and self.uses("black"):
-            return "*.py|*.pyi", "black --quiet"
-        if self.stack == "Python" and self.uses("ruff", "ruff.toml", ".ruff.toml"):
-            return "*.py|*.pyi", "ruff format --quiet --force-exclude"
-        if self.stack in ("Node", "TypeScript") and self.uses("prettier", ".prettierrc*"):
+        """The files that its formatter takes, and the command."""
+        match self.stack:
+            case "Python":
+                return self._python_formatter()
+            case "Node" | "TypeScript":
+                return self._web_formatter()
+            case "Go":
+                return "*.go", "gofmt -w"
+            case "Rust":
+                return "*.rs", _RUSTFMT
+
+    def _read(self, name: str) -> str:
+        return files.read_text(str(self.path / name))
+
+    def _python_typecheck(self) -> str:
+        if self.uses("mypy", "mypy.ini", ".mypy.ini"):
+            names_targets = any(_MYPY_TARGETS.search(self._read(name)) for name in ("pyproject.toml", "mypy.ini"))
+            return "mypy" if names_targets else "mypy ."
+        if self.uses("pyright", "pyrightconfig.json"):
+            return "pyright"
+        return ""
+
+    def _python_formatter(self) -> tuple[str, str] | None:
+        if self.uses("black"):
+            return _PYTHON_FILES, "black --quiet"
+        if self.uses("ruff", "ruff.toml", ".ruff.toml"):
+            return _PYTHON_FILES, "ruff format --quiet --force-exclude"
+        return None
+
+    def _web_formatter(self) -> tuple[str, str] | None:
+        if self.uses("prettier", ".prettierrc*"):
             return _WEB_FILES, "prettier --log-level silent --write"
-        if self.stack in ("Node", "TypeScript") and self.uses("biome", "biome.json*"):
+        if self.uses("biome", "biome.json*"):
             return _WEB_FILES, "biome format --write"
-        # Given a file, rustfmt also formats the modules that it declares.
-        rust = """sh -c 'out=$(rustfmt --edition 2021 <"$0") && printf "%s\\n" "$out" >"$0"'"""
-        return {"Go": ("*.go", "gofmt -w"), "Rust": ("*.rs", rust)}.get(self.stack)
-
-
-def _mypy_section(settings: str) -> str:
-    return re.split(r"^\[(?:tool\.)?mypy\]", settings + "\n[mypy]", flags=re.M)[1].partition("\n[")[0]
+        return None
 
 
 def packages(root: str) -> list[Package]:
-    found = []
-    for folder, inner, names in os.walk(root):
+    """Return a package for each stack in each folder that has a manifest."""
+    found: list[Package] = []
+    for folder, subfolders, names in os.walk(root):
         relative = os.path.relpath(folder, root)
-        deeper = sorted(name for name in inner if name[0] != "." and name not in _NOT_PACKAGES and name.isprintable())
-        inner[:] = deeper if relative.count("/") < _DEEPEST - 1 else []
+        if len(Path(relative).parts) < _DEEPEST:
+            subfolders[:] = sorted(filter(_may_hold_packages, subfolders))
+        else:
+            subfolders.clear()
         stacks = {stack for manifest, stack in _MANIFESTS.items() if manifest in names}
-        if "tsconfig.json" in names:
-            stacks = stacks - {"Node"} | {"TypeScript"}
-        found += [Package(Path(root), relative, stack) for stack in sorted(stacks)]
+        if "TypeScript" in stacks:
+            stacks.discard("Node")
+        found.extend(Package(Path(root), relative, stack) for stack in sorted(stacks))
     return found
 
 
+def _may_hold_packages(name: str) -> bool:
+    return not name.startswith(".") and name not in _NOT_PACKAGES and name.isprintable()
+
+
 def project_name(root: str) -> str:
+    """Return the name that a manifest gives, or else the folder's."""
     for manifest in ("pyproject.toml", "Cargo.toml"):
-        section = r"""^\[(?:project|package|tool\.poetry)\](?:\n(?!\[).*|\r)*?\nname *= *["'](.+?)["']"""
-        if name := re.search(section, files.read_text(f"{root}/{manifest}"), re.M):
-            return name[1]
-    module = re.search(r"^module +\S*?([^/\s]+?)(?:/v\d+)?\s*$", files.read_text(f"{root}/go.mod"), re.M)
-    return str(files.read_json(f"{root}/package.json").get("name") or (module[1] if module else Path(root).name))
+        if found := _TOML_NAME.search(files.read_text(f"{root}/{manifest}")):
+            return found[1]
+    if name := files.read_json(f"{root}/package.json").get("name"):
+        return str(name)
+    if found := _GO_NAME.search(files.read_text(f"{root}/go.mod")):
+        return found[1]
+    return Path(root).name

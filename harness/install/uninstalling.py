@@ -2,99 +2,116 @@
 
 import os
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 
 from harness.base import files
 from harness.base.errors import HarnessError
-from harness.install import constitution, git_files, record
+from harness.install import constitution, git_files, git_hook, record
 from harness.install.plan import Plan
 from harness.install.record import Record
+from harness.install.shapes import OffLimits
 from harness.project import git
 from harness.project.paths import Project
 
 _MEMORY = ("memory", "rules.jsonl", *files.PERSONAL_FOLDERS)
+_CONVENTIONS = "conventions.md"
 
 
 def uninstall(project: Project, *, purge: bool) -> Plan:
+    """Take harness out of the project, and return the plan that was applied. Memory stays unless it is purged."""
     if project.main != project.root and os.path.exists(f"{project.main}/{record.PERSONAL}"):
         raise HarnessError(
             f"Worktrees share the git hook and the memory. Uninstall in the main checkout, {project.main}."
         )
     plan = Plan(project)
     personal = Record(plan, record.PERSONAL)
-    off_limits = git_files.tracked(project) if personal.content.pop("local", False) else None
-    personal.content.pop("hook", None)
-    records = [personal] if off_limits else [personal, Record(plan, record.SHARED)]
-    for each in records:
-        _take_out(each)
-    constitution.take_out(plan, records[-1])
-    for each in records:
-        each.save()
-    git_files.hook_out(plan, off_limits)
-    side_plans = list(map(_worktree_plan, _worktrees(project)))
+    local = personal.content["local"]
+    off_limits = git_files.tracked(project) if local else None
     keeps_memory = not purge and _has_memory(project)
-    for path in (".harness/.gitignore", ".harness/.gitattributes"):
-        if not keeps_memory and not (off_limits and off_limits(path)):
-            git_files.set_block(plan, path, [])
-    git_files.hide(plan, [".harness/"] if off_limits and keeps_memory else [])
-    for each_plan in (plan, *side_plans):
-        each_plan.apply()
+    _plan_recorded_files(plan, personal)
+    git_hook.hook_out(plan, off_limits)
+    _plan_git_files(plan, off_limits, keeps_memory=keeps_memory)
+    worktree_plans = [_worktree_plan(worktree) for worktree in _worktrees(project)]
+    for each in (plan, *worktree_plans):
+        each.apply()
     shutil.rmtree(project.outside(""), ignore_errors=True)
     if keeps_memory:
         plan.notes.append("Kept the memory in .harness/. `harness uninstall --purge` deletes it.")
     else:
-        for checkout in (*(_worktrees(project) if off_limits else ()), project):
-            _delete_memory(checkout, git_files.tracked(checkout) if off_limits else None, everything=purge)
+        _delete_memory(project, local=local, purge=purge)
     return plan
 
 
-def _take_out(added: Record) -> None:
-    for path in list(added.merged):
-        added.merge(path, {})
-    for path in list(added.files):
-        added.disown(path)
+def _plan_recorded_files(plan: Plan, personal: Record) -> None:
+    shared = personal if personal.content["local"] else Record(plan, record.SHARED)
+    personal.content["local"] = False
+    personal.content["hook"] = ""
+    personal.take_out_all()
+    shared.take_out_all()
+    constitution.take_out(plan, shared)
+    personal.save()
+    shared.save()
+
+
+def _plan_git_files(plan: Plan, off_limits: OffLimits, *, keeps_memory: bool) -> None:
+    """Take out our blocks, but for those that keep the remaining memory from git."""
+    if keeps_memory:
+        git_files.hide(plan, [".harness/"] if off_limits else [])
+        return
+    for path in (".harness/.gitignore", ".harness/.gitattributes"):
+        if not (off_limits and off_limits(path)):
+            git_files.set_block(plan, path, [])
+    git_files.hide(plan, [])
 
 
 def _worktrees(project: Project) -> list[Project]:
-    listed = git.attempt(project.root, "worktree", "list", "--porcelain").stdout.split("\n")
-    roots = (
-        line.removeprefix("worktree ") + project.root[len(project.top) :]
-        for line in listed
-        if line.startswith("worktree ")
-    )
+    """Return this project in the repository's other checkouts."""
+    subfolder = project.root.removeprefix(project.top)
+    listing = git.attempt(project.root, "worktree", "list", "--porcelain").stdout
+    tops = [line.removeprefix("worktree ") for line in listing.split("\n") if line.startswith("worktree ")]
+    roots = [top + subfolder for top in tops]
     return [Project(root) for root in roots if root != project.root and os.path.isdir(f"{root}/.harness")]
 
 
 def _worktree_plan(worktree: Project) -> Plan:
-    """Its personal files, which the clone is about to stop hiding. Its committed ones follow by merging."""
+    """Plan the removal of its personal files, which git is about to see. Its committed ones follow by merging."""
     plan = Plan(worktree)
-    personal = Record(plan, record.PERSONAL)
-    _take_out(personal)
-    personal.content.clear()
-    personal.save()
+    Record(plan, record.PERSONAL).take_out_all()
+    plan.write(record.PERSONAL, None)
     return plan
 
 
-def _memory_files(project: Project) -> list[Path]:
+def _memory_paths(project: Project) -> list[Path]:
+    """Return the files and folders of memory, each folder after what it holds."""
     places = {Path(base, ".harness", name) for base in (project.root, project.main) for name in _MEMORY}
     inside = [path for place in places if not place.is_symlink() for path in place.rglob("*")]
     return sorted({*places, *inside}, reverse=True)
 
 
 def _is_housekeeping(path: Path) -> bool:
-    own = path.name in (".gitignore", "installed.json", "conventions.md") or path.name.endswith(".lock")
-    return own or path.parent.name == "cache"
+    if path.name in (".gitignore", record.FILE_NAME, _CONVENTIONS):
+        return True
+    return path.name.endswith(".lock") or path.parent.name == "cache"
 
 
 def _has_memory(project: Project) -> bool:
-    return any(path.is_file() and not _is_housekeeping(path) for path in _memory_files(project))
+    return any(path.is_file() and not _is_housekeeping(path) for path in _memory_paths(project))
 
 
-def _delete_memory(project: Project, off_limits: Callable[[str], bool] | None, *, everything: bool) -> None:
-    for path in [*_memory_files(project), Path(project.committed(""))]:
+def _delete_memory(project: Project, *, local: bool, purge: bool) -> None:
+    if not local:
+        _delete_memory_of_checkout(project, None, purge=purge)
+        return
+    for checkout in (*_worktrees(project), project):
+        _delete_memory_of_checkout(checkout, git_files.tracked(checkout), purge=purge)
+
+
+def _delete_memory_of_checkout(project: Project, off_limits: OffLimits, *, purge: bool) -> None:
+    for path in (*_memory_paths(project), Path(project.committed(""))):
         if path.is_dir() and not path.is_symlink():
             if not any(path.iterdir()):
                 path.rmdir()
-        elif not (off_limits and off_limits(str(path))) and (everything or path.name != "conventions.md"):
+        elif off_limits and off_limits(str(path)):
+            continue
+        elif purge or path.name != _CONVENTIONS:  # if that is still here, the user has edited it
             path.unlink(missing_ok=True)

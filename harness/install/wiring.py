@@ -1,66 +1,101 @@
 """From the slots to each host's settings, skills and agents."""
 
 import tomllib
-from collections.abc import Callable
+from typing import TypedDict, cast
 
 from harness import hosts
 from harness.base import files
-from harness.base.shapes import Json
 from harness.base.text import one_line
 from harness.guard import consent
-from harness.hosts.setup import HOOKS_KEY
+from harness.hosts.setup import HOOKS_KEY, Target
 from harness.install.plan import Plan
 from harness.install.record import Record
+from harness.install.shapes import OffLimits, ReviewerValues, TemplateValues
 from harness.project.paths import PACKAGE
 from harness.project.rendering import render
-from harness.project.shapes import Slots
+from harness.project.shapes import Reviewer, Server, Slots
+
+
+class _Presets(TypedDict):
+    servers: dict[str, Server]
+    reviewers: dict[str, Reviewer]
 
 
 def skill_names() -> list[str]:
-    return [name.removesuffix(".md") for name in files.names(f"{PACKAGE}/templates/skills") if name[0] != "_"]
+    templates = files.names(f"{PACKAGE}/templates/skills")
+    return [name.removesuffix(".md") for name in templates if not name.startswith("_")]
 
 
-def wire(plan: Plan, shared: Record, personal: Record, slots: Slots, off_limits: Callable[[str], bool] | None) -> None:
-    values, targets, whole = _values(slots), [], dict[str, str]()
+def wire(plan: Plan, shared: Record, personal: Record, slots: Slots, off_limits: OffLimits) -> None:
+    """Plan the files of each chosen host, and take out what the slots no longer ask for."""
+    values = _template_values(slots)
+    targets: list[Target] = []
+    whole_files: dict[str, str] = {}
     for host in slots["hosts"]:
-        config, facts = hosts.config(host), hosts.facts(host)
-        targets += config.targets(plan.project, values, off_limits)
-        whole |= config.files(values)
-        for name in skill_names():
-            text = render(f"templates/skills/{name}.md")  # the same for all, as one folder may be a link to the other
-            whole[f"{facts.SKILLS_FOLDER}/{name}/SKILL.md"] = text
-    for record in {id(shared): shared, id(personal): personal}.values():
-        for path in set(record.merged) - {target.path for target in targets}:
-            record.merge(path, {})
-        for path in [path for path in record.files if path not in whole and not path.startswith(".harness/")]:
-            record.disown(path)
+        config = hosts.config(host)
+        targets.extend(config.targets(plan.project, dict(values), off_limits))
+        whole_files.update(config.files(dict(values)))
+        whole_files.update(_skill_files(host))
+    for record in (shared, personal):
+        _take_out_unwanted(record, targets, whole_files)
     for target in targets:
-        if target.wanted and off_limits and off_limits(target.path):
-            loss = "its hooks are not wired there" if HOOKS_KEY in target.wanted else "its settings are not made"
-            plan.notes.append(f"Left {target.path} alone, since git tracks it: {loss}.")
-        elif target.personal:
-            personal.merge(target.path, target.wanted, files.PRIVATE)
-        else:
-            shared.merge(target.path, target.wanted)
-    for path, text in whole.items():
-        if not (off_limits and off_limits(path)) and not shared.own(path, text):
+        _merge_target(plan, personal if target.personal else shared, target, off_limits)
+    for path, text in whole_files.items():
+        if off_limits and off_limits(path):
+            continue
+        if not shared.own(path, text):
             plan.notes.append(f"Kept your own {path}. Delete it and run `harness init` to get ours.")
 
 
-def _values(slots: Slots) -> Json:
-    presets = tomllib.loads(files.read_text(f"{PACKAGE}/templates/project/presets.toml"))
-    servers = [
-        {"name": each, **presets["servers"][each]} if isinstance(each, str) else each for each in slots["mcp_servers"]
-    ]
-    reviewers = []
-    for each in slots["junior_reviewers"]:
-        name, focus = (each, presets["reviewers"][each]) if isinstance(each, str) else (each["name"], each["focus"])
-        reviewers.append(
-            {
-                "name": f"{name.removesuffix('-reviewer')}-reviewer",
-                "description": f"Reviews a change for {one_line(focus)}.",
-                "instructions": render("templates/prompts/reviewer.md", focus=focus),
-            }
-        )
-    commands = {"ask_first": consent.ASK_FIRST, "no_prompt": consent.NO_PROMPT}
-    return slots | commands | {"servers": servers, "reviewers": reviewers}
+def _skill_files(host: str) -> dict[str, str]:
+    """Return each skill by path. Its text is the same for all hosts, as one's folder may be a link to another's."""
+    folder = hosts.facts(host).SKILLS_FOLDER
+    return {f"{folder}/{name}/SKILL.md": render(f"templates/skills/{name}.md") for name in skill_names()}
+
+
+def _take_out_unwanted(record: Record, targets: list[Target], whole_files: dict[str, str]) -> None:
+    target_paths = {target.path for target in targets}
+    for path in list(record.merged):
+        if path not in target_paths:
+            record.merge(path, {})
+    for path in list(record.files):
+        if path not in whole_files and not path.startswith(".harness/"):
+            record.disown(path)
+
+
+def _merge_target(plan: Plan, record: Record, target: Target, off_limits: OffLimits) -> None:
+    if target.wanted and off_limits and off_limits(target.path):
+        loss = "its hooks are not wired there" if HOOKS_KEY in target.wanted else "its settings are not made"
+        plan.notes.append(f"Left {target.path} alone, since git tracks it: {loss}.")
+    else:
+        record.merge(target.path, target.wanted, files.PRIVATE if target.personal else files.SHARED)
+
+
+def _template_values(slots: Slots) -> TemplateValues:
+    presets = _presets()
+    servers = [presets["servers"][each] if isinstance(each, str) else each for each in slots["mcp_servers"]]
+    reviewers = [presets["reviewers"][each] if isinstance(each, str) else each for each in slots["junior_reviewers"]]
+    return {
+        **slots,
+        "ask_first": list(consent.ASK_FIRST),
+        "no_prompt": list(consent.NO_PROMPT),
+        "servers": servers,
+        "reviewers": [_reviewer_values(reviewer) for reviewer in reviewers],
+    }
+
+
+def _presets() -> _Presets:
+    """Return the servers and reviewers that a slot can give by name alone."""
+    tables = tomllib.loads(files.read_text(f"{PACKAGE}/templates/project/presets.toml"))
+    return _Presets(
+        servers={name: cast(Server, {"name": name, **table}) for name, table in tables["servers"].items()},
+        reviewers={name: Reviewer(name=name, focus=focus) for name, focus in tables["reviewers"].items()},
+    )
+
+
+def _reviewer_values(reviewer: Reviewer) -> ReviewerValues:
+    return ReviewerValues(
+        name=reviewer["name"].removesuffix("-reviewer") + "-reviewer",
+        description=f"Reviews a change for {one_line(reviewer['focus'])}.",
+        instructions=render("templates/prompts/reviewer.md", focus=reviewer["focus"]),
+    )

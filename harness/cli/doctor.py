@@ -1,0 +1,76 @@
+"""The command that checks an install, and how it shows the report."""
+
+import time
+
+import click
+
+from harness import hosts
+from harness.base import clock
+from harness.base.text import counted
+from harness.cli import common
+from harness.cli.common import echo, example, json_option
+from harness.install import doctor
+from harness.install.shapes import DoctorReport, Finding, HookReport, HostReport
+
+_TRUST = {True: "trusted", False: "not trusted", None: "unknown"}
+
+
+@click.command("doctor", epilog=example("doctor"))
+@click.option("--clear", is_flag=True, help="First forget the hook errors logged so far.")
+@json_option
+def doctor_command(clear: bool, as_json: bool) -> int:
+    """Find out whether the hooks really run, and how to mend them."""
+    project = common.project(even_remains=True)
+    if clear:
+        doctor.clear_errors(project)
+    report = doctor.examine(project)
+    if as_json:
+        common.echo_json(report)
+    else:
+        _show_report(report)
+    return 0 if report["ok"] else 1
+
+
+def _show_report(report: DoctorReport) -> None:
+    for host, host_report in report["hosts"].items():
+        _show_host(host, host_report)
+    for note in report["notes"]:
+        _show_finding("Note", note)
+    for problem in report["problems"]:
+        _show_finding("Problem", problem, colour="red")
+    if report["ok"]:
+        echo("No problem found.")
+    else:
+        echo(f"{counted(len(report['problems']), 'problem')}.")
+
+
+def _show_finding(label: str, finding: Finding, colour: str | None = None) -> None:
+    echo(f"{label}: {finding['what']}", colour=colour)
+    echo(f"  Fix: {finding['fix']}")
+
+
+def _show_host(host: str, report: HostReport) -> None:
+    facts = hosts.facts(host)
+    echo(f"{facts.TITLE}: {_standing(report)}")
+    for event, hook in report["hooks"].items():
+        echo(f"  {facts.EVENT_TITLES[event]:<18}{_TRUST[hook['trusted']]:<13}{_last_firing(hook)}")
+    if report["delivered"] is not None:
+        echo(f"  The last {facts.EVENT_TITLES['session-start']} delivered:")
+        for line in report["delivered"].split("\n"):
+            echo(f"    | {line}")
+    echo("")
+
+
+def _standing(report: HostReport) -> str:
+    if not report["installed"]:
+        return "not installed"
+    if report["accepts"]:
+        return f"{report['version']}, accepts our files"
+    return f"{report['version']}, does not accept or trust all of our files"
+
+
+def _last_firing(hook: HookReport) -> str:
+    fired = clock.to_seconds(hook["last_fired"])
+    if not fired:
+        return "never fired"
+    return f"fired {clock.age_in_words(time.time() - fired)}, took {hook['ms']} ms"

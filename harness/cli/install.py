@@ -1,0 +1,142 @@
+"""Commands that put harness into a project and take it out."""
+
+import os
+import shutil
+import sys
+
+import click
+
+from harness import hosts
+from harness.base import clock, files
+from harness.base.shapes import Json
+from harness.base.text import counted
+from harness.cli import common
+from harness.cli.common import echo, example
+from harness.install import constitution, installing, record, uninstalling
+from harness.install.plan import Plan
+from harness.install.shapes import Action
+from harness.project.paths import Project, user_path
+from harness.project.shapes import Slots
+
+_EVERY_HOST = "both"
+_IMPORT_SECONDS = 90 * clock.DAY
+
+
+@click.command(epilog=example("init --yes", "init --host claude --set archive_after_days=60"))
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False))
+@click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
+@click.option("--host", "chosen", multiple=True, type=click.Choice(hosts.NAMES), help="Wire just this host.")
+@click.option("--set", "assignments", multiple=True, metavar="SLOT=VALUE", help="VALUE is TOML, or else a string.")
+@click.option("--local", is_flag=True, help="Change no tracked file, and hide our own from git.")
+@click.option("--dry-run", is_flag=True, help="Print the diff and write nothing.")
+def init(
+    folder: str | None, yes: bool, chosen: tuple[str, ...], assignments: tuple[str, ...], local: bool, dry_run: bool
+) -> None:
+    """Wire the hosts to this project, or apply a changed constitution.
+
+    Without DIR, it takes the project or the git repository that you are in.
+    """
+    project = installing.project_at(folder)
+    changes = constitution.parse_assignments(list(assignments))
+    if chosen:
+        changes["hosts"] = list(dict.fromkeys(chosen))
+    asks = common.is_terminal() and not yes and not constitution.has_slots(project.root)
+    if asks:
+        changes |= _ask_for_slots(project, given=changes)
+    if dry_run:
+        plan, _ = installing.plan_install(project, changes, local=local, trial=None)
+        echo("\n".join(plan.diff()) or "Nothing would change.")
+        return
+    plan, slots = installing.plan_install(project, changes, local=local, trial=echo)
+    installing.install(plan)
+    _show_changes(plan)
+    _hint_at_path()
+    _offer_import(project, slots, asks=asks)
+    echo("\nEach host must trust this project once. If you have not done so yet:")
+    for step in installing.trust_steps(slots):
+        echo(f"  {step}")
+
+
+@click.command(epilog=example("uninstall"))
+@click.option("--purge", is_flag=True, help="Also delete memory, sessions, rules and metrics.")
+@click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
+def uninstall(purge: bool, yes: bool) -> None:
+    """Take out what init added. Memory stays."""
+    project = common.project()
+    if purge and not yes and common.is_terminal():
+        click.confirm("Delete this project's memory for good?", abort=True)
+    plan = uninstalling.uninstall(project, purge=purge)
+    _show_changes(plan)
+
+
+def _ask_for_slots(project: Project, given: Json) -> Json:
+    """Return the answers to those questions that the command line has left open."""
+    answers: Json = {}
+    if "project_name" not in given:
+        suggested, _ = constitution.first_values(project.root)
+        answers["project_name"] = click.prompt("Project name", suggested["project_name"])
+    if "hosts" not in given:
+        answer = click.prompt("Hosts", _EVERY_HOST, type=click.Choice([_EVERY_HOST, *hosts.NAMES]))
+        answers["hosts"] = [answer] if answer in hosts.NAMES else list(hosts.NAMES)
+    question = "Add the context7 MCP server (library docs; it reaches the network)?"
+    if "mcp_servers" not in given and click.confirm(question, default=True):
+        answers["mcp_servers"] = ["context7"]
+    return answers
+
+
+def _show_changes(plan: Plan) -> None:
+    for (action, folder), paths in _grouped_changes(plan).items():
+        subject = paths[0] if len(paths) == 1 else f"{folder} ({len(paths)} files)"
+        echo(f"{action:>9}  {subject}")
+    if not plan.changed():
+        echo("No file needed a change.")
+    if plan.notes:
+        echo("\n" + "\n".join(plan.notes))
+
+
+def _grouped_changes(plan: Plan) -> dict[tuple[Action, str], list[str]]:
+    groups: dict[tuple[Action, str], list[str]] = {}
+    for path, action in plan.changed():
+        is_bookkeeping = path.endswith(record.FILE_NAME) or path.startswith(plan.project.outside(""))
+        if not is_bookkeeping:
+            shown = _with_tilde(path)
+            groups.setdefault((action, _group_of(shown)), []).append(shown)
+    return groups
+
+
+def _with_tilde(path: str) -> str:
+    home = os.path.expanduser("~") + "/"
+    return "~/" + path.removeprefix(home) if path.startswith(home) else path
+
+
+def _group_of(path: str) -> str:
+    """Return the folder of a skill or a script, since those share a line. Any other path stands alone."""
+    for folder in ("/skills/", "/scripts/"):
+        if folder in path:
+            return path.partition(folder)[0] + folder
+    return path
+
+
+def _hint_at_path() -> None:
+    if shutil.which("harness"):
+        return
+    usual = os.path.expanduser("~/.local/bin")
+    is_installed_there = os.path.realpath(f"{usual}/harness") == os.path.realpath(sys.argv[0])
+    folder = usual if is_installed_there else user_path("bin")
+    echo(f"`harness` is not on your PATH. Add {folder} to it.")
+
+
+def _offer_import(project: Project, slots: Slots, *, asks: bool) -> None:
+    from harness.cli import measuring
+    from harness.insight import history
+
+    if files.names(project.personal("state/sessions")):
+        return
+    transcripts = history.transcripts_of(project, _IMPORT_SECONDS)
+    if not transcripts:
+        return
+    offer = f"The hosts hold {counted(len(transcripts), 'earlier session')} of this project."
+    if not asks:
+        echo(f"{offer} `harness import` brings them in.")
+    elif click.confirm(f"{offer} Import them?", default=True):
+        measuring.fold_in(project, slots, transcripts, as_json=False)

@@ -1,0 +1,57 @@
+"""Whether harness works here, by the hosts' own word and by what the hooks have left behind.
+
+Each subject has a module of checks. A check yields a finding for each thing that is wrong.
+"""
+
+from harness.base import files
+from harness.base.errors import HarnessError
+from harness.install import constitution
+from harness.install.doctor import guard_checks, hook_errors, host_checks, install_checks, storage_checks
+from harness.install.shapes import DoctorReport, Finding
+from harness.project import health, slot_block, slots
+from harness.project.paths import Project
+from harness.project.shapes import Slots
+
+
+def examine(project: Project) -> DoctorReport:
+    """Run every check. Problems keep harness from working, and notes do not."""
+    problems = list(storage_checks.writable(project))
+    notes: list[Finding] = []
+    try:
+        settings = constitution.with_defaults(slot_block.read(project.in_force(constitution.PATH)))
+        problems += install_checks.up_to_date(project)
+    except HarnessError as error:
+        settings = _slots_of_hooks(project)
+        problems.append(Finding(what=str(error), fix="Correct it, then run `harness init`."))
+    problems += install_checks.launchers_work()
+    problems += guard_checks.gate_is_hooked(project, settings)
+    problems += guard_checks.scripts_are_approved(project)
+    problems += storage_checks.personal_files_are_untracked(project)
+    problems += storage_checks.files_parse(project)
+
+    reports = {}
+    for host in settings["hosts"]:
+        reports[host], findings = host_checks.examine(project, host, settings)
+        problems += findings
+    if any(report["installed"] for report in reports.values()):
+        notes += host_checks.on_path(reports)
+    else:
+        problems += host_checks.on_path(reports)
+    problems += install_checks.not_paused(project)
+
+    errors = hook_errors.recent(project)
+    problems += [hook_errors.finding(each) for each in errors if not each["harmless"]]
+    notes += [hook_errors.finding(each) for each in errors if each["harmless"]]
+    return DoctorReport(
+        ok=not problems, project=project.root, hosts=reports, errors=errors, problems=problems, notes=notes
+    )
+
+
+def clear_errors(project: Project) -> None:
+    files.remove(health.error_log(project))
+    files.remove(health.error_log(None))
+
+
+def _slots_of_hooks(project: Project) -> Slots:
+    """Return the slots that hooks go by while the constitution or a host's config is broken."""
+    return slots.current(project) if project.installed else constitution.with_defaults({})

@@ -1,0 +1,78 @@
+"""Whether each host is there, accepts our files and has fired our hooks."""
+
+import shutil
+from collections.abc import Iterator
+
+from harness import hosts
+from harness.base import files
+from harness.base.errors import HarnessError
+from harness.hosts.events import EVENTS
+from harness.hosts.setup import Acceptance, run_host
+from harness.install.shapes import Finding, HookReport, HostReport
+from harness.project import health
+from harness.project.paths import Project
+from harness.project.shapes import Slots
+
+_VERSION_SECONDS = 30
+# Any turn fires these. The others may rightly never have had cause.
+_EVERY_TURN = ("session-start", "user-prompt-submit", "stop")
+
+
+def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, list[Finding]]:
+    """Ask the host about our files, and return its report and its problems."""
+    facts = hosts.facts(host)
+    executable = shutil.which(facts.EXECUTABLE)
+    version, verdict = _ask(project, host, executable) if executable else (None, Acceptance())
+    start = files.read_json(health.heartbeat(project, host, "session-start"))
+    report = HostReport(
+        installed=bool(executable),
+        version=version,
+        accepts=not verdict.problems if executable else None,
+        hooks={event: _hook_report(project, host, event, verdict) for event in _wired_events(settings)},
+        delivered=start.get("delivered"),
+    )
+    problems = [Finding(what=f"{facts.TITLE}: {what}", fix=fix) for what, fix in verdict.problems]
+    if report["accepts"]:
+        problems += _has_fired(host, report)
+    return report, problems
+
+
+def on_path(reports: dict[str, HostReport]) -> Iterator[Finding]:
+    for host, report in reports.items():
+        if not report["installed"]:
+            facts = hosts.facts(host)
+            yield Finding(
+                what=f"{facts.TITLE}: `{facts.EXECUTABLE}` is not on PATH.",
+                fix="Install it, or take it out of the slot `hosts`.",
+            )
+
+
+def _ask(project: Project, host: str, executable: str) -> tuple[str | None, Acceptance]:
+    """Run the host, and return its version and what it says of our files."""
+    version = None
+    try:
+        version = run_host([executable, "--version"], project.root, timeout=_VERSION_SECONDS).strip()
+        return version, hosts.program(host).acceptance(executable, project)
+    except (HarnessError, OSError) as error:
+        fix = f"Start `{hosts.facts(host).EXECUTABLE}` here by hand, and correct what it reports."
+        return version, Acceptance(problems=[(str(error), fix)])
+
+
+def _wired_events(settings: Slots) -> list[str]:
+    return [event for event in EVENTS if event != "post-tool-use" or settings["format_on_edit"]]
+
+
+def _hook_report(project: Project, host: str, event: str, verdict: Acceptance) -> HookReport:
+    beat = files.read_json(health.heartbeat(project, host, event))
+    return HookReport(trusted=verdict.trusted.get(event), last_fired=beat.get("ts"), ms=beat.get("ms"))
+
+
+def _has_fired(host: str, report: HostReport) -> Iterator[Finding]:
+    facts = hosts.facts(host)
+    silent = [facts.EVENT_TITLES[event] for event in _EVERY_TURN if not report["hooks"][event]["last_fired"]]
+    if silent:
+        yield Finding(
+            what=f"{facts.TITLE}: Never fired: {', '.join(silent)}.",
+            fix=f"Send `{facts.EXECUTABLE}` one prompt here, then run doctor again. "
+            "If that stays so, try `harness test-bed`.",
+        )

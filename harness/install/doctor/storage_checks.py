@@ -1,0 +1,88 @@
+"""Whether `.harness/` can be written to, reads back whole, and keeps personal files from git."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.base import files, jsonl
+from harness.base.errors import HarnessError
+from harness.base.locks import locked
+from harness.guard import rules
+from harness.install import record
+from harness.install.doctor.wording import first_few
+from harness.install.shapes import Finding
+from harness.memory import places
+from harness.project import git
+from harness.project.paths import Project
+
+_PROBE_BYTES = 8192
+_LOCK_SECONDS = 2
+
+
+def writable(project: Project) -> Iterator[Finding]:
+    if not project.installed:
+        yield Finding(
+            what=".harness/ is missing, so every hook does nothing.",
+            fix="Restore it from git or a backup, and run `harness init`.",
+        )
+        return
+    try:
+        _try_write_and_lock(project)
+    except OSError as error:
+        yield Finding(
+            what=f".harness/ cannot be written to: {error.strerror}.",
+            fix="Free some space, or make the folder writable.",
+        )
+    except HarnessError as error:
+        yield Finding(what=str(error), fix="Nothing is saved until that is so.")
+
+
+def personal_files_are_untracked(project: Project) -> Iterator[Finding]:
+    folders = [f".harness/{folder}" for folder in files.PERSONAL_FOLDERS]
+    tracked = git.paths(project.root, "ls-files", "--", *folders, ":(glob).*/settings.local.json")
+    if tracked:
+        yield Finding(
+            what=f"Git tracks personal files: {first_few(tracked)}.",
+            fix="Untrack them with `git rm --cached FILE`.",
+        )
+
+
+def files_parse(project: Project) -> Iterator[Finding]:
+    for path in _stored_files(project):
+        shown = project.relative(str(path))
+        if path.suffix == ".jsonl":
+            yield from _lines_parse(path, shown)
+        elif path.suffix == ".json" and jsonl.parse(path.read_bytes()) is None:
+            yield Finding(
+                what=f"{shown} is corrupt.", fix="Delete it. A session's state is rebuilt from its transcript."
+            )
+
+
+def _try_write_and_lock(project: Project) -> None:
+    probe = project.personal("state/.probe")
+    files.replace(probe, bytes(_PROBE_BYTES), durable=True)
+    files.remove(probe)
+    lock_file = places.lock_file(project)
+    if os.path.exists(lock_file):
+        with locked(lock_file, patience=_LOCK_SECONDS):
+            pass
+
+
+def _stored_files(project: Project) -> list[Path]:
+    """Return the readable JSON files but for the install records, which must be mended and not deleted."""
+    paths = {path for base in (project.root, project.main) for path in Path(base, ".harness").rglob("*.json*")}
+    readable = [path for path in paths if path.is_file() and os.access(path, os.R_OK)]
+    return sorted(path for path in readable if path.name != record.FILE_NAME)
+
+
+def _lines_parse(path: Path, shown: str) -> Iterator[Finding]:
+    holds_rules = shown == rules.FILE
+    bad_lines = []
+    for number, row in jsonl.numbered(str(path)):
+        if row is None or (holds_rules and not rules.is_rule(row)):
+            bad_lines.append(str(number))
+    if bad_lines:
+        yield Finding(
+            what=f"{shown}: lines that do not parse: {first_few(bad_lines)}.",
+            fix="Mend or delete them. Each line is one JSON object, in UTF-8.",
+        )
