@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
+from harness.hosts.shapes import EventName
 from harness.project.shapes import Server, Slots
 
 Action = Literal["created", "updated", "removed"]
@@ -101,7 +102,7 @@ class HostReport(TypedDict):
     installed: bool
     version: str | None
     accepts: bool | None
-    hooks: dict[str, HookReport]  # by event
+    hooks: dict[EventName, HookReport]
     delivered: str | None  # by the last session start
 
 

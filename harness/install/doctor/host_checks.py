@@ -8,6 +8,7 @@ from harness.base import files
 from harness.base.errors import HarnessError
 from harness.hosts.events import EVENTS
 from harness.hosts.setup import Acceptance, run_host
+from harness.hosts.shapes import EventName
 from harness.install.shapes import Finding, HookReport, HostReport
 from harness.project import health
 from harness.project.paths import Project
@@ -15,7 +16,7 @@ from harness.project.shapes import Slots
 
 _VERSION_SECONDS = 30
 # Any turn fires these. The others may rightly never have had cause.
-_EVERY_TURN = ("session-start", "user-prompt-submit", "stop")
+_EVERY_TURN: tuple[EventName, ...] = ("session-start", "user-prompt-submit", "stop")
 
 
 def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, list[Finding]]:
@@ -58,11 +59,11 @@ def _ask(project: Project, host: str, executable: str) -> tuple[str | None, Acce
         return version, Acceptance(problems=[(str(error), fix)])
 
 
-def _wired_events(settings: Slots) -> list[str]:
+def _wired_events(settings: Slots) -> list[EventName]:
     return [event for event in EVENTS if event != "post-tool-use" or settings["format_on_edit"]]
 
 
-def _hook_report(project: Project, host: str, event: str, verdict: Acceptance) -> HookReport:
+def _hook_report(project: Project, host: str, event: EventName, verdict: Acceptance) -> HookReport:
     beat = files.read_json(health.heartbeat(project, host, event))
     return HookReport(trusted=verdict.trusted.get(event), last_fired=beat.get("ts"), ms=beat.get("ms"))
 
