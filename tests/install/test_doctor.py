@@ -11,7 +11,8 @@ from tests.support import Agent
 def problems(place, **variables):
     done = place.attempt("doctor", "--json", **variables)
     report = json.loads(done.stdout)
-    assert done.returncode == bool(report["problems"]) and all(each["fix"] for each in report["problems"])
+    assert done.returncode == (1 if report["problems"] else 0)
+    assert all(each["fix"] for each in report["problems"])
     return "\n".join(each["what"] for each in report["problems"])
 
 
@@ -36,6 +37,7 @@ def edit(place, path, old, new):
         (lambda p: edit(p, ".harness/scripts/lint-bans.sh", "exec", "true"), "lint-bans.sh has changed"),
         (lambda p: edit(p, ".git/hooks/pre-commit", "\n[", "\n# ["), "does not run the commit gate"),
         (lambda p: edit(p, str(p.launchers / "harness-hook"), "\npython=", "\npython=/gone"), "different environments"),
+        (lambda p: next(p.home.rglob("scripts/lint-bans.sh")).unlink(), "lint-bans.sh is not approved"),
         (lambda p: p.harness("pause"), "paused"),
         (lambda p: p.run("rm", "-r", ".harness"), ".harness/ is missing"),
     ],
@@ -58,9 +60,11 @@ def test_the_host_itself_is_asked(stage):
     assert "Never fired: SessionStart" in problems(place, **variables)
     driver.run("Hello", [say("Hi.")])
     text = place.harness("doctor", **variables)
-    assert "| [harness] Memory of" in text and "No problem found." in text
+    assert "| [harness] Memory of" in text
+    assert "No problem found." in text
     lines = {line.split()[0]: line for line in text.split("\n") if line.startswith("  ")}
-    assert "took" in lines["Stop"] and "never fired" in lines["PreCompact"]
+    assert "took" in lines["Stop"]
+    assert "never fired" in lines["PreCompact"]
     spoilt = {"claude": ('"hooks": {', '"hooks": {"PreCompaction": [],'), "codex": ('"timeout": 3', '"timeout": 2')}
     edit(place, driver.hooks_file, *spoilt[stage.host])
     assert {"claude": "PreCompaction", "codex": "skipped in silence: session-end"}[stage.host] in problems(

@@ -51,23 +51,27 @@ def test_every_note_is_reachable_under_a_stable_id(older):
 
 
 def test_entries_that_share_an_id_stay_apart(older):
-    assert "First twin" in older.harness("recall", "OBS-1") and "Second twin" in older.harness("recall", "OBS-1")
+    assert "First twin" in older.harness("recall", "OBS-1")
+    assert "Second twin" in older.harness("recall", "OBS-1")
     assert "Name one of" in older.attempt("forget", "OBS-1").stderr
     older.harness("forget", "OBS-1@" + older.json("recall", "second")[0]["ts"])
-    assert "First twin" in older.harness("recall") and "Second twin" not in older.harness("recall")
+    assert "First twin" in older.harness("recall")
+    assert "Second twin" not in older.harness("recall")
 
 
 def test_slots_are_taken_over_and_memory_hooks_unwired(older):
     assert (older.json("slots")["project_name"], older.json("slots")["auditor_model"]) == ("old-shop", "claude")
     assert "docs/specs/" in (older.project / "constitution.md").read_text()
     wired = (older.project / ".claude/settings.json").read_text()
-    assert "memory-archive" not in wired and "bootstrap.sh" in wired
+    assert "memory-archive" not in wired
+    assert "bootstrap.sh" in wired
 
 
 def test_the_checkpoint_is_the_resume_point_and_enters_snapshots(older):
     agent = Agent(older)
     told = agent.start()
-    assert "stage 3; next: Price the ribbon" in told and 'Next intent: "Buy tape"' in told
+    assert "stage 3; next: Price the ribbon" in told
+    assert 'Next intent: "Buy tape"' in told
     assert "feature=gifts" in manifest_lines(told)[0]
     snapshot = agent.json("handoff", "--focus", "f", "--next", "n")
     assert snapshot["checkpoint_stage"] == 3

@@ -39,7 +39,8 @@ def there_and_back(name, text, parse, wanted=WANTED):
 @given(configs, st.sampled_from([None, 2, 4, "\t"]), st.sampled_from(["", "\n"]), st.booleans(), st.booleans())
 def test_json_merges_and_comes_back_byte_for_byte(config, indent, end, escaped, windows):
     text = json.dumps(config, indent=indent, ensure_ascii=escaped) + end
-    text = "\ufeff" + text.replace("\n", "\r\n") if windows else text
+    if windows:
+        text = "\ufeff" + text.replace("\n", "\r\n")
     merged, restored = there_and_back("settings.json", text, json.loads)
     assert merged["hooks"]["Stop"] == [*config.get("hooks", {}).get("Stop", []), OURS]
     assert {"a", "b"} <= set(merged["permissions"]["allow"])
@@ -52,7 +53,8 @@ def test_toml_merges_and_comes_back(config):
     text, wanted = "# mine\n" + tomli_w.dumps(config), {key: WANTED[key] for key in ("permissions", "env")}
     merged, restored = there_and_back("config.toml", text, tomllib.loads, wanted)
     assert {"a", "b"} <= set(merged["permissions"]["allow"])
-    assert tomllib.loads(restored) == config and restored.startswith("# mine\n")
+    assert tomllib.loads(restored) == config
+    assert restored.startswith("# mine\n")
 
 
 @pytest.mark.parametrize(
@@ -69,9 +71,15 @@ def test_toml_merges_and_comes_back(config):
 def test_toml_layouts(text):
     wanted = {"features": {"omit": False}, "sandbox_workspace_write": {"writable_roots": ["../.harness"]}}
     merged, restored = there_and_back("config.toml", text, tomllib.loads, wanted)
-    assert merged["features"]["omit"] is False and "../.harness" in merged["sandbox_workspace_write"]["writable_roots"]
+    assert merged["features"]["omit"] is False
+    assert "../.harness" in merged["sandbox_workspace_write"]["writable_roots"]
     assert restored == text
-    assert "# about agents\n[agents]" in merge("config.toml", text, wanted, {})[0] or "agents" not in text
+
+
+def test_a_new_key_does_not_part_a_comment_from_its_table():
+    text = "[features]\nhooks = true\n\n# about agents\n[agents]\n"
+    merged, _, _ = merge("config.toml", text, {"features": {"omit": False}}, {})
+    assert "# about agents\n[agents]" in merged
 
 
 @given(values, values, st.sampled_from([None, 1, 4]))
