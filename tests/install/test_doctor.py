@@ -5,7 +5,15 @@ import pytest
 from harness.test_bed.driver import NO_MODEL
 from harness.test_bed.script import say
 from harness.test_bed.stage import DRIVERS
-from tests.support import Agent
+from tests.support import Agent, expect_hook_error, init_in_process
+
+
+@pytest.fixture
+def hostless(shop):
+    """An install with no host on PATH, so that doctor starts none."""
+    for name in DRIVERS:
+        (shop.folder / "bin" / name).unlink(missing_ok=True)
+    return shop
 
 
 def problems(place, **variables):
@@ -42,39 +50,63 @@ def edit(place, path, old, new):
         (lambda p: p.run("rm", "-r", ".harness"), ".harness/ is missing"),
     ],
 )
-def test_each_fault_is_named(shop, harm, finding):
-    for name in DRIVERS:
-        (shop.folder / "bin" / name).unlink(missing_ok=True)
-    assert finding not in problems(shop)
-    harm(shop)
-    assert finding in problems(shop)
+def test_each_fault_is_named(hostless, harm, finding):
+    harm(hostless)
+    assert finding in problems(hostless)
 
 
-def test_the_host_itself_is_asked(stage):
-    place = stage.scratch
-    place.harness("init", "--host", stage.host)
-    driver = DRIVERS[stage.host](place)
-    variables = driver.variables(NO_MODEL)
-    assert "not trusted" in problems(place, **variables)
+def test_a_fresh_install_lacks_only_its_hosts(hostless):
+    assert problems(hostless) == "Claude Code: `claude` is not on PATH.\nCodex: `codex` is not on PATH."
+
+
+@pytest.fixture
+def driver(stage):
+    """Each real host in turn, wired but not yet trusted."""
+    init_in_process(stage.scratch, "--host", stage.host)
+    return DRIVERS[stage.host](stage.scratch)
+
+
+def test_a_host_that_does_not_trust_us_says_so(bare, driver):
+    assert "not trusted" in problems(bare, **driver.variables(NO_MODEL))
+
+
+def test_hooks_that_never_fired_are_named(bare, driver):
     driver.trust()
-    assert "Never fired: SessionStart" in problems(place, **variables)
+    assert "Never fired: SessionStart" in problems(bare, **driver.variables(NO_MODEL))
+
+
+def test_after_one_turn_the_report_shows_what_fired(bare, driver):
+    driver.trust()
     driver.run("Hello", [say("Hi.")])
-    text = place.harness("doctor", **variables)
+    text = bare.harness("doctor", **driver.variables(NO_MODEL))
+    lines = {line.split()[0]: line for line in text.split("\n") if line.startswith("  ")}
     assert "| [harness] Memory of" in text
     assert "No problem found." in text
-    lines = {line.split()[0]: line for line in text.split("\n") if line.startswith("  ")}
     assert "took" in lines["Stop"]
     assert "never fired" in lines["PreCompact"]
-    spoilt = {"claude": ('"hooks": {', '"hooks": {"PreCompaction": [],'), "codex": ('"timeout": 3', '"timeout": 2')}
-    edit(place, driver.hooks_file, *spoilt[stage.host])
-    assert {"claude": "PreCompaction", "codex": "skipped in silence: session-end"}[stage.host] in problems(
-        place, **variables
-    )
 
 
-def test_hook_errors_show_until_cleared(shop):
-    shop.run("sh", "-c", Agent(shop).command("stop"), stdin="oops")
-    (shop.folder / "bin/claude").unlink(missing_ok=True)
-    (shop.folder / "bin/codex").unlink(missing_ok=True)
-    assert "not a JSON object" in problems(shop)
-    assert "not a JSON object" not in shop.attempt("doctor", "--clear").stdout
+def test_a_hooks_file_that_the_host_skips_is_named(bare, host, driver):
+    old, new, finding = {
+        "claude": ('"hooks": {', '"hooks": {"PreCompaction": [],', "PreCompaction"),
+        "codex": ('"timeout": 3', '"timeout": 2', "skipped in silence: session-end"),
+    }[host]
+    driver.trust()
+    edit(bare, driver.hooks_file, old, new)
+    assert finding in problems(bare, **driver.variables(NO_MODEL))
+
+
+@pytest.fixture
+def after_hook_error(hostless):
+    expect_hook_error(hostless, "not a JSON object")
+    hostless.run("sh", "-c", Agent(hostless).command("stop"), stdin="oops")
+    return hostless
+
+
+def test_a_hook_error_is_a_problem(after_hook_error):
+    assert "not a JSON object" in problems(after_hook_error)
+
+
+def test_clear_forgets_hook_errors(after_hook_error):
+    report = json.loads(after_hook_error.attempt("doctor", "--clear", "--json").stdout)
+    assert report["errors"] == []
