@@ -1,9 +1,10 @@
 import pytest
 
+from harness.memory import archive, writer
 from harness.memory.search import search
-from harness.memory.store import Memory
 from harness.project.paths import Project
 from harness.test_bed import scratch
+from tests.memory.support import ARCHIVE, LONG_AGO, headlines, put_rows, read
 from tests.support import plant
 
 NOTES = {
@@ -21,11 +22,16 @@ def find():
     with scratch.fresh() as place:
         for number in range(30):
             plant(place, "observation", f"The mail job number {number} is slow", source="manual")
-        names = {plant(place, "failure", text, 50, **more): name for name, (text, more) in NOTES.items()}
-        place.put(".harness/VERSION", "1")
-        place.harness("archive")
-        memory = Memory(Project(str(place.project)), 30)
-        yield lambda query, deep=True: [names.get(each["id"]) for each in search(memory, query, deep=deep, limit=5)]
+        names = {}
+        for name, (text, fields) in NOTES.items():
+            names[plant(place, "failure", text, 50, **fields)] = name
+        project = Project(str(place.project))
+        archive.move_due(read(project))
+
+        def names_found(query, deep=True):
+            return [names.get(entry["id"]) for entry in search(read(project), query, deep=deep, limit=5)]
+
+        yield names_found
 
 
 @pytest.mark.parametrize(
@@ -52,4 +58,34 @@ def test_keys_and_the_middles_of_words_do_not_match(find, query):
 
 
 def test_only_a_deep_search_reads_the_archive(find):
-    assert find("magic", deep=False) == [] and len(find("mail", deep=False)) == 5
+    assert find("magic", deep=False) == []
+
+
+def test_a_search_stops_at_its_limit(find):
+    assert len(find("mail", deep=False)) == 5
+
+
+def test_an_empty_memory_finds_nothing(project):
+    assert search(read(project), "mail", deep=True, limit=5) == []
+
+
+def test_the_newer_of_two_equal_matches_comes_first(bare, project):
+    plant(bare, "observation", "Mail one", 2)
+    plant(bare, "observation", "Mail two", 1)
+    assert headlines(search(read(project), "mail", deep=False, limit=5)) == ["Mail two", "Mail one"]
+
+
+def test_chinese_that_another_tool_escaped_is_found(bare, project):
+    put_rows(bare, ARCHIVE, {"ts": LONG_AGO, "summary": "验证码"})
+    assert headlines(search(read(project), "验证", deep=True, limit=5)) == ["验证码"]
+
+
+def test_a_torn_line_of_the_archive_is_no_result(bare, project):
+    bare.put(ARCHIVE, '{"summary": "Mail is torn\n{"summary": "Mail is whole"}')
+    assert headlines(search(read(project), "mail", deep=True, limit=5)) == ["Mail is whole"]
+
+
+def test_a_retired_entry_is_found_and_marked(bare, project):
+    writer.forget(read(project), plant(bare, "observation", "Use an abacus"))
+    (found,) = search(read(project), "abacus", deep=False, limit=5)
+    assert found["retired"]

@@ -1,0 +1,9 @@
+import pytest
+
+from harness.project.paths import Project
+
+
+@pytest.fixture
+def project(bare):
+    """The scratch repository, for tests that call memory's functions directly."""
+    return Project(str(bare.project))
