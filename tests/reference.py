@@ -27,37 +27,35 @@ check, and 2 a wrong call. `NO_COLOR` switches colour off, and `HARNESS_DEBUG=1`
 """
 
 
+def option_lines(command, context):
+    options = [param for param in command.params if isinstance(param, click.Option)]
+    records = [option.get_help_record(context) for option in options]
+    return [f"  {names:<34} {meaning}".rstrip() for names, meaning in records]
+
+
 def sections(command, parent):
+    """Yield the section of a command, and those of its subcommands."""
     context = click.Context(command, info_name=command.name, parent=parent)
+    description = click.wrap_text(inspect.cleandoc(command.help), 120, preserve_paragraphs=True)
     usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
-    records = [param.get_help_record(context) for param in command.params if isinstance(param, click.Option)]
-    lines = [
-        f"### {context.command_path}",
-        "",
-        click.wrap_text(inspect.cleandoc(command.help), 120, preserve_paragraphs=True),
-        "",
-        "```",
-    ]
-    lines += [
-        usage,
-        *(f"  {names:<34} {meaning}".rstrip() for names, meaning in records),
-        command.epilog[2:],
-        "```",
-        "",
-    ]
-    yield "\n".join(lines)
-    for inner in getattr(command, "commands", {}).values():
-        yield from sections(inner, context)
+    examples = command.epilog.removeprefix("\b\n")
+    block = "\n".join([usage, *option_lines(command, context), examples])
+    yield f"### {context.command_path}\n\n{description}\n\n```\n{block}\n```\n"
+    if isinstance(command, click.Group):
+        for inner in command.commands.values():
+            yield from sections(inner, context)
+
+
+def slot_row(name, slot):
+    return f"| `{name}` | `{toml_value(slot['default'])}` | {slot['description']} | `{slot['examples'][0]}` |\n"
 
 
 def text():
-    slots = slot_block.schema()["properties"].items()
-    rows = [
-        f"| `{name}` | `{toml_value(s['default'])}` | {s['description']} | `{s['examples'][0]}` |\n"
-        for name, s in slots
-    ]
+    rows = [slot_row(name, slot) for name, slot in slot_block.schema()["properties"].items()]
     root = click.Context(cli, info_name="harness")
-    commands = [part for name in cli.list_commands(root) for part in sections(cli.get_command(root, name), root)]
+    commands = []
+    for name in cli.list_commands(root):
+        commands += sections(cli.get_command(root, name), root)
     return OPENING + "".join(rows) + "\n## Commands\n\n" + "\n".join(commands)
 
 
