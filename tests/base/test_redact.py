@@ -1,0 +1,147 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harness.base.redact import MASK, redact, redact_all, redacted_line
+from tests.base.growth import LINEAR, growth
+
+# Put together here, so that no scanner takes this file for a leak.
+CORE = "Zq7" + "Xw9Kp2Lm" * 4
+PREFIXES = ["sk-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "xoxb-", "glpat-", "AIza", "npm_"]
+TOKEN_FORMS = [
+    "SECRET_KEY_BASE={}",
+    "my API key is {}",
+    "SECRET_KEY=/{}",
+    "PASS=a;{}",
+    "?sig={}",
+    "https://{}@example.com",
+    "mysql://root:123/{}@h",
+    "x://u:p@ss/{}@h",
+    "password=P(a){}",
+    "eyJ{0}.{0}.{0}",
+    "postgres://app:{}@db/shop",
+    "https://me:p@ss{}@example.com/x",
+    "-----BEGIN RSA PRIVATE KEY-----\n{0}\n{0}\n-----END RSA PRIVATE KEY-----",
+    "-----BEGIN OPENSSH PRIVATE KEY-----\n{}",
+    "DB_PASSWORD={}",
+    "AWS_SECRET_ACCESS_KEY='{}'",
+    '{{"api_key": "{}"}}',
+    "--token {}",
+    "Authorization: Bearer {}",
+    "Cookie: id={}",
+    "curl -u me:{}",
+    "mysql -u a -p{}",
+    "sshpass -p {}",
+    "redis-cli -a {}",
+    "<password>{}</password>",
+    "my password is {}",
+    "token_ttl=5/token={}",
+]
+PASSWORDS = [
+    "password='$zq7hunter2'",
+    "c['password'] = 'zq7hunter2'",
+    "password := 'zq7hunter2'",
+    "AUTHTOKEN=zq7hunter2",
+    "password: str = 'zq7hunter2'",
+    "**Password:** zq7hunter2",
+    "SECRET_KEY=a(zq7hunter2",
+    "密码是 zq7hunter2",
+    "the password for staging is zq7hunter2",
+    "DB_PASSWORD_PROD=zq7pass",
+    "password: zq7horse",
+    "sk-x-sk-ant-zq7-abcd-efgh",
+]
+SECRETS = [
+    *(prefix + CORE for prefix in PREFIXES),
+    *(form.format(CORE) for form in TOKEN_FORMS),
+    *PASSWORDS,
+    "AKIA" + CORE.upper(),
+]
+ORDINARY = [
+    "Revert 3f2a9c1d8e7b6a5f4e3d2c1b0a9f8e7d6c5b4a39 and fix the token 3f2a9c1",
+    "Reset the password page; the password is required",
+    "token = parse_token(request), max_tokens=4096, password: str",
+    "export TOKEN=$GITHUB_TOKEN; git clone git@example.com:a/b https://example.com:8080/a@b",
+    'Set sort_key=created_at and max_tokens=limit; cache_key="user"; sort --key=name; fixed password: 3f2a1bc',
+    "http://localhost:8080?email=a@b.c with cookie: SameSite=Strict and TOKEN_FILE=secrets.txt",
+    "The auth design: signal=SIGTERM, keyboard=qwerty, author=someone, 12 passed",
+    'Use token_ttl=3600s and credentials: "include"; the token is base64-encoded; PASSWORD_RESET_TIMEOUT=3600',
+    "pass 'utf-8' to login(password=password); grep 'token' 'src/a.py'; first pass: utf8mb4; pass_rate=0.94",
+    "Auth token: OAuth2 only. Fix authorization: check permissions/roles. curl x && date -u +%H:%M",
+    "mysql -e 'select 1' && mkdir -pv x; docker login --password-stdin registry.io && docker run -p 8080:80 a",
+    "task-management-system-for-the-warehouse and sk-learn",
+]
+WORDS = ["key", "token", "PASS", "sk-", "eyJ", "authorization:", "bearer ", "curl ", "-u", "://", "[REDACTED]", " is "]
+pieces = st.lists(st.sampled_from([*WORDS, *"\"':=,;& \n{}$/.-\\(@a1"]), min_size=1, max_size=8)
+
+
+@given(st.sampled_from(SECRETS), st.text(max_size=60), st.text(max_size=20))
+def test_a_secret_is_masked_in_any_surroundings(secret, before, after):
+    assert "zq7" not in redact(f"{before} {secret} {after}").lower()
+
+
+@given(st.sampled_from(SECRETS), st.text(max_size=60), st.integers(5, 120))
+def test_no_part_of_a_secret_survives_any_cut(secret, before, limit):
+    assert "zq7" not in redacted_line(f"{before} {secret}", limit).lower()
+
+
+@pytest.mark.parametrize("secret", SECRETS)
+def test_each_form_of_secret_is_masked(secret):
+    assert "zq7" not in redact(secret).lower()
+
+
+@pytest.mark.parametrize("secret", SECRETS)
+def test_redacting_twice_changes_nothing(secret):
+    once = redact(secret)
+    assert redact(once) == once
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_ordinary_text_survives(text):
+    assert redact(text) == text
+
+
+def test_strings_at_any_depth_of_a_value_are_redacted():
+    assert redact_all({"rows": [{"note": f"ghp_{CORE}"}, 7, None]}) == {"rows": [{"note": MASK}, 7, None]}
+
+
+def test_a_secret_at_the_end_of_a_long_line_of_names_is_masked():
+    assert CORE not in redact("{key:0}" * 2000 + f"password={CORE}")
+
+
+@given(pieces)
+def test_any_text_is_either_unchanged_or_shows_a_mask(chosen):
+    text = "".join(chosen)
+    redacted = redact(text)
+    assert redacted == text or MASK in redacted
+
+
+@pytest.mark.parametrize("unit", ["{key:0}", "{key:a}", "token=/", "sk-", "eyJ-", "authorization:$", "PRIVATE KEY "])
+def test_a_line_that_repeats_a_cue_takes_linear_time(unit):
+    assert growth(redact, lambda count: "-----BEGIN " + unit * count, 300) < LINEAR
+
+
+@settings(max_examples=40)
+@given(pieces)
+def test_any_repeated_text_takes_linear_time(chosen):
+    assert growth(redact, lambda count: "".join(chosen) * count, 150) < LINEAR
+
+
+def test_no_secret_reaches_our_files(agent, shop):
+    for number, secret in enumerate(SECRETS[::8]):
+        padding = 470 if number % 2 else 170  # so that the secret lies across a cut
+        text = f"{'x' * padding} {secret}"
+        agent.prompt(text)
+        agent.before_shell(f"deploy {secret}")
+        agent.log.shell(f"deploy {secret}", secret, "refused").shell(f"deploy {text}", secret, "failed")
+        agent.stop(text)
+        agent.harness("remember", text, "--details", text, "--kind", "decision")
+    agent.harness("scratchpad", "--next", text)
+    agent.harness("handoff", "--focus", text, "--next", text)
+    agent.harness("log", "tdd", "--phase", "red", "--status", "fail", "--message", text)
+    agent.fire("pre-compact")
+    agent.start("compact")
+    paths = [*(shop.project / ".harness").rglob("*"), *shop.home.rglob("*")]
+    contents = {path: path.read_bytes() for path in paths if path.is_file()}
+    assert MASK.encode() in b"".join(contents.values())
+    assert [path for path, content in contents.items() if b"zq7" in content.lower()] == []
