@@ -19,7 +19,7 @@ _WRAPPERS = {
 }
 _DEEPEST = 8
 # These bound the work on a line that no person would type, which otherwise grows faster than the line.
-_MOST_READINGS = 20
+_MOST_REREAD = 2000  # characters of one nested script
 _WHOLE_LAYERS = 64
 _LAYER_WORDS = 64
 _MOST_BLANKED = 300
@@ -70,9 +70,10 @@ def _open_script(command: Command, depth: int, readings: dict[str, int]) -> list
     if not script:
         return []
     if depth > 0:  # in `eval $(eval $(…))`, each level holds all those below it
-        readings[script] = readings.get(script, 0) + 1
-        if readings[script] > _MOST_READINGS:
+        already_read = readings.get(script, 0)
+        if already_read > _MOST_REREAD:
             return []
+        readings[script] = already_read + len(script)
     inner_commands = _commands_of(script, command.folder, depth + 1, readings)
     for inner in inner_commands:
         inner.variables = command.variables | inner.variables

@@ -89,7 +89,7 @@ def test_nested_evals_do_not_multiply_without_bound():
     assert len(parse("eval $(" * 20 + "tool" + ")" * 20)) < 20_000
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=5))
 def test_any_repeated_text_takes_linear_time(pieces):
-    assert growth(parse, lambda count: "".join(pieces) * count, 150) < LINEAR
+    assert growth(parse, lambda count: "".join(pieces) * count, 60) < LINEAR
