@@ -27,7 +27,8 @@ def test_what_is_never_archived(bare, project, row):
 
 
 def test_a_retired_decision_ages(bare, project):
-    writer.forget(read(project), plant(bare, "decision", "Use floats", 400))
+    entry_id = plant(bare, "decision", "Use floats", 400)
+    writer.forget(read(project), entry_id)
     assert archive.move_due(read(project)) == 1
 
 

@@ -49,7 +49,8 @@ def test_forgetting_a_decision_that_another_branch_shared_is_shared(bare, projec
 
 
 def test_forgetting_a_personal_decision_commits_nothing(bare, project):
-    writer.forget(read(project), decide(project, "Mine", personal=True))
+    decision = decide(project, "Mine", personal=True)
+    writer.forget(read(project), decision)
     assert not (bare.project / SHARED).exists()
 
 

@@ -86,6 +86,7 @@ def test_a_torn_line_of_the_archive_is_no_result(bare, project):
 
 
 def test_a_retired_entry_is_found_and_marked(bare, project):
-    writer.forget(read(project), plant(bare, "observation", "Use an abacus"))
+    entry_id = plant(bare, "observation", "Use an abacus")
+    writer.forget(read(project), entry_id)
     (found,) = search(read(project), "abacus", deep=False, limit=5)
     assert found["retired"]
