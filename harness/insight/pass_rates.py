@@ -12,6 +12,7 @@ from harness.insight.scoring import rounded_share
 from harness.insight.shapes import PassRate, SkillOutcome, Status
 from harness.project import inbox
 from harness.project.paths import Project
+from harness.project.shapes import LogParcel
 from harness.session.upkeep import skill_log
 
 DEFAULT_WINDOW = "7d"
@@ -38,7 +39,7 @@ def log(
         "duration_ms": duration,
         "project_root": project.root,
     }
-    parcel = {"session": session_id, "row": outcome, "key": os.urandom(6).hex()}
+    parcel: LogParcel = {"session": session_id, "row": outcome, "key": os.urandom(6).hex()}
     inbox.write_or_leave(project, lambda: jsonl.append(skill_log(project, session_id), [outcome]), "log", parcel)
 
 

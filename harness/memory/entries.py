@@ -69,8 +69,10 @@ def complete(row: Json) -> Row:
     kind = row.get("kind")
     kind = kind.strip().lower() if isinstance(kind, str) else "observation"
     row["kind"] = kind
-    stored_id = row.get("id")
-    row["id"] = str(stored_id) if stored_id else _derived_id(row)
+    if not row.get("id"):
+        row["id"] = _derived_id(row)
+    elif not isinstance(row["id"], str):
+        row["id"] = str(row["id"])
     if not row.keys() >= _REQUIRED.get(kind, _REQUIRED["observation"]):
         for key, value in _blank(kind).items():
             row.setdefault(key, value)

@@ -27,10 +27,13 @@ class Memory:
         self._shared_ids = {row["id"] for row in shared}
         self._retirements = {str(row["retires"]): row for row in rows if row["kind"] == entries.RETIREMENT}
         self.entries = self._marked_entries(rows)
-        self.archive_is_due = any(map(self.is_due, personal))
+        self.archive_is_due = any(self.is_due(row) for row in personal if row["ts"] < self._cutoff)
 
     def _marked_entries(self, rows: list[Row]) -> list[Entry]:
-        return [self.marked(row) for row in rows if row["kind"] != entries.RETIREMENT]
+        found = [row for row in rows if row["kind"] != entries.RETIREMENT]
+        if not self._retirements:
+            return found
+        return [self.marked(entry) for entry in found]
 
     def marked(self, entry: Entry) -> Entry:
         """Return the entry, or if it was retired a copy that says when, and what superseded it."""
@@ -43,8 +46,6 @@ class Memory:
         return retired
 
     def _retirement(self, entry: Entry) -> Retirement | None:
-        if not self._retirements:
-            return None
         return self._retirements.get(entry["id"]) or self._retirements.get(entries.exact_reference(entry))
 
     def is_shared(self, entry: Entry) -> bool:
@@ -63,7 +64,11 @@ class Memory:
     @property
     def recent(self) -> list[Entry]:
         """The entries without those that are due: not yet moved, or in an older file that is never rewritten."""
-        return [entry for entry in self.entries if not self.is_due(entry) or self.is_shared(entry)]
+        # Comparing the time first spares most entries a call, which SessionStart would feel.
+        return [entry for entry in self.entries if entry["ts"] >= self._cutoff or self._outlives_its_age(entry)]
+
+    def _outlives_its_age(self, entry: Entry) -> bool:
+        return not self.is_due(entry) or self.is_shared(entry)
 
     @property
     def live(self) -> list[Entry]:
