@@ -3,12 +3,15 @@
 import click
 
 from harness.base.errors import HarnessError, UsageError
-from harness.base.shapes import Json
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.guard import bans, cycles, rule_book, rules
 from harness.guard import gate as checks
+from harness.guard.shapes import DiagnosisReport, Finding, ListedRule, VerdictReport
 from harness.project import slots
+from harness.project.paths import Project
+
+_MOST_FINDINGS = 100
 
 
 @click.group(epilog=example("rule add --command 'npm install' --because 'we use pnpm'"))
@@ -27,14 +30,24 @@ def rule_add(command: str | None, path: str | None, because: str, warn: bool, as
     if (command is None) == (path is None):
         raise UsageError("Give either --command or --path.")
     project = common.project()
-    subject = project.typed_path(path) if path else command or ""
-    if path and subject.startswith(("/", "..")):
-        raise UsageError(f"{path} is outside the project. Give a path from its root, like src/generated.")
-    made = rule_book.make("command" if path is None else "path", subject, because, warn=warn)
+    if path is None:
+        made = rule_book.make("command", command or "", because, warn=warn)
+    else:
+        made = rule_book.make("path", _path_from_root(project, path), because, warn=warn)
     rule_book.add(project, made)
-    return (
-        common.echo_json(made) if as_json else echo(f"Added {made['id']} to {rules.FILE}. It holds from the next call.")
-    )
+    if as_json:
+        common.echo_json(made)
+    else:
+        echo(f"Added {made['id']} to {rules.FILE}. It holds from the next call.")
+
+
+def _path_from_root(project: Project, typed: str) -> str:
+    if not typed:  # it would stand for the current folder
+        return ""
+    path = project.typed_path(typed)
+    if path.startswith(("/", "..")):
+        raise UsageError(f"{typed} is outside the project. Give a path from its root, like src/generated.")
+    return path
 
 
 @rule.command("list", epilog=example("rule list"))
@@ -43,15 +56,16 @@ def rule_list(as_json: bool) -> None:
     """List the rules, with how often each has fired for you."""
     found = rule_book.listing(common.project())
     if as_json:
-        return common.echo_json(found)
-    words = [(rules.in_words(each), each) for each in found]
-    rows = (
-        (w["id"], "warn" if each.get("warn") else "refuse", each["fired"], w["subject"], w["because"])
-        for w, each in words
-    )
-    return common.table(
-        ("Id", "Effect", "Fired", "Rule", "Because"), rows, "There is no rule. `harness rule add` adds one."
-    )
+        common.echo_json(found)
+        return
+    headings = ("Id", "Effect", "Fired", "Rule", "Because")
+    common.table(headings, map(_rule_row, found), "There is no rule. `harness rule add` adds one.")
+
+
+def _rule_row(listed: ListedRule) -> tuple[str, str, int, str, str]:
+    words = rules.in_words(listed)
+    effect = "warn" if listed["warn"] else "refuse"
+    return words["id"], effect, listed["fired"], words["subject"], words["because"]
 
 
 @rule.command("remove", epilog=example("rule remove R-1a2b3c"))
@@ -71,34 +85,35 @@ def gate(context: click.Context) -> None:
     if context.invoked_subcommand or not project or project.paused:
         return
     settings = slots.required(project)
-    if "gate" not in settings["disable"] and (
-        failed := checks.run(project, settings, lambda text: echo(text, err=True))
-    ):
-        raise HarnessError(
-            f"The commit is stopped by {' and '.join(failed)}. Fix what is reported above, and commit again."
-        )
+    if "gate" in settings["disable"]:
+        return
+    failed = checks.run(project, settings, lambda text: echo(text, err=True))
+    if failed:
+        names = " and ".join(failed)
+        raise HarnessError(f"The commit is stopped by {names}. Fix what is reported above, and commit again.")
 
 
 @gate.command("bans", epilog=example("gate bans"))
 def gate_bans() -> int:
     """Match the slot anti_flag_rules against the staged lines."""
     project = common.project()
-    return _findings(bans.violations(project, slots.required(project)["anti_flag_rules"]))
+    return _report_findings(bans.violations(project, slots.required(project)["anti_flag_rules"]))
 
 
 @gate.command("cycles", epilog=example("gate cycles"))
 def gate_cycles() -> int:
     """Check imports against the slot dependency_flow."""
     project = common.project()
-    return _findings(cycles.violations(project, slots.required(project)["dependency_flow"]))
+    return _report_findings(cycles.violations(project, slots.required(project)["dependency_flow"]))
 
 
-def _findings(found: list[str]) -> int:
-    for finding in found[:100]:
+def _report_findings(found: list[str]) -> int:
+    """Print the findings, and return the exit code."""
+    for finding in found[:_MOST_FINDINGS]:
         echo(finding, err=True)
-    if len(found) > 100:
-        echo(f"... and {len(found) - 100} more", err=True)
-    return int(bool(found))
+    if len(found) > _MOST_FINDINGS:
+        echo(f"... and {len(found) - _MOST_FINDINGS} more", err=True)
+    return 1 if found else 0
 
 
 @click.command(epilog=example("review --staged --focus 'error handling'"))
@@ -120,31 +135,43 @@ def review(
 
     from harness.guard import auditor
 
-    if staged + bool(against) + bool(paths) > 1:
+    if [staged, bool(against), bool(paths)].count(True) > 1:
         raise UsageError("Give one of --staged, --against and FILE.")
     project = common.project()
     settings = slots.required(project)
-    target, text = auditor.change(
-        project, staged=staged, against=against, paths=paths, may_be_empty=diagnose and bool(focus)
-    )
+    may_be_empty = diagnose and bool(focus)
+    target, text = auditor.change(project, staged=staged, against=against, paths=paths, may_be_empty=may_be_empty)
     with Console(stderr=True).status(f"{settings['auditor_model']} is reading the change"):
         result = auditor.review(project, settings, target, text, focus=focus, diagnose=diagnose, timeout=timeout)
-    common.echo_json(result) if as_json else echo(_in_words(result))
+    if as_json:
+        common.echo_json(result)
+    elif "verdict" in result:
+        _show_verdict(result)
+    else:
+        _show_diagnosis(result)
     auditor.keep(project, result)
-    return int(result.get("verdict") == "FAIL")
+    has_failed = "verdict" in result and result["verdict"] == "FAIL"
+    return 1 if has_failed else 0
 
 
-def _in_words(result: Json) -> str:
-    if "hypotheses" in result:
-        numbered = enumerate(result["hypotheses"], 1)
-        return "\n".join(
-            f"{n}. {h['summary']}\n   Evidence: {h['evidence']}\n   Next: {h['next_step']}" for n, h in numbered
-        )
-    lines = [f"{result['verdict']}: risk {result['risk_score']} of 10, for {result['target']}"]
-    lines += [f"Waived because: {result['waiver_reason']}"] * (result["verdict"] == "WAIVED")
-    for label, key in (("Blocking", "blocking_items"), ("Advisory", "advisory_items")):
-        lines += [
-            f"{label}: {item['finding']}" + f" ({item['rule_source']})" * bool(item["rule_source"])
-            for item in result[key]
-        ]
-    return "\n".join(lines)
+def _show_verdict(report: VerdictReport) -> None:
+    echo(f"{report['verdict']}: risk {report['risk_score']} of 10, for {report['target']}")
+    if report["verdict"] == "WAIVED":
+        echo(f"Waived because: {report['waiver_reason']}")
+    for item in report["blocking_items"]:
+        echo(f"Blocking: {_with_source(item)}")
+    for item in report["advisory_items"]:
+        echo(f"Advisory: {_with_source(item)}")
+
+
+def _with_source(item: Finding) -> str:
+    if item["rule_source"]:
+        return f"{item['finding']} ({item['rule_source']})"
+    return item["finding"]
+
+
+def _show_diagnosis(report: DiagnosisReport) -> None:
+    for number, hypothesis in enumerate(report["hypotheses"], 1):
+        echo(f"{number}. {hypothesis['summary']}")
+        echo(f"   Evidence: {hypothesis['evidence']}")
+        echo(f"   Next: {hypothesis['next_step']}")

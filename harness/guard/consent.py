@@ -19,25 +19,38 @@ NO_PROMPT = ("recall", "remember", "handoff", "scratchpad", "log", "status")
 
 
 def require(session: Session, event: Event, commands: list[Command], reply: Reply) -> None:
+    """Put such a command to the user. Where a hook cannot ask, refuse it unless the host itself will."""
     for command in commands:
-        words = [word.partition("=")[0] for word in argv.behind_runner(command.words)]
-        asked = next((name for name in ASK_FIRST if _is_call_of(name.split(), words)), None)
-        if not asked or "--help" in words:
+        name = _guarded_name(command)
+        if not name:
             continue
         if hosts.facts(event.host).CAN_ASK:
-            reply.ask = say("guard.ask", command=asked)
-        elif not _meets_host_rule(event.command, asked.split()):
-            reply.deny = say("guard.ask-plainly", command=asked, harness=session.command)
+            reply.ask = say("guard.ask", command=name)
+        elif not _meets_host_rule(event.command, name):
+            reply.deny = say("guard.ask-plainly", command=name, harness=session.command)
 
 
-def _is_call_of(name: list[str], words: list[str]) -> bool:
-    return words[:2] == ["harness", name[0]] and all(word in words[2:] for word in name[1:])
+def _guarded_name(command: Command) -> str:
+    """Return the entry of `ASK_FIRST` that the command is a call of, if any."""
+    words = [word.partition("=")[0] for word in argv.behind_runner(command.words)]
+    if "--help" in words:
+        return ""
+    for name in ASK_FIRST:
+        subcommand, *rest = name.split()
+        if words[:2] == ["harness", subcommand] and all(word in words[2:] for word in rest):
+            return name
+    return ""
 
 
-def _meets_host_rule(line: str, name: list[str]) -> bool:
-    """The host's own rule asks first, but matches only a lone command that starts with these very words."""
+def _meets_host_rule(line: str, name: str) -> bool:
+    """Return whether the host's own rule asks first. It matches only a lone command that starts with these words."""
     commands = Parser(line).commands
-    if len(commands) != 1 or commands[0].writes or commands[0].stdin or any(mark in line for mark in "$`\\"):
+    if len(commands) != 1 or any(mark in line for mark in "$`\\"):
         return False
-    words = commands[0].words
-    return commands[0].program == "harness" and words[0][0] != "~" and words[1 : len(name) + 1] == name
+    command = commands[0]
+    if command.writes or command.stdin:
+        return False
+    if command.program != "harness" or command.words[0].startswith("~"):
+        return False
+    wanted = name.split()
+    return command.words[1 : len(wanted) + 1] == wanted

@@ -12,33 +12,45 @@ _MOST_CYCLES = 20
 
 
 def violations(project: Project, flow: list[str], *, staged: bool = True) -> list[str]:
+    """Return a line for each import of a higher layer, and for each cycle that touches a layer."""
     layers = [os.path.normpath(folder) for folder in flow]
-    if missing := [layer for layer in layers if not os.path.isdir(f"{project.root}/{layer}")]:
-        raise HarnessError(f"dependency_flow names {missing[0]}, which is not a folder of the project.")
+    for layer in layers:
+        if not os.path.isdir(f"{project.root}/{layer}"):
+            raise HarnessError(f"dependency_flow names {layer}, which is not a folder of the project.")
     graph = import_graph.read(project, layers, staged=staged)
-
-    def depth(path: str) -> int | None:
-        holding = [layer for layer in layers if globs.matches(layer, path)]
-        return layers.index(max(holding, key=len)) if holding else None
-
-    upward = [
-        f"{path} imports {imported}, but {layers[own]} is below {layers[other]} in dependency_flow"
-        for path, imports in graph.items()
-        for imported in imports
-        if (own := depth(path)) is not None and (other := depth(imported)) is not None and other < own
-    ]
-    ours = [cycle for cycle in _cycles(graph) if any(depth(path) is not None for path in cycle)]
-    return upward + [f"import cycle: {' -> '.join(cycle)}" for cycle in ours]
+    found = _upward_imports(graph, layers)
+    for cycle in _cycles(graph):
+        if any(_layer_of(path, layers) for path in cycle):
+            found.append(f"import cycle: {' -> '.join(cycle)}")
+    return found
 
 
-def _cycles(graph: dict[str, list[str]]) -> list[list[str]]:
+def _layer_of(path: str, layers: list[str]) -> str:
+    """Return the innermost layer that holds the path, or an empty string."""
+    holding = [layer for layer in layers if globs.matches(layer, path)]
+    return max(holding, key=len, default="")
+
+
+def _upward_imports(graph: import_graph.Graph, layers: list[str]) -> list[str]:
+    found = []
+    for path, imports in graph.items():
+        own = _layer_of(path, layers)
+        for imported in imports:
+            other = _layer_of(imported, layers)
+            if own and other and layers.index(other) < layers.index(own):
+                found.append(f"{path} imports {imported}, but {own} is below {other} in dependency_flow")
+    return found
+
+
+def _cycles(graph: import_graph.Graph) -> list[list[str]]:
+    remaining = {path: list(imports) for path, imports in graph.items()}
     found: list[list[str]] = []
     while len(found) < _MOST_CYCLES:
         try:
-            graphlib.TopologicalSorter(graph).prepare()
+            graphlib.TopologicalSorter(remaining).prepare()
             break
         except graphlib.CycleError as error:
             cycle = error.args[1][::-1]
             found.append(cycle)
-            graph[cycle[0]].remove(cycle[1])
+            remaining[cycle[0]].remove(cycle[1])  # so that the next try finds another
     return found

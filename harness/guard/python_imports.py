@@ -19,8 +19,11 @@ def _main(search_path: list[str], folders: list[str]) -> None:
         path = os.path.join(parents[module.partition(".")[0]], *module.split("."))
         return f"{path}/__init__.py" if os.path.isdir(path) else f"{path}.py"
 
-    imported_by = graph.find_modules_directly_imported_by
-    print(json.dumps({file_of(module): sorted(map(file_of, imported_by(module))) for module in sorted(graph.modules)}))
+    imports = {}
+    for module in sorted(graph.modules):
+        imported = graph.find_modules_directly_imported_by(module)
+        imports[file_of(module)] = sorted(map(file_of, imported))
+    print(json.dumps(imports))
 
 
 if __name__ == "__main__":

@@ -8,44 +8,83 @@ from harness.base.text import one_line
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Json
+    from harness.guard.shapes import Firing, Rule, RuleKind, RuleWords
     from harness.project.paths import Project
     from harness.session.folder import Session
     from harness.shell.syntax import Command
 
 FILE = ".harness/rules.jsonl"
-SUBJECTS = ("command", "path", "tool")
+SUBJECTS: tuple[RuleKind, ...] = ("command", "path", "tool")
 
 
-def load(project: Project) -> list[Json]:
-    rows = jsonl.read(project.in_force(FILE))
-    return list({row["id"]: row for row in rows if is_rule(row)}.values())
+def load(project: Project) -> list[Rule]:
+    """Return the valid rules. Of two lines with one id, the later counts."""
+    by_id = {row["id"]: row for row in jsonl.read(project.in_force(FILE)) if is_rule(row)}
+    return [_completed(row) for row in by_id.values()]
 
 
 def is_rule(row: Json) -> bool:
-    subjects = [row[key] for key in SUBJECTS if row.get(key)]
+    """Return whether the row has an id and exactly one subject."""
+    subjects = [row[kind] for kind in SUBJECTS if row.get(kind)]
     return isinstance(row.get("id"), str) and len(subjects) == 1 and isinstance(subjects[0], str)
 
 
-def matching(rules: list[Json], tool: str, commands: list[Command], paths: list[str], folders: list[str]) -> list[Json]:
-    """`folders` are those of `paths` that go as a whole, with all that is in them."""
-    texts, patterns = ([rule[key] for rule in rules if rule.get(key)] for key in ("command", "path"))
-    met_commands, met_paths = [], []
-    if texts and commands:
-        from harness.guard import command_match
-
-        met_commands = command_match.named_by(texts, commands)
-    if patterns and paths:
-        from harness.base import globs
-
-        met_paths = [pattern for path in paths for pattern in patterns if globs.matches(pattern, path)]
-        met_paths += [pattern for folder in folders for pattern in patterns if globs.may_hold(folder, pattern)]
-    return [r for r in rules if r.get("command") in met_commands or r.get("path") in met_paths or r.get("tool") == tool]
+def _completed(row: Json) -> Rule:
+    """Fill in what a rule that was written by hand may lack."""
+    row["because"] = str(row.get("because") or "")
+    row["warn"] = bool(row.get("warn"))
+    row.setdefault("ts", "")
+    return row  # type: ignore[return-value]
 
 
-def in_words(rule: Json) -> dict[str, str]:
-    kind = next(key for key in SUBJECTS if rule.get(key))
-    because = one_line(str(rule.get("because") or "no reason was given"), 500).rstrip(".")
-    return {"id": one_line(rule["id"], 40), "subject": f"{kind} `{one_line(rule[kind], 120)}`", "because": because}
+def subject_of(rule: Rule) -> tuple[RuleKind, str]:
+    """Return the kind of thing that the rule is about, and its name for it."""
+    for kind in SUBJECTS:
+        if subject := rule.get(kind):
+            return kind, subject
+    raise ValueError(f"The rule {rule['id']} has no subject.")
+
+
+def matching(rules: list[Rule], tool: str, commands: list[Command], paths: list[str], folders: list[str]) -> list[Rule]:
+    """Return the rules that a call meets. `folders` are those of `paths` that go with all that is in them."""
+    subjects = [subject_of(rule) for rule in rules]
+    texts = [subject for kind, subject in subjects if kind == "command"]
+    patterns = [subject for kind, subject in subjects if kind == "path"]
+    met: dict[RuleKind, list[str]] = {
+        "command": _met_commands(texts, commands),
+        "path": _met_patterns(patterns, paths, folders),
+        "tool": [tool],
+    }
+    return [rule for rule, (kind, subject) in zip(rules, subjects, strict=True) if subject in met[kind]]
+
+
+def _met_commands(texts: list[str], commands: list[Command]) -> list[str]:
+    if not texts or not commands:
+        return []
+    from harness.guard import command_match
+
+    return command_match.named_by(texts, commands)
+
+
+def _met_patterns(patterns: list[str], paths: list[str], folders: list[str]) -> list[str]:
+    if not patterns or not paths:
+        return []
+    from harness.base import globs
+
+    matched = [pattern for path in paths for pattern in patterns if globs.matches(pattern, path)]
+    held = [pattern for folder in folders for pattern in patterns if globs.may_hold(folder, pattern)]
+    return matched + held
+
+
+def in_words(rule: Rule) -> RuleWords:
+    """Return the rule's parts, each as one short line."""
+    kind, subject = subject_of(rule)
+    because = one_line(rule["because"] or "no reason was given", 500)
+    return {
+        "id": one_line(rule["id"], 40),
+        "subject": f"{kind} `{one_line(subject, 120)}`",
+        "because": because.rstrip("."),
+    }
 
 
 def firings_file(project: Project) -> str:
@@ -54,5 +93,5 @@ def firings_file(project: Project) -> str:
 
 def log_firings(session: Session, call_id: str, rule_ids: list[str]) -> None:
     now = clock.now()
-    rows = [{"rule": rule, "ts": now, "session": session.id, "call": call_id or now} for rule in rule_ids]
+    rows: list[Firing] = [{"rule": rule, "ts": now, "session": session.id, "call": call_id or now} for rule in rule_ids]
     jsonl.append(firings_file(session.project), rows)

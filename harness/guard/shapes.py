@@ -1,6 +1,6 @@
 """Rules, scripts and the auditor's replies, for the checker. A hook imports this under `TYPE_CHECKING` only."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict, final
 
 RuleKind = Literal["command", "path", "tool"]
 
@@ -72,10 +72,12 @@ class Occasion(TypedDict):
     focus: str | None
 
 
+@final
 class VerdictReport(Verdict, Occasion):
     pass
 
 
+@final
 class DiagnosisReport(Diagnosis, Occasion):
     pass
 
