@@ -4,7 +4,8 @@ import click
 
 from harness.base import clock
 from harness.base.errors import UsageError
-from harness.base.shapes import Json
+from harness.learn.shapes import Answer, Level, Promotion
+from harness.project.shapes import Slots
 from harness.base.text import counted, safe_name
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
@@ -18,10 +19,12 @@ from harness.session import lookup
 ids_argument = click.argument("pattern_ids", metavar="P-NNN...", nargs=-1, required=True)
 
 
-def _session(project: Project, given: str | None) -> str:
-    """In a plain terminal, "this session" lasts until the next one starts in a host."""
+def _session_id(project: Project, given: str | None) -> str:
+    """Return the id of "this session". In a plain terminal that lasts until the next one starts in a host."""
+    if given:
+        return safe_name(given)
     session = lookup.calling(project) or lookup.latest(project)
-    return safe_name(given) if given else session.id if session else NO_SESSION
+    return session.id if session else NO_SESSION
 
 
 @click.group(invoke_without_command=True, epilog=example("learn", "learn --unlearn P-001 --because 'too strict'"))
@@ -46,38 +49,38 @@ def learn(
     as_json: bool,
 ) -> None:
     """Turn repeated corrections into patterns for you to approve."""
-    if sum((bool(context.invoked_subcommand), unlearn is not None, retract_check, dry_run)) > 1:
+    modes = [bool(context.invoked_subcommand), unlearn is not None, retract_check, dry_run]
+    if modes.count(True) > 1:
         raise UsageError("Give one of --dry-run, --unlearn, --retract-check and a subcommand.")
     if context.invoked_subcommand:
-        return None
+        return
     project = common.project()
     if unlearn is not None:
-        return _unlearn(project, unlearn, because, as_json)
-    # A dry run does not even refresh the cache of slots.
-    settings = (
-        slot_block.defaults() | slot_block.read(project.in_force("constitution.md"))
-        if dry_run
-        else slots.required(project)
-    )
-    if retract_check:
-        found = review.retract_check(project, settings)
-        lines = [
-            f"{row['id']}: overrides per session rose from {row['before']} to {row['now']}. Consider `harness "
-            f"learn --unlearn {row['id']}`."
-            for row in found
-        ]
-        return (
-            common.echo_json(found)
-            if as_json
-            else echo("\n".join(lines) or "No applied pattern has made things worse.")
-        )
+        _unlearn(project, unlearn, because, as_json)
+    elif retract_check:
+        _retract_check(project, as_json)
+    else:
+        result = _promote(project, features, session_id, budget, dry_run)
+        _show_promotion(result, dry_run, as_json)
+
+
+def _promote(project: Project, features: str, session_id: str | None, budget: int | None, dry_run: bool) -> Promotion:
+    settings = _uncached_slots(project) if dry_run else slots.required(project)
+    if budget is None:
+        budget = settings["learn_budget"]
     chosen = [name.strip() for name in features.split(",") if name.strip()]
-    room = settings["learn_budget"] if budget is None else budget
-    result = promotion.run(project, settings, _session(project, session_id), chosen, room, dry_run=dry_run)
-    return common.echo_json(result) if as_json else _show_run(result, dry_run)
+    return promotion.run(project, settings, _session_id(project, session_id), chosen, budget, dry_run=dry_run)
 
 
-def _show_run(result: Json, dry_run: bool) -> None:
+def _uncached_slots(project: Project) -> Slots:
+    """Return the slots without refreshing their cache, which would be a write."""
+    return slot_block.defaults() | slot_block.read(project.in_force("constitution.md"))
+
+
+def _show_promotion(result: Promotion, dry_run: bool, as_json: bool) -> None:
+    if as_json:
+        common.echo_json(result)
+        return
     for row in result["patterns"]:
         if row["degraded"]:
             echo(promotion.briefing(row))
@@ -87,20 +90,35 @@ def _show_run(result: Json, dry_run: bool) -> None:
         echo("A dry run: nothing was written.")
     elif result["promoted"]:
         echo("`harness learn show ID` explains a pattern, and `harness learn approve ID` applies it.")
-    echo(", ".join(f"{name}: {result[name]}" for name in ("candidates", "promoted", "degraded", "deferred")))
+    echo(
+        f"candidates: {result['candidates']}, promoted: {result['promoted']}, "
+        f"degraded: {result['degraded']}, deferred: {result['deferred']}"
+    )
+
+
+def _retract_check(project: Project, as_json: bool) -> None:
+    found = review.retract_check(project, slots.required(project))
+    if as_json:
+        common.echo_json(found)
+        return
+    if not found:
+        echo("No applied pattern has made things worse.")
+    for row in found:
+        rise = f"overrides per session rose from {row['before']} to {row['now']}"
+        echo(f"{row['id']}: {rise}. Consider `harness learn --unlearn {row['id']}`.")
 
 
 def _unlearn(project: Project, pattern_id: str, because: str | None, as_json: bool) -> None:
     with editing(project) as ledger:
-        record = applying.unlearn(ledger, pattern_id, because)
+        reversal = applying.unlearn(ledger, pattern_id, because)
     if as_json:
-        return common.echo_json(record or {"id": pattern_id, "already": True})
-    if not record:
-        return echo(f"{pattern_id} is already unlearned.")
-    return echo(
-        f"Unlearned {pattern_id}"
-        + (f" in commit {record['commit'][:12]}." if record["commit"] else "; there was nothing to commit.")
-    )
+        common.echo_json(reversal or {"id": pattern_id, "already": True})
+    elif reversal is None:
+        echo(f"{pattern_id} is already unlearned.")
+    elif reversal["commit"]:
+        echo(f"Unlearned {pattern_id} in commit {reversal['commit'][:12]}.")
+    else:
+        echo(f"Unlearned {pattern_id}; there was nothing to commit.")
 
 
 @learn.command(epilog=example("learn submit P-001 --level L2 --confidence 0.9"))
@@ -110,7 +128,7 @@ def _unlearn(project: Project, pattern_id: str, because: str | None, as_json: bo
 )
 @click.option("--confidence", required=True, type=click.FloatRange(0, 1))
 @click.option("--target", metavar="SKILL", help="For L3: one of the project's skills or reviewer agents.")
-def submit(pattern_id: str, level: str, confidence: float, target: str | None) -> None:
+def submit(pattern_id: str, level: Level, confidence: float, target: str | None) -> None:
     """Replace a heuristic pattern by the model's judgement."""
     if not 0 <= confidence <= 1:  # click lets "nan" through
         raise UsageError("--confidence is a number from 0 to 1.")
@@ -124,12 +142,18 @@ def submit(pattern_id: str, level: str, confidence: float, target: str | None) -
 def review_command(session_id: str | None, as_json: bool) -> None:
     """Write the board, if a review is due."""
     project = common.project()
-    result = review.board(project, slots.required(project), _session(project, session_id))
+    result = review.board(project, slots.required(project), _session_id(project, session_id))
     if as_json:
-        return common.echo_json(result)
+        common.echo_json(result)
+        return
     if result["archived"]:
-        echo(f"Archived after 7 sessions without a review: {', '.join(result['archived'])}")
-    return echo(result["board"] or f"No review is needed. Pending: {', '.join(result['pending']) or 'none'}")
+        archived = ", ".join(result["archived"])
+        echo(f"Archived after {review.UNREVIEWED_SESSIONS} sessions without a review: {archived}")
+    if result["board"]:
+        echo(result["board"])
+    else:
+        pending = ", ".join(result["pending"]) or "none"
+        echo(f"No review is needed. Pending: {pending}")
 
 
 @learn.command(epilog=example("learn show P-001"))
@@ -139,21 +163,18 @@ def show(pattern_id: str, as_json: bool) -> None:
     """Explain a pattern: its words, its exact change, and what it would have stopped."""
     found = review.explain(common.project(), pattern_id)
     if as_json:
-        return common.echo_json(found)
-    evidence, stopped = found["evidence"], found["wouldHaveStopped"]
+        common.echo_json(found)
+        return
+    evidence = counted(found["evidence"]["count"], found["evidence"]["signalType"])
     echo(f"{pattern_id} ({found['level']}, {found['status']}): {found['suggestion']}")
-    echo(
-        f"From {counted(evidence['count'], evidence['signalType'])}. Confidence {found['confidence']} "
-        f"({found['source']}).\n"
-    )
-    echo(f"It adds to {', '.join(found['change']['files'])}:\n  + {found['change']['adds']}\n")
-    echo(
-        f"Past successful calls that it would have {'stopped' if found['level'] == 'L2' else 'applied to'}: "
-        f"{len(stopped)}"
-    )
-    for call in stopped[-10:]:
+    echo(f"From {evidence}. Confidence {found['confidence']} ({found['source']}).\n")
+    echo(f"It adds to {', '.join(found['change']['files'])}:")
+    echo(f"  + {found['change']['adds']}\n")
+    calls = found["wouldHaveStopped"]
+    effect = "stopped" if found["level"] == "L2" else "applied to"
+    echo(f"Past successful calls that it would have {effect}: {len(calls)}")
+    for call in calls[-10:]:
         echo(f"  {clock.to_the_minute(call['ts'])}  {call['summary']}")
-    return None
 
 
 @learn.command(epilog=example("learn approve P-001 --because 'we use pnpm'"))
@@ -166,15 +187,10 @@ def approve(pattern_ids: tuple[str, ...], because: str | None) -> None:
             ledger.pattern(pattern_id)  # a wrong id stops it before the first commit
         for pattern_id in pattern_ids:
             applied = applying.approve(ledger, pattern_id, because)
-            how = (
-                f"in commit {applied['commit'][:12]}"
-                if applied["commit"]
-                else "without a commit, as git does not see it"
-            )
-            echo(
-                f"Applied {pattern_id} to {', '.join(applied['files'])} {how}. `harness learn --unlearn "
-                f"{pattern_id}` undoes it."
-            )
+            commit = applied["commit"]
+            how = f"in commit {commit[:12]}" if commit else "without a commit, as git does not see it"
+            paths = ", ".join(applied["files"])
+            echo(f"Applied {pattern_id} to {paths} {how}. `harness learn --unlearn {pattern_id}` undoes it.")
 
 
 @learn.command(epilog=example("learn reject P-001"))
@@ -193,9 +209,9 @@ def skip(pattern_ids: tuple[str, ...], session_id: str | None) -> None:
     _hide(pattern_ids, session_id, "skipped")
 
 
-def _hide(pattern_ids: tuple[str, ...], session_id: str | None, answer: str) -> None:
+def _hide(pattern_ids: tuple[str, ...], session_id: str | None, answer: Answer) -> None:
     project = common.project()
     with editing(project) as ledger:
         for pattern_id in pattern_ids:
-            review.hide(ledger, pattern_id, _session(project, session_id), answer)
+            review.hide(ledger, pattern_id, _session_id(project, session_id), answer)
             echo(f"{pattern_id} is {answer}, and hidden for this session.")

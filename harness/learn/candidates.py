@@ -1,18 +1,20 @@
-"""Stage 1: clustering signals and ranking the clusters. The same signals always give the same order."""
+"""Clustering signals and ranking the clusters. The same signals always give the same order."""
 
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from harness.base.shapes import Json
+from harness.learn.shapes import Signal, SignalType
 from harness.learn.signals import THRESHOLDS
 
 
 @dataclass
 class Candidate:
-    type: str
+    """The signals of one type and context."""
+
+    type: SignalType
     context: str
-    signals: list[Json]
+    signals: list[Signal]
     weight: float  # TF-IDF, with sessions as the documents
 
     @property
@@ -25,23 +27,34 @@ class Candidate:
 
     @property
     def feature(self) -> str | None:
-        """The one where it happened most."""
-        feature: str | None = Counter(signal.get("feature") for signal in self.signals).most_common(1)[0][0]
-        return feature
+        """Return the feature in which it happened most."""
+        counts = Counter(signal["feature"] for signal in self.signals)
+        return max(counts, key=lambda feature: counts[feature])
 
     @property
     def is_promotable(self) -> bool:
-        return len(self.signals) >= THRESHOLDS.get(self.type, math.inf)
+        return self.type in THRESHOLDS and len(self.signals) >= THRESHOLDS[self.type]
 
 
-def ranked(signals: list[Json]) -> list[Candidate]:
+def ranked(signals: list[Signal]) -> list[Candidate]:
+    """Return the candidates, those with the most signals first, and then by weight and by age."""
     clusters = defaultdict(list)
     for signal in signals:
         clusters[signal["type"], signal["context"]].append(signal)
-    per_session, found = Counter(signal["session"] for signal in signals), []
-    for (kind, context), members in clusters.items():
-        own = Counter(signal["session"] for signal in members)
-        rarity = math.log((1 + len(per_session)) / (1 + len(own))) + 1
-        weight = rarity * sum(count / per_session[session] for session, count in own.items())
-        found.append(Candidate(kind, context, members, round(weight, 6)))
-    return sorted(found, key=lambda each: (-len(each.signals), -each.weight, each.signals[0]["ts"], each.id))
+    per_session = Counter(signal["session"] for signal in signals)
+    found = [
+        Candidate(signal_type, context, members, _weight(members, per_session))
+        for (signal_type, context), members in clusters.items()
+    ]
+    return sorted(found, key=_rank)
+
+
+def _weight(members: list[Signal], per_session: Counter[str]) -> float:
+    own = Counter(signal["session"] for signal in members)
+    frequency = sum(count / per_session[session] for session, count in own.items())
+    rarity = math.log((1 + len(per_session)) / (1 + len(own))) + 1
+    return round(rarity * frequency, 6)
+
+
+def _rank(candidate: Candidate) -> tuple[int, float, str, str]:
+    return -len(candidate.signals), -candidate.weight, candidate.signals[0]["ts"], candidate.id

@@ -2,9 +2,13 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 
+from harness import hosts
 from harness.base import globs
-from harness.base.shapes import Json
+from harness.base.shapes import CallStep, UndoStep
+from harness.learn.shapes import Context, Shape
+from harness.guard.shapes import RuleKind
 from harness.base.text import is_plain_name
 from harness.guard import command_match
 from harness.project.paths import Project
@@ -20,84 +24,119 @@ helm just kubectl make mvn npm pip pipx pnpm podman poetry prisma rails systemct
 _INTERPRETERS = ("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx", "ts-node")
 _GROUPS = ("run", "compose", "pip", "pr", "migrate", "db")  # words that still need the next one to mean something
 _VALUE_OPTIONS = ("-C", "--prefix", "--cwd", "--dir", "--filter", "-n", "--namespace", "-f", "--context", "-w")
+_VERBS: dict[RuleKind, str] = {"command": "run", "path": "edit", "tool": "use the tool"}
 
 
-def of_call(session: Session, call: Json) -> list[Json]:
-    """Each has a `kind` and a `subject`, as a rule does. The kind `other` counts as a signal, but suits no rule."""
-    commands, tool = call.get("runs", []), call.get("tool", "")
-    if not commands and call.get("edits"):
-        return of_files(session.project, list(map(session.relative, call["edits"])))
-    if not commands and tool == "Bash":  # a mere lookup is refused for what it looks at
-        lookups = [each.words for each in commands_of(call["summary"], "") if each.program not in ("", "cd")]
-        return [_of_command(words, with_operand=True) for words in lookups[:1]]
-    if not commands:
-        return [{"kind": "tool" if tool.startswith("mcp__") else "other", "subject": tool}] if tool else []
-    # Staging and checking are not why a chain is refused.
-    telling = [
-        words
-        for words in commands
-        if words[:2] != ["git", "add"] and shell_step(shlex.join(words), "")["acts"] != ["check"]
-    ]
-    return [_of_command(words, with_operand=False) for words in telling or commands if words]
+def of_call(session: Session, call: CallStep | UndoStep) -> list[Shape]:
+    """Return what the call, or the undoing, was about."""
+    if call["kind"] == "call" and call["runs"]:
+        return [_of_command(words, with_operand=False) for words in _telling_commands(call["runs"]) if words]
+    if call["kind"] == "undo" or call["edits"]:
+        return of_files(session.project, [session.relative(path) for path in call["edits"]])
+    if call["shell"]:
+        return _of_lookup(call["summary"])
+    if not call["tool"]:
+        return []
+    if hosts.is_mcp_tool(call["tool"]):
+        return [{"kind": "tool", "subject": call["tool"]}]
+    return [{"kind": "other", "subject": call["tool"]}]
 
 
-def of_files(project: Project, paths: list[str]) -> list[Json]:
-    subjects = []
-    for path in map(project.relative, paths):
-        folder, name = os.path.split(path.rstrip("/"))
-        if os.path.isabs(path) or path.startswith(".."):
-            continue  # a rule is committed, and must hold no path of one machine
-        if globs.is_glob(name) or path.endswith("/") or os.path.isdir(f"{project.root}/{path}"):
-            subjects.append(path.rstrip("/"))
-        else:
-            extension = os.path.splitext(name)[1]
-            subjects.append(f"{folder or '.'}/{'*' + extension if extension else name}")
-    return [{"kind": "path", "subject": subject} for subject in dict.fromkeys(subjects)]
+def _telling_commands(chain: list[list[str]]) -> list[list[str]]:
+    """Return the chain without staging and checking, which are not why it is refused unless they are all of it."""
+    telling = [words for words in chain if words[:2] != ["git", "add"] and not _is_check(words)]
+    return telling or chain
 
 
-def _of_command(words: list[str], *, with_operand: bool) -> Json:
+def _is_check(words: list[str]) -> bool:
+    return shell_step(shlex.join(words), "")["acts"] == ["check"]
+
+
+def _of_lookup(line: str) -> list[Shape]:
+    """Return the line's first command with its operand: a mere lookup is refused for what it looks at."""
+    for command in commands_of(line, ""):
+        if command.program not in ("", "cd"):
+            return [_of_command(command.words, with_operand=True)]
+    return []
+
+
+def of_files(project: Project, paths: list[str]) -> list[Shape]:
+    """Return a pattern for each path. Those outside the project are left out, since a rule is committed."""
+    relative = [project.relative(path) for path in paths]
+    patterns = [_pattern_of(project, path) for path in relative if not path.startswith(("/", ".."))]
+    return [{"kind": "path", "subject": pattern} for pattern in dict.fromkeys(patterns)]
+
+
+def _pattern_of(project: Project, path: str) -> str:
+    folder, name = os.path.split(path.rstrip("/"))
+    if globs.is_glob(name) or path.endswith("/") or os.path.isdir(f"{project.root}/{path}"):
+        return path.rstrip("/")
+    if extension := os.path.splitext(name)[1]:
+        name = f"*{extension}"
+    return f"{folder or '.'}/{name}"
+
+
+def _of_command(words: list[str], *, with_operand: bool) -> Shape:
     words = argv.behind_runner(words) or words
     program = command_match.program_of(words)
     operands = argv.operands(words, () if program == "git" else _VALUE_OPTIONS)
-    named = []
-    if with_operand or program in _INTERPRETERS:  # a script is to its interpreter what a subcommand is
-        named = operands[:1]
-    elif program in _WITH_SUBCOMMANDS.split():
-        named = operands[: 2 if operands[:1] and operands[0] in _GROUPS else 1]
-    plain = [
-        word for word in named if word[:1] != "/" and is_plain_name("x" + word.replace(":", "-").replace("/", "-"))
-    ]
-    subject = shlex.join([program, *(command_match.usual(program, word) for word in plain)])
-    flags = sorted(command_match.usual(program, flag) for flag in argv.flags(words) if is_plain_name("x" + flag))
-    is_vague = program == "harness" or (not plain and (with_operand or program in _INTERPRETERS))
-    return {"kind": "other" if is_vague else "command", "subject": subject, "flags": flags}
+    needs_operand = with_operand or program in _INTERPRETERS  # a script is to its interpreter what a subcommand is
+    naming = operands[:1] if needs_operand else _subcommand(program, operands)
+    plain = [command_match.usual(program, word) for word in naming if _is_plain_operand(word)]
+    is_vague = program == "harness" or (needs_operand and not plain)
+    return {
+        "kind": "other" if is_vague else "command",
+        "subject": shlex.join([program, *plain]),
+        "flags": _plain_flags(program, words),
+    }
 
 
-def shared(shapes: list[Json]) -> Json:
-    """One context for shapes of the same subject, with the flags that they all have."""
+def _subcommand(program: str, operands: list[str]) -> list[str]:
+    if program not in _WITH_SUBCOMMANDS.split():
+        return []
+    if operands and operands[0] in _GROUPS:
+        return operands[:2]
+    return operands[:1]
+
+
+def _plain_flags(program: str, words: list[str]) -> list[str]:
+    return sorted(command_match.usual(program, flag) for flag in argv.flags(words) if _has_plain_characters(flag))
+
+
+def _is_plain_operand(word: str) -> bool:
+    """Return whether it is a name, a relative path or a script such as `db:reset`."""
+    return not word.startswith("/") and _has_plain_characters(word.replace(":", "-").replace("/", "-"))
+
+
+def _has_plain_characters(word: str) -> bool:
+    return is_plain_name(f"x{word}")  # a name may not start with a dot or a dash, but these words may
+
+
+def shared(shapes: Sequence[Shape]) -> Context:
+    """Return one context for shapes of the same subject, with the flags that they all have."""
+    first = shapes[0]
     flags = set.intersection(*(set(shape.get("flags", ())) for shape in shapes))
-    return {"kind": shapes[0]["kind"], "subject": " ".join([shapes[0]["subject"], *sorted(flags)])}
+    subject = " ".join([first["subject"], *sorted(flags)])
+    return {"kind": first["kind"], "subject": subject}
 
 
-def occurs_in(session: Session, context: Json, call: Json) -> bool:
-    """Whether a rule for this context would have met the call."""
+def occurs_in(session: Session, context: Context, call: CallStep) -> bool:
+    """Return whether a rule for this context would have met the call."""
     if context["kind"] == "tool":
-        return bool(call.get("tool") == context["subject"])
+        return call["tool"] == context["subject"]
     if context["kind"] == "path":
-        paths = map(session.relative, call.get("edits", ()))
-        return any(globs.matches(context["subject"], path) for path in paths)
-    wanted = command_match.words_of(context["subject"])
-    if not wanted or (wanted[0] not in call["summary"] and wanted[0] not in str(call.get("runs"))):
+        return any(globs.matches(context["subject"], session.relative(path)) for path in call["edits"])
+    return _runs_command(call, command_match.words_of(context["subject"]))
+
+
+def _runs_command(call: CallStep, wanted: list[str]) -> bool:
+    # Most calls do not even mention the program, and parsing them all is slow.
+    if not wanted or wanted[0] not in f"{call['summary']} {call['runs']}":
         return False
-    commands = call.get("runs", []) + [command.words for command in commands_of(call["summary"], "")]
-    return any(
-        command_match.covers(wanted, words)
-        for command in commands
-        if command
-        for words in command_match.spellings(command)
-    )
+    commands = call["runs"] + [command.words for command in commands_of(call["summary"], "")]
+    spellings = [spelling for words in commands if words for spelling in command_match.spellings(words)]
+    return any(command_match.covers(wanted, words) for words in spellings)
 
 
-def in_words(context: Json) -> str:
-    verb = {"command": "run", "path": "edit", "tool": "use the tool"}[context["kind"]]
-    return f"{verb} `{context['subject']}`"
+def in_words(context: Context) -> str:
+    return f"{_VERBS[context['kind']]} `{context['subject']}`"

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from harness.base.shapes import Json
+from harness.base.shapes import CallStep, UndoStep
 from harness.guard import rule_book
+from harness.guard.shapes import Firing
 from harness.learn import contexts, sources
+from harness.learn.shapes import Context, Fitness, LedgerEntry, Signal
 from harness.project.paths import Project
 from harness.session import audit
 from harness.session.folder import Session, all_sessions
 
-READY_SESSIONS, EXPIRY_SESSIONS = 5, 20
+READY_SESSIONS = 5
+EXPIRY_SESSIONS = 20
 
 
 class Record:
@@ -18,51 +21,70 @@ class Record:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.sessions = [
-            each for each in all_sessions(project) if each.summary.get("prompts") or each.summary.get("calls")
-        ]
+        self.sessions = [each for each in all_sessions(project) if each.summary["prompts"] or each.summary["calls"]]
 
     @cached_property
-    def steps(self) -> dict[str, list[Json]]:
-        kept = ("call", "undo")
-        return {each.id: [step for step in audit.steps(each) if step.get("kind") in kept] for each in self.sessions}
+    def steps(self) -> dict[str, list[CallStep | UndoStep]]:
+        """Return each session's calls and undoings, by its id."""
+        return {session.id: _calls_and_undoings(session) for session in self.sessions}
 
     @cached_property
-    def _firings(self) -> dict[str, list[Json]]:
+    def _firings(self) -> dict[str, list[Firing]]:
         return rule_book.firings(self.project)
 
-    def calls_with(self, context: Json) -> Iterator[tuple[Session, Json]]:
+    def calls(self) -> Iterator[tuple[Session, CallStep]]:
         for session in self.sessions:
-            calls = (step for step in self.steps[session.id] if step["kind"] == "call")
-            yield from ((session, call) for call in calls if contexts.occurs_in(session, context, call))
+            for step in self.steps[session.id]:
+                if step["kind"] == "call":
+                    yield session, step
+
+    def calls_with(self, context: Context) -> Iterator[tuple[Session, CallStep]]:
+        """Yield the calls that a rule for this context would have met."""
+        for session, call in self.calls():
+            if contexts.occurs_in(session, context, call):
+                yield session, call
 
     def sessions_since(self, moment: str) -> int:
         return sum(session.summary["started"] > moment for session in self.sessions)
 
-    def overrides_per_session(self, signals: list[Json], feature: str | None) -> float:
-        """Layer 1."""
+    def overrides_per_session(self, signals: list[Signal], feature: str | None) -> float:
+        """Return the overrides per session in this feature."""
         ids = {session.id for session in self.sessions if sources.feature_of(session) == feature}
-        overrides = sum(signal["type"] == "override" and signal["session"] in ids for signal in signals)
-        return round(overrides / len(ids), 3) if ids else 0.0
+        if not ids:
+            return 0.0
+        overrides = [signal for signal in signals if signal["type"] == "override" and signal["session"] in ids]
+        return round(len(overrides) / len(ids), 3)
 
-    def fitness(self, entry: Json, signals: list[Json]) -> Json:
+    def fitness(self, entry: LedgerEntry, signals: list[Signal]) -> Fitness:
         own = [signal for signal in signals if signal["context"] == entry["hash"]]
         corrected = {signal["session"] for signal in own} & {session.id for session in self.sessions}
         met = corrected | {session.id for session, _ in self.calls_with(entry["context"])}
-        firings = self._firings.get(entry.get("applied", {}).get("rule", {}).get("id"), [])
-        last_sign = max((str(row.get("ts")) for row in own + firings), default="")
+        firings = self._firings_of(entry)
         return {
             "layer1": self.overrides_per_session(signals, entry["feature"]),
             "layer2": round(len(corrected) / len(met), 3) if met else None,
             "sessions": len(met),
             "ready": len(met) >= READY_SESSIONS,
             "firings": len(firings),
-            "expired": self.sessions_since(last_sign) >= EXPIRY_SESSIONS,
+            "expired": self._has_expired(own, firings),
         }
 
+    def _firings_of(self, entry: LedgerEntry) -> list[Firing]:
+        if "applied" not in entry or "rule" not in entry["applied"]:
+            return []
+        return self._firings.get(entry["applied"]["rule"]["id"], [])
 
-def before_and_after(entry: Json, signals: list[Json]) -> tuple[int, int | None]:
-    """Overrides of the pattern's context, on either side of its approval."""
+    def _has_expired(self, signals: list[Signal], firings: list[Firing]) -> bool:
+        times = [signal["ts"] for signal in signals] + [firing["ts"] for firing in firings]
+        return self.sessions_since(max(times, default="")) >= EXPIRY_SESSIONS
+
+
+def _calls_and_undoings(session: Session) -> list[CallStep | UndoStep]:
+    return [step for step in audit.steps(session) if step["kind"] == "call" or step["kind"] == "undo"]
+
+
+def before_and_after(entry: LedgerEntry, signals: list[Signal]) -> tuple[int, int | None]:
+    """Return the overrides of the pattern's context before its approval and, if it has had one, after."""
     times = [signal["ts"] for signal in signals if signal["context"] == entry["hash"] and signal["type"] == "override"]
     if "applied" not in entry:
         return len(times), None

@@ -3,37 +3,56 @@
 from harness import hosts
 from harness.base import files
 from harness.base.text import fingerprint, one_line
-from harness.learn import candidates
+from harness.learn import candidates, news
 from harness.learn.ledger import Ledger
+from harness.learn.shapes import LedgerEntry
 from harness.learn.signals import Signals
-from harness.learn.watch import NEWS
 from harness.project.messages import say
 from harness.session.folder import Session
 
-_STRONG_SHARE, _MANY_PENDING = 0.75, 3
+_STRONG_SHARE = 0.75
+_MANY_PENDING = 3
 
 
 def is_review_due(ledger: Ledger, pending: list[str]) -> bool:
-    measured = [ledger.entries[key].get("fitness", {}) for key in pending]
-    return len(pending) >= _MANY_PENDING or any(
-        each.get("ready") and each["layer2"] >= _STRONG_SHARE for each in measured
-    )
+    """Return whether many patterns wait, or one with strong evidence."""
+    return len(pending) >= _MANY_PENDING or any(_is_strong(ledger.entries[key]) for key in pending)
+
+
+def _is_strong(entry: LedgerEntry) -> bool:
+    if "fitness" not in entry or not entry["fitness"]["ready"]:
+        return False
+    share = entry["fitness"]["layer2"]
+    return share is not None and share >= _STRONG_SHARE
 
 
 def fresh(session: Session) -> str:
-    project = session.project
-    files.remove(project.personal(NEWS))
-    signals, ledger = Signals(project), Ledger(project)
-
-    def is_unsaid(thing: str) -> bool:
-        return files.create(ledger.path(f"told/{fingerprint(thing)}"))
-
-    reached = [each for each in candidates.ranked(signals.read()) if each.is_promotable and not ledger.id_of(each.id)]
-    unsaid = [signals.context_of(each.signals) for each in reached if is_unsaid(each.id)]
+    """Return the notices that the user has not had yet, and mark them as told."""
+    news.clear(session.project)
+    ledger = Ledger(session.project)
     lines = []
-    if words := [context["subject"] for context in unsaid if context]:
+    if subjects := _claim_new_subjects(ledger):
         skill = hosts.facts(session.host).SKILL_PREFIX
-        lines.append(say("learn.threshold", context=one_line(", ".join(words), 160), skill=skill))
-    if is_review_due(ledger, pending := ledger.pending(session.id)) and is_unsaid(pending[-1]):
+        lines.append(say("learn.threshold", context=one_line(", ".join(subjects), 160), skill=skill))
+    pending = ledger.pending(session.id)
+    if is_review_due(ledger, pending) and _claim_telling(ledger, pending[-1]):
         lines.append(say("learn.review-due"))
     return "\n".join(lines)
+
+
+def _claim_new_subjects(ledger: Ledger) -> list[str]:
+    """Return the untold subjects that have enough signals for a pattern, and no pattern yet."""
+    signals = Signals(ledger.project)
+    subjects = []
+    for candidate in candidates.ranked(signals.read()):
+        if not candidate.is_promotable or ledger.id_of(candidate.id):
+            continue
+        if not _claim_telling(ledger, candidate.id):
+            continue
+        if context := signals.context_of(candidate.signals):
+            subjects.append(context["subject"])
+    return subjects
+
+
+def _claim_telling(ledger: Ledger, thing: str) -> bool:
+    return files.create(ledger.path(f"told/{fingerprint(thing)}"))

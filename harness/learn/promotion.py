@@ -2,12 +2,12 @@
 
 from harness.base import clock, files
 from harness.base.errors import HarnessError, UsageError
-from harness.base.shapes import Json
-from harness.learn import applying, candidates, changes, sources
+from harness.learn import applying, candidates, changes, news, sources
+from harness.learn.candidates import Candidate
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger, editing
+from harness.learn.shapes import Briefing, Context, LedgerEntry, Level, Pattern, Promotion
 from harness.learn.signals import Signals
-from harness.learn.watch import NEWS
 from harness.memory.store import Memory
 from harness.project.paths import Project
 from harness.project.rendering import render
@@ -17,32 +17,43 @@ from harness.session.folder import all_sessions
 
 
 def gather(project: Project, slots: Slots, *, dry_run: bool = False) -> tuple[Signals, Record]:
-    """Also what the hooks could not see, such as a revert or a session that died."""
-    for session in () if dry_run else all_sessions(project):
-        catch_up_if_writable(session)
-    signals, record = Signals(project), Record(project)
-    signals.read()
+    """Store the signals that the hooks could not see, such as a revert or those of a session that died."""
+    if not dry_run:
+        for session in all_sessions(project):
+            catch_up_if_writable(session)
+    signals = Signals(project)
+    signals.read()  # an unreadable file stops us before anything is added to it
+    record = Record(project)
     found = sources.regrets_in_memory(Memory(project, slots["archive_after_days"]))
-    commits = []
     for session in record.sessions:
         found += sources.overrides(session, record.steps[session.id])
-        committing = (step for step in record.steps[session.id] if "commit" in step.get("acts", ()))
-        commits += [(session, step) for step in committing if step["outcome"] in ("ok", "failed")]
-    (signals.pretend if dry_run else signals.add)(found + sources.reverts(project, commits))
+    found += sources.reverts(project, _commit_calls(record))
+    if dry_run:
+        signals.pretend(found)
+    else:
+        signals.add(found)
     return signals, record
+
+
+def _commit_calls(record: Record) -> sources.Commits:
+    # A chain that failed may have committed first.
+    ran = [(session, call) for session, call in record.calls() if call["outcome"] in ("ok", "failed")]
+    return [(session, call) for session, call in ran if "commit" in call["acts"]]
 
 
 def refresh_fitness(ledger: Ledger, signals: Signals, record: Record) -> None:
     everything = signals.read()
     applying.notice_removals(ledger)
-    for entry in ledger.entries.values():
-        if entry["status"] in ("pending", "applied"):
-            entry["fitness"] = record.fitness(entry, everything)
+    for entry in ledger.with_status("pending", "applied").values():
+        entry["fitness"] = record.fitness(entry, everything)
 
 
-def run(project: Project, slots: Slots, session_id: str, features: list[str], budget: int, *, dry_run: bool) -> Json:
+def run(
+    project: Project, slots: Slots, session_id: str, features: list[str], budget: int, *, dry_run: bool
+) -> Promotion:
+    """Give each candidate with enough signals an id, and as many as the session's budget allows a briefing."""
     signals, record = gather(project, slots, dry_run=dry_run)
-    chosen = [signal for signal in signals.read() if not features or signal.get("feature") in features]
+    chosen = [signal for signal in signals.read() if not features or signal["feature"] in features]
     ranked = [candidate for candidate in candidates.ranked(chosen) if candidate.type != "memory-ref"]
     if dry_run:
         return _promote(Ledger(project), signals, record, ranked, session_id, budget)
@@ -50,52 +61,74 @@ def run(project: Project, slots: Slots, session_id: str, features: list[str], bu
         result = _promote(ledger, signals, record, ranked, session_id, budget)
         for row in result["patterns"]:
             if row["status"] == "pending":
-                _write(ledger, row)
-    files.create(project.personal(NEWS))
+                _write_briefing_and_pattern(ledger, row)
+    news.announce(project)
     return result
 
 
 def _promote(
-    ledger: Ledger, signals: Signals, record: Record, ranked: list[candidates.Candidate], session_id: str, budget: int
-) -> Json:
-    room = budget - sum(entry.get("briefed_in") == session_id for entry in ledger.entries.values())
-    listed = []
+    ledger: Ledger, signals: Signals, record: Record, ranked: list[Candidate], session_id: str, budget: int
+) -> Promotion:
+    listed: dict[str, Candidate] = {}
     for candidate in ranked:
         context = signals.context_of(candidate.signals) if candidate.is_promotable else None
-        if not context:
+        if context is None:
             continue
-        pattern_id = ledger.id_of(candidate.id) or ledger.next_id()
-        entry = ledger.entries.setdefault(pattern_id, {"candidate": candidate.id, "status": "deferred"})
-        if entry["status"] in ("archived", "unlearned") and candidate.signals[-1]["ts"] > entry["closed_at"]:
-            entry["status"] = "deferred"  # it has happened again since
-        if entry["status"] in ("deferred", "pending"):
-            entry.update(type=candidate.type, hash=candidate.context, context=context, feature=candidate.feature)
-            entry["count"] = len(candidate.signals)
-        if entry["status"] == "deferred" and room > 0:
-            room -= 1
-            entry.update(status="pending", briefed_in=session_id, seen_at=clock.now(), created_at=clock.now())
-            entry.update(level="L1", target=None, source="heuristic", confidence=None)
-        if entry["status"] == "pending" and entry.get("hidden_in") == session_id:
-            continue
-        listed.append((pattern_id, entry, candidate))
+        pattern_id = _enter(ledger, candidate, context)
+        entry = ledger.entries[pattern_id]
+        if entry["status"] == "deferred" and ledger.briefings_in(session_id) < budget:
+            _make_pending(entry, session_id)
+        if not ledger.is_hidden(pattern_id, session_id):
+            listed[pattern_id] = candidate
     refresh_fitness(ledger, signals, record)
-    rows = [_row(*each) for each in listed]
-    return {
-        "candidates": len(ranked),
-        "promoted": sum(row["status"] == "pending" for row in rows),
-        "degraded": sum(row["degraded"] for row in rows),
-        "deferred": sum(row["status"] == "deferred" for row in rows),
-        "patterns": rows,
+    rows = [_briefing_row(key, ledger.entries[key], candidate) for key, candidate in listed.items()]
+    return _totals(len(ranked), rows)
+
+
+def _enter(ledger: Ledger, candidate: Candidate, context: Context) -> str:
+    """Put the candidate into the ledger, or bring its open entry up to date. Return its pattern's id."""
+    pattern_id = ledger.id_of(candidate.id) or ledger.next_id()
+    latest: LedgerEntry = {
+        "candidate": candidate.id,
+        "status": "deferred",
+        "type": candidate.type,
+        "hash": candidate.context,
+        "context": context,
+        "feature": candidate.feature,
+        "count": len(candidate.signals),
     }
+    entry = ledger.entries.setdefault(pattern_id, latest)
+    if entry["status"] in ("archived", "unlearned") and candidate.signals[-1]["ts"] > entry["closed_at"]:
+        entry["status"] = "deferred"  # it has happened again since
+    if entry["status"] in ("deferred", "pending"):
+        entry["context"] = latest["context"]
+        entry["feature"] = latest["feature"]
+        entry["count"] = latest["count"]
+    return pattern_id
 
 
-def _row(pattern_id: str, entry: Json, candidate: candidates.Candidate) -> Json:
-    """Ids, counts and hashes alone: the model reads this."""
-    row = {"id": pattern_id, "status": entry["status"], "candidateId": candidate.id, "signalType": candidate.type}
-    return row | {
+def _make_pending(entry: LedgerEntry, session_id: str) -> None:
+    """Start the entry as a reminder, until the model has judged it."""
+    now = clock.now()
+    entry["status"] = "pending"
+    entry["briefed_in"] = session_id
+    entry["seen_at"] = now
+    entry["created_at"] = now
+    entry["level"] = "L1"
+    entry["target"] = None
+    entry["source"] = "heuristic"
+    entry["confidence"] = None
+
+
+def _briefing_row(pattern_id: str, entry: LedgerEntry, candidate: Candidate) -> Briefing:
+    return {
+        "id": pattern_id,
+        "status": entry["status"],
+        "candidateId": candidate.id,
+        "signalType": candidate.type,
         "count": len(candidate.signals),
         "sessions": len(candidate.sessions),
-        "features": len({signal.get("feature") for signal in candidate.signals}),
+        "features": len({signal["feature"] for signal in candidate.signals}),
         "contextHash": candidate.context,
         "degraded": entry["status"] == "pending" and entry["source"] == "heuristic",
         "deferred": "budget" if entry["status"] == "deferred" else None,
@@ -103,17 +136,29 @@ def _row(pattern_id: str, entry: Json, candidate: candidates.Candidate) -> Json:
     }
 
 
-def briefing(row: Json) -> str:
+def _totals(candidate_count: int, rows: list[Briefing]) -> Promotion:
+    statuses = [row["status"] for row in rows]
+    return {
+        "candidates": candidate_count,
+        "promoted": statuses.count("pending"),
+        "degraded": sum(row["degraded"] for row in rows),
+        "deferred": statuses.count("deferred"),
+        "patterns": rows,
+    }
+
+
+def briefing(row: Briefing) -> str:
+    """Return the text from which the model judges a pattern."""
     return render("templates/prompts/briefing.md", **row)
 
 
-def _write(ledger: Ledger, row: Json) -> None:
-    files.replace(ledger.path(f"queue/{row['id']}.md"), briefing(row).encode())
-    ledger.write_pattern(_pattern(row["id"], ledger.entries[row["id"]]))
+def _write_briefing_and_pattern(ledger: Ledger, row: Briefing) -> None:
+    pattern_id = row["id"]
+    files.replace(ledger.path(f"queue/{pattern_id}.md"), briefing(row).encode())
+    ledger.write_pattern(_pattern(pattern_id, ledger.entries[pattern_id]))
 
 
-def _pattern(pattern_id: str, entry: Json) -> Json:
-    by_count = round(min(0.2 + 0.05 * entry["count"], 0.5), 2)  # a heuristic is never more than half sure
+def _pattern(pattern_id: str, entry: LedgerEntry) -> Pattern:
     return {
         "id": pattern_id,
         "createdAt": entry["created_at"],
@@ -121,7 +166,7 @@ def _pattern(pattern_id: str, entry: Json) -> Json:
         "featureRef": entry["feature"],
         "source": entry["source"],
         "degraded": entry["source"] == "heuristic",
-        "confidence": by_count if entry["confidence"] is None else entry["confidence"],
+        "confidence": _confidence(entry),
         "suggestion": changes.suggestion(entry),
         "evidence": {
             "candidateId": entry["candidate"],
@@ -132,20 +177,35 @@ def _pattern(pattern_id: str, entry: Json) -> Json:
     }
 
 
-def submit(project: Project, pattern_id: str, level: str, confidence: float, target: str | None) -> None:
+def _confidence(entry: LedgerEntry) -> float:
+    if entry["confidence"] is not None:
+        return entry["confidence"]
+    by_count = 0.2 + 0.05 * entry["count"]
+    return round(min(by_count, 0.5), 2)  # a heuristic is never more than half sure
+
+
+def submit(project: Project, pattern_id: str, level: Level, confidence: float, target: str | None) -> None:
+    """Replace a pattern by the model's judgement of it."""
     if (level == "L3") != bool(target):
         raise UsageError(
             "--target names the skill or reviewer of an L3 pattern. L3 needs it, and the others take none."
         )
     with editing(project) as ledger:
-        ledger.pattern(pattern_id)
+        ledger.pattern(pattern_id)  # raises for one that has had no briefing
         entry = ledger.entry(pattern_id)
         if entry["status"] == "applied":
             raise HarnessError(
                 f"{pattern_id} is applied. Run `harness learn --unlearn {pattern_id}` before changing it."
             )
         if target:
-            changes.target_files(project, target)
-        judged = {"level": level, "confidence": confidence, "target": target, "source": "llm", "status": "pending"}
-        ledger.write_pattern(_pattern(pattern_id, entry | judged))
-        entry.update(judged)
+            changes.target_files(project, target)  # raises for one that the project lacks
+        judged: LedgerEntry = {
+            **entry,
+            "status": "pending",
+            "level": level,
+            "confidence": confidence,
+            "target": target,
+            "source": "llm",
+        }
+        ledger.write_pattern(_pattern(pattern_id, judged))
+        ledger.entries[pattern_id] = judged

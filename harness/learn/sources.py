@@ -1,12 +1,15 @@
 """Where signals come from: a session's record, memory, and git's history."""
 
 import re
+from collections.abc import Sequence
 
 from harness.base import clock
-from harness.base.shapes import Json
+from harness.base.shapes import CallStep, Step, UndoStep
 from harness.learn import contexts
+from harness.learn.shapes import Shape
 from harness.learn.signals import NO_SESSION, Sighting
 from harness.memory import entries
+from harness.memory.shapes import Entry
 from harness.memory.store import Memory
 from harness.project import git
 from harness.project.paths import Project
@@ -14,64 +17,103 @@ from harness.session import audit
 from harness.session.folder import Session
 from harness.shell.steps import digest
 
+Commits = Sequence[tuple[Session, CallStep]]
+"""The calls in which agents committed."""
+
 _COMMIT_SECONDS = 600
 
 
 def feature_of(session: Session) -> str | None:
-    return session.project.feature_of(session.read("session").get("branch") or "")
+    return session.project.feature_of(session.branch)
 
 
-def overrides(session: Session, steps: list[Json] | None = None) -> list[Sighting]:
+def overrides(session: Session, steps: Sequence[Step] | None = None) -> list[Sighting]:
+    """Return what the person refused or undid, among these steps or else in the whole session."""
+    if steps is None:
+        steps = audit.steps(session)
+    found = []
+    for step in steps:
+        if step["kind"] == "undo" or (step["kind"] == "call" and step["outcome"] == "refused"):
+            found += _sightings_of_override(session, step)
+    return found
+
+
+def _sightings_of_override(session: Session, step: CallStep | UndoStep) -> list[Sighting]:
+    origin = f"{session.id} {step['ts']}"
+    if step["kind"] == "call" and step["id"]:
+        origin = step["id"]  # alone, because a forked session repeats its parent's calls
     feature = feature_of(session)
-    return [
-        # A call's id alone is the origin, because a forked session repeats its parent's calls.
-        Sighting("override", step.get("id") or f"{session.id} {step['ts']}", step["ts"], session.id, feature, shape)
-        for step in (audit.steps(session) if steps is None else steps)
-        if step.get("outcome") == "refused" or step.get("kind") == "undo"
-        for shape in contexts.of_call(session, step)
-    ]
+    shapes = contexts.of_call(session, step)
+    return [Sighting("override", origin, step["ts"], session.id, feature, shape) for shape in shapes]
 
 
 def regrets_in_memory(memory: Memory) -> list[Sighting]:
-    by_id, found = {entry["id"]: entry for entry in memory.entries}, []
+    """Return the files of standing failures, and of decisions that were superseded."""
+    by_id = {entry["id"]: entry for entry in memory.entries}
+    found = []
     for entry in memory.entries:
-        if entry["kind"] == "failure" and "retired" not in entry:
-            occasion = entry
-        elif entry["kind"] == "decision" and entry.get("superseded_by"):
-            occasion = by_id.get(entry["superseded_by"], entry)
-        else:
+        occasion = _occasion_of_regret(entry, by_id)
+        if occasion is None:
             continue
-        session, feature = str(occasion.get("session") or NO_SESSION), entry.get("feature")
-        shapes = contexts.of_files(memory.project, entries.listed(entry, "files"))
-        found += [Sighting("regret", entry["id"], occasion["ts"], session, feature, shape) for shape in shapes]
+        session_id = entries.session_of(occasion) or NO_SESSION
+        for shape in contexts.of_files(memory.project, entries.listed(entry, "files")):
+            found.append(Sighting("regret", entry["id"], occasion["ts"], session_id, entry["feature"], shape))
     return found
 
 
-def reverts(project: Project, commits: list[tuple[Session, Json]]) -> list[Sighting]:
-    """`commits` are the calls in which agents committed."""
+def _occasion_of_regret(entry: Entry, by_id: dict[str, Entry]) -> Entry | None:
+    """Return the entry that tells when this one was regretted, if it was."""
+    if entry["kind"] == "failure" and "retired" not in entry:
+        return entry
+    if entry["kind"] == "decision" and "superseded_by" in entry and entry["superseded_by"]:
+        return by_id.get(entry["superseded_by"], entry)
+    return None
+
+
+def reverts(project: Project, commits: Commits) -> list[Sighting]:
+    """Return the files of the agents' commits that were reverted."""
+    if not commits:
+        return []
+    found = []
+    for sha, reverted_at in _reverted_commits(project):
+        session = _committer(project, sha, commits)
+        if session is None:
+            continue
+        paths = git.paths(project.root, "show", "--name-only", "--relative", "--format=", sha)
+        for shape in contexts.of_files(project, paths):
+            found.append(Sighting("regret", sha, reverted_at, session.id, feature_of(session), shape))
+    return found
+
+
+def _reverted_commits(project: Project) -> list[tuple[str, str]]:
+    """Return each one's hash, and the time of its revert."""
     log = git.attempt(project.root, "log", "--all", "--grep=This reverts commit", "--format=%ct %B%x00").stdout
     found = []
-    for message in log.split("\0") if commits else ():
+    for record in log.split("\0"):
+        seconds, _, message = record.strip().partition(" ")
         for sha in re.findall(r"This reverts commit ([0-9a-f]{7,64})", message):
-            if session := _committer(project, sha, commits):
-                paths = git.paths(project.root, "show", "--name-only", "--relative", "--format=", sha)
-                ts, shapes = clock.stamp(int(message.split()[0])), contexts.of_files(project, paths)
-                found += [Sighting("regret", sha, ts, session.id, feature_of(session), shape) for shape in shapes]
+            found.append((sha, clock.stamp(int(seconds))))
     return found
 
 
-def _committer(project: Project, sha: str, commits: list[tuple[Session, Json]]) -> Session | None:
-    """By the hash, or by title and time: a quiet commit prints no hash, and a rebase changes it."""
-    authored, _, message = git.attempt(project.root, "show", "--no-patch", "--format=%at %B", sha).stdout.partition(" ")
+def _committer(project: Project, sha: str, commits: Commits) -> Session | None:
+    """Find the session by the hash, or by title and time: a quiet commit prints no hash, and a rebase changes it."""
+    shown = git.attempt(project.root, "show", "--no-patch", "--format=%at %B", sha).stdout
+    if not shown:  # this clone lacks the commit
+        return None
+    authored, _, message = shown.partition(" ")
+    title = digest(message.partition("\n")[0])
     for session, call in commits:
-        is_near = authored and abs((clock.to_seconds(call["ts"]) or 0) - int(authored)) < _COMMIT_SECONDS
-        if sha.startswith(call.get("commit", "-")) or (
-            is_near and call.get("commit_title") == digest(message.partition("\n")[0])
-        ):
+        if call["commit"] and sha.startswith(call["commit"]):
+            return session
+        called = clock.to_seconds(call["ts"]) or 0
+        if call["commit_title"] == title and abs(called - int(authored)) < _COMMIT_SECONDS:
             return session
     return None
 
 
-def memory_ref(project: Project, session_id: str | None, entry: Json) -> Sighting:
-    session, shape = session_id or NO_SESSION, {"kind": "entry", "subject": entry["id"]}
+def memory_ref(project: Project, session_id: str | None, entry: Entry) -> Sighting:
+    """Return the sighting of a recalled entry, which counts once a session."""
+    session = session_id or NO_SESSION
+    shape: Shape = {"kind": "entry", "subject": entry["id"]}
     return Sighting("memory-ref", session, clock.now(), session, project.feature, shape)

@@ -2,38 +2,45 @@
 
 from __future__ import annotations
 
-import os
-
 from harness.session import undo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.session.folder import Session
 
-NEWS = "learning/news"  # exists while there are signals or patterns that Stop has not looked at
-
 
 def before_prompt(session: Session) -> None:
-    _collect(session, undone=undo.log_undone(session))
+    """Store the signals of new corrections, and of edits that the person has undone."""
+    has_undone = undo.log_undone(session)
+    if _claim_new_corrections(session) or has_undone:
+        _store_overrides(session)
 
 
 def after_turn(session: Session) -> str:
+    """Store the signals of new corrections, and return what to tell the user."""
     undo.note_turn_end(session)
-    _collect(session, undone=False)
+    if _claim_new_corrections(session):
+        _store_overrides(session)
     # Nobody reads a headless run's notice, unless a person has shown to be there.
-    is_seen = not session.headless or session.summary.get("corrections")
-    if not is_seen or not os.path.exists(session.project.personal(NEWS)):
+    if session.headless and not session.summary["corrections"]:
+        return ""
+    from harness.learn import news
+
+    if not news.is_waiting(session.project):
         return ""
     from harness.learn import notices
 
     return notices.fresh(session)
 
 
-def _collect(session: Session, *, undone: bool) -> None:
-    corrections = session.summary.get("corrections")
-    if (corrections and session.claim(f"signals-{corrections}")) or undone:
-        from harness.base.locks import HOOK_PATIENCE
-        from harness.learn import sources
-        from harness.learn.signals import Signals
+def _claim_new_corrections(session: Session) -> bool:
+    corrections = session.summary["corrections"]
+    return corrections > 0 and session.claim(f"signals-{corrections}")
 
-        Signals(session.project).add(sources.overrides(session), HOOK_PATIENCE)
+
+def _store_overrides(session: Session) -> None:
+    from harness.base.locks import HOOK_PATIENCE
+    from harness.learn import sources
+    from harness.learn.signals import Signals
+
+    Signals(session.project).add(sources.overrides(session), HOOK_PATIENCE)
