@@ -1,19 +1,21 @@
 """`harness learn` and its subcommands."""
 
+from typing import cast
+
 import click
 
 from harness.base import clock
 from harness.base.errors import UsageError
-from harness.learn.shapes import Answer, Level, Promotion
-from harness.project.shapes import Slots
 from harness.base.text import counted, safe_name
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.learn import applying, promotion, review
 from harness.learn.ledger import editing
+from harness.learn.shapes import Answer, Level, Promotion
 from harness.learn.signals import NO_SESSION
 from harness.project import slot_block, slots
 from harness.project.paths import Project
+from harness.project.shapes import Slots
 from harness.session import lookup
 
 ids_argument = click.argument("pattern_ids", metavar="P-NNN...", nargs=-1, required=True)
@@ -74,7 +76,8 @@ def _promote(project: Project, features: str, session_id: str | None, budget: in
 
 def _uncached_slots(project: Project) -> Slots:
     """Return the slots without refreshing their cache, which would be a write."""
-    return slot_block.defaults() | slot_block.read(project.in_force("constitution.md"))
+    written = slot_block.read(project.in_force("constitution.md"))
+    return cast(Slots, {**slot_block.defaults(), **written})
 
 
 def _show_promotion(result: Promotion, dry_run: bool, as_json: bool) -> None:

@@ -162,7 +162,9 @@ def _typescript_options(base: Path) -> list[str]:
 
 
 def _output(command: list[str], folder: Path) -> str:
-    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace", timeout=_TIMEOUT)
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace", timeout=_TIMEOUT
+    )
     if done.returncode:
         last_line = (done.stderr or done.stdout).strip().rpartition("\n")[2]
         cause = last_line.replace(f"{folder}/", "")

@@ -6,10 +6,10 @@ from harness import hosts
 from harness.base import jsonl
 from harness.base.errors import HarnessError
 from harness.base.redact import redacted_line
-from harness.learn.shapes import Change, LedgerEntry
 from harness.base.text import counted, fingerprint, is_plain_name
 from harness.guard import rule_book, rules
 from harness.learn import contexts
+from harness.learn.shapes import Change, LedgerEntry
 from harness.project import paragraphs
 from harness.project.messages import say
 from harness.project.paths import Project

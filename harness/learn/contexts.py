@@ -4,13 +4,12 @@ import os
 import shlex
 from collections.abc import Sequence
 
-from harness import hosts
 from harness.base import globs
 from harness.base.shapes import CallStep, UndoStep
-from harness.learn.shapes import Context, Shape
-from harness.guard.shapes import RuleKind
 from harness.base.text import is_plain_name
 from harness.guard import command_match
+from harness.guard.shapes import RuleKind
+from harness.learn.shapes import Context, Shape
 from harness.project.paths import Project
 from harness.session.folder import Session
 from harness.shell import argv
@@ -24,6 +23,7 @@ helm just kubectl make mvn npm pip pipx pnpm podman poetry prisma rails systemct
 _INTERPRETERS = ("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx", "ts-node")
 _GROUPS = ("run", "compose", "pip", "pr", "migrate", "db")  # words that still need the next one to mean something
 _VALUE_OPTIONS = ("-C", "--prefix", "--cwd", "--dir", "--filter", "-n", "--namespace", "-f", "--context", "-w")
+_MCP_PREFIX = "mcp__"  # in the steps of every host
 _VERBS: dict[RuleKind, str] = {"command": "run", "path": "edit", "tool": "use the tool"}
 
 
@@ -37,7 +37,7 @@ def of_call(session: Session, call: CallStep | UndoStep) -> list[Shape]:
         return _of_lookup(call["summary"])
     if not call["tool"]:
         return []
-    if hosts.is_mcp_tool(call["tool"]):
+    if call["tool"].startswith(_MCP_PREFIX):
         return [{"kind": "tool", "subject": call["tool"]}]
     return [{"kind": "other", "subject": call["tool"]}]
 
@@ -112,8 +112,8 @@ def _has_plain_characters(word: str) -> bool:
     return is_plain_name(f"x{word}")  # a name may not start with a dot or a dash, but these words may
 
 
-def shared(shapes: Sequence[Shape]) -> Context:
-    """Return one context for shapes of the same subject, with the flags that they all have."""
+def shared(shapes: Sequence[Shape]) -> Shape:
+    """Return one shape for those of the same subject, with the flags that they all have."""
     first = shapes[0]
     flags = set.intersection(*(set(shape.get("flags", ())) for shape in shapes))
     subject = " ".join([first["subject"], *sorted(flags)])

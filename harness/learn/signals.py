@@ -71,8 +71,14 @@ class Signals:
         ids = {signal["id"] for signal in signals}
         known = [cast(HashedShape, row) for row in jsonl.read(self._path("contexts.jsonl")) if _is_shape(row)]
         known += [each.shape for each in self._unsaved]
-        shapes = [shape for shape in known if shape["id"] in ids and shape["kind"] in SUBJECTS]
-        return contexts.shared(shapes) if shapes else None
+        shapes = [shape for shape in known if shape["id"] in ids]
+        if not shapes:
+            return None
+        shared = contexts.shared(shapes)
+        kind = shared["kind"]
+        if kind not in SUBJECTS:
+            return None
+        return {"kind": kind, "subject": shared["subject"]}
 
     def _path(self, name: str) -> str:
         return self._project.personal(f"learning/{name}")
