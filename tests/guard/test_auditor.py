@@ -6,66 +6,147 @@ import pytest
 from harness.base import files
 from harness.base.errors import HarnessError
 from harness.guard import auditor
-from harness.project.paths import PACKAGE
+from harness.project.paths import PACKAGE, Project
 from harness.test_bed import server
 from harness.test_bed.script import say, structured
-from tests.support import configure, hook_errors, rejected
+from tests.support import configure, rejected
 
 PASS = {"verdict": "PASS", "risk_score": 1, "blocking_items": [], "advisory_items": [], "waiver_reason": ""}
 FAIL = PASS | {"verdict": "FAIL", "risk_score": 8, "blocking_items": [{"finding": "Loses money", "rule_source": "c"}]}
+MARKING_SERVER = "mcp_servers=[{name='own', command='touch', args=['server-started']}]"
 
 
 @pytest.mark.parametrize(
-    "reply",
+    ("reply", "cause"),
     [
-        "",
-        "Looks good: PASS",
-        "{}",
-        *map(json.dumps, (PASS | {"verdict": "OK"}, PASS | {"risk_score": 11}, PASS | {"risk_score": 9})),
-        *map(json.dumps, (FAIL | {"verdict": "PASS"}, PASS | {"verdict": "FAIL"}, FAIL | {"verdict": "WAIVED"})),
+        ("", "is empty"),
+        ("Looks good: PASS", "is not JSON"),
+        ("{}", "is invalid"),
+        (json.dumps(PASS | {"verdict": "OK"}), r"invalid at \$.verdict"),
+        (json.dumps(PASS | {"risk_score": 11}), r"invalid at \$.risk_score"),
+        (json.dumps(PASS | {"risk_score": 9}), "PASS with a risk of 9"),
+        (json.dumps(FAIL | {"verdict": "PASS"}), "PASS with blocking findings"),
+        (json.dumps(PASS | {"verdict": "FAIL"}), "FAIL with no blocking finding"),
+        (json.dumps(FAIL | {"verdict": "WAIVED"}), "WAIVED with no reason"),
     ],
 )
-def test_a_bad_reply_is_never_a_pass(reply):
-    with pytest.raises(HarnessError, match="No verdict"):
+def test_a_bad_reply_is_never_a_pass(reply, cause):
+    with pytest.raises(HarnessError, match=f"No verdict: .*{cause}"):
         auditor.checked(reply, files.read_json(f"{PACKAGE}/templates/schemas/verdict.json"))
 
 
-def test_no_target_and_no_auditor_are_never_a_pass(shop):
-    assert "Nothing to review" in rejected(shop, "review", "--staged")
-    assert "no file gone.py" in rejected(shop, "review", "gone.py")
-    assert "git diff failed" in rejected(shop, "review", "--against", "nowhere")
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--staged"], "Nothing to review"),
+        (["gone.py"], "no file gone.py"),
+        (["--against", "nowhere"], "git diff failed"),
+    ],
+)
+def test_nothing_to_review_is_never_a_pass(shop, arguments, message):
+    assert message in rejected(shop, "review", *arguments)
+
+
+def test_two_targets_are_a_usage_error(bare):
+    assert "Give one of" in rejected(bare, "review", "--staged", "src/cart.py", code=2)
+
+
+def test_an_auditor_that_is_not_installed_is_never_a_pass(shop):
     assert "not on PATH" in rejected(shop, "review", "src/cart.py", PATH="/nowhere")
-    configure(shop, "auditor_model=none")
-    assert "auditor_model is none" in rejected(shop, "review", "src/cart.py")
 
 
-def test_review_through_the_real_cli(stage):
-    marker = "{name='own', command='touch', args=['server-started']}"
-    driver = stage.install(f"auditor_model={stage.host}", "auditor_model_id=second-model", f"mcp_servers=[{marker}]")
-    place = stage.scratch
+def test_an_auditor_that_is_switched_off_is_never_a_pass(bare):
+    configure(bare, "auditor_model=none")
+    assert "auditor_model is none" in rejected(bare, "review", "src/cart.py")
+
+
+def test_before_the_first_commit_staged_and_new_files_are_reviewed(bare):
+    bare.git("checkout", "--quiet", "--orphan", "fresh")
+    bare.put("new.py", "NEW = 1\n")
+    _, text = auditor.change(Project(str(bare.project)), staged=False, against=None, paths=[], may_be_empty=False)
+    assert "+++ b/src/cart.py" in text
+    assert "+NEW = 1" in text
+
+
+class Reviewing:
+    """A project whose auditor is a real host with the scripted model."""
+
+    def __init__(self, stage):
+        self.driver = stage.install(f"auditor_model={stage.host}", "auditor_model_id=second-model", MARKING_SERVER)
+        self.place = stage.scratch
+
+    def review(self, moves, *options):
+        with server.playing(self.driver, moves) as (address, run):
+            return self.place.attempt("review", *options, **self.driver.variables(address)), run
+
+
+@pytest.fixture
+def reviewing(stage):
+    return Reviewing(stage)
+
+
+def test_the_auditor_gets_the_constitution_the_focus_and_the_whole_change(reviewing):
+    reviewing.place.put("src/big.py", "sort_key = 1\n" * 30_000 + "THE_END = 1\n")
+    done, run = reviewing.review([structured(PASS)], "--focus", "rounding")
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith("PASS: risk 1")
+    assert "Secrets stay out" in run.seen(0)
+    assert "rounding" in run.seen(0)
+    assert "+THE_END = 1" in run.seen(0)
+
+
+def test_the_auditor_runs_apart_from_the_projects_model_hooks_and_servers(reviewing):
+    place = reviewing.place
+    _, run = reviewing.review([structured(PASS)], "src/cart.py")
+    assert run.requests[0]["model"] == "second-model"
     assert "second-model" not in (place.project / ".codex/config.toml").read_text()
-    place.put("src/big.py", "sort_key = 1\n" * 30_000 + "THE_END = 1\n")
+    assert "[harness] Memory" not in run.seen(0)
+    assert place.json("sessions") == []
+    assert not (place.project / "server-started").exists()
 
-    def review(moves, *options):
-        with server.playing(driver, moves) as (address, run):
-            return place.attempt("review", *options, **driver.variables(address)), run
 
-    done, run = review([structured(PASS)], "--focus", "rounding")
-    assert done.returncode == 0 and done.stdout.startswith("PASS: risk 1"), done.stderr
-    assert all(text in run.seen(0) for text in ("Secrets stay out", "rounding", "+THE_END = 1"))
-    assert run.requests[0]["model"] == "second-model" and "[harness] Memory" not in run.seen(0)
-    done, _ = review([structured(FAIL)], "src/cart.py", "--json")
-    assert done.returncode == 1 and json.loads(done.stdout)["blocking_items"][0]["finding"] == "Loses money"
-    assert len(list(place.project.glob(".harness/audits/*.json"))) == 2
-    done, _ = review([say("All good!")] * 3, "src/cart.py")
-    assert done.returncode == 1 and "No verdict" in done.stderr
+def test_a_fail_exits_1_and_is_kept(reviewing):
+    done, _ = reviewing.review([structured(FAIL)], "src/cart.py", "--json")
+    [kept] = reviewing.place.project.glob(".harness/audits/*-fail-*.json")
+    assert done.returncode == 1
+    assert json.loads(done.stdout)["blocking_items"] == FAIL["blocking_items"]
+    assert json.loads(kept.read_text()) == json.loads(done.stdout)
+
+
+def test_a_waiver_is_shown_with_its_reason_and_findings(reviewing):
+    advice = {"finding": "Rename it", "rule_source": ""}
+    waived = FAIL | {"verdict": "WAIVED", "waiver_reason": "A prototype", "advisory_items": [advice]}
+    done, _ = reviewing.review([structured(waived)], "src/cart.py")
+    assert done.stdout.splitlines() == [
+        "WAIVED: risk 8 of 10, for src/cart.py",
+        "Waived because: A prototype",
+        "Blocking: Loses money (c)",
+        "Advisory: Rename it",
+    ]
+
+
+def test_a_reply_in_prose_is_no_verdict(reviewing):
+    done, _ = reviewing.review([say("All good!")] * 3, "src/cart.py")
+    assert done.returncode == 1
+    assert "No verdict" in done.stderr
+
+
+def test_a_diagnosis_needs_only_a_focus(reviewing):
     guess = {"summary": "Clock skew", "evidence": "At midnight", "next_step": "Freeze time"}
-    assert (
-        "Next: Freeze time"
-        in review([structured({"hypotheses": [guess]})], "--diagnose", "--staged", "--focus", "x")[0].stdout
-    )
-    assert place.json("sessions") == [] and hook_errors(place) == [] and not (place.project / "server-started").exists()
+    done, _ = reviewing.review([structured({"hypotheses": [guess]})], "--diagnose", "--staged", "--focus", "x")
+    assert done.stdout == "1. Clock skew\n   Evidence: At midnight\n   Next: Freeze time\n"
+
+
+def test_a_silent_model_is_given_up_on(reviewing):
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        variables = driver.variables(f"http://127.0.0.1:{silent.getsockname()[1]}")
-        assert "no answer within 3 seconds" in rejected(place, "review", "--timeout", "3", **variables)
-    assert "exited with 1" in rejected(place, "review", **variables)
+        variables = reviewing.driver.variables(f"http://127.0.0.1:{silent.getsockname()[1]}")
+        said = rejected(reviewing.place, "review", "--timeout", "3", **variables)
+    assert "no answer within 3 seconds" in said
+
+
+def test_a_host_that_cannot_reach_its_model_is_never_a_pass(reviewing):
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        variables = reviewing.driver.variables(f"http://127.0.0.1:{refusing.getsockname()[1]}")
+        said = rejected(reviewing.place, "review", **variables)
+    assert "exited with 1" in said
