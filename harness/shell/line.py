@@ -19,15 +19,31 @@ _WRAPPERS = {
 }
 _DEEPEST = 8
 # These bound the work on a line that no person would type, which otherwise grows faster than the line.
-_MOST_REREAD = 2000  # characters of one nested script
+_SPARE_CHARACTERS = 4000
 _WHOLE_LAYERS = 64
 _LAYER_WORDS = 64
 _MOST_BLANKED = 300
 
 
+class _Allowance:
+    """How much of a line may be read again as scripts. In `eval $(eval $(…))`, each level holds all those below it."""
+
+    def __init__(self, line: str) -> None:
+        self._characters = _DEEPEST * len(line) + _SPARE_CHARACTERS
+
+    def spend_on(self, script: str) -> bool:
+        """Tell whether the script may be read. One without a substitution cannot multiply, so it always may."""
+        if "$(" not in script and "`" not in script:
+            return True
+        if len(script) > self._characters:
+            return False
+        self._characters -= len(script)
+        return True
+
+
 def commands_of(line: str, folder: str, depth: int = 0) -> list[Command]:
     """Return the line's commands in the order in which they run."""
-    return _commands_of(line, folder, depth, {})
+    return _commands_of(line, folder, depth, _Allowance(line))
 
 
 def without_contents(line: str) -> str:
@@ -39,7 +55,7 @@ def without_contents(line: str) -> str:
     return line
 
 
-def _commands_of(line: str, folder: str, depth: int, readings: dict[str, int]) -> list[Command]:
+def _commands_of(line: str, folder: str, depth: int, allowance: _Allowance) -> list[Command]:
     found: list[Command] = []
     folders: dict[tuple[int, ...], str] = {(): folder}
     for command in Parser(line).commands:
@@ -51,7 +67,7 @@ def _commands_of(line: str, folder: str, depth: int, readings: dict[str, int]) -
             destinations = operands(command.words) or ["~"]
             folders[command.scope] = resolve(command.folder, destinations[0])
         if depth < _DEEPEST:
-            found += _open_script(command, depth, readings)
+            found += _open_script(command, depth, allowance)
         if command.words or command.writes or command.wrapped:
             found.append(command)
     return found
@@ -64,17 +80,12 @@ def _folder_in(scope: tuple[int, ...], folders: dict[tuple[int, ...], str]) -> s
     return folders[scope]
 
 
-def _open_script(command: Command, depth: int, readings: dict[str, int]) -> list[Command]:
+def _open_script(command: Command, depth: int, allowance: _Allowance) -> list[Command]:
     """Return the commands of the script that this command runs, and make it their wrapper."""
     script = _script(command)
-    if not script:
+    if not script or not allowance.spend_on(script):
         return []
-    if depth > 0:  # in `eval $(eval $(…))`, each level holds all those below it
-        already_read = readings.get(script, 0)
-        if already_read > _MOST_REREAD:
-            return []
-        readings[script] = already_read + len(script)
-    inner_commands = _commands_of(script, command.folder, depth + 1, readings)
+    inner_commands = _commands_of(script, command.folder, depth + 1, allowance)
     for inner in inner_commands:
         inner.variables = command.variables | inner.variables
     command.wrapped.append(command.words)

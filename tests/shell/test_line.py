@@ -86,7 +86,12 @@ def test_a_long_echo_takes_linear_time():
 
 
 def test_nested_evals_do_not_multiply_without_bound():
-    assert len(parse("eval $(" * 20 + "tool" + ")" * 20)) < 20_000
+    assert len(parse("eval $(" * 20 + "tool" + ")" * 20)) < 2000
+
+
+def test_a_script_after_nested_evals_is_still_opened():
+    commands = parse("eval $(" * 20 + ")" * 20 + "; sh -c tool")
+    assert "tool" in [command.program for command in commands]
 
 
 @settings(max_examples=25)
