@@ -114,11 +114,11 @@ def hook_commands(place):
 
 def json_keys(place):
     """Run every command that prints JSON, and return the key paths of each."""
-    newest = {entry["kind"]: entry["id"] for entry in place.json("recall")}
+    manifest = place.json("recall")
     entry = {"timestamp": "2020-01-01T00:00:00Z", "domain": "tasks", "operation": "list", "result": {"success": True}}
     values = {
-        "decision": newest["decision"],
-        "snapshot": newest["session-snapshot"],
+        "decision": next(each["id"] for each in manifest if each.get("supersedes")),
+        "snapshot": next(each["id"] for each in manifest if each.get("open_problems") and each["decisions"]),
         "transcript": transcript(place, KEPT["claude"]),
         "entries": place.put("../entries.jsonl", json.dumps(entry)),
     }
