@@ -8,6 +8,7 @@ from pathlib import Path
 
 from harness import hosts
 from harness.base.shapes import Json
+from harness.hosts.shapes import EventName
 from harness.test_bed import server
 from harness.test_bed.scratch import Scratch
 from harness.test_bed.script import Move, Run
@@ -72,13 +73,13 @@ class Driver(ABC):
 
     # These two know the form of hooks file that hosts share. A host that differs overrides them.
 
-    def hook_command(self, event: str) -> list[str]:
+    def hook_command(self, event: EventName) -> list[str]:
         """Return what the host runs for the hook that was last registered for the event."""
         registered = json.loads((self.scratch.project / self.hooks_file).read_text())["hooks"]
         group = registered[self.facts.EVENT_TITLES[event]][-1]
         return [self.hook_shell, "-c", group["hooks"][0]["command"]]
 
-    def put_foreign_hook(self, event: str, command: str) -> None:
+    def put_foreign_hook(self, event: EventName, command: str) -> None:
         """Write a hooks file as another tool would, with this one hook in it."""
         group = {"hooks": [{"type": "command", "command": command}]}
         self.scratch.put(self.hooks_file, json.dumps({"hooks": {self.facts.EVENT_TITLES[event]: [group]}}))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from harness import hosts
 from harness.base.shapes import Json
+from harness.hosts.shapes import EventName
 from harness.test_bed import transcripts
 from harness.test_bed.bench.timing import Job
 from harness.test_bed.builder import Builder, new_id
@@ -17,7 +18,7 @@ from harness.test_bed.stage import DRIVERS
 
 @dataclass(frozen=True)
 class Hook:
-    event: str
+    event: EventName
     target: float | None  # in multiples of the floor
     next_payload: Callable[[Builder], Json]
     remark: str = ""
