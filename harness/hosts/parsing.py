@@ -55,9 +55,11 @@ def tagged(text: str, tag: str) -> str:
 
 
 def fill_in(saved: Json, blank: _Shape) -> _Shape:
-    """Give `saved` the value of `blank` for each key that it lacks, and return it with that shape."""
+    """Give `saved` the value of `blank` wherever its own is missing or damaged, and return it with that shape."""
     for key, value in blank.items():
-        saved.setdefault(key, value)
+        is_damaged = value is not None and type(saved.get(key)) is not type(value)
+        if key not in saved or is_damaged:
+            saved[key] = value
     return saved  # type: ignore[return-value]
 
 

@@ -1,0 +1,24 @@
+import pytest
+
+from harness.hosts import skill_paths
+
+
+@pytest.mark.parametrize(
+    ("path", "skill"),
+    [
+        ("/p/.claude/skills/ship/SKILL.md", "ship"),
+        ("/p/.agents/skills/ship/docs/a.md", "ship"),
+        ("/h/.codex/skills/.system/ship/SKILL.md", "ship"),
+        ("/h/.claude/plugins/cache/market/pack/1.0/skills/ship/SKILL.md", "pack:ship"),
+        ("/h/.claude/plugins/pack/skills/ship/SKILL.md", "pack:ship"),
+        ("/p/src/skills/ship/SKILL.md", ""),
+        ("/p/.claude/skills/README.md", ""),
+    ],
+)
+def test_the_skill_that_holds_a_file(path, skill):
+    assert skill_paths.skill_at(path)[0] == skill
+
+
+@pytest.mark.parametrize(("name", "is_one"), [("pack:发布", True), ("a:b:c", False), ("../a", False), ("", False)])
+def test_a_skills_name(name, is_one):
+    assert skill_paths.is_skill_name(name) is is_one
