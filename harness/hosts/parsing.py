@@ -71,8 +71,8 @@ def complete_call(saved: Json, shell_tool: str) -> None:
 
 def update_facts(state: ParserState, revealed: Revealed) -> list[Step]:
     """Take in what a row says of its session. Return a session step if any of it is new."""
-    stated: Revealed = {name: value for name, value in revealed.items() if value not in ("", None)}  # type: ignore[assignment]
-    facts = state["facts"] | stated
+    stated = {name: value for name, value in revealed.items() if value not in ("", None)}
+    facts = fill_in(stated, state["facts"])
     if facts == state["facts"]:
         return []
     state["facts"] = facts
