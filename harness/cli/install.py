@@ -18,7 +18,6 @@ from harness.install.shapes import Action
 from harness.project.paths import Project, user_path
 from harness.project.shapes import Slots
 
-_EVERY_HOST = "both"
 _IMPORT_SECONDS = 90 * clock.DAY
 
 
@@ -76,7 +75,7 @@ def _ask_for_slots(project: Project, given: Json) -> Json:
         suggested, _ = constitution.first_values(project.root)
         answers["project_name"] = click.prompt("Project name", suggested["project_name"])
     if "hosts" not in given:
-        answer = click.prompt("Hosts", _EVERY_HOST, type=click.Choice([_EVERY_HOST, *hosts.NAMES]))
+        answer = click.prompt("Hosts", hosts.EVERY, type=click.Choice([hosts.EVERY, *hosts.NAMES]))
         answers["hosts"] = [answer] if answer in hosts.NAMES else list(hosts.NAMES)
     question = "Add the context7 MCP server (library docs; it reaches the network)?"
     if "mcp_servers" not in given and click.confirm(question, default=True):
@@ -127,7 +126,7 @@ def _hint_at_path() -> None:
 
 
 def _offer_import(project: Project, slots: Slots, *, asks: bool) -> None:
-    from harness.cli import measuring
+    from harness.cli import importing
     from harness.insight import history
 
     if files.names(project.personal("state/sessions")):
@@ -139,4 +138,4 @@ def _offer_import(project: Project, slots: Slots, *, asks: bool) -> None:
     if not asks:
         echo(f"{offer} `harness import` brings them in.")
     elif click.confirm(f"{offer} Import them?", default=True):
-        measuring.fold_in(project, slots, transcripts, as_json=False)
+        importing.fold_in(project, slots, transcripts, as_json=False)

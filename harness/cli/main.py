@@ -14,7 +14,12 @@ from harness.base.text import printable
 
 # By subject. A command's module is imported only when it runs, so `recall` does not pay for the web server.
 SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Set up": {"setup": ("init", "slots", "doctor", "test-bed", "pause", "resume", "uninstall", "completion")},
+    "Set up": {
+        "install": ("init", "uninstall"),
+        "doctor": ("doctor",),
+        "test_bed": ("test-bed",),
+        "setup": ("slots", "pause", "resume", "completion"),
+    },
     "Memory": {"memory": ("remember", "recall", "forget", "handoff", "archive")},
     "Sessions": {
         "status": ("status", "scratchpad"),

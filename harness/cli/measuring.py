@@ -5,7 +5,6 @@ import click
 from harness import api
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
-from harness.cli.importing import fold_in as fold_in  # `init` calls it by this name
 from harness.insight import pass_rates
 
 

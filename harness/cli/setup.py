@@ -6,15 +6,9 @@ from harness.base import files
 from harness.base.errors import UsageError
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
-from harness.cli.doctor import doctor_command
-from harness.cli.install import init, uninstall
-from harness.cli.test_bed import test_bed
 from harness.project import slot_block
 from harness.project import slots as slot_values
 from harness.project.rendering import toml_value
-
-# The command table looks here for all of these.
-__all__ = ["completion", "doctor_command", "init", "pause", "resume", "slots", "test_bed", "uninstall"]
 
 
 @click.command(epilog=example("slots"))

@@ -1,6 +1,6 @@
 """Earlier names in `harness.cli`."""
 
-from harness.cli import audit, budget, grades, importing, serve, status
+from harness.cli import audit, budget, doctor, grades, importing, install, serve, status, test_bed
 
 MOVED: dict[str, str] = {}
 NAMES: dict[str, dict[str, object]] = {
@@ -9,6 +9,12 @@ NAMES: dict[str, dict[str, object]] = {
         "fold_in": importing.fold_in,
         "grade": grades.grade,
         "serve": serve.serve,
+    },
+    "harness.cli.setup": {
+        "init": install.init,
+        "uninstall": install.uninstall,
+        "doctor_command": doctor.doctor_command,
+        "test_bed": test_bed.test_bed,
     },
     "harness.cli.sessions": {
         "status": status.status,

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from harness.hosts import protocol
 
 NAMES = ("claude", "codex")
+EVERY = "both"  # what a person answers to mean all of them
 STATUS_LINE_HOST = "claude"  # the one that runs a command for its status line
 
 

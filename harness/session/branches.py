@@ -89,7 +89,8 @@ def adopt_foreign_copy(project: Project) -> None:
         "details": text[:15_000],
         "source": "legacy-scratchpad",
     }
-    entry = entries.make(entries.SNAPSHOT, fields, ts=clock.stamp(files.modified(_copy(project))), seed=text)
+    written = clock.stamp(files.modified(_copy(project)))
+    entry = entries.complete(entries.make(entries.SNAPSHOT, fields, ts=written, seed=text))
     _, snapshots_file = places.recall_files(project)
     if entry["id"].encode() not in files.read_bytes(snapshots_file):
         writer.save_personal(project, [entry], HOOK_PATIENCE)

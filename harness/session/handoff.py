@@ -5,7 +5,7 @@ from harness.memory import entries, store, writer
 from harness.memory.shapes import Settled, Snapshot, TouchedFile
 from harness.project import git, inbox
 from harness.project.paths import Project
-from harness.project.shapes import Slots
+from harness.project.shapes import Slots, SnapshotParcel
 from harness.session import notes, snapshots
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
@@ -60,5 +60,5 @@ def _tell_session(session: Session, told: Handoff) -> None:
         sections["blockers"] = told["problems"]
     notes.write(session, sections)
     now = clock.now()
-    parcel = {"session": session.id, "ts": now}
+    parcel: SnapshotParcel = {"session": session.id, "ts": now}
     inbox.write_or_leave(session.project, lambda: session.mark_snapshot(now), "snapshot", parcel)

@@ -6,6 +6,7 @@ from harness.base import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.project.shapes import NotesParcel
     from harness.session.folder import Session
     from harness.session.shapes import Notes, Sections
 
@@ -22,7 +23,7 @@ def write(session: Session, sections: Sections) -> None:
     notes: Notes = {}
     for name, lines in sections.items():
         notes[name] = {"ts": now, "lines": [redacted_line(line, _LINE_LIMIT) for line in lines]}
-    parcel = {"session": session.id, "notes": notes}
+    parcel: NotesParcel = {"session": session.id, "notes": notes}
     inbox.write_or_leave(session.project, lambda: session.add_notes(notes, COMMAND_PATIENCE), "notes", parcel)
 
 

@@ -15,15 +15,16 @@ def test_import_takes_this_projects_transcripts_once(bare, host):
     earlier(bare, host, "foreign", bare.folder / "seed shop 2", 3)
     assert "1 earlier session" in bare.harness("init", "--yes")
     assert bare.json("import")["snapshots"] == 1
-    (session,), (snapshot,) = bare.json("sessions"), bare.json("recall")
-    assert (session["objective"], session["calls"], snapshot["ts"][:10]) == (
-        "Build ledger",
-        1,
-        clock.ago(3 * clock.DAY)[:10],
-    )
-    assert snapshot["files_touched"][0]["path"] == "src/a.py" and bare.json("audit")[0]["outcome"] == "ok"
+    (session,) = bare.json("sessions")
+    (snapshot,) = bare.json("recall")
+    assert session["objective"] == "Build ledger"
+    assert session["calls"] == 1
+    assert snapshot["ts"][:10] == clock.ago(3 * clock.DAY)[:10]
+    assert snapshot["files_touched"][0]["path"] == "src/a.py"
+    assert bare.json("audit")[0]["outcome"] == "ok"
     before = tree(bare.project)
-    assert bare.json("import")["unchanged"] == 1 and tree(bare.project) == before
+    assert bare.json("import")["unchanged"] == 1
+    assert tree(bare.project) == before
     assert "3 days ago" in Agent(bare).start()
     assert "not a Claude Code or Codex transcript" in rejected(bare, "import", "constitution.md")
 
