@@ -13,44 +13,68 @@ Act = Literal[
 ]
 
 
-class SessionStep(TypedDict):
+PromptOrigin = Literal["typed", "queued", "command", "refusal", "answer"]
+"""`queued` was typed while the agent worked, `refusal` with a refused call, and `answer` into a question tool."""
+
+Label = Literal["title", "name", "recap", "plan"]
+"""The host's title, a name that the person gave the session, the host's recap, or a plan that the agent proposed."""
+
+
+class Check(TypedDict):
+    """One run of tests, a build, a type check or a linter."""
+
+    words: list[str]
+    folder: str
+    passed: bool | None  # None if it has not ended, did not run, or nothing tells
+
+
+class Message(TypedDict):
+    kind: Literal["commit", "pr"]
+    text: str  # whole, with its title on the first line
+
+
+class _Happening(TypedDict):
+    ts: str
+    inherited: bool  # a fork's copy of its parent's history: it tells where the work stands, and counts for nothing
+
+
+class SessionStep(_Happening):
     """All that the rows so far have revealed of the session. What is unknown is empty."""
 
     kind: Literal["session"]
-    ts: str
     session: str
     cwd: str
     branch: str
     headless: bool | None
     subagent: bool
+    parent: str  # the session that it was forked from
+    version: str  # the host's
     model: str
     window: int | None
 
 
-class PromptStep(TypedDict):
+class PromptStep(_Happening):
     kind: Literal["prompt"]
-    ts: str
     text: str
     chars: int  # before redaction
+    origin: PromptOrigin
 
 
-class ReplyStep(TypedDict):
+class ReplyStep(_Happening):
     kind: Literal["reply"]
-    ts: str
     text: str
     chars: int
+    final: bool  # False if the host shows that the turn goes on
 
 
-class NudgeStep(TypedDict):
+class NudgeStep(_Happening):
     """Our own request at the end of a turn. What the agent says to it is not the turn's answer."""
 
     kind: Literal["nudge"]
-    ts: str
 
 
-class CallStep(TypedDict):
+class CallStep(_Happening):
     kind: Literal["call"]
-    ts: str
     id: str
     agent: str | None  # the subagent that made it
     tool: str  # the host's name for it, to show
@@ -72,52 +96,71 @@ class CallStep(TypedDict):
     failing: bool  # so the output had to tell
     unmatched: bool  # its id is not the one that the hook saw
     digest: str  # equal for two calls with the same input
+    escalated: bool  # it asked to run outside the sandbox
+    again: bool  # it was given before with no outcome, as a launch in the background
+    checks: list[Check]
+    pull_request: str  # the URL of one that it opened
+    # These three are for history, and stay out of the audit log.
+    errors: list[str]  # up to five lines
+    messages: list[Message]
+    defines: list[str]  # the names that an edit defines
 
 
-class PlanStep(TypedDict):
+class PlanStep(_Happening):
     kind: Literal["plan"]
-    ts: str
     items: dict[str, list[str]]  # item id to [text, status]; an empty text keeps the earlier one
     replace: bool
 
 
-class SkillStep(TypedDict):
+class SkillStep(_Happening):
     kind: Literal["skill"]
-    ts: str
     skill: str
     folder: str
 
 
-class DocStep(TypedDict):
+class DocStep(_Happening):
     kind: Literal["doc"]
-    ts: str
     skill: str
     doc: str
 
 
-class TokensStep(TypedDict):
+class TokensStep(_Happening):
     kind: Literal["tokens"]
-    ts: str
     used: int | None  # the size of the context from here on; None if this only corrects `spent`
     spent: int  # what this request adds to the session's total
+    input: int  # this and the next two add up to `spent`
+    cache: int
+    output: int
+    agent: str | None  # the subagent that spent them
     model: str
     window: int | None
     fresh: bool  # the count that the host gave right after compacting
 
 
-class CompactionStep(TypedDict):
+class CompactionStep(_Happening):
     kind: Literal["compaction"]
-    ts: str
     used: int | None
     before: int | None
     auto: bool
 
 
-class UndoStep(TypedDict):
+class LabelStep(_Happening):
+    kind: Literal["label"]
+    label: Label
+    text: str
+
+
+class RewindStep(_Happening):
+    """The last so many prompts, and all that followed them, are no longer in the conversation."""
+
+    kind: Literal["rewind"]
+    prompts: int
+
+
+class UndoStep(_Happening):
     """The person put these files back as they were before the agent's turn."""
 
     kind: Literal["undo"]
-    ts: str
     edits: list[str]
 
 
@@ -132,6 +175,8 @@ Step = (
     | DocStep
     | TokensStep
     | CompactionStep
+    | LabelStep
+    | RewindStep
     | UndoStep
 )
 """One host-neutral thing that happened. Its text is whole and redacted. `harness.base.steps` makes and loads them."""

@@ -10,10 +10,14 @@ if TYPE_CHECKING:
         CallStep,
         CompactionStep,
         DocStep,
+        Label,
+        LabelStep,
         NudgeStep,
         PlanStep,
+        PromptOrigin,
         PromptStep,
         ReplyStep,
+        RewindStep,
         SessionStep,
         SkillStep,
         Step,
@@ -23,38 +27,43 @@ if TYPE_CHECKING:
 
 # Release 0.1 reads these without a default.
 _ALWAYS_STORED = ("kind", "ts", "tool", "summary", "acts", "outcome", "text", "items", "used")
+_NEVER_STORED = ("errors", "messages", "defines")
 
 
 def session() -> SessionStep:
     return {
         "kind": "session",
         "ts": "",
+        "inherited": False,
         "session": "",
         "cwd": "",
         "branch": "",
         "headless": None,
         "subagent": False,
+        "parent": "",
+        "version": "",
         "model": "",
         "window": None,
     }
 
 
-def prompt(text: str = "", chars: int = 0) -> PromptStep:
-    return {"kind": "prompt", "ts": "", "text": text, "chars": chars}
+def prompt(text: str = "", chars: int = 0, origin: PromptOrigin = "typed") -> PromptStep:
+    return {"kind": "prompt", "ts": "", "inherited": False, "text": text, "chars": chars, "origin": origin}
 
 
-def reply(text: str = "", chars: int = 0) -> ReplyStep:
-    return {"kind": "reply", "ts": "", "text": text, "chars": chars}
+def reply(text: str = "", chars: int = 0, *, final: bool = True) -> ReplyStep:
+    return {"kind": "reply", "ts": "", "inherited": False, "text": text, "chars": chars, "final": final}
 
 
 def nudge() -> NudgeStep:
-    return {"kind": "nudge", "ts": ""}
+    return {"kind": "nudge", "ts": "", "inherited": False}
 
 
 def call(tool: str = "", summary: str = "") -> CallStep:
     return {
         "kind": "call",
         "ts": "",
+        "inherited": False,
         "id": "",
         "agent": None,
         "tool": tool,
@@ -76,31 +85,59 @@ def call(tool: str = "", summary: str = "") -> CallStep:
         "failing": False,
         "unmatched": False,
         "digest": "",
+        "escalated": False,
+        "again": False,
+        "checks": [],
+        "pull_request": "",
+        "errors": [],
+        "messages": [],
+        "defines": [],
     }
 
 
 def plan(items: dict[str, list[str]] | None = None, *, replace: bool = False) -> PlanStep:
-    return {"kind": "plan", "ts": "", "items": items or {}, "replace": replace}
+    return {"kind": "plan", "ts": "", "inherited": False, "items": items or {}, "replace": replace}
 
 
 def skill(name: str = "", folder: str = "") -> SkillStep:
-    return {"kind": "skill", "ts": "", "skill": name, "folder": folder}
+    return {"kind": "skill", "ts": "", "inherited": False, "skill": name, "folder": folder}
 
 
 def doc(skill_name: str = "", name: str = "") -> DocStep:
-    return {"kind": "doc", "ts": "", "skill": skill_name, "doc": name}
+    return {"kind": "doc", "ts": "", "inherited": False, "skill": skill_name, "doc": name}
 
 
 def tokens(used: int | None = None, spent: int = 0) -> TokensStep:
-    return {"kind": "tokens", "ts": "", "used": used, "spent": spent, "model": "", "window": None, "fresh": False}
+    return {
+        "kind": "tokens",
+        "ts": "",
+        "inherited": False,
+        "used": used,
+        "spent": spent,
+        "input": 0,
+        "cache": 0,
+        "output": 0,
+        "agent": None,
+        "model": "",
+        "window": None,
+        "fresh": False,
+    }
 
 
 def compaction(before: int | None = None, used: int | None = None, *, auto: bool = False) -> CompactionStep:
-    return {"kind": "compaction", "ts": "", "used": used, "before": before, "auto": auto}
+    return {"kind": "compaction", "ts": "", "inherited": False, "used": used, "before": before, "auto": auto}
+
+
+def label(name: Label = "title", text: str = "") -> LabelStep:
+    return {"kind": "label", "ts": "", "inherited": False, "label": name, "text": text}
+
+
+def rewind(prompts: int = 0) -> RewindStep:
+    return {"kind": "rewind", "ts": "", "inherited": False, "prompts": prompts}
 
 
 def undo(edits: list[str] | None = None) -> UndoStep:
-    return {"kind": "undo", "ts": "", "edits": edits or []}
+    return {"kind": "undo", "ts": "", "inherited": False, "edits": edits or []}
 
 
 _MAKERS: tuple[Callable[[], Step], ...] = (
@@ -114,6 +151,8 @@ _MAKERS: tuple[Callable[[], Step], ...] = (
     doc,
     tokens,
     compaction,
+    label,
+    rewind,
     undo,
 )
 _BLANK_OF = {make()["kind"]: make for make in _MAKERS}
@@ -129,6 +168,7 @@ def loaded(row: Mapping[str, object]) -> Step | None:
 
 
 def stored(step: Step) -> dict[str, object]:
-    """Return the step without the keys that `loaded` fills in."""
+    """Return the step without the keys that `loaded` fills in, and without the text that only history keeps."""
     blank: Mapping[str, object] = _BLANK_OF[step["kind"]]()
-    return {key: value for key, value in step.items() if key in _ALWAYS_STORED or value != blank.get(key)}
+    kept = ((key, value) for key, value in step.items() if key not in _NEVER_STORED)
+    return {key: value for key, value in kept if key in _ALWAYS_STORED or value != blank.get(key)}

@@ -113,6 +113,8 @@ def _was_logged(session: Session, call_id: str) -> bool:
 
 
 def _is_worth_logging(step: Step) -> bool:
+    if step["inherited"]:
+        return False
     if step["kind"] == "tokens":
         return bool(step["used"])
     if step["kind"] == "plan":

@@ -7,11 +7,13 @@ from harness.base.shapes import (
     CompactionStep,
     DocStep,
     Json,
+    LabelStep,
     NudgeStep,
     Outcome,
     PlanStep,
     PromptStep,
     ReplyStep,
+    RewindStep,
     SessionStep,
     SkillStep,
     TokensStep,
@@ -71,7 +73,11 @@ class Tokens(TypedDict):
     used: int | None
     previous: int | None
     survived: int  # the largest context after which the host did not compact
+    version: str  # the host's
     spent: int
+    spent_input: int
+    spent_cache: int
+    spent_output: int
     chars: int
     turn_starts: list[int]
     compactions: int
@@ -172,6 +178,8 @@ LoggedStep = (
     | DocStep
     | TokensStep
     | CompactionStep
+    | LabelStep
+    | RewindStep
     | UndoStep
 )
 

@@ -37,7 +37,7 @@ def log_undone(session: Session) -> bool:
     befores = _befores(session)
     undone = [path for path, content in _changed(session, befores).items() if _content(path) == content]
     if undone:
-        audit.log_steps(session, [{"kind": "undo", "ts": clock.now(), "edits": undone}])
+        audit.log_steps(session, [{"kind": "undo", "ts": clock.now(), "inherited": False, "edits": undone}])
     for flag in session.flags(_FLAG):
         session.release(flag)
     return bool(undone)
