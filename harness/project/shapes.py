@@ -83,7 +83,7 @@ class SnapshotParcel(TypedDict):
 
 class NotesParcel(TypedDict):
     session: str
-    notes: Mapping[str, object]
+    notes: object  # by section
 
 
 ParcelKind = Literal["entries", "log", "claim", "snapshot", "notes"]
