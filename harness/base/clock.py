@@ -24,6 +24,13 @@ def ago(seconds: float) -> str:
     return stamp(time.time() - seconds)
 
 
+def since(text: str) -> str:
+    """Return the time that WHEN names: a span such as `7d` or `2 weeks`, or a date such as `yesterday`."""
+    from harness.base import when
+
+    return stamp(when.start_of(text, time.time()))
+
+
 def to_seconds(moment: object) -> float | None:
     """Return seconds since 1970, or None if it is not a time. A time with no offset is taken as UTC."""
     from datetime import UTC, datetime

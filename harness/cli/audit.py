@@ -16,14 +16,14 @@ _HEADINGS = ("Time (UTC)", "Session", "Tool", "Decision", "Outcome", "Summary")
 
 @click.command(epilog=example("audit --since 24h --failed"))
 @session_option
-@click.option("--since", metavar="WINDOW", help="Such as 30m, 24h or 7d.")
+@click.option("--since", metavar="WHEN", help="Such as 30m, 7d, yesterday or 2026-12-01.")
 @click.option("--tool", metavar="NAME", help="Just this tool's calls.")
 @click.option("--failed", is_flag=True, help="Just calls that failed, were denied or were refused.")
 @json_option
 def audit(session_id: str | None, since: str | None, tool: str | None, failed: bool, as_json: bool) -> None:
     """List tool calls with our decision and their outcome."""
     project = common.project()
-    cutoff = clock.ago(clock.window_seconds(since)) if since else ""
+    cutoff = clock.since(since) if since else ""
     sessions = [api.find_session(project, session_id)] if session_id else all_sessions(project)
     calls = [call for call in _calls_in_order(sessions) if _matches(call, cutoff, tool, failed)]
     if as_json:

@@ -1,8 +1,10 @@
 """The command that brings in earlier transcripts."""
 
+import time
+
 import click
 
-from harness.base import clock
+from harness.base import when
 from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
@@ -14,7 +16,7 @@ from harness.project.shapes import Slots
 @click.command("import", epilog=example("import --since 30d"))
 @click.argument("paths", metavar="[FILE]...", nargs=-1, type=common.EXISTING_FILE)
 @click.option(
-    "--since", default="90d", show_default=True, metavar="WINDOW", help="How far back to look in the hosts' folders."
+    "--since", default="90d", show_default=True, metavar="WHEN", help="How far back to look: a span or a date."
 )
 @json_option
 def import_command(paths: tuple[str, ...], since: str, as_json: bool) -> None:
@@ -22,7 +24,8 @@ def import_command(paths: tuple[str, ...], since: str, as_json: bool) -> None:
     from harness.insight import history
 
     project = common.project()
-    seconds = clock.window_seconds(since)
+    now = time.time()
+    seconds = now - when.start_of(since, now)
     transcripts = list(paths) or history.transcripts_of(project, seconds)
     fold_in(project, slots.current(project), transcripts, as_json=as_json)
 

@@ -26,7 +26,7 @@ def log(skill: str, phase: str, status: str, message: str, duration_ms: int | No
 
 @click.command("pass-rate", epilog=example("pass-rate tdd --window 24h"))
 @click.argument("skill", required=False)
-@click.option("--window", default=pass_rates.DEFAULT_WINDOW, show_default=True, help="Such as 30m, 1h30m or 1.5d.")
+@click.option("--window", default=pass_rates.DEFAULT_WINDOW, show_default=True, help="Such as 1h30m, 7d or a date.")
 @json_option
 def pass_rate(skill: str | None, window: str, as_json: bool) -> None:
     """Show how often a skill, or each skill, passes."""

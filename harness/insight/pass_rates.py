@@ -5,7 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from harness.base import clock, files, jsonl
+from harness.base import clock, files, jsonl, when
 from harness.base.redact import redacted_line
 from harness.base.shapes import Json
 from harness.insight.scoring import rounded_share
@@ -45,7 +45,7 @@ def log(
 
 def by_skill(project: Project, window: str) -> dict[str, PassRate]:
     """Return the rate of each skill that logged an outcome within the window, by name."""
-    cutoff = time.time() - clock.window_seconds(window)
+    cutoff = when.start_of(window, time.time())
     counts: dict[str, Counter[Status]] = defaultdict(Counter)
     for row in _logged_rows(project):
         moment = clock.to_seconds(row.get("timestamp"))
