@@ -140,7 +140,7 @@ def test_a_diagnosis_needs_only_a_focus(reviewing):
 def test_a_silent_model_is_given_up_on(reviewing):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         variables = reviewing.driver.variables(f"http://127.0.0.1:{silent.getsockname()[1]}")
-        said = rejected(reviewing.place, "review", "--timeout", "3", **variables)
+        said = rejected(reviewing.place, "review", "src/cart.py", "--timeout", "3", **variables)
     assert "no answer within 3 seconds" in said
 
 
@@ -148,5 +148,5 @@ def test_a_host_that_cannot_reach_its_model_is_never_a_pass(reviewing):
     with socket.socket() as refusing:
         refusing.bind(("127.0.0.1", 0))
         variables = reviewing.driver.variables(f"http://127.0.0.1:{refusing.getsockname()[1]}")
-        said = rejected(reviewing.place, "review", **variables)
+        said = rejected(reviewing.place, "review", "src/cart.py", **variables)
     assert "exited with 1" in said
