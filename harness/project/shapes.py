@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, NotRequired, TypedDict
 
-Part = Literal["scratchpad", "manifest", "snapshots", "budget", "hints", "audit", "gate", "rules", "learn"]
+Part = Literal["scratchpad", "manifest", "snapshots", "budget", "hints", "audit", "gate", "rules", "learn", "history"]
 """What the slot `disable` can switch off."""
 
 
@@ -29,10 +29,16 @@ class Reviewer(TypedDict):
     focus: str
 
 
+class RecallCaps(TypedDict, total=False):
+    body: int
+    search: int
+
+
 class Slots(TypedDict):
     project_name: str
     hosts: list[str]
     archive_after_days: int
+    recall_caps: RecallCaps
     scratchpad_mode: Literal["auto", "enforce"]
     disable: list[Part]
     mcp_servers: list[str | Server]

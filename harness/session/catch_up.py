@@ -1,4 +1,4 @@
-"""Bringing a session's fold and audit log up to the end of its transcript."""
+"""Bringing a session's fold, audit log and history up to the end of its transcript."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import time
 
 from harness.base import files
 from harness.base.errors import HarnessError
+from harness.history import recording
 from harness.project import health
 from harness.session import audit, fold
 
@@ -15,10 +16,12 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from harness.base.shapes import Step
+    from harness.history.shapes import StoredPart
     from harness.session.folder import Session
     from harness.session.shapes import Fold, Summary
 
 HOOK_SECONDS = 0.7
+_PARTS_A_WRITE = 200
 
 
 def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Summary:
@@ -38,7 +41,7 @@ def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Summary:
         state = _started_again(state)
     moved = _catch_up_agents(session, state, seconds / 4)
     if files.size(session.transcript) != state["cursor"].get("offset"):
-        audit.log_steps(session, _folded(session, state, seconds))
+        audit.log_steps(session, _recorded(session, state, _folded(session, state, seconds)))
         moved = True
     if moved:
         session.save_fold(state)
@@ -65,6 +68,7 @@ def catch_up_if_writable(session: Session, seconds: float = float("inf")) -> Sum
 def feed(session: Session, step: Step) -> None:
     """Fold a step from a payload, for a session that keeps no transcript."""
     fold.advance(session.summary, step)
+    recording.append(session.project, session.id, session.host, recording.parts_of(step, session.relative))
     session.save_fold(session.fold)
 
 
@@ -94,7 +98,7 @@ def _refold(session: Session, seconds: float) -> None:
             session.drop_refold()
             state = _started_again(session.fold)
         deadline = time.monotonic() + seconds
-        audit.log_steps(session, _folded(session, state, seconds), session.refold_log)
+        audit.log_steps(session, _recorded(session, state, _folded(session, state, seconds)), session.refold_log)
         if time.monotonic() > deadline and state["cursor"]["offset"] < files.size(session.transcript):
             session.save_refold(state)
             return
@@ -125,6 +129,24 @@ def _folded(session: Session, state: Fold, seconds: float) -> Iterator[Step]:
         health.report(session.project, "transcript", cause, harmless=True)
 
 
+def _recorded(session: Session, state: Fold, steps: Iterable[Step]) -> Iterator[Step]:
+    """Yield the steps, and add them to history. If that cannot be written it raises, so that no offset passes them."""
+
+    def relative(path: str) -> str:
+        inside = session.relative(path)
+        start = state["summary"]["first_cwd"]  # an imported session may have run in a folder that is gone
+        return inside.removeprefix(f"{start}/") if start else inside
+
+    parts: list[StoredPart] = []
+    for step in steps:
+        parts += recording.parts_of(step, relative)
+        if len(parts) >= _PARTS_A_WRITE:
+            recording.append(session.project, session.id, session.host, parts)
+            parts = []
+        yield step
+    recording.append(session.project, session.id, session.host, parts)
+
+
 def _catch_up_agents(session: Session, state: Fold, seconds: float) -> bool:
     """Log the outcomes of subagents' calls. Return whether there was anything new."""
     from harness.hosts import stream
@@ -136,8 +158,8 @@ def _catch_up_agents(session: Session, state: Fold, seconds: float) -> bool:
         cursor = stream.load_cursor(state["agents"].setdefault(flag, {}))
         left = deadline - time.monotonic()
         if left > 0 and os.path.isfile(path) and files.size(path) > cursor["offset"]:
-            steps = stream.read(session.host, path, cursor, left)
-            audit.log_steps(session, _calls_of(flag.removeprefix(audit.AGENT_FLAG), steps))
+            calls = _calls_of(flag.removeprefix(audit.AGENT_FLAG), stream.read(session.host, path, cursor, left))
+            audit.log_steps(session, _recorded(session, state, calls))
             for shelf in ("recent", "counted"):  # hundreds of subagents must not swell the parent's state
                 cursor["parser"].pop(shelf, None)
             moved = True

@@ -1,0 +1,86 @@
+"""Writing history. This runs at the end of every turn, so it only appends: `store` drops what is repeated."""
+
+from __future__ import annotations
+
+import os
+
+from harness.base import files
+from harness.history import places
+from harness.project import slots
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.base.shapes import CallStep, Step
+    from harness.history.shapes import PartKind, StoredPart
+    from harness.project.paths import Project
+
+
+def is_forgotten(project: Project, session_id: str) -> bool:
+    return os.path.exists(places.forgotten_mark(project, session_id))
+
+
+def append(project: Project, session_id: str, host: str, parts: list[StoredPart]) -> None:
+    """Add to a session's history, unless it was forgotten or history is switched off."""
+    if not parts or "history" in slots.current(project)["disable"] or is_forgotten(project, session_id):
+        return
+    path = places.session_file(project, session_id)
+    files.append(path, files.encode({"host": host, "parts": parts}))
+    if is_forgotten(project, session_id):  # while this was writing
+        files.remove(path)
+
+
+def parts_of(step: Step, relative: Callable[[str], str]) -> list[StoredPart]:
+    """Return what history keeps of a step. `relative` gives a path within the project."""
+    if step["inherited"]:
+        return []
+    ts = step["ts"]
+    match step["kind"]:
+        case "prompt":
+            return [{"kind": "prompt", "ts": ts, "text": step["text"], "origin": step["origin"]}]
+        case "reply":
+            return [{"kind": "reply", "ts": ts, "text": step["text"], "final": step["final"]}]
+        case "label":
+            kind: PartKind = "title" if step["label"] == "name" else step["label"]
+            return [{"kind": kind, "ts": ts, "text": step["text"]}]
+        case "plan":
+            return [{"kind": "task", "ts": ts, "text": text} for text, _ in step["items"].values() if text]
+        case "call":
+            return _parts_of_call(step, relative)
+        case "nudge":
+            return [{"kind": "nudge", "ts": ts, "text": ""}]
+        case "rewind":
+            return [{"kind": "rewind", "ts": ts, "text": "", "prompts": step["prompts"]}]
+    return []
+
+
+def _parts_of_call(call: CallStep, relative: Callable[[str], str]) -> list[StoredPart]:
+    ts = call["ts"]
+    parts: list[StoredPart] = []
+    if call["outcome"] == "ok":
+        for path in call["edits"]:
+            parts.append({"kind": "edit", "ts": ts, "text": relative(path)})
+        if call["defines"]:
+            parts.append({"kind": "names", "ts": ts, "text": " ".join(call["defines"])})
+    parts += _messages_of(call)
+    if call["shell"] and call["outcome"] in ("failed", "not_found"):
+        parts.append({"kind": "failure", "ts": ts, "text": call["summary"], "errors": call["errors"]})
+    for part in parts:
+        part["call"] = call["id"]
+        if call["agent"]:
+            part["agent"] = call["agent"]
+    return parts
+
+
+def _messages_of(call: CallStep) -> list[StoredPart]:
+    """Return the commits and pull requests that were made, also by a line that failed afterwards."""
+    parts: list[StoredPart] = []
+    made: dict[PartKind, str] = {"commit": call["commit"], "pr": call["pull_request"]}
+    for kind, ref in made.items():
+        texts = [message["text"] for message in call["messages"] if message["kind"] == kind]
+        if ref or (texts and call["outcome"] == "ok"):
+            for text in texts[:-1]:
+                parts.append({"kind": kind, "ts": call["ts"], "text": text})
+            parts.append({"kind": kind, "ts": call["ts"], "text": texts[-1] if texts else "", "ref": ref})
+    return parts
