@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from harness.base.shapes import CompactionStep, Json, TokensStep
 
 SYNTHETIC_MODEL = "<synthetic>"  # on a message that the host made up itself
-_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_CACHE = ("cache_creation_input_tokens", "cache_read_input_tokens")
+_INPUT = ("input_tokens", *_CACHE)
+_OTHER_CONTEXTS = ("advisor_message", "compaction")  # passes that read something else than the next request will
 
 
 def count(line: bytes) -> TokensStep | CompactionStep | None:
@@ -41,10 +43,28 @@ def count_id(row: Json) -> str:
 
 def _tokens(message: Json) -> TokensStep | None:
     usage = object_at(message, "usage")
-    used = sum(number_at(usage, key) or 0 for key in _INPUT)
+    used = _context_size(usage)
     if not used or message.get("model") == SYNTHETIC_MODEL:
         return None
-    output = number_at(usage, "output_tokens") or 0
-    step = steps.tokens(used, spent=used + output)
+    step = steps.tokens(used)
+    step["input"] = number_at(usage, "input_tokens") or 0
+    step["cache"] = _total(usage, _CACHE)
+    step["output"] = number_at(usage, "output_tokens") or 0
+    step["spent"] = step["input"] + step["cache"] + step["output"]
     step["model"] = text_at(message, "model")
     return step
+
+
+def _context_size(usage: Json) -> int:
+    """Return what the model read in its last pass. A reply that took several passes reports their sum."""
+    passes = usage.get("iterations")
+    if isinstance(passes, list):
+        for one_pass in reversed(passes):
+            is_own = text_at(one_pass, "type") not in _OTHER_CONTEXTS
+            if is_own and (size := _total(one_pass, _INPUT)):
+                return size
+    return _total(usage, _INPUT)
+
+
+def _total(usage: Json, keys: tuple[str, ...]) -> int:
+    return sum(number_at(usage, key) or 0 for key in keys)

@@ -24,12 +24,22 @@ def count_in(row: Json) -> TokensStep | CompactionStep | None:
     used = number_at(last, "total_tokens")
     if not used:
         return None
-    step = steps.tokens(used, spent=used)
+    step = steps.tokens(used)
     step["window"] = number_at(report, "model_context_window") or None
     if last.get("input_tokens") == 0:  # no request was made: it is the host's estimate after compacting
         step["fresh"] = True
-        step["spent"] = 0
+    else:
+        _add_spending(step, last, used)
     return step
+
+
+def _add_spending(step: TokensStep, usage: Json, total: int) -> None:
+    """Split the total. The host's `input_tokens` has the cached ones inside it."""
+    cached = (number_at(usage, "cached_input_tokens") or 0) + (number_at(usage, "cache_write_input_tokens") or 0)
+    step["spent"] = total
+    step["output"] = min(number_at(usage, "output_tokens") or 0, total)
+    step["cache"] = min(cached, total - step["output"])
+    step["input"] = total - step["output"] - step["cache"]
 
 
 def count_id(row: Json) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import CompactionStep, SessionStep, Step, TokensStep
+    from harness.base.shapes import CallStep, CompactionStep, PromptStep, ReplyStep, SessionStep, Step, TokensStep
     from harness.session.shapes import Tokens
 
 _RATE_TURNS = 6
@@ -14,10 +14,16 @@ def advance(tokens: Tokens, step: Step) -> None:
     if step["kind"] == "session":
         _session(tokens, step)
     elif step["kind"] == "tokens":
+        _spend(tokens, step)
         _count(tokens, step)
     elif step["kind"] == "compaction":
         _compaction(tokens, step)
     elif step["kind"] == "prompt" or step["kind"] == "reply" or step["kind"] == "call":
+        _text(tokens, step)
+
+
+def _text(tokens: Tokens, step: PromptStep | ReplyStep | CallStep) -> None:
+    if not step["inherited"]:
         tokens["chars"] += step["chars"] or 0
     if step["kind"] == "prompt" and tokens["used"]:
         tokens["turn_starts"] = [*tokens["turn_starts"], tokens["used"]][-_RATE_TURNS:]
@@ -25,14 +31,23 @@ def advance(tokens: Tokens, step: Step) -> None:
 
 def _session(tokens: Tokens, step: SessionStep) -> None:
     tokens["window"] = step["window"]
+    tokens["version"] = step["version"]
     if step["model"] != tokens["named_model"]:
         tokens["named_model"] = step["model"]
         _change_model(tokens, step["model"])
 
 
-def _count(tokens: Tokens, step: TokensStep) -> None:
+def _spend(tokens: Tokens, step: TokensStep) -> None:
+    if step["inherited"]:
+        return
     tokens["spent"] += step["spent"]
-    if step["used"] is None:
+    tokens["spent_input"] += step["input"]
+    tokens["spent_cache"] += step["cache"]
+    tokens["spent_output"] += step["output"]
+
+
+def _count(tokens: Tokens, step: TokensStep) -> None:
+    if step["used"] is None or step["agent"]:
         return
     if not tokens["model"].startswith(step["model"]):
         _change_model(tokens, step["model"])
@@ -49,9 +64,11 @@ def _change_model(tokens: Tokens, model: str) -> None:
 
 
 def _compaction(tokens: Tokens, step: CompactionStep) -> None:
-    tokens["compactions"] += 1
     tokens["used"] = step["used"]
     tokens["previous"] = None
     tokens["turn_starts"] = []
+    if step["inherited"]:
+        return
+    tokens["compactions"] += 1
     if step["auto"] and step["before"]:
         tokens["compacted_at"] = step["before"]
