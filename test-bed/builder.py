@@ -55,12 +55,32 @@ class Builder(ABC):
         """Append a command and its result."""
 
     @abstractmethod
-    def edit(self, path: str, outcome: Outcome = "ok", *, new: bool = False) -> Self:
+    def edit(self, path: str, outcome: Outcome = "ok", *, new: bool = False, text: str = FILE_CONTENTS) -> Self:
         """Append an edit of a file under the session's folder."""
 
     @abstractmethod
     def compact(self, before: int, after: int | None) -> Self:
         """Append a compaction, with the size of the context on each side of it."""
+
+    @abstractmethod
+    def title(self, text: str) -> Self:
+        """Append the host's title for the session."""
+
+    @abstractmethod
+    def plan(self, text: str) -> Self:
+        """Append a plan that the agent proposes."""
+
+    @abstractmethod
+    def question(self, text: str, options: list[str], answer: str = "") -> Self:
+        """Append a question that is put through the host's tool, and its answer if there is one."""
+
+    @abstractmethod
+    def queued(self, text: str) -> Self:
+        """Append what the person typed while the agent worked."""
+
+    @abstractmethod
+    def refusal(self, command: str, words: str) -> Self:
+        """Append a command that the person refuses, and what they say to do instead."""
 
     @abstractmethod
     def bookkeeping(self, size: int) -> Self:

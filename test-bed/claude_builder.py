@@ -33,9 +33,9 @@ class ClaudeBuilder(Builder):
     def shell(self, command: str, output: str = "", outcome: Outcome = "ok", call_id: str = "") -> Self:
         return self.tool("Bash", {"command": command}, output, outcome, call_id)
 
-    def edit(self, path: str, outcome: Outcome = "ok", *, new: bool = False) -> Self:
+    def edit(self, path: str, outcome: Outcome = "ok", *, new: bool = False, text: str = FILE_CONTENTS) -> Self:
         details = {"type": "create" if new else "update"}
-        return self.tool("Write", self._write_arguments(path), "", outcome, toolUseResult=details)
+        return self.tool("Write", self._write_arguments(path) | {"content": text}, "", outcome, toolUseResult=details)
 
     def compact(self, before: int, after: int | None) -> Self:
         sizes = {"trigger": "auto", "preTokens": before}
@@ -43,6 +43,43 @@ class ClaudeBuilder(Builder):
             sizes["postTokens"] = after
         boundary = {"isSidechain": False, "type": "system", "subtype": "compact_boundary", "compactMetadata": sizes}
         return self.row(boundary)
+
+    def title(self, text: str) -> Self:
+        return self.row({"type": "ai-title", "aiTitle": text, "sessionId": self.session})
+
+    def name(self, text: str) -> Self:
+        """Append the name that the person gave the session."""
+        return self.row({"type": "custom-title", "customTitle": text, "sessionId": self.session})
+
+    def recap(self, text: str) -> Self:
+        """Append the recap that the host writes while the person is away."""
+        content = f"{text} (disable recaps in /config)"
+        return self._entry("system", subtype="away_summary", content=content)
+
+    def command(self, name: str, arguments: str = "") -> Self:
+        """Append a custom command, and the text that it expands to."""
+        tags = f"<command-message>{name}</command-message>\n<command-name>/{name}</command-name>"
+        self.prompt(f"{tags}\n<command-args>{arguments}</command-args>")
+        return self._message("user", {"content": f"Do as this command says: {arguments}"}, isMeta=True)
+
+    def plan(self, text: str) -> Self:
+        return self.tool("ExitPlanMode", {"plan": text}, "User has approved your plan.", toolUseResult={"plan": text})
+
+    def question(self, text: str, options: list[str], answer: str = "") -> Self:
+        arguments = {"questions": [{"question": text, "options": [{"label": option} for option in options]}]}
+        if answer:
+            return self.tool("AskUserQuestion", arguments, toolUseResult={"answers": {text: answer}})
+        call = {"type": "tool_use", "id": new_id("toolu_"), "name": "AskUserQuestion", "input": arguments}
+        return self._message("assistant", {"content": [call]})
+
+    def queued(self, text: str) -> Self:
+        self.row({"type": "queue-operation", "operation": "enqueue", "content": text})
+        self.row({"type": "queue-operation", "operation": "remove"})
+        return self._entry("attachment", attachment={"type": "queued_command", "prompt": text})
+
+    def refusal(self, command: str, words: str) -> Self:
+        refused = "The user doesn't want to proceed with this tool use."
+        return self.shell(command, f"{refused} To tell you how to proceed, the user said:\n{words}", "refused")
 
     def bookkeeping(self, size: int) -> Self:
         return self.row({"type": "api-request-blob", "text": "x" * size})
@@ -57,9 +94,11 @@ class ClaudeBuilder(Builder):
         return {"file_path": str(self.cwd / path), "content": FILE_CONTENTS}
 
     def _message(self, kind: str, message: Json, **more: object) -> Self:
+        return self._entry(kind, message=message, **more)
+
+    def _entry(self, kind: str, **more: object) -> Self:
         row = {
             "isSidechain": False,
-            "message": message,
             "type": kind,
             "uuid": new_id(),
             "sessionId": self.session,

@@ -32,7 +32,7 @@ class CodexBuilder(Builder):
 
     def prompt(self, text: str) -> Self:
         self._line("event_msg", {"type": "task_started", "model_context_window": _WINDOW})
-        return self._item("UserMessage", content=[{"type": "text", "text": text}])
+        return self.queued(text)
 
     def reply(self, text: str, tokens: int = 1000) -> Self:
         self._item("AgentMessage", content=[{"type": "Text", "text": text}])
@@ -60,8 +60,9 @@ class CodexBuilder(Builder):
             aggregated_output=output,
         )
 
-    def edit(self, path: str, outcome: Outcome = "ok", *, new: bool = False) -> Self:
-        change = {"type": "add" if new else "update", "content": FILE_CONTENTS}
+    def edit(self, path: str, outcome: Outcome = "ok", *, new: bool = False, text: str = FILE_CONTENTS) -> Self:
+        diff = "".join(f"+{line}\n" for line in text.split("\n"))
+        change = {"type": "add", "content": text} if new else {"type": "update", "unified_diff": diff}
         changes = {str(self.cwd / path): change}
         return self._item("FileChange", id=new_id("call_"), status=_STATUSES[outcome], changes=changes)
 
@@ -70,6 +71,26 @@ class CodexBuilder(Builder):
         if after:
             self._count(total=after, sent=0)
         return self
+
+    def title(self, text: str) -> Self:
+        return self._line("event_msg", {"type": "thread_name_updated", "thread_name": text})
+
+    def plan(self, text: str) -> Self:
+        return self._item("Plan", text=text)
+
+    def question(self, text: str, options: list[str], answer: str = "") -> Self:
+        arguments = {"questions": [{"id": "q", "question": text, "options": [{"label": option} for option in options]}]}
+        if answer:
+            return self.tool("request_user_input", arguments, json.dumps({"answers": {"q": {"answers": [answer]}}}))
+        call = {"call_id": new_id("call_"), "name": "request_user_input", "arguments": json.dumps(arguments)}
+        return self._line("response_item", {"type": "function_call", **call})
+
+    def queued(self, text: str) -> Self:
+        return self._item("UserMessage", content=[{"type": "text", "text": text}])
+
+    def refusal(self, command: str, words: str) -> Self:
+        """Codex ends the turn, so the words are the next prompt."""
+        return self.shell(command, "", "refused").prompt(words)
 
     def bookkeeping(self, size: int) -> Self:
         return self._line("response_item", {"type": "reasoning", "encrypted_content": "x" * size})

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from harness.base import steps
+from harness.base.jsonl import text_at
 from harness.base.redact import redact, redacted_line
+from harness.base.text import fingerprint
+from harness.hosts import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import TypeVar
 
-    from harness.base.shapes import Json, PlanStep, PromptStep, ReplyStep, Step
+    from harness.base.shapes import Json, Label, PlanStep, PromptOrigin, PromptStep, ReplyStep, Step
     from harness.hosts.shapes import ParserState, Revealed
 
     _Shape = TypeVar("_Shape", bound=Mapping[str, object])
@@ -22,14 +25,43 @@ _MOST_PLAN_ITEMS = 50
 _MOST_KEPT = 64
 
 
-def whole_prompt(text: str) -> PromptStep:
+def prompt_steps(message: str, origin: PromptOrigin = "typed") -> list[Step]:
+    """Return the person's words in a message, if it has any, and then the plan that it hands over."""
+    text, plan = words.split_plan(words.typed_part(message))
+    if not text:
+        return []
+    prompt = whole_prompt(text, origin)
+    return [prompt, steps.label("plan", _redacted(plan))] if plan else [prompt]
+
+
+def whole_prompt(text: str, origin: PromptOrigin = "typed") -> PromptStep:
     """Return a prompt as a step: redacted, with its line breaks, and cut only if it is huge."""
-    return steps.prompt(_redacted(text), len(text))
+    return steps.prompt(_redacted(text), len(text), origin)
 
 
-def whole_reply(text: str) -> ReplyStep:
+def whole_reply(text: str, *, final: bool = True) -> ReplyStep:
     """Return a reply as a step, in the way of `whole_prompt`."""
-    return steps.reply(_redacted(text), len(text))
+    return steps.reply(_redacted(text), len(text), final=final)
+
+
+def question_steps(questions: list[Json]) -> list[Step]:
+    """Return the questions that the agent put through a tool as one reply, each with its options."""
+    lines = []
+    for question in questions:
+        options = " / ".join(text_at(option, "label") for option in question.get("options") or ())
+        asked = text_at(question, "question")
+        lines.append(f"{asked} ({options})" if options else asked)
+    return [whole_reply("\n".join(lines))] if lines else []
+
+
+def label_steps(state: ParserState, label: Label, text: str) -> list[Step]:
+    """Return a label, unless it is empty or repeats the last of its kind."""
+    text = text.strip()
+    mark = fingerprint(text)
+    if not text or state["labels"].get(label) == mark:
+        return []
+    state["labels"][label] = mark
+    return [steps.label(label, _redacted(text))]
 
 
 def _redacted(text: str) -> str:

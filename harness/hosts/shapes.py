@@ -37,6 +37,8 @@ class Revealed(TypedDict, total=False):
     branch: str
     headless: bool | None
     subagent: bool
+    parent: str
+    version: str
     model: str
     window: int | None
 
@@ -46,13 +48,16 @@ class ParserState(TypedDict):
 
     facts: SessionStep
     recent: dict[str, int]  # the ids seen last, oldest first; the values mean nothing
+    labels: dict[str, str]  # the fingerprint of the last label of each kind
 
 
 class ClaudeState(ParserState):
     sidechain: bool | None  # whether this is a subagent's file; None before its first row
     counted: dict[str, int]  # message id to the tokens counted for it
     pending: dict[str, list[Step]]  # call id to the call, then the steps that follow if it succeeds
-    typed: PromptStep | None  # a slash command that may turn out to be a skill
+    typed: PromptStep | None  # a slash command that may turn out to be no built-in
+    queue: list[list[Step]]  # the steps of each message that waits for the agent
+    steered: dict[str, int]  # the fingerprints of the prompts that the queue gave; the values mean nothing
     called: list[str]  # the skills that the last results loaded
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness.base import steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
+from harness.hosts import definitions
 from harness.hosts.claude import SHELL_TOOL
 from harness.hosts.claude.payloads import EDIT_TOOLS, subject_of
 from harness.hosts.parsing import plan_step
@@ -22,7 +23,7 @@ _NEW_TASK = ""  # stands for a task's id until the result tells it
 def begin_block(block: Json, row: Json) -> list[Step]:
     """Return what `begin` does for a `tool_use` block, with the call's id and time."""
     begun = begin(block["name"], object_at(block, "input"), text_at(row, "cwd"))
-    call = _call_of(begun)
+    call = call_of(begun)
     call["id"] = block["id"]
     call["ts"] = text_at(row, "timestamp")
     return begun
@@ -33,6 +34,7 @@ def begin(tool: str, arguments: Json, cwd: str) -> list[Step]:
     if tool == SHELL_TOOL:
         call = shell_steps.shell_step(text_at(arguments, "command"), cwd)
         call["tool"] = tool
+        call["escalated"] = bool(arguments.get("dangerouslyDisableSandbox"))
         return [call]
     return [_tool_call(tool, arguments, cwd), *_sequels(tool, arguments)]
 
@@ -48,6 +50,7 @@ def _tool_call(tool: str, arguments: Json, cwd: str) -> CallStep:
     elif tool in EDIT_TOOLS:
         call["acts"] = ["change"]
         call["edits"] = [redact(argv.resolve(cwd, subject))]
+        call["defines"] = _defined(subject, arguments)
     elif tool == "Grep":
         call["acts"] = ["search"]
         call["searched"] = [redact(argv.resolve(cwd, text_at(arguments, "path")))]
@@ -58,6 +61,13 @@ def _tool_call(tool: str, arguments: Json, cwd: str) -> CallStep:
         lengths = [shell_steps.count_words(text_at(arguments, key)) for key in ("subject", "description")]
         call["title_words"] = [max(lengths)]
     return call
+
+
+def _defined(path: str, arguments: Json) -> list[str]:
+    edits = arguments.get("edits") or [arguments]
+    new = "\n".join(text_at(edit, key) for edit in edits for key in ("new_string", "content", "new_source"))
+    old = "\n".join(text_at(edit, "old_string") for edit in edits)
+    return definitions.in_edit(path, new, old)
 
 
 def _sequels(tool: str, arguments: Json) -> list[Step]:
@@ -79,7 +89,7 @@ def _task(task_id: str, arguments: Json, status: str) -> Step:
 
 def finish(begun: list[Step], result: Json, row: Json) -> list[Step]:
     """Settle the call by its result. Return it, with the steps that follow if it succeeded."""
-    call = _call_of(begun)
+    call = call_of(begun)
     output = joined_text(result.get("content"))
     details = object_at(row, "toolUseResult")
     failed = bool(result.get("is_error"))
@@ -100,7 +110,7 @@ def finish(begun: list[Step], result: Json, row: Json) -> list[Step]:
     return begun
 
 
-def _call_of(begun: list[Step]) -> CallStep:
+def call_of(begun: list[Step]) -> CallStep:
     call = begun[0]
     assert call["kind"] == "call"
     return call

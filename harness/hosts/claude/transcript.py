@@ -6,18 +6,21 @@ from harness.base import files
 from harness.base import steps as neutral
 from harness.base.jsonl import object_at, text_at
 from harness.hosts import parsing
-from harness.hosts.claude import SHELL_TOOL, calls, counts, home
+from harness.hosts.claude import SHELL_TOOL, calls, counts, home, prompts
 from harness.hosts.wire import joined_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from harness.base.shapes import Json, Step
+    from harness.base.shapes import CallStep, Json, Label, Step
     from harness.hosts.shapes import ClaudeState, Revealed
 
-_SKILL_BODY = "Base directory for this skill: "
-_NOT_TYPED = ("<local-command-", "<task-notification>", "<bash-", "<system-reminder>", "[Request interrupted by user")
+_LABEL_ROWS: dict[object, tuple[Label, str]] = {
+    "ai-title": ("title", "aiTitle"),
+    "custom-title": ("name", "customTitle"),
+}
+_RECAP_HINT = "(disable recaps in /config)"
 _NOISE = (b'{"type":"api-request', b'{"type":"call-started', b'{"type":"last-prompt', b'{"type":"file-history')
 
 
@@ -49,11 +52,14 @@ def _load_state(saved: Json) -> ClaudeState:
     blank: ClaudeState = {
         "facts": neutral.session(),
         "recent": {},
+        "labels": {},
         "sidechain": None,
         "counted": {},
         "pending": {},
         "typed": None,
         "called": [],
+        "queue": [],
+        "steered": {},
     }
     state = parsing.fill_in(saved, blank)
     parsing.fill_in(saved["facts"], neutral.session())
@@ -68,6 +74,11 @@ def _load_state(saved: Json) -> ClaudeState:
 
 def _steps(row: Json, state: ClaudeState) -> list[Step]:
     kind = row.get("type")
+    if kind in _LABEL_ROWS:
+        label, key = _LABEL_ROWS[kind]
+        return parsing.label_steps(state, label, text_at(row, key))
+    if kind == "queue-operation":
+        return prompts.queue_operation(row, state)
     if kind not in ("user", "assistant", "system", "attachment"):
         return []  # bookkeeping, which repeats prompts and calls
     # A subagent's own file starts with a sidechain row. In a parent's file, old versions mixed them in.
@@ -80,11 +91,16 @@ def _steps(row: Json, state: ClaudeState) -> list[Step]:
         return _attachment(object_at(row, "attachment"), state)
     if not parsing.admit_once(state, text_at(row, "uuid")[-12:]):
         return []
-    found = parsing.update_facts(state, _revealed(row)) + _tokens(row, state)
+    found = parsing.update_facts(state, _revealed(row))
+    if kind == "assistant":
+        found += prompts.release_command(state)
+    found += _tokens(row, state)
     if kind == "assistant" and not row.get("isApiErrorMessage"):
         found += _assistant(row, state)
     elif kind == "user":
         found += _user(row, state)
+    elif kind == "system":
+        found += _system(row, state)
     return found
 
 
@@ -94,6 +110,7 @@ def _revealed(row: Json) -> Revealed:
     return {
         "session": text_at(row, "sessionId"),
         "cwd": text_at(row, "cwd"),
+        "version": text_at(row, "version"),
         "subagent": bool(row.get("isSidechain")),
         "branch": "" if branch == "HEAD" else branch,
         "headless": entrypoint.startswith("sdk") if entrypoint else None,
@@ -103,8 +120,8 @@ def _revealed(row: Json) -> Revealed:
 def _attachment(attachment: Json, state: ClaudeState) -> list[Step]:
     if attachment.get("type") == "model":  # only here does the name keep its `[1m]`
         return parsing.update_facts(state, {"model": text_at(attachment.get("identity"), "modelId")})
-    if attachment.get("type") == "queued_command":  # typed while the agent was working
-        return _prompt(joined_text(attachment.get("prompt")), state)
+    if attachment.get("type") == "queued_command" and prompts.is_by_person(attachment):
+        return prompts.queued(joined_text(attachment.get("prompt")), state)
     return []
 
 
@@ -122,32 +139,52 @@ def _tokens(row: Json, state: ClaudeState) -> list[Step]:
     parsing.keep(state["counted"], message_id, step["spent"])
     if counted is None:
         return [step]
-    return [neutral.tokens(spent=step["spent"] - counted)]
+    growth = neutral.tokens(spent=step["spent"] - counted)
+    growth["output"] = growth["spent"]
+    return [growth]
+
+
+def _system(row: Json, state: ClaudeState) -> list[Step]:
+    if row.get("subtype") in ("local_command", "compact_boundary"):  # so the command was a built-in
+        state["typed"] = None
+    if row.get("subtype") == "away_summary":
+        return parsing.label_steps(state, "recap", text_at(row, "content").replace(_RECAP_HINT, ""))
+    return []
 
 
 def _assistant(row: Json, state: ClaudeState) -> list[Step]:
     message = object_at(row, "message")
-    state["typed"] = None
-    for block in message["content"]:
-        if text_at(block, "type") == "tool_use":
-            parsing.keep(state["pending"], block["id"], calls.begin_block(block, row))
+    uses = [block for block in message["content"] if text_at(block, "type") == "tool_use"]
     text = joined_text(message["content"])
-    if not text.strip() or message.get("model") == counts.SYNTHETIC_MODEL:
-        return []
-    return [parsing.whole_reply(text)]
+    found: list[Step] = []
+    if text.strip() and message.get("model") != counts.SYNTHETIC_MODEL:
+        goes_on = bool(uses) or message.get("stop_reason") == "tool_use"
+        found.append(parsing.whole_reply(text, final=not goes_on))
+    for block in uses:
+        parsing.keep(state["pending"], block["id"], calls.begin_block(block, row))
+        found += _put_to_person(block["name"], object_at(block, "input"), state)
+    return found
+
+
+def _put_to_person(tool: str, arguments: Json, state: ClaudeState) -> list[Step]:
+    """Return a question or a proposed plan at once, since its result may never come."""
+    if tool == "AskUserQuestion" and isinstance(arguments.get("questions"), list):
+        return parsing.question_steps(arguments["questions"])
+    if tool == "ExitPlanMode":
+        return parsing.label_steps(state, "plan", text_at(arguments, "plan"))
+    return []
 
 
 def _user(row: Json, state: ClaudeState) -> list[Step]:
     content = object_at(row, "message").get("content")
     blocks = content if isinstance(content, list) else []
-    if results := [block for block in blocks if "tool_use_id" in block]:
-        return _results(results, row, state)
     text = joined_text(content)
+    if results := [block for block in blocks if "tool_use_id" in block]:
+        found = _results(results, row, state)
+        return found + prompts.queued(text, state)  # a person may add words to an approval
     if row.get("isMeta"):
-        return _skill_body(text, state) if text.startswith(_SKILL_BODY) else parsing.nudge_steps(text)
-    if row.get("isCompactSummary"):
-        return []
-    return _prompt(text, state)
+        return prompts.injected(text, state)
+    return prompts.typed(text, state) if prompts.is_by_person(row) else []
 
 
 def _results(results: list[Json], row: Json, state: ClaudeState) -> list[Step]:
@@ -155,30 +192,18 @@ def _results(results: list[Json], row: Json, state: ClaudeState) -> list[Step]:
     for result in results:
         if begun := state["pending"].pop(result["tool_use_id"], None):
             found += calls.finish(begun, result, row)
+            found += _from_person(calls.call_of(begun), result, row, state)
     state["called"] = [step["skill"] for step in found if step["kind"] == "skill"]
     return found
 
 
-def _prompt(text: str, state: ClaudeState) -> list[Step]:
-    state["typed"] = None
-    if text.startswith(("<command-name>", "<command-message>")):
-        # A built-in looks the same. Only the row with the skill's body, which follows, tells them apart.
-        name = parsing.tagged(text, "command-name").removeprefix("/")
-        arguments = parsing.tagged(text, "command-args")
-        state["typed"] = parsing.whole_prompt(f"/{name} {arguments}")
-        return []
-    if not text.strip() or text.startswith(_NOT_TYPED):
-        return []
-    return [parsing.whole_prompt(text)]
-
-
-def _skill_body(text: str, state: ClaudeState) -> list[Step]:
-    """Return the skill whose body this is, after the prompt if the person typed its name."""
-    folder = text.removeprefix(_SKILL_BODY).partition("\n")[0].strip().rstrip("/")
-    if typed := state["typed"]:
-        state["typed"] = None
-        name = typed["text"].split()[0].removeprefix("/")
-        return [typed, neutral.skill(name, folder)]
-    called = state["called"]
-    state["called"] = []
-    return [neutral.skill(called[0], folder)] if len(called) == 1 else []
+def _from_person(call: CallStep, result: Json, row: Json, state: ClaudeState) -> list[Step]:
+    """Return what the person said to a call, or the plan as they approved it."""
+    details = object_at(row, "toolUseResult")
+    if call["outcome"] == "refused":
+        return prompts.with_refusal(joined_text(result.get("content")))
+    if call["tool"] == "AskUserQuestion":
+        return prompts.answers(details, joined_text(result.get("content")))
+    if call["tool"] == "ExitPlanMode":
+        return parsing.label_steps(state, "plan", text_at(details, "plan"))
+    return []

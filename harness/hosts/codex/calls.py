@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
-from harness.hosts import parsing
+from harness.hosts import definitions, parsing
 from harness.hosts.codex import PATCH_TOOL, SHELL_TOOL
 from harness.hosts.wire import MCP_PREFIX
 from harness.shell import argv
@@ -32,9 +32,17 @@ def end_patch(item: Json, state: CodexState) -> list[Step]:
     added = [path for path, change in changes.items() if text_at(change, "type") == "add"]
     call = patch_call([*changes, *moved], added + moved, state["facts"]["cwd"])
     call["digest"] = shell_steps.digest(changes)
+    for path, change in changes.items():
+        call["defines"] += _defined(path, change)
     succeeded = item.get("success", item.get("status") == "completed")
     call["outcome"] = "ok" if succeeded else "failed"
     return _end(call, item, state)
+
+
+def _defined(path: str, change: Json) -> list[str]:
+    if text_at(change, "type") == "add":
+        return definitions.in_edit(path, text_at(change, "content"))
+    return definitions.in_diff(path, text_at(change, "unified_diff"))
 
 
 def end_mcp_call(item: Json, state: CodexState) -> list[Step]:
@@ -71,8 +79,9 @@ def _end(call: CallStep, item: Json, state: CodexState) -> list[Step]:
     call["id"] = text_at(item, "id") or text_at(item, "call_id")
     if call["chars"] is None:
         call["chars"] = len(call["summary"])
-    state["pending"].pop(call["id"], None)
     script = state["script"]
+    begun_as = [state["pending"].pop(call["id"], None), *(begun for begun in script["calls"] if _is_same(begun, call))]
+    call["escalated"] = any(begun["escalated"] for begun in begun_as if begun)
     script["calls"] = [begun for begun in script["calls"] if not _is_same(begun, call)]
     if item.get("status") == "declined":
         call["outcome"] = declined(state)

@@ -6,7 +6,7 @@ import re
 
 from harness.base import jsonl, steps
 from harness.base.jsonl import text_at
-from harness.hosts import parsing
+from harness.hosts import definitions, parsing
 from harness.hosts.codex import PATCH_TOOL, calls, code_mode
 from harness.hosts.wire import joined_text
 from harness.shell import argv
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from harness.hosts.shapes import CodexState
 
 _SHELL_FUNCTIONS = ("exec_command", "shell", "shell_command")
+_QUESTION_TOOL = "request_user_input"
 _ADDS_FILE = "*** Add File: "
 _EXIT_CODE = r'(?:exited with code|Exit code:|"exit_code":) ?(-?\d+)'
 _MOST_SCRIPT_COMMANDS = 10
@@ -41,16 +42,24 @@ def begin(payload: Json, state: CodexState) -> list[Step]:
     parsing.keep(state["pending"], call_id, call)
     if name == "update_plan":
         return [parsing.plan_step([(text_at(item, "step"), text_at(item, "status")) for item in arguments["plan"]])]
+    if name == _QUESTION_TOOL:
+        return parsing.question_steps(arguments["questions"])
     return []
 
 
 def _call(name: str, free_text: str, arguments: Json, cwd: str) -> CallStep:
     if name in _SHELL_FUNCTIONS:
         folder = argv.resolve(cwd, text_at(arguments, "workdir"))
-        return calls.shell_call(arguments.get("cmd") or arguments.get("command"), folder)
+        call = calls.shell_call(arguments.get("cmd") or arguments.get("command"), folder)
+        is_escalated = arguments.get("sandbox_permissions") == "require_escalated"
+        call["escalated"] = is_escalated or bool(arguments.get("with_escalated_permissions"))
+        return call
     if name == PATCH_TOOL:
         added = [line.removeprefix(_ADDS_FILE) for line in free_text.split("\n") if line.startswith(_ADDS_FILE)]
-        return calls.patch_call(patched_files(free_text), added, cwd)
+        call = calls.patch_call(patched_files(free_text), added, cwd)
+        for section in free_text.split("\n*** "):
+            call["defines"] += definitions.in_diff(section.partition("\n")[0], section)
+        return call
     return steps.call(name)
 
 
@@ -72,7 +81,15 @@ def settle(payload: Json, state: CodexState) -> list[Step]:
         parsing.keep(state["running"], process, call)
         return []
     _finish(call, output, state)
-    return [call] if parsing.admit_once(state, call["id"]) else []
+    if not parsing.admit_once(state, call["id"]):
+        return []
+    return [call, *_answers(output)] if call["tool"] == _QUESTION_TOOL else [call]
+
+
+def _answers(output: str) -> list[Step]:
+    by_question = jsonl.object_at(jsonl.parse(output), "answers")
+    given = [answer.removeprefix("user_note: ") for entry in by_question.values() for answer in entry["answers"]]
+    return parsing.prompt_steps("\n".join(given), "answer")
 
 
 def _header(output: str) -> str:

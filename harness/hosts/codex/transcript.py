@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from harness.base.shapes import CompactionStep, Json, Step, TokensStep
+    from harness.base.shapes import CompactionStep, Json, PromptOrigin, Step, TokensStep
     from harness.hosts.shapes import CodexState, Revealed
 
 
@@ -45,6 +45,7 @@ def load_state(saved: Json) -> CodexState:
     blank: CodexState = {
         "facts": neutral.session(),
         "recent": {},
+        "labels": {},
         "own_from": None,
         "used": None,
         "working": False,
@@ -89,6 +90,7 @@ def _session(meta: Json, state: CodexState) -> list[Step]:
         "session": text_at(meta, "id"),
         "cwd": text_at(meta, "cwd"),
         "branch": text_at(meta.get("git"), "branch"),
+        "version": text_at(meta, "cli_version"),
         "headless": meta.get("source") == "exec",
         "subagent": meta.get("thread_source") == "subagent" or "subagent" in object_at(meta, "source"),
     }
@@ -117,11 +119,16 @@ def _event(payload: Json, state: CodexState) -> list[Step]:
         case "task_started":
             state["working"] = False
             return parsing.update_facts(state, {"window": number_at(item, "model_context_window") or None})
+        case "task_complete" | "turn_aborted":
+            state["working"] = False
         case "UserMessage" | "user_message":
-            state["working"] = True
-            return _message(item, parsing.whole_prompt)
+            return _prompt(item, state)
         case "AgentMessage" | "agent_message":
-            return _message(item, parsing.whole_reply)
+            return _reply(item, state)
+        case "Plan":
+            return parsing.label_steps(state, "plan", text_at(item, "text"))
+        case "thread_name_updated":
+            return parsing.label_steps(state, "title", text_at(item, "thread_name"))
         case "CommandExecution" | "exec_command_end" if item.get("source") != "user_shell":
             return calls.end_command(item, state)
         case "FileChange" | "patch_apply_end":
@@ -133,9 +140,22 @@ def _event(payload: Json, state: CodexState) -> list[Step]:
     return []
 
 
-def _message(item: Json, make_step: Callable[[str], Step]) -> list[Step]:
-    text = joined_text(item.get("content") or item.get("message"))
-    return [make_step(text)] if text.strip() else []
+def _prompt(item: Json, state: CodexState) -> list[Step]:
+    origin: PromptOrigin = "queued" if state["working"] else "typed"
+    state["working"] = True
+    return parsing.prompt_steps(joined_text(item.get("content") or item.get("message")), origin)
+
+
+def _reply(item: Json, state: CodexState) -> list[Step]:
+    """Return a reply, and apart from it the plan that it proposes."""
+    message = joined_text(item.get("content") or item.get("message"))
+    before, _, rest = message.partition("<proposed_plan>\n")
+    plan, _, after = rest.partition("</proposed_plan>")
+    found = parsing.label_steps(state, "plan", plan)
+    text = before + after
+    if text.strip():
+        found.append(parsing.whole_reply(text, final=item.get("phase") != "commentary"))
+    return found
 
 
 def _response_item(payload: Json, state: CodexState) -> list[Step]:
