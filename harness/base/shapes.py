@@ -28,6 +28,18 @@ class Check(TypedDict):
     passed: bool | None  # None if it has not ended, did not run, or nothing tells
 
 
+class Link(TypedDict):
+    """One pipeline of a shell line that holds a check."""
+
+    program: str
+    check: int | None  # its place in the call's checks
+    says: str  # what it echoes
+    filters: list[list[str]]  # the commands that its output is piped through
+    masked: bool  # its exit code is that of a filter
+    diverted: bool  # its output goes to a file
+    then: str  # what joins it to the next: && || ; &
+
+
 class Message(TypedDict):
     kind: Literal["commit", "pr"]
     text: str  # whole, with its title on the first line
@@ -79,6 +91,7 @@ class CallStep(_Happening):
     agent: str | None  # the subagent that made it
     tool: str  # the host's name for it, to show
     shell: bool  # it ran a command line
+    mcp: bool  # it is a tool of an MCP server
     summary: str
     outcome: Outcome | None  # None until its result has come
     chars: int | None  # of the call and its result; None for a call that only a hook saw
@@ -99,6 +112,7 @@ class CallStep(_Happening):
     escalated: bool  # it asked to run outside the sandbox
     again: bool  # it was given before with no outcome, as a launch in the background
     checks: list[Check]
+    chain: list[Link]  # for settling its checks; not stored
     pull_request: str  # the URL of one that it opened
     # These three are for history, and stay out of the audit log.
     errors: list[str]  # up to five lines
@@ -132,6 +146,7 @@ class TokensStep(_Happening):
     cache: int
     output: int
     agent: str | None  # the subagent that spent them
+    version: str  # the host's, if the row tells it
     model: str
     window: int | None
     fresh: bool  # the count that the host gave right after compacting
@@ -142,6 +157,7 @@ class CompactionStep(_Happening):
     used: int | None
     before: int | None
     auto: bool
+    version: str  # the host's, if the row tells it
 
 
 class LabelStep(_Happening):

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 # Release 0.1 reads these without a default.
 _ALWAYS_STORED = ("kind", "ts", "tool", "summary", "acts", "outcome", "text", "items", "used")
-_NEVER_STORED = ("errors", "messages", "defines")
+_NEVER_STORED = ("chain", "errors", "messages", "defines")
 
 
 def session() -> SessionStep:
@@ -68,6 +68,7 @@ def call(tool: str = "", summary: str = "") -> CallStep:
         "agent": None,
         "tool": tool,
         "shell": False,
+        "mcp": False,
         "summary": summary,
         "outcome": None,
         "chars": None,
@@ -88,6 +89,7 @@ def call(tool: str = "", summary: str = "") -> CallStep:
         "escalated": False,
         "again": False,
         "checks": [],
+        "chain": [],
         "pull_request": "",
         "errors": [],
         "messages": [],
@@ -118,6 +120,7 @@ def tokens(used: int | None = None, spent: int = 0) -> TokensStep:
         "cache": 0,
         "output": 0,
         "agent": None,
+        "version": "",
         "model": "",
         "window": None,
         "fresh": False,
@@ -125,7 +128,15 @@ def tokens(used: int | None = None, spent: int = 0) -> TokensStep:
 
 
 def compaction(before: int | None = None, used: int | None = None, *, auto: bool = False) -> CompactionStep:
-    return {"kind": "compaction", "ts": "", "inherited": False, "used": used, "before": before, "auto": auto}
+    return {
+        "kind": "compaction",
+        "ts": "",
+        "inherited": False,
+        "used": used,
+        "before": before,
+        "auto": auto,
+        "version": "",
+    }
 
 
 def label(name: Label = "title", text: str = "") -> LabelStep:

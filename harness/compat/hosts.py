@@ -52,7 +52,7 @@ def is_repeat(state: Json, key: str) -> bool:
 
 
 def _parser_state(saved: Json) -> ParserState:
-    blank: ParserState = {"facts": steps.session(), "recent": {}}
+    blank: ParserState = {"facts": steps.session(), "labels": {}, "recent": {}}
     state = parsing.fill_in(saved, blank)
     parsing.fill_in(saved["facts"], steps.session())
     return state

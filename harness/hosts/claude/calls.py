@@ -9,7 +9,7 @@ from harness.hosts import definitions
 from harness.hosts.claude import SHELL_TOOL
 from harness.hosts.claude.payloads import EDIT_TOOLS, subject_of
 from harness.hosts.parsing import plan_step
-from harness.hosts.wire import joined_text
+from harness.hosts.wire import MCP_PREFIX, joined_text
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 
@@ -43,6 +43,7 @@ def _tool_call(tool: str, arguments: Json, cwd: str) -> CallStep:
     subject = subject_of(tool, arguments)
     call = steps.call(tool, redacted_line(subject, 200))
     call["digest"] = shell_steps.digest(arguments)
+    call["mcp"] = tool.startswith(MCP_PREFIX)
     if tool == "Read":
         call["acts"] = ["read"]
         call["reads"] = [redact(argv.resolve(cwd, subject))]

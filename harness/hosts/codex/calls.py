@@ -47,6 +47,7 @@ def _defined(path: str, change: Json) -> list[str]:
 
 def end_mcp_call(item: Json, state: CodexState) -> list[Step]:
     call = steps.call(f"{MCP_PREFIX}{item['server']}__{item['tool']}")
+    call["mcp"] = True
     call["digest"] = shell_steps.digest(item.get("arguments"))
     call["outcome"] = "ok" if item.get("status") == "completed" else "failed"
     return _end(call, item, state)

@@ -8,7 +8,7 @@ from harness.base import jsonl, steps
 from harness.base.jsonl import text_at
 from harness.hosts import definitions, parsing
 from harness.hosts.codex import PATCH_TOOL, calls, code_mode
-from harness.hosts.wire import joined_text
+from harness.hosts.wire import MCP_PREFIX, joined_text
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 from harness.shell.patches import patched_files
@@ -60,7 +60,9 @@ def _call(name: str, free_text: str, arguments: Json, cwd: str) -> CallStep:
         for section in free_text.split("\n*** "):
             call["defines"] += definitions.in_diff(section.partition("\n")[0], section)
         return call
-    return steps.call(name)
+    call = steps.call(name)
+    call["mcp"] = name.startswith(MCP_PREFIX)
+    return call
 
 
 def settle(payload: Json, state: CodexState) -> list[Step]:
