@@ -23,7 +23,6 @@ helm just kubectl make mvn npm pip pipx pnpm podman poetry prisma rails systemct
 _INTERPRETERS = ("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx", "ts-node")
 _GROUPS = ("run", "compose", "pip", "pr", "migrate", "db")  # words that still need the next one to mean something
 _VALUE_OPTIONS = ("-C", "--prefix", "--cwd", "--dir", "--filter", "-n", "--namespace", "-f", "--context", "-w")
-_MCP_PREFIX = "mcp__"  # in the steps of every host
 _VERBS: dict[RuleKind, str] = {"command": "run", "path": "edit", "tool": "use the tool"}
 
 
@@ -37,7 +36,7 @@ def of_call(session: Session, call: CallStep | UndoStep) -> list[Shape]:
         return _of_lookup(call["summary"])
     if not call["tool"]:
         return []
-    if call["tool"].startswith(_MCP_PREFIX):
+    if call["mcp"]:
         return [{"kind": "tool", "subject": call["tool"]}]
     return [{"kind": "other", "subject": call["tool"]}]
 

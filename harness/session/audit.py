@@ -165,11 +165,17 @@ def _take_request_before(call: Json, waiting: dict[str, Json]) -> Json | None:
 
 
 def _as_call(row: Json, session_id: str, host: str) -> LoggedCall:
+    from harness import hosts
     from harness.base import steps as blank
+    from harness.hosts.wire import MCP_PREFIX
 
     call: LoggedCall = {**blank.call(), "session": session_id, "host": host, "decision": None, "rules": []}
     call.update(row)  # type: ignore[typeddict-item]
     call["kind"] = "call"
+    # Requests, and the steps of release 0.1, tell these by the tool's name alone.
+    call["mcp"] = call["mcp"] or call["tool"].startswith(MCP_PREFIX)
+    if host in hosts.NAMES and call["tool"] == hosts.facts(host).SHELL_TOOL:
+        call["shell"] = True
     if call["decision"] == "deny":
         call["outcome"] = "denied"
     return call
