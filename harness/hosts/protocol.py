@@ -57,7 +57,9 @@ class Counts(Protocol):
 
 
 class Window(Protocol):
-    def compaction_points(self, project: Project | None, model: str, window: int | None) -> list[tuple[int, str]]:
+    def compaction_points(
+        self, project: Project | None, model: str, window: int | None, version: str = ""
+    ) -> list[tuple[int, str]]:
         """Return where the host will compact, and why. Later points apply if the session runs past the first."""
 
 

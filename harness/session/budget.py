@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 
 from harness import hosts
-from harness.base import files, jsonl, lines, tokens
+from harness.base import files, lines, tokens
 from harness.session import blanks
+from harness.session.points import Points
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from harness.base.shapes import CompactionStep, TokensStep
     from harness.project.paths import Project
     from harness.project.shapes import Slots
@@ -20,10 +23,11 @@ if TYPE_CHECKING:
 
 _FURTHEST_BACK = 64 * 1024 * 1024
 _OVERSHOOT = 1.1  # one reply can carry a session this far past the point before the host acts
+_COUNTS_TO_SURVIVE = 3
 SOURCES = {
     "slot": "set by the slot context_budget",
     "host-settings": "from the host's settings",
-    "host-rule": "inferred from the model's window",
+    "host-rule": "inferred from the model and the host's version",
     "seen-before": "inferred from where this model compacted before",
     "corrected": "inferred anew after the session ran past the first point",
 }
@@ -77,9 +81,10 @@ def of_session(session: Session, slots: Slots) -> Budget:
     offset = 0 if is_replaced else session.offset
     known = blanks.tokens() if is_replaced else session.summary.copy()
     whereabouts = session.whereabouts
-    known["model"] = whereabouts["model"]
+    if not known["model"].startswith(whereabouts["model"]):  # a payload may give the name without its date
+        _switch(known, whereabouts["model"], known["version"])
     known["window"] = whereabouts["window"]
-    count, end = _last_count(session.host, session.transcript, offset)
+    count, end = next(_counts_backwards(session.host, session.transcript, offset), (None, 0))
     # The host may announce a compaction before it has written it down.
     is_announced = (end or offset) <= session.context["compacted_at_offset"] <= size
     is_stale = is_announced and not _follows_compaction(count, known)
@@ -96,28 +101,47 @@ def of_transcript(project: Project | None, slots: Slots | None, path: str) -> Bu
     host = stream.host_of(path)
     cursor = stream.load_cursor({})
     known = fold.of_steps(stream.read(host, path, cursor, seconds=1))
-    count, _ = _last_count(host, path, cursor["offset"])
-    _take_in(known, count, unread=files.size(path) - cursor["offset"])
+    unread = (count for count, _ in _counts_backwards(host, path, cursor["offset"]))
+    last = next(unread, None)
+    _take_in(known, last, unread=files.size(path) - cursor["offset"])
+    known["survived"] = max(known["survived"], _survived_before(last, unread))
     return _against_limit(project, host, slots["context_budget"] if slots else 0, known)
 
 
 def note_compaction(session: Session, summary: Tokens) -> None:
-    """Remember where this model compacted, for the project's other sessions."""
-    if summary["model"] and summary["compacted_at"]:
-        path = _seen_file(session.project)
-        files.write_json(path, files.read_json(path) | {f"{session.host} {summary['model']}": summary["compacted_at"]})
+    """Remember where this version and model compacted, or ran on, for the project's other sessions."""
+    if summary["model"]:
+        known = summary.copy()
+        whereabouts = session.whereabouts
+        if whereabouts["model"].startswith(summary["model"]):
+            known["model"] = whereabouts["model"]
+            known["window"] = whereabouts["window"]
+        Points(session.project, session.host, known).remember()
 
 
-def _last_count(host: str, path: str, floor: int) -> tuple[Count | None, int]:
-    """Return the last count after offset `floor`, and where its line ends."""
+def _counts_backwards(host: str, path: str, floor: int) -> Iterator[tuple[Count, int]]:
+    """Yield the counts after offset `floor`, last first, each with where its line ends."""
     if not os.path.isfile(path):
-        return None, 0
+        return
     read = hosts.counts(host).count
     with open(path, "rb", buffering=0) as file:
         for line, end in lines.backwards(file, max(floor, files.size(path) - _FURTHEST_BACK)):
             if step := read(line):
-                return step, end
-    return None, 0
+                yield step, end
+
+
+def _survived_before(last: Count | None, earlier: Iterator[Count]) -> int:
+    """Return the size that two more requests of the same model and version followed, as the fold would, or 0."""
+    if last is None or last["kind"] != "tokens":
+        return 0
+    sizes = {last["used"]}
+    for count in earlier:
+        if count["kind"] != "tokens" or count["model"] != last["model"] or count["version"] != last["version"]:
+            break
+        sizes.add(count["used"])
+        if len(sizes) == _COUNTS_TO_SURVIVE:
+            return count["used"] or 0
+    return 0
 
 
 def _follows_compaction(count: Count | None, known: Tokens) -> bool:
@@ -135,8 +159,17 @@ def _take_in(known: Tokens, count: Count | None, unread: int) -> None:
     known["used"] = count["used"]
     if count["kind"] == "tokens":
         known["window"] = count["window"] or known["window"]
-        if not known["model"].startswith(count["model"]):
-            known["model"] = count["model"]
+        is_same_model = known["model"].startswith(count["model"])
+        _switch(known, known["model"] if is_same_model else count["model"], count["version"] or known["version"])
+
+
+def _switch(known: Tokens, model: str, version: str) -> None:
+    """Go over to a model and a version, without what was seen of others."""
+    if not model.startswith(known["model"]) or version != known["version"]:
+        known["survived"] = 0
+        known["compacted_at"] = None
+    known["model"] = model
+    known["version"] = version
 
 
 def _against_limit(project: Project | None, host: str, chosen_limit: int, known: Tokens) -> Budget:
@@ -145,23 +178,9 @@ def _against_limit(project: Project | None, host: str, chosen_limit: int, known:
         return Budget(used, chosen_limit, "slot")
     if host not in hosts.NAMES:  # no hook has seen this session
         return Budget(used, None, None)
-    points = hosts.window(host).compaction_points(project, known["model"], known["window"])
+    points = Points(project, host, known).candidates()
     passed = max(known["survived"], (used or 0) / _OVERSHOOT)
-    if points and points[0][0] > passed:
-        return Budget(used, *points[0])
-    if seen := known["compacted_at"] or _seen_before(project, host, known["model"]):
-        points.insert(min(len(points), 1), (seen, "seen-before"))
     for position, (point, source) in enumerate(points):
         if point > passed:
             return Budget(used, point, "corrected" if position else source)
     return Budget(used, None, None)
-
-
-def _seen_before(project: Project | None, host: str, model: str) -> int | None:
-    if not project:
-        return None
-    return jsonl.number_at(files.read_json(_seen_file(project)), f"{host} {model}")
-
-
-def _seen_file(project: Project) -> str:
-    return project.personal("state/compactions.json")

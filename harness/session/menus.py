@@ -30,7 +30,7 @@ def menu(session: Session, slots: Slots, budget: Budget) -> str:
     level = _claim_level(session, slots, budget, "menu")
     if level in (None, "notice"):
         return ""
-    if level == "last" and not session.has(f"told-{session.epoch}-last"):
+    if level == "last" and not session.has(_flag(session, budget, "told", "last")):
         _save_snapshot(session, slots)
     facts = hosts.facts(session.host)
     options = say(f"budget.options-{level}", compact=facts.COMPACT_COMMAND, skill=facts.SKILL_PREFIX)
@@ -62,12 +62,18 @@ def _claim_level(session: Session, slots: Slots, budget: Budget, audience: str) 
     """Return the highest level reached, unless this audience has had it. The lower ones are then passed over."""
     levels = zip(_LEVELS, slots["budget_thresholds"], strict=True)
     reached = [level for level, threshold in levels if budget.has_reached(threshold)]
-    flags = [f"{audience}-{session.epoch}-{level}" for level in reached]
+    flags = [_flag(session, budget, audience, level) for level in reached]
     if not flags or not session.claim(flags[-1]):
         return None
     for skipped in flags[:-1]:
         session.claim(skipped)
     return reached[-1]
+
+
+def _flag(session: Session, budget: Budget, audience: str, level: Level) -> str:
+    """A corrected point has its own flags: what was said below a wrong one must not silence it."""
+    flag = f"{audience}-{session.epoch}-{level}"
+    return f"{flag}-{budget.limit}" if budget.source == "corrected" else flag
 
 
 def _figures(session: Session, budget: Budget) -> str:

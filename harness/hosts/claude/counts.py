@@ -28,7 +28,7 @@ def count(line: bytes) -> TokensStep | CompactionStep | None:
 
 def count_in(row: Json) -> TokensStep | CompactionStep | None:
     if row.get("type") == "assistant":
-        return _tokens(object_at(row, "message"))
+        return _tokens(object_at(row, "message"), text_at(row, "version"))
     if row.get("type") == "system" and row.get("subtype") == "compact_boundary":
         sizes = object_at(row, "compactMetadata")
         automatic = sizes.get("trigger") == "auto"
@@ -41,7 +41,7 @@ def count_id(row: Json) -> str:
     return text_at(row.get("message"), "id")
 
 
-def _tokens(message: Json) -> TokensStep | None:
+def _tokens(message: Json, version: str) -> TokensStep | None:
     usage = object_at(message, "usage")
     used = _context_size(usage)
     if not used or message.get("model") == SYNTHETIC_MODEL:
@@ -52,6 +52,7 @@ def _tokens(message: Json) -> TokensStep | None:
     step["output"] = number_at(usage, "output_tokens") or 0
     step["spent"] = step["input"] + step["cache"] + step["output"]
     step["model"] = text_at(message, "model")
+    step["version"] = version
     return step
 
 

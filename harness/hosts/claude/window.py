@@ -18,13 +18,26 @@ _LARGE = 1_000_000
 _DEFAULT_CAP = 400_000
 _SMALLEST_CAP = 100_000
 _OUTPUT_RESERVE = 20_000
-_COMPACT_RESERVE = 33_000
 _STOP_RESERVE = 23_000
 _MULTIPLES = {"k": 1000, "m": 1_000_000}
 _CAPPED_MODELS = ("opus-5", "sonnet-5", "haiku-5", "fable", "opus-4-7", "opus-4-8")
 _EARLY_MODELS = ("sonnet-4-6", "opus-4-6")
 _LATE_MODELS = ("sonnet-4", "opus-4", "haiku-4", "claude-3")  # these compact only when the API refuses
+_WIDENED_MODELS = ("sonnet-4", "opus-4-6")  # 200K or 1M under the same name
 _MANAGED = ("/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json")
+
+
+class _Release:
+    """How one version of the host compacts. One that is unknown or later than all these follows the newest rule."""
+
+    def __init__(self, version: str) -> None:
+        self._numbers = tuple(int(part) for part in version.partition("-")[0].split(".") if part.isdecimal())
+        self.reserve = 33_000 if self._is_from(2, 1, 21) else 45_000
+        self.can_wait = self._is_from(2, 1, 193)  # for the API to refuse a request
+        self.has_default_cap = self._is_from(2, 1, 334)
+
+    def _is_from(self, *first: int) -> bool:
+        return not self._numbers or self._numbers >= first
 
 
 class _Settings:
@@ -63,26 +76,40 @@ class _Settings:
             return 0
 
 
-def compaction_points(project: Project | None, model: str, window: int | None) -> list[tuple[int, str]]:
+def compaction_points(
+    project: Project | None, model: str, window: int | None, version: str = ""
+) -> list[tuple[int, str]]:
     settings = _Settings(project, model)
-    window = window or _window_of(model, settings)
+    release = _Release(version)
+    if window:
+        return _points_in(window, model, settings, release)
+    window = _window_of(model, settings)
     if not window:
         if settings.cap and settings.enabled:
-            return [(settings.cap - _COMPACT_RESERVE, "host-settings")]
+            return [(settings.cap - release.reserve, "host-settings")]
         return []
+    points = _points_in(window, model, settings, release)
+    if window == _SMALL and _among(model, _WIDENED_MODELS):
+        # Older versions do not tell the window. A session that outlives the small one's point has the large one.
+        return [points[0], *_points_in(_LARGE, model, settings, release)]
+    return points
+
+
+def _points_in(window: int, model: str, settings: _Settings, release: _Release) -> list[tuple[int, str]]:
     if not settings.enabled or settings.is_on("DISABLE_AUTO_COMPACT"):
         return [(window - _STOP_RESERVE, "host-settings"), (window, "host-rule")]
-    return [_first_point(model, window, settings), (window - _COMPACT_RESERVE, "host-rule"), (window, "host-rule")]
+    first = _first_point(model, window, settings, release)
+    return [first, (window - release.reserve, "host-rule"), (window, "host-rule")]
 
 
-def _first_point(model: str, window: int, settings: _Settings) -> tuple[int, str]:
+def _first_point(model: str, window: int, settings: _Settings, release: _Release) -> tuple[int, str]:
     span = window
     if settings.cap:
         span = min(window, settings.cap)
-    elif _among(model, _CAPPED_MODELS):
+    elif release.has_default_cap and _among(model, _CAPPED_MODELS):
         span = min(window, _DEFAULT_CAP)
-    point = span - _COMPACT_RESERVE
-    if not settings.cap and _waits_for_refusal(model, window):
+    point = span - release.reserve
+    if not settings.cap and _waits_for_refusal(model, window, release):
         point = window
     lowered = (span - _OUTPUT_RESERVE) * settings.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE") // 100
     if 0 < lowered < point:
@@ -90,9 +117,11 @@ def _first_point(model: str, window: int, settings: _Settings) -> tuple[int, str
     return point, "host-settings" if settings.cap else "host-rule"
 
 
-def _waits_for_refusal(model: str, window: int) -> bool:
-    if _among(model, _CAPPED_MODELS):
+def _waits_for_refusal(model: str, window: int, release: _Release) -> bool:
+    if not release.can_wait:
         return False
+    if _among(model, _CAPPED_MODELS):
+        return window > _SMALL and not release.has_default_cap
     if _among(model, _EARLY_MODELS) and window == _SMALL:
         return False
     return _among(model, _LATE_MODELS)

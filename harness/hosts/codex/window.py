@@ -15,7 +15,9 @@ _LIMIT = "model_auto_compact_token_limit"
 _WINDOW = "model_context_window"
 
 
-def compaction_points(project: Project | None, model: str, window: int | None) -> list[tuple[int, str]]:
+def compaction_points(
+    project: Project | None, model: str, window: int | None, version: str = ""
+) -> list[tuple[int, str]]:
     settings = _settings_in_force(project)
     # The reported window already follows `model_context_window`.
     whole = round(window / 0.95) if window else number_at(settings, _WINDOW)

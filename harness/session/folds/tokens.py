@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from harness.session.shapes import Tokens
 
 _RATE_TURNS = 6
+_TAKEN_OVER = 0  # as `previous`: the last count is that of another model or version
 
 
 def advance(tokens: Tokens, step: Step) -> None:
@@ -31,10 +32,10 @@ def _text(tokens: Tokens, step: PromptStep | ReplyStep | CallStep) -> None:
 
 def _session(tokens: Tokens, step: SessionStep) -> None:
     tokens["window"] = step["window"]
-    tokens["version"] = step["version"]
+    _run_with(tokens, tokens["model"], step["version"])
     if step["model"] != tokens["named_model"]:
         tokens["named_model"] = step["model"]
-        _change_model(tokens, step["model"])
+        _run_with(tokens, step["model"], step["version"])
 
 
 def _spend(tokens: Tokens, step: TokensStep) -> None:
@@ -49,8 +50,8 @@ def _spend(tokens: Tokens, step: TokensStep) -> None:
 def _count(tokens: Tokens, step: TokensStep) -> None:
     if step["used"] is None or step["agent"]:
         return
-    if not tokens["model"].startswith(step["model"]):
-        _change_model(tokens, step["model"])
+    is_same_model = tokens["model"].startswith(step["model"])
+    _run_with(tokens, tokens["model"] if is_same_model else step["model"], step["version"])
     # The host has sent another request without compacting, so its point lies above the earlier count.
     # A compaction may log its own request too, so that is known only one count later.
     tokens["survived"] = max(tokens["survived"], tokens["previous"] or 0)
@@ -58,17 +59,26 @@ def _count(tokens: Tokens, step: TokensStep) -> None:
     tokens["used"] = step["used"]
 
 
-def _change_model(tokens: Tokens, model: str) -> None:
+def _run_with(tokens: Tokens, model: str, version: str) -> None:
+    """Where one model or version compacted says nothing of another, so a change forgets it."""
+    version = version or tokens["version"]
+    if model != tokens["model"] or version != tokens["version"]:
+        tokens["survived"] = 0
+        tokens["compacted_at"] = None
+        if tokens["used"]:
+            tokens["previous"] = _TAKEN_OVER
     tokens["model"] = model
-    tokens["survived"] = 0
+    tokens["version"] = version
 
 
 def _compaction(tokens: Tokens, step: CompactionStep) -> None:
+    if not step["inherited"]:
+        tokens["compactions"] += 1
+    # A context that was taken over may lie far above the point, and is then compacted at once.
+    if step["auto"] and step["before"] and tokens["previous"] != _TAKEN_OVER:
+        previous = tokens["previous"] or 0
+        tokens["compacted_at"] = step["before"]
+        tokens["survived"] = previous if previous < step["before"] else 0
     tokens["used"] = step["used"]
     tokens["previous"] = None
     tokens["turn_starts"] = []
-    if step["inherited"]:
-        return
-    tokens["compactions"] += 1
-    if step["auto"] and step["before"]:
-        tokens["compacted_at"] = step["before"]
