@@ -36,7 +36,7 @@ class Hook:
         self.slots, self.constitution_problem = slots.load(project)
 
     def wants(self, part: Part) -> bool:
-        return part not in self.slots["disable"]
+        return slots.wants(self.slots, part)
 
     def part(self, name: str) -> health.Guarded:
         return health.Guarded(self.project, f"{self.event.host} {self.name}: {name}")

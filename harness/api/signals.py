@@ -33,7 +33,7 @@ def record_fetch(project: Project, session: Session | None, entry: Entry) -> Non
 
 
 def _is_learning(project: Project) -> bool:
-    return "learn" not in slots.current(project)["disable"]
+    return slots.wants(slots.current(project), "learn")
 
 
 def _try_to_save(project: Project, sightings: list[Sighting]) -> None:

@@ -85,7 +85,7 @@ def gate(context: click.Context) -> None:
     if context.invoked_subcommand or not project or project.paused:
         return
     settings = slots.required(project)
-    if "gate" in settings["disable"]:
+    if not slots.wants(settings, "gate"):
         return
     failed = checks.run(project, settings, lambda text: echo(text, err=True))
     if failed:

@@ -12,7 +12,7 @@ from harness.hosts.codex import calls as codex_calls
 from harness.hosts.codex import counts as codex_counts
 from harness.hosts.codex import raw_calls
 from harness.hosts.codex import transcript as codex_transcript
-from harness.hosts.shapes import CodexState, ParserState, Revealed
+from harness.hosts.shapes import Acceptance, CodexState, ParserState, Question, Revealed, Target
 from harness.session import gist
 
 
@@ -89,6 +89,7 @@ NAMES: dict[str, dict[str, object]] = {
         "joined_text": wire.joined_text,
         "standard_output": wire.standard_output,
     },
+    "harness.hosts.setup": {"Acceptance": Acceptance, "Question": Question, "Target": Target},
     "harness.hosts.protocol": {"Transcript": Transcript},
     "harness.hosts.parsing": {
         "prompt_step": prompt_step,

@@ -9,9 +9,6 @@ from harness.base import jsonl
 from harness.base.errors import HarnessError
 from harness.base.redact import redacted_line
 from harness.base.shapes import Json
-from harness.hosts.shapes import Acceptance as Acceptance
-from harness.hosts.shapes import Question as Question
-from harness.hosts.shapes import Target as Target
 from harness.project.paths import USER_FOLDER
 
 HOOK_LAUNCHER = f"{USER_FOLDER}/bin/harness-hook"

@@ -16,6 +16,7 @@ from harness.project import paths as projects
 from harness.project.paths import FORMAT_VERSION, Project
 from harness.project.rendering import render
 from harness.project.shapes import Slots
+from harness.project.slots import wants
 from harness.session import branches
 
 _CONVENTIONS = ".harness/memory/conventions.md"
@@ -135,7 +136,7 @@ def _plan_own_folder(plan: Plan, shared: Record, slots: Slots, trial: Trial) -> 
 
 
 def _plan_gate(plan: Plan, personal: Record, slots: Slots, off_limits: OffLimits) -> None:
-    if "gate" in slots["disable"]:
+    if not wants(slots, "gate"):
         git_hook.hook_out(plan, off_limits)
         return
     new_hook = git_hook.hook_in(plan, off_limits)

@@ -12,7 +12,7 @@ from harness.project.paths import SLOT_SCHEMA
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.project.paths import Project
-    from harness.project.shapes import Slots
+    from harness.project.shapes import Part, Slots
 
 
 def load(project: Project) -> tuple[Slots, str]:
@@ -35,6 +35,11 @@ def required(project: Project) -> Slots:
     if problem:
         raise HarnessError(problem)
     return values
+
+
+def wants(slots: Slots, part: Part) -> bool:
+    """Return False if the slot `disable` switches this part off."""
+    return part not in slots["disable"]
 
 
 def _build(path: str, outdated: bytes) -> bytes:

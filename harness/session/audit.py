@@ -88,7 +88,7 @@ def calls(session: Session) -> list[Call]:
 
 
 def _is_on(session: Session) -> bool:
-    return "audit" not in slots.current(session.project)["disable"]
+    return slots.wants(slots.current(session.project), "audit")
 
 
 def _summary_of(session: Session, event: Event) -> str:

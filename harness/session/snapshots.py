@@ -6,6 +6,7 @@ from harness.base import clock
 from harness.base.locks import HOOK_PATIENCE
 from harness.base.text import fingerprint, one_line
 from harness.memory import entries, legacy, store, writer
+from harness.project.slots import wants
 from harness.session import marker, notes, scratchpad
 
 TYPE_CHECKING = False
@@ -67,7 +68,7 @@ def as_problems(texts: list[str]) -> list[Problem]:
 
 def write_automatic(session: Session, summary: Summary, slots: Slots, source: str) -> None:
     """Save a snapshot, unless they are switched off. The same event delivered twice writes one."""
-    if "snapshots" in slots["disable"]:
+    if not wants(slots, "snapshots"):
         return
     occasion = f"{source} {summary} {notes.last_written(session)} {session.epoch}"
     flag = f"snapshot-{fingerprint(occasion)}"

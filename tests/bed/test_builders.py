@@ -46,13 +46,3 @@ def test_a_shell_payload_is_read_as_that_command(log):
 def test_an_edit_payload_is_read_as_that_file(log):
     event = hosts.payloads(log.host).read(log.edit_payload("src/a.py"))
     assert event.edits == [str(log.cwd / "src/a.py")]
-
-
-def test_the_released_class_can_still_be_extended(host, tmp_path):
-    class Greeting(transcripts.Transcript):
-        def greet(self):
-            return self.prompt("Hello")
-
-    log = Greeting(host, tmp_path / "t.jsonl", "s", tmp_path).greet()
-    assert isinstance(log, transcripts.Transcript)
-    assert [step["text"] for step in steps(log, "prompt")] == ["Hello"]

@@ -3,14 +3,13 @@ import pytest
 from harness.guard import commit_check
 from harness.project.paths import Project
 from harness.shell.line import commands_of
-from harness.test_bed import scratch
 from tests.guard.conftest import BAN
-from tests.support import Agent, configure, context_of, refusal_of
+from tests.support import Agent, configure, context_of, refusal_of, watched_place
 
 
 @pytest.fixture(scope="module")
 def judge():
-    with scratch.fresh() as place:
+    with watched_place() as place:
         configure(place, BAN)
         place.put(".husky/pre-commit", "")
         place.git("init", "--quiet", "../other")

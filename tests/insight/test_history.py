@@ -1,11 +1,12 @@
 from harness.base import clock
-from harness.test_bed.transcripts import Transcript
+from harness.test_bed import transcripts
 from tests.support import Agent, rejected, tree
 
 
 def earlier(place, host, name, cwd, days):
     folder = ".claude/projects/slug" if host == "claude" else ".codex/sessions/2026/01/01"
-    log = Transcript(host, place.home / folder / f"{name}.jsonl", name, cwd, time=clock.ago(days * clock.DAY))
+    path = place.home / folder / f"{name}.jsonl"
+    log = transcripts.begin(host, path, name, cwd, time=clock.ago(days * clock.DAY))
     return log.prompt(f"Build {name}").edit("a.py").reply("Built.")
 
 

@@ -171,3 +171,16 @@ def test_a_skill_outcome_is_logged_and_counted(project):
 
 def test_the_ledger_names_its_pending_patterns(project):
     assert list(Ledger(project).pending()) == ["P-002"]
+
+
+def test_the_class_of_made_up_transcripts_can_still_be_extended(host, tmp_path):
+    from harness.hosts import stream
+    from harness.test_bed.transcripts import Transcript
+
+    class Greeting(Transcript):
+        def greet(self):
+            return self.prompt("Hello")
+
+    log = Greeting(host, tmp_path / "t.jsonl", "s", tmp_path).greet()
+    assert isinstance(log, Transcript)
+    assert [step["text"] for step in stream.whole(str(log.path)) if step["kind"] == "prompt"] == ["Hello"]

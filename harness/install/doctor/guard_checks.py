@@ -6,12 +6,13 @@ from harness.guard import commit_check, scripts
 from harness.install.shapes import Finding
 from harness.project.paths import Project
 from harness.project.shapes import Slots
+from harness.project.slots import wants
 
 _APPROVE = "Read it, then run `harness init`."
 
 
 def gate_is_hooked(project: Project, settings: Slots) -> Iterator[Finding]:
-    if project.top and "gate" not in settings["disable"] and not commit_check.is_hooked(project):
+    if project.top and wants(settings, "gate") and not commit_check.is_hooked(project):
         yield Finding(
             what="Git's pre-commit hook does not run the commit gate.",
             fix="Run `harness init`, which adds it or prints the line to add.",

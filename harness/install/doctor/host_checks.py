@@ -7,8 +7,8 @@ from harness import hosts
 from harness.base import files
 from harness.base.errors import HarnessError
 from harness.hosts.events import EVENTS
-from harness.hosts.setup import Acceptance, run_host
-from harness.hosts.shapes import EventName
+from harness.hosts.setup import run_host
+from harness.hosts.shapes import Acceptance, EventName
 from harness.install.shapes import Finding, HookReport, HostReport
 from harness.project import health
 from harness.project.paths import Project
