@@ -1,0 +1,189 @@
+"""Which commands are checks: tests, builds, type checks and linters."""
+
+from __future__ import annotations
+
+from harness.shell import argv
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Kind = Literal["test", "build", "types", "lint", "all"]
+    """`all` is a task such as `check` or `ci`, which may hold any of the others."""
+
+
+def _table(**names_by_kind: str) -> dict[str, Kind]:
+    return {name: kind for kind, names in names_by_kind.items() for name in names.split()}  # type: ignore[misc]
+
+
+_PROGRAMS = _table(
+    test="pytest py.test unittest nose2 doctest jest vitest mocha ava tap jasmine rspec phpunit pest ctest "
+    "gotestsum ginkgo bats",
+    build="py_compile compileall webpack tsup tsdown ninja xcodebuild msbuild sphinx-build rustc javac gcc g++ clang",
+    types="mypy pyright basedpyright tsc tsgo vue-tsc svelte-check phpstan",
+    lint="flake8 pylint eslint oxlint stylelint shellcheck staticcheck rubocop actionlint hadolint yamllint "
+    "markdownlint markdownlint-cli2 swiftlint ktlint lint-imports knip",
+    all="tox nox",
+)
+# For these a subcommand or an option decides.
+_SUBCOMMANDS = {
+    "go": _table(test="test", build="build", lint="vet"),
+    "cargo": _table(test="test t nextest llvm-cov", build="build b doc", types="check c", lint="clippy --check"),
+    "golangci-lint": _table(lint="run"),
+    "ruff": _table(lint="check --check ."),
+    "biome": _table(lint="check lint ci"),
+    "pre-commit": _table(lint="run"),
+    "playwright": _table(test="test"),
+    "cypress": _table(test="run"),
+    "node": _table(test="--test", build="--check"),
+    "tsx": _table(test="--test"),
+    "dotnet": _table(test="test", build="build", lint="--verify-no-changes"),
+    "cmake": _table(build="--build"),
+    "harness": _table(all="gate"),
+    **dict.fromkeys(("ty", "pyrefly"), _table(types="check")),
+    **dict.fromkeys(("prettier", "black", "isort", "rustfmt", "oxfmt"), _table(lint="--check --check-only")),
+    **dict.fromkeys(
+        ("vite", "next", "nuxt", "astro", "ng", "mkdocs", "swift", "zig", "bazel", "flutter", "dart", "mix", "rails"),
+        _table(test="test", build="build compile", types="check typecheck", lint="lint analyze"),
+    ),
+}
+_TASK_WORDS = _table(
+    test="test tests spec specs e2e unittest pytest vitest jest coverage",
+    build="build compile assemble",
+    types="typecheck typechecks types tsc mypy pyright",
+    lint="lint vet clippy eslint ruff",
+    all="check checks verify validate ci",
+)
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "deno", "composer")
+_JAVA_BUILDERS = ("mvn", "mvnw", "gradle", "gradlew", "sbt")
+_RUNNERS = (*_PACKAGE_MANAGERS, *_JAVA_BUILDERS, "make", "just", "task", "mise", "rake", "turbo", "nx", "poe", "pixi")
+_RUN_WORDS = ("run", "run-script", "r", "task", "run-many", "affected")
+_INTERPRETERS = ("python", "sh", "bash", "zsh", "node", "tsx", "ts-node", "ruby", "php")
+_SCRIPT_ENDINGS = ("sh", "bash", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "php")
+_NO_CHECK_WORDS = frozenset(("watch", "dev", "serve", "clean", "install", "setup", "gen", "generate", "create", "list"))
+_NO_CHECK_OPTIONS = frozenset(
+    "--version --help -version --collect-only --co --fixtures --markers --list --list-tests --listTests -list "
+    "--listenvs --showConfig --show-config --print-config --init --dry-run --watch --watchAll".split()
+)
+FOLDER_OPTIONS = ("-C", "--dir", "--cwd", "--prefix", "--directory")
+PART_OPTIONS = ("--filter", "-F", "--workspace", "-w", "-pl", "--projects")
+
+
+def kind_of(words: list[str]) -> Kind | None:
+    """Return what sort of check a command is, or None if it is none."""
+    tool = tool_words(words)
+    if not tool or _only_informs(tool):
+        return None
+    program = tool[0]
+    if program in _PROGRAMS:
+        return _PROGRAMS[program]
+    if program in _RUNNERS:
+        return _kind_of_tasks(tool)
+    return _kind_of_subcommand(tool) or _kind_of_script(tool, words)
+
+
+def tool_words(words: list[str]) -> list[str]:
+    """Return the command behind `uv run`, `npx`, `yarn`, `mise exec --` and the like."""
+    if "--" in words and words[1:2] in (["exec"], ["x"]):
+        words = words[words.index("--") + 1 :]
+    tool = words if words[:2] == ["pnpm", "run"] else argv.behind_runner(words)
+    if not tool or tool[0] not in (*_PACKAGE_MANAGERS, "coverage"):
+        return tool
+    for at, word in enumerate(tool[1:], 1):
+        if word in _PROGRAMS or word in _SUBCOMMANDS:
+            return tool[at:] if set(_named_tasks(tool[:at])) <= {"exec", "dlx", "x"} else tool
+    return tool
+
+
+def tasks_of(words: list[str]) -> list[str]:
+    """Return the tasks that a runner such as `make` is given. For any other program there are none."""
+    tool = tool_words(words)
+    if tool[0] not in _RUNNERS:
+        return []
+    tasks = _named_tasks(tool)
+    if tool[0] in (*_PACKAGE_MANAGERS, "mise"):  # the rest are the task's own arguments
+        return tasks[:1]
+    return tasks or ["build"]
+
+
+def runs_others(words: list[str]) -> bool:
+    """Tell whether a check is a task or a script, whose commands the line does not show."""
+    program = tool_words(words)[0]
+    return program not in _PROGRAMS and program not in _SUBCOMMANDS
+
+
+def _only_informs(tool: list[str]) -> bool:
+    if any(word.partition("=")[0] in _NO_CHECK_OPTIONS and not word.endswith("=false") for word in tool):
+        return True
+    if tool[0] == "make":
+        return "-n" in tool
+    return tool[1:] in (["-V"], ["-h"], ["version"]) or tool[1:2] in (["list"], ["watch"]) or tool == ["tsc", "-v"]
+
+
+def _named_tasks(tool: list[str]) -> list[str]:
+    own = tool[: tool.index("--")] if "--" in tool else tool
+    names = argv.operands(own, (*FOLDER_OPTIONS, *PART_OPTIONS, "-f", "-x"))
+    if names[:1] == ["workspace"]:
+        names = names[2:]
+    if names and names[0] in _RUN_WORDS:
+        names = names[1:]
+    return [name for name in names if "=" not in name and not name.isdigit()]
+
+
+def _kind_of_tasks(tool: list[str]) -> Kind | None:
+    if tool[:2] in (["npm", "ci"], ["bun", "ci"]):  # these install
+        return None
+    kinds = {_kind_of_task(tool, task) for task in tasks_of(tool)} - {None}
+    return "all" if len(kinds) > 1 else next(iter(kinds), None)
+
+
+def _kind_of_task(tool: list[str], task: str) -> Kind | None:
+    if tool[0] in _JAVA_BUILDERS and task in ("package", "install", "build"):  # they run the tests too
+        return "all"
+    if tool[0] == "make" and task == "all":
+        return "build"
+    if task in ("fmt", "format") and "--check" in tool:
+        return "lint"
+    return _kind_of_name(task)
+
+
+def _kind_of_name(name: str) -> Kind | None:
+    """Return the kind that a name such as `test:unit`, `type-check` or `compileJava` tells."""
+    spaced = "".join(f" {letter}" if letter.isupper() else letter for letter in name).lower()
+    parts = "".join(letter if letter.isalnum() else " " for letter in spaced).split()
+    if not _NO_CHECK_WORDS.isdisjoint(parts):
+        return None
+    if "check" in parts and {"type", "format", "fmt"} & set(parts):
+        return "types" if "type" in parts else "lint"
+    kinds = [_TASK_WORDS[part] for part in parts if part in _TASK_WORDS]
+    return next((kind for kind in kinds if kind != "all"), "all") if kinds else None
+
+
+def _kind_of_subcommand(tool: list[str]) -> Kind | None:
+    table = _SUBCOMMANDS.get(tool[0], {})
+    operands = [word for word in argv.operands(tool, FOLDER_OPTIONS) if not word.startswith("+")]
+    options = [word for word in tool if word.startswith("--")]
+    return next((table[word] for word in operands[:1] + options if word in table), None)
+
+
+def _kind_of_script(tool: list[str], words: list[str]) -> Kind | None:
+    if tool[0].rstrip("0123456789.") not in _INTERPRETERS:
+        is_script = "/" in words[0] or "." in tool[0]
+        return _kind_of_file(tool[0]) if is_script else None
+    operands = argv.operands(tool)
+    if not operands or argv.flags(tool[: tool.index(operands[0])]) & {"-c", "-e", "-p"}:
+        return None
+    if operands[0].endswith(("manage.py", "artisan")):
+        return "test" if operands[1:2] == ["test"] else None
+    return _kind_of_file(argv.program_name(operands[0]))
+
+
+def _kind_of_file(name: str) -> Kind | None:
+    stem, dot, ending = name.rpartition(".")
+    if " " in name or (dot and ending not in _SCRIPT_ENDINGS):
+        return None
+    kind = _kind_of_name(stem or name)
+    # `check_balance.py` and `build_index.py` do other work, unlike `check.sh` and `test_cart.py`.
+    if kind in ("test", "lint") or (stem or name) in _TASK_WORDS or ending in ("sh", "bash"):
+        return kind
+    return None

@@ -1,0 +1,82 @@
+"""The messages of the commits and pull requests that a shell line makes."""
+
+from __future__ import annotations
+
+import re
+
+from harness.shell import argv
+from harness.shell.commit_options import commit_options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.base.shapes import CallStep, Message
+    from harness.shell.syntax import Command
+
+_REQUEST_COMMANDS = (["gh", "pr", "create"], ["gh", "pr", "edit"], ["glab", "mr", "create"], ["glab", "mr", "update"])
+_REQUEST_URL = r"(?m)^\s*(https?://[^\s@]+/(?:pull|merge_requests)/\d+)\s*$"
+_NO_COMMIT = ("nothing to commit", "no changes added to commit", "nothing added to commit", "Aborting commit")
+
+
+def messages_of(commands: list[Command]) -> list[Message]:
+    """Return the messages that these commands would give."""
+    found: list[Message] = []
+    for at, command in enumerate(commands):
+        words = argv.behind_runner(command.words)
+        if words[:3] in _REQUEST_COMMANDS:
+            found.append({"kind": "pr", "text": _request_text(words, commands[: at + 1])})
+        elif words[:1] == ["git"]:
+            found.append({"kind": "commit", "text": _commit_text(argv.split_git(words)[1], commands[: at + 1])})
+    return [message for message in found if message["text"] and not message["text"].startswith("$")]
+
+
+def settle_messages(step: CallStep, output: str, *, succeeded: bool) -> None:
+    """Keep only the messages of what was really made, and note the URL of a new pull request."""
+    urls = re.findall(_REQUEST_URL, output) if "already exists" not in output else []
+    if urls and any(words[1:3] in (["pr", "create"], ["mr", "create"]) for words in step["runs"]):
+        step["pull_request"] = urls[-1]
+    went_well = succeeded and not re.search(r"(?m)^(fatal|error|husky|GraphQL|pull request \w+ failed)\b", output)
+    was_refused = any(phrase in output for phrase in _NO_COMMIT) or re.search(r"(?m)\.{5}Failed$", output)
+    made = {"commit": bool(step["commit"]) or (went_well and not was_refused), "pr": bool(urls) or went_well}
+    step["messages"] = [message for message in step["messages"] if made[message["kind"]]]
+
+
+def _commit_text(git_words: list[str], commands: list[Command]) -> str:
+    if git_words[:1] != ["commit"] or "--dry-run" in git_words:
+        return ""
+    options = commit_options(git_words[1:])
+    paragraphs = [value for name, value in options if name in ("-m", "--message")]
+    paragraphs += [_contents(value, commands) for name, value in options if name in ("-F", "--file")]
+    return "\n\n".join(paragraph.strip() for paragraph in paragraphs).strip()
+
+
+def _request_text(words: list[str], commands: list[Command]) -> str:
+    """Return the title and the body. If only the body is changed, the first line is empty."""
+    title = _value(words, "--title", "-t")
+    body = _value(words, "--body", "-b") if words[0] == "gh" else _value(words, "--description", "-d")
+    body = body or _contents(_value(words, "--body-file", "-F"), commands)
+    return f"{title.strip()}\n\n{body.strip()}".rstrip()
+
+
+def _value(words: list[str], long: str, short: str) -> str:
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        if word in (long, short):
+            return following
+        if word.startswith(f"{long}="):
+            return word.partition("=")[2]
+    return ""
+
+
+def _contents(path: str, commands: list[Command]) -> str:
+    """Return what the last command reads from this file, as far as the line itself shows it."""
+    *earlier, reader = commands
+    if path not in ("-", "/dev/stdin"):
+        return next((_written(command) for command in reversed(earlier) if path in command.writes), "")
+    if earlier and earlier[-1].piped:
+        return _written(earlier[-1])
+    return reader.stdin
+
+
+def _written(command: Command) -> str:
+    if command.program in ("echo", "printf"):
+        return command.words[-1].replace("\\n", "\n")
+    return command.stdin
