@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 from harness.shell import argv
+from harness.shell.check_kinds import kind_of
 from harness.shell.edits import edits_in_place, sed_files
 
 TYPE_CHECKING = False
@@ -23,12 +24,6 @@ _CHANGERS = _words("rm mv cp touch apply_patch patch")
 _IDLE = _words("cd pushd popd echo printf true false : sleep set test [ [[ for exit sort uniq cut tr awk jq tee")
 _GLANCES = _words("ls pwd wc stat file which type command diff cmp du")
 _FILTERS = _SEARCHERS | _GLANCES  # after a pipe, they only narrow what came before
-_CHECKERS = _words(
-    "pytest unittest tox nox mypy pyright ruff flake8 pylint jest vitest mocha playwright tsc eslint biome rspec "
-    "phpunit ctest golangci-lint shellcheck pre-commit"
-)
-_TASK_RUNNERS = _words("npm pnpm yarn bun deno make just go cargo mvn gradle gradlew dotnet swift mix rake node")
-_CHECK_TASKS = ("test", "check", "lint", "typecheck", "type-check", "vet", "clippy", "verify", "build")
 _GIT_ACTS: dict[str, Act] = {
     "grep": "search",
     "commit": "commit",
@@ -58,7 +53,7 @@ def act_of(command: Command, *, fed: bool, receiver: str) -> Act | None:
         return None
     if _dumps_tree(words):
         return "search" if receiver in _SEARCHERS else "list"
-    return _act_of_program(words)
+    return "check" if kind_of(command.words) else _act_of_program(words)
 
 
 def read_files(command: Command) -> list[str]:
@@ -102,24 +97,7 @@ def _act_of_program(words: list[str]) -> Act | None:
         return _HARNESS_ACTS.get(_first(operands), "run" if "approve" in operands else None)
     if program in _GLANCES:
         return "glance"
-    return "check" if _is_check(words) else "run"
-
-
-def _is_check(words: list[str]) -> bool:
-    program = words[0]
-    operands = argv.operands(words)
-    if program in _CHECKERS:
-        return _first(operands) not in ("format", "install") or "--check" in words
-    if program in _TASK_RUNNERS:
-        return any(word.lstrip("-").startswith(_CHECK_TASKS) for word in words[1:4])
-    if operands and program.startswith(("python", "sh", "bash")):
-        return _is_check_script(operands[0])
-    return _is_check_script(program)
-
-
-def _is_check_script(path: str) -> bool:
-    name = path.rpartition("/")[2]
-    return " " not in path and any(word in name for word in ("test", "check", "lint"))
+    return "run"
 
 
 def _first(words: list[str]) -> str:

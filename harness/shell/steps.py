@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 from harness.base import steps
 from harness.base.redact import redact, redacted_line
 from harness.base.text import fingerprint, printable
@@ -20,8 +18,6 @@ if TYPE_CHECKING:
 
 _PART_READERS = ("head", "tail", "sed")
 _NOT_FOUND = ("No such file or directory", "command not found", ": not found", "does not exist", "did not match any")
-_COUNTED_FAILURES = ("failed", "failing", "failures", "error", "errors")
-_FAILURE_WORDS = frozenset(("FAIL", "FAIL:", "FAILED", "ERROR", "ERROR:", "Traceback", "error:", "ERR!"))
 _MOST_PATHS = 50
 _MOST_RUNS = 10
 _MOST_WORDS = 16
@@ -37,6 +33,14 @@ def shell_step(line: str, folder: str) -> CallStep:
         fed = at > 0 and commands[at - 1].piped
         receiver = commands[at + 1].program if command.piped and at + 1 < len(commands) else ""
         _add_command(step, command, fed=fed, receiver=receiver)
+    if "check" in step["acts"]:
+        from harness.shell.chain import checks_and_chain
+
+        step["checks"], step["chain"] = checks_and_chain(commands)
+    if "commit" in step["acts"] or any(command.program in ("gh", "glab") for command in commands):
+        from harness.shell.messages import messages_of
+
+        step["messages"] = messages_of(commands)
     return step
 
 
@@ -45,10 +49,15 @@ def finish(step: CallStep, *, succeeded: bool, output: str) -> CallStep:
     ends = output if len(output) < 4000 else output[:2000] + output[-2000:]
     step["outcome"] = "ok" if succeeded else _outcome_of_failure(step["acts"], ends)
     step["chars"] = len(output) + len(step["summary"])
-    step["failing"] = succeeded and step["piped"] and _reports_failure(ends)
     step["reads"] = _files_shown(step, ends)
     if "commit" in step["acts"]:
         step["commit"] = _last_commit(ends)
+    if step["checks"] or not succeeded:
+        _read_reports(step, output, succeeded=succeeded)
+    if step["messages"] or any(words[0] in ("gh", "glab") for words in step["runs"]):
+        from harness.shell.messages import settle_messages
+
+        settle_messages(step, ends, succeeded=succeeded)
     return step
 
 
@@ -65,6 +74,21 @@ def count_words(text: str) -> int:
     """Return the number of words. Chinese has no spaces, so two of its characters count as one."""
     ideographs = [character for character in text if character >= "\u2e80" and character.isalpha()]
     return max(len(text.split()), len(ideographs) // 2)
+
+
+def _read_reports(step: CallStep, output: str, *, succeeded: bool) -> None:
+    """Judge the step's checks, let them decide its outcome, and keep the errors of a failure."""
+    from harness.shell import signs, verdicts  # most calls need neither
+
+    lines = signs.lines_of(output)
+    verdicts.judge(step["checks"], step["chain"], lines, succeeded=succeeded)
+    passed = [check["passed"] for check in step["checks"]]
+    step["failing"] = succeeded and False in passed
+    if False in passed:
+        step["outcome"] = "failed"
+    elif passed and all(passed) and verdicts.ends_with_a_search(step["chain"]):
+        step["outcome"] = "ok"
+    step["errors"] = [] if step["outcome"] == "ok" else signs.error_lines(lines)
 
 
 def _add_command(step: CallStep, command: Command, *, fed: bool, receiver: str) -> None:
@@ -131,14 +155,6 @@ def _outcome_of_failure(acts: list[Act], output: str) -> Outcome:
     if says_not_found(output) and "check" not in acts:
         return "not_found"
     return "failed"
-
-
-def _reports_failure(output: str) -> bool:
-    words = output.replace(",", " ").split()
-    if not _FAILURE_WORDS.isdisjoint(words):
-        return True
-    counts = (count for count, word in pairwise(words) if word.rstrip(".;)") in _COUNTED_FAILURES)
-    return any(count.isdecimal() and count.strip("0") for count in counts)
 
 
 def _files_shown(step: CallStep, output: str) -> list[str]:
