@@ -1,5 +1,6 @@
 """The rubric for audit entries of the CLEO task manager."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass
 
@@ -52,6 +53,14 @@ def _name(entry: Json) -> str:
     return f"{entry.get('domain')}.{entry.get('operation')}"
 
 
+def _unquoted(value: object) -> object:
+    """Return the number or truth value that was written as text, and anything else as it is."""
+    try:
+        return json.loads(value.lower()) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
 def _moments(entries: list[Json]) -> list[float]:
     """Return the entries' times, or their positions if any has no time."""
     times = [clock.to_seconds(entry.get("timestamp")) for entry in entries]
@@ -67,12 +76,12 @@ def _operation(entry: Json, moment: float) -> _Operation:
     return _Operation(
         name=_name(entry),
         moment=moment,
-        succeeded=bool(result.get("success")),
-        found_nothing=result.get("exitCode") == _NOT_FOUND,
+        succeeded=bool(_unquoted(result.get("success"))),
+        found_nothing=_unquoted(result.get("exitCode")) == _NOT_FOUND,
         used_query_gateway=object_at(entry, "metadata").get("gateway") == "query",
         title=params.get("title"),
         is_described=bool(str(params.get("description") or "").strip()),
-        has_parent=bool(params.get("parent")),
+        has_parent=bool(_unquoted(params.get("parent"))),
     )
 
 

@@ -9,7 +9,7 @@ from harness.base.errors import HarnessError
 from harness.base.shapes import Json
 
 _METRICS = [metric for host in hosts.NAMES for metric in hosts.facts(host).TOKEN_METRICS]
-_CUMULATIVE = (2, "AGGREGATION_TEMPORALITY_CUMULATIVE")
+_CUMULATIVE = (2, "2", "AGGREGATION_TEMPORALITY_CUMULATIVE")
 
 
 def tokens_of(path: str, session_id: str) -> int:
@@ -29,8 +29,8 @@ def tokens_of(path: str, session_id: str) -> int:
 def _counts(total: Json, session_id: str) -> Iterator[tuple[str, float]]:
     """Yield each of the session's counts, after a name that it shares with those that it repeats or includes."""
     is_cumulative = total.get("aggregationTemporality") in _CUMULATIVE
-    for point in total["dataPoints"]:
-        labels = {label["key"]: label["value"].get("stringValue") for label in point["attributes"]}
+    for point in total.get("dataPoints", ()):
+        labels = {label["key"]: label["value"].get("stringValue") for label in point.get("attributes", ())}
         if labels.get("session.id") != session_id:
             continue
         end = None if is_cumulative else point.get("timeUnixNano")
@@ -39,10 +39,11 @@ def _counts(total: Json, session_id: str) -> Iterator[tuple[str, float]]:
 
 
 def _token_sums(path: str) -> Iterator[Json]:
+    """Yield the sums of the metrics that count tokens. OTLP leaves out any list that is empty."""
     for export in _exports(path):
         for resource in export.get("resourceMetrics", ()):
-            for scope in resource["scopeMetrics"]:
-                yield from (metric["sum"] for metric in scope["metrics"] if metric["name"] in _METRICS)
+            for scope in resource.get("scopeMetrics", ()):
+                yield from (metric["sum"] for metric in scope.get("metrics", ()) if metric["name"] in _METRICS)
 
 
 def _exports(path: str) -> Iterator[Json]:

@@ -60,7 +60,7 @@ _RUNNERS = (*_PACKAGE_MANAGERS, *_JAVA_BUILDERS, "make", "just", "task", "mise",
 _RUN_WORDS = ("run", "run-script", "r", "task", "run-many", "affected")
 _INTERPRETERS = ("python", "sh", "bash", "zsh", "node", "tsx", "ts-node", "ruby", "php")
 _SCRIPT_ENDINGS = ("sh", "bash", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "php")
-_NO_CHECK_WORDS = frozenset(("watch", "dev", "serve", "clean", "install", "setup", "gen", "generate", "create", "list"))
+_NO_CHECK_WORDS = frozenset("watch dev serve start stop clean cleanup install setup configure generate create list".split())
 _NO_CHECK_OPTIONS = frozenset(
     "--version --help -version --collect-only --co --fixtures --markers --list --list-tests --listTests -list "
     "--listenvs --showConfig --show-config --print-config --init --dry-run --watch --watchAll".split()
@@ -163,27 +163,33 @@ def _kind_of_subcommand(tool: list[str]) -> Kind | None:
     table = _SUBCOMMANDS.get(tool[0], {})
     operands = [word for word in argv.operands(tool, FOLDER_OPTIONS) if not word.startswith("+")]
     options = [word for word in tool if word.startswith("--")]
+    if operands[:1] == ["test"] and tool[0] in ("go", "cargo") and {"-c", "--no-run"} & set(tool):
+        return "build"
     return next((table[word] for word in operands[:1] + options if word in table), None)
 
 
 def _kind_of_script(tool: list[str], words: list[str]) -> Kind | None:
     if tool[0].rstrip("0123456789.") not in _INTERPRETERS:
         is_script = "/" in words[0] or "." in tool[0]
-        return _kind_of_file(tool[0]) if is_script else None
+        return _kind_of_file(tool[0], argv.operands(tool)) if is_script else None
     operands = argv.operands(tool)
     if not operands or argv.flags(tool[: tool.index(operands[0])]) & {"-c", "-e", "-p"}:
         return None
     if operands[0].endswith(("manage.py", "artisan")):
         return "test" if operands[1:2] == ["test"] else None
-    return _kind_of_file(argv.program_name(operands[0]))
+    return _kind_of_file(argv.program_name(operands[0]), operands[1:])
 
 
-def _kind_of_file(name: str) -> Kind | None:
+def _kind_of_file(name: str, operands: list[str]) -> Kind | None:
     stem, dot, ending = name.rpartition(".")
     if " " in name or (dot and ending not in _SCRIPT_ENDINGS):
         return None
-    kind = _kind_of_name(stem or name)
+    if operands and _NO_CHECK_WORDS.intersection(operands[0].split("-")):  # as in `./test.sh setup`
+        return None
+    if not dot:  # it may be any program that was built to try out
+        return _TASK_WORDS.get(name.removeprefix("run-").removeprefix("run_"))
+    kind = _kind_of_name(stem)
     # `check_balance.py` and `build_index.py` do other work, unlike `check.sh` and `test_cart.py`.
-    if kind in ("test", "lint") or (stem or name) in _TASK_WORDS or ending in ("sh", "bash"):
+    if kind in ("test", "lint") or stem in _TASK_WORDS or ending in ("sh", "bash"):
         return kind
     return None

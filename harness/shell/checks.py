@@ -16,17 +16,17 @@ _PICKERS = (
     "--package --test --tests --bin --example --select --ignore --deselect --exclude --shard --enable-only "
     "--new-from-rev -Dtest".split(),
 )
-_PICKING_FLAGS = ("--lf", "--last-failed", "--lib", "--doc", "--bins", "--changed", "--onlyChanged", "-short", "--new")
-_NOT_RUNNING = ("--no-run", "-DskipTests")
+_PICKING_FLAGS = ("--lf", "--last-failed", "--lib", "--doc", "--bins", "--changed", "--onlyChanged", "-short", "--new", "-DskipTests")
 # Options that bring in what a plain run leaves out.
 _WIDENERS = ("-tags", "--build-tags", "--features")
 _WIDENING_FLAGS = ("-race", "--ignored", "--all-features", "--strict")
 _OTHER_VALUE_OPTIONS = (
-    *"-count -timeout -parallel -o -n -j -c -coverprofile -ldflags --timeout --tb --maxfail --reporter --config "
+    *"-count -timeout -parallel -o -n -j -coverprofile -ldflags --timeout --tb --maxfail --reporter --config "
     "--color --format --output-format --message-format --max-warnings --test-threads --workers --cov -W -D".split(),
 )
 _SUBCOMMANDS = frozenset("run test t build b check c vet clippy lint nextest discover workspace ci".split())
 _BREADTH_WORDS = ("all", "ci", "full")
+_BROWSER_TESTS = ("playwright", "cypress")
 _COMPILED = ("go", "cargo", "dotnet", "swift")
 
 
@@ -36,6 +36,10 @@ class _Reach:
     def __init__(self, check: Check) -> None:
         tool = tool_words(check["words"])
         self.program = tool[0]
+        self.formats = not {"fmt", "format"}.isdisjoint(tool[1:2])
+        if self.program in ("bash", "sh", "zsh"):
+            tool = [argv.program_name(tool[1]), *tool[2:]]
+            self.program = tool[0]
         self.kind = kind_of(check["words"])
         self.tasks = set(tasks_of(check["words"]))
         self.is_opaque = runs_others(check["words"])
@@ -69,7 +73,7 @@ class _Reach:
             self.folder = argv.resolve(self.folder, value)
         elif name in (*_WIDENERS, *_WIDENING_FLAGS):
             self.extras.add(f"{name} {value}")
-        elif name in (*_PICKERS, *_PICKING_FLAGS, *_NOT_RUNNING) and (self.program, name) != ("pytest", "-p"):
+        elif name in (*_PICKERS, *_PICKING_FLAGS) and (self.program, name) != ("pytest", "-p"):
             self.picks.add(f"{name} {value}")
 
     def _target(self, operand: str) -> str:
@@ -99,6 +103,8 @@ def _does_the_same_work(broad: _Reach, narrow: _Reach) -> bool:
         return all(any(_includes(task, other) for task in broad.tasks) for other in narrow.tasks)
     if broad.tasks:
         return any(_stands_for(task, broad, narrow) for task in broad.tasks)
+    if broad.formats != narrow.formats:
+        return False
     if broad.program != narrow.program:
         return _is_what_the_task_runs(broad, narrow)
     is_compiled_too = broad.program in _COMPILED and narrow.kind in ("build", "types")
@@ -125,12 +131,18 @@ def _stands_for(task: str, broad: _Reach, narrow: _Reach) -> bool:
     head, *rest = _parts(task)
     if rest and rest[0] in _BREADTH_WORDS:
         rest = []
-    elif narrow.extras and not rest:
+    elif not rest and (narrow.extras or narrow.program in _BROWSER_TESTS):
         return False
     if rest and narrow.kind == "test":
-        return any(rest[0] in word for word in (*narrow.targets, *narrow.extras))
-    if broad.kind == "all":
+        usual = {"e2e": narrow.program in _BROWSER_TESTS, "unit": not narrow.extras}
+        return usual.get(rest[0]) or any(rest[0] in word for word in (*narrow.targets, *narrow.extras))
+    if broad.kind == "all":  # a package's `check` script seldom runs tests
         return narrow.kind != "test" or head != "check" or broad.program not in ("npm", "pnpm", "yarn", "bun")
+    return _is_of_its_kind(broad, narrow)
+
+
+def _is_of_its_kind(broad: _Reach, narrow: _Reach) -> bool:
+    """Tell whether a task is of a tool's kind, or has to compile what the tool does."""
     is_compiled_too = narrow.program in (*_COMPILED, "tsc") and narrow.kind in ("build", "types")
     return broad.kind == narrow.kind or (is_compiled_too and (broad.kind == "build" or narrow.program != "tsc"))
 

@@ -34,7 +34,7 @@ _FAILURES: dict[Kind, tuple[str, ...]] = {
         rf"\d+ (examples?|tests?|runs), (.*, )?{_SOME} (failures?|errors?)",  # rspec, minitest, ExUnit
         rf"(\[\w+\] )?Tests( run)?: \d+, .*(Failures|Errors): {_SOME}|Failed! +- |FAILURES!|The following tests FAILED",
         r"panic: |AssertionError\b|WARNING: DATA RACE",
-        rf"(测试|结果).*(失败\W*{_SOME}|{_SOME} ?个?失败)",
+        rf"(测试|结果).*(失败[:： ]*{_SOME}|(?<!通过 )(?<!通过: )(?<!\d){_SOME} ?个?失败)",
     ),
     "types": (
         r"(\S.*[:-] )?error TS\d+",
@@ -52,7 +52,7 @@ _FAILURES: dict[Kind, tuple[str, ...]] = {
     ),
     "build": (
         r"\S+\.go:\d+:\d+: |go: .*(cannot find|not found|no required|errors parsing|updates to go.mod needed)",
-        r"error(\[\w+\])?: |\S+:\d+(:\d+)?: (fatal )?error\b|\S.*: error [A-Z]+\d+:|e: \S+\.kts?:",
+        r"error(\[\w+\]: |: could not compile|: aborting due|: linking with)|\S+:\d+(:\d+)?: (fatal )?error\b|\S.*: error [A-Z]+\d+:|e: \S+\.kts?:",
         r"(\[\w+\] |\*\* )?BUILD FAIL|Build FAILED|\[ERROR\] (COMPILATION|Failed to execute|\S+\.java)|FAILURE: ",
         r"Failed to compile|error during build|✘ \[ERROR\]|ERROR in \S|[x✗] Build failed|> Build (failed|error)",
         r"ninja: build stopped|(Syntax|Indentation)Error: ",
@@ -61,6 +61,7 @@ _FAILURES: dict[Kind, tuple[str, ...]] = {
         r"g?make(\[\d+\])?: \*\*\* |task: Failed to run|error: [Rr]ecipe .* failed|rake aborted",
         r"(mise )?ERROR +(task failed|no task|run failed)|Failed: +\S+#|NX .* failed",
         r"npm (ERR!|error) |ELIFECYCLE|ERR_PNPM_|error Command failed|error: script .* exited",
+        r"error: (no such command|could not find `Cargo|no test target|package ID|failed to (parse|load|run|select))",
         r"\S+: FAIL code|evaluation failed|nox > .* failed",
         r"(\S+: ?){1,2}(line \d+: )?(\S+: )?(command not found|not found$)|\S+: No module named ",
     ),
@@ -70,7 +71,7 @@ _PASSES: dict[Kind, tuple[str, ...]] = {
         r"ok +\t?\S+\s+(\(cached\)|\d)|(--- )?PASS\b|OK( \(.*\))?$|test result: ok|Passed! ",
         r"(=+ |Tests?( Suites| Files)?:? +|Summary .*|ok \| )?(\d+ \w+, )*\d+ (passed|passing|pass)\b",
         r"[#ℹ] fail 0|\d+ (examples?|tests?|runs), (.*, )?0 failures|(\[\w+\] )?Tests run: |100% tests passed|DONE \d",
-        r"[.sx]+ +\[100%\]",
+        r"[.sx]+ +\[100%\]|(测试|结果|所有|全部).*通过",
     ),
     "types": (r"Success: no issues|0 errors, |Found 0 errors",),
     "lint": (r"0 issues|All checks passed|All matched files use|Found \d+ warnings? and 0 errors|✔ No ESLint",),
@@ -78,7 +79,7 @@ _PASSES: dict[Kind, tuple[str, ...]] = {
     "all": (r"Tasks: +\d+ successful|congratulations",),
 }
 _CRASH = r"Traceback \(most recent|[\w.]*(Error|Exception)( \[\w+\])?: "
-_DETAIL = rf"{_CRASH}|fatal: |Error:|ERROR\b|{_PLACE}: |.*(No such file|Permission denied|not permitted)"
+_DETAIL = rf"{_CRASH}|fatal: |[Ee]rror:|ERROR\b|{_PLACE}: |.*(No such file|Permission denied|not permitted)"
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 # Put before a line by `grep -n`, mise, turbo and pnpm.
 _PREFIX = r"(\d+[:-](?!\d))?(\[[a-z][\w:.-]*\] |[@\w/.-]+:[a-z][\w:-]*: |[\w/.-]+ (test|build|lint|typecheck)\S*: )?\s*"
@@ -87,11 +88,12 @@ _MOST_ERRORS = 5
 
 
 def lines_of(output: str) -> list[str]:
-    """Return the output's lines without colours. Of a very long one, only both ends."""
+    """Return the lines that say something, without colours. Of a very long one, only both ends."""
     lines = output.splitlines()
     if len(lines) > _MOST_LINES:
         lines = lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :]
-    return [(re.sub(_COLOUR, "", line) if "\x1b" in line else line).strip()[:400] for line in lines]
+    plain = ((re.sub(_COLOUR, "", line) if "\x1b" in line else line).strip()[:400] for line in lines)
+    return [line for line in plain if line and not line.startswith("Exit code ")]
 
 
 def failures(lines: list[str]) -> dict[Kind, list[str]]:
@@ -104,10 +106,9 @@ def passes(lines: list[str]) -> dict[Kind, list[str]]:
     return _sorted_by_kind(lines, _PASSES)
 
 
-def ends_in_a_crash(lines: list[str]) -> bool:
-    """Tell whether the output ends with an exception that nothing caught."""
-    last = [line for line in lines if line][-1:]
-    return any(re.match(rf"{_CRASH}|Node\.js v\d", line) for line in last)
+def has_loose_error(lines: list[str]) -> bool:
+    """Tell whether there is an error that any program might write, such as an exception that nothing caught."""
+    return any(re.match(rf"{_CRASH}|error: |[✗❌] ", line) for line in lines)
 
 
 def error_lines(lines: list[str]) -> list[str]:
@@ -115,8 +116,7 @@ def error_lines(lines: list[str]) -> list[str]:
     reported = {line for found in failures(lines).values() for line in found}
     detail = re.compile(_DETAIL)
     telling = [line for line in lines if (line in reported or detail.match(line)) and not _is_heading(line)]
-    last = [line for line in lines if line and not line.startswith("Exit code ")][-2:]
-    return [redacted_line(line, 200) for line in list(dict.fromkeys(telling or last))[:_MOST_ERRORS]]
+    return [redacted_line(line, 200) for line in list(dict.fromkeys(telling or lines[-2:]))[:_MOST_ERRORS]]
 
 
 def _is_heading(line: str) -> bool:

@@ -86,7 +86,7 @@ def _read_reports(step: CallStep, output: str, *, succeeded: bool) -> None:
     step["failing"] = succeeded and False in passed
     if False in passed:
         step["outcome"] = "failed"
-    elif passed and all(passed) and verdicts.ends_with_a_search(step["chain"]):
+    elif passed and verdicts.only_a_search_failed(step["checks"], step["chain"], lines):
         step["outcome"] = "ok"
     step["errors"] = [] if step["outcome"] == "ok" else signs.error_lines(lines)
 

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from harness.shell.check_kinds import Kind
 
 _SEARCHERS = ("grep", "egrep", "rg")
+_PLAIN_FILTERS = (*_SEARCHERS, "tail", "head", "tee", "cat", "cut", "sed", "sort", "uniq")
 _SURE = ("", "cd", "pushd", "echo", "printf", "true", "set", "pwd", "sleep", "source", ".")
+_FILLED = 0.7  # of the lines that `head` lets through, since blank ones are not counted
 _STATUS = r"\$\?|\$\{?(?:PIPESTATUS|pipestatus)(?:\[\d\])?\}?"
 # The kinds of check that may have written each kind of failure, the likeliest first.
 _WRITERS: dict[Kind, tuple[Kind, ...]] = {
@@ -68,7 +70,12 @@ def judge(checks: list[Check], chain: list[Link], lines: list[str], *, succeeded
         run.check["passed"] = run.passed
 
 
-def ends_with_a_search(chain: list[Link]) -> bool:
+def only_a_search_failed(checks: list[Check], chain: list[Link], lines: list[str]) -> bool:
+    """Tell whether the line's exit code is that of a `grep` that found nothing, after checks that did not fail."""
+    return _ends_with_a_search(chain) and (not lines or all(check["passed"] for check in checks))
+
+
+def _ends_with_a_search(chain: list[Link]) -> bool:
     """Tell whether the line's exit code may be that of a `grep`, which fails when it finds nothing."""
     programs = [chain[-1]["program"], *(words[0] for words in chain[-1]["filters"] if words)]
     return programs[-1] in _SEARCHERS
@@ -134,7 +141,7 @@ def _hides_failed_tests(run: _Run) -> bool:
     """Tell whether a script or a task ended on failed tests, and did not pass their exit code on."""
     if not runs_others(run.check["words"]):
         return False
-    last = [line for line in run.lines if line][-3:]
+    last = run.lines[-3:]
     return "test" in signs.failures(last) and "test" not in signs.passes(last[-1:])
 
 
@@ -150,7 +157,7 @@ def _blame_by_reports(open_runs: list[_Run], runs: list[_Run], chain: list[Link]
             continue
         if "all" in reported:
             _blame_one([run for run in group if not _let_another_run(run, runs, chain)], reported["all"])
-        elif signs.ends_in_a_crash(group[0].lines) and _is_last_to_write(group[-1], chain):
+        elif signs.has_loose_error(group[0].lines) and _owns_loose_errors(group[-1], chain):
             group[-1].passed = False
 
 
@@ -159,8 +166,10 @@ def _is_explained(kind: Kind, runs: list[_Run], start: int) -> bool:
     return kind in ("build", "all") and any(run.passed is False and run.span.start == start for run in runs)
 
 
-def _is_last_to_write(run: _Run, chain: list[Link]) -> bool:
-    return all(link["program"] in _SURE for link in chain[run.at + 1 :]) and not run.reported_a_pass()
+def _owns_loose_errors(run: _Run, chain: list[Link]) -> bool:
+    """Tell whether nothing but checks can have written to the output, and this one never said that it passed."""
+    are_all_checks = all(link["program"] in _SURE or link["check"] is not None for link in chain)
+    return are_all_checks and not run.reported_a_pass()
 
 
 def _suspects(group: list[_Run], writers: tuple[Kind, ...], runs: list[_Run], chain: list[Link]) -> list[_Run]:
@@ -194,15 +203,17 @@ def _blame_for_exit_code(runs: list[_Run], chain: list[Link], lines: list[str]) 
     """Mark a check as failed if nothing after it on the line is likely to have failed."""
     if any(re.search(r"\bcd:.*(o such file|can't cd)", line) for line in lines[:3]):
         return
-    last = max(at for at, link in enumerate(chain) if link["program"] not in _SURE)
+    last = max((at for at, link in enumerate(chain) if link["program"] not in _SURE), default=0)
     suspects = [
         run
         for run in runs
         if run.passed is None and not run.link["masked"] and _end_of_conjunction(chain, run.at) + 1 == len(chain)
     ]
-    if suspects and suspects[-1].at == last and not (suspects[-1].link["filters"] and ends_with_a_search(chain)):
+    if suspects and suspects[-1].at == last and not (suspects[-1].link["filters"] and _ends_with_a_search(chain)):
         unproven = [run for run in suspects if not run.reported_a_pass() and not _let_another_run(run, runs, chain)]
-        (unproven or suspects[-1:])[0].passed = False
+        # A compiler that fails says so in a form that is known, so a failure without one is likelier another's.
+        likely = [run for run in unproven if run.kind not in ("build", "types")]
+        (likely or unproven or suspects[-1:])[0].passed = False
 
 
 def _was_skipped(run: _Run, runs: list[_Run], chain: list[Link]) -> bool:
@@ -216,14 +227,23 @@ def _passed_without_complaint(run: _Run, runs: list[_Run], chain: list[Link], *,
     later = [other for other in runs if run.at < other.at <= end]
     if not run.link["masked"] and any(other.passed is not None for other in later):
         return True
-    if run.in_doubt or _was_cut_short(run):
+    shares_lines = run.kind not in ("test", "all") and run is not runs[-1]  # the lines may be a later check's
+    reports_in_parts = run.check["words"][0] in ("go", "cargo") or runs_others(run.check["words"])
+    is_cut = _was_cut_short(run) and not shares_lines
+    if run.in_doubt or (is_cut and reports_in_parts and run.kind == "test"):
         return False
     if run.reported_a_pass():
         return True
-    may_not_have_run = not succeeded and end + 1 == len(chain) and not ends_with_a_search(chain)
-    if may_not_have_run or run.link["diverted"]:
+    may_not_have_run = not succeeded and end + 1 == len(chain) and not _ends_with_a_search(chain)
+    return not is_cut and not may_not_have_run and _is_silence_a_pass(run)
+
+
+def _is_silence_a_pass(run: _Run) -> bool:
+    """Tell whether a failure would have come through the check's filters."""
+    filters = [words for words in run.link["filters"] if words]
+    if run.link["diverted"] or any(words[0] not in _PLAIN_FILTERS or "-c" in words for words in filters):
         return False
-    searches = [words for words in run.link["filters"] if words and words[0] in _SEARCHERS]
+    searches = [words for words in filters if words[0] in _SEARCHERS]
     if searches:
         return all(re.search(r"(?i) -\w*v|fail|error", " ".join(words)) for words in searches)
     return run.kind != "test"  # tests say that they passed, whereas compilers and linters may say nothing
@@ -234,5 +254,5 @@ def _was_cut_short(run: _Run) -> bool:
     for words in run.link["filters"]:
         if words[:1] == ["head"]:
             count = re.search(r"\d+", " ".join(words))
-            return len(run.lines) >= (int(count[0]) if count else 10)
+            return len(run.lines) >= _FILLED * (int(count[0]) if count else 10)
     return False

@@ -1,0 +1,158 @@
+import pytest
+
+from harness.shell.steps import finish, shell_step
+
+GO_FAILS = "--- FAIL: TestTotal (0.00s)\nFAIL\nFAIL\tshop/cart\t0.1s"
+GO_PASSES = "ok  \tshop/cart\t0.1s"
+GO_ERROR = "# shop/cart\ncart/a.go:9:5: undefined: total"
+
+
+def ran(line, output="", *, succeeded=True):
+    return finish(shell_step(line, "/p"), succeeded=succeeded, output=output)
+
+
+def verdicts(step):
+    return [check["passed"] for check in step["checks"]]
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("go test ./...", GO_FAILS),
+        ("go build ./...", GO_ERROR),
+        ("go vet ./...", "vet: cart/a_test.go:3:7: undefined: total"),
+        ("golangci-lint run", "2 issues:\n* errcheck: 2"),
+        ("pytest -q", "1 failed, 1 passed in 0.04s"),
+        ("pytest", "==== 3 passed, 1 warning, 2 errors in 1.20s ===="),
+        ("pytest -v", "tests/test_a.py::test_total FAILED   [ 50%]"),
+        ("pytest", "tests/test_a.py .F.    [100%]"),
+        ("pytest", "/usr/bin/python3: No module named pytest"),
+        ("pytest", "bash: line 1: pytest: command not found"),
+        ("python -m unittest", "Ran 3 tests in 0.001s\n\nFAILED (failures=1)"),
+        ("python3 test_a.py", 'Traceback (most recent call last):\n  File "test_a.py", line 1\nKeyError: 3'),
+        ("python3 test_a.py", "测试结果: 通过 3, 失败 2"),
+        ("mypy .", "Found 1 error in 1 file (checked 3 source files)"),
+        ("pyright", '  /p/a.py:3:12 - error: "x" is not defined'),
+        ("ruff check .", "Found 3 errors.\n[*] 2 fixable with the `--fix` option."),
+        ("ruff format --check .", "1 file would be reformatted"),
+        ("tox", "  py312: FAIL code 1 (0.5 seconds)"),
+        ("npx tsc", "a.ts(1,22): error TS2304: Cannot find name 'foo'."),
+        ("npx tsc", "\x1b[96ma.ts\x1b[0m:\x1b[93m1\x1b[0m:5 - \x1b[91merror\x1b[0m\x1b[90m TS2322: \x1b[0mType"),
+        ("npx vitest run", " Test Files  1 failed | 2 passed (3)\n      Tests  1 failed | 9 passed (10)"),
+        ("npx vitest run", "      Tests  9 passed (9)\n     Errors  1 error"),
+        ("npx jest", "Tests:       1 failed, 4 passed, 5 total"),
+        ("npx mocha", "  4 passing (9ms)\n  1 failing"),
+        ("node --test", "# pass 0\n# fail 1"),
+        ("npx playwright test", "  1 failed\n    [chromium] › a.spec.ts:3:1 › adds\n  2 passed (3s)"),
+        ("bun test", " 3 pass\n 1 fail"),
+        ("deno test", "FAILED | 1 passed | 1 failed (4ms)"),
+        ("npx eslint .", "✖ 3 problems (1 error, 2 warnings)"),
+        ("npx biome check", "Checked 4 files in 3ms. No fixes applied.\nFound 2 errors."),
+        ("npx oxlint", "Found 1 warning and 2 errors."),
+        ("npx turbo run build", "web:build: src/a.ts(1,2): error TS2304: Cannot find name 'x'."),
+        ("pnpm test", "\u2009ELIFECYCLE\u2009 Test failed. See above for more details."),
+        ("npm run build", "Failed to compile."),
+        ("cargo test", "test result: ok. 2 passed; 0 failed\ntest result: FAILED. 0 passed; 1 failed; 0 ignored"),
+        ("cargo test", "error[E0425]: cannot find value `x` in this scope"),
+        ("cargo nextest run", "     Summary [   0.1s] 3 tests run: 2 passed, 1 failed, 0 skipped"),
+        ("cargo clippy", "error: could not compile `a` (lib) due to 1 previous error"),
+        ("cargo fmt --check", "Diff in /p/src/lib.rs:1:"),
+        ("mvn test", "[ERROR] Tests run: 4, Failures: 1, Errors: 0, Skipped: 0"),
+        ("./gradlew test", "BUILD FAILED in 3s"),
+        ("dotnet test", "Failed!  - Failed:     1, Passed:     3"),
+        ("rspec", "4 examples, 1 failure"),
+        ("make test", "make: *** [Makefile:2: test] Error 1"),
+        ("just test", "error: Recipe `test` failed on line 2 with exit code 1"),
+        ("task test", 'task: Failed to run task "test": exit status 1'),
+        ("mise run lint", "\x1b[32m[lint:go]\x1b[0m \x1b[31mERROR\x1b[0m task failed"),
+    ],
+)
+def test_a_failure_is_seen_behind_a_filter(command, output):
+    assert ran(f"{command} 2>&1 | tail -20", output)["outcome"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("go test -v ./...", f"    a_test.go:9: error: no such user\n--- PASS: TestFAIL (0s)\n{GO_PASSES}"),
+        ("go test ./...", f"2026/01/01 ERROR task failed to start\n{GO_PASSES}"),
+        ("go build ./...", ""),
+        ("golangci-lint run", "0 issues."),
+        ("pytest -v", "test_a.py::test_error PASSED\nERROR    shop:a.py:3 2 failed\n=== 2 passed, 1 xfailed in 1s ==="),
+        ("pytest -s", "error: the input is empty\n2 passed in 0.1s"),
+        ("python -m unittest", "ERROR:root:no user\nTraceback (most recent call last):\nKeyError: 3\nRan 1 test\n\nOK"),
+        ("python3 test_a.py", "测试结果: 3 通过, 0 失败"),
+        ("mypy .", "Success: no issues found in 3 source files"),
+        ("pyright", "0 errors, 2 warnings, 0 informations"),
+        ("ruff check --fix .", "Found 2 errors (2 fixed, 0 remaining)."),
+        ("npx vitest run", "Error: no network\n ✓ a.test.ts > reports 2 failed uploads 3ms\n Tests  9 passed (9)"),
+        ("npx eslint .", "  3:1  warning  Unexpected console  no-console\n✖ 1 problem (0 errors, 1 warning)"),
+        ("node --test", "ℹ pass 3\nℹ fail 0"),
+        ("bun test", " 3 pass\n 0 fail"),
+        ("cargo test", "test error::fails ... ok\ntest result: ok. 2 passed; 0 failed; 0 ignored"),
+        ("cargo check", "warning: unused import\n --> src/error.rs:1:5\n    Finished `dev` profile target(s) in 1s"),
+        ("mvn test", "[INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0"),
+        ("rspec", "4 examples, 0 failures"),
+    ],
+)
+def test_a_pass_that_mentions_errors_is_a_pass(command, output):
+    assert verdicts(ran(f"{command} 2>&1 | tail -20", output)) == [True]
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "succeeded", "expected"),
+    [
+        ("go build ./... && go test ./...", GO_ERROR, False, [False, None]),
+        ("go build ./... && go test ./...", GO_FAILS, False, [True, False]),
+        ("go build ./... && go test ./... | tail", f"{GO_ERROR}\nFAIL\tshop/cart [build failed]", True, [True, False]),
+        ("go test ./... | tail; golangci-lint run | tail", f"{GO_PASSES}\n1 issues:", True, [True, False]),
+        ("go test ./tax | tail; go test ./cart | tail", f"ok  \tshop/tax\t0.1s\n{GO_FAILS}", True, [True, False]),
+        ("go test | tail; echo ---; go test -race | tail", f"{GO_PASSES}\n---\n{GO_FAILS}", True, [True, False]),
+        ("ruff check . && mypy . && pytest", "All checks passed!\na.py:1: error: Bad", False, [True, False, None]),
+        ("set -e\ngo vet ./...\ngo test ./...", "vet: a.go:1:1: bad", False, [False, None]),
+        ('make test > log 2>&1; echo "exit: $?"', "exit: 2", True, [False]),
+        ('make test > log 2>&1; echo "exit: $?"', "exit: 0", True, [True]),
+        ('go test | tail; echo "exit: $?"', f"{GO_FAILS}\nexit: 0", True, [False]),
+        ("make test | tail -1; echo ${PIPESTATUS[0]}", "done\n2", True, [False]),
+        ("make test >/dev/null && echo good || echo bad", "bad", True, [False]),
+        ("make test >/dev/null && echo good || echo bad", "good", True, [True]),
+        ("go test || true", GO_FAILS, True, [False]),
+        ("(cd a && go test) 2>&1 | tail", GO_FAILS, True, [False]),
+        ("bash -c 'go test' | tail", GO_FAILS, True, [False]),
+        ("set -o pipefail; make test | tail -1", "done", False, [False]),
+        ("./test.sh", GO_FAILS, True, [False]),
+        ("go test", f"{GO_FAILS}\n{GO_PASSES}", True, [True]),
+        ("go test > log 2>&1 &", "", True, [None]),
+        ("go build >/dev/null 2>&1; echo done", "done", True, [None]),
+        ("go build 2>&1 | wc -l", "19", True, [None]),
+        ("go test ./... | head -1", GO_PASSES, True, [None]),
+        ("go test ./... | grep total", "", False, [None]),
+        ("cd gone && go test", "bash: cd: gone: No such file or directory", False, [None]),
+        ("go test && git push", f"{GO_PASSES}\nerror: failed to push some refs", False, [True]),
+        ("npx tsc | head; git push", "error: failed to push some refs", False, [True]),
+    ],
+)
+def test_each_check_on_a_line_gets_its_own_verdict(line, output, succeeded, expected):
+    assert verdicts(ran(line, output, succeeded=succeeded)) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [("go test; grep -r TODO .", GO_PASSES), ("go test | grep FAIL", ""), ("npx tsc | grep cart.ts", "")],
+)
+def test_a_search_that_finds_nothing_does_not_fail_a_check(line, output):
+    assert ran(line, output, succeeded=False)["outcome"] == "ok"
+
+
+def test_a_failure_keeps_the_lines_that_say_what_went_wrong():
+    step = ran("go build ./... | tail", GO_ERROR)
+    assert step["errors"] == ["cart/a.go:9:5: undefined: total"]
+
+
+def test_a_failure_of_no_known_form_keeps_its_last_lines():
+    assert ran("./deploy", "Exit code 3\nthe door is shut", succeeded=False)["errors"] == ["the door is shut"]
+
+
+def test_a_secret_in_an_error_is_not_kept():
+    secret = "ghp_" + "a1B2" * 9
+    assert secret not in ran("./deploy", f"fatal: bad token {secret}", succeeded=False)["errors"][0]
