@@ -52,7 +52,7 @@ class _Reach:
         self.targets = [self._target(operand) for operand in self._operands or [""]]
 
     def _read_arguments(self, words: list[str]) -> None:
-        rest = iter(words)
+        rest = (word for word in words if (self.program, word) != ("cargo", "--workspace"))  # it names no part
         for word in rest:
             name, equals, value = word.partition("=")
             if not equals and name in (*_PICKERS, *_WIDENERS, *FOLDER_OPTIONS, *_OTHER_VALUE_OPTIONS):

@@ -52,7 +52,8 @@ _FAILURES: dict[Kind, tuple[str, ...]] = {
     ),
     "build": (
         r"\S+\.go:\d+:\d+: |go: .*(cannot find|not found|no required|errors parsing|updates to go.mod needed)",
-        r"error(\[\w+\]: |: could not compile|: aborting due|: linking with)|\S+:\d+(:\d+)?: (fatal )?error\b|\S.*: error [A-Z]+\d+:|e: \S+\.kts?:",
+        r"error(\[\w+\]: |: could not compile|: aborting due|: linking with)",
+        r"\S+\.(c|cc|cpp|h|hpp|m|java|swift|zig|rs):\d+(:\d+)?: (fatal )?error\b|\S.*: error [A-Z]+\d+:|e: \S+\.kts?:",
         r"(\[\w+\] |\*\* )?BUILD FAIL|Build FAILED|\[ERROR\] (COMPILATION|Failed to execute|\S+\.java)|FAILURE: ",
         r"Failed to compile|error during build|✘ \[ERROR\]|ERROR in \S|[x✗] Build failed|> Build (failed|error)",
         r"ninja: build stopped|(Syntax|Indentation)Error: ",

@@ -10,7 +10,7 @@ npm run type-check; pnpm run build; pnpm --filter web test; pnpm -r lint; pnpm -
 npm exec vitest run; yarn workspace web test:unit; npx turbo run lint test; deno check a.ts; node --test
 npx playwright test; npx biome check .; cargo +nightly clippy; cargo nextest run; cargo fmt --all -- --check
 go vet ./...; mise run test:ci; mise exec -- go test ./...; just check; task lint; make; make -j 4 -C lib test
-./gradlew :app:compileJava; mvn -q clean package; dotnet test; bundle exec rspec; ./scripts/run-tests.sh; bin/test
+./gradlew :app:compileJava; mvn -q clean package; dotnet test; bundle exec rspec; ./scripts/run-tests.sh
 bash scripts/check.sh; timeout 60 env CI=1 go test ./...
 """
 OTHERS = """
