@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 from harness.shell import argv
-from harness.shell.check_kinds import kind_of
+from harness.shell.check_kinds import kind_of, words_in
 from harness.shell.edits import edits_in_place, sed_files
 
 TYPE_CHECKING = False
@@ -13,16 +13,11 @@ if TYPE_CHECKING:
     from harness.base.shapes import Act
     from harness.shell.syntax import Command
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_READERS = _words("cat head tail sed less more nl bat")
-_SEARCHERS = _words("grep egrep fgrep rg ag ack ast-grep")
-_CHANGERS = _words("rm mv cp touch apply_patch patch")
-_IDLE = _words("cd pushd popd echo printf true false : sleep set test [ [[ for exit sort uniq cut tr awk jq tee")
-_GLANCES = _words("ls pwd wc stat file which type command diff cmp du")
+_READERS = words_in("cat head tail sed less more nl bat")
+_SEARCHERS = words_in("grep egrep fgrep rg ag ack ast-grep")
+_CHANGERS = words_in("rm mv cp touch apply_patch patch")
+_IDLE = words_in("cd pushd popd echo printf true false : sleep set test [ [[ for exit sort uniq cut tr awk jq tee")
+_GLANCES = words_in("ls pwd wc stat file which type command diff cmp du")
 _FILTERS = _SEARCHERS | _GLANCES  # after a pipe, they only narrow what came before
 _GIT_ACTS: dict[str, Act] = {
     "grep": "search",

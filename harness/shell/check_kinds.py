@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     """`all` is a task such as `check` or `ci`, which may hold any of the others."""
 
 
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def _table(**names_by_kind: str) -> dict[str, Kind]:
     return {name: kind for kind, names in names_by_kind.items() for name in names.split()}  # type: ignore[misc]
 
@@ -60,10 +64,10 @@ _RUNNERS = (*_PACKAGE_MANAGERS, *_JAVA_BUILDERS, "make", "just", "task", "mise",
 _RUN_WORDS = ("run", "run-script", "r", "task", "run-many", "affected")
 _INTERPRETERS = ("python", "sh", "bash", "zsh", "node", "tsx", "ts-node", "ruby", "php")
 _SCRIPT_ENDINGS = ("sh", "bash", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "php")
-_NO_CHECK_WORDS = frozenset("watch dev serve start stop clean cleanup install setup configure generate create list".split())
-_NO_CHECK_OPTIONS = frozenset(
+_NO_CHECK_WORDS = words_in("watch dev serve start stop clean cleanup install setup configure generate create list")
+_NO_CHECK_OPTIONS = words_in(
     "--version --help -version --collect-only --co --fixtures --markers --list --list-tests --listTests -list "
-    "--listenvs --showConfig --show-config --print-config --init --dry-run --watch --watchAll".split()
+    "--listenvs --showConfig --show-config --print-config --init --dry-run --watch --watchAll"
 )
 FOLDER_OPTIONS = ("-C", "--dir", "--cwd", "--prefix", "--directory")
 PART_OPTIONS = ("--filter", "-F", "--workspace", "-w", "-pl", "--projects")

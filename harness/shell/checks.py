@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from harness.shell import argv
-from harness.shell.check_kinds import FOLDER_OPTIONS, PART_OPTIONS, kind_of, runs_others, tasks_of, tool_words
+from harness.shell.check_kinds import FOLDER_OPTIONS, PART_OPTIONS, kind_of, runs_others, tasks_of, tool_words, words_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,19 +14,32 @@ if TYPE_CHECKING:
 # Options that pick some of the tests, rules or packages. The first take a value.
 _PICKERS = (
     *PART_OPTIONS,
-    *"-run -skip -k -m -t -g -e -E -p --grep --testNamePattern --test-name-pattern --testPathPattern --project "
-    "--package --test --tests --bin --example --select --ignore --deselect --exclude --shard --enable-only "
-    "--new-from-rev -Dtest".split(),
+    *words_in(
+        "-run -skip -k -m -t -g -e -E -p --grep --testNamePattern --test-name-pattern --testPathPattern --project "
+        "--package --test --tests --bin --example --select --ignore --deselect --exclude --shard --enable-only "
+        "--new-from-rev -Dtest"
+    ),
 )
-_PICKING_FLAGS = ("--lf", "--last-failed", "--lib", "--doc", "--bins", "--changed", "--onlyChanged", "-short", "--new", "-DskipTests")
+_PICKING_FLAGS = (
+    "--lf",
+    "--last-failed",
+    "--lib",
+    "--doc",
+    "--bins",
+    "--changed",
+    "--onlyChanged",
+    "-short",
+    "--new",
+    "-DskipTests",
+)
 # Options that bring in what a plain run leaves out.
 _WIDENERS = ("-tags", "--build-tags", "--features")
 _WIDENING_FLAGS = ("-race", "--ignored", "--all-features", "--strict")
-_OTHER_VALUE_OPTIONS = (
-    *"-count -timeout -parallel -o -n -j -coverprofile -ldflags --timeout --tb --maxfail --reporter --config "
-    "--color --format --output-format --message-format --max-warnings --test-threads --workers --cov -W -D".split(),
+_OTHER_VALUE_OPTIONS = words_in(
+    "-count -timeout -parallel -o -n -j -coverprofile -ldflags --timeout --tb --maxfail --reporter --config "
+    "--color --format --output-format --message-format --max-warnings --test-threads --workers --cov -W -D"
 )
-_SUBCOMMANDS = frozenset("run test t build b check c vet clippy lint nextest discover workspace ci".split())
+_SUBCOMMANDS = words_in("run test t build b check c vet clippy lint nextest discover workspace ci")
 _BREADTH_WORDS = ("all", "ci", "full")
 _BROWSER_TESTS = ("playwright", "cypress")
 _COMPILED = ("go", "cargo", "dotnet", "swift")
@@ -64,7 +79,7 @@ class _Reach:
 
     def _read_options_of_runner(self, words: list[str]) -> None:
         """Read what stands before the tool, as in `pnpm --filter web exec tsc`."""
-        for name, value in zip(words, words[1:], strict=False):
+        for name, value in pairwise(words):
             if name in (*PART_OPTIONS, *FOLDER_OPTIONS):
                 self._add_option(name, value)
 
