@@ -22,6 +22,8 @@ class Command:
         self.reads: list[str] = []  # sources of `<`
         self.stdin = ""  # a heredoc or here-string
         self.piped = False  # its output goes to the next command
+        self.diverted = False  # its output goes to a file or to /dev/null
+        self.then = ""  # the separator that follows it, such as && or &
         self.scope = scope  # the subshells that it stands in
         self.folder = ""
 
@@ -55,8 +57,11 @@ class Parser:
             command = self._read_command()
             separator = self._read_separator()
             command.piped = separator == "|"
+            command.then = separator
             if command.words or command.writes:
                 self.commands.append(command)
+            elif self.commands and self.commands[-1].then == ")" and separator != "(":  # it follows a subshell
+                self.commands[-1].then = separator
             if separator == "\n":
                 self._read_heredocs()
             elif separator == "(":
@@ -103,6 +108,8 @@ class Parser:
 
     def _read_redirect(self, command: Command) -> None:
         operator = next(filter(self._sees, _REDIRECTS))
+        if operator in (">", ">>", "&>", "&>>", ">|") and self.text[self.at - 2 : self.at] != " 2":
+            command.diverted = True
         self.at += len(operator)
         while self._sees((" ", "\t")):
             self.at += 1
