@@ -1,12 +1,42 @@
 """Matching a project-relative path against a path, a folder or a glob."""
 
+import os
+
+_MOST_ALTERNATIVES = 256
+
 
 def is_glob(pattern: str) -> bool:
-    return "*" in pattern or "?" in pattern or "[" in pattern
+    return "*" in pattern or "?" in pattern or "[" in pattern or "{" in pattern
 
 
 def matches(pattern: str, path: str) -> bool:
     """Tell whether the pattern names the path or a folder above it. A glob with no slash applies in every folder."""
+    return any(_matches(plain, path) for plain in alternatives(pattern))
+
+
+def may_hold(folder: str, pattern: str) -> bool:
+    """Tell whether the pattern names something below this folder in particular. The project's root is "" here."""
+    return any(_may_hold(folder, plain) for plain in alternatives(pattern))
+
+
+def alternatives(pattern: str) -> list[str]:
+    """Return the plain globs that a pattern stands for, with `~`, `{a,b}` and `**.py` spelt out."""
+    if pattern.startswith("~"):
+        pattern = os.path.expanduser(pattern)
+    choices = [pattern]
+    if "{" in pattern:
+        from harness.base import braces
+
+        choices += braces.choices(pattern, _MOST_ALTERNATIVES)
+    return [_with_whole_double_stars(choice) if "**" in choice else choice for choice in choices]
+
+
+def _with_whole_double_stars(pattern: str) -> str:
+    parts = [f"**/{part[1:]}" if part.startswith("**") and part != "**" else part for part in pattern.split("/")]
+    return "/".join(parts)
+
+
+def _matches(pattern: str, path: str) -> bool:
     anchored = "/" in pattern.rstrip("/")
     pattern = pattern.removeprefix("./").rstrip("/") or "."
     if pattern in (".", path) or path.startswith(pattern + "/"):
@@ -19,11 +49,10 @@ def matches(pattern: str, path: str) -> bool:
     return _match_parts(pattern_parts, path.split("/"))
 
 
-def may_hold(folder: str, pattern: str) -> bool:
-    """Tell whether the pattern names something below this folder in particular. The project's root is "" here."""
+def _may_hold(folder: str, pattern: str) -> bool:
     names = [name for name in folder.split("/") if name]
-    pattern_parts = pattern.removeprefix("./").split("/")
-    if folder.startswith("/") or len(names) >= len(pattern_parts):
+    pattern_parts = pattern.removeprefix("./").removeprefix("/").split("/")
+    if folder.startswith("/") != pattern.startswith("/") or len(names) >= len(pattern_parts):
         return False
     return all(part != "**" and _match_name(part, name) for part, name in zip(pattern_parts, names, strict=False))
 
@@ -47,7 +76,7 @@ def _match_name(pattern: str, name: str) -> bool:
     if not is_glob(pattern):
         return False
     head, _, tail = pattern.partition("*")
-    if not is_glob(head + tail):  # the usual case, without compiling anything
+    if "*" in pattern and not is_glob(head + tail):  # the usual case, without compiling anything
         return len(name) >= len(head + tail) and name.startswith(head) and name.endswith(tail)
     from fnmatch import fnmatchcase
 

@@ -8,7 +8,7 @@ from harness.cli.common import echo, example, json_option
 from harness.guard import bans, cycles, rule_book, rules
 from harness.guard import gate as checks
 from harness.guard.shapes import DiagnosisReport, Finding, ListedRule, VerdictReport
-from harness.project import slots
+from harness.project import slots, typed_paths
 from harness.project.paths import Project
 
 _MOST_FINDINGS = 100
@@ -42,11 +42,9 @@ def rule_add(command: str | None, path: str | None, because: str, warn: bool, as
 
 
 def _path_from_root(project: Project, typed: str) -> str:
-    if not typed:  # it would stand for the current folder
-        return ""
-    path = project.typed_path(typed)
-    if path.startswith(("/", "..")):
-        raise UsageError(f"{typed} is outside the project. Give a path from its root, like src/generated.")
+    path = typed_paths.pattern(project, typed)
+    if path.startswith(("/", "../")) or path == "..":
+        raise UsageError(f"{typed} is outside the project. Give a path from its root, like src/generated, or from ~.")
     return path
 
 

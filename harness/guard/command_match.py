@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from harness.base.redact import MASK
 from harness.shell import argv
 from harness.shell.syntax import Command, Parser
 
@@ -14,6 +15,11 @@ _SPELLINGS = {
     "git": {"-f": "--force"},
     "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
 }
+# To these, `-race` is one option and not four.
+_WHOLE_WORD_OPTIONS = frozenset(
+    ("go", "find", "java", "javac", "gcc", "g++", "clang", "terraform", "tofu", "ffmpeg", "openssl", "xcodebuild")
+)
+_LONGEST_USUAL_BUNDLE = 3
 
 
 def named_by(texts: list[str], commands: list[Command]) -> list[str]:
@@ -42,10 +48,22 @@ def spellings(words: list[str]) -> list[list[str]]:
     return [words]
 
 
+def bare(text: str) -> str:
+    """Return a rule's text without a prompt before it, or a mark for any arguments after it."""
+    for prompt in ("$ ", "% ", "> "):
+        text = text.removeprefix(prompt)
+    for anything in (" *", " ...", " …"):
+        text = text.removesuffix(anything)
+    return text.strip()
+
+
 def words_of(text: str) -> list[str]:
-    """Return the words of the text's first command."""
-    commands = Parser(text).commands
-    return commands[0].words if commands else []
+    """Return the words of a rule's command. What was masked in it stands for anything."""
+    commands = Parser(bare(text).replace(MASK, "*")).commands
+    words = commands[0].words if commands else []
+    if words and (len(words) == 1 or words[-1].startswith("-")):  # only an operand can go on after a colon
+        words[-1] = words[-1].removesuffix(":*")
+    return words
 
 
 def covers(wanted: list[str], words: list[str]) -> bool:
@@ -55,23 +73,56 @@ def covers(wanted: list[str], words: list[str]) -> bool:
         return False
     if "--help" in words and "--help" not in wanted:
         return False
-    if not _usual_flags(program, wanted) <= _usual_flags(program, words):
+    options = _options(words)
+    if not all(_has_option(program, option, options) for option in _options(wanted)):
         return False
     return _has_leading_operands(program, words, argv.operands(wanted))
 
 
-def _usual_flags(program: str, words: list[str]) -> set[str]:
-    return {usual(program, flag) for flag in argv.flags(words)}
+def _options(words: list[str]) -> list[str]:
+    end = words.index("--") if "--" in words else len(words)
+    return [word for word in words[1:end] if word.startswith("-")]
+
+
+def _has_option(program: str, wanted: str, options: list[str]) -> bool:
+    if "*" in wanted:
+        return any(_fits(wanted, option) for option in (*options, *_usual_flags(program, options)))
+    if program in _WHOLE_WORD_OPTIONS:
+        names = [option.lstrip("-") for option in options]
+        return any(wanted.lstrip("-") in (name, name.partition("=")[0]) for name in names)
+    if argv.is_short_options(wanted) and len(wanted[1:]) > _LONGEST_USUAL_BUNDLE:
+        # It may be a word, whose letters must not be gathered from other words.
+        options = [option for option in options if set(option) <= set(wanted) or set(wanted) <= set(option)]
+    return _usual_flags(program, [wanted]) <= _usual_flags(program, options)
+
+
+def _usual_flags(program: str, options: list[str]) -> set[str]:
+    return {usual(program, flag) for flag in argv.flags([program, *options])}
 
 
 def _has_leading_operands(program: str, words: list[str], operands: list[str]) -> bool:
     remaining = [usual(program, operand) for operand in operands]
+    skips_operands = False
     for previous, word in pairwise(words):
-        if remaining and usual(program, word) == remaining[0]:
-            del remaining[0]
-        elif not word.startswith("-") and not _may_take_value(previous):
+        if not remaining:
+            break
+        if _is_operand(remaining[0], word) or _is_operand(remaining[0], usual(program, word)):
+            skips_operands = remaining.pop(0) == "*"
+        elif not word.startswith("-") and not _may_take_value(previous) and not skips_operands:
             break  # another operand, and not the value of an option
     return not remaining
+
+
+def _is_operand(wanted: str, word: str) -> bool:
+    if word == wanted.removesuffix(":*"):
+        return True
+    return "*" in wanted and not word.startswith("-") and _fits(wanted, word)
+
+
+def _fits(pattern: str, word: str) -> bool:
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(word, pattern)
 
 
 def _may_take_value(word: str) -> bool:

@@ -1,4 +1,4 @@
-"""Commands that weaken a guard, or commit, need the user's yes however the agent spells them."""
+"""Commands that weaken a guard, commit, erase or instruct for good need the user's yes, however they are spelt."""
 
 from __future__ import annotations
 
@@ -14,32 +14,53 @@ if TYPE_CHECKING:
     from harness.shell.syntax import Command
 
 # `init` is among them because it approves the project's scripts.
-ASK_FIRST = ("rule remove", "pause", "learn approve", "learn --unlearn", "init", "uninstall")
-NO_PROMPT = ("recall", "remember", "handoff", "scratchpad", "log", "status")
+ASK_FIRST = (
+    "rule remove",
+    "rule add --global",
+    "pause",
+    "learn approve",
+    "learn --unlearn",
+    "init",
+    "uninstall",
+    "forget --session",
+    "remember --always",
+    "remember --global",
+    "notes edit",
+    "notes share",
+    "notes unshare",
+)
+NO_PROMPT = ("recall", "remember", "handoff", "scratchpad", "log", "status", "search", "show", "notes", "sessions")
 
 
 def require(session: Session, event: Event, commands: list[Command], reply: Reply) -> None:
     """Put such a command to the user. Where a hook cannot ask, refuse it unless the host itself will."""
     for command in commands:
-        name = _guarded_name(command)
-        if not name:
+        names = _guarded_names(command)
+        if not names:
             continue
         if hosts.facts(event.host).CAN_ASK:
-            reply.ask = say("guard.ask", command=name)
-        elif not _meets_host_rule(event.command, name):
-            reply.deny = say("guard.ask-plainly", command=name, harness=session.command)
+            reply.ask = say("guard.ask", command=names[0])
+        elif not any(_meets_host_rule(event.command, name) for name in names):
+            reply.deny = say("guard.ask-plainly", command=names[0], harness=session.command)
 
 
-def _guarded_name(command: Command) -> str:
-    """Return the entry of `ASK_FIRST` that the command is a call of, if any."""
+def _guarded_names(command: Command) -> list[str]:
+    """Return the entries of `ASK_FIRST` that the command is a call of."""
     words = [word.partition("=")[0] for word in argv.behind_runner(command.words)]
-    if "--help" in words:
-        return ""
-    for name in ASK_FIRST:
-        subcommand, *rest = name.split()
-        if words[:2] == ["harness", subcommand] and all(word in words[2:] for word in rest):
-            return name
-    return ""
+    if words[:1] != ["harness"]:
+        return []
+    arguments = words[argv.after_options(words, ()) :]
+    return [name for name in ASK_FIRST if _is_call_of(name.split(), arguments)]
+
+
+def _is_call_of(name: list[str], arguments: list[str]) -> bool:
+    if arguments[:1] != name[:1] or not all(word in arguments[1:] for word in name[1:]):
+        return False
+    if "--help" not in arguments:
+        return True
+    before_help = arguments[: arguments.index("--help")]
+    may_be_a_value = before_help[-1].startswith("-") and before_help[-1] not in name
+    return may_be_a_value or "--" in before_help
 
 
 def _meets_host_rule(line: str, name: str) -> bool:

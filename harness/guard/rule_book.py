@@ -6,39 +6,71 @@ from harness.base import clock, files, jsonl
 from harness.base.errors import HarnessError, UsageError
 from harness.base.locks import locked
 from harness.base.redact import redacted_line
-from harness.guard import rules
-from harness.guard.shapes import Firing, ListedRule, Rule, RuleKind
+from harness.guard import rule_spelling, rules
+from harness.guard.shapes import Firing, ListedRule, Removal, Rule, RuleKind
 from harness.project.paths import Project
-from harness.shell.syntax import Parser
 
 _LOCK = "state/rules.lock"
+# Release 0.1 calls a line without a subject broken. To it, these are rules for a tool that does not exist.
+_REQUIREMENT_STAND_IN = {"tool": "(none: this rule needs a newer harness)"}
+_REMOVAL_STAND_IN = {"tool": "(none: this rule was removed)", "warn": True}
 
 
 def make(kind: RuleKind, subject: str, because: str, *, warn: bool, rule_id: str = "") -> Rule:
-    """Return a new rule with its texts redacted, without storing it."""
+    """Return a new ban with its texts redacted, without storing it."""
     if not subject.strip() or not because.strip():
         raise UsageError(f"A rule needs a {kind} and a reason, and neither may be empty.")
-    if kind == "command" and not _is_one_command(subject):
-        raise UsageError("A rule names one command, without pipes or chains, like 'npm install'.")
-    rule: Rule = {
+    rule = _without_subject(because, warn, rule_id)
+    rule[kind] = rule_spelling.command(subject) if kind == "command" else rule_spelling.storable(subject)
+    return rule
+
+
+def make_requirement(before: str, require: str, because: str, *, warn: bool, rule_id: str = "") -> Rule:
+    """Return a new rule that `require` must have passed before a command, or before `rules.STOP`. It is not stored."""
+    if not before.strip() or not require.strip() or not because.strip():
+        raise UsageError("Such a rule needs --before, --require and a reason, and none may be empty.")
+    rule = _without_subject(because, warn, rule_id)
+    rule["before"] = rules.STOP if before.strip().lower() == rules.STOP else rule_spelling.command(before)
+    rule["require"] = rule_spelling.required_command(require, rule["before"])
+    return rule
+
+
+def _without_subject(because: str, warn: bool, rule_id: str) -> Rule:
+    return {
         "id": rule_id or f"R-{os.urandom(3).hex()}",
         "because": redacted_line(because, 500),
         "warn": warn,
         "ts": clock.now(),
     }
-    rule[kind] = redacted_line(subject, 500)
-    return rule
-
-
-def _is_one_command(text: str) -> bool:
-    commands = Parser(text).commands
-    return len(commands) == 1 and bool(commands[0].words)
 
 
 def line_of(rule: Rule) -> str:
     """Return the rule's line in the file. People read that, so the id and the subject come first."""
     kind, subject = rules.subject_of(rule)
-    return files.encode({"id": rule["id"], kind: subject, **rule}).decode()
+    start = {"id": rule["id"], kind: subject}
+    if kind == "before":
+        return files.encode({**start, "require": rule["require"], **rule, **_REQUIREMENT_STAND_IN}).decode()
+    return files.encode({**start, **rule}).decode()
+
+
+def removal_line_of(rule: Rule) -> str:
+    """Return the line that takes the rule out of force. It goes below the rule's own, which stays."""
+    removal: Removal = {"id": rule["id"], "removed": clock.now(), "added": rule["ts"]}
+    return files.encode({**removal, **_REMOVAL_STAND_IN}).decode()
+
+
+def find(text: str, rule_id: str) -> Rule | None:
+    """Return the rule with this id, if a rules file with this text has it in force."""
+    rows = [row for line in text.split("\n") if (row := jsonl.parse(line))]
+    return next((rule for rule in rules.in_force(rows) if rule["id"] == rule_id), None)
+
+
+def with_removal(text: str, rule_id: str) -> str:
+    """Return a rules file's text with the rule out of force. If it already is, the text stays."""
+    rule = find(text, rule_id)
+    if not rule:
+        return text
+    return text.removesuffix("\n") + "\n" + removal_line_of(rule)
 
 
 def add(project: Project, rule: Rule) -> None:
@@ -49,15 +81,14 @@ def add(project: Project, rule: Rule) -> None:
 def remove(project: Project, rule_id: str) -> None:
     path = project.in_force(rules.FILE)
     with locked(project.committed(_LOCK)):
-        text = files.read_bytes(path)
-        kept = without(text, rule_id)
-        if kept == text:
+        rule = find(files.read_text(path), rule_id)
+        if not rule:
             raise HarnessError(f"No rule has the id {rule_id}. `harness rule list` shows them.")
-        files.replace(path, kept, os.stat(path).st_mode & 0o777)
+        files.append(path, removal_line_of(rule).encode(), files.SHARED)
 
 
 def without(text: bytes, rule_id: str) -> bytes:
-    """Return the file's text without the rule's lines. Every other byte stays."""
+    """Return the file's text without the rule's lines, as if it was never added. Every other byte stays."""
     lines = text.splitlines(keepends=True)
     return b"".join(line for line in lines if (jsonl.parse(line) or {}).get("id") != rule_id)
 

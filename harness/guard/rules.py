@@ -8,41 +8,66 @@ from harness.base.text import one_line
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Json
-    from harness.guard.shapes import Firing, Rule, RuleKind, RuleWords
+    from harness.guard.shapes import Firing, Rule, RuleKind, RuleWords, SubjectKind
     from harness.project.paths import Project
     from harness.session.folder import Session
     from harness.shell.syntax import Command
 
 FILE = ".harness/rules.jsonl"
 SUBJECTS: tuple[RuleKind, ...] = ("command", "path", "tool")
+STOP = "stop"  # as a rule's `before`, the end of a turn
 
 
 def load(project: Project) -> list[Rule]:
-    """Return the valid rules. Of two lines with one id, the later counts."""
-    by_id = {row["id"]: row for row in jsonl.read(project.in_force(FILE)) if is_rule(row)}
+    """Return the rules that are in force in the project."""
+    return in_force(jsonl.read(project.in_force(FILE)))
+
+
+def in_force(rows: list[Json]) -> list[Rule]:
+    """Return the valid rules of one file that were not removed. Of two lines with one id, the later counts."""
+    by_id: dict[str, Json] = {}
+    removed = []
+    for row in rows:
+        if is_removal(row):
+            by_id.pop(row["id"], None)
+            if row.get("added"):  # a merge can put a copy of the rule below its removal
+                removed.append((row["id"], row["added"]))
+        elif is_rule(row) and (row["id"], row.get("ts")) not in removed:
+            by_id[row["id"]] = row
     return [_completed(row) for row in by_id.values()]
 
 
+def is_removal(row: Json) -> bool:
+    return bool(row.get("removed")) and isinstance(row.get("id"), str)
+
+
 def is_rule(row: Json) -> bool:
-    """Return whether the row has an id and exactly one subject."""
+    """Return whether the row has an id, and either exactly one thing that it bans or a whole requirement."""
+    if not isinstance(row.get("id"), str):
+        return False
+    if "before" in row or "require" in row:
+        return bool(jsonl.text_at(row, "before") and jsonl.text_at(row, "require"))
     subjects = [row[kind] for kind in SUBJECTS if row.get(kind)]
-    return isinstance(row.get("id"), str) and len(subjects) == 1 and isinstance(subjects[0], str)
+    return len(subjects) == 1 and isinstance(subjects[0], str)
 
 
 def _completed(row: Json) -> Rule:
     """Fill in what a rule that was written by hand may lack."""
     row["because"] = str(row.get("because") or "")
-    row["warn"] = bool(row.get("warn"))
+    row["warn"] = row.get("warn") in (True, "true")
     row.setdefault("ts", "")
+    if "before" in row:
+        for kind in SUBJECTS:  # such as the stand-in that `rule_book` writes for release 0.1
+            row.pop(kind, None)
     return row  # type: ignore[return-value]
 
 
-def subject_of(rule: Rule) -> tuple[RuleKind, str]:
+def subject_of(rule: Rule) -> tuple[SubjectKind, str]:
     """Return the kind of thing that the rule is about, and its name for it."""
     for kind in SUBJECTS:
         if subject := rule.get(kind):
             return kind, subject
-    raise ValueError(f"The rule {rule['id']} has no subject.")
+    return "before", rule["before"]
 
 
 def matching(rules: list[Rule], tool: str, commands: list[Command], paths: list[str], folders: list[str]) -> list[Rule]:
@@ -50,7 +75,8 @@ def matching(rules: list[Rule], tool: str, commands: list[Command], paths: list[
     subjects = [subject_of(rule) for rule in rules]
     texts = [subject for kind, subject in subjects if kind == "command"]
     patterns = [subject for kind, subject in subjects if kind == "path"]
-    met: dict[RuleKind, list[str]] = {
+    met: dict[SubjectKind, list[str]] = {
+        "before": [],
         "command": _met_commands(texts, commands),
         "path": _met_patterns(patterns, paths, folders),
         "tool": [tool],
@@ -78,13 +104,20 @@ def _met_patterns(patterns: list[str], paths: list[str], folders: list[str]) -> 
 
 def in_words(rule: Rule) -> RuleWords:
     """Return the rule's parts, each as one short line."""
-    kind, subject = subject_of(rule)
     because = one_line(rule["because"] or "no reason was given", 500)
     return {
         "id": one_line(rule["id"], 40),
-        "subject": f"{kind} `{one_line(subject, 120)}`",
+        "subject": _subject_in_words(rule),
         "because": because.rstrip("."),
     }
+
+
+def _subject_in_words(rule: Rule) -> str:
+    kind, subject = subject_of(rule)
+    if kind != "before":
+        return f"{kind} `{one_line(subject, 120)}`"
+    moment = "the end of a turn" if subject == STOP else f"`{one_line(subject, 120)}`"
+    return f"`{one_line(rule['require'], 120)}` before {moment}"
 
 
 def firings_file(project: Project) -> str:

@@ -3,6 +3,9 @@
 from typing import Literal, NotRequired, TypedDict, final
 
 RuleKind = Literal["command", "path", "tool"]
+"""What a rule can ban."""
+
+SubjectKind = RuleKind | Literal["before"]
 
 Decision = Literal["deny", "ask", "warn", "pass"]
 """Never `allow`: a call that we let pass still meets the host's own permissions."""
@@ -11,15 +14,25 @@ ScriptStatus = Literal["absent", "unapproved", "changed", "approved"]
 
 
 class Rule(TypedDict):
-    """It has exactly one of `command`, `path` and `tool`. `rules.subject_of` tells which."""
+    """It has exactly one of `command`, `path`, `tool` and `before`. `rules.subject_of` tells which."""
 
     id: str
     command: NotRequired[str]
     path: NotRequired[str]
     tool: NotRequired[str]
+    before: NotRequired[str]  # a command, or `rules.STOP`
+    require: NotRequired[str]  # with `before`: the command that must have passed since the last edit
     because: str
     warn: bool
     ts: str
+
+
+class Removal(TypedDict):
+    """The line that takes a rule out of force. A deleted line would come back in a union merge."""
+
+    id: str
+    removed: str  # when
+    added: str  # the rule's `ts`
 
 
 class ListedRule(Rule):

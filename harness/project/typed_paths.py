@@ -1,0 +1,54 @@
+"""Paths and globs as people type or paste them."""
+
+import os
+import re
+
+from harness.project.paths import Project
+
+_POSITION = re.compile(r"(:\d+([:-]\d+)?:?|#L\d+(-L?\d+)?)$")
+
+
+def pattern(project: Project, typed: str) -> str:
+    """Return what was typed in the working folder as `globs.matches` reads it: from the project's root, or from `~`.
+
+    A mention's `@` and a line number are dropped. Other outside paths stay absolute, or start with `..`.
+    """
+    path = _without_marks(project, typed.strip())
+    if not path:  # it would stand for the current folder
+        return ""
+    path = os.path.expanduser(re.sub(r"^\$(HOME\b|\{HOME\})", "~", path))
+    path = project.typed_path(path)
+    if "//" in path or "/." in path:
+        path = os.path.normpath(path)
+    if path == project.root:
+        return "."
+    home = os.path.expanduser("~")
+    if f"{path}/".startswith(f"{home}/") and not typed.startswith(".."):
+        return "~" + path.removeprefix(home)
+    return _as_on_disk(project.root, path)
+
+
+def _without_marks(project: Project, typed: str) -> str:
+    if _exists(project, typed):
+        return typed
+    path = _POSITION.sub("", typed)
+    if path.startswith("@") and not _exists(project, path.partition("/")[0]):  # `@types` may be a real folder
+        return path[1:]
+    return path
+
+
+def _exists(project: Project, path: str) -> bool:
+    return os.path.lexists(path) or os.path.lexists(os.path.join(project.root, path))
+
+
+def _as_on_disk(root: str, path: str) -> str:
+    """Return the path in the letter case that its files have, which differs only on a disk that ignores case."""
+    names = path.split("/")
+    for depth, name in enumerate(names):
+        folder = os.path.join(root, *names[:depth])
+        if not name or not os.path.lexists(os.path.join(folder, name)):
+            break
+        listed = os.listdir(folder)
+        if name not in listed:
+            names[depth] = next((other for other in listed if other.casefold() == name.casefold()), name)
+    return "/".join(names)
