@@ -28,7 +28,7 @@ SOURCES = {
     "slot": "set by the slot context_budget",
     "host-settings": "from the host's settings",
     "host-rule": "inferred from the model and the host's version",
-    "seen-before": "inferred from where this model compacted before",
+    "seen-before": "inferred from what this model did before",
     "corrected": "inferred anew after the session ran past the first point",
 }
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from harness.session.shapes import Level, Turn
 
 _LEVELS: tuple[Level, ...] = ("notice", "firm", "last")
+_MUCH_HIGHER = 1.1
 
 
 def advisory(session: Session, slots: Slots, budget: Budget) -> str:
@@ -62,8 +63,12 @@ def _claim_level(session: Session, slots: Slots, budget: Budget, audience: str) 
     """Return the highest level reached, unless this audience has had it. The lower ones are then passed over."""
     levels = zip(_LEVELS, slots["budget_thresholds"], strict=True)
     reached = [level for level, threshold in levels if budget.has_reached(threshold)]
+    if not reached:
+        return None
+    if not session.has(_first_point_flag(session)):
+        session.claim(_first_point_flag(session), str(budget.limit).encode())
     flags = [_flag(session, budget, audience, level) for level in reached]
-    if not flags or not session.claim(flags[-1]):
+    if not session.claim(flags[-1]):
         return None
     for skipped in flags[:-1]:
         session.claim(skipped)
@@ -71,9 +76,16 @@ def _claim_level(session: Session, slots: Slots, budget: Budget, audience: str) 
 
 
 def _flag(session: Session, budget: Budget, audience: str, level: Level) -> str:
-    """A corrected point has its own flags: what was said below a wrong one must not silence it."""
+    """Return a level's flag. A much higher point has its own: what was said below a wrong one must not silence it."""
     flag = f"{audience}-{session.epoch}-{level}"
-    return f"{flag}-{budget.limit}" if budget.source == "corrected" else flag
+    first_point = session.flag_text(_first_point_flag(session))
+    if first_point.isdecimal() and (budget.limit or 0) > int(first_point) * _MUCH_HIGHER:
+        return f"{flag}-{budget.limit}"
+    return flag
+
+
+def _first_point_flag(session: Session) -> str:
+    return f"point-{session.epoch}"
 
 
 def _figures(session: Session, budget: Budget) -> str:

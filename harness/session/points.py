@@ -40,13 +40,24 @@ class Points:
         if self._source == "host-settings" or not self._known["version"]:
             return expected[:1] + self._on_any_version() + expected[1:]
         sighting = self._own_sighting() or jsonl.object_at(self._stored, self._rule_key)
-        if point := jsonl.number_at(sighting, "compacted_at"):
+        point = jsonl.number_at(sighting, "compacted_at")
+        if point and self._fits_window(point):
             return expected if point == self._first else [(point, "seen-before"), *expected]
-        survived = jsonl.number_at(self._stored.get(self._rule_key), "survived") or 0
-        higher = [point for point, _ in expected if point > survived]
-        if higher and survived >= self._first:
-            return [(point, "seen-before") for point in higher]
-        return expected or self._on_any_version()
+        return self._above(jsonl.number_at(sighting, "survived") or 0) or self._on_any_version()
+
+    def _fits_window(self, point: int) -> bool:
+        """A session that did not tell its window may have had a larger one than this."""
+        window = self._known["window"]
+        return not window or point <= window * _CROSSING
+
+    def _above(self, survived: int) -> list[tuple[int, str]]:
+        """Return the expected points without those that a session has run past."""
+        if survived < self._first:
+            return self._expected
+        higher = [(point, "seen-before") for point, _ in self._expected if point > survived]
+        if self._known["survived"] >= self._first:  # this session shows it too, so to it they are corrections
+            return self._expected[:1] + higher
+        return higher or self._expected
 
     def remember(self) -> None:
         compacted_at = self._known["compacted_at"]

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from harness.test_bed import benchmark
+from harness.test_bed.bench import timing
 from tests.faults.turns import doctor, whole_turn
 from tests.support import Agent, context_of, expect_hook_error, tree
 
@@ -25,7 +25,7 @@ for number in range(200):
 
 
 def peak_mb_of_stop(agent):
-    return benchmark.peak_mb(agent.place, ["sh", "-c", agent.command("stop")], agent.payload())
+    return timing.peak_mb(agent.place, ["sh", "-c", agent.command("stop")], agent.payload())
 
 
 def test_a_huge_line_costs_only_itself(agent, shop):

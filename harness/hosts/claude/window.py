@@ -33,7 +33,8 @@ class _Release:
     def __init__(self, version: str) -> None:
         self._numbers = tuple(int(part) for part in version.partition("-")[0].split(".") if part.isdecimal())
         self.reserve = 33_000 if self._is_from(2, 1, 21) else 45_000
-        self.can_wait = self._is_from(2, 1, 193)  # for the API to refuse a request
+        self.can_wait = self._is_from(2, 1, 153)  # for the API to refuse a request
+        self.large_windows_wait = self.can_wait and not self._is_from(2, 1, 285)
         self.has_default_cap = self._is_from(2, 1, 334)
 
     def _is_from(self, *first: int) -> bool:
@@ -121,7 +122,7 @@ def _waits_for_refusal(model: str, window: int, release: _Release) -> bool:
     if not release.can_wait:
         return False
     if _among(model, _CAPPED_MODELS):
-        return window > _SMALL and not release.has_default_cap
+        return window > _SMALL and release.large_windows_wait
     if _among(model, _EARLY_MODELS) and window == _SMALL:
         return False
     return _among(model, _LATE_MODELS)
