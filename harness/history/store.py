@@ -1,7 +1,5 @@
 """Reading a session's history, and removing it."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from typing import cast
 
@@ -21,16 +19,27 @@ def session_ids(project: Project) -> list[str]:
     return [name.removesuffix(places.SUFFIX) for name in names if name.endswith(places.SUFFIX)]
 
 
+def sizes(project: Project) -> dict[str, int]:
+    """Return the size of each session's history, which only grows."""
+    folder = places.sessions_folder(project)
+    return {name: files.size(f"{folder}/{name}{places.SUFFIX}") for name in session_ids(project)}
+
+
 def read(project: Project, session_id: str) -> Recorded:
     """Return a session's parts, whole and in order. Within a turn, its subagents' come last."""
     if is_forgotten(project, session_id):
         return {"host": "", "parts": []}
     batches = jsonl.read(places.session_file(project, session_id))
-    stored = _distinct([row for batch in batches for row in _rows_of(batch.get("parts"))])
+    host = jsonl.text_at(batches[-1], "host") if batches else ""
+    return {"host": host, "parts": completed([row for batch in batches for row in _rows_of(batch.get("parts"))])}
+
+
+def completed(rows: list[StoredPart]) -> list[Part]:
+    """Return the parts that these rows tell of, each once and in its turn."""
+    stored = _distinct(rows)
     own = _in_turns([row for row in stored if "agent" not in row])
     delegated = _among_turns([row for row in stored if "agent" in row], own)
-    host = jsonl.text_at(batches[-1], "host") if batches else ""
-    return {"host": host, "parts": sorted(own + delegated, key=lambda part: part["turn"])}
+    return sorted(own + delegated, key=lambda part: part["turn"])
 
 
 def passages(project: Project, session_id: str) -> list[Passage]:

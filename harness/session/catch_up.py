@@ -26,12 +26,12 @@ _PARTS_A_WRITE = 200
 
 def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Summary:
     """Fold and log what is new. The offset is saved last, so a kill can only repeat lines, which readers drop."""
-    if not os.path.isfile(session.transcript):
+    if not os.path.isfile(session.transcript) or _is_forgotten(session):
         return session.summary
     from harness.hosts import stream
 
     state = session.fold
-    compacted_before = state["summary"]["compacted_at"]
+    compaction_before = _last_compaction(state["summary"])
     if session.offset and not stream.continues(session.transcript, state["cursor"]):
         state = _started_again(state)
     elif _needs_refolding(session):
@@ -45,7 +45,7 @@ def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Summary:
         moved = True
     if moved:
         session.save_fold(state)
-    if session.summary["compacted_at"] != compacted_before:
+    if _last_compaction(session.summary) != compaction_before:
         from harness.session.budget import note_compaction
 
         note_compaction(session, session.summary)
@@ -70,6 +70,15 @@ def feed(session: Session, step: Step) -> None:
     fold.advance(session.summary, step)
     recording.append(session.project, session.id, session.host, recording.parts_of(step, session.relative))
     session.save_fold(session.fold)
+
+
+def _is_forgotten(session: Session) -> bool:
+    return not session.offset and recording.is_forgotten(session.project, session.id)
+
+
+def _last_compaction(summary: Summary) -> tuple[object, object]:
+    """Return where the session was compacted, and how far it has run without that."""
+    return summary["compacted_at"], summary["survived"]
 
 
 def _started_again(state: Fold) -> Fold:
@@ -109,7 +118,7 @@ def _refold(session: Session, seconds: float) -> None:
 
 def _fold_unsaved(session: Session, seconds: float) -> Summary:
     session.reload()
-    if os.access(session.transcript, os.R_OK):
+    if os.access(session.transcript, os.R_OK) and not _is_forgotten(session):
         for _ in _folded(session, session.fold, seconds):
             pass
     return session.summary
