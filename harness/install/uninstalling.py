@@ -14,6 +14,7 @@ from harness.project import git
 from harness.project.paths import Project
 
 _MEMORY = ("memory", "rules.jsonl", *files.PERSONAL_FOLDERS)
+_KEPT_OUTSIDE = ("history",)
 _CONVENTIONS = "conventions.md"
 
 
@@ -34,12 +35,31 @@ def uninstall(project: Project, *, purge: bool) -> Plan:
     worktree_plans = [_worktree_plan(worktree) for worktree in _worktrees(project)]
     for each in (plan, *worktree_plans):
         each.apply()
-    shutil.rmtree(project.outside(""), ignore_errors=True)
+    _clear_outside(project, purge=purge)
     if keeps_memory:
-        plan.notes.append("Kept the memory in .harness/. `harness uninstall --purge` deletes it.")
+        plan.notes.append("Kept the memory in .harness/, and the history. `harness uninstall --purge` deletes them.")
     else:
         _delete_memory(project, local=local, purge=purge)
     return plan
+
+
+def _clear_outside(project: Project, *, purge: bool) -> None:
+    """Delete this person's files for the project. What is kept of the past stays unless it is purged."""
+    folder = Path(project.outside(""))
+    if purge or not _keeps_anything_outside(project):
+        shutil.rmtree(folder, ignore_errors=True)
+        return
+    for path in folder.iterdir():
+        if path.name in _KEPT_OUTSIDE:
+            continue
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink()
+
+
+def _keeps_anything_outside(project: Project) -> bool:
+    return any(files.names(project.outside(name)) for name in _KEPT_OUTSIDE)
 
 
 def _plan_recorded_files(plan: Plan, personal: Record) -> None:
@@ -95,6 +115,8 @@ def _is_housekeeping(path: Path) -> bool:
 
 
 def _has_memory(project: Project) -> bool:
+    if _keeps_anything_outside(project):
+        return True
     return any(path.is_file() and not _is_housekeeping(path) for path in _memory_paths(project))
 
 

@@ -38,6 +38,7 @@ class Slots(TypedDict):
     project_name: str
     hosts: list[str]
     archive_after_days: int
+    history_days: int
     recall_caps: RecallCaps
     scratchpad_mode: Literal["auto", "enforce"]
     disable: list[Part]
