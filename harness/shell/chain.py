@@ -29,8 +29,8 @@ def checks_and_chain(commands: list[Command]) -> tuple[list[Check], list[Link]]:
             chain.append(_link(command, checks))
         if command.program == "set":
             settings += " " + " ".join(command.words[1:])
-        chain[-1]["diverted"] |= bool(command.writes)
-        chain[-1]["then"] = _joint("|" if command.piped else ";", stops_at_errors=" -e" in settings)
+        chain[-1]["diverted"] |= command.diverted
+        chain[-1]["then"] = _joint(command.then, stops_at_errors=" -e" in settings)
     return checks, chain if checks else []
 
 
@@ -57,7 +57,7 @@ def _joint(separator: str, *, stops_at_errors: bool) -> str:
 
 
 def _echoed(command: Command) -> str:
-    if command.program != "echo" or bool(command.writes) or command.piped:
+    if command.program != "echo" or command.diverted or command.piped:
         return ""
     text = " ".join(word for word in command.words[1:] if word not in ("-e", "-n"))
     return text.replace("\\n", "\n").strip().partition("\n")[0][:200]
