@@ -11,7 +11,21 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from harness.base.shapes import Json
-    from harness.session.shapes import Context, Facts, Fold, Note, Skills, Summary, Tokens, Turn, Whereabouts, Work
+    from harness.session.shapes import (
+        Context,
+        Exchange,
+        Exchanges,
+        Facts,
+        Failing,
+        Fold,
+        Note,
+        Skills,
+        Summary,
+        Tokens,
+        Turn,
+        Whereabouts,
+        Work,
+    )
 
     Shape = TypeVar("Shape", bound=Mapping[str, object])
 
@@ -19,6 +33,7 @@ _ANY_KEY = "*"
 # What the lists and tables hold, since an empty one does not show it. Lists that are not named here hold text.
 _SAMPLES: dict[str, object] = {
     "failing": [{"command": "", "runs": [[""]]}],
+    "failed_checks": [{"words": [""], "folder": "", "error": "", "ts": "", "prompt": 0}],
     "turn_starts": [0],
     "plan": {_ANY_KEY: [""]},
     "inherited": {_ANY_KEY: [""]},
@@ -38,22 +53,64 @@ def facts() -> Facts:
         "branch": "",
         "headless": None,
         "subagent": False,
+        "parent": "",
+        "told_branch": "",
     }
+
+
+def exchanges() -> Exchanges:
+    return {"exchanges": [], "objective": "", "task_ts": "", "rewound": [], "follow_up": ""}
+
+
+def exchange() -> Exchange:
+    return {
+        "text": "",
+        "role": "go-on",
+        "brings_plan": False,
+        "ts": "",
+        "number": 0,
+        "subjects": [],
+        "said": "",
+        "leans": False,
+        "moves_on": False,
+        "interjected": False,
+        "familiar": 0.0,
+        "cohesion": 0.0,
+        "changes_subject": False,
+        "answers": "",
+        "branch": "",
+        "switched": False,
+        "plan": "",
+        "commits": [],
+        "pull_request": "",
+        "committed": False,
+        "edited": [],
+        "calls": 0,
+    }
+
+
+_EXCHANGE = exchange()
+_EXCHANGE_TYPES = list(map(type, _EXCHANGE.values()))
 
 
 def work() -> Work:
     return {
-        "objective": "",
-        "follow_up": "",
-        "task_ts": "",
         "prompt": "",
         "prompt_ts": "",
         "prompts": 0,
         "asked": False,
+        "in_turn": False,
         "nudged": False,
         "reply": "",
+        "reply_ts": "",
         "last_said": "",
         "said_next": "",
+        "question": "",
+        "question_ts": "",
+        "recap": "",
+        "recap_ts": "",
+        "host_title": "",
+        "name": "",
         "plan": {},
         "plan_ts": "",
         "calls": 0,
@@ -61,8 +118,12 @@ def work() -> Work:
         "corrections": 0,
         "edited": [],
         "edit_ts": "",
-        "failing": [],
+        "read": [],
     }
+
+
+def failing() -> Failing:
+    return {"failed_checks": [], "failing": []}
 
 
 def tokens() -> Tokens:
@@ -90,7 +151,7 @@ def skills() -> Skills:
 
 
 def summary() -> Summary:
-    return {**facts(), **work(), **tokens(), **skills()}
+    return {**facts(), **exchanges(), **work(), **failing(), **tokens(), **skills()}
 
 
 def fold() -> Fold:
@@ -109,9 +170,10 @@ def turn() -> Turn:
     return {
         "ts": "",
         "prompt": "",
+        "asked": {"text": "", "role": "go-on", "brings_plan": False},
         "prompts_before": None,
         "recall_typed": False,
-        "answer": {"ts": "", "text": "", "next": ""},
+        "answer": {"ts": "", "text": "", "next": "", "question": "", "subjects": ""},
         "nudged": False,
         "offered": "",
         "offered_in": 0,
@@ -135,9 +197,16 @@ def filled(blank: Shape, stored: object) -> Shape:
             values[key] = value
         elif isinstance(values[key], dict) and values[key]:
             filled(values[key], value)
+        elif key == "exchanges" and isinstance(value, list):
+            values[key] = [each if _is_whole_exchange(each) else filled(exchange(), each) for each in value]
         elif _fits(value, _SAMPLES.get(key, values[key])):
             values[key] = value
     return blank
+
+
+def _is_whole_exchange(stored: object) -> bool:
+    """A shortcut for the usual case, since every tool call loads a score of them."""
+    return isinstance(stored, dict) and list(map(type, map(stored.get, _EXCHANGE))) == _EXCHANGE_TYPES
 
 
 def _fits(value: object, sample: object) -> bool:

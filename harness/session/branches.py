@@ -7,7 +7,7 @@ import time
 
 from harness.base import files
 from harness.base.text import safe_name
-from harness.session import scratchpad
+from harness.session import scratchpad, standing
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
 
@@ -33,7 +33,7 @@ def mark(session: Session, when: float | None = None) -> None:
 
 
 def counts_as_work(session: Session, summary: Summary) -> bool:
-    summary = scratchpad.current_summary(session, summary)
+    summary = standing.with_this_turn(session, summary)
     if summary["changes"] or session.notes:
         return True
     return not session.headless and bool(summary["objective"] or summary["follow_up"] or summary["calls"])

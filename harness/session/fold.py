@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.session import blanks
-from harness.session.folds import facts, skills, tokens, work
+from harness.session.folds import exchanges, facts, failing, skills, tokens, work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from harness.session.shapes import Fold, Summary
 
 # Raise one when the same transcript would now fold to something else, and `steps` when a parser reads it otherwise.
-VERSIONS = {"steps": 1, "facts": 1, "work": 1, "tokens": 1, "skills": 1}
+VERSIONS = {"steps": 2, "facts": 2, "exchanges": 2, "work": 2, "failing": 2, "tokens": 2, "skills": 2}
 _BEFORE_VERSIONS = 1  # release 0.1 wrote none
 
 
@@ -36,6 +36,8 @@ def of_steps(steps: Iterable[Step]) -> Summary:
 
 def advance(summary: Summary, step: Step) -> None:
     facts.advance(summary, step)
+    exchanges.advance(summary, step)
     work.advance(summary, step)
+    failing.advance(summary, step)
     tokens.advance(summary, step)
     skills.advance(summary, step)

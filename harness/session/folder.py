@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from harness.base.shapes import Json
     from harness.hosts.events import Event
     from harness.project.paths import Project
-    from harness.session.shapes import Answer, Context, Fold, Notes, Opening, Section, Summary, Turn, Whereabouts
+    from harness.session.shapes import Answer, Asked, Context, Fold, Notes, Opening, Section, Summary, Turn, Whereabouts
 
 SECTIONS: tuple[Section, ...] = ("objective", "last", "next", "blockers", "context")
 
@@ -138,9 +138,15 @@ class Session:
     def last_turn_time(self) -> float:
         return files.modified(self._path("turn")) or self.last_active
 
-    def begin_turn(self, ts: str, prompt: str, *, recall_typed: bool) -> None:
-        prompts_before = self.summary["prompts"]
-        self.write("turn", {"ts": ts, "prompt": prompt, "prompts_before": prompts_before, "recall_typed": recall_typed})
+    def begin_turn(self, ts: str, prompt: str, asked: Asked, *, recall_typed: bool) -> None:
+        turn = {
+            "ts": ts,
+            "prompt": prompt,
+            "asked": asked,
+            "prompts_before": self.summary["prompts"],
+            "recall_typed": recall_typed,
+        }
+        self.write("turn", turn)
 
     def note_answer(self, answer: Answer) -> None:
         self.update("turn", answer={"kind": "reply", **answer})  # release 0.1 folds it as a step

@@ -3,7 +3,7 @@
 from harness.base import clock, tokens
 from harness.project.paths import Project
 from harness.project.shapes import Slots
-from harness.session import marker, scratchpad
+from harness.session import marker, scratchpad, title
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session, all_sessions
 from harness.session.shapes import Overview, Tokens
@@ -30,6 +30,7 @@ def of(session: Session, slots: Slots) -> Overview:
         "branch": session.branch or None,
         "started": summary["started"] or None,
         "updated": summary["updated"] or clock.stamp(session.last_active),
+        "title": title.of(session, summary),
         "objective": " ".join(scratchpad.sections(session, summary)["objective"]),
         "calls": summary["calls"],
         "tokens": spent,

@@ -23,7 +23,7 @@ from harness.base.shapes import (
 Section = Literal["objective", "last", "next", "blockers", "context"]
 Sections = dict[Section, list[str]]
 Decision = Literal["pass", "warn", "ask", "deny"]
-Role = Literal["task", "follow-up", "question", "go-on"]
+Role = Literal["task", "follow-up", "question", "remark", "chore", "paste", "go-on"]
 Level = Literal["notice", "firm", "last"]
 RecallKind = Literal["body", "search"]
 
@@ -37,25 +37,82 @@ class Facts(TypedDict):
     branch: str
     headless: bool | None
     subagent: bool
+    told_branch: str  # a host may name it only once, and the agent's own switch then shows in its commands
+    parent: str  # the session that it was forked from
 
 
 class Failure(TypedDict):
+    """A failed command as release 0.1 kept it."""
+
     command: str
     runs: list[list[str]]
 
 
-class Work(TypedDict):
-    objective: str
-    follow_up: str
+class FailedCheck(TypedDict):
+    words: list[str]
+    folder: str
+    error: str
+    ts: str
+    prompt: int  # how many there had been
+
+
+class Asked(TypedDict):
+    """A prompt, as far as its words tell."""
+
+    text: str  # the person's own words, abridged
+    role: Role
+    brings_plan: bool  # then the text is the plan's heading
+
+
+class Exchange(Asked):
+    """A prompt, with what the agent did about it."""
+
+    ts: str
+    number: int
+    subjects: list[str]
+    said: str  # the subjects of the agent's answer
+    leans: bool  # on the turn before it
+    moves_on: bool
+    interjected: bool  # typed into a running turn
+    familiar: float  # the share of its subjects that had come up before
+    cohesion: float  # the same of `said`
+    changes_subject: bool
+    answers: str  # the agent's question
+    branch: str
+    switched: bool  # the person changed branch before it
+    plan: str  # the heading of the plan that the agent proposed
+    commits: list[str]  # titles
+    pull_request: str
+    committed: bool  # with no edit since
+    edited: list[str]
+    calls: int
+
+
+class Exchanges(TypedDict):
+    exchanges: list[Exchange]
+    objective: str  # the prompt that opened the current piece
     task_ts: str
+    rewound: list[str]  # the times between which the last rewind dropped everything
+    follow_up: str  # from release 0.1
+
+
+class Work(TypedDict):
     prompt: str
     prompt_ts: str
     prompts: int
-    asked: bool  # the last prompt was a question
+    asked: bool  # the last prompt was a side question
+    in_turn: bool
     nudged: bool
     reply: str
+    reply_ts: str
     last_said: str  # also after a nudge
     said_next: str
+    question: str  # the agent's, while it is open
+    question_ts: str
+    recap: str
+    recap_ts: str
+    host_title: str
+    name: str  # that the person gave the session
     plan: dict[str, list[str]]
     plan_ts: str
     calls: int
@@ -63,6 +120,11 @@ class Work(TypedDict):
     corrections: int
     edited: list[str]
     edit_ts: str
+    read: list[str]
+
+
+class Failing(TypedDict):
+    failed_checks: list[FailedCheck]
     failing: list[Failure]
 
 
@@ -89,7 +151,7 @@ class Skills(TypedDict):
     docs: list[str]
 
 
-class Summary(Facts, Work, Tokens, Skills):
+class Summary(Facts, Exchanges, Work, Failing, Tokens, Skills):
     """The folds, side by side."""
 
 
@@ -131,8 +193,10 @@ class Context(Opening):
 
 class Answer(TypedDict):
     ts: str
-    text: str
+    text: str  # how it opens
     next: str
+    question: str
+    subjects: str
 
 
 class Turn(TypedDict):
@@ -140,6 +204,7 @@ class Turn(TypedDict):
 
     ts: str
     prompt: str
+    asked: Asked
     prompts_before: int | None
     recall_typed: bool
     answer: Answer
@@ -208,6 +273,7 @@ class Overview(TypedDict):
     branch: str | None
     started: str | None
     updated: str
+    title: str
     objective: str
     calls: int
     tokens: int

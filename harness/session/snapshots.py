@@ -7,7 +7,7 @@ from harness.base.locks import HOOK_PATIENCE
 from harness.base.text import fingerprint, one_line
 from harness.memory import entries, legacy, store, writer
 from harness.project.slots import wants
-from harness.session import marker, notes, scratchpad
+from harness.session import marker, notes, scratchpad, title
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def of_session(memory: store.Memory, session: Session, summary: Summary, slots: 
     pad = scratchpad.sections(session, summary)
     own = [entry for entry in memory.live if entry["kind"] == "decision" and entry.get("session") == session.id]
     fields = of_place(memory, session.branch)
-    fields["focus"] = " ".join(pad["objective"]) or "Work with no stated objective"
+    fields["focus"] = title.of(session, summary) or "Work with no stated objective"
     fields["decisions"] = _as_rules(own) + fields["decisions"]
     fields["open_problems"] = as_problems(pad["blockers"])
     fields["next_intent"] = " ".join(pad["next"])

@@ -22,11 +22,9 @@ _LONGEST_REPLY = 100_000
 def fold(session: Session, last_reply: str) -> Summary:
     """The last reply comes from the payload, because a terminal session writes it down a little later."""
     summary = catch_up(session)
-    text = redact(last_reply[:_LONGEST_REPLY])
-    opening = gist.reply_gist(text)
-    if opening and not session.turn["nudged"]:
-        ts = max(clock.now(), summary["prompt_ts"])
-        session.note_answer({"ts": ts, "text": opening, "next": gist.announced_next(text)})
+    answer = gist.of_reply(redact(last_reply[:_LONGEST_REPLY]), max(clock.now(), summary["prompt_ts"]))
+    if answer["text"] and not session.turn["nudged"]:
+        session.note_answer(answer)
     return summary
 
 

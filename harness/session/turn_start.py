@@ -6,6 +6,7 @@ from harness.base import clock, steps
 from harness.base.redact import redact
 from harness.session import branches, gist
 from harness.session.catch_up import feed
+from harness.session.folds import exchanges
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,8 @@ def begin(session: Session, event: Event) -> None:
     """Save the prompt, which reaches the transcript only after this hook."""
     step = steps.prompt(redact(event.prompt[:_LONGEST_PROMPT]), len(event.prompt))
     step["ts"] = clock.now()
-    session.begin_turn(step["ts"], gist.prompt_line(step["text"]), recall_typed="recall" in event.typed_skills)
+    asked = exchanges.read_prompt(step["text"])
+    session.begin_turn(step["ts"], gist.prompt_line(step["text"]), asked, recall_typed="recall" in event.typed_skills)
     if not session.transcript:
         feed(session, step)
     branches.mark(session)

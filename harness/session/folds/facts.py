@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from harness.base.shapes import Step
     from harness.session.shapes import Facts
 
+_NEW_BRANCH = (["git", "checkout", "-b"], ["git", "switch", "-c"])
+
 
 def advance(facts: Facts, step: Step) -> None:
     facts["started"] = facts["started"] or step["ts"]
@@ -15,6 +17,13 @@ def advance(facts: Facts, step: Step) -> None:
         facts["session"] = step["session"]
         facts["cwd"] = step["cwd"]
         facts["first_cwd"] = facts["first_cwd"] or step["cwd"]
-        facts["branch"] = step["branch"]
         facts["headless"] = step["headless"]
+        facts["parent"] = step["parent"]
         facts["subagent"] = step["subagent"]
+        if step["branch"] != facts["told_branch"]:
+            facts["told_branch"] = step["branch"]
+            facts["branch"] = step["branch"]
+    elif step["kind"] == "call" and step["outcome"] == "ok" and not step["agent"]:
+        for words in step["runs"]:
+            if words[:3] in _NEW_BRANCH and len(words) > 3 and "cd " not in step["summary"]:
+                facts["branch"] = words[3]

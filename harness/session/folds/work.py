@@ -1,107 +1,128 @@
-"""Where the work stands: its objective, the last answer, the plan, the files and what fails."""
+"""Where the work stands: the last answer and what it left open, the plan, and the files."""
 
 from __future__ import annotations
 
-from harness.session import gist, tasks
+from harness.base.text import one_line
+from harness.session import gist
+from harness.session.folds import exchanges
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, PlanStep, Step
-    from harness.session.shapes import Failure, Work
+    from harness.base.shapes import CallStep, LabelStep, PlanStep, Step
+    from harness.session.shapes import Answer, Summary
 
-_MOST_FILES = 40
-_MOST_FAILING = 5
+_MOST_EDITED = 40
+_MOST_READ = 12
 _MOST_PLANNED = 50
 
 
-def advance(work: Work, step: Step) -> None:
+def advance(summary: Summary, step: Step) -> None:
     if step["kind"] == "prompt":
-        note_prompt(work, gist.prompt_line(step["text"]), step["ts"])
+        note_prompt(summary, gist.prompt_line(step["text"]), step["ts"])
     elif step["kind"] == "reply":
-        note_reply(work, gist.reply_gist(step["text"]), gist.announced_next(step["text"]))
+        note_reply(summary, gist.of_reply(step["text"], step["ts"]), final=step["final"])
     elif step["kind"] == "nudge":
-        work["nudged"] = True
+        summary["nudged"] = True
     elif step["kind"] == "call":
-        _call(work, step)
+        _call(summary, step)
     elif step["kind"] == "plan":
-        _plan(work, step)
+        _plan(summary, step)
+    elif step["kind"] == "label":
+        _label(summary, step)
+    elif step["kind"] == "rewind":
+        _rewind(summary)
 
 
-def note_prompt(work: Work, text: str, ts: str) -> None:
-    work["prompt"] = text
-    work["prompt_ts"] = ts
-    work["prompts"] += 1
-    work["nudged"] = False
-    role = tasks.role_of(text)
-    work["asked"] = role == "question"
-    if role == "task" or (role == "question" and not work["objective"]):
-        _take_prompt_as_task(work)
-        work["reply"] = ""
-        work["said_next"] = ""
-    elif role != "go-on":
-        earlier = work["follow_up"].rpartition(" / ")[2]
-        work["follow_up"] = f"{earlier} / {text}" if earlier else text
+def note_prompt(summary: Summary, text: str, ts: str) -> None:
+    """Open a turn. Its exchange has been added already."""
+    exchange = summary["exchanges"][-1]
+    opens = summary["task_ts"] == ts and summary["objective"] == exchange["text"]
+    is_side_question = exchange["role"] == "question" and not opens
+    # What the agent left open outlasts one side question.
+    if not is_side_question or summary["asked"]:
+        summary["question"] = ""
+        summary["said_next"] = summary["said_next"] if exchange["role"] == "go-on" else ""
+    if opens:
+        summary["reply"] = ""
+    summary["asked"] = is_side_question
+    summary["prompt"] = text
+    summary["prompt_ts"] = ts
+    summary["prompts"] += 1
+    summary["nudged"] = False
+    summary["in_turn"] = True
 
 
-def note_reply(work: Work, text: str, announced: str) -> None:
-    work["last_said"] = text
-    if not text or work["nudged"]:
+def note_reply(summary: Summary, answer: Answer, *, final: bool = True) -> None:
+    summary["last_said"] = answer["text"]
+    summary["in_turn"] = not final
+    if not answer["text"] or summary["nudged"]:
         return
-    work["reply"] = text
-    if announced or not work["asked"]:
-        work["said_next"] = announced
+    summary["reply"] = answer["text"]
+    summary["reply_ts"] = answer["ts"]
+    exchanges.note_answer(summary, answer["subjects"])
+    if final and answer["question"]:
+        summary["question"] = answer["question"]
+        summary["question_ts"] = answer["ts"]
+    if answer["next"] or not summary["asked"]:
+        summary["said_next"] = answer["next"]
 
 
-def _take_prompt_as_task(work: Work) -> None:
-    work["objective"] = work["prompt"]
-    work["follow_up"] = ""
-    work["task_ts"] = work["prompt_ts"]
-    work["asked"] = False
-
-
-def _call(work: Work, step: CallStep) -> None:
-    work["calls"] += 1
-    if step["outcome"] == "refused":
-        work["corrections"] += 1
-    if step["outcome"] == "ok":
-        _change(work, step)
-    if step["outcome"] == "ok" and not step["failing"]:
-        work["failing"] = [failure for failure in work["failing"] if not _settles(step["runs"], failure["runs"])]
-    elif step["outcome"] not in ("denied", "refused") and step["runs"]:
-        latest: Failure = {"command": step["summary"], "runs": step["runs"]}
-        others = [failure for failure in work["failing"] if failure["runs"] != step["runs"]]
-        work["failing"] = [latest, *others][:_MOST_FAILING]
-
-
-def _change(work: Work, step: CallStep) -> None:
-    if not (step["edits"] or "change" in step["acts"] or "commit" in step["acts"]):
+def _call(summary: Summary, step: CallStep) -> None:
+    if not step["inherited"] and not step["again"]:
+        summary["calls"] += 1
+        if step["outcome"] == "refused":
+            summary["corrections"] += 1
+    if not step["agent"] and not step["again"] and not summary["nudged"]:
+        summary["in_turn"] = True
+        if summary["question_ts"] >= summary["prompt_ts"] or step["edits"]:  # it went on without an answer
+            summary["question"] = ""
+    if step["outcome"] != "ok":
         return
-    work["edited"] = list(dict.fromkeys([*step["edits"], *work["edited"]]))[:_MOST_FILES]
-    work["changes"] += 1
-    work["edit_ts"] = step["ts"]
-    if work["asked"]:  # a question that leads to a change was a task
-        _take_prompt_as_task(work)
+    if step["reads"] and not step["agent"]:
+        summary["read"] = list(dict.fromkeys([*step["reads"], *summary["read"]]))[:_MOST_READ]
+    if step["edits"] or "change" in step["acts"] or "commit" in step["acts"]:
+        summary["edited"] = list(dict.fromkeys([*step["edits"], *summary["edited"]]))[:_MOST_EDITED]
+        summary["changes"] += 1
+        summary["edit_ts"] = max(summary["edit_ts"], step["ts"])
 
 
-def _settles(passed: list[list[str]], failed: list[list[str]]) -> bool:
-    """`pytest` passing settles a failed `pytest -x tests/a.py`, but not the other way round."""
-    failed_core = _without_options(failed[-1])
-    return any(failed_core[: len(core)] == core for core in map(_without_options, passed))
-
-
-def _without_options(words: list[str]) -> list[str]:
-    return [word for word in words if not word.startswith("-")]
-
-
-def _plan(work: Work, step: PlanStep) -> None:
-    plan = {} if step["replace"] else work["plan"]
+def _plan(summary: Summary, step: PlanStep) -> None:
+    plan = {} if step["replace"] else summary["plan"]
     for key, (text, status) in step["items"].items():
         earlier_text, earlier_status = plan.get(key, ["", "pending"])
         plan[key] = [text or earlier_text, status or earlier_status]
     still_open = [(key, [text, status]) for key, (text, status) in plan.items() if text and _is_open(status)]
-    work["plan"] = dict(still_open[:_MOST_PLANNED])
-    work["plan_ts"] = step["ts"]
+    summary["plan"] = dict(still_open[:_MOST_PLANNED])
+    summary["plan_ts"] = step["ts"]
 
 
 def _is_open(status: str) -> bool:
     return status in ("pending", "in_progress")
+
+
+def _label(summary: Summary, step: LabelStep) -> None:
+    if step["label"] == "recap":
+        summary["recap"] = one_line(step["text"], 600)
+        summary["recap_ts"] = step["ts"] or summary["updated"]
+    elif step["label"] == "title":
+        summary["host_title"] = one_line(step["text"], 120)
+    elif step["label"] == "name":
+        summary["name"] = one_line(step["text"], 120)
+
+
+def _rewind(summary: Summary) -> None:
+    """Forget what the dropped turns left behind."""
+    if not summary["rewound"]:
+        return
+    since = summary["rewound"][0]
+    still_edited = {path for exchange in summary["exchanges"] for path in exchange["edited"]}
+    summary["edited"] = [path for path in summary["edited"] if path in still_edited]
+    summary["read"] = []
+    summary["reply"] = ""
+    summary["question"] = ""
+    summary["said_next"] = ""
+    summary["in_turn"] = False
+    if summary["plan_ts"] >= since:
+        summary["plan"] = {}
+    if summary["recap_ts"] >= since:
+        summary["recap"] = ""

@@ -1,0 +1,149 @@
+"""The last prompts, each with what the agent did about it. The objective is composed from them."""
+
+from __future__ import annotations
+
+from harness.base.text import one_line
+from harness.session import pasted, pieces, prose, tasks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.base.shapes import CallStep, PromptOrigin, Step
+    from harness.session.shapes import Asked, Exchange, Summary
+
+_MOST_KEPT = 20
+_MOST_SUBJECTS = 90
+_MOST_FILES = 10
+_MOST_COMMITS = 2
+_PROMPT_TOKENS = 130
+_TITLE_LIMIT = 120
+
+
+def advance(summary: Summary, step: Step) -> None:
+    """Fold the step. This comes before the other folds, since a prompt is judged by what stood before it."""
+    if step["kind"] == "prompt":
+        note_prompt(summary, read_prompt(step["text"]), step["ts"], step["origin"])
+    elif step["kind"] == "rewind":
+        _rewind(summary, step["prompts"], step["ts"])
+    elif not summary["exchanges"]:
+        return
+    elif step["kind"] == "call":
+        _call(summary, step)
+    elif step["kind"] == "label" and step["label"] == "plan":
+        latest = summary["exchanges"][-1]
+        latest["plan"] = pasted.plan_heading(step["text"]) or latest["plan"]
+
+
+def read_prompt(text: str) -> Asked:
+    """Return what is kept of a prompt: the person's own words, and what they do."""
+    if heading := pasted.pasted_plan(text):
+        return {"text": heading, "role": "task", "brings_plan": True}
+    words = pasted.own_words(text)
+    role = tasks.role_of_words(words)
+    has_paste = len(text) > 2 * len(words) + 40
+    if has_paste and role in ("go-on", "chore", "follow-up", "paste"):  # "this fails:" and a log
+        return {"text": f"{words} {pasted.first_line(text, words)}".strip(), "role": "paste", "brings_plan": False}
+    kept = prose.abridged(words, _PROMPT_TOKENS, tasks.asks_for_something) or pasted.first_line(text, words)
+    return {"text": kept, "role": role, "brings_plan": False}
+
+
+def note_prompt(summary: Summary, asked: Asked, ts: str, origin: PromptOrigin = "typed") -> None:
+    exchanges = summary["exchanges"]
+    text = asked["text"]
+    # The project's own name comes up in any of its tasks.
+    home = " ".join(summary["first_cwd"].lower().split("/")[:-4:-1])
+    subjects = [subject for subject in tasks.subjects_of(text) if subject not in home]
+    leans = tasks.leans_back(text)
+    branch_before = exchanges[-1]["branch"] if exchanges else ""
+    exchange: Exchange = {
+        **asked,
+        "ts": ts,
+        "number": exchanges[-1]["number"] + 1 if exchanges else 1,
+        "subjects": subjects,
+        "said": "",
+        "leans": leans,
+        "moves_on": tasks.moves_on(text),
+        "interjected": origin in ("refusal", "answer") or (origin == "queued" and not tasks.moves_on(text)),
+        "familiar": 0.0,
+        "cohesion": 0.0,
+        "changes_subject": False,
+        "answers": summary["question"] if asked["role"] == "go-on" or leans else "",
+        "branch": summary["branch"],
+        "switched": bool(branch_before and summary["branch"]) and summary["branch"] != branch_before,
+        "plan": "",
+        "commits": [],
+        "pull_request": "",
+        "committed": False,
+        "edited": [],
+        "calls": 0,
+    }
+    summary["exchanges"] = _bounded([*exchanges, exchange])
+    pieces.weigh_latest(summary["exchanges"])
+    name_objective(summary)
+
+
+def note_answer(summary: Summary, subjects: str) -> None:
+    """Add the subjects of a reply. The last reply of a turn says most, so earlier ones give way."""
+    if not summary["exchanges"]:
+        return
+    latest = summary["exchanges"][-1]
+    latest["said"] = " ".join(list(dict.fromkeys(f"{subjects} {latest['said']}".split()))[:_MOST_SUBJECTS])
+    pieces.weigh_latest(summary["exchanges"])
+    name_objective(summary)
+
+
+def _call(summary: Summary, step: CallStep) -> None:
+    latest = summary["exchanges"][-1]
+    latest["calls"] += 1
+    latest["branch"] = summary["branch"]  # the agent's own new branch is no switch by the person
+    if step["outcome"] == "ok":
+        _note_results(latest, step, summary["first_cwd"])
+    if step["edits"] or "commit" in step["acts"]:
+        pieces.weigh_latest(summary["exchanges"])
+        name_objective(summary)
+
+
+def _note_results(exchange: Exchange, step: CallStep, root: str) -> None:
+    # Plans and notes that a host keeps in its own folders say nothing of which work this is.
+    if edits := [path for path in step["edits"] if not is_outside_the_work(path, root)]:
+        exchange["edited"] = list(dict.fromkeys([*exchange["edited"], *edits]))[:_MOST_FILES]
+        exchange["committed"] = False
+    if "commit" in step["acts"]:
+        exchange["committed"] = True
+    for message in step["messages"]:
+        title = one_line(message["text"].strip().partition("\n")[0], _TITLE_LIMIT)
+        if message["kind"] == "pr":
+            exchange["pull_request"] = title
+        elif title:
+            exchange["commits"] = [*exchange["commits"], title][-_MOST_COMMITS:]
+
+
+def is_outside_the_work(path: str, root: str) -> bool:
+    if root and path.startswith(f"{root}/"):
+        return False
+    return bool(root) and ("/." in path or "/tmp/" in path)
+
+
+def _rewind(summary: Summary, prompts: int, ts: str) -> None:
+    exchanges = summary["exchanges"]
+    last_kept = exchanges[-1]["number"] - prompts if exchanges else 0
+    dropped = [exchange for exchange in exchanges if exchange["number"] > last_kept]
+    summary["exchanges"] = [exchange for exchange in exchanges if exchange["number"] <= last_kept]
+    if dropped:
+        summary["rewound"] = [dropped[0]["ts"], ts]
+    name_objective(summary)
+
+
+def name_objective(summary: Summary) -> None:
+    piece = pieces.current(summary["exchanges"])
+    summary["objective"] = piece[0]["text"] if piece else ""
+    summary["task_ts"] = piece[0]["ts"] if piece else ""
+
+
+def _bounded(exchanges: list[Exchange]) -> list[Exchange]:
+    """Drop the older exchange that tells least. The one that opened the piece stays."""
+    if len(exchanges) <= _MOST_KEPT:
+        return exchanges
+    opener = pieces.current(exchanges)[:1]
+    older = [exchange for exchange in exchanges[: _MOST_KEPT // 2] if exchange not in opener]
+    dropped = min(older, key=lambda exchange: bool(exchange["plan"] or exchange["pull_request"]))
+    return [exchange for exchange in exchanges if exchange is not dropped]

@@ -1,0 +1,156 @@
+"""The objective and the title, composed from the prompts of the current piece of work and from what it calls itself."""
+
+from __future__ import annotations
+
+from harness.base import tokens
+from harness.session import gist, pieces, prose, tasks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from harness.session.shapes import Exchange, Summary
+
+_ALONE_TOKENS = 110
+_OPENER_TOKENS = 55
+_STEER_TOKENS = 40
+_RECAP_TOKENS = 55
+_NAME_TOKENS = 22
+_TITLE_TOKENS = 22
+_ROOM = 140
+_ON_SUBJECT = 0.3
+_WEIGHTY = 3  # subjects
+_FRESH_FOR = 1  # prompts that are more than a chore or a yes
+
+
+def lines(summary: Summary, branch: str, inherited: list[str]) -> list[str]:
+    """`branch` is empty if it names no feature. `inherited` is the objective that the session was given."""
+    piece = pieces.current(summary["exchanges"])
+    if not piece:
+        return _as_released(summary) or inherited
+    if inherited and _carries_on(summary, piece):
+        return inherited
+    opener = piece[0]
+    rest = [*_steers(piece), *_recap(summary)]
+    room = _ROOM - _OPENER_TOKENS - tokens.upper_estimate(" ".join(rest))
+    rest += _names(summary, piece, branch, room)
+    allowance = max(_OPENER_TOKENS, _ALONE_TOKENS - tokens.upper_estimate(" ".join(rest)))
+    return [prose.abridged(opener["text"], allowance, tasks.asks_for_something), *rest]
+
+
+def title(summary: Summary, inherited: list[str]) -> str:
+    """Return one line that names the current piece of work, by the best name that it has."""
+    piece = pieces.current(summary["exchanges"])
+    if not piece or (inherited and _carries_on(summary, piece)):
+        return prose.clipped("".join((_as_released(summary) or inherited)[:1]) or summary["host_title"], _TITLE_TOKENS)
+    commits = _commits(piece)
+    candidates = (
+        summary["name"] if " " in summary["name"] else "",
+        _last(exchange["pull_request"] for exchange in piece),
+        _last(exchange["plan"] for exchange in piece),
+        piece[0]["text"] if piece[0]["brings_plan"] else "",
+        summary["host_title"] if _is_first(summary, piece) else "",
+        commits[0] if commits else "",
+        _request_in(next((each for each in piece if pieces.can_open(each)), piece[0])),
+    )
+    return prose.clipped(next(filter(None, candidates), ""), _TITLE_TOKENS)
+
+
+def is_recap_fresh(summary: Summary) -> bool:
+    later = [exchange for exchange in summary["exchanges"] if exchange["ts"] > summary["recap_ts"]]
+    telling = [exchange for exchange in later if exchange["role"] not in ("go-on", "chore")]
+    return bool(summary["recap"]) and summary["recap_ts"] >= summary["task_ts"] and len(telling) <= _FRESH_FOR
+
+
+def _as_released(summary: Summary) -> list[str]:
+    """Return the objective of a session that release 0.1 folded, and whose transcript is gone."""
+    found = [prose.clipped(summary["objective"], _ALONE_TOKENS)] if summary["objective"] else []
+    if summary["follow_up"]:
+        found.append(f"Latest: {prose.clipped(summary['follow_up'], _STEER_TOKENS)}")
+    return found
+
+
+def _carries_on(summary: Summary, piece: list[Exchange]) -> bool:
+    """Return whether the session began with something like "now commit it", which leans on what it was shown."""
+    opener = piece[0]
+    is_weak = opener["role"] in ("chore", "follow-up") or opener["leans"]
+    return is_weak and _is_first(summary, piece)
+
+
+def _is_first(summary: Summary, piece: list[Exchange]) -> bool:
+    earlier = [exchange for exchange in summary["exchanges"] if exchange["number"] < piece[0]["number"]]
+    is_whole = len(earlier) == piece[0]["number"] - 1
+    return is_whole and all(exchange["role"] in ("go-on", "chore") for exchange in earlier)
+
+
+def _steers(piece: list[Exchange]) -> list[str]:
+    """Return the last thing that the person asked for or agreed to, after the earlier one that still bears most."""
+    is_talk = not pieces.edited_in(piece)
+    steers = {at: text for at in range(1, len(piece)) if (text := _as_steer(piece[at : at + 2], is_talk=is_talk))}
+    if not steers:
+        return []
+    latest = max(steers)
+    lines = [f"Latest: {steers[latest]}"]
+    bearing = {at: pieces.bearing_on_latest(piece[at], piece) for at in steers if at != latest}
+    weightiest = max(reversed(bearing), key=bearing.__getitem__, default=None)
+    if weightiest is not None and bearing[weightiest] >= _WEIGHTY:
+        lines.insert(0, f"Then: {steers[weightiest]}")
+    return lines
+
+
+def _as_steer(pair: list[Exchange], *, is_talk: bool) -> str:
+    """Return how the first of two prompts steered the work, or nothing. Where all was talk, a question counts."""
+    exchange, *following = pair
+    is_telling = len(exchange["subjects"]) > 1
+    if exchange["answers"] and exchange["edited"] and not is_telling:
+        offer = prose.clipped(prose.sentences_of(exchange["answers"])[-1], _STEER_TOKENS - 8)
+        if len(tasks.subjects_of(offer)) > 1:
+            return f'"{prose.clipped(exchange["text"], 12)}" to "{offer}"'
+    is_on_subject = is_telling and max(exchange["familiar"], exchange["cohesion"]) >= _ON_SUBJECT
+    was_agreed = any(each["answers"] and each["role"] == "go-on" for each in following)
+    led_to_work = exchange["edited"] or (is_telling and (exchange["interjected"] or was_agreed))
+    is_order = exchange["role"] == "task" and (is_telling or not exchange["interjected"])
+    if is_order or (pieces.can_open(exchange) and (led_to_work or (is_talk and is_on_subject))):
+        return prose.abridged(exchange["text"], _STEER_TOKENS, tasks.asks_for_something)
+    return ""
+
+
+def _recap(summary: Summary) -> list[str]:
+    if not is_recap_fresh(summary):
+        return []
+    standing, _ = gist.split_recap(summary["recap"])
+    return [f"Recap: {prose.clipped(standing, _RECAP_TOKENS)}"]
+
+
+def _names(summary: Summary, piece: list[Exchange], branch: str, room: float) -> list[str]:
+    """Return one line of what the work has called itself. The first name is given even where there is no room."""
+    plan = _last(exchange["plan"] for exchange in piece)
+    request = _last(exchange["pull_request"] for exchange in piece)
+    named = [("Plan", plan), ("PR", request), *(("Commit", title) for title in reversed(_commits(piece)[-2:]))]
+    if _is_first(summary, piece):
+        named.append(("Title", summary["host_title"]))
+    found: list[str] = []
+    seen = [piece[0]["text"].lower()]
+    for label, name in named:
+        part = f'{label}: "{prose.clipped(name, _NAME_TOKENS)}"'
+        fits = not found or tokens.upper_estimate(" ".join([*found, part])) <= room
+        if name and fits and not any(name.lower() in earlier for earlier in seen):
+            found.append(part)
+            seen.append(name.lower())
+    if branch:
+        found.append(f"Branch: {prose.clipped(branch, _NAME_TOKENS)}")
+    return ["; ".join(found)] if found else []
+
+
+def _commits(piece: list[Exchange]) -> list[str]:
+    return [title for exchange in piece for title in exchange["commits"] if not title.startswith("Merge ")]
+
+
+def _last(names: Iterable[str]) -> str:
+    return "".join(list(filter(None, names))[-1:])
+
+
+def _request_in(exchange: Exchange) -> str:
+    telling = [sentence for sentence in prose.sentences_of(exchange["text"]) if len(tasks.subjects_of(sentence)) > 1]
+    requests = [sentence for sentence in telling if tasks.is_request(sentence) and not tasks.leans_back(sentence)]
+    return tasks.without_courtesy((requests or telling or [exchange["text"]])[0])

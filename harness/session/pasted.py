@@ -1,0 +1,106 @@
+"""Telling what a person wrote from what they pasted: logs, commands, code and plans."""
+
+from harness.base.text import one_line
+from harness.session import prose, tasks
+
+_MOST_LINES = 120
+_PLAN_SIZE = 600
+_OUTPUT_STARTS = ("$ ", "❯", "➜", "% ", ">>> ", "⎿", "⏺", "│", "|", "+", "@@", "{", "}", "[", "//", "---", "===", "✓")
+_OUTPUT_WORDS = frozenset(("error", "warning", "fatal", "panic", "remote", "hint", "traceback", "exception", "caused"))
+_SHOUTED = (
+    "FAIL",
+    "ERROR",
+    "WARN",
+    "INFO",
+    "DEBUG",
+    "PASS",
+    "npm ERR",
+    "npm error",
+    "Traceback",
+    "E  ",
+    "at ",
+    "File ",
+)
+_CODE_MARKS = frozenset("{}[]<>=;|\\$")
+_PROGRAMS = frozenset(("git", "gh", "npm", "npx", "pnpm", "yarn", "curl", "sudo", "docker", "kubectl", "cargo", "pip"))
+
+
+def own_words(prompt: str) -> str:
+    """Return the prompt on one line, without what was pasted into it."""
+    lines = _outside_fences(prompt)
+    if len(lines) > _MOST_LINES:
+        lines = lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :]
+    output = [at for at, line in enumerate(lines) if _is_output(line)]
+    if output:
+        # A log has lines that read like prose too, so after one only those count that address the agent.
+        lines = lines[: output[0]] + [line for line in lines[output[0] :] if _speaks(line) and not _is_output(line)]
+    bare = [line.replace("**", "").strip().lstrip("#*> ") for line in lines]
+    return one_line(" ".join([*map(_closed, bare[:-1]), *bare[-1:]]), 4000)
+
+
+def first_line(prompt: str, words: str) -> str:
+    """Return what names the paste beside these words best: the first line that speaks of an error, or the first."""
+    lines = [line for line in prompt[:4000].replace("```", "\n").split("\n") if line.strip() not in words]
+    erring = [line for line in lines if "error" in line.lower() or "fail" in line.lower()]
+    return one_line("".join((erring or lines)[:1]), 200)
+
+
+def plan_heading(text: str) -> str:
+    """Return the title of a Markdown document that the text is, or holds after a line of introduction."""
+    for line in text[:1000].strip().split("\n")[:4]:
+        if line.startswith("# "):
+            return one_line(line[2:].removeprefix("Plan:").replace("**", ""), 200)
+    return ""
+
+
+def pasted_plan(prompt: str) -> str:
+    """Return the heading of the plan that a prompt hands over, or nothing."""
+    return plan_heading(prompt) if len(prompt) > _PLAN_SIZE or "\n## " in prompt else ""
+
+
+def _outside_fences(text: str) -> list[str]:
+    return [line for line in "\n".join(text.split("```")[::2]).split("\n") if line.strip()]
+
+
+def _closed(line: str) -> str:
+    return f"{line}." if line[-1:].isalnum() else line
+
+
+def _speaks(line: str) -> bool:
+    return tasks.asks_for_something(line.strip()) or tasks.opens_like_speech(line)
+
+
+def _is_output(line: str) -> bool:
+    bare = line.strip()[:400]
+    words = bare.split()
+    if bare.startswith(_OUTPUT_STARTS) or bare.startswith(_SHOUTED):
+        return not bare.startswith("[Image") and not bare.endswith(prose.QUESTION_MARKS)
+    if line.startswith(("    ", "\t")) and not bare.startswith(("-", "*")):
+        return True
+    if _opens_like_a_log(words[0]) or _is_command(words):
+        return True
+    return _is_mostly_code(bare, words)
+
+
+def _opens_like_a_log(word: str) -> bool:
+    """Such as `TypeError:`, `src/a.py:12:`, a date with its time, or `level=info`."""
+    name = word.lower().partition(":")[0].partition("[")[0]
+    if word.endswith(":") and (name in _OUTPUT_WORDS or name.endswith(("error", "exception"))):
+        return True
+    is_place = word.endswith(":") and (word.rstrip(":)")[-1:].isdigit() and "." in word)
+    is_time = word[:2].isdigit() and sum(map(word.count, "-/:")) >= 2
+    is_setting = "=" in word and word.partition("=")[0].isidentifier()
+    return is_place or is_time or is_setting
+
+
+def _is_command(words: list[str]) -> bool:
+    has_option = any(word.startswith("-") and len(word) > 1 for word in words[1:4])
+    return words[-1] == "\\" or (words[0] in _PROGRAMS and has_option)
+
+
+def _is_mostly_code(line: str, words: list[str]) -> bool:
+    if not line.isascii() and prose.is_wide(line):
+        return False
+    plain = sum(word.strip(".,:;!?()'\"").replace("'", "").isalpha() for word in words)
+    marks = sum(character in _CODE_MARKS for character in line)
+    return marks >= 2 and plain * 2 < len(words)

@@ -1,0 +1,164 @@
+"""Which of a session's exchanges make up the piece of work in hand.
+
+A prompt's own words are weak evidence, since people write "yes, that one". The agent's answer is strong evidence: on
+a new subject, three quarters of what it names have not come up in the last turns. Files, commits and branches settle
+what the words leave open.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.session.shapes import Exchange
+
+# Shares of subjects that have come up before.
+_NEW = 0.28
+_DRIFTING = 0.4
+_FAMILIAR = 0.5
+_STILL_ABOUT = 0.4
+
+_LOOK_BACK = 6  # exchanges
+_FOCUS = 3
+_ENOUGH_SUBJECTS = 12  # for an answer to count as evidence
+_SELF_CONTAINED = 3  # subjects of a prompt
+_LASTING_TALK = 3  # exchanges on another subject, after which it is no side question
+_INQUIRY_CALLS = 3
+
+
+def current(exchanges: list[Exchange]) -> list[Exchange]:
+    """Return the exchanges of the latest piece, the one that opened it first."""
+    end = len(exchanges)
+    for at in range(end - 1, 0, -1):
+        if exchanges[at]["changes_subject"]:
+            if _is_work(exchanges[at:end], exchanges[:at]):
+                return _from_its_opener(exchanges[at:])
+            end = at  # a side question
+    return _from_its_opener(exchanges)
+
+
+def weigh_latest(exchanges: list[Exchange]) -> None:
+    """Judge the last exchange by how much of its prompt, and of its answer so far, has come up before."""
+    latest = exchanges[-1]
+    before = exchanges[-1 - _LOOK_BACK : -1]
+    known = _words_of(before)
+    latest["familiar"] = _share(latest["subjects"], known)
+    latest["cohesion"] = _share(latest["said"].split(), known)
+    latest["changes_subject"] = bool(before) and _changes_subject(latest, before)
+
+
+def bearing_on_latest(exchange: Exchange, piece: list[Exchange]) -> int:
+    """Return how many of the prompt's subjects the piece's last turns are still about."""
+    focus = _words_of([each for each in piece[-_FOCUS:] if each is not exchange])
+    return sum(subject in focus for subject in exchange["subjects"])
+
+
+def edited_in(piece: list[Exchange]) -> list[str]:
+    return [path for exchange in piece for path in exchange["edited"]]
+
+
+def can_open(exchange: Exchange) -> bool:
+    return exchange["role"] in ("task", "question", "remark")
+
+
+def _changes_subject(exchange: Exchange, before: list[Exchange]) -> bool:
+    if exchange["brings_plan"]:
+        return True
+    if exchange["interjected"] or exchange["role"] in ("go-on", "paste"):
+        return False
+    is_answered = len(exchange["said"].split()) >= _ENOUGH_SUBJECTS
+    if exchange["leans"]:  # "can you also look at" may bring anything
+        return is_answered and exchange["cohesion"] < _NEW and _has_new_words(exchange, _ENOUGH_SUBJECTS)
+    # Uncommitted work goes along to a new branch, and a request that edits its files belongs to it.
+    is_unfinished = bool(edited_in(before)) and not _is_delivered(before)
+    if not can_open(exchange):  # "review this one too"
+        is_elsewhere = exchange["switched"] and not is_unfinished and not exchange["committed"]
+        return is_elsewhere and is_answered and exchange["cohesion"] < _NEW
+    if exchange["switched"] and not is_unfinished:
+        return True
+    if is_unfinished and not exchange["moves_on"] and not set(exchange["edited"]).isdisjoint(edited_in(before)):
+        return False
+    return _is_new_by_its_answer(exchange, before) if is_answered else _is_new_by_its_prompt(exchange, before)
+
+
+def _is_new_by_its_answer(exchange: Exchange, before: list[Exchange]) -> bool:
+    is_young = len(before) == 1 and not _is_delivered(before)  # little has come up yet, so anything looks new
+    return exchange["cohesion"] < (_NEW * 0.6 if is_young else _NEW) and exchange["familiar"] < _FAMILIAR
+
+
+def _is_new_by_its_prompt(exchange: Exchange, before: list[Exchange]) -> bool:
+    if _has_new_words(exchange, 0 if exchange["role"] == "task" or exchange["edited"] else _SELF_CONTAINED):
+        return True
+    return exchange["familiar"] <= _FAMILIAR and _has_left(exchange, before)
+
+
+def _has_new_words(exchange: Exchange, at_least: int) -> bool:
+    return exchange["familiar"] < _NEW and len(exchange["subjects"]) >= at_least
+
+
+def _has_left(exchange: Exchange, before: list[Exchange]) -> bool:
+    return exchange["moves_on"] or (_is_delivered(before) and set(exchange["edited"]).isdisjoint(edited_in(before)))
+
+
+def _is_work(stretch: list[Exchange], before: list[Exchange]) -> bool:
+    """Return whether a stretch on a new subject is more than a side question."""
+    first = stretch[0]
+    if first["role"] not in ("question", "remark") or any(
+        each["edited"] and each["role"] != "paste" for each in stretch
+    ):
+        return True
+    if not any(each["role"] == "task" or each["edited"] for each in before):
+        return True  # there is no task to displace
+    is_over = _is_delivered(before) or not edited_in(before)
+    is_report = first["role"] == "remark" and first["calls"] >= _INQUIRY_CALLS
+    return is_over and (is_report or sum(map(can_open, stretch)) >= _LASTING_TALK)
+
+
+def _from_its_opener(stretch: list[Exchange]) -> list[Exchange]:
+    """Leave out greetings and errands at the start, and whatever a long stretch has drifted away from."""
+    while stretch and _is_preamble(stretch):
+        stretch = stretch[1:]
+    if len(stretch) <= _FOCUS or not stretch[0]["subjects"]:
+        return stretch
+    if bearing_on_latest(stretch[0], stretch) >= _STILL_ABOUT * len(stretch[0]["subjects"]):
+        return stretch
+    turns = [at for at in range(1, len(stretch)) if _could_have_opened(stretch[at:], stretch[:at])]
+    return _from_its_opener(stretch[min(turns, key=lambda at: stretch[at]["cohesion"]) :]) if turns else stretch
+
+
+def _could_have_opened(stretch: list[Exchange], before: list[Exchange]) -> bool:
+    first = stretch[0]
+    stands_alone = can_open(first) and len(first["subjects"]) > _SELF_CONTAINED
+    if first["interjected"] or (first["leans"] and len(first["subjects"]) < _ENOUGH_SUBJECTS):
+        return False
+    is_half_new = first["familiar"] < _FAMILIAR and 0 < first["cohesion"] < _DRIFTING
+    return stands_alone and is_half_new and _is_work(stretch, before)
+
+
+def _is_preamble(stretch: list[Exchange]) -> bool:
+    first = stretch[0]
+    if first["role"] == "go-on":
+        return True
+    is_errand = first["role"] == "chore" and not first["edited"] and len(first["said"].split()) < _ENOUGH_SUBJECTS
+    return is_errand and any(map(can_open, stretch)) and not stretch[1]["answers"]
+
+
+def _is_delivered(exchanges: list[Exchange]) -> bool:
+    """Return whether they end in a commit, with no edit since."""
+    acted = [exchange for exchange in exchanges if exchange["edited"] or exchange["committed"]]
+    return bool(acted) and acted[-1]["committed"]
+
+
+def _words_of(exchanges: list[Exchange]) -> str:
+    return " ".join(f"{_named_in(exchange)} {exchange['said']}" for exchange in exchanges)
+
+
+def _named_in(exchange: Exchange) -> str:
+    files = ["/".join(path.split("/")[-2:]) for path in exchange["edited"]]
+    names = [exchange["text"], exchange["plan"], exchange["pull_request"], *exchange["commits"], *files]
+    return " ".join(names).lower()
+
+
+def _share(subjects: list[str], text: str) -> float:
+    if not subjects:
+        return 0.0
+    return round(sum(subject in text for subject in subjects) / len(subjects), 2)

@@ -1,0 +1,153 @@
+"""Where a session stands: the fold's view, overruled by what the agent wrote while that holds."""
+
+from __future__ import annotations
+
+from harness.session import gist, objective, pieces, prose
+from harness.session.folds import exchanges, work
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.session.folder import Session
+    from harness.session.shapes import FailedCheck, Section, Sections, Summary
+
+_MOST_EDITED = 8
+_MOST_READ = 5
+_MOST_FAILING = 3
+_PROMPT_TOKENS = 45
+_COMMAND_TOKENS = 35
+
+
+def with_this_turn(session: Session, summary: Summary) -> Summary:
+    """Return it with the prompt and the answer of this turn's payloads, which may not be in the transcript yet."""
+    turn = session.turn
+    summary = summary.copy()
+    summary["exchanges"] = [exchange.copy() for exchange in summary["exchanges"]]
+    is_unfolded = turn["prompts_before"] == summary["prompts"] and turn["prompt"] != summary["prompt"]
+    if turn["prompt"] and is_unfolded:
+        asked = turn["asked"] if turn["asked"]["text"] else exchanges.read_prompt(turn["prompt"])
+        exchanges.note_prompt(summary, asked, turn["ts"])
+        work.note_prompt(summary, turn["prompt"], turn["ts"])
+    answer = turn["answer"]
+    if answer["ts"] and answer["ts"] >= summary["prompt_ts"] and not _was_rewound(summary, answer["ts"]):
+        summary["nudged"] = False
+        work.note_reply(summary, answer)
+    return summary
+
+
+def notes_in_force(session: Session, summary: Summary) -> Sections:
+    notes = session.notes.items()
+    return {name: note["lines"] for name, note in notes if not _is_outdated(name, note["ts"], summary)}
+
+
+def sections(session: Session, summary: Summary) -> Sections:
+    summary = with_this_turn(session, summary)
+    inherited = session.context["inherited"]
+    found: Sections = {
+        "objective": objective.lines(summary, _feature_branch(session, summary), inherited.get("objective", [])),
+        "last": [_last_step(summary)],
+        "next": _next_step(summary),
+        "blockers": [],
+        "context": [],
+    }
+    if not summary["objective"]:  # "continue" as a first prompt carries on what the session was shown
+        found["context"] = inherited.get("context", [])
+        if not summary["changes"] and not any(found["next"]):
+            found["next"] = inherited.get("next", [])
+    found |= notes_in_force(session, summary)
+    found["last"] = [*found["last"], *_files(session, summary)]
+    found["blockers"] = [*found["blockers"], *_still_failing(session, summary)]
+    return found
+
+
+def _feature_branch(session: Session, summary: Summary) -> str:
+    """Return the branch of the last prompt, unless it names no feature. A person may have switched since."""
+    has_switched = summary["exchanges"] and summary["exchanges"][-1]["branch"] != summary["branch"]
+    branch = summary["exchanges"][-1]["branch"] if has_switched else session.branch
+    return branch if session.project.feature_of(branch) else ""
+
+
+def _was_rewound(summary: Summary, ts: str) -> bool:
+    return bool(summary["rewound"]) and summary["rewound"][0] <= ts <= summary["rewound"][-1]
+
+
+def _is_outdated(name: Section, written: str, summary: Summary) -> bool:
+    if summary["task_ts"] > written or _was_rewound(summary, written):
+        return True
+    if name == "last":
+        return max(summary["edit_ts"], summary["prompt_ts"]) > written
+    # A next step may be written just before the turn's last edit, so it takes a later turn's work to outdate it.
+    return name == "next" and summary["edit_ts"] >= summary["prompt_ts"] > written
+
+
+def _last_step(summary: Summary) -> str:
+    """An answer to a side question means little without the question."""
+    is_answered = summary["asked"] and summary["reply_ts"] >= summary["prompt_ts"]
+    if not is_answered or not summary["exchanges"] or summary["exchanges"][-1]["edited"]:
+        return summary["reply"]
+    question = prose.clipped(summary["exchanges"][-1]["text"], _PROMPT_TOKENS / 2)
+    return f'On "{question}": {summary["reply"]}'
+
+
+def _next_step(summary: Summary) -> list[str]:
+    if summary["in_turn"] and summary["exchanges"]:
+        return [_turn_in_progress(summary), _open_item(summary)]
+    if summary["question"]:
+        return [f"Waiting for the user's answer: {summary['question']}"]
+    is_recap_last = objective.is_recap_fresh(summary) and summary["recap_ts"] >= summary["prompt_ts"]
+    from_recap = gist.split_recap(summary["recap"])[1] if is_recap_last else ""
+    return [_open_item(summary) or from_recap[:1].upper() + from_recap[1:] or summary["said_next"]]
+
+
+def _turn_in_progress(summary: Summary) -> str:
+    latest = summary["exchanges"][-1]
+    if latest["ts"] == summary["task_ts"] and latest["text"] == summary["objective"]:
+        return "The turn was still in progress, on the objective above."
+    line = f'The turn was still in progress, on "{prose.clipped(latest["text"], _PROMPT_TOKENS)}"'
+    if latest["answers"]:
+        line += f' in answer to "{prose.clipped(latest["answers"], _PROMPT_TOKENS)}"'
+    return line
+
+
+def _open_item(summary: Summary) -> str:
+    """Return the plan's open item, unless the plan is of other work or has long been left behind."""
+    items = sorted(summary["plan"].values(), key=lambda item: item[1] != "in_progress")
+    since = [exchange for exchange in summary["exchanges"] if exchange["ts"] > summary["plan_ts"]]
+    is_left = sum(bool(exchange["edited"]) or exchange["committed"] for exchange in since) > 2
+    return items[0][0] if items and summary["plan_ts"] >= summary["task_ts"] and not is_left else ""
+
+
+def _files(session: Session, summary: Summary) -> list[str]:
+    """Those of earlier, finished work are left out once this piece has edits of its own."""
+    own = pieces.edited_in(pieces.current(summary["exchanges"]))
+    edited = [path for path in summary["edited"] if not exchanges.is_outside_the_work(path, summary["first_cwd"])]
+    if own:
+        oldest = max((at for at, path in enumerate(edited) if path in own), default=len(edited))
+        edited = edited[: oldest + 1]
+    read = [path for path in summary["read"] if not exchanges.is_outside_the_work(path, summary["first_cwd"])]
+    read = [path for path in read if path not in edited[:_MOST_EDITED]]
+    lines = []
+    if edited:
+        more = f" and {len(edited) - _MOST_EDITED} more" if len(edited) > _MOST_EDITED else ""
+        lines.append(f"Files edited: {_listed(session, edited[:_MOST_EDITED])}{more}")
+    if read:
+        lines.append(f"Files read: {_listed(session, read[:_MOST_READ])}")
+    return lines
+
+
+def _listed(session: Session, paths: list[str]) -> str:
+    return ", ".join(map(session.relative, paths))
+
+
+def _still_failing(session: Session, summary: Summary) -> list[str]:
+    lines = [_failure_line(session, summary, failure) for failure in summary["failed_checks"]]
+    as_released = [f"Still failing: `{failure['command']}`" for failure in summary["failing"]]
+    return (lines or as_released)[:_MOST_FAILING]
+
+
+def _failure_line(session: Session, summary: Summary, failure: FailedCheck) -> str:
+    line = f"Still failing: `{prose.clipped(' '.join(failure['words']), _COMMAND_TOKENS)}`"
+    if failure["folder"] not in ("", summary["first_cwd"]):
+        line += f" in {session.relative(failure['folder'])}"
+    if failure["prompt"] < summary["prompts"] - 1:
+        return f"{line} (last run {failure['ts'][:10]}, {summary['prompts'] - failure['prompt']} prompts ago)"
+    return f"{line} ({failure['error']})" if failure["error"] else line

@@ -1,0 +1,21 @@
+"""A session's one-line title."""
+
+from __future__ import annotations
+
+from harness.session import objective, prose, standing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.session.folder import Session
+    from harness.session.shapes import Summary
+
+_TOKENS = 22
+
+
+def of(session: Session, summary: Summary) -> str:
+    """Return the objective that the agent wrote, while that holds, or else the work's own name."""
+    summary = standing.with_this_turn(session, summary)
+    written = " ".join(standing.notes_in_force(session, summary).get("objective", [])).strip()
+    if written:
+        return prose.clipped(written, _TOKENS)
+    return objective.title(summary, session.context["inherited"].get("objective", []))
