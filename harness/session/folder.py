@@ -84,7 +84,7 @@ class Session:
 
     def relative(self, path: str) -> str:
         """Return the path within the project. The session may have worked in another checkout than the reader's."""
-        root = self._told["root"]
+        root = self._told["root"] or self.summary["first_cwd"]
         return self.project.relative(path.removeprefix(f"{root}/") if root else path)
 
     def note_whereabouts(self, event: Event) -> None:

@@ -23,6 +23,7 @@ _ANNOUNCES_NEXT = (
     *("next i", "next we", "next,", "next:", "next step", "the next step", "next action", "next is", "next up"),
     *("下一步", "接下来"),
 )
+_CHEERS = ("Perfect", "Great", "Excellent", "Done")
 _NEXT_LABELS = ("next step", "next steps", "下一步")
 _OFFERS = (
     *(
@@ -106,7 +107,9 @@ def _without_link_targets(line: str) -> str:
 
 def _opening(lines: list[str]) -> str:
     sentences = [line if line.endswith(_SENTENCE_ENDS) else f"{line}." for line in lines[:20] if line[0] != "#"]
-    return prose.clipped(one_line(" ".join(sentences)), _GIST_TOKENS)
+    text = one_line(" ".join(sentences))
+    cheer, _, rest = text.partition("! ")
+    return prose.clipped(rest if rest and cheer in _CHEERS else text, _GIST_TOKENS)
 
 
 def _announced_next(lines: list[str]) -> str:

@@ -17,6 +17,7 @@ _STEER_TOKENS = 40
 _RECAP_TOKENS = 55
 _NAME_TOKENS = 22
 _TITLE_TOKENS = 22
+_WORDS_OF_A_TITLE = 6
 _ROOM = 140
 _ON_SUBJECT = 0.3
 _WEIGHTY = 3  # subjects
@@ -51,7 +52,7 @@ def title(summary: Summary, inherited: list[str]) -> str:
         piece[0]["text"] if piece[0]["brings_plan"] else "",
         summary["host_title"] if _is_first(summary, piece) else "",
         commits[0] if commits else "",
-        _request_in(next((each for each in piece if pieces.can_open(each)), piece[0])),
+        _request_in(piece),
     )
     return prose.clipped(next(filter(None, candidates), ""), _TITLE_TOKENS)
 
@@ -91,7 +92,7 @@ def _steers(piece: list[Exchange]) -> list[str]:
         return []
     latest = max(steers)
     lines = [f"Latest: {steers[latest]}"]
-    bearing = {at: pieces.bearing_on_latest(piece[at], piece) for at in steers if at != latest}
+    bearing = {at: pieces.bearing_on_latest(piece[at], piece) for at in steers if steers[at] != steers[latest]}
     weightiest = max(reversed(bearing), key=bearing.__getitem__, default=None)
     if weightiest is not None and bearing[weightiest] >= _WEIGHTY:
         lines.insert(0, f"Then: {steers[weightiest]}")
@@ -150,7 +151,14 @@ def _last(names: Iterable[str]) -> str:
     return "".join(list(filter(None, names))[-1:])
 
 
-def _request_in(exchange: Exchange) -> str:
-    telling = [sentence for sentence in prose.sentences_of(exchange["text"]) if len(tasks.subjects_of(sentence)) > 1]
-    requests = [sentence for sentence in telling if tasks.is_request(sentence) and not tasks.leans_back(sentence)]
-    return tasks.without_courtesy((requests or telling or [exchange["text"]])[0])
+def _request_in(piece: list[Exchange]) -> str:
+    """Return the first sentence of the piece that says enough, and rather one that asks for something."""
+    prompts = [exchange["text"] for exchange in piece if pieces.can_open(exchange)] or [piece[0]["text"]]
+    for prompt in prompts[:3]:
+        sentences = prose.sentences_of(prompt)
+        telling = [each for each in sentences if len(tasks.subjects_of(each)) > 1]
+        requests = [each for each in telling if tasks.is_request(each) and not tasks.leans_back(each)]
+        if telling:
+            opening = [each for each in sentences[:1] if len(each.split()) >= _WORDS_OF_A_TITLE]
+            return tasks.without_courtesy((requests or opening or telling)[0])
+    return tasks.without_courtesy(prompts[0])

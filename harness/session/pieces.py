@@ -81,8 +81,13 @@ def _changes_subject(exchange: Exchange, before: list[Exchange]) -> bool:
 
 
 def _is_new_by_its_answer(exchange: Exchange, before: list[Exchange]) -> bool:
-    is_young = len(before) == 1 and not _is_delivered(before)  # little has come up yet, so anything looks new
-    return exchange["cohesion"] < (_NEW * 0.6 if is_young else _NEW) and exchange["familiar"] < _FAMILIAR
+    bar = _NEW
+    if _is_delivered(before):
+        if exchange["role"] == "task" and len(exchange["subjects"]) > _SELF_CONTAINED:
+            bar = _DRIFTING
+    elif len(before) == 1:
+        bar = _NEW * 0.6  # little has come up yet, so anything looks new
+    return exchange["cohesion"] < bar and exchange["familiar"] < _FAMILIAR
 
 
 def _is_new_by_its_prompt(exchange: Exchange, before: list[Exchange]) -> bool:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from harness.session.shapes import FailedCheck, Section, Sections, Summary
 
 _MOST_EDITED = 8
-_MOST_READ = 5
+_MOST_READ = 8
 _MOST_FAILING = 3
 _PROMPT_TOKENS = 45
 _COMMAND_TOKENS = 35
@@ -112,7 +112,7 @@ def _open_item(summary: Summary) -> str:
     """Return the plan's open item, unless the plan is of other work or has long been left behind."""
     items = sorted(summary["plan"].values(), key=lambda item: item[1] != "in_progress")
     since = [exchange for exchange in summary["exchanges"] if exchange["ts"] > summary["plan_ts"]]
-    is_left = sum(bool(exchange["edited"]) or exchange["committed"] for exchange in since) > 2
+    is_left = sum(exchange["role"] == "task" or exchange["committed"] for exchange in since) > 1
     return items[0][0] if items and summary["plan_ts"] >= summary["task_ts"] and not is_left else ""
 
 
@@ -123,8 +123,8 @@ def _files(session: Session, summary: Summary) -> list[str]:
     if own:
         oldest = max((at for at, path in enumerate(edited) if path in own), default=len(edited))
         edited = edited[: oldest + 1]
-    read = [path for path in summary["read"] if not exchanges.is_outside_the_work(path, summary["first_cwd"])]
-    read = [path for path in read if path not in edited[:_MOST_EDITED]]
+    read = [path for path in summary["read"] if path not in edited[:_MOST_EDITED] and "*" not in path]
+    read = [path for path in read if not session.relative(path).startswith("/")]
     lines = []
     if edited:
         more = f" and {len(edited) - _MOST_EDITED} more" if len(edited) > _MOST_EDITED else ""

@@ -15,6 +15,7 @@ _MOST_SUBJECTS = 90
 _MOST_FILES = 10
 _MOST_COMMITS = 2
 _PROMPT_TOKENS = 130
+_SHORT_ANSWER = 12  # characters
 _TITLE_LIMIT = 120
 
 
@@ -29,8 +30,7 @@ def advance(summary: Summary, step: Step) -> None:
     elif step["kind"] == "call":
         _call(summary, step)
     elif step["kind"] == "label" and step["label"] == "plan":
-        latest = summary["exchanges"][-1]
-        latest["plan"] = pasted.plan_heading(step["text"]) or latest["plan"]
+        _plan(summary, pasted.plan_heading(step["text"]), step["ts"])
 
 
 def read_prompt(text: str) -> Asked:
@@ -52,7 +52,9 @@ def note_prompt(summary: Summary, asked: Asked, ts: str, origin: PromptOrigin = 
     # The project's own name comes up in any of its tasks.
     home = " ".join(summary["first_cwd"].lower().split("/")[:-4:-1])
     subjects = [subject for subject in tasks.subjects_of(text) if subject not in home]
-    leans = tasks.leans_back(text)
+    is_short_answer = bool(summary["question"]) and len(text.split()) <= 2 and len(text) <= _SHORT_ANSWER
+    leans = tasks.leans_back(text) or (is_short_answer and text.isascii())
+    moves_on = tasks.moves_on(text)
     branch_before = exchanges[-1]["branch"] if exchanges else ""
     exchange: Exchange = {
         **asked,
@@ -61,8 +63,8 @@ def note_prompt(summary: Summary, asked: Asked, ts: str, origin: PromptOrigin = 
         "subjects": subjects,
         "said": "",
         "leans": leans,
-        "moves_on": tasks.moves_on(text),
-        "interjected": origin in ("refusal", "answer") or (origin == "queued" and not tasks.moves_on(text)),
+        "moves_on": moves_on,
+        "interjected": origin in ("refusal", "answer", "queued") and not moves_on,
         "familiar": 0.0,
         "cohesion": 0.0,
         "changes_subject": False,
@@ -77,8 +79,7 @@ def note_prompt(summary: Summary, asked: Asked, ts: str, origin: PromptOrigin = 
         "calls": 0,
     }
     summary["exchanges"] = _bounded([*exchanges, exchange])
-    pieces.weigh_latest(summary["exchanges"])
-    name_objective(summary)
+    _judge_latest(summary)
 
 
 def note_answer(summary: Summary, subjects: str) -> None:
@@ -87,8 +88,23 @@ def note_answer(summary: Summary, subjects: str) -> None:
         return
     latest = summary["exchanges"][-1]
     latest["said"] = " ".join(list(dict.fromkeys(f"{subjects} {latest['said']}".split()))[:_MOST_SUBJECTS])
+    _judge_latest(summary)
+
+
+def _plan(summary: Summary, heading: str, ts: str) -> None:
+    latest = summary["exchanges"][-1]
+    if latest["ts"] == ts and not latest["calls"] and not latest["said"] and heading in latest["text"]:
+        latest["brings_plan"] = True  # it came with the prompt
+        latest["role"] = "task"
+        latest["text"] = heading or latest["text"]
+        _judge_latest(summary)
+    elif heading:
+        latest["plan"] = heading
+
+
+def _judge_latest(summary: Summary) -> None:
     pieces.weigh_latest(summary["exchanges"])
-    name_objective(summary)
+    _name_objective(summary)
 
 
 def _call(summary: Summary, step: CallStep) -> None:
@@ -98,12 +114,10 @@ def _call(summary: Summary, step: CallStep) -> None:
     if step["outcome"] == "ok":
         _note_results(latest, step, summary["first_cwd"])
     if step["edits"] or "commit" in step["acts"]:
-        pieces.weigh_latest(summary["exchanges"])
-        name_objective(summary)
+        _judge_latest(summary)
 
 
 def _note_results(exchange: Exchange, step: CallStep, root: str) -> None:
-    # Plans and notes that a host keeps in its own folders say nothing of which work this is.
     if edits := [path for path in step["edits"] if not is_outside_the_work(path, root)]:
         exchange["edited"] = list(dict.fromkeys([*exchange["edited"], *edits]))[:_MOST_FILES]
         exchange["committed"] = False
@@ -118,9 +132,11 @@ def _note_results(exchange: Exchange, step: CallStep, root: str) -> None:
 
 
 def is_outside_the_work(path: str, root: str) -> bool:
-    if root and path.startswith(f"{root}/"):
+    """Return whether the file is a scratch file, or one of the plans and notes that a host keeps in its own folder."""
+    if not root or path.startswith(f"{root}/"):
         return False
-    return bool(root) and ("/." in path or "/tmp/" in path)
+    hidden = [part for part in path.split("/")[:-1] if part.startswith(".") and part not in root.split("/")]
+    return bool(hidden) or path.startswith(("/tmp/", "/private/tmp/"))
 
 
 def _rewind(summary: Summary, prompts: int, ts: str) -> None:
@@ -130,10 +146,10 @@ def _rewind(summary: Summary, prompts: int, ts: str) -> None:
     summary["exchanges"] = [exchange for exchange in exchanges if exchange["number"] <= last_kept]
     if dropped:
         summary["rewound"] = [dropped[0]["ts"], ts]
-    name_objective(summary)
+    _name_objective(summary)
 
 
-def name_objective(summary: Summary) -> None:
+def _name_objective(summary: Summary) -> None:
     piece = pieces.current(summary["exchanges"])
     summary["objective"] = piece[0]["text"] if piece else ""
     summary["task_ts"] = piece[0]["ts"] if piece else ""

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from harness.session.shapes import Answer, Summary
 
 _MOST_EDITED = 40
-_MOST_READ = 12
+_MOST_READ = 16
 _MOST_PLANNED = 50
 
 

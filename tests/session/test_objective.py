@@ -1,0 +1,168 @@
+"""The objective and the title, on small made-up sessions."""
+
+import pytest
+
+from tests.session.pads import begin, pad_of, title_of
+
+TASK = "Add partial refunds to the cart"
+ABOUT_REFUNDS = (
+    "Partial refunds split the captured payment by line item, restock the warehouse inventory, and email the "
+    "customer a credit receipt. The ledger records each refunded amount with its currency and reason."
+)
+ABOUT_IMAGES = (
+    "Thumbnails render lazily through an intersection observer, and the gallery decodes progressive images off "
+    "the main thread. The carousel preloads two neighbours, with blurred placeholders on slow networks."
+)
+
+
+@pytest.fixture
+def log(tmp_path, host):
+    return begin(host, tmp_path)
+
+
+@pytest.fixture
+def working(log):
+    return log.prompt(TASK).edit("src/refunds.py").reply(ABOUT_REFUNDS)
+
+
+def objective(log):
+    return pad_of(log)["objective"]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "create a PR",
+        "ok, can you commit and push?",
+        "stash the notes and drafts we made",
+        "rebase on main and fix the conflicts",
+        "lint is failing",
+        "/simplify",
+        "option C",
+        "yes please",
+        "exit",
+        "what does --frozen-lockfile do?",
+        "can you give me the docker command for pruning volumes?",
+        "src/tax.ts:4:1: error TS2304: Cannot find name 'rate'.\nsrc/tax.ts:9:2: error TS2322: Wrong type.",
+        "this fails:\n```\nthread 'main' panicked at 'index out of bounds', src/lib.rs:4:5\n```",
+        "gh api -X PATCH repos/shop/site --input settings.json\ndoes not work",
+        "提交代码并推送",
+        "好的，继续吧",
+        "为什么要用互斥锁？",
+    ],
+)
+def test_a_chore_an_answer_a_side_question_or_a_paste_leaves_it_alone(working, prompt):
+    assert objective(working.prompt(prompt).reply("Done.")) == [TASK]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Write the changelog",
+        "Add a commit hook for spelling",
+        "Push notifications should reach tablets",
+        "/fix the expired token bug",
+        "No, forget that. Build the login page",
+        "修复登录页面的验证码",
+    ],
+)
+def test_a_request_on_another_subject_replaces_it(working, prompt):
+    assert objective(working.prompt(prompt).edit("src/other.py").reply("Done.")) == [prompt]
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Use Decimal instead", "also cover gift vouchers", "The receipt must show the refunded currency"]
+)
+def test_a_steer_is_added(working, prompt):
+    assert objective(working.prompt(prompt).edit("src/receipt.py").reply("Done.")) == [TASK, f"Latest: {prompt}"]
+
+
+def test_a_request_that_edits_the_unfinished_files_is_a_steer(working):
+    working.prompt("Handle negative quantities").edit("src/refunds.py").reply("Done.")
+    assert objective(working) == [TASK, "Latest: Handle negative quantities"]
+
+
+def test_the_answer_shows_that_a_prompt_in_new_words_is_on_the_subject(working):
+    working.prompt("Think about chargebacks").reply(f"Chargebacks change little. {ABOUT_REFUNDS}")
+    assert objective(working)[0] == TASK
+
+
+def test_a_question_that_leads_to_other_work_opens_it(working):
+    working.prompt("why is the gallery slow on phones?").reply(f"{ABOUT_IMAGES} Want me to switch that on?")
+    working.prompt("yes").edit("web/gallery.ts").reply("Done.")
+    assert objective(working)[0] == "why is the gallery slow on phones?"
+
+
+def test_an_offer_that_was_accepted_is_the_steer(working):
+    working.reply("Want me to lock the order row during a refund?").prompt("yes").edit("src/refunds.py").reply("Done.")
+    assert objective(working)[1] == 'Latest: "yes" to "Want me to lock the order row during a refund?"'
+
+
+def test_the_work_is_named_by_its_plan_commit_and_pull_request(working):
+    working.plan("# Refund by line item\n\nFirst the ledger.").prompt("commit it and open a PR")
+    working.shell("git commit -m 'Split payments by line'", "[main 1a2b3c4] Split payments by line")
+    working.shell("gh pr create --title 'Partial refunds' --body Done", "https://example.invalid/shop/pull/7")
+    names = objective(working.reply("Done."))[1]
+    assert names == 'Plan: "Refund by line item"; Commit: "Split payments by line"'
+
+
+def test_a_feature_branch_is_named(tmp_path, host):
+    log = begin(host, tmp_path, branch="feat/refunds").prompt(TASK).reply("Done.")
+    assert objective(log) == [TASK, "Branch: feat/refunds"]
+
+
+def test_the_names_of_finished_work_are_dropped_with_it(working):
+    working.shell("git commit -m 'Split payments by line'", "[main 1a2b3c4] Split payments by line")
+    working.prompt("Make the gallery load faster").edit("web/gallery.ts").reply(ABOUT_IMAGES)
+    assert objective(working) == ["Make the gallery load faster"]
+
+
+def test_the_opener_outlasts_any_number_of_follow_ups(working):
+    for _ in range(40):
+        working.prompt("continue").edit("src/refunds.py").reply("Done.")
+    assert objective(working) == [TASK]
+
+
+def test_a_plan_that_is_handed_over_gives_its_heading(tmp_path):
+    log = begin("claude", tmp_path).prompt(
+        "Implement the following plan:\n\n# Plan: Refund by line\n\n## Context\nText"
+    )
+    assert objective(log) == ["Refund by line"]
+
+
+def test_the_request_after_a_pasted_log_is_kept_without_it(log):
+    assert objective(log.prompt("at line 7 of cart.py\n" * 200 + "Fix refunds.")) == ["Fix refunds."]
+
+
+def test_a_greeting_is_no_objective(log):
+    assert objective(log.prompt("hi").reply("Hello.").prompt(TASK)) == [TASK]
+
+
+def test_a_fresh_recap_is_shown(tmp_path):
+    log = begin("claude", tmp_path).prompt(TASK).reply("Done.").recap("Refunds work for one item. Next: add the lock.")
+    assert objective(log) == [TASK, "Recap: Refunds work for one item."]
+
+
+def test_a_recap_goes_stale(tmp_path):
+    log = begin("claude", tmp_path).prompt(TASK).reply("Done.").recap("Refunds work for one item.")
+    for steer in ("also cover gift vouchers", "and shipping fees too"):
+        log.prompt(steer).edit("src/refunds.py").reply("Done.")
+    assert not any("Recap" in line for line in objective(log))
+
+
+def test_the_title_is_the_request_without_its_courtesies(log):
+    assert title_of(log.prompt("ok, can you add partial refunds to the cart?")) == TASK
+
+
+def test_the_hosts_title_names_the_first_piece(working):
+    assert title_of(working.title("Cart refunds")) == "Cart refunds"
+
+
+def test_the_title_follows_the_work(working):
+    working.title("Cart refunds").prompt("Make the gallery load faster").edit("web/gallery.ts").reply(ABOUT_IMAGES)
+    assert title_of(working) == "Make the gallery load faster"
+
+
+def test_a_pull_request_gives_the_best_title(working):
+    working.shell("gh pr create --title 'Refund single items' --body Done", "https://example.invalid/shop/pull/7")
+    assert title_of(working.title("Cart refunds")) == "Refund single items"
