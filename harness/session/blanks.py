@@ -33,7 +33,7 @@ _ANY_KEY = "*"
 # What the lists and tables hold, since an empty one does not show it. Lists that are not named here hold text.
 _SAMPLES: dict[str, object] = {
     "failing": [{"command": "", "runs": [[""]]}],
-    "failed_checks": [{"words": [""], "folder": "", "error": "", "ts": "", "prompt": 0}],
+    "failed_checks": [{"words": [""], "folder": "", "error": "", "ts": "", "turn": 0}],
     "turn_starts": [0],
     "plan": {_ANY_KEY: [""]},
     "inherited": {_ANY_KEY: [""]},
@@ -59,7 +59,7 @@ def facts() -> Facts:
 
 
 def exchanges() -> Exchanges:
-    return {"exchanges": [], "objective": "", "task_ts": "", "rewound": [], "follow_up": ""}
+    return {"exchanges": [], "objective": "", "task_ts": "", "task_turn": 0, "turn": 0, "rewound": [], "follow_up": ""}
 
 
 def exchange() -> Exchange:
@@ -102,17 +102,17 @@ def work() -> Work:
         "in_turn": False,
         "nudged": False,
         "reply": "",
-        "reply_ts": "",
+        "reply_turn": 0,
         "last_said": "",
         "said_next": "",
         "question": "",
-        "question_ts": "",
+        "question_turn": 0,
         "recap": "",
-        "recap_ts": "",
+        "recap_turn": 0,
         "host_title": "",
         "name": "",
         "plan": {},
-        "plan_ts": "",
+        "plan_turn": 0,
         "calls": 0,
         "changes": 0,
         "corrections": 0,

@@ -58,9 +58,9 @@ def title(summary: Summary, inherited: list[str]) -> str:
 
 
 def is_recap_fresh(summary: Summary) -> bool:
-    later = [exchange for exchange in summary["exchanges"] if exchange["ts"] > summary["recap_ts"]]
+    later = [exchange for exchange in summary["exchanges"] if exchange["number"] > summary["recap_turn"]]
     telling = [exchange for exchange in later if exchange["role"] not in ("go-on", "chore")]
-    return bool(summary["recap"]) and summary["recap_ts"] >= summary["task_ts"] and len(telling) <= _FRESH_FOR
+    return bool(summary["recap"]) and summary["recap_turn"] >= summary["task_turn"] and len(telling) <= _FRESH_FOR
 
 
 def _as_released(summary: Summary) -> list[str]:

@@ -53,7 +53,7 @@ class FailedCheck(TypedDict):
     folder: str
     error: str
     ts: str
-    prompt: int  # how many there had been
+    turn: int
 
 
 class Asked(TypedDict):
@@ -92,6 +92,8 @@ class Exchanges(TypedDict):
     exchanges: list[Exchange]
     objective: str  # the prompt that opened the current piece
     task_ts: str
+    task_turn: int
+    turn: int  # the number of the last exchange
     rewound: list[str]  # the times between which the last rewind dropped everything
     follow_up: str  # from release 0.1
 
@@ -104,17 +106,17 @@ class Work(TypedDict):
     in_turn: bool
     nudged: bool
     reply: str
-    reply_ts: str
+    reply_turn: int
     last_said: str  # also after a nudge
     said_next: str
     question: str  # the agent's, while it is open
-    question_ts: str
+    question_turn: int
     recap: str
-    recap_ts: str
+    recap_turn: int
     host_title: str
     name: str  # that the person gave the session
     plan: dict[str, list[str]]
-    plan_ts: str
+    plan_turn: int
     calls: int
     changes: int
     corrections: int

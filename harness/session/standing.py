@@ -81,7 +81,7 @@ def _is_outdated(name: Section, written: str, summary: Summary) -> bool:
 
 def _last_step(summary: Summary) -> str:
     """An answer to a side question means little without the question."""
-    is_answered = summary["asked"] and summary["reply_ts"] >= summary["prompt_ts"]
+    is_answered = summary["asked"] and summary["reply_turn"] == summary["turn"]
     if not is_answered or not summary["exchanges"] or summary["exchanges"][-1]["edited"]:
         return summary["reply"]
     question = prose.clipped(summary["exchanges"][-1]["text"], _PROMPT_TOKENS / 2)
@@ -93,14 +93,14 @@ def _next_step(summary: Summary) -> list[str]:
         return [_turn_in_progress(summary), _open_item(summary)]
     if summary["question"]:
         return [f"Waiting for the user's answer: {summary['question']}"]
-    is_recap_last = objective.is_recap_fresh(summary) and summary["recap_ts"] >= summary["prompt_ts"]
+    is_recap_last = objective.is_recap_fresh(summary) and summary["recap_turn"] == summary["turn"]
     from_recap = gist.split_recap(summary["recap"])[1] if is_recap_last else ""
     return [_open_item(summary) or from_recap[:1].upper() + from_recap[1:] or summary["said_next"]]
 
 
 def _turn_in_progress(summary: Summary) -> str:
     latest = summary["exchanges"][-1]
-    if latest["ts"] == summary["task_ts"] and latest["text"] == summary["objective"]:
+    if summary["task_turn"] == summary["turn"]:
         return "The turn was still in progress, on the objective above."
     line = f'The turn was still in progress, on "{prose.clipped(latest["text"], _PROMPT_TOKENS)}"'
     if latest["answers"]:
@@ -111,9 +111,9 @@ def _turn_in_progress(summary: Summary) -> str:
 def _open_item(summary: Summary) -> str:
     """Return the plan's open item, unless the plan is of other work or has long been left behind."""
     items = sorted(summary["plan"].values(), key=lambda item: item[1] != "in_progress")
-    since = [exchange for exchange in summary["exchanges"] if exchange["ts"] > summary["plan_ts"]]
+    since = [exchange for exchange in summary["exchanges"] if exchange["number"] > summary["plan_turn"]]
     is_left = sum(exchange["role"] == "task" or exchange["committed"] for exchange in since) > 1
-    return items[0][0] if items and summary["plan_ts"] >= summary["task_ts"] and not is_left else ""
+    return items[0][0] if items and summary["plan_turn"] >= summary["task_turn"] and not is_left else ""
 
 
 def _files(session: Session, summary: Summary) -> list[str]:
@@ -145,9 +145,12 @@ def _still_failing(session: Session, summary: Summary) -> list[str]:
 
 
 def _failure_line(session: Session, summary: Summary, failure: FailedCheck) -> str:
-    line = f"Still failing: `{prose.clipped(' '.join(failure['words']), _COMMAND_TOKENS)}`"
+    import shlex
+
+    line = f"Still failing: `{prose.clipped(shlex.join(failure['words']), _COMMAND_TOKENS)}`"
     if failure["folder"] not in ("", summary["first_cwd"]):
         line += f" in {session.relative(failure['folder'])}"
-    if failure["prompt"] < summary["prompts"] - 1:
-        return f"{line} (last run {failure['ts'][:10]}, {summary['prompts'] - failure['prompt']} prompts ago)"
+    prompts_since = summary["turn"] - failure["turn"]
+    if prompts_since > 1:
+        return f"{line} (last run {failure['ts'][:10]}, {prompts_since} prompts ago)"
     return f"{line} ({failure['error']})" if failure["error"] else line

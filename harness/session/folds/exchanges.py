@@ -59,7 +59,7 @@ def note_prompt(summary: Summary, asked: Asked, ts: str, origin: PromptOrigin = 
     exchange: Exchange = {
         **asked,
         "ts": ts,
-        "number": exchanges[-1]["number"] + 1 if exchanges else 1,
+        "number": summary["turn"] + 1,
         "subjects": subjects,
         "said": "",
         "leans": leans,
@@ -78,6 +78,7 @@ def note_prompt(summary: Summary, asked: Asked, ts: str, origin: PromptOrigin = 
         "edited": [],
         "calls": 0,
     }
+    summary["turn"] += 1
     summary["exchanges"] = _bounded([*exchanges, exchange])
     _judge_latest(summary)
 
@@ -141,7 +142,8 @@ def is_outside_the_work(path: str, root: str) -> bool:
 
 def _rewind(summary: Summary, prompts: int, ts: str) -> None:
     exchanges = summary["exchanges"]
-    last_kept = exchanges[-1]["number"] - prompts if exchanges else 0
+    last_kept = max(summary["turn"] - prompts, 0)
+    summary["turn"] = last_kept
     dropped = [exchange for exchange in exchanges if exchange["number"] > last_kept]
     summary["exchanges"] = [exchange for exchange in exchanges if exchange["number"] <= last_kept]
     if dropped:
@@ -153,6 +155,7 @@ def _name_objective(summary: Summary) -> None:
     piece = pieces.current(summary["exchanges"])
     summary["objective"] = piece[0]["text"] if piece else ""
     summary["task_ts"] = piece[0]["ts"] if piece else ""
+    summary["task_turn"] = piece[0]["number"] if piece else 0
 
 
 def _bounded(exchanges: list[Exchange]) -> list[Exchange]:

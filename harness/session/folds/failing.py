@@ -17,9 +17,9 @@ def advance(summary: Summary, step: Step) -> None:
         for check in step["checks"]:
             _note(summary, step, check)
     elif step["kind"] == "prompt":
-        summary["failed_checks"] = [each for each in failed if summary["prompts"] - each["prompt"] < _FORGOTTEN_AFTER]
-    elif step["kind"] == "rewind" and summary["rewound"]:
-        summary["failed_checks"] = [each for each in failed if each["ts"] < summary["rewound"][0]]
+        summary["failed_checks"] = [each for each in failed if summary["turn"] - each["turn"] < _FORGOTTEN_AFTER]
+    elif step["kind"] == "rewind":
+        summary["failed_checks"] = [each for each in failed if each["turn"] <= summary["turn"]]
 
 
 def _note(summary: Summary, step: CallStep, check: Check) -> None:
@@ -34,7 +34,7 @@ def _note(summary: Summary, step: CallStep, check: Check) -> None:
             "folder": check["folder"],
             "error": "".join(step["errors"][:1])[:120],
             "ts": step["ts"],
-            "prompt": summary["prompts"],
+            "turn": summary["turn"],
         }
         kept.insert(0, failure)
     summary["failed_checks"] = kept[:_MOST_KEPT]

@@ -36,7 +36,7 @@ def advance(summary: Summary, step: Step) -> None:
 def note_prompt(summary: Summary, text: str, ts: str) -> None:
     """Open a turn. Its exchange has been added already."""
     exchange = summary["exchanges"][-1]
-    opens = summary["task_ts"] == ts and summary["objective"] == exchange["text"]
+    opens = summary["task_turn"] == summary["turn"]
     is_side_question = exchange["role"] == "question" and not opens
     # What the agent left open outlasts one side question.
     if not is_side_question or summary["asked"]:
@@ -58,11 +58,11 @@ def note_reply(summary: Summary, answer: Answer, *, final: bool = True) -> None:
     if not answer["text"] or summary["nudged"]:
         return
     summary["reply"] = answer["text"]
-    summary["reply_ts"] = answer["ts"]
+    summary["reply_turn"] = summary["turn"]
     exchanges.note_answer(summary, answer["subjects"])
     if final and answer["question"]:
         summary["question"] = answer["question"]
-        summary["question_ts"] = answer["ts"]
+        summary["question_turn"] = summary["turn"]
     if answer["next"] or not summary["asked"]:
         summary["said_next"] = answer["next"]
 
@@ -74,7 +74,7 @@ def _call(summary: Summary, step: CallStep) -> None:
             summary["corrections"] += 1
     if not step["agent"] and not step["again"] and not summary["nudged"]:
         summary["in_turn"] = True
-        if summary["question_ts"] >= summary["prompt_ts"] or step["edits"]:  # it went on without an answer
+        if summary["question_turn"] == summary["turn"] or step["edits"]:  # it went on without an answer
             summary["question"] = ""
     if step["outcome"] != "ok":
         return
@@ -93,7 +93,7 @@ def _plan(summary: Summary, step: PlanStep) -> None:
         plan[key] = [text or earlier_text, status or earlier_status]
     still_open = [(key, [text, status]) for key, (text, status) in plan.items() if text and _is_open(status)]
     summary["plan"] = dict(still_open[:_MOST_PLANNED])
-    summary["plan_ts"] = step["ts"]
+    summary["plan_turn"] = summary["turn"]
 
 
 def _is_open(status: str) -> bool:
@@ -103,7 +103,7 @@ def _is_open(status: str) -> bool:
 def _label(summary: Summary, step: LabelStep) -> None:
     if step["label"] == "recap":
         summary["recap"] = one_line(step["text"], 600)
-        summary["recap_ts"] = step["ts"] or summary["updated"]
+        summary["recap_turn"] = summary["turn"]
     elif step["label"] == "title":
         summary["host_title"] = one_line(step["text"], 120)
     elif step["label"] == "name":
@@ -112,9 +112,6 @@ def _label(summary: Summary, step: LabelStep) -> None:
 
 def _rewind(summary: Summary) -> None:
     """Forget what the dropped turns left behind."""
-    if not summary["rewound"]:
-        return
-    since = summary["rewound"][0]
     still_edited = {path for exchange in summary["exchanges"] for path in exchange["edited"]}
     summary["edited"] = [path for path in summary["edited"] if path in still_edited]
     summary["read"] = []
@@ -122,7 +119,7 @@ def _rewind(summary: Summary) -> None:
     summary["question"] = ""
     summary["said_next"] = ""
     summary["in_turn"] = False
-    if summary["plan_ts"] >= since:
+    if summary["plan_turn"] > summary["turn"]:
         summary["plan"] = {}
-    if summary["recap_ts"] >= since:
+    if summary["recap_turn"] > summary["turn"]:
         summary["recap"] = ""
