@@ -33,7 +33,7 @@ _ANY_KEY = "*"
 # What the lists and tables hold, since an empty one does not show it. Lists that are not named here hold text.
 _SAMPLES: dict[str, object] = {
     "failing": [{"command": "", "runs": [[""]]}],
-    "failed_checks": [{"words": [""], "folder": "", "error": "", "ts": "", "turn": 0}],
+    "failed_checks": [{"words": [""], "folder": "", "ts": "", "turn": 0}],
     "turn_starts": [0],
     "plan": {_ANY_KEY: [""]},
     "inherited": {_ANY_KEY: [""]},
@@ -123,7 +123,7 @@ def work() -> Work:
 
 
 def failing() -> Failing:
-    return {"failed_checks": [], "failing": []}
+    return {"failed_checks": [], "passed_turn": 0, "failing": []}
 
 
 def tokens() -> Tokens:

@@ -111,7 +111,7 @@ def _is_work(stretch: list[Exchange], before: list[Exchange]) -> bool:
         each["edited"] and each["role"] != "paste" for each in stretch
     ):
         return True
-    if not any(each["role"] == "task" or each["edited"] for each in before):
+    if not any(each["role"] in ("task", "chore", "follow-up") or each["edited"] for each in before):
         return True  # there is no task to displace
     is_over = _is_delivered(before) or not edited_in(before)
     is_report = first["role"] == "remark" and first["calls"] >= _INQUIRY_CALLS

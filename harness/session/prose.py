@@ -52,6 +52,9 @@ def abridged(text: str, allowance: float, matters: Callable[[str], bool]) -> str
     if tokens.upper_estimate(text) <= allowance:
         return text
     sentences = sentences_of(text)
+    if len(sentences) == 1:  # the request may stand at either end
+        end = clipped(text[::-1], allowance * 0.25)[::-1]
+        return f"{clipped(text, allowance * 0.7)} {end.removeprefix('…')}"
     wanted = [at for at, sentence in enumerate(sentences) if at and matters(sentence)]
     kept = {0: clipped(sentences[0], allowance * 0.6 if wanted else allowance)}
     for at in dict.fromkeys([*wanted[:1], *reversed(wanted), *range(1, len(sentences))]):

@@ -51,7 +51,6 @@ class Failure(TypedDict):
 class FailedCheck(TypedDict):
     words: list[str]
     folder: str
-    error: str
     ts: str
     turn: int
 
@@ -127,6 +126,7 @@ class Work(TypedDict):
 
 class Failing(TypedDict):
     failed_checks: list[FailedCheck]
+    passed_turn: int  # the last in which a check passed
     failing: list[Failure]
 
 

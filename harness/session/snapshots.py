@@ -7,7 +7,7 @@ from harness.base.locks import HOOK_PATIENCE
 from harness.base.text import fingerprint, one_line
 from harness.memory import entries, legacy, store, writer
 from harness.project.slots import wants
-from harness.session import marker, notes, scratchpad, title
+from harness.session import marker, notes, scratchpad, standing, title
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def of_session(memory: store.Memory, session: Session, summary: Summary, slots: 
     fields["focus"] = title.of(session, summary) or "Work with no stated objective"
     fields["decisions"] = _as_rules(own) + fields["decisions"]
     fields["open_problems"] = as_problems(pad["blockers"])
-    fields["next_intent"] = " ".join(pad["next"])
+    fields["next_intent"] = " ".join(line for line in pad["next"] if line != standing.ON_THE_OBJECTIVE)
     fields["files_touched"] = [{"path": session.relative(path)[:300], "why": "edited"} for path in summary["edited"]]
     fields["last_step"] = " ".join(pad["last"][:1])
     fields["context"] = pad["context"]

@@ -10,9 +10,11 @@ if TYPE_CHECKING:
     from harness.session.folder import Session
     from harness.session.shapes import FailedCheck, Section, Sections, Summary
 
+ON_THE_OBJECTIVE = "The turn was still in progress, on the objective above."
 _MOST_EDITED = 8
 _MOST_READ = 8
 _MOST_FAILING = 3
+_CHECK_FAILED = ("FAIL", "error TS", "error[E", "AssertionError")
 _PROMPT_TOKENS = 45
 _COMMAND_TOKENS = 35
 
@@ -54,6 +56,7 @@ def sections(session: Session, summary: Summary) -> Sections:
         if not summary["changes"] and not any(found["next"]):
             found["next"] = inherited.get("next", [])
     found |= notes_in_force(session, summary)
+    found["last"] = [_without(line, found["next"], summary) for line in found["last"]]
     found["last"] = [*found["last"], *_files(session, summary)]
     found["blockers"] = [*found["blockers"], *_still_failing(session, summary)]
     return found
@@ -79,6 +82,14 @@ def _is_outdated(name: Section, written: str, summary: Summary) -> bool:
     return name == "next" and summary["edit_ts"] >= summary["prompt_ts"] > written
 
 
+def _without(last_step: str, next_step: list[str], summary: Summary) -> str:
+    """A short answer holds its own next step, which is to be said once."""
+    for coming in filter(None, (summary["said_next"], summary["question"])):
+        if any(coming in line for line in next_step):
+            last_step = last_step.replace(coming, "")
+    return last_step
+
+
 def _last_step(summary: Summary) -> str:
     """An answer to a side question means little without the question."""
     is_answered = summary["asked"] and summary["reply_turn"] == summary["turn"]
@@ -101,7 +112,7 @@ def _next_step(summary: Summary) -> list[str]:
 def _turn_in_progress(summary: Summary) -> str:
     latest = summary["exchanges"][-1]
     if summary["task_turn"] == summary["turn"]:
-        return "The turn was still in progress, on the objective above."
+        return ON_THE_OBJECTIVE
     line = f'The turn was still in progress, on "{prose.clipped(latest["text"], _PROMPT_TOKENS)}"'
     if latest["answers"]:
         line += f' in answer to "{prose.clipped(latest["answers"], _PROMPT_TOKENS)}"'
@@ -141,7 +152,17 @@ def _listed(session: Session, paths: list[str]) -> str:
 def _still_failing(session: Session, summary: Summary) -> list[str]:
     lines = [_failure_line(session, summary, failure) for failure in summary["failed_checks"]]
     as_released = [f"Still failing: `{failure['command']}`" for failure in summary["failing"]]
-    return (lines or as_released)[:_MOST_FAILING]
+    return (lines or _pasted_failure(summary) or as_released)[:_MOST_FAILING]
+
+
+def _pasted_failure(summary: Summary) -> list[str]:
+    """Return the failed check that the person has just pasted, while the agent is still at it."""
+    if not summary["in_turn"] or not summary["exchanges"] or summary["passed_turn"] == summary["turn"]:
+        return []
+    latest = summary["exchanges"][-1]
+    if latest["role"] != "paste" or not any(mark in latest["text"] for mark in _CHECK_FAILED):
+        return []
+    return [f"Still failing, as the user pasted: {prose.clipped(latest['text'], _COMMAND_TOKENS)}"]
 
 
 def _failure_line(session: Session, summary: Summary, failure: FailedCheck) -> str:
@@ -153,4 +174,4 @@ def _failure_line(session: Session, summary: Summary, failure: FailedCheck) -> s
     prompts_since = summary["turn"] - failure["turn"]
     if prompts_since > 1:
         return f"{line} (last run {failure['ts'][:10]}, {prompts_since} prompts ago)"
-    return f"{line} ({failure['error']})" if failure["error"] else line
+    return line

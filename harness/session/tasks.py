@@ -33,7 +33,7 @@ suggestion t take tell than their them these they thing things think those too t
 ve very want was way well when which while who will without wonder would write wrong your
 """)
 _CHORE_WORDS = _words("""
-amend ci commit commits committed lint linter linting merge pr prs push pushed rebase rerun squash stash checkout
+amend ci commit commits committed lint linter linting merge pr prs push pushed rebase rerun squash stash
 conflicts tests test build pull format
 """)
 _GIT_WORDS = _words("commit commits push pr rebase merge stash conflicts")
@@ -188,6 +188,8 @@ def _role_of_command(text: str, words: list[str]) -> Role:
 def _is_chore(text: str, words: list[str], subjects: list[str]) -> bool:
     if any(phrase in text for phrase in _CHINESE_CHORES):
         return len(subjects) <= 1
+    if words[0] == "checkout" and len(words) <= _SHORT_ERRAND:
+        return True
     if len(words) > _LONGEST_CHORE or _CHORE_WORDS.isdisjoint(words) or "review" in words[:4]:
         return False
     if _without_pleasantries(words)[0] in _ASKING:

@@ -134,3 +134,11 @@ def test_a_failure_that_nobody_returns_to_is_dated(log):
 
 def test_it_is_dropped_in_the_end(log):
     assert after_prompts(log, 6) == []
+
+
+def test_a_failure_that_the_person_pasted_stands_while_the_agent_is_at_it(log):
+    log.reply("Done.").prompt("--- FAIL: TestRefund (0.01s)\n    refund_test.go:9: got 2, want 1").shell(
+        "cat refund.go"
+    )
+    assert failing(log) == ["Still failing, as the user pasted: --- FAIL: TestRefund (0.01s)"]
+    assert failing(log.shell("go test ./...", "ok")) == []

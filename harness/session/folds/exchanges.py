@@ -125,8 +125,8 @@ def _note_results(exchange: Exchange, step: CallStep, root: str) -> None:
     if "commit" in step["acts"]:
         exchange["committed"] = True
     for message in step["messages"]:
-        title = one_line(message["text"].strip().partition("\n")[0], _TITLE_LIMIT)
-        if message["kind"] == "pr":
+        title = one_line(message["text"].partition("\n")[0], _TITLE_LIMIT)
+        if title and message["kind"] == "pr":
             exchange["pull_request"] = title
         elif title:
             exchange["commits"] = [*exchange["commits"], title][-_MOST_COMMITS:]

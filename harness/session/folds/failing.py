@@ -28,11 +28,12 @@ def _note(summary: Summary, step: CallStep, check: Check) -> None:
     # Whatever its verdict, a run says all there is to say of an earlier one that it covers. A subagent's steps
     # are folded apart from its parent's, so they may come out of order.
     kept = [each for each in summary["failed_checks"] if each["ts"] > step["ts"] or not _covers(check, each)]
-    if not check["passed"]:
+    if check["passed"]:
+        summary["passed_turn"] = summary["turn"]
+    else:
         failure: FailedCheck = {
             "words": check["words"],
             "folder": check["folder"],
-            "error": "".join(step["errors"][:1])[:120],
             "ts": step["ts"],
             "turn": summary["turn"],
         }
