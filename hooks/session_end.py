@@ -3,7 +3,7 @@
 
 from harness.hooks.run import Hook, main
 from harness.learn import watch
-from harness.session import notes, scratchpad
+from harness.session import lasting, notes, scratchpad
 from harness.session.catch_up import catch_up
 
 
@@ -16,6 +16,9 @@ def handle(hook: Hook) -> None:
     if hook.wants("scratchpad"):
         with hook.part("scratchpad"):
             scratchpad.save(session, summary)
+    if hook.wants("history"):
+        with hook.part("lasting row"):
+            lasting.keep(session, summary, hook.slots)
     last_change = max(summary["edit_ts"], notes.last_written(session))
     if hook.wants("snapshots") and last_change > session.last_snapshot:
         from harness.session import snapshots

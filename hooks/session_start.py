@@ -5,7 +5,7 @@ from harness import hosts
 from harness.hooks.run import Hook, main
 from harness.memory.store import Memory
 from harness.project.paths import user_path
-from harness.session import opening, upkeep
+from harness.session import opening, relay, upkeep
 
 
 def handle(hook: Hook) -> None:
@@ -17,7 +17,11 @@ def handle(hook: Hook) -> None:
     memory = None
     with hook.part("memory"):
         memory = Memory(hook.project, hook.slots["archive_after_days"])
-    text, kept = opening.compose(hook.session, hook.slots, memory, hook.event.source, command)
+    carried = None
+    if hook.event.source == "startup":
+        with hook.part("continue"):
+            carried = relay.take(hook.project, hook.event.host)
+    text, kept = opening.compose(hook.session, hook.slots, memory, hook.event.source, command, carried)
     hook.tell_model(text)
     hook.session.note_opening(kept, compacted=hook.event.source == "compact")
     if memory and memory.archive_is_due:

@@ -3,7 +3,7 @@
 
 from harness.hooks.run import Hook, main
 from harness.learn import watch
-from harness.session import branches, budget, menus, turn_end
+from harness.session import branches, budget, lasting, menus, turn_end
 
 
 def handle(hook: Hook) -> None:
@@ -24,6 +24,9 @@ def handle(hook: Hook) -> None:
             branches.publish(session, summary)
             if hook.slots["scratchpad_mode"] == "enforce" and not event.continued:
                 hook.reply.keep_going = turn_end.rewrite_request(session)
+    if hook.wants("history"):
+        with hook.part("lasting row"):
+            lasting.keep(session, summary, hook.slots)
     if hook.wants("learn"):
         hook.tell_user(watch.after_turn(session))
 

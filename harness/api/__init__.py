@@ -7,6 +7,7 @@ only re-exports. No module here may have the name of an export, and each imports
 from harness.api.errors import CapReachedError, EmptySearchError, RecallError, UnknownEntryError
 from harness.api.handoffs import handoff
 from harness.api.overviews import sessions, status
+from harness.api.past import continuation, forget_session, story
 from harness.api.projects import find_session, open_project
 from harness.api.recalling import browse, fetch, manifest, recall, search
 from harness.api.remembering import forget, remember
@@ -18,13 +19,16 @@ from harness.memory.shapes import Entry, Note, NoteKind, Snapshot
 from harness.project.paths import Project
 from harness.session.folder import Session
 from harness.session.shapes import BudgetReport, Overview, Sections
+from harness.session.story_shapes import Continuation, Forgotten, Story
 
 __all__ = [
     "BudgetReport",
     "CapReachedError",
+    "Continuation",
     "EmptySearchError",
     "Entry",
     "Fetched",
+    "Forgotten",
     "HarnessError",
     "Listing",
     "Note",
@@ -40,12 +44,15 @@ __all__ = [
     "Session",
     "Snapshot",
     "Status",
+    "Story",
     "UnknownEntryError",
     "UsageError",
     "browse",
+    "continuation",
     "fetch",
     "find_session",
     "forget",
+    "forget_session",
     "handoff",
     "log",
     "manifest",
@@ -56,4 +63,5 @@ __all__ = [
     "search",
     "sessions",
     "status",
+    "story",
 ]

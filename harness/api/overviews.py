@@ -1,8 +1,12 @@
 """How one session stands, and the list of them all."""
 
+from itertools import islice
+
+from harness import hosts
 from harness.api import arguments
 from harness.api.projects import reopened
 from harness.api.shapes import Status
+from harness.base import clock
 from harness.project import slots
 from harness.project.paths import Project
 from harness.session import allowance
@@ -30,12 +34,32 @@ def status(project: Project, session: Session) -> Status:
     }
 
 
-def sessions(project: Project, *, skip: int = 0, limit: int | None = None) -> list[Overview]:
-    """List the sessions, newest first. `skip` and `limit` choose a part, and only that part's transcripts are read."""
-    from harness.session import overview
+def sessions(
+    project: Project,
+    *,
+    skip: int = 0,
+    limit: int | None = None,
+    since: str | None = None,
+    file: str | None = None,
+    branch: str | None = None,
+    host: str | None = None,
+) -> list[Overview]:
+    """List the sessions, newest first. `skip` and `limit` choose a part, and no transcript after it is read.
+
+    `since` is a span or a date, as on the command line. `file` is a file, a folder or a glob that the session edited.
+    """
+    from harness.session import listing
 
     arguments.check_at_least("skip", skip, 0)
     arguments.check_at_least("limit", limit, 1)
-    settings = slots.current(project)
-    chosen = overview.newest_first(project)[skip:][:limit]
-    return [overview.of(session, settings) for session in chosen]
+    if host:
+        arguments.check_choice("host", host, hosts.NAMES)
+    wanted = listing.Filter(
+        since=clock.since(since) if since else "",
+        file=project.relative(file or ""),
+        branch=branch or "",
+        host=host or "",
+    )
+    rows = islice(listing.rows(project, slots.current(project), wanted), skip, None)
+    chosen = [row["overview"] for row in islice(rows, limit)]
+    return sorted(chosen, key=lambda shown: shown["updated"], reverse=True)

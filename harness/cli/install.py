@@ -15,7 +15,7 @@ from harness.cli.common import echo, example
 from harness.install import constitution, installing, record, uninstalling
 from harness.install.plan import Plan
 from harness.install.shapes import Action
-from harness.project.paths import Project, user_path
+from harness.project.paths import USER_FOLDER, Project, user_path
 from harness.project.shapes import Slots
 
 _IMPORT_SECONDS = 90 * clock.DAY
@@ -49,6 +49,8 @@ def init(
     plan, slots = installing.plan_install(project, changes, local=local, trial=echo)
     installing.install(plan)
     _show_changes(plan)
+    echo(_what_is_kept(slots))
+    _keep_earlier_sessions(project, slots)
     _hint_at_path()
     _offer_import(project, slots, asks=asks)
     echo("\nEach host must trust this project once. If you have not done so yet:")
@@ -114,6 +116,23 @@ def _group_of(path: str) -> str:
         if folder in path:
             return path.partition(folder)[0] + folder
     return path
+
+
+def _what_is_kept(slots: Slots) -> str:
+    if "history" in slots["disable"]:
+        return "History is off, so only scratchpads, snapshots and the audit log are kept of a session."
+    how_long = "until you `harness forget --session ID`"
+    if slots["history_days"]:
+        how_long = f"for {counted(slots['history_days'], 'day')}"
+    return f"History is kept: prompts, answers, commits and errors, redacted, in ~/{USER_FOLDER}, {how_long}."
+
+
+def _keep_earlier_sessions(project: Project, slots: Slots) -> None:
+    """After an upgrade, give the sessions from before it their history and their lasting row."""
+    from harness.session import listing
+
+    for session_id in common.progress(listing.unsaved_ids(project, slots), "Saving history"):
+        listing.row(project, slots, session_id)
 
 
 def _hint_at_path() -> None:

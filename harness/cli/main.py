@@ -24,7 +24,7 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
     "Sessions": {
         "status": ("status", "scratchpad"),
         "budget": ("budget", "statusline"),
-        "sessions": ("sessions",),
+        "sessions": ("sessions", "show", "continue"),
         "audit": ("audit",),
     },
     "Guard rails": {"guard": ("rule", "gate", "review")},

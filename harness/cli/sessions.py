@@ -1,23 +1,42 @@
-"""The command that lists the sessions."""
+"""Commands that list the sessions, tell one's story, and carry one on."""
+
+import os
+import shutil
+import sys
 
 import click
 
-from harness import api
+from harness import api, hosts
 from harness.base import clock
+from harness.base.errors import HarnessError
 from harness.base.text import one_line
 from harness.cli import common
-from harness.cli.common import example, json_option
+from harness.cli.common import echo, example, json_option
+from harness.session import relay, story, telling
 
-_HEADINGS = ("Id ends", "Active (UTC)", "Host", "Branch", "Calls", "Tokens", "Compactions", "Objective")
+_HEADINGS = ("Id ends", "Active (UTC)", "Host", "Branch", "Input", "Cache", "Output", "Title")
+_USUAL_WIDTH = 120
+_LEAST_WIDTH = 40
 
 
-@click.command(epilog=example("sessions"))
+@click.command(epilog=example("sessions --since 7d", "sessions --file src/cart.py"))
+@click.option("--since", metavar="WHEN", help="Active since then, such as 7d, yesterday or 2026-12-01.")
+@click.option("--file", "path", metavar="PATH", help="Just those that edited this file, folder or glob.")
+@click.option("--branch", metavar="NAME", help="Just those on this branch.")
+@click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="Just those of this host.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Just the newest N.")
 @json_option
-def sessions(as_json: bool) -> None:
-    """List the sessions, newest first."""
-    overviews = api.sessions(common.project())
+def sessions(
+    since: str | None, path: str | None, branch: str | None, host: str | None, limit: int | None, as_json: bool
+) -> None:
+    """List the sessions, newest first, with the tokens that each has spent."""
+    project = common.project()
+    file = project.typed_path(path) if path else None
+    overviews = api.sessions(project, limit=limit, since=since, file=file, branch=branch, host=host)
     if as_json:
         common.echo_json(overviews)
+    elif since or path or branch or host:
+        common.table(_HEADINGS, map(_row, overviews), "No session matches.")
     else:
         empty = "There is no session yet. Work in a host, or run `harness import`."
         common.table(_HEADINGS, map(_row, overviews), empty)
@@ -28,9 +47,70 @@ def _row(overview: api.Overview) -> tuple[object, ...]:
         overview["id"][-8:],
         clock.to_the_minute(overview["updated"]),
         overview["host"],
-        one_line(overview["branch"] or "", 24),
-        overview["calls"],
-        f"{overview['tokens']:,} {overview['confidence']}",
-        overview["compactions"],
-        f"{one_line(overview['objective'], 70)} {overview['marker']}",
+        one_line(overview["branch"] or "", 16),
+        *_token_cells(overview),
+        f"{overview['title']} {overview['marker']}",
     )
+
+
+def _token_cells(overview: api.Overview) -> list[str]:
+    split = [overview["tokens_input"], overview["tokens_cache"], overview["tokens_output"]]
+    known = [telling.short_count(count) for count in split if count is not None]
+    if known:
+        return known
+    return [f"{telling.short_count(overview['tokens'])} in all", overview["confidence"], ""]
+
+
+@click.command(epilog=example("show 1a2b3c4d"))
+@click.argument("reference", metavar="SESSION")
+@click.option("--all", "whole", is_flag=True, help="Every prompt, file, commit and failure, however long that gets.")
+@json_option
+def show(reference: str, whole: bool, as_json: bool) -> None:
+    """Tell a session's story: what was asked, done and left.
+
+    Inside an agent's session it counts as a fetch.
+    """
+    project = common.project()
+    caller = common.calling_session(project)
+    told = api.story(project, caller, reference)
+    if as_json:
+        common.echo_json(told)
+    elif caller:
+        echo(telling.quoted(told))
+    else:
+        _show_to_a_person(told, whole=whole)
+
+
+def _show_to_a_person(told: api.Story, *, whole: bool) -> None:
+    columns = shutil.get_terminal_size((_USUAL_WIDTH, 0)).columns
+    shown = told if whole else story.abridged(told, story.SCREENFUL)
+    echo("\n".join(telling.lines(shown, max(columns, _LEAST_WIDTH), whole=whole)))
+    if shown != told:
+        echo(f"\n`harness show {told['id'][-8:]} --all` leaves nothing out.")
+
+
+@click.command("continue", epilog=example("continue 1a2b3c4d", f"continue 1a2b3c4d --in {hosts.NAMES[-1]}"))
+@click.argument("reference", metavar="SESSION")
+@click.argument("host_arguments", metavar="[-- FOR THE HOST]", nargs=-1)
+@click.option("--in", "host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="By default, its own host.")
+def continue_command(reference: str, host_arguments: tuple[str, ...], host: str | None) -> None:
+    """Start a host on a past session.
+
+    Its own host resumes it. Another, or one that has deleted the transcript, starts a new session that is given the
+    scratchpad and the story.
+    """
+    project = common.project()
+    way = api.continuation(project, common.calling_session(project), reference, host=host)
+    facts = hosts.facts(way["host"])
+    executable = shutil.which(facts.EXECUTABLE)
+    if not executable:
+        raise HarnessError(f"`{facts.EXECUTABLE}` is not on your PATH. Install it, or choose another host with --in.")
+    if way["carried"]:
+        relay.leave(project, way["host"], way["carried"])
+        echo(f"Starting a new {facts.TITLE} session, which is given that one's scratchpad and story.", err=True)
+    else:
+        echo(f"Resuming it in {facts.TITLE}.", err=True)
+    sys.stderr.flush()
+    executable = os.path.abspath(executable)
+    os.chdir(way["folder"])
+    os.execve(executable, [*way["command"], *host_arguments], {**os.environ, "PWD": way["folder"]})

@@ -18,7 +18,19 @@ if TYPE_CHECKING:
     from harness.base.shapes import Json
     from harness.hosts.events import Event
     from harness.project.paths import Project
-    from harness.session.shapes import Answer, Asked, Context, Fold, Notes, Opening, Section, Summary, Turn, Whereabouts
+    from harness.session.shapes import (
+        Answer,
+        Asked,
+        Context,
+        Fold,
+        Notes,
+        Opening,
+        Section,
+        Sections,
+        Summary,
+        Turn,
+        Whereabouts,
+    )
 
 SECTIONS: tuple[Section, ...] = ("objective", "last", "next", "blockers", "context")
 
@@ -45,6 +57,14 @@ class Session:
     @property
     def seen_by_hooks(self) -> bool:
         return bool(self.read("turn") or self.read("context"))
+
+    def remove_folder(self) -> None:
+        import shutil
+
+        if self.exists:
+            files.prepare(self.audit_log)  # refuses a symlink
+            shutil.rmtree(self.folder)
+        self.reload()
 
     # Where it runs
 
@@ -127,6 +147,9 @@ class Session:
         self.update("context", **changes)
         if self.turn["ended"]:
             self.update("turn", ended=False)
+
+    def replace_inherited(self, inherited: Sections) -> None:
+        self.update("context", inherited=inherited)
 
     # The current turn
 

@@ -3,27 +3,52 @@
 import os
 
 from harness import hosts
+from harness.base import files, ids
 from harness.base.errors import HarnessError
+from harness.base.text import one_line
+from harness.history import places, store
 from harness.project.paths import Project
+from harness.session import lasting
 from harness.session.folder import Session, all_sessions
 
 
 def calling(project: Project) -> Session | None:
     """Return the session whose agent runs this command. One host can be started from the other's shell."""
-    ids = [os.environ.get(hosts.facts(host).SESSION_VARIABLE) for host in hosts.NAMES]
-    return _most_recent([Session(project, each) for each in ids if each])
+    found = [os.environ.get(hosts.facts(host).SESSION_VARIABLE) for host in hosts.NAMES]
+    return _most_recent([Session(project, each) for each in found if each])
+
+
+def known_ids(project: Project) -> set[str]:
+    """Return every session of which anything is kept: a working folder, a row or history."""
+    working = files.names(project.personal("state/sessions"))
+    return {*working, *lasting.ids(project), *store.session_ids(project)}
+
+
+def listed_ids(project: Project) -> list[str]:
+    """Return those that were not forgotten. One that was, and goes on, has a working folder again."""
+    forgotten = files.names(os.path.dirname(places.forgotten_mark(project, "any")))
+    return sorted(known_ids(project).difference(forgotten))
+
+
+def full_id(reference: str, known: list[str]) -> str:
+    """Return the id that is, starts with or ends with the reference. Raise unless exactly one does."""
+    session_id = ids.resolved(reference, known, "sessions")
+    if not session_id:
+        raise HarnessError(f"No session has the id {one_line(reference, 80)}. `harness sessions` lists them.")
+    return session_id
 
 
 def named(project: Project, reference: str) -> Session:
-    """Find a session by its id, or by a start or an end of it that fits only one."""
+    """Find a session that has its working folder, by its id or by a start or an end of it that fits only one."""
     if (session := Session(project, reference)).exists:
         return session
-    fitting = [each for each in all_sessions(project) if each.id.startswith(reference) or each.id.endswith(reference)]
-    if not fitting:
-        raise HarnessError(f"No session has the id {reference}. `harness sessions` lists them.")
-    if len(fitting) > 1:
-        raise HarnessError(f"{len(fitting)} sessions fit {reference}. `harness sessions` lists them.")
-    return fitting[0]
+    session = Session(project, full_id(reference, listed_ids(project)))
+    if not session.exists:
+        raise HarnessError(
+            f"Only the story of {session.id} is left: see `harness show {reference}`.\n"
+            "`harness import` brings back the rest while its host has the transcript."
+        )
+    return session
 
 
 def latest(project: Project) -> Session | None:

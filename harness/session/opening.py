@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from harness.project.shapes import Slots
     from harness.session.folder import Session
     from harness.session.shapes import Opening, Section, Sections
+    from harness.session.story_shapes import Carried
 
 _INHERITED: tuple[Section, ...] = ("objective", "next", "context")
 _ROOM_FOR_HEADINGS = 400
@@ -35,15 +36,20 @@ class _Pad:
         self.text = text
 
 
-def compose(session: Session, slots: Slots, memory: Memory | None, source: str, command: str) -> tuple[str, Opening]:
-    """Return the text, and what the session should remember of it."""
+def compose(
+    session: Session, slots: Slots, memory: Memory | None, source: str, command: str, carried: Carried | None = None
+) -> tuple[str, Opening]:
+    """Return the text, and what the session should remember of it. `carried` takes the place of the branch's past."""
     context = session.context
     kept: Opening = {"command": command, "shown": context["shown"], "inherited": context["inherited"]}
     # A resumed session still holds what it was told before, and a host may add it a second time.
     resumed = source == "resume" and bool(context["command"])
     parts = [] if resumed else [_calling_rules(slots, command)]
     pad = _Pad()
-    if "scratchpad" not in slots["disable"]:
+    if carried:
+        parts.append(carried["text"])
+        kept["inherited"] = carried["inherited"]
+    elif "scratchpad" not in slots["disable"]:
         with health.Guarded(session.project, "session-start: scratchpad"):
             pad = _pad(session, source, kept)
     parts.append(pad.text)
@@ -51,7 +57,8 @@ def compose(session: Session, slots: Slots, memory: Memory | None, source: str, 
         manifest = Manifest(memory)
         if not resumed:
             kept["shown"] = []
-            parts.append("\n".join(manifest.resume_point(session.id if source == "compact" else "")))
+            if not carried:
+                parts.append("\n".join(manifest.resume_point(session.id if source == "compact" else "")))
             parts.append(_conventions_pointer(session))
         parts.append(_unseen_manifest(manifest, parts, kept, pad))
     return "\n\n".join(part.strip() for part in parts if part), kept

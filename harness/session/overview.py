@@ -1,12 +1,17 @@
 """A session in a few facts, for listings."""
 
+from __future__ import annotations
+
 from harness.base import clock, tokens
-from harness.project.paths import Project
-from harness.project.shapes import Slots
 from harness.session import marker, scratchpad, title
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session, all_sessions
-from harness.session.shapes import Overview, Tokens
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.project.paths import Project
+    from harness.project.shapes import Slots
+    from harness.session.shapes import Overview, Sections, Summary, Tokens
 
 
 def newest_first(project: Project) -> list[Session]:
@@ -22,7 +27,12 @@ def spend(summary: Tokens) -> tuple[int, str]:
 
 def of(session: Session, slots: Slots) -> Overview:
     summary = catch_up_if_writable(session)
+    return of_fold(session, summary, scratchpad.sections(session, summary), slots)
+
+
+def of_fold(session: Session, summary: Summary, sections: Sections, slots: Slots) -> Overview:
     spent, label = spend(summary)
+    is_split = spent > 0 and summary["spent_input"] + summary["spent_cache"] + summary["spent_output"] == spent
     return {
         "id": session.id,
         "host": session.host,
@@ -31,10 +41,34 @@ def of(session: Session, slots: Slots) -> Overview:
         "started": summary["started"] or None,
         "updated": summary["updated"] or clock.stamp(session.last_active),
         "title": title.of(session, summary),
-        "objective": " ".join(scratchpad.sections(session, summary)["objective"]),
+        "objective": " ".join(sections["objective"]),
         "calls": summary["calls"],
         "tokens": spent,
+        "tokens_input": summary["spent_input"] if is_split else None,
+        "tokens_cache": summary["spent_cache"] if is_split else None,
+        "tokens_output": summary["spent_output"] if is_split else None,
         "confidence": label,
         "compactions": summary["compactions"],
         "marker": marker.of(summary, slots["marker_prefix"]),
+    }
+
+
+def blank(session_id: str) -> Overview:
+    return {
+        "id": session_id,
+        "host": "",
+        "model": None,
+        "branch": None,
+        "started": None,
+        "updated": "",
+        "title": "",
+        "objective": "",
+        "calls": 0,
+        "tokens": 0,
+        "tokens_input": None,
+        "tokens_cache": None,
+        "tokens_output": None,
+        "confidence": tokens.ESTIMATED,
+        "compactions": 0,
+        "marker": "",
     }

@@ -279,6 +279,9 @@ class Overview(TypedDict):
     objective: str
     calls: int
     tokens: int
+    tokens_input: int | None  # this and the next two add up to `tokens`; None if the transcript does not split them
+    tokens_cache: int | None
+    tokens_output: int | None
     confidence: str
     compactions: int
     marker: str

@@ -6,15 +6,15 @@ import time
 
 from harness.base import clock, files, jsonl
 from harness.base.text import safe_name
-from harness.project import inbox
-from harness.session.folder import Session, all_sessions
+from harness.project import inbox, slots
+from harness.session.folder import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Json
     from harness.project.paths import Project
 
-KEPT_DAYS = 90
+KEPT_DAYS = 90  # of a working folder
 
 
 def skill_log(project: Project, session_id: str) -> str:
@@ -52,17 +52,19 @@ def _take_in(project: Project, kind: str, parcel: Json) -> None:
 
 
 def prune_daily(project: Project) -> None:
-    stamp = project.personal("state/pruned")
-    if time.time() - files.modified(stamp) < clock.DAY:
-        return
-    cutoff = time.time() - KEPT_DAYS * clock.DAY
-    deadline = time.monotonic() + 0.3
-    for session in all_sessions(project):
-        if (session.last_active or files.modified(session.folder)) < cutoff:
-            import shutil
+    """Remove what has grown too old, once a day and whenever `history_days` changes.
 
-            files.prepare(session.audit_log)  # refuses a symlink
-            shutil.rmtree(session.folder, ignore_errors=True)
-        if time.monotonic() > deadline:
-            return  # the next start goes on
-    files.replace(stamp, b"")
+    Age is counted up to the run before this one, so a clock that is wrong for less than a day removes nothing.
+    """
+    settings = slots.current(project)
+    stamp = project.personal("state/pruned")
+    kept_for = str(settings["history_days"] or "")
+    now = time.time()
+    last_run = files.modified(stamp)
+    if abs(now - last_run) < clock.DAY and files.read_text(stamp) == kept_for:
+        return
+    from harness.session import retention
+
+    last_known = max(last_run, files.modified(project.in_force("constitution.md")))
+    if retention.remove_what_is_due(project, settings, min(now, last_known), KEPT_DAYS):
+        files.replace(stamp, kept_for.encode())  # otherwise the next start goes on

@@ -1,0 +1,161 @@
+"""A session's story: each prompt with the gist of its answer, and what was edited, delivered and failed."""
+
+from collections import Counter
+
+from harness.base.text import one_line
+from harness.history.shapes import Part, PartKind
+from harness.session import gist, pasted
+from harness.session.folds import exchanges
+from harness.session.story_shapes import Delivery, FailedCommand, Prompt, Row, Story, Totals
+
+SCREENFUL: Totals = {"prompts": 24, "files": 16, "commits": 6, "pull_requests": 4, "failures": 4}
+_FIRST_PROMPTS = 1
+_LAST_PROMPTS = 3
+_TELLING_LENGTH = 80  # a prompt of this many characters says enough; a longer one is no more important
+_TITLE_LIMIT = 200
+
+Numbered = list[tuple[int, Part]]
+
+
+def of(row: Row, parts: list[Part]) -> Story:
+    """Return the whole story."""
+    numbered = _with_prompt_numbers(parts)
+    prompts = _prompts(numbered)
+    edited = _most_edited_first(row, parts)
+    commits = _deliveries(numbered, "commit")
+    pull_requests = _deliveries(numbered, "pr")
+    failures = _failures(numbered)
+    return {
+        **row["overview"],
+        "prompts": prompts,
+        "files": edited,
+        "commits": commits,
+        "pull_requests": pull_requests,
+        "failures": failures,
+        "totals": {
+            "prompts": len(prompts),
+            "files": len(edited),
+            "commits": len(commits),
+            "pull_requests": len(pull_requests),
+            "failures": len(failures),
+        },
+        "scratchpad": row["scratchpad"],
+    }
+
+
+def abridged(story: Story, most: Totals) -> Story:
+    """Return the story with at most so many of each thing, still in order."""
+    telling_last = sorted(story["failures"], key=lambda failure: bool(failure["errors"]))
+    return {
+        **story,
+        "prompts": _most_telling(story["prompts"], most["prompts"]),
+        "files": story["files"][: most["files"]],
+        "commits": story["commits"][-most["commits"] :],
+        "pull_requests": story["pull_requests"][-most["pull_requests"] :],
+        "failures": sorted(telling_last[-most["failures"] :], key=lambda failure: failure["ts"]),
+    }
+
+
+def _with_prompt_numbers(parts: list[Part]) -> Numbered:
+    """Give each part the number of the prompt before it. An answer typed within a turn counts as a prompt too."""
+    numbered = []
+    number = 0
+    for part in parts:
+        if part["kind"] == "prompt":
+            number += 1
+        numbered.append((number, part))
+    return numbered
+
+
+def _prompts(numbered: Numbered) -> list[Prompt]:
+    groups: dict[int, list[Part]] = {}
+    for number, part in numbered:
+        groups.setdefault(number, []).append(part)
+    return [_prompt(number, group[0], group[1:]) for number, group in groups.items() if number]
+
+
+def _prompt(number: int, asked: Part, following: list[Part]) -> Prompt:
+    return {
+        "number": number,
+        "ts": asked["ts"],
+        "text": _words_of(asked["text"]),
+        "origin": asked["origin"],
+        "answer": _answer(following),
+        "rewound": asked["rewound"],
+        "files": len({part["text"] for part in following if part["kind"] == "edit"}),
+        "deliveries": sum(part["kind"] in ("commit", "pr") for part in following),
+    }
+
+
+def _words_of(prompt: str) -> str:
+    read = exchanges.read_prompt(prompt)
+    if read["brings_plan"]:
+        return f"(a plan) {read['text']}"
+    return read["text"] or gist.prompt_line(prompt)
+
+
+def _answer(parts: list[Part]) -> str:
+    """Return the gist of the final reply. A turn without one ended on a plan, or was cut short."""
+    replies = [part for part in parts if part["kind"] == "reply" and not part["agent"]]
+    finals = [part for part in replies if part["final"]]
+    plans = [part for part in parts if part["kind"] == "plan"]
+    if plans and not finals:
+        return f"(a plan) {pasted.plan_heading(plans[-1]['text']) or gist.reply_gist(plans[-1]['text'])}"
+    gists = (gist.reply_gist(part["text"]) for part in reversed(finals or replies))
+    return next(filter(None, gists), "")
+
+
+def _most_edited_first(row: Row, parts: list[Part]) -> list[str]:
+    """Return the edited files. Those outside the project, such as a host's own plans, come last."""
+    edits = Counter(part["text"] for part in parts if part["kind"] == "edit")
+    return sorted(row["files"], key=lambda path: (path.startswith("/"), -edits[path]))
+
+
+def _deliveries(numbered: Numbered, kind: PartKind) -> list[Delivery]:
+    return [
+        {"ts": part["ts"], "prompt": number, "ref": part["ref"], "title": _first_line(part["text"])}
+        for number, part in numbered
+        if part["kind"] == kind
+    ]
+
+
+def _first_line(message: str) -> str:
+    return one_line(message.strip().partition("\n")[0], _TITLE_LIMIT)
+
+
+def _failures(numbered: Numbered) -> list[FailedCommand]:
+    by_command: dict[str, FailedCommand] = {}
+    for number, part in numbered:
+        if part["kind"] != "failure":
+            continue
+        earlier = by_command.pop(part["text"], None)
+        by_command[part["text"]] = {
+            "ts": part["ts"],
+            "prompt": number,
+            "command": part["text"],
+            "errors": part["errors"],
+            "times": earlier["times"] + 1 if earlier else 1,
+        }
+    return list(by_command.values())
+
+
+def _most_telling(prompts: list[Prompt], most: int) -> list[Prompt]:
+    """Return the first, the last few, and the weightiest of each stretch between, so that no part is passed over."""
+    if len(prompts) <= most:
+        return prompts
+    middle = prompts[_FIRST_PROMPTS:-_LAST_PROMPTS]
+    count = most - _FIRST_PROMPTS - _LAST_PROMPTS
+    stretches = [middle[len(middle) * at // count : len(middle) * (at + 1) // count] for at in range(count)]
+    chosen = [max(stretch, key=_weight) for stretch in stretches]
+    return [*prompts[:_FIRST_PROMPTS], *chosen, *prompts[-_LAST_PROMPTS:]]
+
+
+def _weight(prompt: Prompt) -> float:
+    if prompt["rewound"]:
+        return 0
+    weight = min(len(prompt["text"]) / _TELLING_LENGTH, 1)
+    if prompt["answer"]:
+        weight += 0.5
+    if prompt["files"]:
+        weight += 1
+    return weight

@@ -1,0 +1,163 @@
+"""A story as lines of text, for a person's screen or quoted for a model."""
+
+import textwrap
+from collections.abc import Sequence
+
+from harness import hosts
+from harness.base import clock, tokens
+from harness.base.text import counted, one_line
+from harness.project.messages import say
+from harness.session import story as stories
+from harness.session.shapes import Overview, Section
+from harness.session.story_shapes import Delivery, FailedCommand, Prompt, Story, Totals
+
+_PROMPT_LINES = 48  # for all prompts and answers together
+_MOST_LINES_EACH = 3
+_MODEL_WIDTH = 160
+_MODEL_TOKENS = 1500
+_FEWEST_PROMPTS = 5
+_FOR_A_MODEL: Totals = {"prompts": 16, "files": 12, "commits": 4, "pull_requests": 2, "failures": 3}
+_STANDING: dict[Section, str] = {
+    "objective": "Objective",
+    "last": "Last",
+    "next": "Next",
+    "blockers": "Open",
+    "context": "Context",
+}
+
+
+def lines(story: Story, width: int, *, whole: bool = False) -> list[str]:
+    """Return the story in lines of that width. Unless it is `whole`, the more prompts it has, the less of each."""
+    lines_each = min(max(_PROMPT_LINES // (2 * len(story["prompts"]) or 1), 1), _MOST_LINES_EACH)
+    blocks = [
+        _header(story, width),
+        _prompts(story, width, None if whole else lines_each),
+        _files(story, width),
+        _deliveries("Commits", story["commits"], story["totals"]["commits"], width),
+        _deliveries("Pull requests", story["pull_requests"], story["totals"]["pull_requests"], width),
+        _failures(story, width, whole=whole),
+        _standing(story, width),
+    ]
+    return [line for block in blocks if block for line in ("", *block)][1:]
+
+
+def for_a_model(story: Story) -> Story:
+    """Return as much of the story as an agent is given."""
+    most = _FOR_A_MODEL.copy()
+    shorter = stories.abridged(story, most)
+    while most["prompts"] > _FEWEST_PROMPTS and tokens.upper_estimate(quoted(shorter)) > _MODEL_TOKENS:
+        most["prompts"] -= 1
+        shorter = stories.abridged(story, most)
+    return shorter
+
+
+def quoted(story: Story) -> str:
+    """Return the story under a heading that calls it history, with every line marked as a quotation."""
+    body = [f"> {line}" for line in lines(story, _MODEL_WIDTH) if line]
+    return "\n".join([say("story.quoted"), *body])
+
+
+def host_title(host: str) -> str:
+    return hosts.facts(host).TITLE if host in hosts.NAMES else host
+
+
+def short_count(count: int) -> str:
+    """Return a count such as 950, 12K or 3.4M."""
+    for size, unit in ((10**9, "B"), (10**6, "M"), (1000, "K")):
+        if count >= size:
+            digits = 1 if count < 10 * size else 0
+            return f"{count / size:.{digits}f}{unit}"
+    return str(count)
+
+
+def _header(story: Story, width: int) -> list[str]:
+    place = [story["id"], host_title(story["host"]), story["model"], story["branch"]]
+    effort = [_period(story), counted(story["calls"], "call"), _spent(story)]
+    texts = [story["title"] or "(no prompt)", " · ".join(filter(None, place)), " · ".join(effort)]
+    return [line for text in texts for line in _wrapped(text, width, "", 2)]
+
+
+def _period(shown: Overview) -> str:
+    start = clock.to_the_minute(shown["started"] or shown["updated"])
+    end = clock.to_the_minute(shown["updated"])
+    return f"{start} to {end.removeprefix(start[:11])} UTC"
+
+
+def _spent(shown: Overview) -> str:
+    split = {"input": shown["tokens_input"], "cache": shown["tokens_cache"], "output": shown["tokens_output"]}
+    known = [f"{short_count(count)} {name}" for name, count in split.items() if count is not None]
+    return "tokens: " + (", ".join(known) or f"{short_count(shown['tokens'])} {shown['confidence']}")
+
+
+def _heading(name: str, shown: int, total: int) -> str:
+    return f"{name} ({total})" if shown == total else f"{name} ({shown} of {total})"
+
+
+def _prompts(story: Story, width: int, lines_each: int | None) -> list[str]:
+    if not story["prompts"]:
+        return []
+    found = [_heading("Prompts", len(story["prompts"]), story["totals"]["prompts"])]
+    for prompt in story["prompts"]:
+        found += _wrapped(_asked(prompt), width, f"{prompt['number']:>3}. ", lines_each)
+        found += _wrapped(prompt["answer"], width, "     → ", lines_each)
+    return found
+
+
+def _asked(prompt: Prompt) -> str:
+    return f"(taken back) {prompt['text']}" if prompt["rewound"] else prompt["text"]
+
+
+def _files(story: Story, width: int) -> list[str]:
+    if not story["files"]:
+        return []
+    heading = _heading("Files edited", len(story["files"]), story["totals"]["files"])
+    listed = one_line(", ".join(story["files"]))
+    wrapper = textwrap.TextWrapper(width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
+    return [heading, *wrapper.wrap(listed)]
+
+
+def _deliveries(name: str, deliveries: Sequence[Delivery], total: int, width: int) -> list[str]:
+    if not deliveries:
+        return []
+    texts = [f"{delivery['ref']} {delivery['title']}" for delivery in deliveries]
+    return [
+        _heading(name, len(deliveries), total),
+        *(line for text in texts for line in _wrapped(text, width, "  ", 2)),
+    ]
+
+
+def _failures(story: Story, width: int, *, whole: bool) -> list[str]:
+    if not story["failures"]:
+        return []
+    found = [_heading("Commands that failed", len(story["failures"]), story["totals"]["failures"])]
+    for failure in story["failures"]:
+        found += _wrapped(_failed(failure), width, "  ", None if whole else 1)
+        for error in failure["errors"] if whole else failure["errors"][:1]:
+            found += _wrapped(error, width, "      ", None if whole else 1)
+    return found
+
+
+def _failed(failure: FailedCommand) -> str:
+    when = f"after prompt {failure['prompt']}"
+    if failure["times"] > 1:
+        when = f"{failure['times']} times, last {when}"
+    return f"({when}) {failure['command']}"
+
+
+def _standing(story: Story, width: int) -> list[str]:
+    found = []
+    for section, label in _STANDING.items():
+        found += _wrapped(" ".join(story["scratchpad"].get(section, [])), width, f"  {label + ':':<11}", 5)
+    return ["Where it stopped", *found] if found else []
+
+
+def _wrapped(text: str, width: int, lead: str, most_lines: int | None) -> list[str]:
+    return textwrap.wrap(
+        one_line(text),
+        width,
+        initial_indent=lead,
+        subsequent_indent=" " * len(lead),
+        break_on_hyphens=False,
+        max_lines=most_lines,
+        placeholder="…",
+    )
