@@ -17,13 +17,14 @@ _MOST_READ = 20_000
 _READ_FOR_SUBJECTS = 3000
 _MOST_SUBJECTS = 90
 _CLOSING_LINES = 6
-_SHORT_QUESTION = 35  # characters; it then needs what it is about
+_SHORT_QUESTION = 45  # characters; it then needs what it is about
 _SENTENCE_ENDS = tuple(".:!?。：！？")
 _ANNOUNCES_NEXT = (
     *("next i", "next we", "next,", "next:", "next step", "the next step", "next action", "next is", "next up"),
     *("下一步", "接下来"),
 )
 _CHEERS = ("Perfect", "Great", "Excellent", "Done")
+_CHOOSING = ("which", "what", "prefer", "think", "哪")
 _NEXT_LABELS = ("next step", "next steps", "下一步")
 _OFFERS = (
     *(
@@ -127,6 +128,8 @@ def _closing_question(lines: list[str]) -> str:
     for at in range(len(lines) - 1, max(len(lines) - 1 - _CLOSING_LINES, -1), -1):
         sentences = prose.sentences_of(lines[at])
         asking = [position for position, sentence in enumerate(sentences) if _asks(sentence)]
+        if asking and _is_numbered(lines[at]) and (lead := _lead_of_list(lines[: at + 1])) is not None:
+            return one_line(f"{prose.clipped(lines[lead], 30)} {_listed(lines[lead + 1 :], _QUESTION_TOKENS - 30)}")
         if asking and lines[at][0] != "#" and _is_last_word(lines[at + 1 :], sentences[asking[0]]):
             return one_line(_in_context(lines[:at], sentences, asking, lines[at + 1 :]))
     return ""
@@ -147,9 +150,18 @@ def _is_last_word(following: list[str], question: str) -> bool:
 
 
 def _is_option(line: str) -> bool:
+    return _is_numbered(line) or line.startswith(("Option", "方案")) or len(line) < 100
+
+
+def _is_numbered(line: str) -> bool:
     first = line.split()[0]
-    is_numbered = len(first) <= 3 and first.endswith((".", ")", ":", "、"))
-    return is_numbered or line.startswith(("Option", "方案")) or len(line) < 100
+    return len(first) <= 3 and first.endswith((".", ")", ":", "、"))
+
+
+def _lead_of_list(lines: list[str]) -> int | None:
+    """Return the position of the line that introduces the numbered list at the end."""
+    others = [at for at, line in enumerate(lines) if not _is_numbered(line)]
+    return others[-1] if others and len(lines) - others[-1] <= _CLOSING_LINES else None
 
 
 def _in_context(before: list[str], sentences: list[str], asking: list[int], following: list[str]) -> str:
@@ -157,7 +169,7 @@ def _in_context(before: list[str], sentences: list[str], asking: list[int], foll
     room = _QUESTION_TOKENS - len(question) / 3.6
     if following:
         return f"{question} {_listed(following, room)}"
-    if len(question) > _SHORT_QUESTION:
+    if len(question) > _SHORT_QUESTION or not any(word in question.lower() for word in _CHOOSING):
         return question
     about = sentences[: asking[0]][-1:] or [line for line in before[-4:] if line.split()[0][:-1].isdigit()]
     return f"{_listed(about or before[-1:], min(room, 55))} {question}"

@@ -110,7 +110,8 @@ def _as_steer(pair: list[Exchange], *, is_talk: bool) -> str:
     is_on_subject = is_telling and max(exchange["familiar"], exchange["cohesion"]) >= _ON_SUBJECT
     was_agreed = any(each["answers"] and each["role"] == "go-on" for each in following)
     led_to_work = exchange["edited"] or (is_telling and (exchange["interjected"] or was_agreed))
-    is_order = exchange["role"] == "task" and (is_telling or not exchange["interjected"])
+    is_errand = bool(exchange["calls"] or exchange["interjected"]) and len(exchange["subjects"]) < _WEIGHTY
+    is_order = exchange["role"] == "task" and not is_errand
     if is_order or (pieces.can_open(exchange) and (led_to_work or (is_talk and is_on_subject))):
         return prose.abridged(exchange["text"], _STEER_TOKENS, tasks.asks_for_something)
     return ""

@@ -7,6 +7,8 @@ what the words leave open.
 
 from __future__ import annotations
 
+from harness.session import tasks
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.session.shapes import Exchange
@@ -61,7 +63,7 @@ def can_open(exchange: Exchange) -> bool:
 
 
 def _changes_subject(exchange: Exchange, before: list[Exchange]) -> bool:
-    if exchange["brings_plan"]:
+    if exchange["brings_plan"] or (can_open(exchange) and tasks.changes_subject(exchange["text"])):
         return True
     if exchange["interjected"] or exchange["role"] in ("go-on", "paste"):
         return False
@@ -74,7 +76,7 @@ def _changes_subject(exchange: Exchange, before: list[Exchange]) -> bool:
         is_elsewhere = exchange["switched"] and not is_unfinished and not exchange["committed"]
         return is_elsewhere and is_answered and exchange["cohesion"] < _NEW
     if exchange["switched"] and not is_unfinished:
-        return True
+        return exchange["cohesion"] < _FAMILIAR or bool(exchange["edited"])
     if is_unfinished and not exchange["moves_on"] and not set(exchange["edited"]).isdisjoint(edited_in(before)):
         return False
     return _is_new_by_its_answer(exchange, before) if is_answered else _is_new_by_its_prompt(exchange, before)

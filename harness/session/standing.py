@@ -15,6 +15,7 @@ _MOST_EDITED = 8
 _MOST_READ = 8
 _MOST_FAILING = 3
 _CHECK_FAILED = ("FAIL", "error TS", "error[E", "AssertionError")
+_SHORT_PROMPT = 40  # characters; quoting it again costs little
 _PROMPT_TOKENS = 45
 _COMMAND_TOKENS = 35
 
@@ -47,10 +48,11 @@ def sections(session: Session, summary: Summary) -> Sections:
     found: Sections = {
         "objective": objective.lines(summary, _feature_branch(session, summary), inherited.get("objective", [])),
         "last": [_last_step(summary)],
-        "next": _next_step(summary),
+        "next": [],
         "blockers": [],
         "context": [],
     }
+    found["next"] = _next_step(summary, found["objective"])
     if not summary["objective"]:  # "continue" as a first prompt carries on what the session was shown
         found["context"] = inherited.get("context", [])
         if not summary["changes"] and not any(found["next"]):
@@ -99,9 +101,9 @@ def _last_step(summary: Summary) -> str:
     return f'On "{question}": {summary["reply"]}'
 
 
-def _next_step(summary: Summary) -> list[str]:
+def _next_step(summary: Summary, objective_lines: list[str]) -> list[str]:
     if summary["in_turn"] and summary["exchanges"]:
-        return [_turn_in_progress(summary), _open_item(summary)]
+        return [_turn_in_progress(summary, objective_lines), _open_item(summary)]
     if summary["question"]:
         return [f"Waiting for the user's answer: {summary['question']}"]
     is_recap_last = objective.is_recap_fresh(summary) and summary["recap_turn"] == summary["turn"]
@@ -109,9 +111,10 @@ def _next_step(summary: Summary) -> list[str]:
     return [_open_item(summary) or from_recap[:1].upper() + from_recap[1:] or summary["said_next"]]
 
 
-def _turn_in_progress(summary: Summary) -> str:
+def _turn_in_progress(summary: Summary, objective_lines: list[str]) -> str:
     latest = summary["exchanges"][-1]
-    if summary["task_turn"] == summary["turn"]:
+    is_shown = len(latest["text"]) > _SHORT_PROMPT and latest["text"][:_SHORT_PROMPT] in " ".join(objective_lines)
+    if is_shown or summary["task_turn"] == summary["turn"]:
         return ON_THE_OBJECTIVE
     line = f'The turn was still in progress, on "{prose.clipped(latest["text"], _PROMPT_TOKENS)}"'
     if latest["answers"]:

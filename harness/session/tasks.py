@@ -51,7 +51,25 @@ _CHINESE_GENERAL = _CHINESE_FILLER | frozenset(
 )
 _LEANING = (
     *(f"{word} " for word in ("yes", "yeah", "yep", "yup", "sure", "no", "nope", "also", "and", "but", "so", "then")),
-    *(f"{word} " for word in ("that", "it", "this", "these", "those", "option", "hmm", "wait", "still", "actually")),
+    *(
+        f"{word} "
+        for word in (
+            "oh",
+            "oops",
+            "whoops",
+            "sorry",
+            "that",
+            "it",
+            "this",
+            "these",
+            "those",
+            "option",
+            "hmm",
+            "wait",
+            "still",
+            "actually",
+        )
+    ),
     *(
         "go ahead ",
         "carry on ",
@@ -81,6 +99,16 @@ _MOVING_ON = (
     "现在",
     "接下来",
     "下一个",
+)
+_OTHER_SUBJECT = (
+    "next one ",
+    "next task ",
+    "next issue ",
+    "new task ",
+    "unrelated ",
+    "forget that ",
+    "下一个任务",
+    "换个",
 )
 _PLEASANTRIES = _words("ok okay alright great good nice cool perfect thanks thank you sounds looks")
 _ASKING = _words("why what which where when who how is are was were does did has isn doesn would should will question")
@@ -143,6 +171,12 @@ def moves_on(text: str) -> bool:
     """Return whether the prompt itself says that something else comes now."""
     words = prose.words_of(text)[:6]
     return any(f"{' '.join(words[at:])} ".startswith(_MOVING_ON) for at in range(3))
+
+
+def changes_subject(text: str) -> bool:
+    """Return whether the prompt says so outright. A plain "now" may also bring the next part of the same work."""
+    opening = f" {' '.join(prose.words_of(text)[:5])} "
+    return any(f" {phrase}" in opening for phrase in _OTHER_SUBJECT)
 
 
 def is_request(sentence: str) -> bool:

@@ -101,9 +101,18 @@ def test_an_offer_that_was_accepted_is_the_steer(working):
 def test_the_work_is_named_by_its_plan_commit_and_pull_request(working):
     working.plan("# Refund by line item\n\nFirst the ledger.").prompt("commit it and open a PR")
     working.shell("git commit -m 'Split payments by line'", "[main 1a2b3c4] Split payments by line")
-    working.shell("gh pr create --title 'Partial refunds' --body Done", "https://example.invalid/shop/pull/7")
+    working.shell("gh pr create --title 'Refund single items' --body Done", "https://example.invalid/shop/pull/7")
     names = objective(working.reply("Done."))[1]
-    assert names == 'Plan: "Refund by line item"; Commit: "Split payments by line"'
+    assert names == 'Plan: "Refund by line item"; PR: "Refund single items"; Commit: "Split payments by line"'
+
+
+def test_a_commit_in_a_throwaway_repository_names_nothing(working):
+    working.shell("cd /tmp/try && git init && git commit -m 'Initial commit'", "[main 1a2b3c4] Initial commit")
+    assert objective(working) == [TASK]
+
+
+def test_saying_so_changes_the_subject_whatever_the_answer_holds(working):
+    assert objective(working.prompt("next one: refund vouchers").reply(ABOUT_REFUNDS)) == ["next one: refund vouchers"]
 
 
 def test_a_feature_branch_is_named(tmp_path, host):

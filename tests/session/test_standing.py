@@ -33,6 +33,11 @@ def test_a_short_question_comes_with_its_options(log):
     assert next_step(log) == [f"{WAITING}1. Lock the row 2. Retry on conflict Which one?"]
 
 
+def test_a_list_of_questions_comes_whole(log):
+    log.reply("Should I:\n1. Lock the row?\n2. Retry on conflict?")
+    assert next_step(log) == [f"{WAITING}Should I: 1. Lock the row? 2. Retry on conflict?"]
+
+
 @pytest.mark.parametrize(
     "answer",
     [

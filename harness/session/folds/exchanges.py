@@ -122,6 +122,8 @@ def _note_results(exchange: Exchange, step: CallStep, root: str) -> None:
     if edits := [path for path in step["edits"] if not is_outside_the_work(path, root)]:
         exchange["edited"] = list(dict.fromkeys([*exchange["edited"], *edits]))[:_MOST_FILES]
         exchange["committed"] = False
+    if ["git", "init"] in (words[:2] for words in step["runs"]) or "mktemp" in step["summary"]:
+        return  # a commit in a throwaway repository
     if "commit" in step["acts"]:
         exchange["committed"] = True
     for message in step["messages"]:
