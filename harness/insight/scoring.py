@@ -42,15 +42,21 @@ class Dimension:
 def discovery(finds: int, lists: int, shows: int, names: tuple[str, str, str]) -> Dimension:
     """Score searching over listing, and opening what was found. `names` are the rubric's words for the three."""
     find, listing, show = names
-    lookups = finds + lists
     dimension = Dimension(evidence=[f"{find}: {finds}, {listing}: {lists}"])
-    if not lookups:
+    if not finds and not lists:
         dimension.lose(5, f"There were no {find}. Use them to find all that the work touches.")
-    elif finds / lookups < 0.8:
-        lost = _POINTS_FOR_SEARCHING - rounded_share(_POINTS_FOR_SEARCHING, finds, lookups)
-        dimension.lose(lost, f"{lists} of {lookups} lookups were {listing}. Use {find} instead.")
+    lose_for_listing(dimension, finds, lists, (find, listing))
     dimension.expect(5, shows > 0, f"{show}: {shows}", f"There were no {show}. Open what you find before acting on it.")
     return dimension
+
+
+def lose_for_listing(dimension: Dimension, finds: int, lists: int, names: tuple[str, str]) -> None:
+    """Take points off if searches are less than 80% of the lookups."""
+    find, listing = names
+    lookups = finds + lists
+    if lookups and finds / lookups < 0.8:
+        lost = _POINTS_FOR_SEARCHING - rounded_share(_POINTS_FOR_SEARCHING, finds, lookups)
+        dimension.lose(lost, f"{lists} of {lookups} lookups were {listing}. Use {find} instead.")
 
 
 def rounded_share(scale: int, part: int, whole: int) -> int:

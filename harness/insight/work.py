@@ -1,0 +1,48 @@
+"""A session's calls as the coding rubric sees them: which count, and which files are the project's code."""
+
+import os
+from collections.abc import Sequence
+
+from harness.base.shapes import CallStep, Outcome, Step
+
+FAILED: set[Outcome | None] = {"failed", "not_found"}
+RAN: set[Outcome | None] = {"ok", *FAILED}
+SCRATCH_FOLDERS = ("/tmp/", "/private/", "/var/folders/", "/var/tmp/")
+# No test is expected after a change to prose, data or settings.
+_NOT_CODE = ("", ".md", ".mdx", ".rst", ".txt", ".adoc", ".svg", ".csv", ".json", ".yml", ".yaml", ".toml", ".lock")
+_LEAST_REPORT = 1000  # characters
+
+
+def calls_of(steps: Sequence[Step]) -> list[CallStep]:
+    """Return the calls of the session and its subagents, each once and in order of time.
+
+    One that only a hook saw is left out, so that a session and its transcript get the same grade.
+    """
+    calls = [step for step in steps if step["kind"] == "call" and step["chars"] is not None and not step["inherited"]]
+    latest = {call["id"] or at: call for at, call in enumerate(calls)}
+    return sorted(latest.values(), key=lambda call: call["ts"])
+
+
+def code_edited(call: CallStep, root: str) -> list[str]:
+    """Return the files of the project's code that this call changed."""
+    # A check that fails has still run, and so has a change that came before it on the same line.
+    took_effect = call["outcome"] == "ok" or (call["outcome"] in RAN and call["acts"][-1:] == ["check"])
+    if not took_effect:
+        return []
+    return [path for path in call["edits"] if _is_code(path) and _is_in_the_work(path, root)]
+
+
+def is_report(call: CallStep) -> bool:
+    """Tell whether a tool that we cannot see into, such as a subagent, came back with something to say."""
+    return call["outcome"] == "ok" and not call["acts"] and not call["shell"] and (call["chars"] or 0) >= _LEAST_REPORT
+
+
+def _is_code(path: str) -> bool:
+    return os.path.splitext(path)[1].lower() not in _NOT_CODE
+
+
+def _is_in_the_work(path: str, root: str) -> bool:
+    """Tell a project's file, in any of its worktrees, from a scratch file or a host's own."""
+    if root and path.startswith(root.rstrip("/") + "/"):
+        return True
+    return not path.startswith(SCRATCH_FOLDERS) and ("/." not in path or "worktrees/" in path)
