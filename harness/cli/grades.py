@@ -9,7 +9,7 @@ from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.insight import grades
-from harness.insight.shapes import Grade
+from harness.insight.shapes import Grade, Side
 
 
 @click.command(epilog=example("grade", "grade --compare host=claude host=codex", "grade --entries audit.jsonl"))
@@ -77,6 +77,9 @@ def _show_grade(result: Grade, as_json: bool) -> None:
     if as_json:
         common.echo_json(result)
         return
+    if result["letter"] is None:
+        echo(f"No grade: session {result['sessionId']} has done no work with tools.")
+        return
     score = f"{result['totalScore']} / {result['maxScore']}"
     size = counted(result["entryCount"], "entry", "entries")
     echo(f"{result['letter']}  {score}  session {result['sessionId']}, {size}")
@@ -105,7 +108,16 @@ def _show_saved(rubric: str | None, as_json: bool) -> None:
 def _saved_row(row: Json) -> tuple[object, ...]:
     """Return the cells of a stored row, which another tool may have written with other keys."""
     graded = clock.to_the_minute(row.get("timestamp"))
+    if row.get("rubric") == "coding" and row.get("entryCount") == 0:
+        return graded, "none", "-", "coding", row.get("sessionId")
     return graded, row.get("letter"), row.get("totalScore"), row.get("rubric"), row.get("sessionId")
+
+
+def _scores(side: Side) -> list[object]:
+    """Return a side's column of the total and the dimensions."""
+    if not side["sessions"]:
+        return ["no grade", *("-" for _ in side["dimensions"])]
+    return [side["totalScore"], *side["dimensions"].values()]
 
 
 def _show_comparison(references: tuple[str, str], as_json: bool) -> None:
@@ -117,8 +129,7 @@ def _show_comparison(references: tuple[str, str], as_json: bool) -> None:
         return
     rows = [
         ("sessions", a["sessions"], b["sessions"]),
-        ("totalScore", a["totalScore"], b["totalScore"]),
-        *((name, score, b["dimensions"][name]) for name, score in a["dimensions"].items()),
+        *zip(("totalScore", *a["dimensions"]), _scores(a), _scores(b), strict=True),
         ("tokens a session", f"{a['tokens']:,} {a['confidence']}", f"{b['tokens']:,} {b['confidence']}"),
         ("score_per_1k_tokens", a["score_per_1k_tokens"], b["score_per_1k_tokens"]),
     ]

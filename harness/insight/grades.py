@@ -9,7 +9,7 @@ from harness.base.errors import HarnessError
 from harness.base.locks import locked
 from harness.base.shapes import Json, Step
 from harness.hosts import stream
-from harness.insight import cleo, coding, otel
+from harness.insight import cleo, coding, otel, work
 from harness.insight.scoring import DIMENSIONS, FULL, Dimension
 from harness.insight.shapes import DimensionName, Grade, Letter, Rubric, Side
 from harness.project.paths import Project
@@ -48,7 +48,7 @@ def with_otel(grade: Grade, path: str) -> Grade:
     measured = grade.copy()
     measured["tokens"] = spent
     measured["confidence"] = tokens.REAL
-    measured["score_per_1k_tokens"] = _per_thousand(grade["totalScore"], spent)
+    measured["score_per_1k_tokens"] = _per_thousand(grade["totalScore"], spent) if grade["letter"] else None
     return measured
 
 
@@ -64,7 +64,14 @@ def _read_entries(path: str) -> list[Json]:
 
 
 def _of_steps(session_id: str, steps: Sequence[Step], summary: Summary) -> Grade:
-    return _grade(session_id, "coding", coding.score(steps), len(coding.calls_in(steps)), overview.spend(summary))
+    calls = coding.calls_in(steps)
+    dimensions = coding.score(steps, summary["first_cwd"])
+    did_work = any(call["outcome"] in work.RAN for call in calls)
+    grade = _grade(session_id, "coding", dimensions, len(calls) if did_work else 0, overview.spend(summary))
+    if not did_work:
+        grade["letter"] = None
+        grade["score_per_1k_tokens"] = None
+    return grade
 
 
 def _grade(session_id: str, rubric: Rubric, dimensions: list[Dimension], count: int, spend: tuple[int, str]) -> Grade:
@@ -91,6 +98,7 @@ def _grade(session_id: str, rubric: Rubric, dimensions: list[Dimension], count: 
         "tokens": spent,
         "confidence": confidence,
         "score_per_1k_tokens": _per_thousand(total, spent),
+        "flags_by_dimension": {name: dimension.flags for name, dimension in zip(DIMENSIONS, dimensions, strict=True)},
     }
 
 
@@ -144,12 +152,12 @@ def _means(name: str, graded: list[Grade]) -> Side:
     are_all_real = all(grade["confidence"] == tokens.REAL for grade in graded)
     return {
         "name": name,
-        "sessions": len(graded),
+        "sessions": sum(grade["letter"] is not None for grade in graded),
         "totalScore": round(score, 1),
         "dimensions": {dimension: _mean_in(dimension, graded) for dimension in DIMENSIONS},
         "tokens": round(spent),
         "confidence": tokens.REAL if are_all_real else tokens.ESTIMATED,
-        "score_per_1k_tokens": _per_thousand(score, spent),
+        "score_per_1k_tokens": _per_thousand(score, spent) if graded[0]["letter"] else None,
     }
 
 

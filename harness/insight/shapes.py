@@ -21,7 +21,7 @@ class Grade(TypedDict):
     sessionId: str
     totalScore: int
     maxScore: int
-    letter: Letter
+    letter: Letter | None  # None for a session that did no work, and so has no grade
     dimensions: dict[DimensionName, DimensionScore]
     flags: list[str]
     timestamp: str
@@ -31,10 +31,11 @@ class Grade(TypedDict):
     tokens: int
     confidence: str  # a label of `harness.base.tokens`
     score_per_1k_tokens: float | None
+    flags_by_dimension: dict[DimensionName, list[str]]
 
 
 class Side(TypedDict):
-    """The means of one session or a group of them."""
+    """The means of one session or a group of them. `sessions` counts those that have a grade."""
 
     name: str
     sessions: int

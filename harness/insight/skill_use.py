@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from harness.base import clock
 from harness.base.shapes import Step
 from harness.insight import skill_files
 from harness.insight.shapes import Misroute, SkillReport, UnopenedDocs
+from harness.project import git
 from harness.project.paths import Project
 from harness.session import audit
 from harness.session.catch_up import catch_up_if_writable
@@ -25,15 +27,21 @@ def load_counts(project: Project) -> Counter[str]:
 
 
 def report(project: Project) -> SkillReport:
-    """Catch up on every session, and return the loads, the likely misroutes, and what was never used."""
+    """Catch up on every session, and return the loads, the likely misroutes, and the unused skills.
+
+    A skill that is newer than every session has had no chance to be used, and is not named.
+    """
     skills = skill_files.installed(project)
     with_docs = {skill.name for skill in skills if skill.has_docs}
     sessions = all_sessions(project)
     loads: Counter[str] = Counter()
     misroutes: list[Misroute] = []
     unopened: list[UnopenedDocs] = []
+    last_active = ""
     for session in sessions:
-        loaded = catch_up_if_writable(session)["skills"]
+        summary = catch_up_if_writable(session)
+        last_active = max(last_active, clock.normal(summary["updated"]))
+        loaded = summary["skills"]
         if not loaded:
             continue
         steps = audit.steps(session)
@@ -41,13 +49,20 @@ def report(project: Project) -> SkillReport:
         loads.update(name for turn in turns for name in turn.loaded)
         misroutes += _misroutes(session.id, turns)
         unopened += _unopened_docs(session.id, [name for name in loaded if name in with_docs], steps)
+    unused = {skill.name for skill in skills if skill.name not in loads and _added(project, skill) <= last_active}
     return {
         "sessions": len(sessions),
         "loads": dict(loads.most_common()),
-        "never_loaded": sorted({skill.name for skill in skills} - set(loads)),
+        "never_loaded": sorted(unused),
         "misroutes": misroutes,
         "docs_unopened": unopened,
     }
+
+
+def _added(project: Project, skill: skill_files.Skill) -> str:
+    """Return the earliest time at which the skill is known to have been there: by its first commit, or by its file."""
+    commits = git.attempt(project.root, "log", "--diff-filter=A", "--format=%at", "--", str(skill.path))
+    return clock.stamp(min([skill.path.stat().st_mtime, *map(float, commits.stdout.split())]))
 
 
 def _turns(steps: Sequence[Step]) -> list[_Turn]:

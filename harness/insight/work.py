@@ -3,11 +3,13 @@
 import os
 from collections.abc import Sequence
 
-from harness.base.shapes import CallStep, Outcome, Step
+from harness.base.shapes import Act, CallStep, Outcome, Step
 
 FAILED: set[Outcome | None] = {"failed", "not_found"}
 RAN: set[Outcome | None] = {"ok", *FAILED}
-SCRATCH_FOLDERS = ("/tmp/", "/private/", "/var/folders/", "/var/tmp/")
+LOOKING: set[Act] = {"search", "list", "read", "status", "glance", "memory"}
+LONG = 3000  # characters of output
+_SCRATCH_FOLDERS = ("/tmp/", "/private/", "/var/folders/", "/var/tmp/")
 # No test is expected after a change to prose, data or settings.
 _NOT_CODE = ("", ".md", ".mdx", ".rst", ".txt", ".adoc", ".svg", ".csv", ".json", ".yml", ".yaml", ".toml", ".lock")
 _LEAST_REPORT = 1000  # characters
@@ -27,14 +29,37 @@ def code_edited(call: CallStep, root: str) -> list[str]:
     """Return the files of the project's code that this call changed."""
     # A check that fails has still run, and so has a change that came before it on the same line.
     took_effect = call["outcome"] == "ok" or (call["outcome"] in RAN and call["acts"][-1:] == ["check"])
-    if not took_effect:
+    if not took_effect or _only_tidies(call):
         return []
     return [path for path in call["edits"] if _is_code(path) and _is_in_the_work(path, root)]
+
+
+def informs(call: CallStep) -> bool:
+    """Tell whether the call showed the agent something of the project before it changed anything."""
+    acts = call["acts"][: call["acts"].index("change")] if "change" in call["acts"] else call["acts"]
+    return is_report(call) or (call["outcome"] in RAN and any(act in (*LOOKING, "check") for act in acts))
+
+
+def is_scratch_work(call: CallStep, root: str) -> bool:
+    """Tell whether the call is about a temporary folder or a repository made for a trial."""
+    elsewhere = call["summary"].replace(root, "")
+    makes_one = any(words[:2] == ["git", "init"] or words[0] == "mktemp" for words in call["runs"])
+    return makes_one or any(folder in elsewhere for folder in _SCRATCH_FOLDERS)
 
 
 def is_report(call: CallStep) -> bool:
     """Tell whether a tool that we cannot see into, such as a subagent, came back with something to say."""
     return call["outcome"] == "ok" and not call["acts"] and not call["shell"] and (call["chars"] or 0) >= _LEAST_REPORT
+
+
+def _only_tidies(call: CallStep) -> bool:
+    """Tell whether the call's edits are a formatter's."""
+    formatters = [words for words in call["runs"] if any(map(_is_formatter, words[:2]))]
+    return len(formatters) >= call["acts"].count("change")
+
+
+def _is_formatter(word: str) -> bool:
+    return word.endswith(("fmt", "format")) or word in ("prettier", "black", "isort", "goimports")
 
 
 def _is_code(path: str) -> bool:
@@ -45,4 +70,4 @@ def _is_in_the_work(path: str, root: str) -> bool:
     """Tell a project's file, in any of its worktrees, from a scratch file or a host's own."""
     if root and path.startswith(root.rstrip("/") + "/"):
         return True
-    return not path.startswith(SCRATCH_FOLDERS) and ("/." not in path or "worktrees/" in path)
+    return not path.startswith(_SCRATCH_FOLDERS) and ("/." not in path or "worktrees/" in path)

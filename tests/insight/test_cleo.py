@@ -110,3 +110,10 @@ def test_the_session_is_named_by_its_entries(tmp_path):
 def test_a_row_that_is_no_entry_is_named(tmp_path):
     with pytest.raises(HarnessError, match=r"entries\.jsonl:3: an entry needs"):
         grade_rows(tmp_path, [op("tasks.find"), {"type": "user"}])
+
+
+@pytest.mark.parametrize("false", ["false", "False", "0"])
+def test_numbers_and_truth_values_written_as_text_score_the_same(tmp_path, false):
+    typed = op("tasks.add", 4, title="Undescribed")
+    as_text = typed | {"result": {"success": false, "exitCode": "4"}}
+    assert scores(grade_rows(tmp_path, [as_text])) == scores(grade_rows(tmp_path, [typed]))

@@ -6,35 +6,33 @@ from harness.test_bed import transcripts
 from tests.insight.support import scores
 
 MISSING = ("cat gone.py", "cat: gone.py: No such file or directory", "failed")
+FAILING = ("pytest", "no", "failed")
 WORK = ["rg total", "sed -n 1,9p a.py", "EDIT a.py", "pytest", "git commit -m 'Fix the total'"]
 
 
 @pytest.mark.parametrize(
     ("moves", "expected"),
     [
-        pytest.param(["git status", "rg total", "cat a.py"], [20, 20, 20, 20, 0], id="discovery"),
-        pytest.param(["git status", "NEW b.py", "EDIT b.py", "make test"], [20, 10, 20, 20, 0], id="creation"),
-        pytest.param([MISSING, "find . -name a.py", "head a.py"], [20, 20, 20, 20, 10], id="recovery"),
-        pytest.param(["pytest --help", *WORK], [20] * 5, id="lifecycle"),
-        pytest.param(
-            ["cat .agents/skills/a/SKILL.md", "harness recall x", *WORK, "EDIT a.py", "harness handoff"],
-            [20] * 5,
-            id="several",
-        ),
-        pytest.param(["NEW b.py", "rg x", "pytest", "EDIT b.py"], [0, 15, 20, 20, 0], id="unprepared and unchecked"),
-        pytest.param(["ls -R", "rg x", "cat a.py"], [20, 13, 20, 20, 0], id="dumping"),
-        pytest.param(
-            ["git diff", "EDIT a.py", "pytest", "git commit -m wip", "git commit -m ''"],
-            [20, 10, 7, 20, 0],
-            id="sloppy",
-        ),
-        pytest.param([MISSING, *["make"] * 4, "rg x"], [20, 20, 20, 15, 0], id="unrecovered"),
-        pytest.param([("pytest", "no", "failed")] * 3, [20, 10, 20, 15, 0], id="blind retry"),
-        pytest.param(
-            ["cat a.py", ("pytest", "no", "failed"), "EDIT a.py", ("pytest", "no", "failed")],
-            [20, 15, 20, 20, 0],
-            id="retry",
-        ),
+        pytest.param(["git log -3"], [20] * 5, id="a question that needs no file"),
+        pytest.param(["git status", "NEW b.py", "EDIT b.py", "mise run test"], [20] * 5, id="creation"),
+        pytest.param([MISSING, "find . -name a.py", "head a.py"], [20] * 5, id="recovery"),
+        pytest.param(WORK, [20] * 5, id="lifecycle"),
+        pytest.param([*WORK, "EDIT a.py", "harness handoff"], [20] * 5, id="handed off"),
+        pytest.param([*WORK, "NEW README.md"], [20] * 5, id="prose after the check"),
+        pytest.param([*WORK, "NEW /home/me/.agent/try.py"], [20] * 5, id="a file outside the work"),
+        pytest.param([*WORK, "gofmt -w a.go", "git merge main"], [20] * 5, id="tidying after the check"),
+        pytest.param(["cat a.py", "EDIT a.py", "python3 a.py"], [20] * 5, id="the code is run"),
+        pytest.param(["git init x && git -C x commit -m init"], [20] * 5, id="a trial repository"),
+        pytest.param([*WORK, "EDIT a.py"], [10, 20, 20, 20, 20], id="unchecked"),
+        pytest.param(["EDIT a.py", "pytest"], [10, 15, 17, 20, 20], id="unprepared and unseen"),
+        pytest.param(["ls -R", "rg x", "cat a.py"], [20, 13, 20, 20, 20], id="dumping"),
+        pytest.param(["find docs -type f"], [20] * 5, id="a look into a small folder"),
+        pytest.param(["git commit -m wip", "git commit -m ''"], [20, 20, 10, 20, 20], id="sloppy"),
+        pytest.param([MISSING, *["make"] * 4, "rg x"], [20, 20, 20, 15, 20], id="unrecovered"),
+        pytest.param([FAILING] * 3, [20, 20, 20, 15, 20], id="blind retry"),
+        pytest.param(["cat a.py", FAILING, "EDIT a.py", FAILING], [20] * 5, id="retry"),
+        pytest.param([(f"gh api {n}", "no", "failed") for n in "abc"], [20, 20, 20, 20, 10], id="guessing"),
+        pytest.param([("cat a.py", "x" * 4000)] * 3, [20, 20, 20, 20, 10], id="rereading"),
     ],
 )
 def test_a_way_of_working_gets_its_scores_on_each_host(tmp_path, host, moves, expected):
@@ -62,19 +60,21 @@ def call(*acts, **fields):
     return steps.call("tool") | {"acts": list(acts), "outcome": "ok", "chars": 1} | fields
 
 
-@pytest.mark.parametrize("fields", [{"agent": "sub"}, {"chars": None}], ids=["a subagent's", "seen by a hook alone"])
-def test_a_call_that_the_transcript_lacks_is_not_graded(fields):
+@pytest.mark.parametrize(
+    "fields", [{"inherited": True}, {"chars": None}], ids=["a fork's copy", "seen by a hook alone"]
+)
+def test_a_call_that_is_not_in_the_sessions_own_record_is_not_graded(fields):
     assert coding.calls_in([call("read", **fields)]) == []
 
 
 @pytest.mark.parametrize("outcome", ["denied", "refused", "failed"])
 def test_an_edit_that_did_not_happen_changed_nothing(outcome):
-    discipline, *_ = coding.score([call("change", outcome=outcome)])
-    assert discipline.evidence == ["nothing was changed"]
+    discipline, *_ = coding.score([call("change", edits=["/p/a.py"], outcome=outcome)])
+    assert discipline.evidence == ["no code was changed"]
 
 
 def test_an_edit_before_a_failing_check_on_the_same_line_took_effect():
-    discipline, *_ = coding.score([call("change", "check", outcome="failed")])
+    discipline, *_ = coding.score([call("change", "check", edits=["/p/a.py"], outcome="failed")])
     assert discipline.evidence == ["checked or handed off after the last edit"]
 
 
@@ -82,3 +82,19 @@ def test_a_one_word_item_of_a_plan_costs_once_however_often_the_plan_is_written(
     plan = steps.plan({"1": ["Fix", "pending"], "2": ["Test the total", "pending"]}, replace=True)
     _, _, hygiene, _, _ = coding.score([plan, plan])
     assert hygiene.score == 15
+
+
+def test_a_subagents_check_counts_as_the_sessions():
+    discipline, *_ = coding.score([call("read"), call("change", edits=["/p/a.py"]), call("check", agent="sub")])
+    assert discipline.flags == []
+
+
+def test_a_retry_with_escalation_is_not_blind():
+    *_, errors, _ = coding.score([call("run", outcome="failed"), call("run", outcome="failed", escalated=True)])
+    assert errors.flags == []
+
+
+def test_a_retry_after_the_person_spoke_is_not_blind():
+    prompt = steps.prompt("I started the server") | {"ts": "2"}
+    *_, errors, _ = coding.score([call("run", outcome="failed", ts="1"), prompt, call("run", outcome="failed", ts="3")])
+    assert errors.flags == []

@@ -33,9 +33,9 @@ def side(place, reference):
 def test_the_command_grades_the_latest_session(shop, careless, careful):
     grade = shop.json("grade")
     assert grade["sessionId"] == careful.id
-    assert grade["totalScore"] == 62
+    assert grade["totalScore"] == 85
     assert grade["confidence"] == "REAL"
-    assert grade["score_per_1k_tokens"] == 31
+    assert grade["score_per_1k_tokens"] == 42.5
 
 
 def test_a_grade_starts_with_cleos_keys(shop, careful):
@@ -55,20 +55,20 @@ def test_a_grade_is_saved(shop, careful):
 def test_a_grade_that_cannot_be_saved_is_still_shown(shop, careful):
     (shop.project / ".harness/metrics/GRADES.jsonl").mkdir(parents=True)
     done = shop.attempt("grade")
-    assert done.stdout.startswith("C  62 / 100")
+    assert done.stdout.startswith("B  85 / 100")
     assert "not saved" in done.stderr
 
 
 def test_a_session_is_compared_with_the_mean_of_a_group(shop, careless, careful):
     sides = shop.json("grade", "--compare", careless.id, "branch=main")
-    assert sides["a"]["totalScore"] == 47
-    assert sides["b"]["totalScore"] == 54.5
+    assert sides["a"]["totalScore"] == 67
+    assert sides["b"]["totalScore"] == 76
     assert sides["b"]["sessions"] == 2
 
 
 def test_a_group_is_named_with_its_key_or_without(shop, careless, careful):
     references = ["host=codex", "host:codex", "codex", f"model={careful.log.model}"]
-    assert [side(shop, reference)["totalScore"] for reference in references] == [62] * 4
+    assert [side(shop, reference)["totalScore"] for reference in references] == [85] * 4
 
 
 def test_a_group_without_sessions_is_refused(shop, careful):
@@ -80,3 +80,29 @@ def test_a_group_without_calls_is_refused(shop):
     Agent(shop, "claude").prompt("Hello")
     with pytest.raises(HarnessError, match="nothing to compare"):
         side(shop, "host=claude")
+
+
+def test_each_flag_is_filed_under_the_dimension_that_lost_the_points(shop, careful):
+    by_dimension = shop.json("grade")["flags_by_dimension"]
+    assert [name for name, flags in by_dimension.items() if flags] == ["sessionDiscipline", "discoveryEfficiency"]
+
+
+@pytest.fixture
+def idle(shop):
+    agent = Agent(shop, "claude")
+    agent.prompt("Hello")
+    return agent
+
+
+def test_a_session_with_no_work_shows_no_grade(shop, idle):
+    assert shop.harness("grade").startswith("No grade")
+
+
+def test_a_session_with_no_work_keeps_its_keys(shop, careful, idle):
+    grade = shop.json("grade", idle.id)
+    assert list(grade) == list(shop.json("grade", careful.id))
+    assert grade["letter"] is None
+
+
+def test_a_comparison_shows_no_grade_for_a_session_with_no_work(shop, careful, idle):
+    assert "no grade" in shop.harness("grade", "--compare", idle.id, careful.id)

@@ -27,6 +27,7 @@ def tokens_in(tmp_path, text):
     ("text", "tokens"),
     [
         pytest.param(export(1, 100) + export(2, 250), 350, id="deltas add up"),
+        pytest.param('{"resourceMetrics": [{"resource": {}}]}' + export(1, 100), 100, id="a resource with no metrics"),
         pytest.param(export(1, 100) * 2, 100, id="a repeated delta counts once"),
         pytest.param(export(1, 100, CUMULATIVE) + export(2, 250, CUMULATIVE), 250, id="a total counts by its highest"),
         pytest.param(export(1, 100) + export(2, 250, session="theirs"), 100, id="another session is left out"),

@@ -71,3 +71,22 @@ def test_harvest_writes_a_misroute_once_as_a_hard_case(shop):
     assert case["expect"] == "debug"
     assert case["tier"] == "hard"
     assert agent.id in case["why"]
+
+
+def session_in_2020(shop):
+    agent = Agent(shop)
+    agent.log.time = "2020-06-01T10:00:00.000Z"
+    agent.log.prompt("Work").shell("ls")
+    shop.harness("import", str(agent.log.path))
+
+
+def test_a_skill_that_is_newer_than_every_session_is_not_called_unused(shop):
+    session_in_2020(shop)
+    assert report(shop)["never_loaded"] == []
+
+
+def test_a_skill_is_as_old_as_its_first_commit(shop):
+    session_in_2020(shop)
+    shop.git("add", ".claude/skills/tdd")
+    shop.git("commit", "-m", "Add a skill", "--date", "2019-01-01T10:00:00Z")
+    assert report(shop)["never_loaded"] == ["tdd"]
