@@ -19,6 +19,11 @@ def may_hold(folder: str, pattern: str) -> bool:
     return any(_may_hold(folder, plain) for plain in alternatives(pattern))
 
 
+def may_reach(folder: str, pattern: str) -> bool:
+    """Tell whether the pattern could match anything at all in or below this folder."""
+    return any(_may_reach(folder, plain) for plain in alternatives(pattern))
+
+
 def alternatives(pattern: str) -> list[str]:
     """Return the plain globs that a pattern stands for, with `~`, `{a,b}` and `**.py` spelt out."""
     if pattern.startswith("~"):
@@ -55,6 +60,20 @@ def _may_hold(folder: str, pattern: str) -> bool:
     if folder.startswith("/") != pattern.startswith("/") or len(names) >= len(pattern_parts):
         return False
     return all(part != "**" and _match_name(part, name) for part, name in zip(pattern_parts, names, strict=False))
+
+
+def _may_reach(folder: str, pattern: str) -> bool:
+    if folder.startswith("/") != pattern.startswith("/"):
+        return False
+    if pattern == "." or (is_glob(pattern) and "/" not in pattern.rstrip("/")):
+        return True
+    names = [name for name in folder.split("/") if name]
+    for part, name in zip(pattern.removeprefix("./").strip("/").split("/"), names, strict=False):
+        if part == "**":
+            break
+        if not _match_name(part, name):
+            return False
+    return True
 
 
 def _match_parts(pattern_parts: list[str], names: list[str]) -> bool:

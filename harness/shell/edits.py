@@ -10,8 +10,6 @@ from harness.shell.patches import patched_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from harness.shell.syntax import Command
 
 _MOST_MATCHES = 500
@@ -24,15 +22,46 @@ def edited_files(command: Command, *, look: bool = False) -> list[str]:
 
     With `look`, globs and folders are settled by the disk, which is of use only before the command runs.
     """
-    named = [*command.writes, *_named_in_words(command, look=look)]
-    paths = [argv.resolve(command.folder, path) for path in named if path]
-    if not look:
-        return paths
-    found = []
-    for path in paths:
-        for choice in islice(_brace_choices(path), _MOST_CHOICES):
-            found += _glob_matches(choice)
-    return found
+    if look:
+        return Expansion([command]).paths
+    return [argv.resolve(command.folder, path) for path in _named(command, look=False)]
+
+
+class Expansion:
+    """The paths that commands are about to write, with brace lists opened and globs settled by the disk."""
+
+    def __init__(self, commands: list[Command]) -> None:
+        self.paths: list[str] = []
+        self.unfinished: list[str] = []  # the lists and globs that stand for more paths than were taken
+        for command in commands:
+            for word in _named(command, look=True):
+                for choice in self._brace_choices(word, command.folder):
+                    self.paths += self._glob_matches(argv.resolve(command.folder, choice))
+
+    def _brace_choices(self, word: str, folder: str) -> list[str]:
+        if "{" not in word:
+            return [word]
+        from harness.base import braces
+
+        most = max(_MOST_CHOICES - len(self.paths), 1)
+        choices = braces.choices(word, most + 1)
+        if len(choices) > most:
+            self.unfinished.append(argv.resolve(folder, word))
+        return choices[:most]
+
+    def _glob_matches(self, path: str) -> list[str]:
+        if "*" not in path and "?" not in path and ("[" not in path or os.path.lexists(path)):
+            return [path]
+        import glob
+
+        matches = list(islice(glob.iglob(path), _MOST_MATCHES + 1))
+        if len(matches) > _MOST_MATCHES:
+            self.unfinished.append(path)
+        return matches or [path]
+
+
+def _named(command: Command, *, look: bool) -> list[str]:
+    return [path for path in (*command.writes, *_named_in_words(command, look=look)) if path]
 
 
 def edits_in_place(command: Command) -> bool:
@@ -124,21 +153,3 @@ def _is_folder(path: str, folder: str | None) -> bool:
 
 def _moved_into(target: str, sources: list[str]) -> list[str]:
     return [f"{target}/{os.path.basename(path.rstrip('/'))}" for path in sources]
-
-
-def _brace_choices(path: str) -> Iterator[str]:
-    head, _, rest = path.partition("{")
-    choices, closed, tail = rest.partition("}")
-    if not closed or "," not in choices or path.count("{") > 3:
-        yield path
-        return
-    for choice in choices.split(","):
-        yield from _brace_choices(head + choice + tail)
-
-
-def _glob_matches(path: str) -> list[str]:
-    if "*" not in path and "?" not in path:
-        return [path]
-    import glob
-
-    return glob.glob(path)[:_MOST_MATCHES] or [path]

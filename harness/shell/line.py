@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from harness.shell.argv import after_options, flags, operands, program_name, resolve
 from harness.shell.syntax import Command, Parser
 
@@ -22,28 +24,97 @@ _DEEPEST = 8
 _SPARE_CHARACTERS = 4000
 _WHOLE_LAYERS = 64
 _LAYER_WORDS = 64
+_MOST_INHERITED = 200  # variables
+_LONGEST_FOLDER = 4096
 _MOST_BLANKED = 300
 
 
-class _Allowance:
-    """How much of a line may be read again as scripts. In `eval $(eval $(…))`, each level holds all those below it."""
+class Reading:
+    """A line's commands in the order in which they run, and whether a limit kept any from being read."""
 
-    def __init__(self, line: str) -> None:
-        self._characters = _DEEPEST * len(line) + _SPARE_CHARACTERS
+    def __init__(self, line: str, folder: str, depth: int = 0) -> None:
+        self.is_whole = True
+        # What may be read again as scripts. In `eval $(eval $(…))`, each level holds all those below it.
+        self._spare_characters = _DEEPEST * len(line) + _SPARE_CHARACTERS
+        self.commands = self._read(line, folder, depth)
 
-    def spend_on(self, script: str) -> bool:
+    def _read(self, line: str, folder: str, depth: int) -> list[Command]:
+        found: list[Command] = []
+        start = _Place(folder, folder, None)
+        places: dict[tuple[int, ...], _Place] = {(): _Place(folder, folder, start)}
+        parser = Parser(line)
+        if parser.too_deep:
+            self.is_whole = False
+        for command in parser.commands:
+            place = _place_in(command.scope, places)
+            command.folder = place.folder
+            if not _unwrap(command):
+                self.is_whole = False
+            if command.program in ("cd", "pushd", "popd"):
+                places[command.scope] = self._moved(place, command)
+            found += self._open_script(command, depth)
+            if command.words or command.writes or command.wrapped:
+                found.append(command)
+        return found
+
+    def _moved(self, place: _Place, command: Command) -> _Place:
+        moved = place.after(command)
+        if len(moved.folder) <= _LONGEST_FOLDER:
+            return moved
+        self.is_whole = False
+        return place
+
+    def _open_script(self, command: Command, depth: int) -> list[Command]:
+        """Return the commands of the script that this command runs, and make it their wrapper."""
+        script = _script(command)
+        if not script:
+            return []
+        if depth >= _DEEPEST or not self._spend_on(script):
+            self.is_whole = False
+            return []
+        if len(command.variables) > _MOST_INHERITED:
+            self.is_whole = False
+        inherited = dict(islice(command.variables.items(), _MOST_INHERITED))
+        inner_commands = self._read(script, command.folder, depth + 1)
+        for inner in inner_commands:
+            inner.variables = inherited | inner.variables
+            inner.substituted |= command.substituted
+        command.wrapped.append(command.words)
+        command.words = []
+        return inner_commands
+
+    def _spend_on(self, script: str) -> bool:
         """Tell whether the script may be read. One without a substitution cannot multiply, so it always may."""
         if "$(" not in script and "`" not in script:
             return True
-        if len(script) > self._characters:
+        if len(script) > self._spare_characters:
             return False
-        self._characters -= len(script)
+        self._spare_characters -= len(script)
         return True
+
+
+class _Place:
+    """A shell's working folder, with those that `cd -` and `popd` lead back to."""
+
+    def __init__(self, folder: str, previous: str, pushed: _Place | None) -> None:
+        self.folder = folder
+        self.previous = previous
+        self.pushed = pushed
+
+    def after(self, command: Command) -> _Place:
+        """Return where a `cd`, `pushd` or `popd` leads from here."""
+        if command.program == "popd":
+            return _Place(self.pushed.folder, self.folder, self.pushed.pushed) if self.pushed else self
+        if command.words[-1] in ("-", "~-", "$OLDPWD", "${OLDPWD}"):
+            destination = self.previous
+        else:
+            destination = resolve(self.folder, (operands(command.words) or ["~"])[0])
+        return _Place(destination, self.folder, self if command.program == "pushd" else self.pushed)
 
 
 def commands_of(line: str, folder: str, depth: int = 0) -> list[Command]:
     """Return the line's commands in the order in which they run."""
-    return _commands_of(line, folder, depth, _Allowance(line))
+    return Reading(line, folder, depth).commands
 
 
 def without_contents(line: str) -> str:
@@ -55,42 +126,11 @@ def without_contents(line: str) -> str:
     return line
 
 
-def _commands_of(line: str, folder: str, depth: int, allowance: _Allowance) -> list[Command]:
-    found: list[Command] = []
-    folders: dict[tuple[int, ...], str] = {(): folder}
-    for command in Parser(line).commands:
-        command.folder = _folder_in(command.scope, folders)
-        _unwrap(command)
-        if command.program == "popd":
-            folders[command.scope] = folder
-        elif command.program in ("cd", "pushd"):
-            destinations = operands(command.words) or ["~"]
-            folders[command.scope] = resolve(command.folder, destinations[0])
-        if depth < _DEEPEST:
-            found += _open_script(command, depth, allowance)
-        if command.words or command.writes or command.wrapped:
-            found.append(command)
-    return found
-
-
-def _folder_in(scope: tuple[int, ...], folders: dict[tuple[int, ...], str]) -> str:
-    """Return a subshell's working folder, which is that of the shell around it until it changes its own."""
-    while scope not in folders:
+def _place_in(scope: tuple[int, ...], places: dict[tuple[int, ...], _Place]) -> _Place:
+    """Return a subshell's place, which is that of the shell around it until it changes its own."""
+    while scope not in places:
         scope = scope[:-1]
-    return folders[scope]
-
-
-def _open_script(command: Command, depth: int, allowance: _Allowance) -> list[Command]:
-    """Return the commands of the script that this command runs, and make it their wrapper."""
-    script = _script(command)
-    if not script or not allowance.spend_on(script):
-        return []
-    inner_commands = _commands_of(script, command.folder, depth + 1, allowance)
-    for inner in inner_commands:
-        inner.variables = command.variables | inner.variables
-    command.wrapped.append(command.words)
-    command.words = []
-    return inner_commands
+    return places[scope]
 
 
 def _script(command: Command) -> str:
@@ -113,9 +153,10 @@ def _after_shell_options(words: list[str]) -> int:
     return at
 
 
-def _unwrap(command: Command) -> None:
-    """Take variables, keywords and wrappers off the front of the command's words."""
+def _unwrap(command: Command) -> bool:
+    """Take variables, keywords and wrappers off the front of the command. Return whether each wrapper is kept whole."""
     words = command.words
+    is_whole = True
     at = 0
     while at < len(words):
         is_split_string = words[at : at + 2] == ["env", "-S"]
@@ -129,8 +170,11 @@ def _unwrap(command: Command) -> None:
         elif _is_assignment(words[at]):
             name, _, value = words[at].partition("=")
             command.variables[name] = value
+        elif end < len(words):
+            is_whole = False
         at = after
     command.words = words[at:]
+    return is_whole
 
 
 def _after_layer(words: list[str], at: int) -> int:

@@ -24,6 +24,7 @@ class Command:
         self.piped = False  # its output goes to the next command
         self.diverted = False  # its output goes to a file or to /dev/null
         self.then = ""  # the separator that follows it, such as && or &
+        self.substituted = False  # it stands in `$(...)` or backticks
         self.scope = scope  # the subshells that it stands in
         self.folder = ""
 
@@ -40,6 +41,7 @@ class Parser:
         self.at = 0
         self.commands: list[Command] = []
         self.bodies: list[tuple[int, int]] = []  # where the heredocs stand
+        self.too_deep = False  # some of the text is nested beyond what is read
         self._heredocs: list[_Heredoc] = []  # those whose body starts on the next line
         self._scope = scope
         self._read_commands(nested=False)
@@ -105,6 +107,12 @@ class Parser:
             self._scope = (*outer, self.at)
             self._read_commands(nested=True)
             self._scope = outer
+        else:
+            self.too_deep = True
+
+    def _take_in(self, inner: Parser, commands: list[Command]) -> None:
+        self.too_deep |= inner.too_deep
+        self.commands += commands
 
     def _read_redirect(self, command: Command) -> None:
         operator = next(filter(self._sees, _REDIRECTS))
@@ -141,9 +149,17 @@ class Parser:
             body = self.text[start:end]
             heredoc.command.stdin = body
             self.bodies.append((start, end))
-            if heredoc.expands and "$(" in body and len(self._scope) < _DEEPEST:
-                self.commands += _substitutions_in(body, (*self._scope, start))
+            if heredoc.expands and "$(" in body:
+                self._take_in_substitutions(body, start)
         self._heredocs = []
+
+    def _take_in_substitutions(self, body: str, start: int) -> None:
+        """Add the commands that a heredoc runs, by reading it as one quoted word."""
+        if len(self._scope) >= _DEEPEST:
+            self.too_deep = True
+            return
+        inner = Parser('"' + body.replace('"', "'") + '"', (*self._scope, start))
+        self._take_in(inner, inner.commands[:-1])
 
     def _read_body(self, delimiter: str) -> int:
         """Read a heredoc with its closing line, and return where its body ends."""
@@ -216,10 +232,13 @@ class Parser:
             self._read_subshell()
         elif self._sees("`"):
             self.at += 1
-            self.commands += Parser(self._read_up_to("`"), (*self._scope, start)).commands
+            quoted = Parser(self._read_up_to("`"), (*self._scope, start))
+            self._take_in(quoted, quoted.commands)
         else:
             self.at += 1
         inner = self.commands[known:]
+        for command in inner:
+            command.substituted = True
         if len(inner) == 1 and inner[0].words == ["cat"] and inner[0].stdin:
             return self.commands.pop().stdin.rstrip("\n")
         return self.text[start : self.at]
@@ -237,9 +256,3 @@ def _is_file(operator: str, target: str) -> bool:
     if not target or target.startswith("/dev/"):
         return False
     return not (operator.endswith("&") and target in "0123456789-")
-
-
-def _substitutions_in(body: str, scope: tuple[int, ...]) -> list[Command]:
-    """Return the commands that a heredoc runs, by reading it as one quoted word."""
-    word = '"' + body.replace('"', "'") + '"'
-    return Parser(word, scope).commands[:-1]
