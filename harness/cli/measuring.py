@@ -6,6 +6,7 @@ from harness import api
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.insight import pass_rates
+from harness.session import lookup
 
 
 @click.command(epilog=example("log tdd --phase red --status pass"))
@@ -19,7 +20,7 @@ def log(skill: str, phase: str, status: str, message: str, duration_ms: int | No
     """Record how one phase of a skill went."""
     project = common.project()
     # Any id will do here, since a skill may run where no hook has seen its session.
-    session = api.Session(project, session_id) if session_id else common.calling_session(project)
+    session = lookup.named_or_new(project, session_id) if session_id else common.calling_session(project)
     api.log(project, session, skill, phase=phase, status=status, message=message, duration_ms=duration_ms)
     echo("Logged.")
 

@@ -51,6 +51,12 @@ def named(project: Project, reference: str) -> Session:
     return session
 
 
+def named_or_new(project: Project, reference: str) -> Session:
+    """Return the one session that fits, or else one with just that id: other tools log under ids of their own."""
+    fitting = ids.fitting(reference, listed_ids(project))
+    return Session(project, fitting[0] if len(fitting) == 1 else reference)
+
+
 def latest(project: Project) -> Session | None:
     return _most_recent(all_sessions(project))
 
