@@ -27,6 +27,11 @@ def handle(hook: Hook) -> None:
             snapshots.write_automatic(session, summary, hook.slots, "auto-session-end")
     if hook.wants("learn"):
         watch.before_prompt(session)
+    if hook.wants("history"):
+        from harness.history import indexing
+
+        with hook.part("search index"):  # a search from a sandbox cannot save it
+            indexing.prepare(session.project, seconds=0.3)
 
 
 if __name__ == "__main__":

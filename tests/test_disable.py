@@ -266,6 +266,13 @@ def learning_from_a_failure_note(agent):
     return written(agent.place, "learning/**/*")
 
 
+@route("history")
+def passages_of_a_turn(agent):
+    work(agent)
+    agent.fire("session-end")
+    return [path for path in agent.place.home.glob("**/history/**/*") if path.is_file()]
+
+
 each_route = pytest.mark.parametrize(("part", "effect"), ROUTES, ids=[effect.__name__ for _, effect in ROUTES])
 
 

@@ -12,7 +12,19 @@ from harness.api.projects import find_session, open_project
 from harness.api.recalling import browse, fetch, manifest, recall, search
 from harness.api.remembering import forget, remember
 from harness.api.scratchpads import scratchpad
-from harness.api.shapes import Fetched, Listing, Outline, RecallLeft, Remembered, Scratchpad, Status
+from harness.api.searching import search_history
+from harness.api.shapes import (
+    Fetched,
+    Findings,
+    Hit,
+    Listing,
+    Outline,
+    PassageEntry,
+    RecallLeft,
+    Remembered,
+    Scratchpad,
+    Status,
+)
 from harness.api.skill_log import log
 from harness.base.errors import HarnessError, UsageError
 from harness.memory.shapes import Entry, Note, NoteKind, Snapshot
@@ -28,13 +40,16 @@ __all__ = [
     "EmptySearchError",
     "Entry",
     "Fetched",
+    "Findings",
     "Forgotten",
     "HarnessError",
+    "Hit",
     "Listing",
     "Note",
     "NoteKind",
     "Outline",
     "Overview",
+    "PassageEntry",
     "Project",
     "RecallError",
     "RecallLeft",
@@ -61,6 +76,7 @@ __all__ = [
     "remember",
     "scratchpad",
     "search",
+    "search_history",
     "sessions",
     "status",
     "story",

@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from harness.api import arguments, signals
-from harness.api.errors import CapReachedError, EmptySearchError, UnknownEntryError
-from harness.api.projects import read_memory, reopened
-from harness.api.shapes import Fetched, Listing, Outline
+from harness.api import arguments, recall_caps, recall_ids, searching, signals
+from harness.api.errors import EmptySearchError, UnknownEntryError
+from harness.api.projects import read_memory
+from harness.api.shapes import Fetched, Listing, Outline, PassageEntry, Recalled
 from harness.base import jsonl
+from harness.history import quoting
+from harness.history.question import Question
+from harness.history.shapes import Stretch
 from harness.memory import bodies, entries, places
 from harness.memory.manifest import Manifest
 from harness.memory.search import search as search_memory
 from harness.memory.shapes import Entry
 from harness.memory.store import Memory
+from harness.project.messages import say
 from harness.project.paths import Project
-from harness.session import allowance
 from harness.session.folder import Session
-from harness.session.shapes import RecallKind
 
-DEFAULT_LIMIT = 10
-_MOST_FOR_A_SESSION = 25
-_WAY_OUT = "Work with what you have, or ask the user to type the recall skill."
+DEFAULT_LIMIT = searching.DEFAULT_LIMIT
+_FEW = 2
 
 
 def recall(
@@ -32,9 +33,8 @@ def recall(
     if not words and not deep:
         return manifest(project, session)
     memory = read_memory(project)
-    ids = [word.strip("[],") for word in words]
-    if ids and all(map(memory.is_id, ids)):
-        return _fetch(memory, session, ids)
+    if words and all(recall_ids.is_meant_as_id(memory, word, deep=deep) for word in words):
+        return _fetch(memory, session, words)
     return _search(memory, session, query, deep=deep, limit=limit)
 
 
@@ -46,18 +46,19 @@ def manifest(project: Project, session: Session | None) -> Listing:
 def search(
     project: Project, session: Session | None, query: str, *, deep: bool = False, limit: int = DEFAULT_LIMIT
 ) -> Listing:
-    """List the best matches, at most 25 for a session. `deep` searches the archive too.
+    """List the best matches, at most 25 for a session. `deep` searches the archive and history too.
 
-    Between two compactions a session has one deep search that finds something; a second raises `CapReachedError`.
+    Between two compactions a session has one deep search that finds something, unless the slot `recall_caps` gives it
+    more; a further one raises `CapReachedError`. Its passages are cut to about 1,500 tokens in all.
     """
     arguments.check_at_least("limit", limit, 1)
     return _search(read_memory(project), session, query, deep=deep, limit=limit)
 
 
 def fetch(project: Project, session: Session | None, ids: Sequence[str]) -> Fetched:
-    """Return entries in full, from any tier. Raises `UnknownEntryError` at the first id that no entry has.
+    """Return entries of any tier, or passages, in full. Raises `UnknownEntryError` at the first id that none has.
 
-    Between two compactions a session may fetch three entries; a fourth raises `CapReachedError`. A repeat, a hinted
+    Between two compactions a session may fetch three, by default; a fourth raises `CapReachedError`. A repeat, a hinted
     entry and whatever the user asked for are free.
     """
     return _fetch(read_memory(project), session, arguments.text_list("ids", ids))
@@ -83,38 +84,91 @@ def _search(memory: Memory, session: Session | None, query: str, *, deep: bool, 
         asker = "--deep" if deep else "A search"
         raise EmptySearchError(f"{asker} needs words to search for.", _fetched(project, []))
     if session:
-        limit = min(limit, _MOST_FOR_A_SESSION)
-    found = search_memory(memory, query, deep=deep, limit=limit)
-    in_any_order = " ".join(sorted(query.lower().split()))
-    if deep and found and not _take_allowance(project, session, "search", in_any_order):
-        raise CapReachedError(f"Refused: this session has used its 1 deep search. {_WAY_OUT}", _fetched(project, []))
-    return _listing("search", project, session, found)
+        limit = min(limit, searching.MOST_FOR_A_SESSION)
+    notes = search_memory(memory, query, deep=deep, limit=limit)
+    if not deep:
+        return _listing("search", project, session, notes)
+    listing = _with_history(project, session, query, notes, limit)
+    if listing["entries"]:
+        recall_caps.take_search(project, session, query)
+    return listing
+
+
+def _with_history(project: Project, session: Session | None, query: str, notes: list[Entry], limit: int) -> Listing:
+    """List the notes that are about the question, then passages, then the notes that share only a word or two."""
+    question = Question(query)
+    close = [note for note in notes if searching.is_close(note, question)]
+    loose = [note for note in notes if note not in close]
+    written = [note for note in loose if not entries.is_automatic(note)]
+    scope = searching.own_scope(project, session)
+    found = searching.findings(project, session, question, scope, close + written[:_FEW], limit)
+    warnings = _damage_warnings(project)
+    if not found["hits"] and question.phrases and question.has_unquoted_words:
+        loosely = Question(query, with_phrases=False)
+        found = searching.findings(project, session, loosely, scope, close + written[:_FEW], limit)
+        if found["hits"]:
+            warnings.append(say("history.no-phrase"))
+    if not found["hits"]:
+        return _listing("search", project, session, notes)
+    first = [note for note in found["notes"] if note in close]
+    last = [note for note in found["notes"] if note not in close]
+    if not session:
+        last += [note for note in loose if note not in last]
+        del last[limit - len(first) - len(found["hits"]) :]
+    listed = [*first, *(_as_entry(hit, hit["title"]) for hit in found["hits"]), *last]
+    text = "\n".join([searching.text_of(first, found["hits"]), *map(entries.line, last)])
+    return {"kind": "search", "entries": _shown(session, listed), "text": text, "warnings": warnings}
 
 
 def _fetch(memory: Memory, session: Session | None, ids: list[str]) -> Fetched:
     project = memory.project
-    taken: list[Entry] = []
+    taken: list[Recalled] = []
     for entry_id in ids:
-        found = memory.find(entry_id)
+        found = _find(memory, entry_id)
         if not found:
             message = f"No entry has the id {entry_id}. Look for it with `harness recall WORDS`."
             raise UnknownEntryError(message, _fetched(project, taken))
-        if not _take_allowance(project, session, "body", found[0]["id"]):
-            message = f"Refused {entry_id}: this session has used its 3 fetches. {_WAY_OUT}"
-            raise CapReachedError(message, _fetched(project, taken))
+        recall_caps.take_fetch(project, session, found[0]["id"], _fetched(project, taken))
         taken += found
-        signals.record_fetch(project, session, found[0])
+        if found[0]["kind"] != "passage":
+            signals.record_fetch(project, session, found[0])
     return _fetched(project, taken)
 
 
-def _take_allowance(project: Project, session: Session | None, kind: RecallKind, key: str) -> bool:
-    """Count one use against the session's cap. Return False if none is left."""
-    return session is None or allowance.take(reopened(project, session), kind, key)
+def _find(memory: Memory, reference: str) -> Sequence[Recalled]:
+    found = recall_ids.find(memory, reference)
+    if isinstance(found, list):
+        return found
+    return [_as_entry(found, searching.title_of(memory.project, found["session"]))]
 
 
-def _fetched(project: Project, found: list[Entry]) -> Fetched:
-    text = "\n\n".join(map(bodies.body, found))
-    return {"kind": "fetch", "entries": found, "text": text, "warnings": _damage_warnings(project)}
+def _as_entry(passage: Stretch, title: str) -> PassageEntry:
+    return {
+        "id": passage["id"],
+        "ts": passage["ts"],
+        "kind": "passage",
+        "session": passage["session"],
+        "host": passage["host"],
+        "turn": passage["turn"],
+        "text": passage["text"],
+        "summary": title,
+        "details": "",
+        "feature": None,
+        "files": [],
+        "tags": [],
+        "source": "history",
+    }
+
+
+def _fetched(project: Project, found: list[Recalled]) -> Fetched:
+    text = "\n\n".join(map(_body, found))
+    return {"kind": "fetch", "entries": list(found), "text": text, "warnings": _damage_warnings(project)}
+
+
+def _body(entry: Recalled) -> str:
+    if entry["kind"] == "passage":
+        return f"{say('history.notice')}\n{quoting.block(entry, entry['summary'])}"
+    return bodies.body(entry)
 
 
 def _listing(
@@ -122,22 +176,30 @@ def _listing(
 ) -> Listing:
     return {
         "kind": kind,
-        "entries": [_outline(entry) for entry in found] if session else found,
+        "entries": _shown(session, found),
         "text": "\n".join(map(entries.line, found)),
         "warnings": _damage_warnings(project),
     }
 
 
-def _outline(entry: Entry) -> Outline:
-    return {
+def _shown(session: Session | None, found: Sequence[Recalled]) -> list[Recalled] | list[Outline]:
+    return [outline(entry) for entry in found] if session else list(found)
+
+
+def outline(entry: Recalled) -> Outline:
+    """Return what a listing shows an agent of an entry."""
+    shown: Outline = {
         "id": entry["id"],
         "ts": entry["ts"],
         "kind": entry["kind"],
         "feature": entry.get("feature"),
-        "retired": entry.get("retired"),
-        "superseded_by": entry.get("superseded_by"),
+        "retired": None,
+        "superseded_by": None,
         "focus": entries.quoted(entries.headline(entry), 80)[1:-1],
     }
+    if entry["kind"] == "passage":
+        return {**shown, "session": entry["session"], "text": entry["text"]}
+    return {**shown, "retired": entry.get("retired"), "superseded_by": entry.get("superseded_by")}
 
 
 def _damage_warnings(project: Project) -> list[str]:

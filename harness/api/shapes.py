@@ -1,13 +1,42 @@
 """What the functions return. Each can be written as JSON."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
+from harness.history.shapes import Excerpt, Stretch
 from harness.memory.shapes import Entry, Note
 from harness.session.shapes import BudgetReport, Overview, Sections
 
 
+class PassageEntry(Stretch):
+    """A passage of history among entries. It has a note's keys too, so that what reads notes can read it."""
+
+    kind: Literal["passage"]
+    summary: str  # its session's title
+    details: str
+    feature: None
+    files: list[str]
+    tags: list[str]
+    source: Literal["history"]
+
+
+Recalled = Entry | PassageEntry
+
+
+class Hit(Excerpt):
+    kind: Literal["passage"]
+    title: str  # its session's
+
+
+class Findings(TypedDict):
+    notes: list[Entry]
+    hits: list[Hit]
+    partial: bool  # nothing has all the words
+    text: str  # as an agent is shown it
+    warnings: list[str]
+
+
 class Outline(TypedDict):
-    """No more of an entry than its manifest line holds."""
+    """No more of an entry than its line in a listing holds."""
 
     id: str
     ts: str
@@ -16,18 +45,20 @@ class Outline(TypedDict):
     retired: str | bool | None
     superseded_by: str | None
     focus: str
+    session: NotRequired[str]  # this and the next are a passage's
+    text: NotRequired[str]
 
 
 class Listing(TypedDict):
     kind: Literal["manifest", "search"]
-    entries: list[Entry] | list[Outline]  # outlines for a session, or a listing would be a way round the caps
-    text: str  # one manifest line an entry
+    entries: list[Recalled] | list[Outline]  # outlines for a session, or a listing would be a way round the caps
+    text: str  # one manifest line an entry, and passages quoted
     warnings: list[str]
 
 
 class Fetched(TypedDict):
     kind: Literal["fetch"]
-    entries: list[Entry]
+    entries: list[Recalled]
     text: str  # the entries in full
     warnings: list[str]
 

@@ -24,6 +24,7 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
     "Sessions": {
         "status": ("status", "scratchpad"),
         "budget": ("budget", "statusline"),
+        "searching": ("search",),
         "sessions": ("sessions", "show", "continue"),
         "audit": ("audit",),
     },

@@ -6,6 +6,7 @@ from harness import api
 from harness.api import scratchpads
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
+from harness.session import allowance
 
 
 @click.command(epilog=example("status"))
@@ -23,7 +24,9 @@ def status(session_id: str | None, as_json: bool) -> None:
     if found["paused"]:
         echo("The hooks are paused.")
     echo(f"Budget: {found['budget_in_words']}")
-    echo(f"Recall: {left['body']} of 3 fetches and {left['search']} of 1 deep search left\n")
+    fetches = allowance.in_words(project, "body")
+    searches = allowance.in_words(project, "search")
+    echo(f"Recall: {left['body']} of {fetches} and {left['search']} of {searches} left\n")
     echo(found["scratchpad"].rstrip())
 
 

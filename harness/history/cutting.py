@@ -1,5 +1,6 @@
 """Cutting a session's parts into passages. What is added later never moves an earlier cut, so ids are stable."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -12,6 +13,7 @@ MOST_LENGTH = 1200
 _LONGEST_PIECE = 1000
 _SHORTEST_PIECE = 500
 _LONGEST_ERROR = 200
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # the best first
 _LABELS: dict[PartKind, str] = {
     "prompt": "User",
@@ -48,9 +50,9 @@ def text_of(passage: Passage) -> str:
 
 
 def words_of(part: Part) -> str:
-    """Return all that a part says."""
+    """Return all that a part says, without the colour codes of pasted output."""
     errors = [one_line(line, _LONGEST_ERROR) for line in part["errors"]]
-    return "\n".join([f"{part['ref']} {part['text']}".strip(), *errors])
+    return _COLOUR.sub("", "\n".join([f"{part['ref']} {part['text']}".strip(), *errors]))
 
 
 def _without_repeats(parts: list[Part]) -> list[Part]:

@@ -55,3 +55,21 @@ class Recorded(TypedDict):
 
     host: str
     parts: list[Part]
+
+
+class Stretch(TypedDict):
+    """A passage as the index holds it."""
+
+    id: str
+    session: str
+    host: str
+    turn: int
+    ts: str
+    text: str
+
+
+class Excerpt(Stretch):
+    """A passage that a search found. Its text begins near the match, and may run on into the turn's next passage."""
+
+    marks: list[tuple[int, int]]  # where in the text each matching word starts and ends
+    partial: bool  # it lacks some of the words that were asked for

@@ -4,15 +4,15 @@ from harness.memory.words import stem
 
 # The talk of any coding session, and words that carry little by themselves.
 _EMPTY = """
-add always another anything app ask back bad best better big branch break broke broken bug build button call came case
-change check clean code come comment commit component config create data day default diff different directory doc down
-each easy else end error even ever every everything explain fail field file find fine first five fix folder four
-function give go going good handle help helper here instead issue keep know last leave left less line list little long
-look made main make many mean message method might module move name never new next nothing old open output own page
-part per point problem project put rather read real refactor remove rename repo return right run say second see set
-show simple six small something start stay step still stop sure take tell ten test text thing think three through time
-today tool try turn two type under until update use used user using value way week well went without work write wrong
-year
+add always another anything app ask back bad best better between big branch break broke broken bug build button call
+came case change check clean code come comment commit component config create data day default diff different directory
+doc down each easy else end error even ever every everything explain fail field file find fine first five fix folder
+four function give go going good handle help helper here instead issue keep know last leave left less line list little
+long look made main make many mean message method might module move name never new next nothing old open output own
+page part per point problem project put rather read real refactor remove rename repo return right run say second see
+set show simple six small something start stay step still stop sure take tell ten test text thing think three through
+time today tool try turn two type under until update use used user using value way week well went without work write
+wrong year
 """
 # Common in English or in programming, and so often met by chance.
 _COMMON = """
@@ -52,5 +52,6 @@ def weight(term: str) -> float:
 
 def _is_in(listing: str, term: str) -> bool:
     # Stemming just the words that start alike spares every prompt from stemming them all.
-    rests = listing.replace("\n", " ").split(f" {term}")[1:]
-    return any(stem(term + rest.partition(" ")[0]) == term for rest in rests)
+    start = term[:-1] or term  # a stem's last letter may not be its word's
+    rests = listing.replace("\n", " ").split(f" {start}")[1:]
+    return any(stem(start + rest.partition(" ")[0]) == term for rest in rests)

@@ -19,9 +19,10 @@ _SOURCE_STRIDE = 1 << 40
 
 _STARTS_A_WORD = rb"(?:(?<![a-z0-9\\])|(?<=\\[nt]))"
 _ENDS_A_WORD = rb"(?![a-z0-9])"
-_IS_NO_SOURCE = rb'(?<!"source":")(?<!"source": ")'
 _IS_NO_BARE_VALUE = rb'(?<!":)(?<!": )'  # such as null
 _IS_NO_KEY = rb'(?![a-z_]*":)'
+_LAST_LETTERS = {"e": b"(?:e|ing)", "i": b"[iy]", "l": b"(?:l|ilit)"}  # saving, retry, capability
+_KEYS_WITHOUT_TEXT = (b'"id', b'"ts', b'"kind', b'"source', b'"session', b'"host', b"_id", b'"supersedes', b'"marker')
 
 
 def best_lines(sources: list[bytes], terms: list[str]) -> Iterator[bytes]:
@@ -36,11 +37,12 @@ def best_lines(sources: list[bytes], terms: list[str]) -> Iterator[bytes]:
 
 
 class _Term:
-    """A word to look for, and the addresses of the lines that hold it."""
+    """A stem to look for, and the addresses of the lines that hold it."""
 
     def __init__(self, term: str) -> None:
+        start = _shared_start(term)
         # Several forms, because bytes.lower() leaves other letters than ASCII alone.
-        cases = (term, term.capitalize(), term.upper())
+        cases = (start, start.capitalize(), start.upper())
         self._forms = sorted({case.encode(errors="replace").lower() for case in cases})
         self.pattern = re.compile(_pattern(term, self._forms))
         self.addresses: set[int] = set()
@@ -49,7 +51,7 @@ class _Term:
         for form in self._forms:
             at = lowered.find(form)  # `find` skips ahead several times as fast as a pattern can
             while at >= 0:
-                if self.pattern.match(lowered, at):
+                if self.pattern.match(lowered, at) and _is_in_text(lowered, at):
                     at = lowered.find(b"\n", at)
                     self.addresses.add(first_address + at)
                 at = lowered.find(form, at + 1)
@@ -59,11 +61,27 @@ class _Term:
         return math.log(1 + (line_count - holders + 0.5) / (holders + 0.5))
 
 
+def _is_in_text(lowered: bytes, at: int) -> bool:
+    """Return whether this place is in what someone wrote, and not in an id, a time or the like."""
+    return not lowered.endswith(_KEYS_WITHOUT_TEXT, 0, lowered.rfind(b'":', 0, at))
+
+
+def _shared_start(term: str) -> str:
+    return term[:-1] if _endings(term) else term
+
+
+def _endings(term: str) -> bytes:
+    """Return the pattern for the stem's last letter, or nothing if all of the word's forms have that letter."""
+    if len(term) < 3 or not term.isascii() or not term.isalpha():
+        return b""
+    return _LAST_LETTERS.get(term[-1], b"")
+
+
 def _pattern(term: str, forms: list[bytes]) -> bytes:
     spelt = b"(?:" + b"|".join(map(re.escape, forms)) + b")"
     if words.is_wide(term[0]):
         return spelt
-    pattern = _STARTS_A_WORD + _IS_NO_SOURCE + _IS_NO_BARE_VALUE + spelt + _IS_NO_KEY
+    pattern = _STARTS_A_WORD + _IS_NO_BARE_VALUE + spelt + _endings(term) + _IS_NO_KEY
     if len(term) < 3:  # too many words start with it
         pattern += _ENDS_A_WORD
     return pattern

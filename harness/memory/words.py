@@ -1,5 +1,7 @@
 """Turning prose, paths and Chinese into the terms that search and hints compare."""
 
+import Stemmer
+
 _STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being both but by can could did do does
 doing don done for from get got had has have how i if in into is it its just let lets like ll may me more most much
@@ -11,7 +13,7 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 _STOP_PAIRS = frozenset(
     ("我们", "这个", "那个", "什么", "怎么", "一下", "一个", "可以", "为什", "请帮", "帮我", "是不", "不是")
 )
-_SUFFIXES = ("ation", "ating", "ated", "ate", "ment", "ing", "ed", "ly")
+_STEMMER = Stemmer.Stemmer("english", 0)  # without its cache, which is slower than stemming
 _SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
 
 
@@ -21,31 +23,8 @@ def is_wide(character: str) -> bool:
 
 
 def stem(word: str) -> str:
-    """Return the start that a word's forms share: `retry`, `retries` and `retrying` give `retr`."""
-    if len(word) <= 3 or not word.isalpha():
-        return word
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
-    word = _without_suffix(word)
-    while len(word) > 4 and word[-1] in "eiy":
-        word = word[:-1]
-    return _without_doubled_end(word)
-
-
-def _without_suffix(word: str) -> str:
-    for suffix in _SUFFIXES:
-        if word.endswith(suffix):
-            rest = word.removesuffix(suffix)
-            shortest = 3 if suffix in ("ing", "ed") else 4
-            return rest if len(rest) >= shortest else word
-    return word
-
-
-def _without_doubled_end(word: str) -> str:
-    """Return `stop` for the `stopp` of `stopped`. `pass` and `call` stay."""
-    if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "sl":
-        return word[:-1]
-    return word
+    """Return what a word's forms share: `retry`, `retries` and `retrying` give `retri`."""
+    return str(_STEMMER.stemWord(word)) if word.isalpha() else word
 
 
 def split(text: str) -> list[str]:

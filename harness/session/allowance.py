@@ -1,9 +1,28 @@
 """How much of memory an agent may fetch between two compactions."""
 
-from harness.project import inbox
+from harness.base.text import counted
+from harness.project import inbox, slots
+from harness.project.messages import say
+from harness.project.paths import Project
 from harness.session.folder import Session
 
-CAPS = {"body": 3, "search": 1}
+CAPS = {"body": 3, "search": 1}  # unless the slot `recall_caps` says otherwise
+_NOUNS = {"body": ("fetch", "fetches"), "search": ("deep search", "deep searches")}
+
+
+def caps(project: Project) -> dict[str, int]:
+    chosen = slots.current(project)["recall_caps"]
+    return {"body": chosen.get("body", CAPS["body"]), "search": chosen.get("search", CAPS["search"])}
+
+
+def in_words(project: Project, kind: str) -> str:
+    """Return a cap as "3 fetches" or "1 deep search"."""
+    return counted(caps(project)[kind], *_NOUNS[kind])
+
+
+def refusal(session: Session, kind: str) -> str:
+    """Return why there is no more, and the way out."""
+    return say("history.used-up", allowance=in_words(session.project, kind))
 
 
 def take(session: Session, kind: str, key: str) -> bool:
@@ -24,11 +43,11 @@ def take(session: Session, kind: str, key: str) -> bool:
 
 
 def left(session: Session) -> dict[str, int]:
-    return {kind: cap - len(_taken(session, kind)) for kind, cap in CAPS.items()}
+    return {kind: cap - len(_taken(session, kind)) for kind, cap in caps(session.project).items()}
 
 
 def _flags(session: Session, kind: str) -> list[str]:
-    return [f"{kind}-{session.epoch}-{number}" for number in range(CAPS[kind])]
+    return [f"{kind}-{session.epoch}-{number}" for number in range(caps(session.project)[kind])]
 
 
 def _taken(session: Session, kind: str) -> dict[str, str]:

@@ -1,8 +1,10 @@
 """Made-up memory, rules and past sessions, at the sizes that the benchmark states."""
 
+import os
 import random
 import shutil
 from dataclasses import dataclass
+from unittest import mock
 
 from harness import hosts
 from harness.base import clock, jsonl
@@ -11,6 +13,7 @@ from harness.memory import entries, places
 from harness.project.paths import Project
 from harness.session.folder import Session
 from harness.test_bed import transcripts
+from harness.test_bed.bench import past_sessions
 from harness.test_bed.scratch import Scratch
 
 MB = 1024 * 1024
@@ -32,11 +35,12 @@ class Size:
     transcript: int  # bytes
     rules: int
     sessions: int
+    history: int = 0  # sessions
 
 
 SIZES = {
-    "usual": Size(recall=100, archived=1000, transcript=2 * MB, rules=5, sessions=20),
-    "stated": Size(recall=2000, archived=100_000, transcript=200 * MB, rules=50, sessions=2000),
+    "usual": Size(recall=100, archived=1000, transcript=2 * MB, rules=5, sessions=20, history=270),
+    "stated": Size(recall=2000, archived=100_000, transcript=200 * MB, rules=50, sessions=2000, history=3000),
 }
 
 
@@ -48,6 +52,7 @@ def fill(place: Scratch, size: Size) -> None:
     _add_notes(project, size)
     jsonl.append(project.committed("rules.jsonl"), [_rule(number) for number in range(size.rules)])
     _add_sessions(place, project, size.sessions)
+    _add_history(place, size.history)
     _add_skill_logs(project, min(size.sessions, _SKILL_LOGS))
 
 
@@ -93,6 +98,11 @@ def _add_sessions(place: Scratch, project: Project, count: int) -> None:
     imported = Session(project, PAST_SESSION)
     for number in range(count - 1):
         shutil.copytree(imported.folder, Session(project, f"{PAST_SESSION}-{number}").folder)
+
+
+def _add_history(place: Scratch, count: int) -> None:
+    with mock.patch.dict(os.environ, HOME=str(place.home)):
+        past_sessions.add(Project(str(place.project)), count)
 
 
 def _add_skill_logs(project: Project, count: int) -> None:

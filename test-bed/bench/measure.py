@@ -27,7 +27,7 @@ def hooks(row_names: Sequence[str], size_names: Sequence[str], host_names: Seque
             for host in host_names:
                 log = rows.begin_session(place, host, size.transcript)
                 figures.columns.append(f"{hosts.facts(host).TITLE}, {size_name}")
-                _add_column(figures, place, rows.jobs(place, log, row_names), rounds)
+                _add_column(figures, place, rows.jobs(place, log, row_names, size_name), rounds)
             fail_on_hook_errors(place)
     return figures
 
@@ -40,6 +40,8 @@ def _add_column(figures: HookFigures, place: Scratch, jobs: dict[str, timing.Job
     figures.floors.append(timed.floor)
     for name, job in jobs.items():
         row = figures.rows.setdefault(name, Row(job.label, job.target))
+        if job.target != row.target:
+            row.other_targets[len(row.ratios)] = job.target
         row.ratios.append(timed.ratios[name])
 
 

@@ -14,6 +14,10 @@ class Row:
     label: str
     target: float | None
     ratios: list[float] = field(default_factory=list)  # one for each column
+    other_targets: dict[int, float | None] = field(default_factory=dict)  # of the columns that have their own
+
+    def targets(self) -> list[float | None]:
+        return [self.other_targets.get(column, self.target) for column in range(len(self.ratios))]
 
 
 @dataclass
@@ -34,7 +38,8 @@ class ReportFigures:
 def meets_targets(figures: HookFigures) -> bool:
     if any(peak > _HOOK_MEMORY_TARGET for peak in figures.peaks):
         return False
-    return all(max(row.ratios) <= row.target for row in figures.rows.values() if row.target)
+    cells = [cell for row in figures.rows.values() for cell in zip(row.ratios, row.targets(), strict=True)]
+    return all(ratio <= target for ratio, target in cells if target)
 
 
 def machine() -> str:
@@ -57,7 +62,7 @@ def of_reports(figures: ReportFigures) -> str:
 
 
 def _cells(row: Row) -> list[str]:
-    target = f"{row.target}×" if row.target else "none"
+    target = "; ".join(f"{each}×" if each else "none" for each in dict.fromkeys(row.targets()))
     return [row.label, target, *(f"{ratio:.2f}×" for ratio in row.ratios)]
 
 

@@ -9,6 +9,7 @@ from harness import hosts
 from harness.base.shapes import Json
 from harness.hosts.shapes import EventName
 from harness.test_bed import transcripts
+from harness.test_bed.bench import past_sessions
 from harness.test_bed.bench.timing import Job
 from harness.test_bed.builder import Builder, new_id
 from harness.test_bed.scratch import Scratch
@@ -66,7 +67,9 @@ HOOKS = {
     "end": Hook("session-end", None, _end),
 }
 SEARCH = "search"
-NAMES = (*HOOKS, SEARCH)
+HISTORY = "history"
+NAMES = (*HOOKS, SEARCH, HISTORY)
+_HISTORY_TARGETS = {"usual": 7, "stated": 20}
 
 
 def begin_session(place: Scratch, host: str, transcript_bytes: int) -> Builder:
@@ -80,11 +83,13 @@ def begin_session(place: Scratch, host: str, transcript_bytes: int) -> Builder:
     return log
 
 
-def jobs(place: Scratch, log: Builder, names: Sequence[str]) -> dict[str, Job]:
+def jobs(place: Scratch, log: Builder, names: Sequence[str], size_name: str = "usual") -> dict[str, Job]:
     """Return the job of each named row, in the table's order."""
     every = {name: _hook_job(place, log, hook) for name, hook in HOOKS.items()}
     question = "why does the refund webhook retry word77?"
-    every[SEARCH] = Job("`recall --deep`", 20, [str(place.launchers / "harness"), "recall", "--deep", question])
+    harness = str(place.launchers / "harness")
+    every[SEARCH] = Job("`recall --deep`", 20, [harness, "recall", "--deep", question])
+    every[HISTORY] = Job("`search`", _HISTORY_TARGETS[size_name], [harness, "search", past_sessions.QUESTION])
     return {name: job for name, job in every.items() if name in names}
 
 

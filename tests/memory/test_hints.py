@@ -18,7 +18,7 @@ def for_file(project, path):
     return [entry_id for entry_id, _ in hints.for_files(project, 30, [path])]
 
 
-@pytest.mark.parametrize(("name", "least_found", "most_false"), [("tuning", 45, 2), ("held_out", 42, 3)])
+@pytest.mark.parametrize(("name", "least_found", "most_false"), [("tuning", 46, 2), ("held_out", 44, 3)])
 def test_most_related_prompts_get_their_note_and_few_others_get_any(bare, project, name, least_found, most_false):
     labelled = json.loads((LABELLED / f"{name}.json").read_text())
     labels = {}

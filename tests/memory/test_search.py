@@ -13,6 +13,7 @@ NOTES = {
     "a": ("The parser is fragile", {"files": ["src/a.py"]}),
     "b": ("The printer is fragile", {"files": ["src/b.py", "lib/a.py"]}),
     "code": ("登录用的验证码五分钟后过期", {}),
+    "forms": ("Update after Saving the capability", {}),
     "street": ("Über die Straße", {}),
 }
 
@@ -40,6 +41,9 @@ def find():
         ("Why did the magic link break in the mail?", "links"),
         ("mail preview", "links"),
         ("retrying", "retry"),
+        ("updated", "forms"),
+        ("save", "forms"),
+        ("capable", "forms"),
         ("idempotent zebra idempotency", "retry"),
         ("src/a.py", "a"),
         ("What do we know about `src/b.py`?", "b"),
@@ -52,7 +56,7 @@ def test_the_best_match_comes_first(find, query, best):
     assert find(query)[0] == best
 
 
-@pytest.mark.parametrize("query", ["summary", "ragile", "manual", "(((", "\\"])
+@pytest.mark.parametrize("query", ["summary", "ragile", "manual", "observation", "fail", "obs", "(((", "\\"])
 def test_keys_and_the_middles_of_words_do_not_match(find, query):
     assert find(query) == []
 

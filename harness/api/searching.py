@@ -1,0 +1,153 @@
+"""One search over notes and history. In a session it is the deep search, and its result is kept small."""
+
+from harness import hosts
+from harness.api import arguments, recall_caps
+from harness.api.errors import EmptySearchError
+from harness.api.projects import read_memory, reopened
+from harness.api.shapes import Findings, Hit
+from harness.base import clock, tokens
+from harness.base.errors import UsageError
+from harness.base.text import one_line
+from harness.history import cutting, excerpts, quoting, terms
+from harness.history import search as history
+from harness.history.question import Question, pattern_of
+from harness.history.shapes import Excerpt
+from harness.memory import entries
+from harness.memory.search import search as search_memory
+from harness.memory.shapes import Entry
+from harness.memory.store import Memory
+from harness.project import slots
+from harness.project.messages import say
+from harness.project.paths import Project
+from harness.session import lasting, listing
+from harness.session.folder import Session
+
+DEFAULT_LIMIT = 10
+MOST_FOR_A_SESSION = 25
+_PASSAGES_FOR_A_SESSION = 5
+_TOKENS_FOR_A_SESSION = 1450
+_NARROWEST = 100
+_WIDEST = cutting.MOST_LENGTH - quoting.TITLE_LENGTH - 1
+
+
+def search_history(
+    project: Project,
+    session: Session | None,
+    query: str,
+    *,
+    file: str = "",
+    since: str = "",
+    host: str = "",
+    limit: int = DEFAULT_LIMIT,
+) -> Findings:
+    """Do what `harness search` does: find passages of past sessions, and the notes that are about the same.
+
+    A phrase in double quotes must match exactly. `file` keeps the sessions that changed a file, folder or glob, `since`
+    is a span or a date, and `host` a host's name; any of them leaves the notes out. For a session this is its deep
+    search: five passages at most, in about 1,500 tokens, and `CapReachedError` if it has none left.
+    """
+    arguments.check_at_least("limit", limit, 1)
+    if not query.strip():
+        raise EmptySearchError("A search needs words to search for.", recall_caps.nothing_fetched())
+    scope = _scope(project, session, file=file, since=since, host=host)
+    question = Question(query)
+    is_filtered = bool(file or since or host)
+    notes = [] if is_filtered else _close_notes(read_memory(project), query, limit)
+    found = findings(project, session, question, scope, notes, limit)
+    if found["notes"] or found["hits"]:
+        recall_caps.take_search(project, session, " ".join([query, file, since, host]))
+    return found
+
+
+def _close_notes(memory: Memory, query: str, limit: int) -> list[Entry]:
+    question = Question(query)
+    return [note for note in search_memory(memory, query, deep=True, limit=limit) if is_close(note, question)]
+
+
+def is_close(note: Entry, question: Question) -> bool:
+    """Return whether a note is as good as a passage: someone wrote it, and it has the phrases and half the words."""
+    if entries.is_automatic(note):
+        return False
+    text = " ".join(str(value) for key, value in note.items() if key not in ("id", "ts", "kind", "source", "session"))
+    if not all(pattern_of(phrase).search(text) for phrase in question.phrases):
+        return False
+    return 2 * question.words_met_by(set(terms.of_text(text))) >= len(question.words)
+
+
+def findings(
+    project: Project, session: Session | None, question: Question, scope: history.Scope, notes: list[Entry], limit: int
+) -> Findings:
+    """Return passages and notes, `limit` in all. Where there are plenty of both, passages get two thirds."""
+    is_off = "history" in slots.current(project)["disable"]
+    most = min(limit, _PASSAGES_FOR_A_SESSION) if session else limit
+    most = min(most, limit - min(len(notes), max(limit // 3, 1)))
+    hits = [] if is_off else _hits(project, question, scope, most)
+    notes = notes[: limit - len(hits)]
+    if session:
+        notes = notes[: _PASSAGES_FOR_A_SESSION if hits else MOST_FOR_A_SESSION]
+        hits = _within_tokens(notes, hits)
+    is_partial = bool(hits) and not notes and all(hit["partial"] for hit in hits)
+    return {
+        "notes": notes,
+        "hits": hits,
+        "partial": is_partial,
+        "text": text_of(notes, hits),
+        "warnings": ["History is switched off by the slot `disable`, so only notes were searched."] if is_off else [],
+    }
+
+
+def text_of(notes: list[Entry], hits: list[Hit]) -> str:
+    lines = [entries.line(note) for note in notes]
+    if hits:
+        lines.append(say("history.notice"))
+    return "\n".join(lines + [quoting.block(hit, hit["title"]) for hit in hits])
+
+
+def own_scope(project: Project, session: Session | None) -> history.Scope:
+    """Return all of history but the turn that is asking."""
+    if session is None:
+        return history.Scope()
+    turn = reopened(project, session).turn
+    return history.Scope(asking=(session.id, "" if turn["answer"]["ts"] else turn["ts"]))
+
+
+def title_of(project: Project, session_id: str) -> str:
+    row = lasting.read(project, session_id) or listing.row(project, slots.current(project), session_id)
+    return one_line(row["overview"]["title"], quoting.TITLE_LENGTH)
+
+
+def _scope(project: Project, session: Session | None, *, file: str, since: str, host: str) -> history.Scope:
+    if host and host not in hosts.NAMES:
+        raise UsageError(f"{host!r} is not a host. Choose from {', '.join(hosts.NAMES)}.")
+    settings = slots.current(project)
+
+    def has_changed(session_id: str) -> bool:
+        return listing.has_changed(listing.row(project, settings, session_id), project.relative(file))
+
+    start = clock.since(since) if since else ""
+    return own_scope(project, session)._replace(since=start, host=host, admits=has_changed if file else None)
+
+
+def _hits(project: Project, question: Question, scope: history.Scope, limit: int) -> list[Hit]:
+    found = history.search(project, question, scope, limit, _WIDEST)
+    titles = {session_id: title_of(project, session_id) for session_id in {each["session"] for each in found}}
+    return [_hit(excerpt, titles[excerpt["session"]]) for excerpt in found]
+
+
+def _hit(excerpt: Excerpt, title: str) -> Hit:
+    return {"kind": "passage", **excerpt, "title": title}
+
+
+def _within_tokens(notes: list[Entry], hits: list[Hit]) -> list[Hit]:
+    """Narrow the excerpts round their matches until the whole result fits."""
+    width = _WIDEST
+    narrowed = hits
+    while width > _NARROWEST and tokens.upper_estimate(text_of(notes, narrowed)) > _TOKENS_FOR_A_SESSION:
+        width = width * 9 // 10
+        narrowed = [_narrowed(hit, width) for hit in hits]
+    return narrowed
+
+
+def _narrowed(hit: Hit, width: int) -> Hit:
+    text, marks = excerpts.narrowed(hit["text"], hit["marks"], width)
+    return {**hit, "text": text, "marks": marks}

@@ -1,0 +1,125 @@
+"""The command that searches history."""
+
+import os
+import re
+import shutil
+import sys
+import textwrap
+import time
+
+import click
+
+from harness import api, hosts
+from harness.api import recalling
+from harness.base import clock
+from harness.base.text import printable
+from harness.cli import common
+from harness.cli.common import echo, example, json_option, session_option
+from harness.history import store
+from harness.history.question import Question
+from harness.memory import entries
+from harness.project.messages import say
+
+_INDENT = "    "
+# Stand-ins for the marks while the text is wrapped. `printable` has removed any that the text held.
+_OPEN = "\ue000"
+_CLOSE = "\ue001"
+
+
+@click.command(epilog=example("search 'why did the webhook fire twice?'", "search '\"connection reset\"' --since 2w"))
+@click.argument("words", nargs=-1, required=True)
+@click.option("--file", "path", metavar="PATH", help="Only sessions that changed this file, folder or glob.")
+@click.option("--since", metavar="WHEN", default="", help="A span or a date, such as 7d or 2026-03-01.")
+@click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="Only this host's sessions.")
+@click.option("--limit", type=click.IntRange(1), default=5, show_default=True, help="The most results.")
+@session_option
+@json_option
+def search(
+    words: tuple[str, ...],
+    path: str | None,
+    since: str,
+    host: str | None,
+    limit: int,
+    session_id: str | None,
+    as_json: bool,
+) -> None:
+    """Search what was said and done in past sessions.
+
+    Whole questions work best. A phrase in double quotes must match exactly. Inside an agent's session this counts as
+    the deep search.
+    """
+    project = common.project()
+    session = common.calling_session(project, session_id)
+    query = " ".join(words)
+    file = project.typed_path(path) if path else ""
+    found = api.search_history(project, session, query, file=file, since=since, host=host or "", limit=limit)
+    common.warn(found["warnings"])
+    if as_json:
+        notes = map(recalling.outline, found["notes"]) if session else found["notes"]
+        common.echo_json([*notes, *found["hits"]])
+    elif not found["notes"] and not found["hits"]:
+        echo(_why_nothing(project, query, is_filtered=bool(path or since or host)))
+    else:
+        _show(found, for_an_agent=session is not None)
+
+
+def _why_nothing(project: api.Project, query: str, *, is_filtered: bool) -> str:
+    if not store.session_ids(project):
+        return "Nothing matches. There is no history yet: `harness import` brings in earlier sessions."
+    if Question(query).phrases:
+        return "Nothing matches. A quoted phrase must match exactly; try it without the quotes."
+    return "Nothing matches. Try without the filters." if is_filtered else "Nothing matches."
+
+
+def _show(found: api.Findings, *, for_an_agent: bool) -> None:
+    if found["partial"]:
+        echo(say("history.partial") + "\n")
+    if for_an_agent:
+        echo(found["text"])
+        return
+    for note in found["notes"]:
+        echo(entries.line(note))
+    for number, hit in enumerate(found["hits"]):
+        if number or found["notes"]:
+            echo("")
+        _show_hit(hit, is_odd_one=hit["partial"] and not found["partial"])
+    if found["hits"]:
+        echo("\n`harness show SESSION` tells a session's story, and `harness recall ID` prints a passage.")
+
+
+def _show_hit(hit: api.Hit, *, is_odd_one: bool) -> None:
+    echo(f"{_local_day(hit['ts'])}  {hit['title']}", colour="cyan")
+    facts = f"[{hit['id']}] {hit['host']} session {hit['session'][-8:]}, turn {hit['turn']}"
+    echo(f"{facts}, only some of the words" if is_odd_one else facts)
+    click.echo(_marked(_indented(_with_stand_ins(hit))))
+
+
+def _local_day(ts: str) -> str:
+    seconds = clock.to_seconds(ts)
+    return "undated" if seconds is None else time.strftime("%Y-%m-%d", time.localtime(seconds))
+
+
+def _with_stand_ins(hit: api.Hit) -> str:
+    text = hit["text"]
+    pieces = []
+    done = 0
+    for start, end in hit["marks"]:
+        pieces += [printable(text[done:start]), _OPEN, printable(text[start:end]), _CLOSE]
+        done = end
+    return "".join([*pieces, printable(text[done:])])
+
+
+def _indented(text: str) -> str:
+    """Return the text without its blank lines. On a terminal it is wrapped; in a pipe it is not."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    if sys.stdout.isatty():
+        width = max(min(shutil.get_terminal_size().columns, 120) - len(_INDENT), 20)
+        lines = [row for line in lines for row in textwrap.wrap(line, width)]
+    return textwrap.indent("\n".join(lines), _INDENT)
+
+
+def _marked(text: str) -> str:
+    """Put colour in the place of the stand-ins, or guillemets where there is no colour."""
+    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        return re.sub(f"{_OPEN}([^{_CLOSE}]*){_CLOSE}", lambda match: click.style(match[1], "yellow", bold=True), text)
+    return text.replace(_OPEN, "«").replace(_CLOSE, "»")

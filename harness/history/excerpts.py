@@ -1,0 +1,94 @@
+"""Choosing what to show of a passage, and finding the words to mark in it."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from harness.history import terms
+from harness.memory import words
+
+Span = tuple[int, int]
+
+_STARTS = re.compile(r"\n+|(?<=[.?!:]) +|(?<=[。？！])")
+_ELLIPSIS = "…"
+_LEAD = 0.25  # of the width, at most, before the first match
+
+
+def window(passage: str, following: str, width: int, weights: dict[str, float], phrases: list[re.Pattern[str]]) -> str:
+    """Return at most `width` characters from where the passage's matches are, running on into what follows."""
+    text = f"{passage}\n{following}".strip()
+    if len(text) <= width:
+        return text
+    start = _best_start(passage, width, _matches(passage, weights, phrases), latest=len(text) - width)
+    return _cut(_ELLIPSIS + text[start:] if start else text, width)
+
+
+def marks(text: str, weights: dict[str, float], phrases: list[re.Pattern[str]]) -> list[Span]:
+    """Return where the text has the terms and the phrases, in order and without overlaps."""
+    merged: list[Span] = []
+    for start, end in sorted(span for span, _, _ in _matches(text, weights, phrases)):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def narrowed(text: str, spans: list[Span], width: int) -> tuple[str, list[Span]]:
+    """Return at most `width` characters of an excerpt, with its first mark in sight, and the marks that are left."""
+    if len(text) <= width:
+        return text, spans
+    first = spans[0][0] if spans else 0
+    if first <= width // 2:
+        shorter = _cut(text, width)
+        shift = 0
+    else:
+        start = first - int(width * _LEAD)
+        shorter = _cut(_ELLIPSIS + text[start:], width)
+        shift = start - len(_ELLIPSIS)
+    return shorter, [(start - shift, end - shift) for start, end in spans if end - shift < len(shorter)]
+
+
+def _matches(text: str, weights: dict[str, float], phrases: list[re.Pattern[str]]) -> list[tuple[Span, str, float]]:
+    """Return the place, the name and the worth of each match. A phrase outweighs all else."""
+    found = [(span, term, weights[term]) for span, term in _placed_terms(text) if term in weights]
+    most = sum(weights.values()) + 1
+    for phrase in phrases:
+        found += [(match.span(), phrase.pattern, most) for match in phrase.finditer(text)]
+    return found
+
+
+def _placed_terms(text: str) -> Iterator[tuple[Span, str]]:
+    for match in terms.WORD.finditer(text):
+        is_unspaced = not match[0].isascii() and any(map(words.is_wide, match[0]))
+        for term in terms.of_word(match[0]):
+            at = match[0].lower().find(term) if is_unspaced else -1
+            if at < 0:
+                yield match.span(), term
+            else:
+                yield (match.start() + at, match.start() + at + len(term)), term
+
+
+def _best_start(passage: str, width: int, matches: list[tuple[Span, str, float]], latest: int) -> int:
+    """Return the last start of a sentence from which the matches are still seen, since answers follow them."""
+    sentences = [0, *(match.end() for match in _STARTS.finditer(passage))]
+    near = [max(passage.rfind(" ", 0, at) + 1, at - 20) for at in _leads(matches, width) if at > 0]
+    worth = {start: _worth_of(matches, start, start + width - 2) for start in (*sentences, *near)}
+    enough = 0.85 * max(worth.values())
+    good = [start for start in sentences if worth[start] >= enough] or [max(near, key=worth.__getitem__)]
+    full = [start for start in good if start <= latest]
+    return max(full) if full else min(good)
+
+
+def _leads(matches: Iterable[tuple[Span, str, float]], width: int) -> list[int]:
+    return [start - int(width * _LEAD) for (start, _), _, _ in matches]
+
+
+def _worth_of(matches: Iterable[tuple[Span, str, float]], start: int, end: int) -> float:
+    return sum({name: worth for span, name, worth in matches if start <= span[0] and span[1] <= end}.values())
+
+
+def _cut(text: str, width: int) -> str:
+    if len(text) <= width:
+        return text
+    end = text.rfind(" ", max(width - 40, 1), width)
+    return text[: end if end > 0 else width - 1].rstrip() + _ELLIPSIS

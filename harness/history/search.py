@@ -1,0 +1,115 @@
+"""Searching history, and opening a passage by its id."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from harness.base import ids
+from harness.history import excerpts, indexing, store, terms
+from harness.history.index import STRIDE, Index
+from harness.history.question import Question, pattern_of
+from harness.history.ranking import Ranking
+from harness.history.shapes import Excerpt, Stretch
+from harness.project.paths import Project
+
+_OF_THE_BEST_SESSION = 3
+_ID_OR_PIECE = re.compile(r"his-[0-9a-f-]*|[0-9a-f-]+", re.IGNORECASE)
+
+
+class Scope(NamedTuple):
+    """Which passages may be found."""
+
+    since: str = ""
+    host: str = ""
+    admits: Callable[[str], bool] | None = None  # is asked with a session's id
+    asking: tuple[str, str] = ("", "")  # a session and the start of its turn, which would find its own question
+
+
+def search(project: Project, question: Question, scope: Scope, limit: int, width: int) -> list[Excerpt]:
+    """Return excerpts of at most `width` characters: three of the best session, then one of each of the next."""
+    if not store.session_ids(project):
+        return []
+    return indexing.ask(project, partial(_search, question, scope, limit, width))
+
+
+def fitting(project: Project, reference: str) -> list[Stretch]:
+    """Return the passages whose id starts or ends so, but no more than it takes to show that there are several."""
+    piece = ids.bare(reference)
+    if not _ID_OR_PIECE.fullmatch(piece) or not store.session_ids(project):
+        return []
+
+    def read(index: Index) -> list[Stretch]:
+        addresses = index.addresses_by_id(piece)
+        return list(filter(None, (index.stretch(addresses[each]) for each in ids.fitting(piece, addresses)[:6])))
+
+    return indexing.ask(project, read)
+
+
+def _search(question: Question, scope: Scope, limit: int, width: int, index: Index) -> list[Excerpt]:
+    ranking = Ranking(index, question)
+    phrases = [pattern_of(phrase) for phrase in question.phrases]
+    addresses = _with_phrases(index, question) if phrases else set(ranking.rough)
+    addresses = _within(index, addresses, scope)
+    sessions = ranking.sessions(addresses, lambda number: index.session(number)[2])
+    chosen = list(islice(_worth_showing(index, question, _interleaved(sessions)), limit))
+    found: list[Excerpt] = []
+    for address, stretch in chosen:
+        following = "" if address + 1 in dict(chosen) else _following(index, address, stretch)
+        text = excerpts.window(stretch["text"], following, width, ranking.weights, phrases)
+        present = set(terms.of_text(f"{stretch['text']} {following}"))
+        marks = excerpts.marks(text, ranking.weights if question.has_unquoted_words else {}, phrases)
+        found.append({**stretch, "text": text, "marks": marks, "partial": not question.is_met_by(present)})
+    return found
+
+
+def _with_phrases(index: Index, question: Question) -> set[int]:
+    patterns = [pattern_of(phrase) for phrase in question.phrases]
+    resembling = index.resembling(max(question.phrases, key=len))
+    return {address for address, text in resembling if all(pattern.search(text) for pattern in patterns)}
+
+
+def _within(index: Index, addresses: set[int], scope: Scope) -> set[int]:
+    if scope.since:
+        addresses &= index.since(scope.since)
+    session_id, turn_start = scope.asking
+    if turn_start and (own := index.number_of(session_id)):
+        addresses -= {address for address in index.since(turn_start) if address // STRIDE == own}
+    if not scope.host and not scope.admits:
+        return addresses
+    numbers = {number for number in {address // STRIDE for address in addresses} if _is_within(index, number, scope)}
+    return {address for address in addresses if address // STRIDE in numbers}
+
+
+def _is_within(index: Index, number: int, scope: Scope) -> bool:
+    session_id, host, _ = index.session(number)
+    return scope.host in ("", host) and (scope.admits is None or scope.admits(session_id))
+
+
+def _interleaved(sessions: list[list[int]]) -> Iterator[int]:
+    """Yield the best session's first three, each other session's first, and then the rest in rounds."""
+    if not sessions:
+        return
+    best, *others = sessions
+    yield from best[:_OF_THE_BEST_SESSION]
+    yield from (addresses[0] for addresses in others)
+    rests = [best[_OF_THE_BEST_SESSION:], *(addresses[1:] for addresses in others)]
+    for place in range(max(map(len, rests))):
+        yield from (rest[place] for rest in rests if place < len(rest))
+
+
+def _worth_showing(index: Index, question: Question, addresses: Iterable[int]) -> Iterator[tuple[int, Stretch]]:
+    """Yield the passages, but none that has only a part of the one name that was asked for."""
+    is_one_name = len(question.words) == 1 and len(question.words[0]) > 1 and not question.phrases
+    for address in addresses:
+        stretch = index.stretch(address)
+        if stretch and (not is_one_name or question.is_met_by(set(terms.of_text(stretch["text"])))):
+            yield address, stretch
+
+
+def _following(index: Index, address: int, stretch: Stretch) -> str:
+    following = index.stretch(address + 1)
+    if not following or following["turn"] != stretch["turn"]:
+        return ""
+    return following["text"]
