@@ -1,13 +1,12 @@
 """A past session: telling its story, carrying it on, and forgetting it."""
 
 from harness import hosts
-from harness.api import arguments
-from harness.api.errors import CapReachedError
-from harness.api.projects import read_memory, reopened
+from harness.api import arguments, recall_caps
+from harness.api.projects import read_memory
 from harness.base.errors import HarnessError
 from harness.project import slots
 from harness.project.paths import Project
-from harness.session import allowance, lookup
+from harness.session import lookup
 from harness.session.folder import Session
 from harness.session.story_shapes import Continuation, Forgotten, Row, Story
 
@@ -22,9 +21,7 @@ def story(project: Project, session: Session | None, reference: str) -> Story:
     _, told = _row_and_story(project, reference)
     if not session:
         return told
-    if not allowance.take(reopened(project, session), "body", told["id"]):
-        message = f"Refused {told['id']}: this session has used its fetches. Work with what you have, or ask the user."
-        raise CapReachedError(message, {"kind": "fetch", "entries": [], "text": "", "warnings": []})
+    recall_caps.take_fetch(project, session, told["id"], recall_caps.nothing_fetched())
     return telling.for_a_model(told)
 
 

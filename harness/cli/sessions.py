@@ -12,11 +12,13 @@ from harness.base.errors import HarnessError
 from harness.base.text import one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
+from harness.project import typed_paths
 from harness.session import relay, story, telling
 
 _HEADINGS = ("Id ends", "Active (UTC)", "Host", "Branch", "Input", "Cache", "Output", "Title")
 _USUAL_WIDTH = 120
 _LEAST_WIDTH = 40
+_NONE_YET = "There is no session yet. Work in a host, or run `harness import`."
 
 
 @click.command(epilog=example("sessions --since 7d", "sessions --file src/cart.py"))
@@ -31,15 +33,28 @@ def sessions(
 ) -> None:
     """List the sessions, newest first, with the tokens that each has spent."""
     project = common.project()
-    file = project.typed_path(path) if path else None
+    file = typed_paths.pattern(project, path) if path else None
     overviews = api.sessions(project, limit=limit, since=since, file=file, branch=branch, host=host)
     if as_json:
         common.echo_json(overviews)
-    elif since or path or branch or host:
-        common.table(_HEADINGS, map(_row, overviews), "No session matches.")
+    elif overviews and sys.stdout.isatty() and _columns() < _USUAL_WIDTH:
+        echo("\n".join(line for overview in overviews for line in _two_lines(overview, _columns())))
     else:
-        empty = "There is no session yet. Work in a host, or run `harness import`."
+        empty = "No session matches." if any((since, path, branch, host)) else _NONE_YET
         common.table(_HEADINGS, map(_row, overviews), empty)
+
+
+def _columns() -> int:
+    return max(shutil.get_terminal_size((_USUAL_WIDTH, 0)).columns, _LEAST_WIDTH)
+
+
+def _two_lines(overview: api.Overview, width: int) -> list[str]:
+    """For a terminal on which a table would leave the title no room."""
+    lead = f"{overview['id'][-8:]:<8}  "
+    first = f"{clock.to_the_minute(overview['updated'])} {overview['title']}"
+    facts = [overview["host"], one_line(overview["branch"] or "", 16), telling.spent_in_words(overview)]
+    second = " · ".join(filter(None, facts))
+    return [lead + one_line(first, width - len(lead)), " " * len(lead) + one_line(second, width - len(lead))]
 
 
 def _row(overview: api.Overview) -> tuple[object, ...]:
@@ -82,9 +97,8 @@ def show(reference: str, whole: bool, as_json: bool) -> None:
 
 
 def _show_to_a_person(told: api.Story, *, whole: bool) -> None:
-    columns = shutil.get_terminal_size((_USUAL_WIDTH, 0)).columns
     shown = told if whole else story.abridged(told, story.SCREENFUL)
-    echo("\n".join(telling.lines(shown, max(columns, _LEAST_WIDTH), whole=whole)))
+    echo("\n".join(telling.lines(shown, _columns(), whole=whole)))
     if shown != told:
         echo(f"\n`harness show {told['id'][-8:]} --all` leaves nothing out.")
 

@@ -4,10 +4,11 @@ import os
 
 from harness import hosts
 from harness.base.errors import HarnessError
+from harness.history.quoting import quoted
 from harness.project.messages import say
 from harness.project.paths import Project
 from harness.project.shapes import Slots
-from harness.session import telling
+from harness.session import scratchpad, telling
 from harness.session.shapes import Sections
 from harness.session.story_shapes import Carried, Continuation, Row, Story
 
@@ -39,7 +40,10 @@ def _can_resume(row: Row, host: str) -> bool:
 
 
 def _carried(story: Story) -> Carried:
-    text = f"{say('story.continued')}\n{telling.quoted(telling.for_a_model(story))}"
+    without_its_end: Story = {**story, "scratchpad": {}}
+    told = telling.quoted(telling.for_a_model(without_its_end))
+    closing = scratchpad.render({name: story["scratchpad"].get(name, []) for name in scratchpad.HEADINGS})
+    text = "\n".join([say("story.continued"), told, quoted(closing)])
     kept: Sections = {
         name: lines for name, lines in story["scratchpad"].items() if name in ("objective", "next", "context")
     }

@@ -8,7 +8,7 @@ from harness.session import gist, pasted
 from harness.session.folds import exchanges
 from harness.session.story_shapes import Delivery, FailedCommand, Prompt, Row, Story, Totals
 
-SCREENFUL: Totals = {"prompts": 24, "files": 16, "commits": 6, "pull_requests": 4, "failures": 4}
+SCREENFUL: Totals = {"prompts": 24, "files": 12, "commits": 6, "pull_requests": 4, "failures": 4}
 _FIRST_PROMPTS = 1
 _LAST_PROMPTS = 3
 _TELLING_LENGTH = 80  # a prompt of this many characters says enough; a longer one is no more important
@@ -81,9 +81,9 @@ def _prompt(number: int, asked: Part, following: list[Part]) -> Prompt:
         "text": _words_of(asked["text"]),
         "origin": asked["origin"],
         "answer": _answer(following),
+        "finished": any(part["final"] or part["kind"] == "plan" for part in following),
         "rewound": asked["rewound"],
         "files": len({part["text"] for part in following if part["kind"] == "edit"}),
-        "deliveries": sum(part["kind"] in ("commit", "pr") for part in following),
     }
 
 
@@ -101,8 +101,10 @@ def _answer(parts: list[Part]) -> str:
     plans = [part for part in parts if part["kind"] == "plan"]
     if plans and not finals:
         return f"(a plan) {pasted.plan_heading(plans[-1]['text']) or gist.reply_gist(plans[-1]['text'])}"
-    gists = (gist.reply_gist(part["text"]) for part in reversed(finals or replies))
-    return next(filter(None, gists), "")
+    if not replies:
+        return ""
+    text = (finals or replies)[-1]["text"]
+    return gist.reply_gist(text) or one_line(text.replace("```", ""), _TITLE_LIMIT)  # it is all code
 
 
 def _most_edited_first(row: Row, parts: list[Part]) -> list[str]:

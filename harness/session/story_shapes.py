@@ -26,9 +26,9 @@ class Prompt(TypedDict):
     text: str
     origin: str
     answer: str  # its gist
+    finished: bool  # False if the answer is only the last thing that was said before an interruption
     rewound: bool  # the person took it back
     files: int  # how many were edited
-    deliveries: int  # commits and pull requests
 
 
 class Delivery(TypedDict):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from harness import hosts
 from harness.base import clock, tokens
 from harness.base.text import counted, one_line
+from harness.history import quoting
 from harness.project.messages import say
 from harness.session import story as stories
 from harness.session.shapes import Overview, Section
@@ -18,7 +19,6 @@ _MODEL_TOKENS = 1500
 _FEWEST_PROMPTS = 5
 _FOR_A_MODEL: Totals = {"prompts": 16, "files": 12, "commits": 4, "pull_requests": 2, "failures": 3}
 _STANDING: dict[Section, str] = {
-    "objective": "Objective",
     "last": "Last",
     "next": "Next",
     "blockers": "Open",
@@ -53,12 +53,8 @@ def for_a_model(story: Story) -> Story:
 
 def quoted(story: Story) -> str:
     """Return the story under a heading that calls it history, with every line marked as a quotation."""
-    body = [f"> {line}" for line in lines(story, _MODEL_WIDTH) if line]
-    return "\n".join([say("story.quoted"), *body])
-
-
-def host_title(host: str) -> str:
-    return hosts.facts(host).TITLE if host in hosts.NAMES else host
+    body = quoting.quoted("\n".join(lines(story, _MODEL_WIDTH)))
+    return f"{say('story.quoted')}\n{body}"
 
 
 def short_count(count: int) -> str:
@@ -70,10 +66,20 @@ def short_count(count: int) -> str:
     return str(count)
 
 
+def spent_in_words(shown: Overview) -> str:
+    split = {"input": shown["tokens_input"], "cache": shown["tokens_cache"], "output": shown["tokens_output"]}
+    known = [f"{short_count(count)} {name}" for name, count in split.items() if count is not None]
+    return "tokens: " + (", ".join(known) or f"{short_count(shown['tokens'])} {shown['confidence']}")
+
+
 def _header(story: Story, width: int) -> list[str]:
-    place = [story["id"], host_title(story["host"]), story["model"], story["branch"]]
-    effort = [_period(story), counted(story["calls"], "call"), _spent(story)]
-    texts = [story["title"] or "(no prompt)", " · ".join(filter(None, place)), " · ".join(effort)]
+    facts: list[list[str | None]] = [
+        [story["title"] or "(no prompt)"],
+        [story["id"], _period(story)],
+        [_host_title(story["host"]), story["model"], story["branch"]],
+        [counted(story["calls"], "call"), spent_in_words(story)],
+    ]
+    texts = [" · ".join(fact for fact in row if fact) for row in facts]
     return [line for text in texts for line in _wrapped(text, width, "", 2)]
 
 
@@ -83,10 +89,8 @@ def _period(shown: Overview) -> str:
     return f"{start} to {end.removeprefix(start[:11])} UTC"
 
 
-def _spent(shown: Overview) -> str:
-    split = {"input": shown["tokens_input"], "cache": shown["tokens_cache"], "output": shown["tokens_output"]}
-    known = [f"{short_count(count)} {name}" for name, count in split.items() if count is not None]
-    return "tokens: " + (", ".join(known) or f"{short_count(shown['tokens'])} {shown['confidence']}")
+def _host_title(host: str) -> str:
+    return hosts.facts(host).TITLE if host in hosts.NAMES else host
 
 
 def _heading(name: str, shown: int, total: int) -> str:
@@ -99,7 +103,7 @@ def _prompts(story: Story, width: int, lines_each: int | None) -> list[str]:
     found = [_heading("Prompts", len(story["prompts"]), story["totals"]["prompts"])]
     for prompt in story["prompts"]:
         found += _wrapped(_asked(prompt), width, f"{prompt['number']:>3}. ", lines_each)
-        found += _wrapped(prompt["answer"], width, "     → ", lines_each)
+        found += _wrapped(_answered(prompt), width, "     → ", lines_each)
     return found
 
 
@@ -107,19 +111,21 @@ def _asked(prompt: Prompt) -> str:
     return f"(taken back) {prompt['text']}" if prompt["rewound"] else prompt["text"]
 
 
+def _answered(prompt: Prompt) -> str:
+    return f"(unfinished) {prompt['answer']}" if prompt["answer"] and not prompt["finished"] else prompt["answer"]
+
+
 def _files(story: Story, width: int) -> list[str]:
     if not story["files"]:
         return []
     heading = _heading("Files edited", len(story["files"]), story["totals"]["files"])
-    listed = one_line(", ".join(story["files"]))
-    wrapper = textwrap.TextWrapper(width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
-    return [heading, *wrapper.wrap(listed)]
+    return [heading, *_wrapped(", ".join(story["files"]), width, "  ", None)]
 
 
 def _deliveries(name: str, deliveries: Sequence[Delivery], total: int, width: int) -> list[str]:
     if not deliveries:
         return []
-    texts = [f"{delivery['ref']} {delivery['title']}" for delivery in deliveries]
+    texts = [f"{delivery['ref']} {delivery['title'] or '(its message was not seen)'}" for delivery in deliveries]
     return [
         _heading(name, len(deliveries), total),
         *(line for text in texts for line in _wrapped(text, width, "  ", 2)),
@@ -145,19 +151,26 @@ def _failed(failure: FailedCommand) -> str:
 
 
 def _standing(story: Story, width: int) -> list[str]:
+    """Return where it stopped. The objective and the files, which follow the last step, have been told above."""
+    sections = story["scratchpad"].copy()
+    sections["last"] = sections.get("last", [])[:1]
     found = []
     for section, label in _STANDING.items():
-        found += _wrapped(" ".join(story["scratchpad"].get(section, [])), width, f"  {label + ':':<11}", 5)
+        lead = f"  {label + ':':<9}"
+        for text in sections.get(section, []):
+            found += _wrapped(text, width, lead, _MOST_LINES_EACH)
+            lead = " " * len(lead)
     return ["Where it stopped", *found] if found else []
 
 
 def _wrapped(text: str, width: int, lead: str, most_lines: int | None) -> list[str]:
-    return textwrap.wrap(
-        one_line(text),
-        width,
-        initial_indent=lead,
-        subsequent_indent=" " * len(lead),
-        break_on_hyphens=False,
-        max_lines=most_lines,
-        placeholder="…",
-    )
+    """Return the text in lines behind the lead. The last one is cut within a word, which may be a long path."""
+    room = width - len(lead)
+    pieces = textwrap.wrap(one_line(text), room, break_on_hyphens=False)
+    if most_lines and len(pieces) > most_lines:
+        kept = pieces[: most_lines - 1]
+        rest = one_line(text)
+        for piece in kept:
+            rest = rest.removeprefix(piece).lstrip()
+        pieces = [*kept, one_line(rest, room)]
+    return [(" " * len(lead) if at else lead) + piece for at, piece in enumerate(pieces)]
