@@ -83,6 +83,26 @@ class Builder(ABC):
         """Append a command that the person refuses, and what they say to do instead."""
 
     @abstractmethod
+    def launch(self, command: str) -> Self:
+        """Append a command that goes on in the background."""
+
+    @abstractmethod
+    def end_launch(self, output: str = "", exit_code: int = 0) -> Self:
+        """Append how the agent learns that the last such command has ended."""
+
+    @abstractmethod
+    def rewind(self, prompts: int = 1) -> Self:
+        """Take back the last prompts. A host may show that only with the next one."""
+
+    @abstractmethod
+    def fork(self, session: str) -> Self:
+        """Start a session, in the same folder, that goes on from here, and return its builder."""
+
+    @abstractmethod
+    def subagent(self, agent: str) -> Self:
+        """Start a subagent's transcript where the host would, and return its builder."""
+
+    @abstractmethod
     def bookkeeping(self, size: int) -> Self:
         """Append a row that holds no step. Such rows make up most of a real transcript."""
 
@@ -92,6 +112,9 @@ class Builder(ABC):
         with self.path.open("a", encoding="utf-8") as file:
             print(json.dumps(stamped, separators=(",", ":"), ensure_ascii=False), file=file)
         return self
+
+    def _another(self, path: Path, session: str) -> Self:
+        return type(self)(path, session, self.cwd, headless=self.headless, branch=self.branch, time=self.time)
 
     def turn(self, number: int = 0) -> Self:
         """Append an ordinary turn, of 140 KB."""

@@ -9,8 +9,14 @@ from harness.test_bed.builder import FILE_CONTENTS, Builder, new_id
 class ClaudeBuilder(Builder):
     host = "claude"
     model = "claude-opus-5-6"
+    _agent = ""  # whose transcript this is, if a subagent's
+    _last_row: str | None = None
+    _prompts_after: tuple[str | None, ...] = ()  # the row that each prompt followed
+    _is_linked = True
+    _launched = ""
 
     def prompt(self, text: str) -> Self:
+        self._prompts_after += (self._last_row,)
         return self._message("user", {"content": text})
 
     def reply(self, text: str, tokens: int = 1000) -> Self:
@@ -42,7 +48,7 @@ class ClaudeBuilder(Builder):
         if after:
             sizes["postTokens"] = after
         boundary = {"isSidechain": False, "type": "system", "subtype": "compact_boundary", "compactMetadata": sizes}
-        return self.row(boundary)
+        return self.row(boundary | {"uuid": new_id(), "parentUuid": None, "logicalParentUuid": self._last_row})
 
     def title(self, text: str) -> Self:
         return self.row({"type": "ai-title", "aiTitle": text, "sessionId": self.session})
@@ -81,6 +87,38 @@ class ClaudeBuilder(Builder):
         refused = "The user doesn't want to proceed with this tool use."
         return self.shell(command, f"{refused} To tell you how to proceed, the user said:\n{words}", "refused")
 
+    def launch(self, command: str) -> Self:
+        self._launched = new_id("b")
+        arguments = {"command": command, "run_in_background": True}
+        return self.tool("Bash", arguments, f"Command running in background with ID: {self._launched}. Output is kept.")
+
+    def end_launch(self, output: str = "", exit_code: int = 0) -> Self:
+        status = "failed" if exit_code else "completed"
+        notice = f"<task-id>{self._launched}</task-id>\n<status>{status}</status>"
+        self._message("user", {"content": f"<task-notification>\n{notice}\n</task-notification>"})
+        return self.tool("Read", {"file_path": f"/tmp/tasks/{self._launched}.output"}, output) if output else self
+
+    def rewind(self, prompts: int = 1) -> Self:
+        self._last_row = self._prompts_after[-prompts]
+        self._prompts_after = self._prompts_after[:-prompts]
+        return self
+
+    def fork(self, session: str) -> Self:
+        fork = self._another(self.path.with_name(f"{session}.jsonl"), session)
+        fork.path.write_text(self.path.read_text().replace(f'"sessionId":"{self.session}"', f'"sessionId":"{session}"'))
+        fork._last_row = self._last_row
+        fork._prompts_after = self._prompts_after
+        return fork
+
+    def subagent(self, agent: str) -> Self:
+        child = self._another(self.path.with_suffix("") / "subagents" / f"agent-{agent}.jsonl", self.session)
+        child._agent = agent
+        return child
+
+    def grow_to(self, size: int) -> Self:
+        self._is_linked = False  # or each copy of a turn would be a rewind to it
+        return super().grow_to(size)
+
     def bookkeeping(self, size: int) -> Self:
         return self.row({"type": "api-request-blob", "text": "x" * size})
 
@@ -97,8 +135,8 @@ class ClaudeBuilder(Builder):
         return self._entry(kind, message=message, **more)
 
     def _entry(self, kind: str, **more: object) -> Self:
-        row = {
-            "isSidechain": False,
+        row: Json = {
+            "isSidechain": bool(self._agent),
             "type": kind,
             "uuid": new_id(),
             "sessionId": self.session,
@@ -106,4 +144,9 @@ class ClaudeBuilder(Builder):
             "gitBranch": self.branch,
             "entrypoint": "sdk-cli" if self.headless else "cli",
         }
+        if self._is_linked:
+            row["parentUuid"] = self._last_row
+        if self._agent:
+            row["agentId"] = self._agent
+        self._last_row = row["uuid"]
         return self.row(row | more)

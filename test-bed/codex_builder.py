@@ -26,9 +26,15 @@ class CodexBuilder(Builder):
     ) -> None:
         super().__init__(path, session, cwd, headless=headless, branch=branch, time=time)
         self._spent = 0
-        source = "exec" if headless else "cli"
-        self._line("session_meta", {"id": session, "cwd": str(cwd), "source": source, "git": {"branch": branch}})
-        self._line("turn_context", {"cwd": str(cwd), "model": self.model})
+        self._open()
+
+    def _open(self, **more: object) -> Self:
+        """Start the rollout anew, with these fields added to its first line."""
+        self.path.write_text("")
+        source = "exec" if self.headless else "cli"
+        meta = {"id": self.session, "cwd": str(self.cwd), "source": source, "git": {"branch": self.branch}}
+        self._line("session_meta", meta | more)
+        return self._line("turn_context", {"cwd": str(self.cwd), "model": self.model})
 
     def prompt(self, text: str) -> Self:
         self._line("event_msg", {"type": "task_started", "model_context_window": _WINDOW})
@@ -91,6 +97,25 @@ class CodexBuilder(Builder):
     def refusal(self, command: str, words: str) -> Self:
         """Codex ends the turn, so the words are the next prompt."""
         return self.shell(command, "", "refused").prompt(words)
+
+    def launch(self, command: str) -> Self:
+        return self.tool("exec_command", {"cmd": command}, "Process running with session ID 7\nOutput:\n")
+
+    def end_launch(self, output: str = "", exit_code: int = 0) -> Self:
+        return self.tool("write_stdin", {"session_id": 7}, f"Process exited with code {exit_code}\nOutput:\n{output}")
+
+    def rewind(self, prompts: int = 1) -> Self:
+        return self._line("event_msg", {"type": "thread_rolled_back", "num_turns": prompts})
+
+    def fork(self, session: str) -> Self:
+        base = {"thread_id": self.session, "end_byte_offset": self.path.stat().st_size}
+        fork = self._another(self.path.with_name(f"{session}.jsonl"), session)
+        fork._spent = self._spent
+        return fork._open(forked_from_id=self.session, history_base=base)
+
+    def subagent(self, agent: str) -> Self:
+        child = self._another(self.path.with_name(f"{agent}.jsonl"), agent)
+        return child._open(thread_source="subagent", parent_thread_id=self.session)
 
     def bookkeeping(self, size: int) -> Self:
         return self._line("response_item", {"type": "reasoning", "encrypted_content": "x" * size})

@@ -28,6 +28,7 @@ class Event:
         self.cwd = ""
         self.start_folder = ""  # where the host was started
         self.source: Source = ""
+        self.parent = ""  # the session that a fork starts from, where only this event can tell
         self.agent = ""  # the subagent that caused the event
         self.agent_transcript = ""
         self.model = ""

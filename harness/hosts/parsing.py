@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from harness.base import steps
 from harness.base.jsonl import text_at
 from harness.base.redact import redact, redacted_line
@@ -13,8 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import TypeVar
 
-    from harness.base.shapes import Json, Label, PlanStep, PromptOrigin, PromptStep, ReplyStep, Step
-    from harness.hosts.shapes import ParserState, Revealed
+    from harness.base.shapes import CallStep, Json, Label, Outcome, PlanStep, PromptOrigin, PromptStep, ReplyStep, Step
+    from harness.hosts.shapes import Fork, ParserState, Revealed
 
     _Shape = TypeVar("_Shape", bound=Mapping[str, object])
     _Value = TypeVar("_Value")
@@ -101,6 +103,25 @@ def complete_call(saved: Json, shell_tool: str) -> None:
     fill_in(saved, steps.call())
 
 
+def copy_of(call: CallStep) -> CallStep:
+    """Return a copy that shares no list with the call. The module `copy` is slow to import."""
+    copied: CallStep = json.loads(json.dumps(call))
+    return copied
+
+
+def mark_not_run(call: CallStep, outcome: Outcome) -> None:
+    """Give a call that was turned down its outcome. Its checks have neither passed nor failed."""
+    call["outcome"] = outcome
+    call["errors"] = []
+    call["messages"] = []
+    for check in call["checks"]:
+        check["passed"] = None
+
+
+def no_fork() -> Fork:
+    return {"parent": "", "session": "", "copied": 0, "base": "", "base_end": 0, "base_cursor": {}}
+
+
 def update_facts(state: ParserState, revealed: Revealed) -> list[Step]:
     """Take in what a row says of its session. Return a session step if any of it is new."""
     stated = {name: value for name, value in revealed.items() if value not in ("", None)}
@@ -111,10 +132,10 @@ def update_facts(state: ParserState, revealed: Revealed) -> list[Step]:
     return [facts.copy()]
 
 
-def keep(shelf: dict[str, _Value], key: str, value: _Value) -> None:
+def keep(shelf: dict[str, _Value], key: str, value: _Value, most: int = _MOST_KEPT) -> None:
     """Keep a value for a later row. The oldest go, since a call may never get its result."""
     shelf[key] = value
-    if len(shelf) > _MOST_KEPT:
+    if len(shelf) > most:
         del shelf[next(iter(shelf))]
 
 

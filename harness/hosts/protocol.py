@@ -5,7 +5,7 @@ from typing import Protocol
 
 from harness.base.shapes import CompactionStep, Json, Step, TokensStep
 from harness.hosts.events import Event, Reply
-from harness.hosts.shapes import Acceptance, EventName, Question, Target, TemplateValues
+from harness.hosts.shapes import Acceptance, EventName, Fork, Question, Target, TemplateValues
 from harness.project.paths import Project
 
 
@@ -48,8 +48,14 @@ class Parser(Protocol):
     def row_reader(self, saved: Json) -> Callable[[Json], list[Step]]:
         """Return a function from each next row to its steps. It keeps its state in `saved`, which starts empty."""
 
-    def history(self) -> list[str]:
+    def history(self, ending: str = ".jsonl") -> list[str]:
         """Return this person's transcripts, of every project."""
+
+    def subagents(self, path: str) -> dict[str, str]:
+        """Return the transcript of each subagent of this session, by the agent's id."""
+
+    def fork_of(self, path: str) -> Fork:
+        """Return where the history is that this session took over from another."""
 
 
 class Counts(Protocol):

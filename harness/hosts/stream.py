@@ -6,7 +6,7 @@ import os
 import time
 
 from harness import hosts
-from harness.base import jsonl, lines
+from harness.base import files, jsonl, lines
 from harness.base.errors import HarnessError
 from harness.base.text import fingerprint
 from harness.hosts import parsing, skill_paths
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from harness.base.shapes import Json, Step
-    from harness.hosts.shapes import Cursor
+    from harness.hosts.shapes import Cursor, Fork
 
 _SAMPLE = 256  # bytes
 _MOST_LINES_TO_RECOGNISE = 500
@@ -38,7 +38,15 @@ def host_of(path: str) -> str:
 
 def load_cursor(saved: Cursor | Json) -> Cursor:
     """Complete a saved cursor in place, and return it. An empty one stands at the start."""
-    blank: Cursor = {"offset": 0, "identity": "", "oversized": 0, "parser": {}, "skill_folders": {}}
+    blank: Cursor = {
+        "offset": 0,
+        "identity": "",
+        "oversized": 0,
+        "unreadable": 0,
+        "fork": None,
+        "parser": {},
+        "skill_folders": {},
+    }
     return parsing.fill_in(saved, blank)  # type: ignore[arg-type]
 
 
@@ -51,19 +59,25 @@ def continues(path: str, cursor: Cursor | Json) -> bool:
 
 def read(host: str, path: str, cursor: Cursor | Json, seconds: float = float("inf")) -> Iterator[Step]:
     """Yield the steps after `cursor`, and move it along. Any split into calls gives the same steps."""
-    deadline = time.monotonic() + seconds
-    place = load_cursor(cursor)
+    return _read(host, path, load_cursor(cursor), time.monotonic() + seconds, float("inf"))
+
+
+def _read(host: str, path: str, place: Cursor, deadline: float, last_offset: float) -> Iterator[Step]:
     parser = hosts.transcript(host)
     read_row = parser.row_reader(place["parser"])
     with open(path, "rb") as file:
         for line, end in lines.forwards(file, place["offset"]):
-            if line is not None and _is_half_written(line):
+            if end > last_offset or _is_half_written(line):
                 break
+            if (fork := place["fork"]) and fork["base"]:
+                yield from _parents_steps(host, fork, deadline)
+                if fork["base"]:
+                    break
             place["offset"] = end
             if line is None:
                 place["oversized"] += 1
             elif not parser.is_noise(line):
-                yield from _steps_of_line(line, read_row, place["skill_folders"])
+                yield from _placed(_steps_of_line(line, read_row, place), host, path, place)
             if time.monotonic() > deadline:
                 break
         place["identity"] = _identity(file.fileno(), place["offset"])
@@ -74,35 +88,78 @@ def whole(path: str) -> Iterator[Step]:
     return read(host_of(path), path, {})
 
 
-def _is_half_written(line: bytes) -> bool:
-    return not line.endswith(b"\n") and jsonl.parse(line) is None
+def _is_half_written(line: bytes | None) -> bool:
+    return line is not None and not line.endswith(b"\n") and jsonl.parse(line) is None
 
 
-def _steps_of_line(line: bytes, read_row: Callable[[Json], list[Step]], skill_folders: dict[str, str]) -> list[Step]:
+def _parents_steps(host: str, fork: Fork, deadline: float) -> Iterator[Step]:
+    """Yield the history of a fork that holds no copy of it, and forget the parent's file once that is done."""
+    if os.access(fork["base"], os.R_OK):
+        place = load_cursor(fork["base_cursor"])
+        for step in _read(host, fork["base"], place, deadline, fork["base_end"]):
+            if step["kind"] != "session":
+                step["inherited"] = True
+                yield step
+        if time.monotonic() > deadline and place["offset"] < min(fork["base_end"], files.size(fork["base"])):
+            return
+    fork["base"] = ""
+    fork["base_cursor"] = {}
+
+
+def _placed(steps: list[Step], host: str, path: str, place: Cursor) -> Iterator[Step]:
+    """Yield a line's steps with what only other files tell: whether they are a fork's copy, or a subagent's."""
+    for step in steps:
+        if step["kind"] == "session":
+            fork = place["fork"] = place["fork"] or hosts.transcript(host).fork_of(path)
+            step["parent"] = step["parent"] or fork["parent"]
+            step["session"] = fork["session"] or step["session"]
+        elif place["fork"] and place["offset"] <= place["fork"]["copied"]:
+            step["inherited"] = True
+        if not _is_in_own_file(step, host, path):
+            yield step
+
+
+def _is_in_own_file(step: Step, host: str, path: str) -> bool:
+    """Return whether this is an echo of a subagent's work, which its own transcript tells in full."""
+    if step["kind"] != "call" and step["kind"] != "tokens":
+        return False
+    agent = step["agent"]
+    if not agent:
+        return False
+    if agent in hosts.transcript(host).subagents(path):
+        return True
+    return any(name.endswith(f"-{agent}.jsonl") for name in files.names(os.path.dirname(os.path.abspath(path))))
+
+
+def _steps_of_line(line: bytes, read_row: Callable[[Json], list[Step]], place: Cursor) -> list[Step]:
     row = jsonl.parse(line)
-    if not row:
+    if row is None:
+        if line.strip():
+            place["unreadable"] += 1
         return []
     try:
         parsed = read_row(row)
     except (AttributeError, LookupError, TypeError, ValueError):
-        return []  # a row of a shape that we do not know
+        place["unreadable"] += 1
+        return []
     steps = []
     for step in parsed:
-        steps += _follow_skills(step, skill_folders)
+        steps += _follow_skills(step, place["skill_folders"], jsonl.text_at(place["parser"]["facts"], "cwd"))
     for step in steps:
         step["ts"] = step["ts"] or jsonl.text_at(row, "timestamp")
     return steps
 
 
-def _follow_skills(step: Step, skill_folders: dict[str, str]) -> list[Step]:
+def _follow_skills(step: Step, skill_folders: dict[str, str], cwd: str) -> list[Step]:
     """Return the step, then the skills and their docs that it read. Note each skill's folder."""
     if step["kind"] == "skill" and not skill_paths.is_skill_name(step["skill"]):
         return []
     steps = [step]
-    if step["kind"] == "call" and step["outcome"] == "ok":
+    if step["kind"] == "call" and step["outcome"] == "ok" and not step["agent"]:
         for path in step["reads"]:
-            steps += skill_paths.steps_for_read(path, skill_folders)
+            steps += skill_paths.steps_for_read(path, skill_folders, cwd)
     for each in steps:
+        each["inherited"] = step["inherited"]
         if each["kind"] == "skill" and each["folder"]:
             skill_folders[each["folder"]] = each["skill"]
     return steps

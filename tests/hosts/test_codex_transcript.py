@@ -148,6 +148,6 @@ def test_a_plan_in_code_mode(rollout):
     ],
 )
 def test_what_a_person_stops_is_refused_once(rollout, rows, summary_ends):
-    (call,) = steps_of(rollout(*rows), "call")
+    (call,) = [call for call in steps_of(rollout(*rows), "call") if call["outcome"]]
     assert call["outcome"] == "refused"
     assert call["summary"].endswith(summary_ends)

@@ -8,7 +8,7 @@ from harness.base.redact import redact, redacted_line
 from harness.hosts import definitions
 from harness.hosts.claude import SHELL_TOOL
 from harness.hosts.claude.payloads import EDIT_TOOLS, subject_of
-from harness.hosts.parsing import plan_step
+from harness.hosts.parsing import mark_not_run, plan_step
 from harness.hosts.wire import MCP_PREFIX, joined_text
 from harness.shell import argv
 from harness.shell import steps as shell_steps
@@ -16,7 +16,14 @@ from harness.shell import steps as shell_steps
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import CallStep, Json, Outcome, Step
+    from harness.hosts.shapes import ClaudeState
 
+_NEVER_RAN = (
+    "<tool_use_error>Cancelled: parallel tool call",
+    "<tool_use_error>Sibling tool call errored",
+    "Permission to use ",
+    "Permission for this action was denied",
+)
 _NEW_TASK = ""  # stands for a task's id until the result tells it
 
 
@@ -88,6 +95,29 @@ def _task(task_id: str, arguments: Json, status: str) -> Step:
     return steps.plan({task_id: [title, status]})
 
 
+def settle(begun: list[Step], result: Json, row: Json, state: ClaudeState) -> list[Step]:
+    """Return what `finish` does, but a launch in the background with no outcome, and with any that this call ends."""
+    call = call_of(begun)
+    output = joined_text(result.get("content"))
+    details = object_at(row, "toolUseResult")
+    task_id = _task_started(output, details) if call["shell"] else ""
+    if not task_id and not state["launches"]:
+        return finish(begun, result, row)
+    from harness.hosts.claude import background  # few sessions need it
+
+    if task_id:
+        return background.launch(call, task_id, state)
+    return finish(begun, result, row) + background.polled(call, output, details, state)
+
+
+def _task_started(output: str, details: Json) -> str:
+    """Return the id under which a command runs on in the background."""
+    first_line = output[:200].partition("\n")[0]
+    if first_line.startswith("Command ") and "background" in first_line and "ID: " in first_line:
+        return first_line.partition("ID: ")[2].partition(" ")[0].rstrip(".)")
+    return text_at(details, "backgroundTaskId")
+
+
 def finish(begun: list[Step], result: Json, row: Json) -> list[Step]:
     """Settle the call by its result. Return it, with the steps that follow if it succeeded."""
     call = call_of(begun)
@@ -102,7 +132,8 @@ def finish(begun: list[Step], result: Json, row: Json) -> list[Step]:
         call["outcome"] = _failure(output) if failed else "ok"
         call["chars"] = len(output) + len(call["summary"])
     if failed:
-        call["outcome"] = _denial(row, output) or call["outcome"]
+        if denial := _denial(row, output):
+            mark_not_run(call, denial)
         return [call]
     if details.get("type") == "create":
         call["created"] = call["edits"].copy()
@@ -134,7 +165,8 @@ def _denial(row: Json, output: str) -> Outcome | None:
         row.get("toolDenialByPerson")
         or row.get("toolCallEnded") == "stopped_during_run"
         or object_at(row, "permissionDecision").get("source") == "user_reject"
-        or output.startswith(("The user doesn't want to proceed", "[Request interrupted by user"))
+        or output.startswith(("The user doesn't want to", "[Request interrupted by user"))
+        or output.partition("\n")[2].startswith("[Request interrupted by user")
     ):
         return "refused"
-    return "denied" if row.get("toolDenialKind") else None
+    return "denied" if row.get("toolDenialKind") or output.startswith(_NEVER_RAN) else None

@@ -29,6 +29,11 @@ def read(payload: Json) -> Event:
     # These two are in the status line's payload.
     event.window = number_at(object_at(payload, "context_window"), "context_window_size")
     event.model = event.model or text_at(payload.get("model"), "id")
+    if event.source == "fork" and event.transcript:
+        from harness.hosts.claude.forks import parent_at_start
+
+        seconds_idle = number_at(payload, "seconds_since_last_response")
+        event.parent = parent_at_start(event.transcript, seconds_idle, number_at(payload, "context_tokens"))
     if event.agent and event.transcript:
         event.agent_transcript = f"{event.transcript.removesuffix('.jsonl')}/subagents/agent-{event.agent}.jsonl"
     if event.prompt.startswith("<task-notification>"):

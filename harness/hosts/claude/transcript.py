@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 from harness.base import files
 from harness.base import steps as neutral
-from harness.base.jsonl import object_at, text_at
+from harness.base.jsonl import number_at, object_at, text_at
 from harness.hosts import parsing
-from harness.hosts.claude import SHELL_TOOL, calls, counts, home, prompts
+from harness.hosts.claude import SHELL_TOOL, calls, counts, home, prompts, rewinds
 from harness.hosts.wire import joined_text
 
 TYPE_CHECKING = False
@@ -14,12 +16,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from harness.base.shapes import CallStep, Json, Label, Step
-    from harness.hosts.shapes import ClaudeState, Revealed
+    from harness.hosts.shapes import ClaudeState, Fork, Revealed
 
 _LABEL_ROWS: dict[object, tuple[Label, str]] = {
     "ai-title": ("title", "aiTitle"),
     "custom-title": ("name", "customTitle"),
 }
+_NOTICES = ("<task-notification>", "<bash-notification>")
+_HOSTS_OWN_AGENTS = ("acompact-", "aprompt_suggestion-", "aside_question-")  # their files repeat the parent's
 _RECAP_HINT = "(disable recaps in /config)"
 _NOISE = (b'{"type":"api-request', b'{"type":"call-started', b'{"type":"last-prompt', b'{"type":"file-history')
 
@@ -33,18 +37,34 @@ def is_noise(line: bytes) -> bool:
         return True
     after_mark = line[:160].partition(b',"attachment":{"type":"')[2]
     attachment_type, closing_quote, _ = after_mark.partition(b'"')
-    return bool(closing_quote) and attachment_type not in (b"model", b"queued_command")
+    return bool(closing_quote) and not attachment_type.startswith((b"model", b"queued_command", b"hook_"))
 
 
-def history() -> list[str]:
+def history(ending: str = ".jsonl") -> list[str]:
     projects = f"{home()}/projects"
     folders = [f"{projects}/{name}" for name in files.names(projects)]
-    return [f"{folder}/{name}" for folder in folders for name in files.names(folder) if name.endswith(".jsonl")]
+    return [f"{folder}/{name}" for folder in folders for name in files.names(folder) if name.endswith(ending)]
+
+
+def subagents(path: str) -> dict[str, str]:
+    found = {}
+    for folder, _, names in os.walk(f"{path.removesuffix('.jsonl')}/subagents"):
+        for name in sorted(names):
+            agent = name.removeprefix("agent-").removesuffix(".jsonl")
+            if name == f"agent-{agent}.jsonl" and not agent.startswith(_HOSTS_OWN_AGENTS):
+                found[agent] = f"{folder}/{name}"
+    return found
+
+
+def fork_of(path: str) -> Fork:
+    from harness.hosts.claude import forks  # needed once in a session
+
+    return forks.fork_of(path)
 
 
 def row_reader(saved: Json) -> Callable[[Json], list[Step]]:
     state = _load_state(saved)
-    return lambda row: _steps(row, state)
+    return lambda row: _counted(_steps(row, state), state)
 
 
 def _load_state(saved: Json) -> ClaudeState:
@@ -59,6 +79,9 @@ def _load_state(saved: Json) -> ClaudeState:
         "typed": None,
         "called": [],
         "queue": [],
+        "thread": {"prompts": 0, "points": {}, "last_reply": "", "linked": False},
+        "launches": {},
+        "agents": {},
         "steered": {},
     }
     state = parsing.fill_in(saved, blank)
@@ -72,13 +95,21 @@ def _load_state(saved: Json) -> ClaudeState:
     return state
 
 
+def _counted(found: list[Step], state: ClaudeState) -> list[Step]:
+    """Count the prompts among the steps, so that a rewind can say how many it drops."""
+    state["thread"]["prompts"] += sum(step["kind"] == "prompt" for step in found)
+    return found
+
+
 def _steps(row: Json, state: ClaudeState) -> list[Step]:
     kind = row.get("type")
     if kind in _LABEL_ROWS:
         label, key = _LABEL_ROWS[kind]
         return parsing.label_steps(state, label, text_at(row, key))
     if kind == "queue-operation":
-        return prompts.queue_operation(row, state)
+        return _notices(text_at(row, "content"), state) + prompts.queue_operation(row, state)
+    if kind == "progress":
+        return _progress(row, state)
     if kind not in ("user", "assistant", "system", "attachment"):
         return []  # bookkeeping, which repeats prompts and calls
     # A subagent's own file starts with a sidechain row. In a parent's file, old versions mixed them in.
@@ -86,21 +117,60 @@ def _steps(row: Json, state: ClaudeState) -> list[Step]:
     if state["sidechain"] is None:
         state["sidechain"] = is_sidechain
     if is_sidechain != state["sidechain"]:
-        return []
+        return _of_subagent(row, state) if is_sidechain else []
     if kind == "attachment":
-        return _attachment(object_at(row, "attachment"), state)
+        return rewinds.follow(row, state["thread"]) + _attachment(object_at(row, "attachment"), state)
     if not parsing.admit_once(state, text_at(row, "uuid")[-12:]):
         return []
-    found = parsing.update_facts(state, _revealed(row))
-    if kind == "assistant":
-        found += prompts.release_command(state)
-    found += _tokens(row, state)
-    if kind == "assistant" and not row.get("isApiErrorMessage"):
-        found += _assistant(row, state)
-    elif kind == "user":
-        found += _user(row, state)
-    elif kind == "system":
-        found += _system(row, state)
+    return _message(row, state)
+
+
+def _message(row: Json, state: ClaudeState) -> list[Step]:
+    if row["type"] != "system" and not isinstance(row["message"]["content"], str | list):
+        raise TypeError("content of an unknown form")
+    found = parsing.update_facts(state, _revealed(row)) + rewinds.follow(row, state["thread"])
+    if row["type"] == "user":
+        return found + _user(row, state)
+    if row["type"] == "system":
+        return found + _tokens(row, state) + _system(row, state)
+    found += prompts.release_command(state) + _tokens(row, state)
+    return found if row.get("isApiErrorMessage") else found + _assistant(row, state)
+
+
+def _progress(row: Json, state: ClaudeState) -> list[Step]:
+    report = object_at(row, "data")
+    if report.get("type") != "agent_progress":
+        return []
+    setting = {"cwd": row.get("cwd"), "timestamp": row.get("timestamp"), "agentId": report.get("agentId")}
+    return _of_subagent(setting | object_at(report, "message"), state)
+
+
+def _of_subagent(row: Json, state: ClaudeState) -> list[Step]:
+    from harness.hosts.claude import echoes  # only older versions write these rows
+
+    return echoes.of_row(row, _tokens(row, state), state)
+
+
+def _agent_total(agent: str, total: int | None, state: ClaudeState) -> list[Step]:
+    if not total:
+        return []
+    from harness.hosts.claude import echoes
+
+    return echoes.of_total(agent, total, state)
+
+
+def _notices(text: str, state: ClaudeState) -> list[Step]:
+    """Return what the notices of ended tasks tell: a command's outcome, or a subagent's tokens."""
+    if not text.lstrip().startswith(_NOTICES):
+        return []
+    from harness.hosts.claude import background
+
+    found = []
+    for notice in text.split("</task-notification>"):
+        usage = notice.rpartition("<usage>")[2]
+        total = parsing.tagged(usage, "total_tokens") or parsing.tagged(usage, "subagent_tokens")
+        found += background.notice(notice, state)
+        found += _agent_total(parsing.tagged(notice, "task-id"), int(total or 0), state)
     return found
 
 
@@ -120,9 +190,10 @@ def _revealed(row: Json) -> Revealed:
 def _attachment(attachment: Json, state: ClaudeState) -> list[Step]:
     if attachment.get("type") == "model":  # only here does the name keep its `[1m]`
         return parsing.update_facts(state, {"model": text_at(attachment.get("identity"), "modelId")})
-    if attachment.get("type") == "queued_command" and prompts.is_by_person(attachment):
-        return prompts.queued(joined_text(attachment.get("prompt")), state)
-    return []
+    if attachment.get("type") != "queued_command":
+        return []
+    text = joined_text(attachment.get("prompt"))
+    return _notices(text, state) + (prompts.queued(text, state) if prompts.is_by_person(attachment) else [])
 
 
 def _tokens(row: Json, state: ClaudeState) -> list[Step]:
@@ -182,6 +253,8 @@ def _user(row: Json, state: ClaudeState) -> list[Step]:
     if results := [block for block in blocks if "tool_use_id" in block]:
         found = _results(results, row, state)
         return found + prompts.queued(text, state)  # a person may add words to an approval
+    if ended := _notices(text, state):
+        return ended
     if row.get("isMeta"):
         return prompts.injected(text, state)
     return prompts.typed(text, state) if prompts.is_by_person(row) else []
@@ -191,8 +264,11 @@ def _results(results: list[Json], row: Json, state: ClaudeState) -> list[Step]:
     found: list[Step] = []
     for result in results:
         if begun := state["pending"].pop(result["tool_use_id"], None):
-            found += calls.finish(begun, result, row)
+            found += calls.settle(begun, result, row, state)
             found += _from_person(calls.call_of(begun), result, row, state)
+    details = object_at(row, "toolUseResult")
+    agent = text_at(details, "agentId") or results[0]["tool_use_id"]
+    found += _agent_total(agent, number_at(details, "totalTokens"), state)
     state["called"] = [step["skill"] for step in found if step["kind"] == "skill"]
     return found
 

@@ -14,7 +14,10 @@ from harness.shell import steps as shell_steps
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import CallStep, Json, Outcome, Step
-    from harness.hosts.shapes import CodexState
+    from harness.hosts.shapes import CodexState, Script
+
+_KEPT_OUTPUT = 3000
+_MOST_RUNNING = 12
 
 
 def end_command(item: Json, state: CodexState) -> list[Step]:
@@ -23,6 +26,8 @@ def end_command(item: Json, state: CodexState) -> list[Step]:
     exit_code = item.get("exit_code")
     succeeded = item.get("status") == "completed" if exit_code is None else exit_code == 0
     shell_steps.finish(call, succeeded=succeeded, output=text_at(item, "aggregated_output"))
+    if item.get("type") == "CommandExecution":
+        state["itemized"] = True
     return _end(call, item, state)
 
 
@@ -53,11 +58,41 @@ def end_mcp_call(item: Json, state: CodexState) -> list[Step]:
     return _end(call, item, state)
 
 
-def shell_call(command: object, folder: str) -> CallStep:
+def no_script() -> Script:
+    return {"id": "", "calls": [], "polls": []}
+
+
+def launch(call: CallStep) -> list[Step]:
+    """Return a call that has yet to end, once, and mark it so that its end is told as the same call."""
+    if call["again"]:
+        return []
+    call["chars"] = len(call["summary"])
+    launched = parsing.copy_of(call)
+    call["again"] = True
+    return [launched]
+
+
+def leave_running(call: CallStep, process: str, output: str, state: CodexState) -> list[Step]:
+    """Keep a call, and the end of what it has printed, until a poll or its item tells how it ended."""
+    parsing.keep(state["running"], process, call, _MOST_RUNNING)
+    if call["checks"] or "commit" in call["acts"]:
+        printed = state["printed"].get(call["id"], "") + redact(output[-2 * _KEPT_OUTPUT :])
+        parsing.keep(state["printed"], call["id"], printed[-_KEPT_OUTPUT:], _MOST_RUNNING)
+    return launch(call)
+
+
+def end_process(call: CallStep, last_output: str, state: CodexState, *, succeeded: bool) -> list[Step]:
+    """Settle a call by all that it printed, and return it unless its item has told it."""
+    shell_steps.finish(call, succeeded=succeeded, output=state["printed"].pop(call["id"], "") + last_output)
+    return [call] if parsing.admit_once(state, call["id"]) else []
+
+
+def shell_call(command: object, folder: str, *, escalated: bool = False) -> CallStep:
     """Return the call for a command, which is a line or a list of words."""
     line = _line_of(command) if isinstance(command, list) else str(command or "")
     call = shell_steps.shell_step(line, folder)
     call["tool"] = SHELL_TOOL
+    call["escalated"] = escalated
     return call
 
 
@@ -80,16 +115,32 @@ def _end(call: CallStep, item: Json, state: CodexState) -> list[Step]:
     call["id"] = text_at(item, "id") or text_at(item, "call_id")
     if call["chars"] is None:
         call["chars"] = len(call["summary"])
-    script = state["script"]
-    begun_as = [state["pending"].pop(call["id"], None), *(begun for begun in script["calls"] if _is_same(begun, call))]
-    call["escalated"] = any(begun["escalated"] for begun in begun_as if begun)
-    script["calls"] = [begun for begun in script["calls"] if not _is_same(begun, call)]
+    if begun := _stop_waiting(call, state):
+        call["escalated"] = begun["escalated"]
+        if begun["again"]:
+            call["again"] = True
+            call["id"] = begun["id"]
     if item.get("status") == "declined":
-        call["outcome"] = declined(state)
-        script["calls"] = []
+        parsing.mark_not_run(call, declined(state))
+        state["script"]["calls"] = []
     if item.get("exit_code") == -1 and state["stopped"].pop(call["digest"], False):
         return []  # the end of a process that the person had interrupted
     return [call] if parsing.admit_once(state, call["id"]) else []
+
+
+def _stop_waiting(ended: CallStep, state: CodexState) -> CallStep | None:
+    """Take the call that an item ends from wherever it was kept, and return it."""
+    state["printed"].pop(ended["id"], None)
+    if ended["id"] in state["pending"]:
+        return state["pending"].pop(ended["id"])
+    for process, begun in state["running"].items():
+        if begun["id"] == ended["id"] or (begun["unmatched"] and _is_same(begun, ended)):
+            return state["running"].pop(process)
+    for script in (state["script"], *state["cells"].values()):
+        for at, begun in enumerate(script["calls"]):
+            if _is_same(begun, ended):
+                return script["calls"].pop(at)
+    return None
 
 
 def _is_same(begun: CallStep, ended: CallStep) -> bool:

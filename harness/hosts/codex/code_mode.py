@@ -1,21 +1,75 @@
-"""What a code-mode script is about to do. A call that the person stops leaves no item, so only the script names it."""
+"""Reading a code-mode script, which is JavaScript, and what it prints."""
 
 from __future__ import annotations
 
+import json
 import re
 
 from harness.base import jsonl
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.base.shapes import Json
+
 _STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)"""
 _COMMAND = rf"""\bcmd["']?\s*:\s*{_STRING}"""
+_FOLDER = rf"""\bworkdir["']?\s*:\s*{_STRING}"""
+_PROCESS = r"""\bsession_id["']?\s*:\s*["']?(\d+)"""
+_TOOL = r"\btools\.(\w+)\("
+_STATED_EXIT = r"(?im)^\W*(?:process exited with code|exit(?:[ _]?code)?)\W{1,3}?(-?\d+)\W*$"
+_STATED_PROCESS = r"(?im)^\W*(?:process running with )?session[ _]?id\W{1,3}(\d+)\W*$"
 _PLAN_ITEM = rf"""step["']?\s*:\s*{_STRING}\s*,\s*["']?status["']?\s*:\s*["'`](\w+)"""
 
 
 def commands(script: str) -> list[str]:
     """Return the command lines that the script spells out."""
+    return [line for line, _, _ in command_options(script)]
+
+
+def command_options(script: str) -> list[tuple[str, str, bool]]:
+    """Return each of those lines with its folder, and with whether it asks to leave the sandbox."""
     if "cmd" not in script:  # saves compiling the pattern
         return []
-    return [_text(literal) for literal in re.findall(_COMMAND, script, re.DOTALL)]
+    _, *pieces = re.split(_COMMAND, script, flags=re.DOTALL)
+    found = []
+    for literal, rest in zip(pieces[::2], pieces[1::2], strict=True):
+        folder = re.search(_FOLDER, rest) if "workdir" in rest else None
+        found.append((_text(literal), _text(folder[1]) if folder else "", "require_escalated" in rest))
+    return found
+
+
+def polled_processes(script: str) -> list[str]:
+    return re.findall(_PROCESS, script) if "write_stdin" in script else []
+
+
+def tools(script: str) -> list[str]:
+    """Return the name of each tool that the script calls, once."""
+    return list(dict.fromkeys(re.findall(_TOOL, re.sub(_STRING, "", script, flags=re.DOTALL))))
+
+
+def results(printed: str) -> list[Json]:
+    """Return the commands' results that a script printed as JSON, alone or in a list, from the start of a line."""
+    found = []
+    for start in re.finditer(r"(?m)^[\[{]", printed):
+        try:
+            value, _ = json.JSONDecoder().raw_decode(printed, start.start())
+        except (ValueError, RecursionError):
+            continue
+        found += [item for item in (value if isinstance(value, list) else [value]) if _is_result(item)]
+    return found
+
+
+def _is_result(value: object) -> bool:
+    return isinstance(value, dict) and "output" in value and ("exit_code" in value or "session_id" in value)
+
+
+def stated_result(printed: str) -> Json:
+    """Return the result of a lone command whose exit code or process id, if at all, is on the first or last line."""
+    lines = printed.strip().split("\n")
+    ends = f"{lines[0]}\n{lines[-1]}"
+    exit_code = re.search(_STATED_EXIT, ends) or re.search(r'^{.*?"exit_code":(-?\d+)', lines[0])  # JSON that was cut
+    process = re.search(_STATED_PROCESS, ends)
+    return {"output": printed, "exit_code": exit_code and int(exit_code[1]), "session_id": process and process[1]}
 
 
 def patch(script: str) -> str:

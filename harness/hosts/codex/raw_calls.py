@@ -7,7 +7,7 @@ import re
 from harness.base import jsonl, steps
 from harness.base.jsonl import text_at
 from harness.hosts import definitions, parsing
-from harness.hosts.codex import PATCH_TOOL, calls, code_mode
+from harness.hosts.codex import PATCH_TOOL, calls, scripts
 from harness.hosts.wire import MCP_PREFIX, joined_text
 from harness.shell import argv
 from harness.shell import steps as shell_steps
@@ -22,7 +22,6 @@ _SHELL_FUNCTIONS = ("exec_command", "shell", "shell_command")
 _QUESTION_TOOL = "request_user_input"
 _ADDS_FILE = "*** Add File: "
 _EXIT_CODE = r'(?:exited with code|Exit code:|"exit_code":) ?(-?\d+)'
-_MOST_SCRIPT_COMMANDS = 10
 
 
 def begin(payload: Json, state: CodexState) -> list[Step]:
@@ -32,9 +31,9 @@ def begin(payload: Json, state: CodexState) -> list[Step]:
     free_text = text_at(payload, "input")
     arguments = jsonl.parse(text_at(payload, "arguments")) or {}
     if name == "exec":
-        return _begin_script(call_id, free_text, state)
-    if name == "write_stdin":
-        parsing.keep(state["polls"], call_id, str(arguments.get("session_id")))
+        return scripts.begin(call_id, free_text, state)
+    if name == "write_stdin" or (name == "wait" and "cell_id" in arguments):
+        parsing.keep(state["polls"], call_id, str(arguments.get("session_id", arguments.get("cell_id"))))
         return []
     call = _call(name, free_text, arguments, state["facts"]["cwd"])
     call["id"] = call_id
@@ -50,10 +49,9 @@ def begin(payload: Json, state: CodexState) -> list[Step]:
 def _call(name: str, free_text: str, arguments: Json, cwd: str) -> CallStep:
     if name in _SHELL_FUNCTIONS:
         folder = argv.resolve(cwd, text_at(arguments, "workdir"))
-        call = calls.shell_call(arguments.get("cmd") or arguments.get("command"), folder)
-        is_escalated = arguments.get("sandbox_permissions") == "require_escalated"
-        call["escalated"] = is_escalated or bool(arguments.get("with_escalated_permissions"))
-        return call
+        escalated = arguments.get("sandbox_permissions") == "require_escalated"
+        escalated = escalated or bool(arguments.get("with_escalated_permissions"))
+        return calls.shell_call(arguments.get("cmd") or arguments.get("command"), folder, escalated=escalated)
     if name == PATCH_TOOL:
         added = [line.removeprefix(_ADDS_FILE) for line in free_text.split("\n") if line.startswith(_ADDS_FILE)]
         call = calls.patch_call(patched_files(free_text), added, cwd)
@@ -66,26 +64,42 @@ def _call(name: str, free_text: str, arguments: Json, cwd: str) -> CallStep:
 
 
 def settle(payload: Json, state: CodexState) -> list[Step]:
-    """Return the call that this output ends, if it has had no item."""
+    """Return the calls that this output ends, if they have had no item."""
     call_id = payload["call_id"]
-    call = state["pending"].pop(call_id, None)
-    polled_process = state["polls"].pop(call_id, None)
     output = joined_text(payload.get("output"))
-    header = _header(output)
-    aborted = header.startswith("aborted by user")
     if call_id == state["script"]["id"]:
-        return _abort_script(state) if aborted else []
-    if polled_process and aborted:
-        call = state["running"].pop(polled_process, None)
+        return scripts.settle(state["script"], output, state)
+    if call_id in state["polls"]:
+        return _settle_poll(state["polls"].pop(call_id), output, state)
+    call = state["pending"].pop(call_id, None)
     if not call:
         return []
-    if process := _running_process(header):  # its item comes when it ends
-        parsing.keep(state["running"], process, call)
-        return []
-    _finish(call, output, state)
-    if not parsing.admit_once(state, call["id"]):
-        return []
-    return [call, *_answers(output)] if call["tool"] == _QUESTION_TOOL else [call]
+    found = _settle_call(call, output, state)
+    return found + _answers(output) if call["tool"] == _QUESTION_TOOL else found
+
+
+def _settle_poll(polled: str, output: str, state: CodexState) -> list[Step]:
+    header = _header(output)
+    if polled in state["cells"] and header.startswith(("Script ", "aborted by user")):
+        return scripts.settle(state["cells"].pop(polled), output, state)
+    has_news = header.startswith("aborted by user") or _running_process(header) or re.search(_EXIT_CODE, header)
+    if polled in state["running"] and has_news:
+        return _settle_call(state["running"].pop(polled), output, state)
+    return []
+
+
+def _settle_call(call: CallStep, output: str, state: CodexState) -> list[Step]:
+    header = _header(output)
+    printed = output.partition("Output:")[2]
+    if process := _running_process(header):
+        return calls.leave_running(call, process, printed.removeprefix("\n"), state)
+    if exit_code := re.search(_EXIT_CODE, header or output[:400]):
+        return calls.end_process(call, printed.removeprefix("\n"), state, succeeded=exit_code[1] == "0")
+    needs_exit_code = call["shell"] or call["tool"] == PATCH_TOOL
+    found = calls.end_process(call, output, state, succeeded=not needs_exit_code)
+    if denial := _denial(header, state):
+        parsing.mark_not_run(call, denial)
+    return found
 
 
 def _answers(output: str) -> list[Step]:
@@ -104,48 +118,9 @@ def _running_process(header: str) -> str:
     return words[0] if words else ""
 
 
-def _finish(call: CallStep, output: str, state: CodexState) -> None:
-    header = _header(output)
-    if exit_code := re.search(_EXIT_CODE, header or output[:400]):
-        shell_steps.finish(call, succeeded=exit_code[1] == "0", output=output.partition("Output:")[2])
-        return
-    needs_exit_code = call["shell"] or call["tool"] == PATCH_TOOL
-    shell_steps.finish(call, succeeded=not needs_exit_code, output=output)
-    call["outcome"] = _denial(header, state) or call["outcome"]
-
-
 def _denial(header: str, state: CodexState) -> Outcome | None:
     if "aborted by user" in header or "rejected by user" in header:
         return calls.declined(state)
     if "blocked by PreToolUse hook" in header or "reject" in header:
         return "denied"
     return None
-
-
-def _begin_script(call_id: str, script: str, state: CodexState) -> list[Step]:
-    """Keep the calls of a code-mode script, and return its plan. They come as items, unless the person stops them."""
-    cwd = state["facts"]["cwd"]
-    inner = [calls.shell_call(command, cwd) for command in code_mode.commands(script)[:_MOST_SCRIPT_COMMANDS]]
-    if patch := code_mode.patch(script):
-        edited = [path.rstrip("\"'`); ") for path in patched_files(patch)]
-        inner.append(calls.patch_call(edited, [], cwd))
-    if not inner and "write_stdin" in script:  # it waits for what the last script left running
-        inner = state["script"]["calls"]
-    state["script"] = {"id": call_id, "calls": inner}
-    items = code_mode.plan(script)
-    return [parsing.plan_step(items)] if items else []
-
-
-def _abort_script(state: CodexState) -> list[Step]:
-    """Drop the script that the person stopped, and return the call that it had reached."""
-    script = state["script"]
-    if not script["calls"]:
-        return []
-    state["script"] = {"id": "", "calls": []}
-    call = script["calls"][0]
-    call["id"] = script["id"]
-    call["unmatched"] = True
-    call["outcome"] = calls.declined(state)
-    call["chars"] = len(call["summary"])
-    parsing.keep(state["stopped"], call["digest"], True)
-    return [call]

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from harness.base import clock
 from harness.base import steps as neutral
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.hosts import parsing
-from harness.hosts.codex import SHELL_TOOL, calls, counts, home, raw_calls
+from harness.hosts.codex import SHELL_TOOL, calls, counts, home, raw_calls, relatives
 from harness.hosts.wire import joined_text
 
 TYPE_CHECKING = False
@@ -16,6 +17,13 @@ if TYPE_CHECKING:
 
     from harness.base.shapes import CompactionStep, Json, PromptOrigin, Step, TokensStep
     from harness.hosts.shapes import CodexState, Revealed
+
+_FIRST_ITEMIZED_VERSION = [0, 147]
+_MOST_TURNS = 200
+_SECONDS_TO_COPY = 2
+
+subagents = relatives.subagents
+fork_of = relatives.fork_of
 
 
 def recognises(row: Json) -> bool:
@@ -27,11 +35,11 @@ def is_noise(line: bytes) -> bool:
     return b'"type":"world_state","payload"' in head or b'"payload":{"type":"reasoning"' in head
 
 
-def history() -> list[str]:
+def history(ending: str = ".jsonl") -> list[str]:
     paths = []
     for top in ("sessions", "archived_sessions"):
         for folder, _, names in os.walk(f"{home()}/{top}"):
-            paths += [f"{folder}/{name}" for name in names if name.endswith(".jsonl")]
+            paths += [f"{folder}/{name}" for name in names if name.endswith(ending)]
     return sorted(paths)
 
 
@@ -53,22 +61,62 @@ def load_state(saved: Json) -> CodexState:
         "running": {},
         "polls": {},
         "stopped": {},
-        "script": {"id": "", "calls": []},
+        "script": calls.no_script(),
+        "cells": {},
+        "printed": {},
+        "itemized": False,
+        "turns": [],
+        "fork_id": "",
+        "copied_at": "",
     }
     state = parsing.fill_in(saved, blank)
     parsing.fill_in(saved["facts"], neutral.session())
+    parsing.fill_in(saved["script"], calls.no_script())
     for call in (*saved["pending"].values(), *saved["running"].values(), *saved["script"]["calls"]):
         parsing.complete_call(call, SHELL_TOOL)
     return state
 
 
 def _steps(row: Json, state: CodexState) -> list[Step]:
+    if state["fork_id"]:
+        _follow_copy(row, state)
+    if row.get("type") == "session_meta":
+        return _session(row["payload"], state)
+    is_copy = bool(state["copied_at"]) or (number_at(row, "ordinal") or 0) < (state["own_from"] or 0)
+    if is_copy and state["facts"]["subagent"]:
+        return []
+    found = _own_steps(row, state)
+    for step in found:
+        step["inherited"] = is_copy and step["kind"] != "session"
+        if step["kind"] == "prompt" and state["turns"]:
+            state["turns"][-1] += 1
+    return found
+
+
+def _follow_copy(row: Json, state: CodexState) -> None:
+    """Note where a fork's copy of its parent starts and ends. Ids of version 7 sort by time, and so tell best."""
+    payload = object_at(row, "payload")
+    turn_id = text_at(payload, "turn_id") if payload.get("type") == "task_started" else ""
+    time = text_at(row, "timestamp")
+    if turn_id[13:15] == state["fork_id"][13:15] == "-7":
+        has_ended = turn_id > state["fork_id"]
+        state["copied_at"] = time
+    else:
+        if row.get("type") == "session_meta" and payload.get("id") != state["fork_id"]:
+            state["copied_at"] = time
+        has_ended = bool(state["copied_at"]) and _seconds_between(state["copied_at"], time) > _SECONDS_TO_COPY
+    if has_ended:
+        state["fork_id"] = ""
+        state["copied_at"] = ""
+
+
+def _seconds_between(earlier: str, later: str) -> float:
+    return (clock.to_seconds(later) or 0) - (clock.to_seconds(earlier) or 0)
+
+
+def _own_steps(row: Json, state: CodexState) -> list[Step]:
     kind = row.get("type")
     payload = object_at(row, "payload")
-    if kind == "session_meta":
-        return _session(payload, state)
-    if (number_at(row, "ordinal") or 0) < (state["own_from"] or 0):
-        return []  # a subagent's copy of its parent's history
     if count := counts.count_in(row):
         if count["kind"] == "compaction":
             return _compaction(count, state)
@@ -76,23 +124,28 @@ def _steps(row: Json, state: CodexState) -> list[Step]:
     if kind == "turn_context":
         return parsing.update_facts(state, {"cwd": text_at(payload, "cwd"), "model": text_at(payload, "model")})
     if kind == "event_msg":
-        return _event(payload, state)
+        return _event(row["payload"], state)
     if kind == "response_item":
-        return _response_item(payload, state)
+        return _response_item(row["payload"], state)
     return []
 
 
 def _session(meta: Json, state: CodexState) -> list[Step]:
+    if meta.get("forked_from_id") and "history_base" not in meta and not state["copied_at"]:
+        state["fork_id"] = text_at(meta, "id")
     if state["own_from"] is not None:
         return []  # a fork repeats its parent's
     state["own_from"] = number_at(meta, "subagent_history_start_ordinal") or 0
+    version = [int(part) for part in text_at(meta, "cli_version").split(".")[:2] if part.isdecimal()]
+    state["itemized"] = version >= _FIRST_ITEMIZED_VERSION
     revealed: Revealed = {
         "session": text_at(meta, "id"),
         "cwd": text_at(meta, "cwd"),
         "branch": text_at(meta.get("git"), "branch"),
         "version": text_at(meta, "cli_version"),
         "headless": meta.get("source") == "exec",
-        "subagent": meta.get("thread_source") == "subagent" or "subagent" in object_at(meta, "source"),
+        "subagent": relatives.is_subagent(meta),
+        "parent": relatives.parent_of(meta),
     }
     return parsing.update_facts(state, revealed)
 
@@ -116,6 +169,8 @@ def _event(payload: Json, state: CodexState) -> list[Step]:
     """Return the steps of a finished item, or of the event that older versions wrote in its place."""
     item = object_at(payload, "item") if payload.get("type") == "item_completed" else payload
     match item.get("type"):
+        case "thread_rolled_back":
+            return _rewind(item["num_turns"], state)
         case "task_started":
             state["working"] = False
             return parsing.update_facts(state, {"window": number_at(item, "model_context_window") or None})
@@ -140,10 +195,19 @@ def _event(payload: Json, state: CodexState) -> list[Step]:
     return []
 
 
+def _rewind(turns: int, state: CodexState) -> list[Step]:
+    kept = max(len(state["turns"]) - turns, 0)
+    unknown = max(turns - len(state["turns"]), 0)  # those of a parent's file, with a prompt each
+    prompts = sum(state["turns"][kept:]) + unknown
+    del state["turns"][kept:]
+    return [neutral.rewind(prompts)] if prompts else []
+
+
 def _prompt(item: Json, state: CodexState) -> list[Step]:
     origin: PromptOrigin = "queued" if state["working"] else "typed"
     state["working"] = True
-    return parsing.prompt_steps(joined_text(item.get("content") or item.get("message")), origin)
+    state["turns"] = [*state["turns"][-_MOST_TURNS:], 0]
+    return parsing.prompt_steps(joined_text(item["content"] if "content" in item else item["message"]), origin)
 
 
 def _reply(item: Json, state: CodexState) -> list[Step]:

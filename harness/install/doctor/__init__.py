@@ -6,7 +6,14 @@ Each subject has a module of checks. A check yields a finding for each thing tha
 from harness.base import files
 from harness.base.errors import HarnessError
 from harness.install import constitution
-from harness.install.doctor import guard_checks, hook_errors, host_checks, install_checks, storage_checks
+from harness.install.doctor import (
+    guard_checks,
+    hook_errors,
+    host_checks,
+    install_checks,
+    storage_checks,
+    transcript_checks,
+)
 from harness.install.shapes import DoctorReport, Finding
 from harness.project import health, slot_block, slots
 from harness.project.paths import Project
@@ -38,6 +45,7 @@ def examine(project: Project) -> DoctorReport:
     else:
         problems += host_checks.on_path(reports)
     problems += install_checks.not_paused(project)
+    notes += transcript_checks.rows_are_readable(project)
 
     errors = hook_errors.recent(project)
     problems += [hook_errors.finding(each) for each in errors if not each["harmless"]]

@@ -1,0 +1,23 @@
+"""Rows of recent transcripts that the parser could not read, which is how a host's new format shows."""
+
+from collections.abc import Iterator
+
+from harness.base.text import counted
+from harness.hosts import stream
+from harness.install.shapes import Finding
+from harness.project.paths import Project
+from harness.session.folder import all_sessions
+
+_MOST_SESSIONS = 50
+
+
+def rows_are_readable(project: Project) -> Iterator[Finding]:
+    recent = sorted(all_sessions(project), key=lambda session: session.last_active)[-_MOST_SESSIONS:]
+    skipped = {session.transcript: stream.load_cursor(session.fold["cursor"])["unreadable"] for session in recent}
+    paths = [path for path, rows in skipped.items() if rows]
+    if paths:
+        rows = counted(sum(skipped.values()), "row")
+        yield Finding(
+            what=f"Could not read {rows} of {counted(len(paths), 'recent transcript')}, the latest in {paths[-1]}.",
+            fix="The file is damaged, or the host's format has changed. If it goes on, upgrade harness or report it.",
+        )
