@@ -12,12 +12,21 @@ _RUNNER_VALUE_OPTIONS = ("--with", "--from", "--extra", "--group", "--python", "
 
 def resolve(folder: str, path: str) -> str:
     """Return the path as the shell finds it from the folder, with `~`, `$HOME` and `$PWD` filled in."""
+    if _is_of_windows(path) or _is_of_windows(folder):
+        import ntpath
+
+        return ntpath.normpath(ntpath.join(folder, path))
     for home in ("~", "$HOME", "${HOME}"):
         if path == home or path.startswith(home + "/"):
             path = os.path.expanduser("~") + path[len(home) :]
     for here in ("$PWD/", "${PWD}/", "$(pwd)/"):
         path = path.removeprefix(here)
     return os.path.normpath(os.path.join(folder, path))
+
+
+def _is_of_windows(path: str) -> bool:
+    """Tell whether a path, as in an imported transcript, starts with a drive or a share."""
+    return (path[:1].isalpha() and path[1:3] in (":\\", ":/")) or path.startswith("\\\\")
 
 
 def operands(words: list[str], value_options: tuple[str, ...] = ()) -> list[str]:
