@@ -3,6 +3,7 @@
 import pytest
 
 from harness import hosts
+from harness.base import jsonl
 from harness.hosts import stream
 from harness.test_bed import transcripts
 from tests.hosts.logs import column, steps_of
@@ -109,3 +110,11 @@ def test_a_subagents_total_counts_only_if_its_file_is_gone(tmp_path):
     assert spent_by_agents(log) == [("a1", 900, None)]
     log.subagent("a1").reply("Found it")
     assert spent_by_agents(log) == []
+
+
+def test_claude_codes_own_record_of_a_rewind_counts_once(tmp_path):
+    log = worked("claude", tmp_path)
+    first_reply = next(line for line in log.path.read_text().split("\n") if "Done." in line)
+    log.row({"type": "last-prompt", "leafUuid": jsonl.parse(first_reply)["uuid"], "rewound": True})
+    assert column(log, "rewind", "prompts") == [1]
+    assert column(log.rewind().prompt("Three"), "rewind", "prompts") == [1]

@@ -1,4 +1,6 @@
 from harness.base import clock
+from harness.install.doctor import transcript_checks
+from harness.project.paths import find
 from harness.test_bed import transcripts
 from tests.support import Agent, rejected, tree
 
@@ -37,3 +39,35 @@ def test_a_subagents_file_does_not_replace_its_parents_session(shop):
     )
     assert shop.json("import", str(parent.path), str(child))["subagents"] == 1
     assert shop.json("sessions")[0]["objective"] == "Build ledger"
+
+
+def test_import_says_how_many_files_it_left_out_and_why(shop):
+    earlier(shop, "codex", "ancient", shop.project, 100)
+    earlier(shop, "codex", "foreign", shop.folder / "elsewhere", 3)
+    gone = earlier(shop, "codex", "gone", shop.project, 3)
+    gone.subagent("orphan").shell("ls")
+    gone.path.rename(f"{gone.path}.zst")
+    assert shop.json("import")["left_out"] == {"older": 1, "other_project": 1, "subagent": 1, "compressed": 1}
+    assert "1 compressed" in shop.harness("import", f"{gone.path}.zst")
+
+
+def test_a_subagents_file_from_another_folder_joins_its_parent(shop, host):
+    parent = earlier(shop, host, "ledger", shop.project, 1)
+    moved = parent.subagent("helper").shell("make").path.rename(shop.folder / "agent-helper.jsonl")
+    assert shop.json("import", str(moved), str(parent.path))["joined"] == 1
+    assert {call["agent"] for call in shop.json("audit")} == {None, "helper"}
+
+
+def test_rows_of_an_unknown_form_are_reported(shop, host):
+    log = earlier(shop, host, "ledger", shop.project, 1)
+    log.row({"type": "assistant" if host == "claude" else "event_msg", "message": {"content": 7}, "payload": 7})
+    assert shop.json("import")["unreadable_rows"] == 1
+    (note,) = transcript_checks.rows_are_readable(find(str(shop.project)))
+    assert str(log.path) in note["what"]
+
+
+def test_a_windows_path_is_not_joined_to_the_working_folder(shop):
+    log = earlier(shop, "claude", "ledger", shop.project, 1).tool("Write", {"file_path": r"C:\shop\b.py"})
+    shop.json("import", str(log.path))
+    (snapshot,) = shop.json("recall")
+    assert {file["path"] for file in snapshot["files_touched"]} == {"a.py", r"C:\shop\b.py"}

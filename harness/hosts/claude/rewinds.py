@@ -38,8 +38,8 @@ def follow(row: Json, thread: Thread) -> list[Step]:
 
 
 def back_to(row_id: str, thread: Thread) -> list[Step]:
-    """Return the rewind that makes this row the last, if any prompt came after it."""
-    kept = thread["points"].get(row_id[-12:], thread["prompts"])
+    """Return the rewind that makes this row the last, if any prompt came after it. No id stands for the start."""
+    kept = thread["points"].get(row_id[-12:], thread["prompts"]) if row_id else 0
     dropped = thread["prompts"] - kept
     if dropped <= 0:
         return []

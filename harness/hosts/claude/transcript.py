@@ -34,7 +34,7 @@ def recognises(row: Json) -> bool:
 
 def is_noise(line: bytes) -> bool:
     if line.startswith(_NOISE):
-        return True
+        return not (line.startswith(b'{"type":"last-prompt') and b'"rewound":true' in line)
     after_mark = line[:160].partition(b',"attachment":{"type":"')[2]
     attachment_type, closing_quote, _ = after_mark.partition(b'"')
     return bool(closing_quote) and not attachment_type.startswith((b"model", b"queued_command", b"hook_"))
@@ -101,17 +101,25 @@ def _counted(found: list[Step], state: ClaudeState) -> list[Step]:
     return found
 
 
-def _steps(row: Json, state: ClaudeState) -> list[Step]:
+def _bookkeeping(row: Json, state: ClaudeState) -> list[Step]:
+    """Return the steps of a row that is no part of the conversation. Most only repeat prompts and calls."""
     kind = row.get("type")
     if kind in _LABEL_ROWS:
         label, key = _LABEL_ROWS[kind]
         return parsing.label_steps(state, label, text_at(row, key))
     if kind == "queue-operation":
         return _notices(text_at(row, "content"), state) + prompts.queue_operation(row, state)
+    if kind == "last-prompt" and row.get("rewound"):  # newer versions write this at once
+        return rewinds.back_to(text_at(row, "leafUuid"), state["thread"])
     if kind == "progress":
         return _progress(row, state)
+    return []
+
+
+def _steps(row: Json, state: ClaudeState) -> list[Step]:
+    kind = row.get("type")
     if kind not in ("user", "assistant", "system", "attachment"):
-        return []  # bookkeeping, which repeats prompts and calls
+        return _bookkeeping(row, state)
     # A subagent's own file starts with a sidechain row. In a parent's file, old versions mixed them in.
     is_sidechain = bool(row.get("isSidechain"))
     if state["sidechain"] is None:
