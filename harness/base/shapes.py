@@ -40,6 +40,15 @@ class Link(TypedDict):
     then: str  # what joins it to the next: && || ; &
 
 
+class Deed(TypedDict):
+    """One command of a shell line that runs something or changes files."""
+
+    words: list[str]
+    folder: str
+    edits: list[str]
+    decisive: bool  # if the line succeeded, so did this
+
+
 class Message(TypedDict):
     kind: Literal["commit", "pr"]
     text: str  # whole, with its title on the first line
@@ -113,6 +122,7 @@ class CallStep(_Happening):
     again: bool  # it was given before with no outcome, as a launch in the background
     checks: list[Check]
     chain: list[Link]  # for settling its checks; not stored
+    deeds: list[Deed]  # in order; not stored
     pull_request: str  # the URL of one that it opened
     # These three are for history, and stay out of the audit log.
     errors: list[str]  # up to five lines

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 # Release 0.1 reads these without a default.
 _ALWAYS_STORED = ("kind", "ts", "tool", "summary", "acts", "outcome", "text", "items", "used")
-_NEVER_STORED = ("chain", "errors", "messages", "defines")
+_NEVER_STORED = ("chain", "deeds", "errors", "messages", "defines")
 
 
 def session() -> SessionStep:
@@ -90,6 +90,7 @@ def call(tool: str = "", summary: str = "") -> CallStep:
         "again": False,
         "checks": [],
         "chain": [],
+        "deeds": [],
         "pull_request": "",
         "errors": [],
         "messages": [],

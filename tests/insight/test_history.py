@@ -67,7 +67,9 @@ def test_rows_of_an_unknown_form_are_reported(shop, host):
 
 
 def test_a_windows_path_is_not_joined_to_the_working_folder(shop):
-    log = earlier(shop, "claude", "ledger", shop.project, 1).tool("Write", {"file_path": r"C:\shop\b.py"})
+    log = earlier(shop, "claude", "ledger", shop.project, 1)
+    log.cwd = r"C:\shop"
+    log.tool("Write", {"file_path": r"C:\shop\b.py"})
     shop.json("import", str(log.path))
     (snapshot,) = shop.json("recall")
     assert {file["path"] for file in snapshot["files_touched"]} == {"a.py", r"C:\shop\b.py"}
