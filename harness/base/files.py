@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import stat
 
+from harness.base import quick_json
 from harness.base.errors import HarnessError
 
 TYPE_CHECKING = False
@@ -35,7 +35,7 @@ def read_text(path: str) -> str:
 def read_json(path: str) -> Json:
     """Return the object, or an empty one for a missing or corrupt file: state can be rebuilt, and doctor reports it."""
     try:
-        value = json.loads(read_text(path) or "{}")
+        value = quick_json.loads(read_text(path) or "{}")
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
@@ -43,7 +43,7 @@ def read_json(path: str) -> Json:
 
 def encode(value: object) -> bytes:
     """Return the value as one line of JSON."""
-    line = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    line = quick_json.dumps(value)
     return line.encode(errors="backslashreplace") + b"\n"
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
-from harness.base import files
+from harness.base import files, quick_json
 from harness.base.errors import HarnessError
 
 TYPE_CHECKING = False
@@ -19,7 +17,7 @@ def parse(line: str | bytes) -> Json | None:
     if isinstance(line, bytes):
         line = line.decode(errors="replace")
     try:
-        row = json.loads(line.removeprefix("\ufeff"))
+        row = quick_json.loads(line.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
     return row if isinstance(row, dict) else None
@@ -29,7 +27,7 @@ def read(path: str) -> list[Json]:
     """Return the objects of a file. A missing file has none."""
     lines = [line for line in files.read_text(path).split("\n") if line]
     try:
-        rows = json.loads(f"[{','.join(lines)}]")  # twice as fast as a call per line
+        rows = quick_json.loads(f"[{','.join(lines)}]")  # twice as fast as a call per line
     except (ValueError, RecursionError):
         rows = []
     if len(rows) != len(lines):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from harness.base.deferred import re
 from harness.base.text import one_line
 
 TYPE_CHECKING = False

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
-from harness.base import files, jsonl
+from harness.base import files, jsonl, quick_json
 from harness.base.errors import HarnessError
 from harness.project.cache import cached
 from harness.project.paths import SLOT_SCHEMA
@@ -19,7 +17,7 @@ def load(project: Project) -> tuple[Slots, str]:
     """Return the slots, and what is wrong with the constitution. While it is broken, the last good values hold."""
     path = project.in_force("constitution.md")
     content = cached(project, "slots", [path, SLOT_SCHEMA], lambda outdated: _build(path, outdated))
-    record = jsonl.parse(content) or json.loads(_build(path, b""))
+    record = jsonl.parse(content) or quick_json.loads(_build(path, b"").decode())
     return record["slots"], record["problem"]
 
 
