@@ -10,6 +10,7 @@ from harness import hosts
 from harness.base import clock, files, jsonl
 from harness.base.errors import HarnessError
 from harness.base.lines import LONGEST
+from harness.hosts import wire
 from harness.hosts.events import EVENTS, OUTPUT_LIMIT, Event, Reply
 from harness.project import health, slots
 from harness.project import paths as projects
@@ -75,9 +76,13 @@ def _argument(position: int) -> str:
 def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: float) -> None:
     if host not in hosts.NAMES or name not in EVENTS:
         raise HarnessError(f"Unknown host or event in `harness-hook {host} {name}`. Run `harness init` again.")
-    event = hosts.payloads(host).read(_payload())
+    event = _event(host, name)
     project = _project_of(event)
-    if not project or project.paused:
+    if not project:
+        return
+    if project.paused:
+        if name == "session-start":
+            _tell_of_pause(project, event)
         return
     if not event.session:
         raise HarnessError("The host's payload has no session id.")
@@ -107,12 +112,33 @@ def _leave_heartbeat(hook: Hook, started: float) -> None:
         files.overwrite(path, files.encode(beat).ljust(200))
 
 
-def _payload() -> Json:
+def _tell_of_pause(project: projects.Project, event: Event) -> None:
+    from harness.project.messages import say
+
+    last_told = project.outside("pause-told")
+    if event.source == "compact" or files.read_text(last_told) == event.session:
+        return
+    reply = Reply()
+    reply.notices.append(f"harness: {say('guard.paused')}")
+    _print(hosts.payloads(event.host).write("session-start", reply))
+    files.replace(last_told, event.session.encode(errors="replace"))
+
+
+def _event(host: str, name: str) -> Event:
     data = sys.stdin.buffer.read(LONGEST + 1)
-    if len(data) > LONGEST:
-        while sys.stdin.buffer.read(LONGEST):  # a host takes a closed pipe for a failed hook
-            pass
+    if len(data) <= LONGEST:
+        return hosts.payloads(host).read(_payload(data))
+    end = data
+    while more := sys.stdin.buffer.read(LONGEST):  # a host takes a closed pipe for a failed hook
+        end = end[-wire.SALVAGED_BYTES :] + more
+    event = hosts.payloads(host).read(wire.salvaged(data, end))
+    if name != "pre-tool-use" or not event.session:
         raise _Oversized("Skipped a payload of over 4 MB.")
+    event.oversized = True
+    return event
+
+
+def _payload(data: bytes) -> Json:
     if not data.strip():
         raise HarnessError("The hook's input was empty.")
     if (payload := jsonl.parse(data)) is None:
@@ -148,6 +174,10 @@ def _answer(hook: Hook) -> None:
         while lines and len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
             lines.pop()
             reply.context = ["\n".join(lines), say("start.cut")]
-    if output := write(hook.name, reply):
+    _print(write(hook.name, reply))
+
+
+def _print(output: Json) -> None:
+    if output:
         sys.stdout.buffer.write(files.encode(output))
         sys.stdout.buffer.flush()

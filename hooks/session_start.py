@@ -2,6 +2,7 @@
 """SessionStart: tell the model where the work stands, and archive what is due."""
 
 from harness import hosts
+from harness.guard import turn_rules
 from harness.hooks.run import Hook, main
 from harness.memory.store import Memory
 from harness.project.paths import user_path
@@ -11,6 +12,9 @@ from harness.session import opening, relay, upkeep
 def handle(hook: Hook) -> None:
     if hook.constitution_problem:
         hook.tell_user(f"harness: {hook.constitution_problem} The last good settings apply.")
+    if hook.wants("rules"):
+        with hook.part("rules"):
+            hook.tell_user(turn_rules.problems_once(hook.session))
     command = "harness"
     with hook.part("PATH"):
         command = hosts.payloads(hook.event.host).expose_command(user_path("bin/harness"))

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Stop: fold the turn into scratchpad, audit log and signals, and show the budget menu."""
 
+from harness.guard import turn_rules
 from harness.hooks.run import Hook, main
 from harness.learn import watch
 from harness.session import branches, budget, lasting, menus, turn_end
@@ -24,6 +25,9 @@ def handle(hook: Hook) -> None:
             branches.publish(session, summary)
             if hook.slots["scratchpad_mode"] == "enforce" and not event.continued:
                 hook.reply.keep_going = turn_end.rewrite_request(session)
+    if hook.wants("rules"):
+        with hook.part("rules"):
+            turn_rules.require_at_stop(session, event, hook.reply)
     if hook.wants("history"):
         with hook.part("lasting row"):
             lasting.keep(session, summary, hook.slots)

@@ -19,9 +19,27 @@ def may_hold(folder: str, pattern: str) -> bool:
     return any(_may_hold(folder, plain) for plain in alternatives(pattern))
 
 
+def met(patterns: list[str], paths: list[str], folders: list[str], *, ignore_case: bool) -> list[str]:
+    """Return the patterns that match one of the paths, or that one of the folders may hold."""
+    if ignore_case:
+        paths = [path.casefold() for path in paths]
+        folders = [folder.casefold() for folder in folders]
+    found = []
+    for pattern in patterns:
+        for plain in alternatives(pattern):
+            if _is_met(plain.casefold() if ignore_case else plain, paths, folders):
+                found.append(pattern)
+                break
+    return found
+
+
+def _is_met(pattern: str, paths: list[str], folders: list[str]) -> bool:
+    return any(_matches(pattern, path) for path in paths) or any(_may_hold(folder, pattern) for folder in folders)
+
+
 def may_reach(folder: str, pattern: str) -> bool:
-    """Tell whether the pattern could match anything at all in or below this folder."""
-    return any(_may_reach(folder, plain) for plain in alternatives(pattern))
+    """Tell whether the pattern could match anything at all in or below this folder, in any letter case."""
+    return any(_may_reach(folder.casefold(), plain.casefold()) for plain in alternatives(pattern))
 
 
 def alternatives(pattern: str) -> list[str]:

@@ -1,77 +1,16 @@
-"""Commands for rules, the commit gate and the auditor."""
+"""Commands for the commit gate and the auditor."""
 
 import click
 
 from harness.base.errors import HarnessError, UsageError
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
-from harness.guard import bans, cycles, rule_book, rules
+from harness.guard import bans, cycles
 from harness.guard import gate as checks
-from harness.guard.shapes import DiagnosisReport, Finding, ListedRule, VerdictReport
-from harness.project import slots, typed_paths
-from harness.project.paths import Project
+from harness.guard.shapes import DiagnosisReport, Finding, VerdictReport
+from harness.project import slots
 
 _MOST_FINDINGS = 100
-
-
-@click.group(epilog=example("rule add --command 'npm install' --because 'we use pnpm'"))
-def rule() -> None:
-    """Keep rules that every tool call is held to."""
-
-
-@rule.command("add", epilog=example("rule add --path 'src/generated/**' --because 'run make proto instead'"))
-@click.option("--command", help="A program with the subcommand and the flags that it must not be run with.")
-@click.option("--path", help="A path, folder or glob that must not be written to.")
-@click.option("--because", required=True, help="The reason, which the model is given.")
-@click.option("--warn", is_flag=True, help="Remind, and let the call through.")
-@json_option
-def rule_add(command: str | None, path: str | None, because: str, warn: bool, as_json: bool) -> None:
-    """Add a rule to the committed file."""
-    if (command is None) == (path is None):
-        raise UsageError("Give either --command or --path.")
-    project = common.project()
-    if path is None:
-        made = rule_book.make("command", command or "", because, warn=warn)
-    else:
-        made = rule_book.make("path", _path_from_root(project, path), because, warn=warn)
-    rule_book.add(project, made)
-    if as_json:
-        common.echo_json(made)
-    else:
-        echo(f"Added {made['id']} to {rules.FILE}. It holds from the next call.")
-
-
-def _path_from_root(project: Project, typed: str) -> str:
-    path = typed_paths.pattern(project, typed)
-    if path.startswith(("/", "../")) or path == "..":
-        raise UsageError(f"{typed} is outside the project. Give a path from its root, like src/generated, or from ~.")
-    return path
-
-
-@rule.command("list", epilog=example("rule list"))
-@json_option
-def rule_list(as_json: bool) -> None:
-    """List the rules, with how often each has fired for you."""
-    found = rule_book.listing(common.project())
-    if as_json:
-        common.echo_json(found)
-        return
-    headings = ("Id", "Effect", "Fired", "Rule", "Because")
-    common.table(headings, map(_rule_row, found), "There is no rule. `harness rule add` adds one.")
-
-
-def _rule_row(listed: ListedRule) -> tuple[str, str, int, str, str]:
-    words = rules.in_words(listed)
-    effect = "warn" if listed["warn"] else "refuse"
-    return words["id"], effect, listed["fired"], words["subject"], words["because"]
-
-
-@rule.command("remove", epilog=example("rule remove R-1a2b3c"))
-@click.argument("rule_id", metavar="ID")
-def rule_remove(rule_id: str) -> None:
-    """Remove a rule."""
-    rule_book.remove(common.project(), rule_id)
-    echo(f"Removed {rule_id}.")
 
 
 @click.group(invoke_without_command=True, epilog=example("gate"))

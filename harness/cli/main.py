@@ -28,7 +28,7 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
         "sessions": ("sessions", "show", "continue"),
         "audit": ("audit",),
     },
-    "Guard rails": {"guard": ("rule", "gate", "review")},
+    "Guard rails": {"rules": ("rule",), "guard": ("gate", "review")},
     "Measuring": {
         "importing": ("import",),
         "grades": ("grade",),

@@ -1,9 +1,15 @@
 """Earlier names in `harness.cli`."""
 
-from harness.cli import audit, budget, doctor, grades, importing, install, serve, status, test_bed
+from harness.cli import audit, budget, doctor, grades, importing, install, rules, serve, status, test_bed
 
 MOVED: dict[str, str] = {}
 NAMES: dict[str, dict[str, object]] = {
+    "harness.cli.guard": {
+        "rule": rules.rule,
+        "rule_add": rules.rule_add,
+        "rule_list": rules.rule_list,
+        "rule_remove": rules.rule_remove,
+    },
     "harness.cli.measuring": {
         "import_command": importing.import_command,
         "fold_in": importing.fold_in,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from harness.base import clock, jsonl
 from harness.base.text import one_line
 
@@ -51,10 +53,14 @@ def is_rule(row: Json) -> bool:
     return len(subjects) == 1 and isinstance(subjects[0], str)
 
 
+def only_warns(row: Json) -> bool:
+    return row.get("warn") in (True, "true")
+
+
 def _completed(row: Json) -> Rule:
     """Fill in what a rule that was written by hand may lack."""
     row["because"] = str(row.get("because") or "")
-    row["warn"] = row.get("warn") in (True, "true")
+    row["warn"] = only_warns(row)
     row.setdefault("ts", "")
     if "before" in row:
         for kind in SUBJECTS:  # such as the stand-in that `rule_book` writes for release 0.1
@@ -70,15 +76,42 @@ def subject_of(rule: Rule) -> tuple[SubjectKind, str]:
     return "before", rule["before"]
 
 
-def matching(rules: list[Rule], tool: str, commands: list[Command], paths: list[str], folders: list[str]) -> list[Rule]:
-    """Return the rules that a call meets. `folders` are those of `paths` that go with all that is in them."""
+def met_by(project: Project, rules: list[Rule], tool: str, commands: list[Command], edits: list[str]) -> list[Rule]:
+    """Return the rules that a call meets which runs these commands and writes these absolute paths."""
+    if not rules or not edits:
+        return matching(rules, tool, commands, [], [])
+    paths = [alias for path in edits for alias in project.aliases(path)]
+    if any(rule.get("path", "").startswith("~") for rule in rules):  # the project itself may be under it
+        paths += edits
+    folders = [project.relative(f"{path}/") for path in edits if os.path.isdir(path)]
+    return matching(rules, tool, commands, paths, folders, ignore_case=_ignores_case(project))
+
+
+def _ignores_case(project: Project) -> bool:
+    return os.path.exists(f"{project.main}/.HARNESS")
+
+
+def matching(
+    rules: list[Rule],
+    tool: str,
+    commands: list[Command],
+    paths: list[str],
+    folders: list[str],
+    *,
+    ignore_case: bool = False,
+) -> list[Rule]:
+    """Return the rules that a call meets. `folders` are those of `paths` that go with all that is in them.
+
+    A rule that requires is among them whether or not it is satisfied.
+    """
     subjects = [subject_of(rule) for rule in rules]
-    texts = [subject for kind, subject in subjects if kind == "command"]
+    texts = [subject for kind, subject in subjects if kind in ("command", "before")]
     patterns = [subject for kind, subject in subjects if kind == "path"]
+    met_commands = _met_commands(texts, commands)
     met: dict[SubjectKind, list[str]] = {
-        "before": [],
-        "command": _met_commands(texts, commands),
-        "path": _met_patterns(patterns, paths, folders),
+        "command": met_commands,
+        "before": [text for text in met_commands if text != STOP],
+        "path": _met_patterns(patterns, paths, folders, ignore_case=ignore_case),
         "tool": [tool],
     }
     return [rule for rule, (kind, subject) in zip(rules, subjects, strict=True) if subject in met[kind]]
@@ -92,14 +125,12 @@ def _met_commands(texts: list[str], commands: list[Command]) -> list[str]:
     return command_match.named_by(texts, commands)
 
 
-def _met_patterns(patterns: list[str], paths: list[str], folders: list[str]) -> list[str]:
+def _met_patterns(patterns: list[str], paths: list[str], folders: list[str], *, ignore_case: bool) -> list[str]:
     if not patterns or not paths:
         return []
     from harness.base import globs
 
-    matched = [pattern for path in paths for pattern in patterns if globs.matches(pattern, path)]
-    held = [pattern for folder in folders for pattern in patterns if globs.may_hold(folder, pattern)]
-    return matched + held
+    return globs.met(patterns, paths, folders, ignore_case=ignore_case)
 
 
 def in_words(rule: Rule) -> RuleWords:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
 from harness.guard import rules
 from harness.project.messages import say
+from harness.project.slots import wants
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.guard.shapes import Decision, Rule
+    from harness.guard.shapes import Decision, Gap, Rule
     from harness.hosts.events import Event, Reply
     from harness.project.shapes import Slots
     from harness.session.folder import Session
@@ -25,7 +24,9 @@ class Screening:
         self._session = session
         self._event = event
         self._reply = reply
-        self.edits = event.edits  # after `run`, also the files that a command line writes
+        self._commands: list[Command] = []
+        self._gaps: list[Gap] = []
+        self.edits = event.edits  # after `run`, also the files that a command line or an MCP tool writes
         self.rules: list[str] = []  # the ids of those that fired
 
     @property
@@ -39,47 +40,90 @@ class Screening:
         return "pass"
 
     def run(self, slots: Slots) -> None:
-        line = self._event.command
-        commands = []
-        if line:
-            from harness.shell.edits import edited_files
-            from harness.shell.line import commands_of
-
-            commands = commands_of(line, self._event.cwd)
-            self.edits = [path for command in commands for path in edited_files(command, look=True)]
-        if "commit" in line and "gate" not in slots["disable"]:
-            self._check_commits(slots, commands)
+        line = self._read_call()
+        if "commit" in line and wants(slots, "gate"):
+            self._check_commits(slots)
         if "harness" in line and not self._reply.deny:
             from harness.guard import consent
 
-            consent.require(self._session, self._event, commands, self._reply)
-        if "rules" not in slots["disable"]:
-            self._apply_rules(commands)
+            consent.require(self._session, self._event, self._commands, self._reply)
+        if wants(slots, "rules"):
+            in_force = rules.load(self._session.project)
+            self._apply_rules(in_force)
+            self._answer_for_gaps(in_force)
 
-    def _check_commits(self, slots: Slots, commands: list[Command]) -> None:
+    def give_up(self, slots: Slots) -> None:
+        """Answer for a call on which `run` ran out of time."""
+        self.edits = []
+        self._gaps = [{"cause": "too-slow", "paths": ""}]
+        if wants(slots, "rules"):
+            self._answer_for_gaps(rules.load(self._session.project))
+
+    def _read_call(self) -> str:
+        """Find what the call runs and writes, and what of it cannot be read. Return its shell line."""
+        event = self._event
+        if event.oversized and not event.edits:
+            self._gaps.append({"cause": "too-large", "paths": ""})
+        line = event.command
+        folder = event.cwd
+        if event.mcp_arguments:
+            from harness.guard import mcp_calls
+
+            line = mcp_calls.line_of(event.mcp_arguments)
+            folder = mcp_calls.folder_of(event.mcp_arguments, event.cwd)
+            self.edits = mcp_calls.written(event.tool, event.mcp_arguments, event.cwd)
+        if line:
+            self._read_line(line, folder)
+        return line
+
+    def _read_line(self, line: str, folder: str) -> None:
+        from harness.shell.edits import Expansion
+        from harness.shell.line import Reading
+
+        reading = Reading(line, folder)
+        expansion = Expansion(reading.commands)
+        self._commands = reading.commands
+        self.edits = self.edits + expansion.paths
+        if not reading.is_whole:
+            self._gaps.append({"cause": "too-deep", "paths": ""})
+        for paths in expansion.unfinished:
+            self._gaps.append({"cause": "too-many", "paths": paths})
+
+    def _check_commits(self, slots: Slots) -> None:
         from harness.guard import commit_check
 
-        refusal, warning = commit_check.judge(self._session.project, slots, commands)
+        refusal, warning = commit_check.judge(self._session.project, slots, self._commands)
         self._reply.deny = refusal
         if warning:
             self._reply.context.append(warning)
 
-    def _apply_rules(self, commands: list[Command]) -> None:
-        fired = self._rules_met(commands)
-        refusing = [rule for rule in fired if not rule["warn"]]
-        if refusing:
-            self._reply.deny = "\n".join(_told("guard.rule-deny", refusing))
+    def _apply_rules(self, in_force: list[Rule]) -> None:
+        met = rules.met_by(self._session.project, in_force, self._event.tool, self._commands, self.edits)
+        fired = [(rule, _ban_in_words(rule)) for rule in met if "require" not in rule]
+        if required := [rule for rule in met if "require" in rule]:
+            fired += self._unmet(required)
+        refusals = [text for rule, text in fired if not rule["warn"]]
+        if refusals:
+            self._reply.deny = "\n".join(refusals[:_MOST_RULES_TOLD])
         elif not self._reply.deny:
-            self._reply.context += _told("guard.rule-warn", fired)
-        self.rules = [rule["id"] for rule in fired]
+            self._reply.context += [text for _, text in fired[:_MOST_RULES_TOLD]]
+        self.rules = [rule["id"] for rule, _ in fired]
         rules.log_firings(self._session, self._event.call_id, self.rules)
 
-    def _rules_met(self, commands: list[Command]) -> list[Rule]:
-        project = self._session.project
-        paths = [alias for path in self.edits for alias in project.aliases(path)]
-        folders = [project.relative(f"{path}/") for path in self.edits if os.path.isdir(path)]
-        return rules.matching(rules.load(project), self._event.tool, commands, paths, folders)
+    def _unmet(self, required: list[Rule]) -> list[tuple[Rule, str]]:
+        from harness.guard import requirements
+
+        return [
+            (rule, requirements.told("require-warn" if rule["warn"] else "require-deny", rule, standing))
+            for rule, standing in requirements.unmet(self._session, required, self._commands)
+        ]
+
+    def _answer_for_gaps(self, in_force: list[Rule]) -> None:
+        if self._gaps and not self._reply.deny:
+            from harness.guard import unreadable
+
+            unreadable.answer(self._session.project, self._event, in_force, self._gaps, self._reply)
 
 
-def _told(message: str, fired: list[Rule]) -> list[str]:
-    return [say(message, **rules.in_words(rule)) for rule in fired[:_MOST_RULES_TOLD]]
+def _ban_in_words(rule: Rule) -> str:
+    return say("guard.rule-warn" if rule["warn"] else "guard.rule-deny", **rules.in_words(rule))

@@ -10,6 +10,9 @@ SubjectKind = RuleKind | Literal["before"]
 Decision = Literal["deny", "ask", "warn", "pass"]
 """Never `allow`: a call that we let pass still meets the host's own permissions."""
 
+Standing = Literal["passed", "failed", "edited", "edited-on-line", "unclear", "not-run"]
+"""Of a required command. `unclear` is for a run whose outcome nothing tells, as in the background."""
+
 ScriptStatus = Literal["absent", "unapproved", "changed", "approved"]
 
 
@@ -43,6 +46,21 @@ class RuleWords(TypedDict):
     id: str
     subject: str
     because: str
+
+
+class Gap(TypedDict):
+    """A part of a call that could not be read."""
+
+    cause: Literal["too-large", "too-deep", "too-many", "too-slow"]
+    paths: str  # the glob or brace list, if that is all that is missing
+
+
+class PastCalls(TypedDict):
+    """The calls on record that a rule would have met."""
+
+    calls: int
+    sessions_read: int
+    examples: list[str]
 
 
 class Firing(TypedDict):

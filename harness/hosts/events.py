@@ -4,6 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.shapes import Json
     from harness.hosts.shapes import EventName, Source, ToolKind
 
 EVENTS: tuple[EventName, ...] = (
@@ -44,6 +45,8 @@ class Event:
         self.command = ""  # of a shell call
         self.edits: list[str] = []  # absolute paths, of an edit tool's call
         self.subject = ""  # what any other call is about: a path, a pattern or a name
+        self.mcp_arguments: Json = {}  # for the guards alone, since they could hold anything
+        self.oversized = False  # only the ends of the payload were read
 
 
 class Reply:

@@ -28,6 +28,8 @@ class Facts(Protocol):
 
 
 class Payloads(Protocol):
+    EDIT_TOOLS: tuple[str, ...]  # its names for the tools that write a file
+
     def read(self, payload: Json) -> Event:
         """Return a hook's input in neutral terms."""
 

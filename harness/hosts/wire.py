@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 
-from harness.base.jsonl import text_at
+from harness.base.jsonl import object_at, parse, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ EVENT_TITLES: dict[EventName, str] = {
     "session-end": "SessionEnd",
 }
 MCP_PREFIX = "mcp__"
+SALVAGED_BYTES = 64 * 1024
+_SHORT_FIELD = rb'"\w{1,40}"\s{0,9}:\s{0,9}"(?:[^"\\]|\\.){0,4096}"'
 _SOURCES: tuple[Source, ...] = ("startup", "resume", "clear", "compact", "fork")
 
 
@@ -40,6 +43,16 @@ def fill_event(event: Event, payload: Json) -> None:
     event.tool = text_at(payload, "tool_name")
     if event.tool.startswith(MCP_PREFIX):
         event.tool_kind = "mcp"
+        event.mcp_arguments = object_at(payload, "tool_input")
+
+
+def salvaged(start: bytes, end: bytes) -> Json:
+    """Return the short texts at both ends of a payload that is too large to parse, as its own and as its call's."""
+    fields: Json = {}
+    for piece in (start[:SALVAGED_BYTES], end[-SALVAGED_BYTES:]):
+        for field in re.findall(_SHORT_FIELD, piece):
+            fields = (parse(b"{" + field + b"}") or {}) | fields
+    return fields | {"tool_input": fields}
 
 
 def joined_text(content: object) -> str:

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Json
 
-EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+EDIT_TOOLS: tuple[str, ...] = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _SUBJECT_KEYS = ("file_path", "notebook_path", "pattern", "skill", "url", "path", "subagent_type")
 _HEADLESS_IF_ATTENDED = {"0": True, "1": False}
 
@@ -45,12 +45,14 @@ def read(payload: Json) -> Event:
 
 
 def _fill_call(event: Event, arguments: Json) -> None:
-    if event.tool == SHELL_TOOL:
+    command = text_at(arguments, "command")
+    if event.tool == SHELL_TOOL or (command and event.tool_kind != "mcp"):  # Monitor runs one too
         event.tool_kind = "shell"
-        event.command = text_at(arguments, "command")
+        event.command = command
     elif event.tool in EDIT_TOOLS:
         event.tool_kind = "edit"
-        event.edits = [os.path.normpath(os.path.join(event.cwd, subject_of(event.tool, arguments)))]
+        if path := subject_of(event.tool, arguments):
+            event.edits = [os.path.normpath(os.path.join(event.cwd, path))]
     else:
         event.subject = subject_of(event.tool, arguments)
 

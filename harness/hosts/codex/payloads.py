@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Json
 
+EDIT_TOOLS: tuple[str, ...] = (PATCH_TOOL,)
+
 write = wire.standard_output
 
 
@@ -24,14 +26,14 @@ def read(payload: Json) -> Event:
         event.transcript = ""
     event.typed_skills = [word[1:].rstrip(".,:;!?") for word in event.prompt.split() if word.startswith("$")]
     command = text_at(payload.get("tool_input"), "command")
-    if event.tool == SHELL_TOOL:
-        event.tool_kind = "shell"
-        event.command = command
-    elif event.tool == PATCH_TOOL:
+    if event.tool == PATCH_TOOL:
         from harness.shell.patches import patched_files
 
         event.tool_kind = "edit"
         event.edits = [os.path.normpath(os.path.join(event.cwd, path)) for path in patched_files(command)]
+    elif event.tool == SHELL_TOOL or (command and event.tool_kind != "mcp"):
+        event.tool_kind = "shell"
+        event.command = command
     return event
 
 

@@ -1,0 +1,40 @@
+"""What in the rules file does not mean what it seems to."""
+
+from __future__ import annotations
+
+from harness.base import jsonl
+from harness.base.text import one_line
+from harness.guard import rules
+from harness.project.messages import say
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.base.shapes import Json
+    from harness.project.paths import Project
+
+
+def of(project: Project) -> list[str]:
+    """Return one sentence for each line that is broken, repeats an id or has an unclear `warn`."""
+    found = []
+    line_of_id: dict[str, int] = {}
+    for number, row in jsonl.numbered(project.in_force(rules.FILE)):
+        if row and rules.is_removal(row):
+            line_of_id.pop(row["id"], None)
+        elif row and rules.is_rule(row):
+            found += _of_rule(row, number, line_of_id.get(row["id"]))
+            line_of_id[row["id"]] = number
+        else:
+            found.append(
+                say("guard.line-broken" if row is None else "guard.line-no-rule", file=rules.FILE, line=number)
+            )
+    return found
+
+
+def _of_rule(row: Json, number: int, earlier: int | None) -> list[str]:
+    place = {"file": rules.FILE, "line": number, "id": one_line(row["id"], 40)}
+    found = []
+    if earlier:
+        found.append(say("guard.line-repeats", **place, earlier=earlier))
+    if not isinstance(row.get("warn", False), bool):
+        found.append(say("guard.line-warn", **place, effect="warns" if rules.only_warns(row) else "refuses"))
+    return found

@@ -1,0 +1,48 @@
+"""What the rules have to say at a session's start and at the end of a turn."""
+
+from __future__ import annotations
+
+from harness.base.text import fingerprint
+from harness.guard import rules
+from harness.project.messages import say
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.hosts.events import Event, Reply
+    from harness.session.folder import Session
+
+_MOST_PROBLEMS_TOLD = 5
+
+
+def problems_once(session: Session) -> str:
+    """Return what is wrong in the rules file, unless this session has been told just that."""
+    from harness.guard import rule_problems
+
+    problems = rule_problems.of(session.project)
+    if not problems or not session.claim(f"rule-problems-{fingerprint(str(problems))}"):
+        return ""
+    lines = [f"harness: {problem}" for problem in problems[:_MOST_PROBLEMS_TOLD]]
+    if len(problems) > _MOST_PROBLEMS_TOLD:
+        lines.append(say("guard.more-problems", count=len(problems) - _MOST_PROBLEMS_TOLD))
+    return "\n".join(lines)
+
+
+def require_at_stop(session: Session, event: Event, reply: Reply) -> None:
+    """Ask the agent for what is required before it stops. In a headless run, its follow-up would replace the answer."""
+    if event.continued or session.headless is not False:
+        return
+    required = [rule for rule in rules.load(session.project) if rule.get("before") == rules.STOP]
+    if not required:
+        return
+    from harness.guard import requirements
+    from harness.session import turn_end
+
+    turn_end.await_reply(session, event.last_reply)  # the turn's last calls are written down before it
+    unmet = requirements.unmet_at_stop(session, required)
+    rules.log_firings(session, "", [rule["id"] for rule, _ in unmet])
+    for rule, standing in unmet:
+        if rule["warn"]:
+            reply.notices.append(requirements.told("stop-warn", rule, standing))
+        else:
+            reply.keep_going = f"{reply.keep_going}\n{requirements.told('stop-ask', rule, standing)}".strip()
+            session.mark_nudged()
