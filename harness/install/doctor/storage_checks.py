@@ -79,7 +79,7 @@ def _lines_parse(path: Path, shown: str) -> Iterator[Finding]:
     holds_rules = shown == rules.FILE
     bad_lines = []
     for number, row in jsonl.numbered(str(path)):
-        if row is None or (holds_rules and not rules.is_rule(row)):
+        if row is None or (holds_rules and not rules.is_rule(row) and not rules.is_removal(row)):
             bad_lines.append(str(number))
     if bad_lines:
         yield Finding(
