@@ -85,7 +85,7 @@ def findings(
     notes = notes[: limit - len(hits)]
     if session:
         notes = notes[: _PASSAGES_FOR_A_SESSION if hits else MOST_FOR_A_SESSION]
-        hits = _within_tokens(notes, hits)
+        hits = [{**hit, "marks": []} for hit in _within_tokens(notes, hits)]  # they would only cost tokens
     is_partial = bool(hits) and not notes and all(hit["partial"] for hit in hits)
     return {
         "notes": notes,
@@ -141,13 +141,14 @@ def _hit(excerpt: Excerpt, title: str) -> Hit:
 def _within_tokens(notes: list[Entry], hits: list[Hit]) -> list[Hit]:
     """Narrow the excerpts round their matches until the whole result fits."""
     width = _WIDEST
-    narrowed = hits
-    while width > _NARROWEST and tokens.upper_estimate(text_of(notes, narrowed)) > _TOKENS_FOR_A_SESSION:
+    shown = hits
+    while width > _NARROWEST and tokens.upper_estimate(text_of(notes, shown)) > _TOKENS_FOR_A_SESSION:
         width = width * 9 // 10
-        narrowed = [_narrowed(hit, width) for hit in hits]
-    return narrowed
+        shown = [narrowed(hit, width) for hit in hits]
+    return shown
 
 
-def _narrowed(hit: Hit, width: int) -> Hit:
+def narrowed(hit: Hit, width: int) -> Hit:
+    """Return the hit with at most `width` characters of text."""
     text, marks = excerpts.narrowed(hit["text"], hit["marks"], width)
     return {**hit, "text": text, "marks": marks}

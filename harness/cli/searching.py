@@ -10,7 +10,7 @@ import time
 import click
 
 from harness import api, hosts
-from harness.api import recalling
+from harness.api import recalling, searching
 from harness.base import clock
 from harness.base.text import printable
 from harness.cli import common
@@ -21,6 +21,7 @@ from harness.memory import entries
 from harness.project.messages import say
 
 _INDENT = "    "
+_WIDTH_AFTER_THE_FIRST = 400  # on a terminal, so that the best result stays on the screen
 # Stand-ins for the marks while the text is wrapped. `printable` has removed any that the text held.
 _OPEN = "\ue000"
 _CLOSE = "\ue001"
@@ -82,6 +83,8 @@ def _show(found: api.Findings, *, for_an_agent: bool) -> None:
     for number, hit in enumerate(found["hits"]):
         if number or found["notes"]:
             echo("")
+        if number and sys.stdout.isatty():
+            hit = searching.narrowed(hit, _WIDTH_AFTER_THE_FIRST)
         _show_hit(hit, is_odd_one=hit["partial"] and not found["partial"])
     if found["hits"]:
         echo("\n`harness show SESSION` tells a session's story, and `harness recall ID` prints a passage.")

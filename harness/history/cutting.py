@@ -49,6 +49,12 @@ def text_of(passage: Passage) -> str:
     return "\n".join(f"{_LABELS[part['kind']]}: {words_of(part)}" for part in passage["parts"])
 
 
+def label_at(text: str, place: int) -> str:
+    """Return the label that holds at a place in a passage's text, such as "Agent: "."""
+    labels = [f"{label}: " for label in _LABELS.values()]
+    return max(labels, key=lambda label: f"\n{text}".rfind(f"\n{label}", 0, place + len(label) + 1))
+
+
 def words_of(part: Part) -> str:
     """Return all that a part says, without the colour codes of pasted output."""
     errors = [one_line(line, _LONGEST_ERROR) for line in part["errors"]]

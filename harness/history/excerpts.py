@@ -3,23 +3,25 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from harness.history import terms
+from harness.history import cutting, terms
 from harness.memory import words
 
 Span = tuple[int, int]
 
-_STARTS = re.compile(r"\n+|(?<=[.?!:]) +|(?<=[。？！])")
+_STARTS = re.compile(r"\n+|(?<=[.?!]) +|(?<=[。？！])")
 _ELLIPSIS = "…"
+_LONGEST_LEAD_IN = 16
 _LEAD = 0.25  # of the width, at most, before the first match
 
 
 def window(passage: str, following: str, width: int, weights: dict[str, float], phrases: list[re.Pattern[str]]) -> str:
     """Return at most `width` characters from where the passage's matches are, running on into what follows."""
+    following = following.removeprefix(cutting.label_at(passage, len(passage)))
     text = f"{passage}\n{following}".strip()
     if len(text) <= width:
         return text
     start = _best_start(passage, width, _matches(passage, weights, phrases), latest=len(text) - width)
-    return _cut(_ELLIPSIS + text[start:] if start else text, width)
+    return _cut(_lead_in(text, start) + text[start:], width)
 
 
 def marks(text: str, weights: dict[str, float], phrases: list[re.Pattern[str]]) -> list[Span]:
@@ -43,9 +45,16 @@ def narrowed(text: str, spans: list[Span], width: int) -> tuple[str, list[Span]]
         shift = 0
     else:
         start = first - int(width * _LEAD)
-        shorter = _cut(_ELLIPSIS + text[start:], width)
-        shift = start - len(_ELLIPSIS)
+        lead_in = _lead_in(text, start)
+        shorter = _cut(lead_in + text[start:], width)
+        shift = start - len(lead_in)
     return shorter, [(start - shift, end - shift) for start, end in spans if end - shift < len(shorter)]
+
+
+def _lead_in(text: str, start: int) -> str:
+    """Return what stands for the text before `start`, and says who is speaking."""
+    label = cutting.label_at(text, start)
+    return "" if text.startswith(label, start) else label + _ELLIPSIS
 
 
 def _matches(text: str, weights: dict[str, float], phrases: list[re.Pattern[str]]) -> list[tuple[Span, str, float]]:
@@ -72,9 +81,9 @@ def _best_start(passage: str, width: int, matches: list[tuple[Span, str, float]]
     """Return the last start of a sentence from which the matches are still seen, since answers follow them."""
     sentences = [0, *(match.end() for match in _STARTS.finditer(passage))]
     near = [max(passage.rfind(" ", 0, at) + 1, at - 20) for at in _leads(matches, width) if at > 0]
-    worth = {start: _worth_of(matches, start, start + width - 2) for start in (*sentences, *near)}
+    worth = {start: _worth_of(matches, start, start + width - _LONGEST_LEAD_IN) for start in (*sentences, *near)}
     enough = 0.85 * max(worth.values())
-    good = [start for start in sentences if worth[start] >= enough] or [max(near, key=worth.__getitem__)]
+    good = [start for start in sentences if worth[start] >= enough] or [max(worth, key=worth.__getitem__)]
     full = [start for start in good if start <= latest]
     return max(full) if full else min(good)
 

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from harness.base import files
@@ -38,6 +38,15 @@ class Question:
     def words_met_by(self, present: set[str]) -> int:
         """Return how many of the words these terms hold, whole or in all their parts."""
         return sum(any(present.issuperset(way) for way in word) for word in self.words)
+
+    def to_mark(self, found: Iterable[str]) -> set[str]:
+        """Return which of the terms that were found to point out: not a name's parts, if the name itself was."""
+        if self.phrases and not self.has_unquoted_words:
+            return set()
+        marked = set(found)
+        wholes = {term for word in self.words for term in word[0]}
+        parts = {term for whole, *rest in self.words if marked.issuperset(whole) for way in rest for term in way}
+        return marked - (parts - wholes)
 
     def pairs(self) -> list[tuple[str, str]]:
         """Return the terms that follow one another."""

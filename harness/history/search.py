@@ -54,12 +54,13 @@ def _search(question: Question, scope: Scope, limit: int, width: int, index: Ind
     addresses = _within(index, addresses, scope)
     sessions = ranking.sessions(addresses, lambda number: index.session(number)[2])
     chosen = list(islice(_worth_showing(index, question, _interleaved(sessions)), limit))
+    marked = {term: ranking.weights[term] for term in question.to_mark(ranking.weights)}
     found: list[Excerpt] = []
     for address, stretch in chosen:
         following = "" if address + 1 in dict(chosen) else _following(index, address, stretch)
         text = excerpts.window(stretch["text"], following, width, ranking.weights, phrases)
         present = set(terms.of_text(f"{stretch['text']} {following}"))
-        marks = excerpts.marks(text, ranking.weights if question.has_unquoted_words else {}, phrases)
+        marks = excerpts.marks(text, marked, phrases) or excerpts.marks(text, ranking.weights, [])
         found.append({**stretch, "text": text, "marks": marks, "partial": not question.is_met_by(present)})
     return found
 

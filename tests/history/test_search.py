@@ -68,6 +68,17 @@ def test_the_matching_words_are_marked(past):
     assert [excerpt["text"][start:end] for start, end in excerpt["marks"]] == ["Update", "Saving"]
 
 
+def test_a_name_that_is_found_whole_is_marked_without_its_parts(plain):
+    talk(plain, "one", "The user calls loadUser")
+    (excerpt,) = found(plain, "load_user")
+    assert [excerpt["text"][start:end] for start, end in excerpt["marks"]] == ["loadUser"]
+
+
+def test_an_excerpt_from_the_middle_says_who_is_speaking(plain):
+    talk(plain, "one", "Look", filler(20) + " The ledger is off. " + filler(40, "other"))
+    assert found(plain, "ledger")[0]["text"].startswith("Agent: …")
+
+
 @pytest.mark.parametrize(("query", "partial"), [("the cart update", False), ("cart zebra", True)])
 def test_a_result_says_whether_it_lacks_some_words(past, query, partial):
     assert found(past, query)[0]["partial"] is partial
