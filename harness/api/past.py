@@ -59,10 +59,10 @@ def forget_session(project: Project, reference: str) -> Forgotten:
 
 
 def _forgettable_ids(project: Project) -> list[str]:
-    """A session that has expired may still have snapshots."""
+    """A session that has expired may still have snapshots, and forgetting one twice is no error."""
     from harness.session import forgetting
 
-    return [*lookup.known_ids(project), *forgetting.ids_with_snapshots(project)]
+    return [*lookup.known_ids(project), *lookup.forgotten_ids(project), *forgetting.ids_with_snapshots(project)]
 
 
 def _row_and_story(project: Project, reference: str) -> tuple[Row, Story]:

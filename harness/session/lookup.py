@@ -26,8 +26,11 @@ def known_ids(project: Project) -> set[str]:
 
 def listed_ids(project: Project) -> list[str]:
     """Return those that were not forgotten. One that was, and goes on, has a working folder again."""
-    forgotten = files.names(os.path.dirname(places.forgotten_mark(project, "any")))
-    return sorted(known_ids(project).difference(forgotten))
+    return sorted(known_ids(project).difference(forgotten_ids(project)))
+
+
+def forgotten_ids(project: Project) -> list[str]:
+    return files.names(os.path.dirname(places.forgotten_mark(project, "any")))
 
 
 def full_id(reference: str, known: list[str]) -> str:
