@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from harness.base import clock, files, jsonl
 from harness.base.errors import HarnessError
 from harness.project.paths import user_path
@@ -22,6 +24,29 @@ def error_log(project: Project | None) -> str:
 def heartbeat(project: Project, host: str, event: str) -> str:
     """Return the path of the record of this hook's last run."""
     return project.personal(f"state/hooks/{host}.{event}.json")
+
+
+def running_folder(project: Project) -> str:
+    return project.personal("state/hooks/running")
+
+
+class Running:
+    """`with Running(...)`: an empty file that is left behind if the host kills the hook, as it does at its timeout."""
+
+    def __init__(self, project: Project, host: str, event: str) -> None:
+        self._path = f"{running_folder(project)}/{host}.{event}.{os.getpid()}"
+
+    def __enter__(self) -> None:
+        try:
+            files.create(self._path)
+        except (OSError, HarnessError):
+            pass  # the hook's own writes will report that
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        try:
+            os.unlink(self._path)
+        except OSError:
+            pass
 
 
 def report(project: Project | None, where: str, cause: BaseException | str, *, harmless: bool = False) -> None:

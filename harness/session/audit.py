@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from itertools import islice
 
-from harness.base import clock, files, jsonl
+from harness.base import clock, files, jsonl, lines
 from harness.project import slots
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from harness.base.shapes import Json, Step
     from harness.hosts.events import Event
@@ -54,37 +54,69 @@ def log_steps(session: Session, steps: Iterable[Step], path: str = "") -> None:
 
 def has_steps(session: Session) -> bool:
     """Return whether the log holds anything from the transcript."""
-    return any(map(_is_from_transcript, jsonl.read(session.audit_log)))
+    return any(_is_from_transcript(jsonl.parse(line) or {}) for line in _lines_of(session))
 
 
 def take_in_refolded(session: Session, since: str) -> None:
     """Put the refolded steps in the place of those that the transcript, which starts at `since`, gave before."""
     if not _is_on(session):
         return
-    old = files.read_bytes(session.audit_log)
-    kept = [line for line in old.splitlines() if not _is_replaced(jsonl.parse(line) or {}, since)]
     refolded = dict.fromkeys(files.read_bytes(session.refold_log).splitlines())  # a kill may have repeated some
-    meanwhile = files.read_bytes(session.audit_log)[len(old) :]
+    ids = {jsonl.text_at(jsonl.parse(line), "id") for line in refolded} - {""}
+    old = files.read_bytes(session.audit_log)
+    kept = [line for line in old.splitlines() if not _is_replaced(jsonl.parse(line) or {}, since, ids)]
+    meanwhile = files.read_bytes(session.audit_log)[len(old) :] if files.size(session.audit_log) > len(old) else b""
     files.replace(session.audit_log, b"".join(line + b"\n" for line in (*kept, *refolded)) + meanwhile)
 
 
 def steps(session: Session) -> list[LoggedStep]:
     """Return the record without repeats, each call joined with its request. Calls with no outcome come last."""
-    from harness.base.steps import loaded
+    return _as_steps(session, jsonl.read(session.audit_log))
 
-    found: list[LoggedStep] = []
-    host = session.host
-    for row in _joined(jsonl.read(session.audit_log)):
-        if row["kind"] in ("request", "call"):
-            found.append(_as_call(row, session.id, host))
-        elif (step := loaded(row)) and step["kind"] != "call":
-            found.append(step)
-    return found
+
+def steps_holding(session: Session, *texts: str) -> list[LoggedStep]:
+    """Return the steps whose line holds one of the texts. A hook may call it: the others are never in memory."""
+    needles = [text.encode() for text in texts]
+    found = (jsonl.parse(line) for line in _lines_of(session) if any(needle in line for needle in needles))
+    return _as_steps(session, list(filter(None, found)))
+
+
+def steps_since(session: Session, moment: str) -> list[LoggedStep]:
+    """Return the last steps, back to that time, reading from the end."""
+    rows: list[Json] = []
+    if files.size(session.audit_log):
+        with open(session.audit_log, "rb", buffering=0) as file:
+            for line, _ in lines.backwards(file, 0):
+                row = jsonl.parse(line) or {}
+                if jsonl.text_at(row, "ts") >= moment:
+                    rows.append(row)
+                elif row.get("kind") == "request":  # other rows are logged late, and so out of order
+                    break
+    return _as_steps(session, rows[::-1])
 
 
 def calls(session: Session) -> list[Call]:
     found = [_listed(step) for step in steps(session) if step["kind"] == "call"]
     return sorted(found, key=lambda call: str(call["ts"]))
+
+
+def _lines_of(session: Session) -> Iterator[bytes]:
+    if files.size(session.audit_log):
+        with open(session.audit_log, "rb") as file:
+            yield from file
+
+
+def _as_steps(session: Session, rows: list[Json]) -> list[LoggedStep]:
+    from harness.base.steps import loaded
+
+    found: list[LoggedStep] = []
+    host = session.host
+    for row in _joined(rows):
+        if row["kind"] in ("request", "call"):
+            found.append(_as_call(row, session.id, host))
+        elif (step := loaded(row)) and step["kind"] != "call":
+            found.append(step)
+    return found
 
 
 def _is_on(session: Session) -> bool:
@@ -136,7 +168,9 @@ def _is_from_transcript(row: Json) -> bool:
     return "kind" in row and row["kind"] not in _FROM_HOOKS and not row.get("agent")
 
 
-def _is_replaced(row: Json, since: str) -> bool:
+def _is_replaced(row: Json, since: str, refolded_ids: set[str]) -> bool:
+    if row.get("kind") == "call" and jsonl.text_at(row, "id") in refolded_ids:
+        return True
     is_from_an_earlier_file = "" < str(row.get("ts", "")) < since
     return _is_from_transcript(row) and not is_from_an_earlier_file
 

@@ -59,8 +59,8 @@ def _changed(session: Session, befores: dict[str, str]) -> dict[str, str]:
 
 def _edited_once_by_tool(session: Session, since: str) -> list[str]:
     """After an interrupt nobody saw the files. The agent cannot have put back one that it edited just once."""
-    calls = [step for step in audit.steps(session) if step["kind"] == "call"]
-    calls = [call for call in calls if call["outcome"] == "ok" and call["ts"] >= since]
+    calls = [step for step in audit.steps_since(session, since) if step["kind"] == "call"]
+    calls = [call for call in calls if call["outcome"] == "ok"]
     if any("change" in call["acts"] and not call["edits"] for call in calls):
         return []
     edits = [path for call in calls for path in call["edits"]]

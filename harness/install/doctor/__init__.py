@@ -56,8 +56,7 @@ def examine(project: Project) -> DoctorReport:
 
 
 def clear_errors(project: Project) -> None:
-    files.remove(health.error_log(project))
-    files.remove(health.error_log(None))
+    hook_errors.clear(project)
 
 
 def _slots_of_hooks(project: Project) -> Slots:

@@ -1,23 +1,33 @@
 """The errors that hooks have logged, since a host shows none of them."""
 
+import os
+import time
 from typing import cast
 
-from harness.base import clock, jsonl
+from harness.base import clock, files, jsonl
 from harness.install.shapes import Finding, HookError
 from harness.project import health
 from harness.project.paths import Project
 
 _MOST_SHOWN = 10
+_LONGEST_RUN = 60  # seconds; after that a living process is another one with the same id
 _BLANK = HookError(ts="", where="", cause="", harmless=False)
 
 
 def recent(project: Project) -> list[HookError]:
     """Return the errors of the last day, each cause once."""
     rows = jsonl.read(health.error_log(None)) + jsonl.read(health.error_log(project))
-    errors = [cast(HookError, {**_BLANK, **row}) for row in rows]
+    errors = [cast(HookError, {**_BLANK, **row}) for row in rows] + _unfinished(project)
     since = clock.ago(clock.DAY)
     by_cause = {error["cause"]: error for error in errors if error["ts"] > since}
     return list(by_cause.values())[-_MOST_SHOWN:]
+
+
+def clear(project: Project) -> None:
+    files.remove(health.error_log(project))
+    files.remove(health.error_log(None))
+    for path in _left_behind(project):
+        files.remove(path)
 
 
 def finding(error: HookError) -> Finding:
@@ -26,3 +36,29 @@ def finding(error: HookError) -> Finding:
         what=f"Hook error at {to_the_second}Z ({error['where']}): {error['cause']}",
         fix="Remove the cause, then run `harness doctor --clear`.",
     )
+
+
+def _unfinished(project: Project) -> list[HookError]:
+    found = []
+    for path in _left_behind(project):
+        where = " ".join(os.path.basename(path).split(".")[:2])
+        cause = f"The hook {where} started and did not finish. It ran into the host's timeout, or was killed."
+        found.append(HookError(ts=clock.stamp(files.modified(path)), where=where, cause=cause, harmless=False))
+    return sorted(found, key=lambda error: error["ts"])
+
+
+def _left_behind(project: Project) -> list[str]:
+    folder = health.running_folder(project)
+    paths = [f"{folder}/{name}" for name in files.names(folder)]
+    return [path for path in paths if not _is_running(path)]
+
+
+def _is_running(path: str) -> bool:
+    process = path.rpartition(".")[2]
+    if not process.isdecimal() or time.time() - files.modified(path) > _LONGEST_RUN:
+        return False
+    try:
+        os.kill(int(process), 0)  # sends nothing
+    except (OSError, OverflowError):
+        return False
+    return True
