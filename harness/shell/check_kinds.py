@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from harness.shell import argv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
-    Kind = Literal["test", "build", "types", "lint", "all"]
+    Kind = Literal["test", "build", "types", "lint", "format", "all"]
     """`all` is a task such as `check` or `ci`, which may hold any of the others."""
 
 
@@ -32,20 +34,22 @@ _PROGRAMS = _table(
 # For these a subcommand or an option decides.
 _SUBCOMMANDS = {
     "go": _table(test="test", build="build", lint="vet"),
-    "cargo": _table(test="test t nextest llvm-cov", build="build b doc", types="check c", lint="clippy --check"),
+    "cargo": _table(
+        test="test t nextest llvm-cov", build="build b doc", types="check c", lint="clippy", format="--check"
+    ),
     "golangci-lint": _table(lint="run"),
-    "ruff": _table(lint="check --check ."),
+    "ruff": _table(lint="check .", format="--check"),
     "biome": _table(lint="check lint ci"),
     "pre-commit": _table(lint="run"),
     "playwright": _table(test="test"),
     "cypress": _table(test="run"),
     "node": _table(test="--test", build="--check"),
     "tsx": _table(test="--test"),
-    "dotnet": _table(test="test", build="build", lint="--verify-no-changes"),
+    "dotnet": _table(test="test", build="build", format="--verify-no-changes"),
     "cmake": _table(build="--build"),
     "harness": _table(all="gate"),
     **dict.fromkeys(("ty", "pyrefly"), _table(types="check")),
-    **dict.fromkeys(("prettier", "black", "isort", "rustfmt", "oxfmt"), _table(lint="--check --check-only")),
+    **dict.fromkeys(("prettier", "black", "isort", "rustfmt", "oxfmt"), _table(format="--check --check-only")),
     **dict.fromkeys(
         ("vite", "next", "nuxt", "astro", "ng", "mkdocs", "swift", "zig", "bazel", "flutter", "dart", "mix", "rails"),
         _table(test="test", build="build compile", types="check typecheck", lint="lint analyze"),
@@ -60,7 +64,8 @@ _TASK_WORDS = _table(
 )
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "deno", "composer")
 _JAVA_BUILDERS = ("mvn", "mvnw", "gradle", "gradlew", "sbt")
-_RUNNERS = (*_PACKAGE_MANAGERS, *_JAVA_BUILDERS, "make", "just", "task", "mise", "rake", "turbo", "nx", "poe", "pixi")
+_RUNNERS = (*_PACKAGE_MANAGERS, *_JAVA_BUILDERS, "make", "just", "task", "mise", "rake", "turbo", "nx", "poe", "vp")
+_LAUNCHERS = words_in("uv docker docker-compose podman conda mamba micromamba pixi dotenv cross-env xvfb-run direnv")
 _RUN_WORDS = ("run", "run-script", "r", "task", "run-many", "affected")
 _INTERPRETERS = ("python", "sh", "bash", "zsh", "node", "tsx", "ts-node", "ruby", "php")
 _SCRIPT_ENDINGS = ("sh", "bash", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "php")
@@ -90,9 +95,28 @@ def tool_words(words: list[str]) -> list[str]:
     """Return the command behind `uv run`, `npx`, `yarn`, `mise exec --` and the like."""
     if "--" in words and words[1:2] in (["exec"], ["x"]):
         words = words[words.index("--") + 1 :]
+    words = _launched(words)
     tool = words if words[:2] == ["pnpm", "run"] else argv.behind_runner(words)
-    if not tool or tool[0] not in (*_PACKAGE_MANAGERS, "coverage"):
-        return tool
+    if not tool:
+        return []
+    if tool[0] in (*_PACKAGE_MANAGERS, "coverage"):
+        return _tool_of_package(tool)
+    return [tool[0].partition("@")[0], *tool[1:]]  # as in `npx tsc@5`
+
+
+def _launched(words: list[str]) -> list[str]:
+    """Return the words from the first known tool on, if they start it in a container or an environment."""
+    if not words or words[0] not in _LAUNCHERS or {"pip", "add", "install", "remove", "logs", "up"} & set(words[1:3]):
+        return words
+    for at, (before, word) in enumerate(pairwise(words), 1):
+        is_known = word in _PROGRAMS or word in _RUNNERS or word in ("go", "cargo", "ruff", "python", "python3")
+        if is_known and before not in ("--with", "--from", "--group", "--extra"):
+            return words[at:]
+    return words
+
+
+def _tool_of_package(tool: list[str]) -> list[str]:
+    """Return the tool in `yarn jest` or `pnpm --filter web exec tsc`, or all the words if they name a task."""
     for at, word in enumerate(tool[1:], 1):
         if word in _PROGRAMS or word in _SUBCOMMANDS:
             return tool[at:] if set(_named_tasks(tool[:at])) <= {"exec", "dlx", "x"} else tool
@@ -147,7 +171,7 @@ def _kind_of_task(tool: list[str], task: str) -> Kind | None:
     if tool[0] == "make" and task == "all":
         return "build"
     if task in ("fmt", "format") and "--check" in tool:
-        return "lint"
+        return "format"
     return _kind_of_name(task)
 
 
@@ -158,7 +182,7 @@ def _kind_of_name(name: str) -> Kind | None:
     if not _NO_CHECK_WORDS.isdisjoint(parts):
         return None
     if "check" in parts and {"type", "format", "fmt"} & set(parts):
-        return "types" if "type" in parts else "lint"
+        return "types" if "type" in parts else "format"
     kinds = [_TASK_WORDS[part] for part in parts if part in _TASK_WORDS]
     return next((kind for kind in kinds if kind != "all"), "all") if kinds else None
 

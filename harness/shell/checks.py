@@ -39,7 +39,7 @@ _OTHER_VALUE_OPTIONS = words_in(
     "-count -timeout -parallel -o -n -j -coverprofile -ldflags --timeout --tb --maxfail --reporter --config "
     "--color --format --output-format --message-format --max-warnings --test-threads --workers --cov -W -D"
 )
-_SUBCOMMANDS = words_in("run test t build b check c vet clippy lint nextest discover workspace ci")
+_SUBCOMMANDS = words_in("run test t build b check c vet clippy lint fmt format nextest discover workspace ci")
 _BREADTH_WORDS = ("all", "ci", "full")
 _BROWSER_TESTS = ("playwright", "cypress")
 _COMPILED = ("go", "cargo", "dotnet", "swift")
@@ -51,9 +51,8 @@ class _Reach:
     def __init__(self, check: Check) -> None:
         tool = tool_words(check["words"])
         self.program = tool[0]
-        self.formats = not {"fmt", "format"}.isdisjoint(tool[1:2])
-        if self.program in ("bash", "sh", "zsh"):
-            tool = [argv.program_name(tool[1]), *tool[2:]]
+        if self.program in ("bash", "sh", "zsh"):  # `bash test.sh` is `./test.sh`
+            tool = [argv.program_name(argv.operands(tool)[0]), *argv.operands(tool)[1:]]
             self.program = tool[0]
         self.kind = kind_of(check["words"])
         self.tasks = set(tasks_of(check["words"]))
@@ -118,11 +117,9 @@ def _does_the_same_work(broad: _Reach, narrow: _Reach) -> bool:
         return all(any(_includes(task, other) for task in broad.tasks) for other in narrow.tasks)
     if broad.tasks:
         return any(_stands_for(task, broad, narrow) for task in broad.tasks)
-    if broad.formats != narrow.formats:
-        return False
     if broad.program != narrow.program:
         return _is_what_the_task_runs(broad, narrow)
-    is_compiled_too = broad.program in _COMPILED and narrow.kind in ("build", "types")
+    is_compiled_too = broad.program in _COMPILED and broad.kind != "format" and narrow.kind in ("build", "types")
     return (broad.kind == narrow.kind or is_compiled_too) and narrow.extras <= broad.extras
 
 
@@ -158,8 +155,9 @@ def _stands_for(task: str, broad: _Reach, narrow: _Reach) -> bool:
 
 def _is_of_its_kind(broad: _Reach, narrow: _Reach) -> bool:
     """Tell whether a task is of a tool's kind, or has to compile what the tool does."""
-    is_compiled_too = narrow.program in (*_COMPILED, "tsc") and narrow.kind in ("build", "types")
-    return broad.kind == narrow.kind or (is_compiled_too and (broad.kind == "build" or narrow.program != "tsc"))
+    if narrow.program in _COMPILED and narrow.kind in ("build", "types"):
+        return broad.kind != "format"
+    return broad.kind == narrow.kind or (narrow.program == "tsc" and broad.kind == "build")
 
 
 def _is_what_the_task_runs(broad: _Reach, narrow: _Reach) -> bool:

@@ -19,9 +19,9 @@ _PLACE = r"\S+\.\w+:\d+"
 # `all` is a runner's word that its task failed, or a failure of any program to start or finish.
 _FAILURES: dict[Kind, tuple[str, ...]] = {
     "test": (
-        r"(--- )?FAIL(ED)?(:|\s|$)",  # go, jest, vitest, pytest, unittest, nextest, gradle
+        r"(--- |\[ *\d+%\] )?FAIL(ED)?(:|\t|$| +(\S+ )?\S*[/(\[|]| +\S+\.\w| +(test|Required))",  # most runners
         r"(\S+::.+|test .+ \.\.\.|\S+ > .+|\S+ \(\S+\) \.\.\.) (FAILED|FAIL|ERROR)\b",
-        r"ERROR (collecting |\S+\.py(::| - |$))|ERROR: (\w+ \([\w.]+\)|file or directory not found|not found: )",
+        r"ERROR (collecting |\S+\.py(::| - |$))|ERROR: (\w+ \([\w.]+\)|file or directory|not found: |usage: )",
         r"=+ (FAILURES|ERRORS) =+|!+ Interrupted: |E {3}\s*\S|ImportError while loading conftest",
         r"(\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]",
         rf"(=+ )?(\d+ \w+, )*{_SOME} (failed|errors?)(, \d+ \w+)* in \d",
@@ -29,11 +29,11 @@ _FAILURES: dict[Kind, tuple[str, ...]] = {
         rf"(\d+ (passed|tests completed)[,;] )?{_SOME} (failed|failing|fail)( \(.*\)|,.*)?$",  # mocha, bun, playwright
         rf"[#ℹ] fail {_SOME}|not ok \d+(?!.*# (TODO|SKIP))|\(fail\) |Errors +{_SOME} errors?$",
         r"test result: FAILED|error: (test|doctest|test run) failed|failures:$",
-        r"[✕×✖✘] .+\d ?m?s\)?$|● .+ › |● Test suite failed|⎯+ (Failed|Unhandled)|❯ .+ \| \d+ failed",
+        r"[✕×✖✘] .+(\d ?m?s\)?$| > )|● (?!Console)|⎯+ (Failed|Unhandled)|❯ .+ \| \d+ failed",
         r"No test(s| files) found|(=+ )?no tests ran",
         rf"\d+ (examples?|tests?|runs), (.*, )?{_SOME} (failures?|errors?)",  # rspec, minitest, ExUnit
         rf"(\[\w+\] )?Tests( run)?: \d+, .*(Failures|Errors): {_SOME}|Failed! +- |FAILURES!|The following tests FAILED",
-        r"panic: |AssertionError\b|WARNING: DATA RACE",
+        r"panic: |thread .* panicked at |AssertionError\b|WARNING: DATA RACE",
         rf"(测试|结果).*(失败[:： ]*{_SOME}|(?<!通过 )(?<!通过: )(?<!\d){_SOME} ?个?失败)",
     ),
     "types": (
@@ -44,13 +44,15 @@ _FAILURES: dict[Kind, tuple[str, ...]] = {
     ),
     "lint": (
         rf"{_SOME} issues?[:.]|\S+\.go:\d+(:\d+)?: .* \([a-z]\w+\)$|level=error |vet: ",
-        rf"✖ \d+ problems? \({_SOME} error|\d+:\d+ +error |ESLint found too many|Oops! Something went wrong",
+        rf"✖ \d+ problems? \({_SOME} error|\d+:\d+ +[Ee]rror:? |ESLint found too many|Oops! Something went wrong",
         rf"Found (\d+ warnings? and )?{_SOME} errors?(\.| \(\d+ fixed, {_SOME} remaining)|× Some errors were",
         rf"{_PLACE}:\d+: [A-Z]+\d+:? |[A-Z]{{1,4}}\d{{3,4}} (\[\*\] )?[A-Z`]",  # ruff, flake8, pylint
-        r"[Ww]ould reformat|\d+ files? would be reformatted|Diff in \S+|\[warn\] Code style issues",
+        r"\S+ (lint/\w+/\w+|parse|format) .*━|[x×] [\w-]+\([\w/-]+\): ",  # biome, oxlint
         rf".+\.{{5}}Failed$|\d+ files? inspected, {_SOME} offenses?|In \S+ line \d+:$|Contracts: .* {_SOME} broken",
     ),
+    "format": (r"[Ww]ould reformat|\d+ files? would be reformatted|Diff in \S+|\[warn\] Code style issues",),
     "build": (
+        r"For more information about (this|an) error|\[ERROR\] .*\[Help \d\]",
         r"\S+\.go:\d+:\d+: |go: .*(cannot find|not found|no required|errors parsing|updates to go.mod needed)",
         r"error(\[\w+\]: |: could not compile|: aborting due|: linking with)",
         r"\S+\.(c|cc|cpp|h|hpp|m|java|swift|zig|rs):\d+(:\d+)?: (fatal )?error\b|\S.*: error [A-Z]+\d+:|e: \S+\.kts?:",
@@ -75,10 +77,14 @@ _PASSES: dict[Kind, tuple[str, ...]] = {
         r"[.sx]+ +\[100%\]|(测试|结果|所有|全部).*通过",
     ),
     "types": (r"Success: no issues|0 errors, |Found 0 errors",),
-    "lint": (r"0 issues|All checks passed|All matched files use|Found \d+ warnings? and 0 errors|✔ No ESLint",),
+    "lint": (r"0 issues|All checks passed|Found \d+ warnings? and 0 errors|✔ No ESLint",),
+    "format": (r"All matched files use|\d+ files? (already formatted|would be left unchanged)",),
     "build": (r"Finished .*target|(\[\w+\] )?BUILD SUCCESS|Build succeeded|✓ (built in|Compiled successfully)",),
     "all": (r"Tasks: +\d+ successful|congratulations",),
 }
+# A test that passes may print these, and a flaky one is marked as failed before its retry.
+_DOUBTFUL = r"AssertionError|panic: |thread |E {3}|[✕×✘●] |FAIL(ED)?: |.*not found$|.*No module named|SyntaxError"
+_CLEAN_TALLY = r"(=+ |Tests:? +|test result: ok\. )?(\d+ skipped, )?\d+ passed\b"
 _CRASH = r"Traceback \(most recent|[\w.]*(Error|Exception)( \[\w+\])?: "
 _DETAIL = rf"{_CRASH}|fatal: |[Ee]rror:|ERROR\b|{_PLACE}: |.*(No such file|Permission denied|not permitted)"
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
@@ -99,6 +105,8 @@ def lines_of(output: str) -> list[str]:
 
 def failures(lines: list[str]) -> dict[Kind, list[str]]:
     """Return the lines that report a failure, by the kind of check that writes them."""
+    if any(re.match(_CLEAN_TALLY, line) for line in lines if "passed" in line):
+        lines = [line for line in lines if not re.match(_DOUBTFUL, line)]
     return _sorted_by_kind(lines, _FAILURES)
 
 

@@ -8,59 +8,45 @@ from __future__ import annotations
 import re
 
 from harness.shell import signs
-from harness.shell.check_kinds import kind_of, runs_others
+from harness.shell.check_kinds import runs_others
+from harness.shell.check_run import (
+    Run,
+    counts_errors,
+    end_of_conjunction,
+    ends_with_a_search,
+    is_launched,
+    is_silence_a_pass,
+    was_cut_short,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Check, Link
     from harness.shell.check_kinds import Kind
 
-_SEARCHERS = ("grep", "egrep", "rg")
-_PLAIN_FILTERS = (*_SEARCHERS, "tail", "head", "tee", "cat", "cut", "sed", "sort", "uniq")
 _SURE = ("", "cd", "pushd", "echo", "printf", "true", "set", "pwd", "sleep", "source", ".")
-_FILLED = 0.7  # of the lines that `head` lets through, since blank ones are not counted
 _STATUS = r"\$\?|\$\{?(?:PIPESTATUS|pipestatus)(?:\[\d\])?\}?"
 # The kinds of check that may have written each kind of failure, the likeliest first.
 _WRITERS: dict[Kind, tuple[Kind, ...]] = {
     "test": ("test", "all", "build"),
     "types": ("types", "build", "all", "lint", "test"),
     "lint": ("lint", "all", "types", "build"),
+    "format": ("format", "lint", "all"),
     "build": ("build", "types", "all", "lint", "test"),
 }
-
-
-class _Run:
-    """A check in its place on the line, with the part of the output that may be its own."""
-
-    def __init__(self, check: Check, chain: list[Link], at: int, lines: list[str]) -> None:
-        self.check = check
-        self.at = at
-        self.link = chain[at]
-        self.kind = kind_of(check["words"])
-        self.span = _span(chain, at, lines)
-        self.lines = lines[self.span]
-        self.passed: bool | None = None
-        self.in_doubt = False  # a failure was reported that may be its own
-
-    def reported_a_pass(self) -> bool:
-        found = signs.passes(self.lines)
-        return bool(found) if self.kind == "all" else self.kind in found
-
-    def is_named_in(self, lines: list[str]) -> bool:
-        names = [word.strip("./") for word in self.check["words"][1:] if not word.startswith("-")]
-        last_name = re.escape(names[-1]) if names and names[-1] else r"\0"
-        return any(re.search(rf"(?<![\w:-]){last_name}(?![\w-]|:[a-z])", line) for line in lines)
 
 
 def judge(checks: list[Check], chain: list[Link], lines: list[str], *, succeeded: bool) -> None:
     """Fill in `passed` for each check."""
     runs = [
-        _Run(checks[link["check"]], chain, at, lines)
+        Run(checks[link["check"]], chain, at, lines)
         for at, link in enumerate(chain)
-        if link["check"] is not None and not _is_launched(chain, at)
+        if link["check"] is not None and not is_launched(chain, at)
     ]
     for run in runs:
         run.passed = _by_exit_code(run, chain, lines, succeeded=succeeded)
+        if counts_errors(run):
+            run.passed = run.lines[0] == "0"
     _blame_by_reports([run for run in runs if run.passed is None], runs, chain)
     if not succeeded and not any(run.passed is False for run in runs):
         _blame_for_exit_code(runs, chain, lines)
@@ -72,48 +58,17 @@ def judge(checks: list[Check], chain: list[Link], lines: list[str], *, succeeded
 
 def only_a_search_failed(checks: list[Check], chain: list[Link], lines: list[str]) -> bool:
     """Tell whether the line's exit code is that of a `grep` that found nothing, after checks that did not fail."""
-    return _ends_with_a_search(chain) and (not lines or all(check["passed"] for check in checks))
+    return ends_with_a_search(chain) and (not lines or all(check["passed"] for check in checks))
 
 
-def _ends_with_a_search(chain: list[Link]) -> bool:
-    """Tell whether the line's exit code may be that of a `grep`, which fails when it finds nothing."""
-    programs = [chain[-1]["program"], *(words[0] for words in chain[-1]["filters"] if words)]
-    return programs[-1] in _SEARCHERS
-
-
-def _is_launched(chain: list[Link], at: int) -> bool:
-    end = _end_of_conjunction(chain, at)
-    return chain[end]["then"] == "&" and not any(link["program"] == "wait" for link in chain[end:])
-
-
-def _end_of_conjunction(chain: list[Link], at: int) -> int:
-    """Return the last link of those that `&&` joins to this one."""
-    while at + 1 < len(chain) and chain[at]["then"] == "&&":
-        at += 1
-    return at
-
-
-def _span(chain: list[Link], at: int, lines: list[str]) -> slice:
-    """Return the lines between the headings that the line echoes before and after this link."""
-    start = 0
-    for index, link in enumerate(chain):
-        if not link["says"] or link["says"] not in lines[start:]:
-            continue
-        position = lines.index(link["says"], start)
-        if index > at:
-            return slice(start, position)
-        start = position + 1
-    return slice(start, len(lines))
-
-
-def _by_exit_code(run: _Run, chain: list[Link], lines: list[str], *, succeeded: bool) -> bool | None:
+def _by_exit_code(run: Run, chain: list[Link], lines: list[str], *, succeeded: bool) -> bool | None:
     """Return what the check's own exit code was, if the line returned or echoed it."""
     status = _echoed_status(run, chain, lines)
     if status:
         return status == "0"
     if run.link["masked"] or (run.at and chain[run.at - 1]["then"] == "||"):
         return None
-    end = _end_of_conjunction(chain, run.at)
+    end = end_of_conjunction(chain, run.at)
     if any(link["says"] in lines for link in chain[run.at + 1 : end + 1] if link["says"]):
         return True
     if end + 1 == len(chain):
@@ -123,7 +78,7 @@ def _by_exit_code(run: _Run, chain: list[Link], lines: list[str], *, succeeded: 
     return False if chain[end]["then"] == "||" and fallback and fallback in lines and is_alone else None
 
 
-def _echoed_status(run: _Run, chain: list[Link], lines: list[str]) -> str:
+def _echoed_status(run: Run, chain: list[Link], lines: list[str]) -> str:
     """Return the number in the output of an `echo "exit: $?"` that follows the check."""
     says = chain[run.at + 1]["says"] if run.at + 1 < len(chain) else ""
     if "$" not in says or (run.link["masked"] and "$?" in says):
@@ -137,7 +92,7 @@ def _echoed_status(run: _Run, chain: list[Link], lines: list[str]) -> str:
     return statuses[earlier] if earlier < len(statuses) else ""
 
 
-def _hides_failed_tests(run: _Run) -> bool:
+def _hides_failed_tests(run: Run) -> bool:
     """Tell whether a script or a task ended on failed tests, and did not pass their exit code on."""
     if not runs_others(run.check["words"]):
         return False
@@ -145,7 +100,7 @@ def _hides_failed_tests(run: _Run) -> bool:
     return "test" in signs.failures(last) and "test" not in signs.passes(last[-1:])
 
 
-def _blame_by_reports(open_runs: list[_Run], runs: list[_Run], chain: list[Link]) -> None:
+def _blame_by_reports(open_runs: list[Run], runs: list[Run], chain: list[Link]) -> None:
     """Mark as failed the checks that wrote the failures in the output."""
     for start in dict.fromkeys(run.span.start for run in open_runs):
         group = [run for run in open_runs if run.span.start == start]
@@ -161,19 +116,20 @@ def _blame_by_reports(open_runs: list[_Run], runs: list[_Run], chain: list[Link]
             group[-1].passed = False
 
 
-def _is_explained(kind: Kind, runs: list[_Run], start: int) -> bool:
+def _is_explained(kind: Kind, runs: list[Run], start: int) -> bool:
     """Tell whether a check that is known to have failed accounts for a report that any tool might write."""
     return kind in ("build", "all") and any(run.passed is False and run.span.start == start for run in runs)
 
 
-def _owns_loose_errors(run: _Run, chain: list[Link]) -> bool:
-    """Tell whether nothing but checks can have written to the output, and this one never said that it passed."""
-    are_all_checks = all(link["program"] in _SURE or link["check"] is not None for link in chain)
-    return are_all_checks and not run.reported_a_pass()
+def _owns_loose_errors(run: Run, chain: list[Link]) -> bool:
+    """Tell whether the check is the last that can have written an error, and never said that it passed."""
+    return all(link["program"] in _SURE for link in chain[run.at + 1 :]) and not run.reported_a_pass()
 
 
-def _suspects(group: list[_Run], writers: tuple[Kind, ...], runs: list[_Run], chain: list[Link]) -> list[_Run]:
+def _suspects(group: list[Run], writers: tuple[Kind, ...], runs: list[Run], chain: list[Link]) -> list[Run]:
     possible = [run for run in group if not _let_another_run(run, runs, chain)]
+    # Tests report each part, whereas the others say that they passed only if all of it did.
+    possible = [run for run in possible if run.kind in ("test", "all") or not run.reported_a_pass()] or possible
     for writer in writers:
         suspects = [run for run in possible if run.kind == writer]
         if suspects:
@@ -181,7 +137,7 @@ def _suspects(group: list[_Run], writers: tuple[Kind, ...], runs: list[_Run], ch
     return [run for run in possible if not run.reported_a_pass()]
 
 
-def _blame_one(suspects: list[_Run], lines: list[str]) -> None:
+def _blame_one(suspects: list[Run], lines: list[str]) -> None:
     """Mark as failed the suspects that the lines name, or else the first."""
     named = [run for run in suspects if run.is_named_in(lines)]
     for run in named or suspects[:1]:
@@ -190,16 +146,16 @@ def _blame_one(suspects: list[_Run], lines: list[str]) -> None:
         run.in_doubt = not named
 
 
-def _let_another_run(run: _Run, runs: list[_Run], chain: list[Link]) -> bool:
+def _let_another_run(run: Run, runs: list[Run], chain: list[Link]) -> bool:
     """Tell whether a check of another kind was heard from after this one's `&&`, so that this one passed."""
     if run.link["masked"] or run.kind == "all":
         return False
-    end = _end_of_conjunction(chain, run.at)
+    end = end_of_conjunction(chain, run.at)
     later = [other for other in runs if run.at < other.at <= end and other.kind != run.kind]
     return any(other.kind in signs.failures(other.lines) or other.reported_a_pass() for other in later)
 
 
-def _blame_for_exit_code(runs: list[_Run], chain: list[Link], lines: list[str]) -> None:
+def _blame_for_exit_code(runs: list[Run], chain: list[Link], lines: list[str]) -> None:
     """Mark a check as failed if nothing after it on the line is likely to have failed."""
     if any(re.search(r"\bcd:.*(o such file|can't cd)", line) for line in lines[:3]):
         return
@@ -207,52 +163,32 @@ def _blame_for_exit_code(runs: list[_Run], chain: list[Link], lines: list[str]) 
     suspects = [
         run
         for run in runs
-        if run.passed is None and not run.link["masked"] and _end_of_conjunction(chain, run.at) + 1 == len(chain)
+        if run.passed is None and not run.link["masked"] and end_of_conjunction(chain, run.at) + 1 == len(chain)
     ]
-    if suspects and suspects[-1].at == last and not (suspects[-1].link["filters"] and _ends_with_a_search(chain)):
+    if suspects and suspects[-1].at == last and not (suspects[-1].link["filters"] and ends_with_a_search(chain)):
         unproven = [run for run in suspects if not run.reported_a_pass() and not _let_another_run(run, runs, chain)]
         # A compiler that fails says so in a form that is known, so a failure without one is likelier another's.
         likely = [run for run in unproven if run.kind not in ("build", "types")]
         (likely or unproven or suspects[-1:])[0].passed = False
 
 
-def _was_skipped(run: _Run, runs: list[_Run], chain: list[Link]) -> bool:
+def _was_skipped(run: Run, runs: list[Run], chain: list[Link]) -> bool:
     failed = (other for other in runs if other.passed is False and not other.link["masked"])
-    return any(other.at < run.at <= _end_of_conjunction(chain, other.at) for other in failed)
+    return any(other.at < run.at <= end_of_conjunction(chain, other.at) for other in failed)
 
 
-def _passed_without_complaint(run: _Run, runs: list[_Run], chain: list[Link], *, succeeded: bool) -> bool:
+def _passed_without_complaint(run: Run, runs: list[Run], chain: list[Link], *, succeeded: bool) -> bool:
     """Tell whether a check that reported no failure can be taken to have passed."""
-    end = _end_of_conjunction(chain, run.at)
+    end = end_of_conjunction(chain, run.at)
     later = [other for other in runs if run.at < other.at <= end]
     if not run.link["masked"] and any(other.passed is not None for other in later):
         return True
     shares_lines = run.kind not in ("test", "all") and run is not runs[-1]  # the lines may be a later check's
     reports_in_parts = run.check["words"][0] in ("go", "cargo") or runs_others(run.check["words"])
-    is_cut = _was_cut_short(run) and not shares_lines
+    is_cut = was_cut_short(run) and not shares_lines
     if run.in_doubt or (is_cut and reports_in_parts and run.kind == "test"):
         return False
     if run.reported_a_pass():
         return True
-    may_not_have_run = not succeeded and end + 1 == len(chain) and not _ends_with_a_search(chain)
-    return not is_cut and not may_not_have_run and _is_silence_a_pass(run)
-
-
-def _is_silence_a_pass(run: _Run) -> bool:
-    """Tell whether a failure would have come through the check's filters."""
-    filters = [words for words in run.link["filters"] if words]
-    if run.link["diverted"] or any(words[0] not in _PLAIN_FILTERS or "-c" in words for words in filters):
-        return False
-    searches = [words for words in filters if words[0] in _SEARCHERS]
-    if searches:
-        return all(re.search(r"(?i) -\w*v|fail|error", " ".join(words)) for words in searches)
-    return run.kind != "test"  # tests say that they passed, whereas compilers and linters may say nothing
-
-
-def _was_cut_short(run: _Run) -> bool:
-    """Tell whether `head` may have cut off the check's verdict."""
-    for words in run.link["filters"]:
-        if words[:1] == ["head"]:
-            count = re.search(r"\d+", " ".join(words))
-            return len(run.lines) >= _FILLED * (int(count[0]) if count else 10)
-    return False
+    may_not_have_run = not succeeded and end + 1 == len(chain) and not ends_with_a_search(chain)
+    return not is_cut and not may_not_have_run and is_silence_a_pass(run)

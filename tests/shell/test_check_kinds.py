@@ -11,12 +11,13 @@ npm exec vitest run; yarn workspace web test:unit; npx turbo run lint test; deno
 npx playwright test; npx biome check .; cargo +nightly clippy; cargo nextest run; cargo fmt --all -- --check
 go vet ./...; mise run test:ci; mise exec -- go test ./...; just check; task lint; make; make -j 4 -C lib test
 ./gradlew :app:compileJava; mvn -q clean package; dotnet test; bundle exec rspec; ./scripts/run-tests.sh
-bash scripts/check.sh; timeout 60 env CI=1 go test ./...
+conda run -n shop pytest; uv run --project api pytest; npx tsc@5; bash scripts/check.sh; timeout 60 env CI=1 go test ./...
 """
 OTHERS = """
 python3 --version; pytest --version; pytest --collect-only; tsc -v; go test -list .; cargo fmt; ruff format .
 prettier --write .; mise run fmt; npm ci; npm install jest; npm run dev; npm run test:watch; make clean; make -n test
 python check_balance.py; python report.py --check; python -c 'import test'; node server.js test; git checkout test
+uv add pytest; uv tool install ruff; uv run --with pytest app.py; docker logs jest
 go run ./cmd/test; npx playwright install; golangci-lint version; /tmp/app-test enable; ./test.sh setup; test -f a
 """
 
