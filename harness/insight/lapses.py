@@ -18,13 +18,17 @@ def first_edited_unseen(calls: list[CallStep]) -> str | None:
         if call["outcome"] in RAN:
             seen.update(call["reads"], call["searched"], call["created"])
         unseen = [path for path in call["edits"] if path not in seen]
-        if unseen and call["outcome"] == "failed" and not call["shell"]:
-            return unseen[0]
-        if unseen and call["outcome"] == "ok" and not may_have_seen_more:
+        if unseen and _shows_a_blind_edit(call, may_have_seen_more=may_have_seen_more):
             return unseen[0]
         seen.update(call["edits"])
         may_have_seen_more |= work.informs(call) and call["acts"] != ["list"]
     return None
+
+
+def _shows_a_blind_edit(call: CallStep, *, may_have_seen_more: bool) -> bool:
+    if call["outcome"] == "failed":
+        return not call["shell"]
+    return call["outcome"] == "ok" and not may_have_seen_more
 
 
 def unrecovered(calls: list[CallStep], root: str) -> list[str]:
@@ -89,11 +93,15 @@ def first_reread(calls: list[CallStep], fresh_starts: list[str]) -> str | None:
     for call in calls:
         for reading in [reading for reading in counts if reading[-1] in call["edits"]]:
             del counts[reading]
-        is_long_read = call["acts"] == ["read"] and len(call["reads"]) == 1 and (call["chars"] or 0) >= work.LONG
-        if call["outcome"] != "ok" or call["partial"] or not is_long_read:
+        if not _reads_a_long_file_whole(call):
             continue
         reading = (call["agent"], sum(time <= call["ts"] for time in fresh_starts), call["reads"][0])
         counts[reading] += 1
         if counts[reading] == TOO_OFTEN:
             return call["reads"][0]
     return None
+
+
+def _reads_a_long_file_whole(call: CallStep) -> bool:
+    is_one_read = call["outcome"] == "ok" and call["acts"] == ["read"] and len(call["reads"]) == 1
+    return is_one_read and not call["partial"] and (call["chars"] or 0) >= work.LONG

@@ -34,9 +34,7 @@ _PROGRAMS = _table(
 # For these a subcommand or an option decides.
 _SUBCOMMANDS = {
     "go": _table(test="test", build="build", lint="vet"),
-    "cargo": _table(
-        test="test t nextest llvm-cov", build="build b doc", types="check c", lint="clippy", format="--check"
-    ),
+    "cargo": _table(test="test t nextest", build="build b", types="check c", lint="clippy", format="--check"),
     "golangci-lint": _table(lint="run"),
     "ruff": _table(lint="check .", format="--check"),
     "biome": _table(lint="check lint ci"),
@@ -177,14 +175,18 @@ def _kind_of_task(tool: list[str], task: str) -> Kind | None:
 
 def _kind_of_name(name: str) -> Kind | None:
     """Return the kind that a name such as `test:unit`, `type-check` or `compileJava` tells."""
-    spaced = "".join(f" {letter}" if letter.isupper() else letter for letter in name).lower()
-    parts = "".join(letter if letter.isalnum() else " " for letter in spaced).split()
+    parts = _parts_of(name)
     if not _NO_CHECK_WORDS.isdisjoint(parts):
         return None
     if "check" in parts and {"type", "format", "fmt"} & set(parts):
         return "types" if "type" in parts else "format"
     kinds = [_TASK_WORDS[part] for part in parts if part in _TASK_WORDS]
     return next((kind for kind in kinds if kind != "all"), "all") if kinds else None
+
+
+def _parts_of(name: str) -> list[str]:
+    spaced = "".join(f" {letter}" if letter.isupper() else letter for letter in name).lower()
+    return "".join(letter if letter.isalnum() else " " for letter in spaced).split()
 
 
 def _kind_of_subcommand(tool: list[str]) -> Kind | None:

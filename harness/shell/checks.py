@@ -114,11 +114,20 @@ def covers(passed: Check, failed: Check) -> bool:
 
 def _does_the_same_work(broad: _Reach, narrow: _Reach) -> bool:
     if broad.tasks and narrow.tasks:
-        return all(any(_includes(task, other) for task in broad.tasks) for other in narrow.tasks)
+        return all(_is_among(other, broad.tasks) for other in narrow.tasks)
     if broad.tasks:
         return any(_stands_for(task, broad, narrow) for task in broad.tasks)
     if broad.program != narrow.program:
         return _is_what_the_task_runs(broad, narrow)
+    return _is_the_same_job(broad, narrow)
+
+
+def _is_among(other: str, tasks: set[str]) -> bool:
+    return any(_includes(task, other) for task in tasks)
+
+
+def _is_the_same_job(broad: _Reach, narrow: _Reach) -> bool:
+    """Tell whether one run of a tool does all that another did."""
     is_compiled_too = broad.program in _COMPILED and broad.kind != "format" and narrow.kind in ("build", "types")
     return (broad.kind == narrow.kind or is_compiled_too) and narrow.extras <= broad.extras
 
@@ -146,18 +155,22 @@ def _stands_for(task: str, broad: _Reach, narrow: _Reach) -> bool:
     elif not rest and (narrow.extras or narrow.program in _BROWSER_TESTS):
         return False
     if rest and narrow.kind == "test":
-        usual = {"e2e": narrow.program in _BROWSER_TESTS, "unit": not narrow.extras}
-        return usual.get(rest[0]) or any(rest[0] in word for word in (*narrow.targets, *narrow.extras))
-    if broad.kind == "all":  # a package's `check` script seldom runs tests
-        return narrow.kind != "test" or head != "check" or broad.program not in ("npm", "pnpm", "yarn", "bun")
+        return _is_of_the_suite(narrow, rest[0])
+    if head == "check" and broad.program in ("npm", "pnpm", "yarn", "bun"):  # there it seldom runs tests
+        return narrow.kind != "test"
     return _is_of_its_kind(broad, narrow)
+
+
+def _is_of_the_suite(tests: _Reach, suite: str) -> bool:
+    usual = {"e2e": tests.program in _BROWSER_TESTS, "unit": not tests.extras}
+    return usual.get(suite) or any(suite in word for word in (*tests.targets, *tests.extras))
 
 
 def _is_of_its_kind(broad: _Reach, narrow: _Reach) -> bool:
     """Tell whether a task is of a tool's kind, or has to compile what the tool does."""
     if narrow.program in _COMPILED and narrow.kind in ("build", "types"):
         return broad.kind != "format"
-    return broad.kind == narrow.kind or (narrow.program == "tsc" and broad.kind == "build")
+    return broad.kind in ("all", narrow.kind) or (narrow.program == "tsc" and broad.kind == "build")
 
 
 def _is_what_the_task_runs(broad: _Reach, narrow: _Reach) -> bool:

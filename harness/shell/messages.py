@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 _REQUEST_COMMANDS = (["gh", "pr", "create"], ["gh", "pr", "edit"], ["glab", "mr", "create"], ["glab", "mr", "update"])
 _REQUEST_URL = r"(?m)^\s*(https?://[^\s@]+/(?:pull|merge_requests)/\d+)\s*$"
-_NO_COMMIT = ("nothing to commit", "no changes added to commit", "nothing added to commit", "Aborting commit")
+_REFUSAL = (
+    r"(?m)^(fatal:|error:|husky - .* failed|GraphQL:|pull request \w+ failed|Aborting commit)|\.{5}Failed$"
+    r"|^(nothing|no changes)( added)? to commit"
+)
 
 
 def messages_of(commands: list[Command]) -> list[Message]:
@@ -32,12 +35,17 @@ def messages_of(commands: list[Command]) -> list[Message]:
 def settle_messages(step: CallStep, output: str, *, succeeded: bool) -> None:
     """Keep only the messages of what was really made, and note the URL of a new pull request."""
     urls = re.findall(_REQUEST_URL, output) if "already exists" not in output else []
-    if urls and any(words[1:3] in (["pr", "create"], ["mr", "create"]) for words in step["runs"]):
+    if urls and _opens_a_request(step):
         step["pull_request"] = urls[-1]
-    went_well = succeeded and not re.search(r"(?m)^(fatal|error|husky|GraphQL|pull request \w+ failed)\b", output)
-    was_refused = any(phrase in output for phrase in _NO_COMMIT) or re.search(r"(?m)\.{5}Failed$", output)
-    made = {"commit": bool(step["commit"]) or (went_well and not was_refused), "pr": bool(urls) or went_well}
+    # A `git status` after a quiet commit says "nothing to commit" too.
+    said = re.sub(r"(?m)^no.* to commit", "", output) if step["acts"][-1:] == ["status"] else output
+    went_well = succeeded and not re.search(_REFUSAL, said)
+    made = {"commit": bool(step["commit"]) or went_well, "pr": bool(urls) or went_well}
     step["messages"] = [message for message in step["messages"] if made[message["kind"]]]
+
+
+def _opens_a_request(step: CallStep) -> bool:
+    return any(words[1:3] in (["pr", "create"], ["mr", "create"]) for words in step["runs"])
 
 
 def _commit_text(git_words: list[str], commands: list[Command]) -> str:

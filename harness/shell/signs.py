@@ -86,7 +86,9 @@ _PASSES: dict[Kind, tuple[str, ...]] = {
 _DOUBTFUL = r"AssertionError|panic: |thread |E {3}|[✕×✘●] |FAIL(ED)?: |.*not found$|.*No module named|SyntaxError"
 _CLEAN_TALLY = r"(=+ |Tests:? +|test result: ok\. )?(\d+ skipped, )?\d+ passed\b"
 _CRASH = r"Traceback \(most recent|[\w.]*(Error|Exception)( \[\w+\])?: "
-_DETAIL = rf"{_CRASH}|fatal: |[Ee]rror:|ERROR\b|{_PLACE}: |.*(No such file|Permission denied|not permitted)"
+_DETAIL = (
+    rf"{_CRASH}|fatal: |panic: |FAIL|[Ee]rror:|ERROR\b|{_PLACE}: |.*(No such file|Permission denied|not permitted)"
+)
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 # Put before a line by `grep -n`, mise, turbo and pnpm.
 _PREFIX = r"(\d+[:-](?!\d))?(\[[a-z][\w:.-]*\] |[@\w/.-]+:[a-z][\w:-]*: |[\w/.-]+ (test|build|lint|typecheck)\S*: )?\s*"
@@ -120,9 +122,10 @@ def has_loose_error(lines: list[str]) -> bool:
     return any(re.match(rf"{_CRASH}|error: |[✗❌] ", line) for line in lines)
 
 
-def error_lines(lines: list[str]) -> list[str]:
+def error_lines(lines: list[str], *, of_a_check: bool) -> list[str]:
     """Return the few lines of a failed command's output that best say what went wrong."""
-    reported = {line for found in failures(lines).values() for line in found}
+    reports = failures(lines) if of_a_check else {}
+    reported = {line for found in reports.values() for line in found}
     detail = re.compile(_DETAIL)
     telling = [line for line in lines if (line in reported or detail.match(line)) and not _is_heading(line)]
     return [redacted_line(line, 200) for line in list(dict.fromkeys(telling or lines[-2:]))[:_MOST_ERRORS]]

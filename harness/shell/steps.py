@@ -78,17 +78,24 @@ def count_words(text: str) -> int:
 
 def _read_reports(step: CallStep, output: str, *, succeeded: bool) -> None:
     """Judge the step's checks, let them decide its outcome, and keep the errors of a failure."""
-    from harness.shell import signs, verdicts  # most calls need neither
+    from harness.shell import signs  # most calls do without
 
     lines = signs.lines_of(output)
+    if step["checks"]:
+        _judge_checks(step, lines, succeeded=succeeded)
+    step["errors"] = [] if step["outcome"] == "ok" else signs.error_lines(lines, of_a_check=bool(step["checks"]))
+
+
+def _judge_checks(step: CallStep, lines: list[str], *, succeeded: bool) -> None:
+    from harness.shell import verdicts
+
     verdicts.judge(step["checks"], step["chain"], lines, succeeded=succeeded)
     passed = [check["passed"] for check in step["checks"]]
     step["failing"] = succeeded and False in passed
     if False in passed:
         step["outcome"] = "failed"
-    elif passed and verdicts.only_a_search_failed(step["checks"], step["chain"], lines):
+    elif verdicts.only_a_search_failed(step["checks"], step["chain"], lines):
         step["outcome"] = "ok"
-    step["errors"] = [] if step["outcome"] == "ok" else signs.error_lines(lines)
 
 
 def _add_command(step: CallStep, command: Command, *, fed: bool, receiver: str) -> None:

@@ -61,3 +61,8 @@ def test_a_new_pull_request_gives_its_address():
 
 def test_a_pull_request_that_was_only_viewed_is_not_the_calls():
     assert ran("gh pr view 7", URL)["pull_request"] == ""
+
+
+def test_a_quiet_commit_counts_although_the_status_after_it_has_nothing_to_commit():
+    step = ran("git commit -qm Fix && git status", "nothing to commit, working tree clean")
+    assert step["messages"] == [{"kind": "commit", "text": "Fix"}]

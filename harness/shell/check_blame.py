@@ -1,0 +1,105 @@
+"""Finding which of a line's checks wrote a failure, or gave the line its exit code."""
+
+from __future__ import annotations
+
+import re
+
+from harness.shell import signs
+from harness.shell.check_run import ends_with_a_search
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.shell.check_kinds import Kind
+    from harness.shell.check_run import Run
+
+# The kinds of check that may have written each kind of failure, the likeliest first.
+_WRITERS: dict[Kind, tuple[Kind, ...]] = {
+    "test": ("test", "all", "build"),
+    "types": ("types", "build", "all", "lint", "test"),
+    "lint": ("lint", "all", "types", "build"),
+    "format": ("format", "lint", "all"),
+    "build": ("build", "types", "all", "lint", "test"),
+    "all": (),
+}
+
+
+def blame_for_reports(runs: list[Run]) -> None:
+    """Mark as failed those checks without a verdict that wrote the failures in the output."""
+    groups: dict[int, list[Run]] = {}
+    for run in runs:
+        if run.passed is None:
+            groups.setdefault(run.start, []).append(run)
+    for group in groups.values():
+        _blame_within(group, runs)
+
+
+def blame_for_exit_code(runs: list[Run], lines: list[str]) -> None:
+    """Mark a check as failed if nothing else on the line is likely to have failed."""
+    suspects = [run for run in runs if run.passed is None and not run.link["masked"] and run.ends_the_line()]
+    if not suspects or not suspects[-1].has_the_last_word():
+        return
+    if not ends_with_a_search(suspects[-1].chain) and not _found_no_folder(lines):
+        _likeliest(suspects, runs).passed = False
+
+
+def _found_no_folder(lines: list[str]) -> bool:
+    return any(re.search(r"\bcd:.*(o such file|can't cd)", line) for line in lines[:3])
+
+
+def _likeliest(suspects: list[Run], runs: list[Run]) -> Run:
+    unproven = [run for run in suspects if not run.reported_a_pass() and not _let_another_run(run, runs)]
+    # A compiler that fails says so in a form that is known, so a failure without one is likelier another's.
+    likely = [run for run in unproven if run.kind not in ("build", "types")]
+    return (likely or unproven or suspects[-1:])[0]
+
+
+def _blame_within(group: list[Run], runs: list[Run]) -> None:
+    """Share out the failures in one part of the output among the checks that wrote to it."""
+    last = group[-1]
+    reported = signs.failures(last.lines)
+    for kind, writers in _WRITERS.items():
+        is_explained = kind in ("build", "all") and _has_failure(runs, last.start)  # any tool may write these
+        if kind in reported and not is_explained:
+            _blame(_suspects(group, writers, runs), reported[kind])
+    if not _has_failure(runs, last.start) and _ended_on_an_error(last):
+        last.passed = False
+
+
+def _has_failure(runs: list[Run], start: int) -> bool:
+    return any(run.passed is False and run.start == start for run in runs)
+
+
+def _ended_on_an_error(run: Run) -> bool:
+    return run.has_the_last_word() and not run.reported_a_pass() and signs.has_loose_error(run.lines)
+
+
+def _suspects(group: list[Run], writers: tuple[Kind, ...], runs: list[Run]) -> list[Run]:
+    possible = [run for run in group if not _let_another_run(run, runs)]
+    possible = list(filter(_may_have_failed, possible)) or possible
+    for writer in writers:
+        suspects = [run for run in possible if run.kind == writer]
+        if suspects:
+            return suspects
+    return [run for run in possible if not writers or not run.reported_a_pass()]
+
+
+def _may_have_failed(run: Run) -> bool:
+    """Tests report on each part, whereas the others say that they passed only if all of it did."""
+    return run.kind in ("test", "all") or not run.reported_a_pass()
+
+
+def _blame(suspects: list[Run], lines: list[str]) -> None:
+    """Mark as failed the suspects that the lines name, or else the first."""
+    named = [run for run in suspects if run.is_named_in(lines)]
+    for run in named or suspects[:1]:
+        run.passed = False
+    for run in suspects:
+        run.in_doubt = not named
+
+
+def _let_another_run(run: Run, runs: list[Run]) -> bool:
+    """Tell whether a check of another kind was heard from after this one's `&&`, so that this one passed."""
+    if run.kind == "all":
+        return False
+    later = [other for other in runs if run.guards(other) and other.kind != run.kind]
+    return any(other.kind in signs.failures(other.lines) or other.reported_a_pass() for other in later)
