@@ -49,18 +49,17 @@ def report(project: Project) -> SkillReport:
         loads.update(name for turn in turns for name in turn.loaded)
         misroutes += _misroutes(session.id, turns)
         unopened += _unopened_docs(session.id, [name for name in loaded if name in with_docs], steps)
-    unloaded = [skill for skill in skills if skill.name not in loads]
     return {
         "sessions": len(sessions),
         "loads": dict(loads.most_common()),
-        "never_loaded": _names_of_those_there_by(project, unloaded, last_active),
+        "never_loaded": sorted(_there_by(last_active, project, skills) - set(loads)),
         "misroutes": misroutes,
         "docs_unopened": unopened,
     }
 
 
-def _names_of_those_there_by(project: Project, skills: list[skill_files.Skill], moment: str) -> list[str]:
-    return sorted({skill.name for skill in skills if _added(project, skill) <= moment})
+def _there_by(moment: str, project: Project, skills: list[skill_files.Skill]) -> set[str]:
+    return {skill.name for skill in skills if _added(project, skill) <= moment}
 
 
 def _added(project: Project, skill: skill_files.Skill) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from harness.shell import signs
 from harness.shell.check_run import ends_with_a_search
 
@@ -43,7 +41,7 @@ def blame_for_exit_code(runs: list[Run], lines: list[str]) -> None:
 
 
 def _found_no_folder(lines: list[str]) -> bool:
-    return any(re.search(r"\bcd:.*(o such file|can't cd)", line) for line in lines[:3])
+    return any("cd:" in line and ("o such file" in line or "can't cd" in line) for line in lines[:3])
 
 
 def _likeliest(suspects: list[Run], runs: list[Run]) -> Run:
@@ -74,13 +72,17 @@ def _ended_on_an_error(run: Run) -> bool:
 
 
 def _suspects(group: list[Run], writers: tuple[Kind, ...], runs: list[Run]) -> list[Run]:
-    possible = [run for run in group if not _let_another_run(run, runs)]
-    possible = list(filter(_may_have_failed, possible)) or possible
+    possible = _not_ruled_out(group, runs)
     for writer in writers:
         suspects = [run for run in possible if run.kind == writer]
         if suspects:
             return suspects
-    return [run for run in possible if not writers or not run.reported_a_pass()]
+    return [run for run in possible if not run.reported_a_pass()] if writers else possible
+
+
+def _not_ruled_out(group: list[Run], runs: list[Run]) -> list[Run]:
+    possible = [run for run in group if not _let_another_run(run, runs)]
+    return list(filter(_may_have_failed, possible)) or possible
 
 
 def _may_have_failed(run: Run) -> bool:

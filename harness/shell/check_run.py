@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from harness.shell import signs
 from harness.shell.check_kinds import kind_of
 
@@ -55,6 +53,8 @@ class Run:
         names = [word.strip("./") for word in self.check["words"][1:] if not word.startswith("-")]
         if not names or not names[-1]:
             return False
+        import re
+
         name = re.compile(rf"(?<![\w:-]){re.escape(names[-1])}(?![\w-]|:[a-z])")
         return any(map(name.search, lines))
 

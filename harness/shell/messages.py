@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from harness.shell import argv
 from harness.shell.commit_options import commit_options
 
@@ -13,11 +11,8 @@ if TYPE_CHECKING:
     from harness.shell.syntax import Command
 
 _REQUEST_COMMANDS = (["gh", "pr", "create"], ["gh", "pr", "edit"], ["glab", "mr", "create"], ["glab", "mr", "update"])
-_REQUEST_URL = r"(?m)^\s*(https?://[^\s@]+/(?:pull|merge_requests)/\d+)\s*$"
-_REFUSAL = (
-    r"(?m)^(fatal:|error:|husky - .* failed|GraphQL:|pull request \w+ failed|Aborting commit)|\.{5}Failed$"
-    r"|^(nothing|no changes)( added)? to commit"
-)
+_REFUSALS = ("fatal:", "error:", "husky - ", "GraphQL:", "pull request create failed", "Aborting commit")
+_NOTHING_STAGED = ("nothing to commit", "nothing added to commit", "no changes added to commit")
 
 
 def messages_of(commands: list[Command]) -> list[Message]:
@@ -34,14 +29,25 @@ def messages_of(commands: list[Command]) -> list[Message]:
 
 def settle_messages(step: CallStep, output: str, *, succeeded: bool) -> None:
     """Keep only the messages of what was really made, and note the URL of a new pull request."""
-    urls = re.findall(_REQUEST_URL, output) if "already exists" not in output else []
+    lines = [line.strip() for line in output.splitlines()]
+    urls = [] if "already exists" in output else list(filter(_is_request_url, lines))
     if urls and _opens_a_request(step):
         step["pull_request"] = urls[-1]
-    # A `git status` after a quiet commit says "nothing to commit" too.
-    said = re.sub(r"(?m)^no.* to commit", "", output) if step["acts"][-1:] == ["status"] else output
-    went_well = succeeded and not re.search(_REFUSAL, said)
+    went_well = succeeded and not _was_refused(step, lines)
     made = {"commit": bool(step["commit"]) or went_well, "pr": bool(urls) or went_well}
     step["messages"] = [message for message in step["messages"] if made[message["kind"]]]
+
+
+def _is_request_url(line: str) -> bool:
+    page, _, number = line.rpartition("/")
+    is_url = line.startswith(("https://", "http://")) and "@" not in line and " " not in line
+    return is_url and page.endswith(("/pull", "/merge_requests")) and number.isdigit()
+
+
+def _was_refused(step: CallStep, lines: list[str]) -> bool:
+    # A `git status` after a quiet commit says "nothing to commit" too.
+    refusals = _REFUSALS if step["acts"][-1:] == ["status"] else _REFUSALS + _NOTHING_STAGED
+    return any(line.startswith(refusals) or line.endswith("...Failed") for line in lines)
 
 
 def _opens_a_request(step: CallStep) -> bool:

@@ -5,9 +5,7 @@ An exit code that is known to be a check's own comes first, then what the check 
 
 from __future__ import annotations
 
-import re
-
-from harness.shell import signs
+from harness.shell import argv, signs
 from harness.shell.check_blame import blame_for_exit_code, blame_for_reports
 from harness.shell.check_kinds import runs_others
 from harness.shell.check_run import SEARCHERS, Run, are_harmless, ends_with_a_search
@@ -62,8 +60,12 @@ def _known_verdict(run: Run, lines: list[str], *, succeeded: bool) -> bool | Non
 def _echoed_status(run: Run, lines: list[str]) -> str:
     """Return the number in the output of an `echo "exit: $?"` that follows the check."""
     says = run.chain[run.at + 1]["says"] if run.at + 1 < len(run.chain) else ""
+    if "$" not in says or (run.link["masked"] and "$?" in says):
+        return ""
+    import re
+
     pieces = re.split(_STATUS, says)
-    if len(pieces) != 2 or (run.link["masked"] and "$?" in says):
+    if len(pieces) != 2:
         return ""
     form = re.compile(rf"{re.escape(pieces[0])}(\d+){re.escape(pieces[1])}")
     statuses = [match[1] for match in map(form.fullmatch, lines) if match]
@@ -75,6 +77,8 @@ def _count_of_errors(run: Run) -> str:
     """Return the number that `grep -c error` and the like made of the check's output."""
     if not run.lines or not run.lines[0].isdigit():
         return ""
+    import re
+
     filters = " | ".join(" ".join(words) for words in run.filters)
     return run.lines[0] if re.match(_COUNTS_ERRORS, filters) else ""
 
@@ -120,10 +124,15 @@ def _is_silence_a_pass(run: Run) -> bool:
     """Tell whether a failure would have come through the check's filters."""
     if run.link["diverted"] or not all(map(_lets_lines_through, run.filters)):
         return False
-    searches = [" ".join(words) for words in run.filters if words[0] in SEARCHERS]
+    searches = [words for words in run.filters if words[0] in SEARCHERS]
     if searches:
-        return all(re.search(r"(?i) -\w*v|fail|error", search) for search in searches)
+        return all(map(_keeps_failures, searches))
     return run.kind != "test"  # tests say that they passed, whereas compilers and linters may say nothing
+
+
+def _keeps_failures(search: list[str]) -> bool:
+    wanted = " ".join(search).lower()
+    return "-v" in argv.flags(search) or "fail" in wanted or "error" in wanted
 
 
 def _lets_lines_through(words: list[str]) -> bool:
@@ -134,6 +143,6 @@ def _was_cut_short(run: Run) -> bool:
     """Tell whether `head` may have cut off the check's verdict."""
     for words in run.filters:
         if words[0] == "head":
-            count = re.search(r"\d+", " ".join(words))
-            return len(run.lines) >= _FILLED * (int(count[0]) if count else 10)
+            count = words[-1].lstrip("-n")
+            return len(run.lines) >= _FILLED * (int(count) if count.isdecimal() else 10)
     return False

@@ -166,3 +166,19 @@ def test_a_failure_of_no_known_form_keeps_its_last_lines():
 def test_a_secret_in_an_error_is_not_kept():
     secret = "ghp_" + "a1B2" * 9
     assert secret not in ran("./deploy", f"fatal: bad token {secret}", succeeded=False)["errors"][0]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "tests/test_errors.py ..s  [100%]\n2 passed in 1s",
+        "ok  \tshop/errors\t0.1s",
+        "test result: ok. 2 passed; 0 failed",
+    ],
+)
+def test_a_run_that_passed_compiles_no_pattern(output, monkeypatch):
+    step = shell_step("make test | tail", "/p")
+    monkeypatch.delattr("re.compile")
+    finish(step, succeeded=True, output=output)
+    monkeypatch.undo()
+    assert verdicts(step) == [True]
