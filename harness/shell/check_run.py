@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness.base.deferred import re
 from harness.shell import signs
 from harness.shell.check_kinds import kind_of
 
@@ -53,8 +54,6 @@ class Run:
         names = [word.strip("./") for word in self.check["words"][1:] if not word.startswith("-")]
         if not names or not names[-1]:
             return False
-        import re
-
         name = re.compile(rf"(?<![\w:-]){re.escape(names[-1])}(?![\w-]|:[a-z])")
         return any(map(name.search, lines))
 

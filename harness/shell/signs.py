@@ -5,6 +5,7 @@ Stop reads this for every check, so `re` is loaded only when a line has a cue of
 
 from __future__ import annotations
 
+from harness.base.deferred import re
 from harness.base.redact import redacted_line
 from harness.shell.failure_forms import FORMS
 
@@ -32,7 +33,6 @@ _DOUBTFUL = r"AssertionError|panic: |thread |E {3}|[✕×✘●] |FAIL(ED)?: |.*
 _CLEAN_TALLY = r"(=+ |Tests:? +|test result: ok\. )?(\d+ skipped, )?\d+ passed\b"
 # Put before a line by `grep -n`, mise, turbo and pnpm.
 _PREFIX = r"(\d+[:-](?!\d))?(\[[a-z][\w:.-]*\] |[@\w/.-]+:[a-z][\w:-]*: |[\w/.-]+ (test|build|lint|typecheck)\S*: )?\s*"
-_COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 _ERROR_STARTS = ("error:", "ERROR", "fatal: ", "panic: ", "FAIL", "✗ ", "❌ ")
 _ERROR_PHRASES = ("No such file", "Permission denied", "not permitted", "command not found")
 _MOST_LINES = 2000
@@ -41,11 +41,7 @@ _MOST_ERRORS = 5
 
 def lines_of(output: str) -> list[str]:
     """Return the lines that say something, without colours. Of a very long output, only both ends."""
-    if "\x1b" in output:
-        import re
-
-        output = re.sub(_COLOUR, "", output)
-    lines = output.splitlines()
+    lines = _without_colours(output).splitlines()
     if len(lines) > _MOST_LINES:
         lines = lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :]
     stripped = (line.strip()[:400] for line in lines)
@@ -57,8 +53,6 @@ def failures(lines: list[str]) -> dict[Kind, list[str]]:
     forms = _forms_with_a_cue_in(lines)
     if not forms:
         return {}
-    import re
-
     patterns = [(kind, re.compile(pattern)) for kind, pattern in forms]
     found: dict[Kind, list[str]] = {}
     for line in _without_doubtful(lines):
@@ -89,6 +83,11 @@ def error_lines(lines: list[str], *, of_a_check: bool) -> list[str]:
     return [redacted_line(line, 200) for line in list(dict.fromkeys(telling or lines[-2:]))[:_MOST_ERRORS]]
 
 
+def _without_colours(output: str) -> str:
+    first, *coded = output.split("\x1b[")
+    return first + "".join(piece.lstrip("0123456789;?")[1:] for piece in coded)  # a letter ends each code
+
+
 def _forms_with_a_cue_in(lines: list[str]) -> list[tuple[Kind, str]]:
     text = f" {' '.join(line for line in lines if not _is_routine(line))} ".lower()
     for harmless in _NO_CUES:
@@ -106,8 +105,6 @@ def _is_routine(line: str) -> bool:
 
 
 def _without_doubtful(lines: list[str]) -> list[str]:
-    import re
-
     if any(re.match(_CLEAN_TALLY, line) for line in lines if "passed" in line):
         return [line for line in lines if not re.match(_DOUBTFUL, line)]
     return lines

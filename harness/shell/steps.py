@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import steps
 from harness.base.redact import redact, redacted_line
 from harness.base.text import fingerprint, printable
-from harness.shell import argv
+from harness.shell import argv, course
 from harness.shell.acts import act_of, read_files
 from harness.shell.commit_options import commit_options
 from harness.shell.edits import edited_files, edits_in_place
@@ -33,6 +33,7 @@ def shell_step(line: str, folder: str) -> CallStep:
         fed = at > 0 and commands[at - 1].piped
         receiver = commands[at + 1].program if command.piped and at + 1 < len(commands) else ""
         _add_command(step, command, fed=fed, receiver=receiver)
+    step["deeds"] = course.deeds(commands)
     if "check" in step["acts"]:
         from harness.shell.chain import checks_and_chain
 

@@ -5,6 +5,7 @@ An exit code that is known to be a check's own comes first, then what the check 
 
 from __future__ import annotations
 
+from harness.base.deferred import re
 from harness.shell import argv, signs
 from harness.shell.check_blame import blame_for_exit_code, blame_for_reports
 from harness.shell.check_kinds import runs_others
@@ -62,8 +63,6 @@ def _echoed_status(run: Run, lines: list[str]) -> str:
     says = run.chain[run.at + 1]["says"] if run.at + 1 < len(run.chain) else ""
     if "$" not in says or (run.link["masked"] and "$?" in says):
         return ""
-    import re
-
     pieces = re.split(_STATUS, says)
     if len(pieces) != 2:
         return ""
@@ -77,8 +76,6 @@ def _count_of_errors(run: Run) -> str:
     """Return the number that `grep -c error` and the like made of the check's output."""
     if not run.lines or not run.lines[0].isdigit():
         return ""
-    import re
-
     filters = " | ".join(" ".join(words) for words in run.filters)
     return run.lines[0] if re.match(_COUNTS_ERRORS, filters) else ""
 

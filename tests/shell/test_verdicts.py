@@ -177,8 +177,5 @@ def test_a_secret_in_an_error_is_not_kept():
     ],
 )
 def test_a_run_that_passed_compiles_no_pattern(output, monkeypatch):
-    step = shell_step("make test | tail", "/p")
-    monkeypatch.delattr("re.compile")
-    finish(step, succeeded=True, output=output)
-    monkeypatch.undo()
-    assert verdicts(step) == [True]
+    monkeypatch.setattr("harness.shell.signs.re", None)
+    assert verdicts(ran("make test | tail", output)) == [True]
