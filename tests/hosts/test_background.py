@@ -89,3 +89,8 @@ def test_another_tool_in_a_script_is_a_call(rollout):
 def test_a_call_that_asks_to_leave_the_sandbox_says_so(rollout):
     script(rollout, "c", "tools.exec_command({cmd: 'make', sandbox_permissions: 'require_escalated'})", "")
     assert column(rollout, "call", "escalated") == [True]
+
+
+def test_a_command_whose_item_is_missing_is_told_by_its_exit_code(rollout):
+    script(rollout.shell("ls"), "c", run("make"), {"exit_code": 2, "output": ""})
+    assert told(rollout) == [("ls", "ok", False), ("make", "failed", False)]

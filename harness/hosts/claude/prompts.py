@@ -6,10 +6,11 @@ from harness.base import steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.text import fingerprint
 from harness.hosts import parsing
+from harness.hosts.wire import joined_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import Json, Step
+    from harness.base.shapes import CallStep, Json, Step
     from harness.hosts.shapes import ClaudeState
 
 _SKILL_BODY = "Base directory for this skill: "
@@ -108,13 +109,34 @@ def _mark(found: list[Step]) -> str:
     return fingerprint("".join(step["text"].strip() for step in found if step["kind"] == "prompt"))
 
 
-def with_refusal(output: str) -> list[Step]:
+def put_to_person(tool: str, arguments: Json, state: ClaudeState) -> list[Step]:
+    """Return a question or a proposed plan at once, since its result may never come."""
+    if tool == "AskUserQuestion" and isinstance(arguments.get("questions"), list):
+        return parsing.question_steps(arguments["questions"])
+    if tool == "ExitPlanMode":
+        return parsing.label_steps(state, "plan", text_at(arguments, "plan"))
+    return []
+
+
+def from_person(call: CallStep, result: Json, row: Json, state: ClaudeState) -> list[Step]:
+    """Return what the person said to a call, or the plan as they approved it."""
+    details = object_at(row, "toolUseResult")
+    if call["outcome"] == "refused":
+        return _with_refusal(joined_text(result.get("content")))
+    if call["tool"] == "AskUserQuestion":
+        return _answers(details, joined_text(result.get("content")))
+    if call["tool"] == "ExitPlanMode":
+        return parsing.label_steps(state, "plan", text_at(details, "plan"))
+    return []
+
+
+def _with_refusal(output: str) -> list[Step]:
     """Return what the person typed as they refused a call or a plan."""
     words = output.partition(_REFUSAL_WORDS)[2].partition(_AFTER_REFUSAL_WORDS)[0].strip()
     return [] if words.startswith(_WANTS_TO_CLARIFY) else parsing.prompt_steps(words, "refusal")
 
 
-def answers(details: Json, output: str) -> list[Step]:
+def _answers(details: Json, output: str) -> list[Step]:
     """Return what the person chose or wrote in answer to the question tool."""
     given = [str(answer) for answer in object_at(details, "answers").values()]
     if not given:  # the output has them as "question"="answer"

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from harness.base.shapes import CallStep, Json, Label, Step
+    from harness.base.shapes import Json, Label, Step
     from harness.hosts.shapes import ClaudeState, Fork, Revealed
 
 _LABEL_ROWS: dict[object, tuple[Label, str]] = {
@@ -241,17 +241,8 @@ def _assistant(row: Json, state: ClaudeState) -> list[Step]:
         found.append(parsing.whole_reply(text, final=not goes_on))
     for block in uses:
         parsing.keep(state["pending"], block["id"], calls.begin_block(block, row))
-        found += _put_to_person(block["name"], object_at(block, "input"), state)
+        found += prompts.put_to_person(block["name"], object_at(block, "input"), state)
     return found
-
-
-def _put_to_person(tool: str, arguments: Json, state: ClaudeState) -> list[Step]:
-    """Return a question or a proposed plan at once, since its result may never come."""
-    if tool == "AskUserQuestion" and isinstance(arguments.get("questions"), list):
-        return parsing.question_steps(arguments["questions"])
-    if tool == "ExitPlanMode":
-        return parsing.label_steps(state, "plan", text_at(arguments, "plan"))
-    return []
 
 
 def _user(row: Json, state: ClaudeState) -> list[Step]:
@@ -273,21 +264,9 @@ def _results(results: list[Json], row: Json, state: ClaudeState) -> list[Step]:
     for result in results:
         if begun := state["pending"].pop(result["tool_use_id"], None):
             found += calls.settle(begun, result, row, state)
-            found += _from_person(calls.call_of(begun), result, row, state)
+            found += prompts.from_person(calls.call_of(begun), result, row, state)
     details = object_at(row, "toolUseResult")
     agent = text_at(details, "agentId") or results[0]["tool_use_id"]
     found += _agent_total(agent, number_at(details, "totalTokens"), state)
     state["called"] = [step["skill"] for step in found if step["kind"] == "skill"]
     return found
-
-
-def _from_person(call: CallStep, result: Json, row: Json, state: ClaudeState) -> list[Step]:
-    """Return what the person said to a call, or the plan as they approved it."""
-    details = object_at(row, "toolUseResult")
-    if call["outcome"] == "refused":
-        return prompts.with_refusal(joined_text(result.get("content")))
-    if call["tool"] == "AskUserQuestion":
-        return prompts.answers(details, joined_text(result.get("content")))
-    if call["tool"] == "ExitPlanMode":
-        return parsing.label_steps(state, "plan", text_at(details, "plan"))
-    return []

@@ -140,6 +140,8 @@ def _stop_waiting(ended: CallStep, state: CodexState) -> CallStep | None:
         for at, begun in enumerate(script["calls"]):
             if _is_same(begun, ended):
                 return script["calls"].pop(at)
+    if ended["shell"]:  # the script worked its line out, so what it spells is not what ran
+        state["script"]["calls"] = [begun for begun in state["script"]["calls"] if "${" not in begun["summary"]]
     return None
 
 
@@ -160,6 +162,6 @@ def _path_of_url(url: str) -> str:
     path = url.removeprefix("file://")
     if path == url or "%" not in path:
         return path
-    from urllib.parse import unquote  # slow to import, and few folders need it
-
-    return unquote(path)
+    first, *rest = path.encode().split(b"%")  # as urllib.parse.unquote, which takes 3 ms to import
+    decoded = b"".join(bytes.fromhex(part[:2].decode()) + part[2:] for part in rest)
+    return (first + decoded).decode(errors="replace")

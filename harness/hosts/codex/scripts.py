@@ -62,9 +62,23 @@ def settle(script: Script, output: str, state: CodexState) -> list[Step]:
         commands = [] if state["itemized"] else [call for call in script["calls"] if call["shell"]]
         return [step for call in commands for step in calls.launch(call)]
     if state["itemized"]:
-        return []
+        return _end_without_items(script, printed, state)
     state["script"] = calls.no_script()
     return _end_calls(script, printed.removeprefix("\n"), state, completed=not header.startswith("Script failed"))
+
+
+def _end_without_items(script: Script, printed: str, state: CodexState) -> list[Step]:
+    """Return the commands whose item is missing. Only an exit code shows that it is not yet to come."""
+    commands = [call for call in script["calls"] if call["shell"]]
+    results = code_mode.results(printed) if commands else []
+    if len(results) != len(commands):
+        return []
+    found: list[Step] = []
+    for call, result in zip(commands, results, strict=True):
+        if number_at(result, "exit_code") is not None:
+            script["calls"].remove(call)
+            found += _end_command(call, result, state)
+    return found
 
 
 def _end_calls(script: Script, printed: str, state: CodexState, *, completed: bool) -> list[Step]:
