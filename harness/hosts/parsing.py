@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
-from harness.base import steps
+from harness.base import quick_json, steps
 from harness.base.jsonl import text_at
 from harness.base.redact import redact, redacted_line
 from harness.base.text import fingerprint
@@ -105,7 +103,7 @@ def complete_call(saved: Json, shell_tool: str) -> None:
 
 def copy_of(call: CallStep) -> CallStep:
     """Return a copy that shares no list with the call. The module `copy` is slow to import."""
-    copied: CallStep = json.loads(json.dumps(call))
+    copied: CallStep = quick_json.loads(quick_json.dumps(call))
     return copied
 
 

@@ -1,6 +1,6 @@
 """Telling what the person typed from what a host, an editor or an automation put into the same message."""
 
-import re
+from harness.base.deferred import re
 
 _AUTOMATIC = (
     "<task-notification",
@@ -76,6 +76,6 @@ def split_plan(prompt: str) -> tuple[str, str]:
 
 def _without_context(message: str) -> str:
     """Drop the elements that hold context, and the tags round a paste. A tag that is only mentioned stays."""
-    if "</" not in message:  # saves compiling the patterns
+    if not any(f"<{tag}" in message for tag in (*_CONTEXT_TAGS, "pasted_content")):  # saves importing `re`
         return message
     return re.sub(_PASTE_TAG, "", re.sub(_CONTEXT_ELEMENT, "", message))

@@ -94,3 +94,8 @@ def test_a_call_that_asks_to_leave_the_sandbox_says_so(rollout):
 def test_a_command_whose_item_is_missing_is_told_by_its_exit_code(rollout):
     script(rollout.shell("ls"), "c", run("make"), {"exit_code": 2, "output": ""})
     assert told(rollout) == [("ls", "ok", False), ("make", "failed", False)]
+
+
+def test_a_script_that_the_host_turns_down_leaves_a_denied_call(rollout):
+    script(rollout.shell("ls"), "c", run("make"), "Script error:\nreject command", "Script failed")
+    assert column(rollout, "call", "outcome") == ["ok", "denied"]

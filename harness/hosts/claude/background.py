@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from harness.base.deferred import re
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.hosts import parsing
 from harness.shell import steps as shell_steps

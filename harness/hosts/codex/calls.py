@@ -110,6 +110,15 @@ def declined(state: CodexState) -> Outcome:
     return "denied" if state["facts"]["headless"] else "refused"
 
 
+def denial(complaint: str, state: CodexState) -> Outcome | None:
+    """Return the outcome of a call that the host answered with these words, if they turn it down."""
+    if "aborted by user" in complaint or "rejected by user" in complaint:
+        return declined(state)
+    if "blocked by PreToolUse hook" in complaint or "reject" in complaint:
+        return "denied"
+    return None
+
+
 def _end(call: CallStep, item: Json, state: CodexState) -> list[Step]:
     """Stop waiting for this call, and return it unless it has been told already."""
     call["id"] = text_at(item, "id") or text_at(item, "call_id")

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import json
-import re
-
 from harness.base import jsonl
+from harness.base.deferred import json, re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import Json
 
 _STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)"""
-_COMMAND = rf"""\bcmd["']?\s*:\s*{_STRING}"""
-_FOLDER = rf"""\bworkdir["']?\s*:\s*{_STRING}"""
-_PROCESS = r"""\bsession_id["']?\s*:\s*["']?(\d+)"""
 _TOOL = r"\btools\.(\w+)\("
 _STATED_EXIT = r"(?im)^\W*(?:process exited with code|exit(?:[ _]?code)?)\W{1,3}?(-?\d+)\W*$"
 _STATED_PROCESS = r"(?im)^\W*(?:process running with )?session[ _]?id\W{1,3}(\d+)\W*$"
@@ -28,18 +23,40 @@ def commands(script: str) -> list[str]:
 
 def command_options(script: str) -> list[tuple[str, str, bool]]:
     """Return each of those lines with its folder, and with whether it asks to leave the sandbox."""
-    if "cmd" not in script:  # saves compiling the pattern
-        return []
-    _, *pieces = re.split(_COMMAND, script, flags=re.DOTALL)
     found = []
-    for literal, rest in zip(pieces[::2], pieces[1::2], strict=True):
-        folder = re.search(_FOLDER, rest) if "workdir" in rest else None
-        found.append((_text(literal), _text(folder[1]) if folder else "", "require_escalated" in rest))
+    rest = script
+    while value := _after_key(rest, "cmd"):
+        line, rest = _leading_string(value)
+        options = rest[: len(rest) - len(_after_key(rest, "cmd"))]  # up to the next command
+        folder, _ = _leading_string(_after_key(options, "workdir"))
+        if line:
+            found.append((line, folder, "require_escalated" in options))
     return found
 
 
 def polled_processes(script: str) -> list[str]:
-    return re.findall(_PROCESS, script) if "write_stdin" in script else []
+    values = (_after_key(arguments, "session_id") for arguments in script.split("write_stdin(")[1:])
+    return [value.partition(",")[0].partition("}")[0].strip("\"' \n") for value in values]
+
+
+def _after_key(source: str, key: str) -> str:
+    """Return what follows `key:`. This and `_leading_string` are by hand, since `re` is too slow for every turn."""
+    while key in source:
+        before, _, source = source.partition(key)
+        colon = source.lstrip("\"' ")
+        if colon.startswith(":") and not before[-1:].isalnum():
+            return colon[1:].lstrip()
+    return ""
+
+
+def _leading_string(source: str) -> tuple[str, str]:
+    """Return the value of the string that the source starts with, if it does, and the rest."""
+    if not source.startswith(('"', "'", "`")):
+        return "", source
+    end = 1
+    while end < len(source) and source[end] != source[0]:
+        end += 2 if source[end] == "\\" else 1
+    return _text(source[: end + 1]), source[end + 1 :]
 
 
 def tools(script: str) -> list[str]:

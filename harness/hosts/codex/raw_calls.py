@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from harness.base import jsonl, steps
 from harness.base.jsonl import text_at
 from harness.hosts import definitions, parsing
@@ -15,13 +13,13 @@ from harness.shell.patches import patched_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, Json, Outcome, Step
+    from harness.base.shapes import CallStep, Json, Step
     from harness.hosts.shapes import CodexState
 
 _SHELL_FUNCTIONS = ("exec_command", "shell", "shell_command")
 _QUESTION_TOOL = "request_user_input"
 _ADDS_FILE = "*** Add File: "
-_EXIT_CODE = r'(?:exited with code|Exit code:|"exit_code":) ?(-?\d+)'
+_BEFORE_EXIT_CODE = ("exited with code", "Exit code:", '"exit_code":')
 
 
 def begin(payload: Json, state: CodexState) -> list[Step]:
@@ -82,7 +80,7 @@ def _settle_poll(polled: str, output: str, state: CodexState) -> list[Step]:
     header = _header(output)
     if polled in state["cells"] and header.startswith(("Script ", "aborted by user")):
         return scripts.settle(state["cells"].pop(polled), output, state)
-    has_news = header.startswith("aborted by user") or _running_process(header) or re.search(_EXIT_CODE, header)
+    has_news = header.startswith("aborted by user") or _running_process(header) or _exit_code(header)
     if polled in state["running"] and has_news:
         return _settle_call(state["running"].pop(polled), output, state)
     return []
@@ -93,11 +91,11 @@ def _settle_call(call: CallStep, output: str, state: CodexState) -> list[Step]:
     printed = output.partition("Output:")[2]
     if process := _running_process(header):
         return calls.leave_running(call, process, printed.removeprefix("\n"), state)
-    if exit_code := re.search(_EXIT_CODE, header or output[:400]):
-        return calls.end_process(call, printed.removeprefix("\n"), state, succeeded=exit_code[1] == "0")
+    if exit_code := _exit_code(header or output[:400]):
+        return calls.end_process(call, printed.removeprefix("\n"), state, succeeded=exit_code == "0")
     needs_exit_code = call["shell"] or call["tool"] == PATCH_TOOL
     found = calls.end_process(call, output, state, succeeded=not needs_exit_code)
-    if denial := _denial(header, state):
+    if denial := calls.denial(header, state):
         parsing.mark_not_run(call, denial)
     return found
 
@@ -118,9 +116,8 @@ def _running_process(header: str) -> str:
     return words[0] if words else ""
 
 
-def _denial(header: str, state: CodexState) -> Outcome | None:
-    if "aborted by user" in header or "rejected by user" in header:
-        return calls.declined(state)
-    if "blocked by PreToolUse hook" in header or "reject" in header:
-        return "denied"
-    return None
+def _exit_code(header: str) -> str:
+    for mark in _BEFORE_EXIT_CODE:
+        if words := header.partition(mark)[2].replace(",", " ").replace("}", " ").split():
+            return words[0] if words[0].lstrip("-").isdecimal() else ""
+    return ""

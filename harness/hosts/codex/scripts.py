@@ -13,7 +13,7 @@ from harness.shell.patches import patched_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, Json, Step
+    from harness.base.shapes import CallStep, Json, Outcome, Step
     from harness.hosts.shapes import CodexState, Script
 
 _MOST_COMMANDS = 20
@@ -36,7 +36,8 @@ def begin(call_id: str, source: str, state: CodexState) -> list[Step]:
 def _calls_in(source: str, state: CodexState) -> list[CallStep]:
     cwd = state["facts"]["cwd"]
     inner = []
-    for line, folder, escalated in code_mode.command_options(source)[:_MOST_COMMANDS]:
+    commands = code_mode.command_options(source) if "exec_command" in source else []
+    for line, folder, escalated in commands[:_MOST_COMMANDS]:
         inner.append(calls.shell_call(line, argv.resolve(cwd, folder), escalated=escalated))
     if patch := code_mode.patch(source):
         edited = [path.rstrip("\"'`); ") for path in patched_files(patch)]
@@ -55,7 +56,9 @@ def settle(script: Script, output: str, state: CodexState) -> list[Step]:
     """Return the calls that a script's output ends, and as launches those that it leaves running."""
     header, _, printed = output.partition("Output:")
     if header.startswith("aborted by user"):
-        return _abort(script, state)
+        return _stop(script, calls.declined(state), state)
+    if header.startswith("Script failed") and (denial := calls.denial(printed.partition("Script error:")[2], state)):
+        return _stop(script, denial, state)
     if cell := header.partition("Script running with cell ID ")[2].split():
         parsing.keep(state["cells"], cell[0], script.copy(), _MOST_CELLS)
         state["script"] = calls.no_script()
@@ -116,15 +119,15 @@ def _end_command(call: CallStep, result: Json, state: CodexState) -> list[Step]:
     return calls.end_process(call, output, state, succeeded=not exit_code)
 
 
-def _abort(script: Script, state: CodexState) -> list[Step]:
-    """Drop the script that the person stopped, and return the call that it had reached."""
+def _stop(script: Script, outcome: Outcome, state: CodexState) -> list[Step]:
+    """Drop the script that was stopped or turned down, and return the call that it had reached."""
     state["script"] = calls.no_script()
     if not script["calls"]:
         return []
     call = script["calls"][0]
     call["id"] = call["id"] or script["id"]
     call["unmatched"] = True
-    call["outcome"] = calls.declined(state)
+    parsing.mark_not_run(call, outcome)
     call["chars"] = len(call["summary"])
     parsing.keep(state["stopped"], call["digest"], True)
     return [call]

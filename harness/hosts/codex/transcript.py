@@ -169,21 +169,10 @@ def _event(payload: Json, state: CodexState) -> list[Step]:
     """Return the steps of a finished item, or of the event that older versions wrote in its place."""
     item = object_at(payload, "item") if payload.get("type") == "item_completed" else payload
     match item.get("type"):
-        case "thread_rolled_back":
-            return _rewind(item["num_turns"], state)
-        case "task_started":
-            state["working"] = False
-            return parsing.update_facts(state, {"window": number_at(item, "model_context_window") or None})
-        case "task_complete" | "turn_aborted":
-            state["working"] = False
         case "UserMessage" | "user_message":
             return _prompt(item, state)
         case "AgentMessage" | "agent_message":
             return _reply(item, state)
-        case "Plan":
-            return parsing.label_steps(state, "plan", text_at(item, "text"))
-        case "thread_name_updated":
-            return parsing.label_steps(state, "title", text_at(item, "thread_name"))
         case "CommandExecution" | "exec_command_end" if item.get("source") != "user_shell":
             return calls.end_command(item, state)
         case "FileChange" | "patch_apply_end":
@@ -192,6 +181,20 @@ def _event(payload: Json, state: CodexState) -> list[Step]:
             return calls.end_mcp_call(item, state)
         case "HookPrompt":
             return parsing.nudge_steps(joined_text(item.get("fragments")))
+        case "Plan":
+            return parsing.label_steps(state, "plan", text_at(item, "text"))
+    return _thread_event(item, state)
+
+
+def _thread_event(event: Json, state: CodexState) -> list[Step]:
+    match event.get("type"):
+        case "task_started" | "task_complete" | "turn_aborted":
+            state["working"] = False
+            return parsing.update_facts(state, {"window": number_at(event, "model_context_window") or None})
+        case "thread_rolled_back":
+            return _rewind(event["num_turns"], state)
+        case "thread_name_updated":
+            return parsing.label_steps(state, "title", text_at(event, "thread_name"))
     return []
 
 
@@ -206,6 +209,8 @@ def _rewind(turns: int, state: CodexState) -> list[Step]:
 def _prompt(item: Json, state: CodexState) -> list[Step]:
     origin: PromptOrigin = "queued" if state["working"] else "typed"
     state["working"] = True
+    if item["type"] == "user_message":  # any version may keep a thread in the older form
+        state["itemized"] = False
     state["turns"] = [*state["turns"][-_MOST_TURNS:], 0]
     return parsing.prompt_steps(joined_text(item["content"] if "content" in item else item["message"]), origin)
 
