@@ -14,7 +14,7 @@ _PAIR_WEIGHT = 0.4
 _SHARES_OF_THE_BEST = (1, 0.5, 0.25)
 _LENGTH_PENALTY = 0.1  # a long session has some match for anything
 _CONTENDERS = 500
-_MOST_OCCURRENCES = 60_000  # beyond these, the commonest terms are left out; they say the least
+_MOST_OCCURRENCES = 40_000  # beyond these, the commonest terms are left out; they say the least
 _SHORTEST_START = 5
 _COMPLETION_WEIGHT = 0.8
 

@@ -15,6 +15,7 @@ _SATURATION = 1.2
 _LENGTH_PENALTY = 0.3
 _COVERAGE_BONUS = 0.5
 _BATCH = 400
+_PLENTY = 2000  # lines with one word
 _SOURCE_STRIDE = 1 << 40
 
 _STARTS_A_WORD = rb"(?:(?<![a-z0-9\\])|(?<=\\[nt]))"
@@ -46,8 +47,10 @@ class _Term:
         self._forms = sorted({case.encode(errors="replace").lower() for case in cases})
         self.pattern = re.compile(_pattern(term, self._forms))
         self.addresses: set[int] = set()
+        self._lines_searched = 0
 
-    def add_lines_of(self, lowered: bytes, first_address: int) -> None:
+    def add_lines_of(self, lowered: bytes, first_address: int, line_count: int) -> None:
+        self._lines_searched += line_count
         for form in self._forms:
             at = lowered.find(form)  # `find` skips ahead several times as fast as a pattern can
             while at >= 0:
@@ -56,9 +59,15 @@ class _Term:
                     self.addresses.add(first_address + at)
                 at = lowered.find(form, at + 1)
 
-    def rarity_among(self, line_count: int) -> float:
+    def count_in(self, line: bytes) -> int:
+        if not any(form in line for form in self._forms):
+            return 0
+        return sum(_is_in_text(line, match.start()) for match in self.pattern.finditer(line))
+
+    @property
+    def rarity(self) -> float:
         holders = len(self.addresses)
-        return math.log(1 + (line_count - holders + 0.5) / (holders + 0.5))
+        return math.log(1 + (self._lines_searched - holders + 0.5) / (holders + 0.5))
 
 
 def _is_in_text(lowered: bytes, at: int) -> bool:
@@ -93,18 +102,23 @@ class _Corpus:
     def __init__(self, sources: list[bytes], terms: list[str]) -> None:
         self._sources = [source if source.endswith(b"\n") else source + b"\n" for source in sources]
         self._terms = [_Term(term) for term in terms]
+        line_counts = [source.count(b"\n") for source in self._sources]
+        self._usual_length = sum(map(len, self._sources)) / sum(line_counts)
         for number, source in enumerate(self._sources):
             lowered = source.lower()
-            for term in self._terms:
-                term.add_lines_of(lowered, number * _SOURCE_STRIDE)
-        self._line_count = sum(source.count(b"\n") for source in self._sources)
-        self._usual_length = sum(map(len, self._sources)) / self._line_count
+            for term in self._worth_looking_for():
+                term.add_lines_of(lowered, number * _SOURCE_STRIDE, line_counts[number])
+
+    def _worth_looking_for(self) -> list[_Term]:
+        """Return the terms that are not plentiful yet, or else the rarest. The others still count in a line's score."""
+        scarce = [term for term in self._terms if len(term.addresses) < _PLENTY]
+        return scarce or sorted(self._terms, key=lambda term: term.rarity)[-1:]
 
     def roughly_ranked(self) -> list[int]:
         """Return the addresses of the lines with any term, by the summed rarity of their terms."""
         sums: dict[int, float] = {}
         for term in self._terms:
-            rarity = term.rarity_among(self._line_count)
+            rarity = term.rarity
             for address in sorted(term.addresses):
                 sums[address] = sums.get(address, 0) + rarity
         return sorted(sums, key=sums.__getitem__, reverse=True)
@@ -118,9 +132,6 @@ class _Corpus:
     def score(self, address: int) -> float:
         line = self.line_at(address).lower()
         damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(line) / self._usual_length)
-        present = [term for term in self._terms if address in term.addresses]
-        score = 0.0
-        for term in present:
-            count = len(term.pattern.findall(line))
-            score += term.rarity_among(self._line_count) * count * (_SATURATION + 1) / (count + damping)
+        present = {term: count for term in self._terms if (count := term.count_in(line))}
+        score = sum(term.rarity * count * (_SATURATION + 1) / (count + damping) for term, count in present.items())
         return score * (1 + _COVERAGE_BONUS * len(present) / len(self._terms))

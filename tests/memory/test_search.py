@@ -1,6 +1,7 @@
 import pytest
 
-from harness.memory import archive, writer
+from harness.base import clock, jsonl
+from harness.memory import archive, places, writer
 from harness.memory.search import search
 from harness.project.paths import Project
 from harness.test_bed import scratch
@@ -94,3 +95,10 @@ def test_a_retired_entry_is_found_and_marked(bare, project):
     writer.forget(read(project), entry_id)
     (found,) = search(read(project), "abacus", deep=False, limit=5)
     assert found["retired"]
+
+
+def test_a_plentiful_word_still_counts_for_an_old_note_that_a_rare_one_found(bare, project):
+    plenty = [{"ts": clock.now(), "summary": f"Mail {number}"} for number in range(2100)]
+    jsonl.append(places.recall_files(project)[0], plenty)
+    put_rows(bare, ARCHIVE, {"ts": LONG_AGO, "summary": "Zebra fish"}, {"ts": LONG_AGO, "summary": "Zebra mail"})
+    assert headlines(search(read(project), "zebra mail", deep=True, limit=2)) == ["Zebra mail", "Zebra fish"]
