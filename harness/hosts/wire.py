@@ -36,7 +36,10 @@ def fill_event(event: Event, payload: Json) -> None:
     event.source = next((source for source in _SOURCES if source == payload.get("source")), "")
     event.agent = text_at(payload, "agent_id")
     event.model = text_at(payload, "model")
-    event.prompt = text_at(payload, "prompt")
+    if message := text_at(payload, "prompt"):
+        from harness.hosts.words import typed_part  # other events have no time for it
+
+        event.prompt = typed_part(message)
     event.last_reply = text_at(payload, "last_assistant_message")
     event.continued = bool(payload.get("stop_hook_active"))
     event.call_id = text_at(payload, "tool_use_id")

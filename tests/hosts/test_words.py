@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness import hosts
 from harness.hosts import definitions
 from tests.hosts.logs import begin, column, steps_of
 
@@ -44,6 +45,11 @@ def test_an_automatic_message_is_no_prompt(tmp_path, host, message):
 )
 def test_a_prompt_is_only_what_the_person_typed(tmp_path, host, message, words):
     assert said(begin(host, tmp_path).prompt(message)) == [("typed", words)]
+
+
+def test_a_hook_gets_only_what_the_person_typed(host):
+    event = hosts.payloads(host).read({"prompt": "<ide_selection>RATE = 19</ide_selection>\nRound this"})
+    assert event.prompt == "Round this"
 
 
 def test_a_prompt_typed_in_mid_turn_is_given_once(tmp_path, host):

@@ -36,9 +36,7 @@ def read(payload: Json) -> Event:
         event.parent = parent_at_start(event.transcript, seconds_idle, number_at(payload, "context_tokens"))
     if event.agent and event.transcript:
         event.agent_transcript = f"{event.transcript.removesuffix('.jsonl')}/subagents/agent-{event.agent}.jsonl"
-    if event.prompt.startswith("<task-notification>"):
-        event.prompt = ""
-    elif event.prompt.startswith("/"):
+    if event.prompt.startswith("/"):
         event.typed_skills = event.prompt[1:].split()[:1]
     _fill_call(event, object_at(payload, "tool_input"))
     return event
