@@ -33,17 +33,15 @@ def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Summary:
     state = session.fold
     compaction_before = _last_compaction(state["summary"])
     if session.offset and not stream.continues(session.transcript, state["cursor"]):
-        state = _started_again(state)
+        state = fold.fresh()
     elif _needs_refolding(session):
         _refold(session, seconds)
         return session.summary
     elif not session.offset and files.size(session.transcript):
-        state = _started_again(state)
-    moved = _catch_up_agents(session, state, seconds / 4)
-    if files.size(session.transcript) != state["cursor"].get("offset"):
-        audit.log_steps(session, _recorded(session, state, _folded(session, state, seconds)))
-        moved = True
-    if moved:
+        state = fold.fresh()
+    offsets_before = _offsets(state)
+    audit.log_steps(session, _recorded(session, state, _folded(session, state, seconds)))
+    if _offsets(state) != offsets_before:
         session.save_fold(state)
     if _last_compaction(session.summary) != compaction_before:
         from harness.session.budget import note_compaction
@@ -81,10 +79,8 @@ def _last_compaction(summary: Summary) -> tuple[object, object]:
     return summary["compacted_at"], summary["survived"]
 
 
-def _started_again(state: Fold) -> Fold:
-    fresh = fold.fresh()
-    fresh["agents"] = state["agents"]
-    return fresh
+def _offsets(state: Fold) -> list[object]:
+    return [cursor.get("offset") for cursor in (state["cursor"], *state["agents"].values())]
 
 
 def _needs_refolding(session: Session) -> bool:
@@ -105,7 +101,7 @@ def _refold(session: Session, seconds: float) -> None:
         state = session.refold
         if state["versions"] != fold.VERSIONS or not stream.continues(session.transcript, state["cursor"]):
             session.drop_refold()
-            state = _started_again(session.fold)
+            state = fold.fresh()
         deadline = time.monotonic() + seconds
         audit.log_steps(session, _recorded(session, state, _folded(session, state, seconds)), session.refold_log)
         if time.monotonic() > deadline and state["cursor"]["offset"] < files.size(session.transcript):
@@ -125,12 +121,14 @@ def _fold_unsaved(session: Session, seconds: float) -> Summary:
 
 
 def _folded(session: Session, state: Fold, seconds: float) -> Iterator[Step]:
-    """Yield the transcript's new steps, each after it was folded into `state`."""
+    """Yield the new steps of the session and its subagents, each after it was folded into `state`."""
     from harness.hosts import stream
+    from harness.session import subagents
 
     cursor = stream.load_cursor(state["cursor"])
     skipped_before = cursor["oversized"]
-    for step in stream.read(session.host, session.transcript, cursor, seconds):
+    delegated = subagents.new_steps(session, state["agents"], seconds / 4)
+    for step in subagents.interleaved(stream.read(session.host, session.transcript, cursor, seconds), delegated):
         fold.advance(state["summary"], step)
         yield step
     if cursor["oversized"] > skipped_before:
@@ -156,27 +154,3 @@ def _recorded(session: Session, state: Fold, steps: Iterable[Step]) -> Iterator[
     recording.append(session.project, session.id, session.host, parts)
 
 
-def _catch_up_agents(session: Session, state: Fold, seconds: float) -> bool:
-    """Log the outcomes of subagents' calls. Return whether there was anything new."""
-    from harness.hosts import stream
-
-    moved = False
-    deadline = time.monotonic() + seconds
-    for flag in session.flags(audit.AGENT_FLAG):
-        path = session.flag_text(flag)
-        cursor = stream.load_cursor(state["agents"].setdefault(flag, {}))
-        left = deadline - time.monotonic()
-        if left > 0 and os.path.isfile(path) and files.size(path) > cursor["offset"]:
-            calls = _calls_of(flag.removeprefix(audit.AGENT_FLAG), stream.read(session.host, path, cursor, left))
-            audit.log_steps(session, _recorded(session, state, calls))
-            for shelf in ("recent", "counted"):  # hundreds of subagents must not swell the parent's state
-                cursor["parser"].pop(shelf, None)
-            moved = True
-    return moved
-
-
-def _calls_of(agent: str, steps: Iterable[Step]) -> Iterator[Step]:
-    for step in steps:
-        if step["kind"] == "call":
-            step["agent"] = agent
-            yield step
