@@ -88,18 +88,22 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
         raise HarnessError("The host's payload has no session id.")
     with health.Guarded(project, f"{host} {name}"):
         project.check_format()
-        hook = Hook(name, event, project)
-        with hook.part("session state"):
-            hook.session.note_whereabouts(event)
-        if files.names(project.committed("inbox")):
-            from harness.session.upkeep import take_in_inbox
+        with health.Running(project, host, name):
+            _fire(Hook(name, event, project), handle, started)
 
-            with hook.part("inbox"):
-                take_in_inbox(project)
-        with hook.part("handler"):
-            (handle or _handler(name))(hook)
-        _answer(hook)
-        _leave_heartbeat(hook, started)
+
+def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> None:
+    with hook.part("session state"):
+        hook.session.note_whereabouts(hook.event)
+    if files.names(hook.project.committed("inbox")):
+        from harness.session.upkeep import take_in_inbox
+
+        with hook.part("inbox"):
+            take_in_inbox(hook.project)
+    with hook.part("handler"):
+        (handle or _handler(hook.name))(hook)
+    _answer(hook)
+    _leave_heartbeat(hook, started)
 
 
 def _leave_heartbeat(hook: Hook, started: float) -> None:

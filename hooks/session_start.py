@@ -25,7 +25,8 @@ def handle(hook: Hook) -> None:
     if hook.event.source == "startup":
         with hook.part("continue"):
             carried = relay.take(hook.project, hook.event.host)
-    text, kept = opening.compose(hook.session, hook.slots, memory, hook.event.source, command, carried)
+    event = hook.event
+    text, kept = opening.compose(hook.session, hook.slots, memory, event.source, command, carried, event.parent)
     hook.tell_model(text)
     hook.session.note_opening(kept, compacted=hook.event.source == "compact")
     if memory and memory.archive_is_due:

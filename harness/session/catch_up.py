@@ -107,7 +107,9 @@ def _refold(session: Session, seconds: float) -> None:
         if time.monotonic() > deadline and state["cursor"]["offset"] < files.size(session.transcript):
             session.save_refold(state)
             return
-        audit.take_in_refolded(session, state["summary"]["started"])
+        summary = state["summary"]
+        # Release 0.1 logged a fork's copy of its parent's calls, which are older than the fork.
+        audit.take_in_refolded(session, "" if summary["parent"] else summary["started"])
         session.save_fold(state)
         session.drop_refold()
 
@@ -152,5 +154,3 @@ def _recorded(session: Session, state: Fold, steps: Iterable[Step]) -> Iterator[
             parts = []
         yield step
     recording.append(session.project, session.id, session.host, parts)
-
-

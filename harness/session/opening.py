@@ -12,7 +12,8 @@ from harness.memory import entries
 from harness.memory.manifest import Manifest
 from harness.project import health
 from harness.project.messages import say
-from harness.session import branches, scratchpad
+from harness.project.slots import wants
+from harness.session import allowance, branches, scratchpad
 from harness.session.catch_up import catch_up_if_writable
 
 TYPE_CHECKING = False
@@ -37,23 +38,32 @@ class _Pad:
 
 
 def compose(
-    session: Session, slots: Slots, memory: Memory | None, source: str, command: str, carried: Carried | None = None
+    session: Session,
+    slots: Slots,
+    memory: Memory | None,
+    source: str,
+    command: str,
+    carried: Carried | None = None,
+    parent: str = "",
 ) -> tuple[str, Opening]:
-    """Return the text, and what the session should remember of it. `carried` takes the place of the branch's past."""
+    """Return the text, and what the session should remember of it.
+
+    `carried` takes the place of the branch's past, and so does the `parent` of a fork.
+    """
     context = session.context
     kept: Opening = {"command": command, "shown": context["shown"], "inherited": context["inherited"]}
     # A resumed session still holds what it was told before, and a host may add it a second time.
     resumed = source == "resume" and bool(context["command"])
-    parts = [] if resumed else [_calling_rules(slots, command)]
+    parts = [] if resumed else [_calling_rules(session, slots, command)]
     pad = _Pad()
     if carried:
         parts.append(carried["text"])
         kept["inherited"] = carried["inherited"]
-    elif "scratchpad" not in slots["disable"]:
+    elif wants(slots, "scratchpad"):
         with health.Guarded(session.project, "session-start: scratchpad"):
-            pad = _pad(session, source, kept)
+            pad = _forks_pad(session, parent, kept) if source == "fork" else _pad(session, source, kept)
     parts.append(pad.text)
-    if memory and "manifest" not in slots["disable"]:
+    if memory and wants(slots, "manifest"):
         manifest = Manifest(memory)
         if not resumed:
             kept["shown"] = []
@@ -64,12 +74,14 @@ def compose(
     return "\n\n".join(part.strip() for part in parts if part), kept
 
 
-def _calling_rules(slots: Slots, command: str) -> str:
+def _calling_rules(session: Session, slots: Slots, command: str) -> str:
     rules = []
-    if "scratchpad" not in slots["disable"]:
+    if wants(slots, "scratchpad"):
         rules.append(say("start.rule-scratchpad"))
-    if "manifest" not in slots["disable"]:
-        rules.append(say("start.rules-recall", days=slots["archive_after_days"]))
+    if wants(slots, "manifest"):
+        fetches = allowance.in_words(session.project, "body")
+        searches = allowance.in_words(session.project, "search")
+        rules.append(say("start.rules-recall", days=slots["archive_after_days"], fetches=fetches, searches=searches))
     if not rules:
         return ""
     name = one_line(slots["project_name"], 80) or "this project"
@@ -77,30 +89,41 @@ def _calling_rules(slots: Slots, command: str) -> str:
 
 
 def _pad(session: Session, source: str, kept: Opening) -> _Pad:
-    """Return the session's own scratchpad, or else another's, which `kept` then inherits."""
-    if source in ("compact", "resume", "fork"):
-        own = scratchpad.sections(session, catch_up_if_writable(session, 0.5))
-        if any(own.values()):
-            return _Pad(session.id, _labelled(say("start.own"), own))
-    if source == "compact":
-        return _Pad()
+    """Return the session's own scratchpad, or else the newest on its branch."""
+    if source in ("compact", "resume"):
+        own = _own_pad(session)
+        if own.text or source == "compact":
+            return own
     kept["inherited"] = {}
-    other = _parent_of(session) if source == "fork" else branches.newest(session.project, other_than=session.id)
-    if not other:
-        return _Pad()
+    other = branches.newest(session.project, other_than=session.id)
+    return _inherit(other, _label_of(other), kept) if other else _Pad()
+
+
+def _forks_pad(fork: Session, parent_id: str, kept: Opening) -> _Pad:
+    """A fork holds its conversation anyway, so where its parent is unknown it gets nobody else's scratchpad."""
+    parent_id = catch_up_if_writable(fork, 0.5)["parent"] or parent_id
+    parent = Session(fork.project, parent_id)
+    if not parent_id or not parent.exists:
+        return _own_pad(fork)
+    if parent.notes and not fork.notes:
+        from harness.base.locks import HOOK_PATIENCE
+
+        fork.add_notes(parent.notes, HOOK_PATIENCE)
+    if fork.summary["prompts"]:
+        return _own_pad(fork)
+    catch_up_if_writable(parent, 0.3)  # the host has not written the fork's transcript yet
+    return _inherit(parent, say("start.parent"), kept)
+
+
+def _own_pad(session: Session) -> _Pad:
+    own = scratchpad.sections(session, catch_up_if_writable(session, 0.5))
+    return _Pad(session.id, _labelled(say("start.own"), own)) if any(own.values()) else _Pad()
+
+
+def _inherit(other: Session, label: str, kept: Opening) -> _Pad:
     found = scratchpad.sections(other, other.summary)
     kept["inherited"] = {name: found[name] for name in _INHERITED}
-    label = say("start.parent") if source == "fork" else _label_of(other)
     return _Pad(other.id, _labelled(label, found))
-
-
-def _parent_of(fork: Session) -> Session | None:
-    """A fork holds its conversation anyway, so where its parent is unknown it gets nobody else's scratchpad."""
-    parent = Session(fork.project, fork.summary["parent"])
-    if not fork.summary["parent"] or not parent.exists:
-        return None
-    catch_up_if_writable(parent, 0.3)
-    return parent
 
 
 def _label_of(other: Session) -> str:

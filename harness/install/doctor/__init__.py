@@ -3,7 +3,6 @@
 Each subject has a module of checks. A check yields a finding for each thing that is wrong.
 """
 
-from harness.base import files
 from harness.base.errors import HarnessError
 from harness.install import constitution
 from harness.install.doctor import (
@@ -15,7 +14,7 @@ from harness.install.doctor import (
     transcript_checks,
 )
 from harness.install.shapes import DoctorReport, Finding
-from harness.project import health, slot_block, slots
+from harness.project import slot_block, slots
 from harness.project.paths import Project
 from harness.project.shapes import Slots
 

@@ -122,8 +122,8 @@ def _note_results(exchange: Exchange, step: CallStep, root: str) -> None:
     if edits := [path for path in step["edits"] if not is_outside_the_work(path, root)]:
         exchange["edited"] = list(dict.fromkeys([*exchange["edited"], *edits]))[:_MOST_FILES]
         exchange["committed"] = False
-    if ["git", "init"] in (words[:2] for words in step["runs"]) or "mktemp" in step["summary"]:
-        return  # a commit in a throwaway repository
+    if _is_in_a_throwaway_repository(step, root):
+        return
     if "commit" in step["acts"]:
         exchange["committed"] = True
     for message in step["messages"]:
@@ -132,6 +132,11 @@ def _note_results(exchange: Exchange, step: CallStep, root: str) -> None:
             exchange["pull_request"] = title
         elif title:
             exchange["commits"] = [*exchange["commits"], title][-_MOST_COMMITS:]
+
+
+def _is_in_a_throwaway_repository(step: CallStep, root: str) -> bool:
+    is_in_tmp = "cd /tmp" in step["summary"] and not root.startswith("/tmp")
+    return is_in_tmp or "mktemp" in step["summary"] or any(words[:2] == ["git", "init"] for words in step["runs"])
 
 
 def is_outside_the_work(path: str, root: str) -> bool:

@@ -11,7 +11,8 @@ _NEW_BRANCH = (["git", "checkout", "-b"], ["git", "switch", "-c"])
 
 
 def advance(facts: Facts, step: Step) -> None:
-    facts["started"] = facts["started"] or step["ts"]
+    if not step["inherited"]:
+        facts["started"] = facts["started"] or step["ts"]
     facts["updated"] = max(facts["updated"], step["ts"])
     if step["kind"] == "session":
         facts["session"] = step["session"]
