@@ -15,13 +15,13 @@ from harness.project.messages import say
 from harness.project.slots import wants
 from harness.session import allowance, branches, scratchpad
 from harness.session.catch_up import catch_up_if_writable
+from harness.session.folder import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.memory.shapes import Entry
     from harness.memory.store import Memory
     from harness.project.shapes import Slots
-    from harness.session.folder import Session
     from harness.session.shapes import Opening, Section, Sections
     from harness.session.story_shapes import Carried
 

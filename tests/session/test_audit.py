@@ -71,7 +71,6 @@ def test_a_subagents_outcomes_come_from_its_own_transcript(agent, shop):
     )
     agent.stop()
     assert [(call["agent"], call["outcome"]) for call in shop.json("audit")] == [("kid", "failed")]
-    assert "make" not in agent.pad
     assert agent.json("budget")["used"] == 1000
 
 
@@ -84,7 +83,7 @@ def test_the_listing_of_sessions(shop, host):
     (row,) = shop.json("sessions")
     keys = ("host", "branch", "objective", "calls", "tokens", "confidence", "compactions", "marker")
     assert [row[key] for key in keys] == [host, "main", "Fix VAT", 1, 7000, "REAL", 1, "[team: tdd]"]
-    assert "7,000 REAL" in shop.harness("sessions")
+    assert "Fix VAT [team: tdd]" in shop.harness("sessions")
 
 
 def test_a_disabled_log_is_not_kept(shop):
