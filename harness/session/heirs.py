@@ -28,7 +28,7 @@ class Wording:
 def inherited_lines(session: Session, row: Row | None) -> list[str]:
     """Return what the session was given of another's scratchpad."""
     working = [line for lines in session.context["inherited"].values() for line in lines]
-    return working or (row["inherited"] if row else [])
+    return working + row["inherited"] if row else working
 
 
 def disinherit(session: Session, lines: list[str]) -> None:

@@ -45,13 +45,15 @@ def made(session: Session, summary: Summary, slots: Slots, earlier: Row | None) 
         return earlier
     sections = scratchpad.sections(session, summary)
     edited = [session.relative(path) for path in reversed(summary["edited"])]
-    if earlier:
-        edited = earlier["files"] + edited  # the fold holds only the latest
+    inherited = [line for lines in session.context["inherited"].values() for line in lines]
+    if earlier:  # the working folder holds only the latest
+        edited = earlier["files"] + edited
+        inherited = earlier["inherited"] + inherited
     return {
         "overview": overview.of_fold(session, summary, sections, slots),
         "files": list(dict.fromkeys(edited)),
         "scratchpad": sections,
-        "inherited": [line for lines in session.context["inherited"].values() for line in lines],
+        "inherited": list(dict.fromkeys(inherited)),
         "folder": summary["first_cwd"],
         "transcript": session.transcript,
         "resumable": _is_the_hosts_own(session),
