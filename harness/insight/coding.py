@@ -23,7 +23,7 @@ def score(steps: Sequence[Step], root: str = "") -> list[Dimension]:
     """Return the dimensions in the order of `scoring.DIMENSIONS`. `root` is the folder that the session worked in."""
     calls = calls_in(steps)
     return [
-        _discipline(calls, root),
+        _discipline(calls, steps, root),
         _discovery(calls, root),
         _hygiene(calls, steps, root),
         _errors(calls, steps, root),
@@ -31,7 +31,7 @@ def score(steps: Sequence[Step], root: str = "") -> list[Dimension]:
     ]
 
 
-def _discipline(calls: list[CallStep], root: str) -> Dimension:
+def _discipline(calls: list[CallStep], steps: Sequence[Step], root: str) -> Dimension:
     edits = [at for at, call in enumerate(calls) if work.code_edited(call, root)]
     dimension = Dimension()
     if not edits:
@@ -39,7 +39,7 @@ def _discipline(calls: list[CallStep], root: str) -> Dimension:
     last_edited = os.path.basename(work.code_edited(calls[edits[-1]], root)[-1])
     dimension.expect(
         10,
-        any(map(work.informs, calls[: edits[0] + 1])),
+        _was_briefed(steps) or any(map(work.informs, calls[: edits[0] + 1])),
         "looked before the first change",
         "The first change came unprepared. Search, read or recall first.",
     )
@@ -50,6 +50,12 @@ def _discipline(calls: list[CallStep], root: str) -> Dimension:
         f"The last edit was not checked ({last_edited}). Run a test after it, or hand off.",
     )
     return dimension
+
+
+def _was_briefed(steps: Sequence[Step]) -> bool:
+    """Tell whether the session began with a long prompt, such as a plan that an earlier one had researched."""
+    sizes = [step["chars"] for step in steps if step["kind"] == "prompt"]
+    return bool(sizes) and sizes[0] >= work.LONG
 
 
 def _is_closed(calls: list[CallStep], edited: str) -> bool:
@@ -65,8 +71,10 @@ def _is_closed(calls: list[CallStep], edited: str) -> bool:
 
 
 def _runs_code(call: CallStep, edited: str) -> bool:
-    tried = (words for words in call["runs"] if not {"install", "add", "fmt", "format", "mod"} & set(words[1:3]))
-    return any(words[0].rstrip("0123456789.") in _STARTERS or edited in " ".join(words[:2]) for words in tried)
+    tried = (
+        words for words in call["runs"] if not {"install", "add", "fmt", "format", "mod", "commit"} & set(words[1:3])
+    )
+    return any(words[0].rstrip("0123456789.") in _STARTERS or edited in " ".join(words[:3]) for words in tried)
 
 
 def _discovery(calls: list[CallStep], root: str) -> Dimension:

@@ -1,9 +1,10 @@
 """Grading a session, a transcript or a file of entries, and comparing grades."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean
 
+from harness import hosts
 from harness.base import clock, jsonl, tokens
 from harness.base.errors import HarnessError
 from harness.base.locks import locked
@@ -29,9 +30,21 @@ def of_session(session: Session) -> Grade:
 
 
 def of_transcript(path: str) -> Grade:
-    steps = list(stream.whole(path))
+    """Grade a transcript, with the work of its subagents where their files are beside it."""
+    steps = [*stream.whole(path), *_subagents_work(path)]
     summary = fold.of_steps(steps)
     return _of_steps(summary["session"] or Path(path).stem, steps, summary)
+
+
+def _subagents_work(path: str) -> Iterator[Step]:
+    host = stream.host_of(path)
+    for agent, file in hosts.transcript(host).subagents(path).items():
+        for step in stream.read(host, file, {}):
+            if step["kind"] == "tokens":
+                step["used"] = None  # the context is the parent's alone
+            if step["kind"] == "call" or step["kind"] == "tokens":
+                step["agent"] = agent
+                yield step
 
 
 def of_entries(path: str) -> Grade:

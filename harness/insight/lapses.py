@@ -37,10 +37,14 @@ def unrecovered(calls: list[CallStep], root: str) -> list[str]:
     for after, call in enumerate(calls, 1):
         if call["outcome"] != "not_found" or work.is_scratch_work(call, root):
             continue
-        following = [later for later in calls[after:] if later["agent"] == call["agent"]][:LOOKUP_WINDOW]
+        following = _next_calls(calls[after:], call["agent"])
         if following and not any(_recovers(later, call) for later in following):
             found.append(call["summary"])
     return found
+
+
+def _next_calls(calls: list[CallStep], agent: str | None) -> list[CallStep]:
+    return [call for call in calls if call["agent"] == agent and call["outcome"] != "denied"][:LOOKUP_WINDOW]
 
 
 def _recovers(later: CallStep, failed: CallStep) -> bool:

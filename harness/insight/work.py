@@ -4,14 +4,15 @@ import os
 from collections.abc import Sequence
 
 from harness.base.shapes import Act, CallStep, Outcome, Step
+from harness.shell.check_kinds import words_in
 
 FAILED: set[Outcome | None] = {"failed", "not_found"}
-RAN: set[Outcome | None] = {"ok", *FAILED}
+RAN: set[Outcome | None] = {"ok", None, *FAILED}  # a call whose result never came was still made
 LOOKING: set[Act] = {"search", "list", "read", "status", "glance", "memory"}
 LONG = 3000  # characters of output
 _SCRATCH_FOLDERS = ("/tmp/", "/private/", "/var/folders/", "/var/tmp/")
 # No test is expected after a change to prose, data or settings.
-_NOT_CODE = ("", ".md", ".mdx", ".rst", ".txt", ".adoc", ".svg", ".csv", ".json", ".yml", ".yaml", ".toml", ".lock")
+_NOT_CODE = words_in("md mdx rst txt adoc log csv json jsonl yml yaml toml ini lock svg png jpg gif mp4 pdf")
 _LEAST_REPORT = 1000  # characters
 
 
@@ -53,17 +54,26 @@ def is_report(call: CallStep) -> bool:
 
 
 def _only_tidies(call: CallStep) -> bool:
-    """Tell whether the call's edits are a formatter's."""
-    formatters = [words for words in call["runs"] if any(map(_is_formatter, words[:2]))]
-    return len(formatters) >= call["acts"].count("change")
+    """Tell whether the call's edits only format, remove or put back files."""
+    tidying = [words for words in call["runs"] if any(map(_tidies, words[:2]))]
+    return len(tidying) >= call["acts"].count("change")
 
 
-def _is_formatter(word: str) -> bool:
-    return word.endswith(("fmt", "format")) or word in ("prettier", "black", "isort", "goimports")
+def _tidies(word: str) -> bool:
+    return word.endswith(("fmt", "format")) or word in (
+        "prettier",
+        "black",
+        "isort",
+        "goimports",
+        "rm",
+        "restore",
+        "checkout",
+    )
 
 
 def _is_code(path: str) -> bool:
-    return os.path.splitext(path)[1].lower() not in _NOT_CODE
+    ending = os.path.splitext(path)[1][1:].lower()
+    return bool(ending) and ending not in _NOT_CODE
 
 
 def _is_in_the_work(path: str, root: str) -> bool:

@@ -63,7 +63,10 @@ _TASK_WORDS = _table(
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "deno", "composer")
 _JAVA_BUILDERS = ("mvn", "mvnw", "gradle", "gradlew", "sbt")
 _RUNNERS = (*_PACKAGE_MANAGERS, *_JAVA_BUILDERS, "make", "just", "task", "mise", "rake", "turbo", "nx", "poe", "vp")
-_LAUNCHERS = words_in("uv docker docker-compose podman conda mamba micromamba pixi dotenv cross-env xvfb-run direnv")
+_LAUNCHERS = words_in(
+    "uv docker docker-compose podman conda mamba micromamba pixi dotenv cross-env xvfb-run direnv "
+    "corepack fnm nvm volta asdf"
+)
 _RUN_WORDS = ("run", "run-script", "r", "task", "run-many", "affected")
 _INTERPRETERS = ("python", "sh", "bash", "zsh", "node", "tsx", "ts-node", "ruby", "php")
 _SCRIPT_ENDINGS = ("sh", "bash", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "php")
@@ -98,7 +101,9 @@ def tool_words(words: list[str]) -> list[str]:
     if not tool:
         return []
     if tool[0] in (*_PACKAGE_MANAGERS, "coverage"):
-        return _tool_of_package(tool)
+        tool = _tool_of_package(tool)
+    if tool[:2] == ["node", "--run"]:  # it runs a script of the package
+        return ["npm", "run", *tool[2:]]
     return [tool[0].partition("@")[0], *tool[1:]]  # as in `npx tsc@5`
 
 
