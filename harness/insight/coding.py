@@ -19,19 +19,22 @@ def calls_in(steps: Sequence[Step]) -> list[CallStep]:
     return work.calls_of(steps)
 
 
-def score(steps: Sequence[Step], root: str = "") -> list[Dimension]:
-    """Return the dimensions in the order of `scoring.DIMENSIONS`. `root` is the folder that the session worked in."""
+def score(steps: Sequence[Step], root: str = "", *, is_fork: bool = False) -> list[Dimension]:
+    """Return the dimensions in the order of `scoring.DIMENSIONS`.
+
+    `root` is the folder that the session worked in. A fork may have done its looking and reading before it began.
+    """
     calls = calls_in(steps)
     return [
-        _discipline(calls, steps, root),
-        _discovery(calls, root),
-        _hygiene(calls, steps, root),
+        _discipline(calls, root, is_fork=is_fork),
+        _discovery(calls, root, is_fork=is_fork),
+        _hygiene(calls, steps, root, is_fork=is_fork),
         _errors(calls, steps, root),
         _disclosure(calls, steps),
     ]
 
 
-def _discipline(calls: list[CallStep], steps: Sequence[Step], root: str) -> Dimension:
+def _discipline(calls: list[CallStep], root: str, *, is_fork: bool) -> Dimension:
     edits = [at for at, call in enumerate(calls) if work.code_edited(call, root)]
     dimension = Dimension()
     if not edits:
@@ -39,7 +42,7 @@ def _discipline(calls: list[CallStep], steps: Sequence[Step], root: str) -> Dime
     last_edited = os.path.basename(work.code_edited(calls[edits[-1]], root)[-1])
     dimension.expect(
         10,
-        _was_briefed(steps) or any(map(work.informs, calls[: edits[0] + 1])),
+        is_fork or _starts_prepared(calls, root),
         "looked before the first change",
         "The first change came unprepared. Search, read or recall first.",
     )
@@ -52,10 +55,10 @@ def _discipline(calls: list[CallStep], steps: Sequence[Step], root: str) -> Dime
     return dimension
 
 
-def _was_briefed(steps: Sequence[Step]) -> bool:
-    """Tell whether the session began with a long prompt, such as a plan that an earlier one had researched."""
-    sizes = [step["chars"] for step in steps if step["kind"] == "prompt"]
-    return bool(sizes) and sizes[0] >= work.LONG
+def _starts_prepared(calls: list[CallStep], root: str) -> bool:
+    """Tell whether the agent looked at something before it changed code that was there already."""
+    first = work.first_change_of_old_code(calls, root)
+    return first is None or any(map(work.informs, calls[: first + 1]))
 
 
 def _is_closed(calls: list[CallStep], edited: str) -> bool:
@@ -77,18 +80,16 @@ def _runs_code(call: CallStep, edited: str) -> bool:
     return any(words[0].rstrip("0123456789.") in _STARTERS or edited in " ".join(words[:3]) for words in tried)
 
 
-def _discovery(calls: list[CallStep], root: str) -> Dimension:
+def _discovery(calls: list[CallStep], root: str, *, is_fork: bool) -> Dimension:
     ran = [call for call in calls if call["outcome"] in RAN]
     acts = Counter(act for call in ran for act in call["acts"])
     dumps = sum(map(_is_dump, ran))
     searches = acts["search"] + acts["list"] - dumps
     dimension = Dimension(evidence=[f"targeted searches: {searches}, recursive dumps: {dumps}"])
     lose_for_listing(dimension, searches, dumps, ("targeted searches", "recursive dumps"))
-    created = {path for call in ran for path in call["created"]}
-    changed_old_code = any(set(work.code_edited(call, root)) - created for call in ran)
     dimension.expect(
         5,
-        acts["read"] > 0 or not changed_old_code,
+        acts["read"] > 0 or is_fork or work.first_change_of_old_code(calls, root) is None,
         f"file reads: {acts['read']}",
         "Code was changed with no file reads. Open what you find before acting on it.",
     )
@@ -104,13 +105,13 @@ def _is_dump(call: CallStep) -> bool:
     return (line.startswith(("ls ", "tree", "find . ")) and not is_narrowed) or (call["chars"] or 0) >= work.LONG
 
 
-def _hygiene(calls: list[CallStep], steps: Sequence[Step], root: str) -> Dimension:
+def _hygiene(calls: list[CallStep], steps: Sequence[Step], root: str, *, is_fork: bool) -> Dimension:
     dimension = Dimension()
     lengths = _description_lengths([call for call in calls if not work.is_scratch_work(call, root)], steps)
     for length in lengths:
         if length <= 1:
             dimension.lose(5, "A task or commit was described in one word or none. Say what changes, and why.")
-    if path := lapses.first_edited_unseen(calls):
+    if path := lapses.first_edited_unseen(calls, may_have_seen_more=is_fork):
         dimension.lose(3, f"{os.path.basename(path)} was edited unseen. Read a file before you edit it.")
     return dimension.or_else(f"{len(lengths)} tasks and commits described; no file edited unseen")
 

@@ -10,10 +10,9 @@ from harness.insight.work import FAILED, RAN
 TOO_OFTEN = 3
 
 
-def first_edited_unseen(calls: list[CallStep]) -> str | None:
+def first_edited_unseen(calls: list[CallStep], *, may_have_seen_more: bool) -> str | None:
     """Return a file that was not read, if its edit failed or nothing else can have shown it."""
     seen: set[str] = set()
-    may_have_seen_more = False
     for call in calls:
         if call["outcome"] in RAN:
             seen.update(call["reads"], call["searched"], call["created"])

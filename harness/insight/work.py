@@ -35,6 +35,12 @@ def code_edited(call: CallStep, root: str) -> list[str]:
     return [path for path in call["edits"] if _is_code(path) and _is_in_the_work(path, root)]
 
 
+def first_change_of_old_code(calls: list[CallStep], root: str) -> int | None:
+    """Return the place of the first call that changed code which the session did not create."""
+    created = {path for call in calls for path in call["created"]}
+    return next((at for at, call in enumerate(calls) if set(code_edited(call, root)) - created), None)
+
+
 def informs(call: CallStep) -> bool:
     """Tell whether the call showed the agent something of the project before it changed anything."""
     acts = call["acts"][: call["acts"].index("change")] if "change" in call["acts"] else call["acts"]

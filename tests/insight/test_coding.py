@@ -23,6 +23,8 @@ WORK = ["rg total", "sed -n 1,9p a.py", "EDIT a.py", "pytest", "git commit -m 'F
         pytest.param([*WORK, "gofmt -w a.go", "git merge main"], [20] * 5, id="tidying after the check"),
         pytest.param(["cat a.py", "EDIT a.py", "python3 a.py"], [20] * 5, id="the code is run"),
         pytest.param(["git init x && git -C x commit -m init"], [20] * 5, id="a trial repository"),
+        pytest.param(["NEW b.py", "pytest"], [20] * 5, id="a new file needs no look"),
+        pytest.param([*WORK, "rm old.py", "git checkout -- b.py"], [20] * 5, id="files removed and put back"),
         pytest.param([*WORK, "EDIT a.py"], [10, 20, 20, 20, 20], id="unchecked"),
         pytest.param(["EDIT a.py", "pytest"], [10, 15, 17, 20, 20], id="unprepared and unseen"),
         pytest.param(["ls -R", "rg x", "cat a.py"], [20, 13, 20, 20, 20], id="dumping"),
@@ -98,3 +100,8 @@ def test_a_retry_after_the_person_spoke_is_not_blind():
     prompt = steps.prompt("I started the server") | {"ts": "2"}
     *_, errors, _ = coding.score([call("run", outcome="failed", ts="1"), prompt, call("run", outcome="failed", ts="3")])
     assert errors.flags == []
+
+
+def test_a_fork_is_not_told_to_read_what_its_parent_may_have():
+    dimensions = coding.score([call("change", edits=["/p/a.py"]), call("check")], is_fork=True)
+    assert [flag for dimension in dimensions for flag in dimension.flags] == []
