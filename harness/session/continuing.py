@@ -43,7 +43,7 @@ def _carried(story: Story) -> Carried:
     without_its_end: Story = {**story, "scratchpad": {}}
     told = telling.quoted(telling.for_a_model(without_its_end))
     closing = scratchpad.render({name: story["scratchpad"].get(name, []) for name in scratchpad.HEADINGS})
-    text = "\n".join([say("story.continued"), told, quoted(closing)])
+    text = "\n".join([say("story.continued"), quoted(closing), told])
     kept: Sections = {
         name: lines for name, lines in story["scratchpad"].items() if name in ("objective", "next", "context")
     }

@@ -14,7 +14,7 @@ from harness.session.story_shapes import Delivery, FailedCommand, Prompt, Story,
 
 _PROMPT_LINES = 48  # for all prompts and answers together
 _MOST_LINES_EACH = 3
-_MODEL_WIDTH = 160
+_MODEL_WIDTH = 130
 _MODEL_TOKENS = 1500
 _FEWEST_PROMPTS = 5
 _FOR_A_MODEL: Totals = {"prompts": 16, "files": 12, "commits": 4, "pull_requests": 2, "failures": 3}
@@ -28,7 +28,7 @@ _STANDING: dict[Section, str] = {
 
 def lines(story: Story, width: int, *, whole: bool = False) -> list[str]:
     """Return the story in lines of that width. Unless it is `whole`, the more prompts it has, the less of each."""
-    lines_each = min(max(_PROMPT_LINES // (2 * len(story["prompts"]) or 1), 1), _MOST_LINES_EACH)
+    lines_each = min(max(_PROMPT_LINES // (2 * story["totals"]["prompts"] or 1), 1), _MOST_LINES_EACH)
     blocks = [
         _header(story, width),
         _prompts(story, width, None if whole else lines_each),
