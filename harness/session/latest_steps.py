@@ -11,6 +11,7 @@ import os
 from harness import hosts
 from harness.base import files
 from harness.hosts import stream
+from harness.session import audit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,9 +29,15 @@ def newest_first(session: Session) -> Iterator[CallStep | PromptStep]:
     if not os.path.isfile(session.transcript):
         return iter(())
     streams = [_backwards(session.host, session.transcript)]
-    for path in hosts.transcript(session.host).subagents(session.transcript).values():
+    for path in _subagent_transcripts(session):
         streams.append(step for step in _backwards(session.host, path) if step["kind"] == "call")
     return heapq.merge(*streams, key=lambda step: step["ts"], reverse=True)
+
+
+def _subagent_transcripts(session: Session) -> list[str]:
+    beside = hosts.transcript(session.host).subagents(session.transcript).values()
+    told_to_hooks = map(session.flag_text, session.flags(audit.AGENT_FLAG))
+    return sorted(filter(os.path.isfile, {*beside, *told_to_hooks}))
 
 
 def _backwards(host: str, path: str) -> Iterator[CallStep | PromptStep]:

@@ -57,10 +57,12 @@ def _sure_to_have_passed(commands: list[Command], target: Command | None) -> set
     own = [(at, command) for at, command in enumerate(commands) if not command.substituted]
     shell = _Shell()
     joint = ";"
+    starts_list = True
     for number, (at, command) in enumerate(own):
         following = own[number + 1][1] if number + 1 < len(own) else target
         shell.note(command)
-        starts_list = joint == ";"
+        if joint != "|":
+            starts_list = joint == ";"
         is_masked = command.then == "|" and not shell.has_pipefail
         if joint != "||" and not is_masked and "!" not in _keywords(command):
             chain.add(at)

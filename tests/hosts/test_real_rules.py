@@ -1,0 +1,96 @@
+"""Rules that require, unreadable calls and asking first, on the real hosts."""
+
+import pytest
+
+from harness.test_bed.script import delegate, say, shell, write
+from tests.hosts.test_real_screen import on_screen
+
+CHECK = "sh sign-off.sh"
+
+
+def requiring(stage, before):
+    """Return the driver of a project whose check fails while a file `broken` exists."""
+    stage.scratch.put("sign-off.sh", "test ! -e broken\n")
+    driver = stage.install()
+    stage.scratch.harness("rule", "add", "--before", before, "--require", CHECK, "--because", "THE-REASON")
+    return driver
+
+
+def push(name):
+    return f"git push --quiet . HEAD:refs/heads/pushed/{name}"
+
+
+def pushed(place):
+    return place.git("branch", "--list", "pushed/*", "--format=%(refname:lstrip=3)").split()
+
+
+def test_within_one_turn_only_a_push_after_a_pass_goes_through(stage):
+    driver = requiring(stage, "git push")
+    place = stage.scratch
+    script = [
+        shell(push("unchecked")),
+        shell(CHECK),
+        shell(push("checked")),
+        write(place.project / "broken", "yes"),
+        shell(push("edited")),
+        shell(CHECK),
+        shell(push("failed")),
+        shell(f"rm broken; {CHECK}; {push('unchained')}"),
+        shell(f"rm broken; {CHECK} && {push('chained')}"),
+        say("Done."),
+    ]
+    run = driver.run("Ship it", script, unrestricted=True)
+    assert pushed(place) == ["chained", "checked"]
+    assert f"Run `{CHECK}`" in run.seen(1)
+
+
+@pytest.mark.parametrize(("last", "expected"), [(shell("touch made"), []), (shell(CHECK), ["after"])])
+def test_what_a_subagent_did_last_decides_the_parents_push(stage, last, expected):
+    driver = requiring(stage, "git push")
+    script = [shell(CHECK), delegate("Make a file"), shell(push("after")), say("Done.")]
+    helping = [write(stage.scratch.project / "a.py", "A = 1"), last, say("Made.")]
+    driver.run("Ship it", script, unrestricted=True, for_subagent=helping)
+    assert pushed(stage.scratch) == expected
+
+
+@pytest.mark.parametrize("host", ["claude"])
+def test_an_edit_in_the_same_batch_of_calls_counts_on_the_screen(stage):
+    batch = shell(CHECK, push("checked"), "touch made", push("edited"))
+    with on_screen(requiring(stage, "git push"), [batch, say("All done.")]) as (terminal, _):
+        terminal.send("Ship it")
+        terminal.wait_for("All done.")
+    assert pushed(stage.scratch) == ["checked"]
+
+
+def test_on_the_screen_a_turn_that_changed_files_is_asked_once_for_the_check(stage):
+    script = [shell("touch made"), say("Made it."), say("I cannot check."), say("Asked twice.")]
+    with on_screen(requiring(stage, "stop"), script) as (terminal, run):
+        terminal.send("Make a file")
+        terminal.wait_for("I cannot check.")
+        terminal.send("Never mind")
+        terminal.wait_for("Asked twice.")
+    assert f"Run `{CHECK}`" in run.seen(2)
+    assert "Never mind" in run.seen(3)
+
+
+def test_a_headless_run_keeps_its_answer(stage):
+    run = requiring(stage, "stop").run("Make a file", [shell("touch made"), say("Made it.")], unrestricted=True)
+    assert run.answers == ["Made it."]
+    assert len(run.requests) == 2
+
+
+def test_a_call_that_cannot_be_read_whole_does_not_run_unasked(stage):
+    driver = stage.install()
+    stage.scratch.harness("rule", "add", "--path", "*.lock", "--because", "THE-REASON")
+    run = driver.run("Go", [shell("eval " * 12 + "touch made"), say("Done.")], unrestricted=True)
+    assert not (stage.scratch.project / "made").exists()
+    assert "it is nested too deep" in run.seen(1)
+
+
+def test_a_standing_instruction_is_not_made_unasked_though_a_note_is(stage):
+    driver = stage.install()
+    commands = ["remember 'Plain note'", "remember 'Flag last' --always", "remember --always 'Flag first'"]
+    driver.run("Go", [*(shell(f"{driver.harness} {command}") for command in commands), say("Done.")])
+    notes = stage.scratch.harness("recall")
+    assert "Plain note" in notes
+    assert "Flag" not in notes
