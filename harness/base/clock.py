@@ -2,10 +2,7 @@
 
 import time
 
-from harness.base.errors import UsageError
-
 DAY = 86400
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
 
 
 def stamp(seconds: float) -> str:
@@ -66,15 +63,3 @@ def age_in_words(seconds: float) -> str:
         if count > 1:
             return f"{count} {unit}s ago"
     return "under a minute ago"
-
-
-def window_seconds(window: str) -> float:
-    """Return the length of a window such as 30m, 1h30m or 1.5d."""
-    import re
-
-    part = r"(\d+(?:\.\d+)?)([smhdw])"
-    if re.fullmatch(f"(?:{part})+", window, re.ASCII):
-        seconds = sum(float(number) * _UNITS[unit] for number, unit in re.findall(part, window))
-        if seconds > 0:
-            return seconds
-    raise UsageError(f"{window!r} is not a time window. Write it like 30m, 24h, 1h30m, 7d or 1.5d.")

@@ -1,8 +1,23 @@
 """The modules that stood loose in `harness/`."""
 
+import re
+
 from harness.base import redact
+from harness.base.errors import UsageError
 from harness.project import paths
 from harness.shell import line
+
+
+def window_seconds(window: str) -> float:
+    """Commands used to take only a span, written just so."""
+    units = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+    part = r"(\d+(?:\.\d+)?)([smhdw])"
+    if re.fullmatch(f"(?:{part})+", window, re.ASCII):
+        seconds = sum(float(number) * units[unit] for number, unit in re.findall(part, window))
+        if seconds > 0:
+            return seconds
+    raise UsageError(f"{window!r} is not a time window. Write it like 30m, 24h, 1h30m, 7d or 1.5d.")
+
 
 MOVED = {
     "harness.cache": "harness.project.cache",
@@ -34,6 +49,7 @@ MOVED = {
     "harness.tokens": "harness.base.tokens",
 }
 NAMES: dict[str, dict[str, object]] = {
+    "harness.clock": {"window_seconds": window_seconds},
     "harness.redact": {"brief": redact.redacted_line},
     "harness.shell": {"commands": line.commands_of, "without_contents": line.without_contents},
     "harness.slots": {"SCHEMA": paths.SLOT_SCHEMA},

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 
 from harness.base.steps import loaded
+from harness.project.paths import Project
 from harness.session import blanks, catch_up, standing, tasks
 from harness.session import fold as folding
-from harness.session.folder import Session
+from harness.session.folder import Session, all_sessions
 from harness.session.shapes import Notes, Summary
 
 
@@ -17,6 +18,10 @@ def advance(summary: Summary, step: Mapping[str, object]) -> None:
 
 def fold(steps: Iterable[Mapping[str, object]]) -> Summary:
     return folding.of_steps(filter(None, map(loaded, steps)))
+
+
+def newest_first(project: Project) -> list[Session]:
+    return sorted(all_sessions(project), key=lambda session: session.last_active, reverse=True)
 
 
 def read_notes(session: Session) -> Notes:
@@ -36,6 +41,7 @@ NAMES: dict[str, dict[str, object]] = {
     "harness.session.catch_up": {"for_reading": catch_up.catch_up_if_writable},
     "harness.session.scratchpad": {"current_summary": standing.with_this_turn},
     "harness.session.tasks": {"role_of": role_of},
+    "harness.session.overview": {"newest_first": newest_first},
     "harness.session.notes": {"read": read_notes},
     "harness.session.summary": {"blank": blanks.summary, "advance": advance, "fold": fold},
 }

@@ -5,17 +5,12 @@ from __future__ import annotations
 from harness.base import clock, tokens
 from harness.session import marker, scratchpad, title
 from harness.session.catch_up import catch_up_if_writable
-from harness.session.folder import Session, all_sessions
+from harness.session.folder import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.project.paths import Project
     from harness.project.shapes import Slots
     from harness.session.shapes import Overview, Sections, Summary, Tokens
-
-
-def newest_first(project: Project) -> list[Session]:
-    return sorted(all_sessions(project), key=lambda session: session.last_active, reverse=True)
 
 
 def spend(summary: Tokens) -> tuple[int, str]:

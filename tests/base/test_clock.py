@@ -1,7 +1,6 @@
 import pytest
 
 from harness.base import clock
-from harness.base.errors import UsageError
 
 
 @pytest.mark.parametrize(("seconds", "stamp"), [(61.5, "1970-01-01T00:01:01.500Z"), (-5, "1970-01-01T00:00:00.000Z")])
@@ -29,14 +28,3 @@ def test_a_time_is_shown_to_the_minute():
 )
 def test_an_age_is_told_in_its_largest_unit(seconds, words):
     assert clock.age_in_words(seconds) == words
-
-
-@pytest.mark.parametrize(("window", "seconds"), [("30m", 1800), ("1h30m", 5400), ("1.5d", 129_600), ("1w", 604_800)])
-def test_the_length_of_a_window(window, seconds):
-    assert clock.window_seconds(window) == seconds
-
-
-@pytest.mark.parametrize("window", ["", "7", "0d", "-1d", "soon"])
-def test_a_bad_window_is_refused_with_examples(window):
-    with pytest.raises(UsageError, match="like 30m"):
-        clock.window_seconds(window)

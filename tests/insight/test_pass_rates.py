@@ -3,8 +3,6 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from harness.base import clock
-from harness.base.errors import UsageError
 from harness.insight import pass_rates
 from harness.project.paths import Project
 from tests.support import Agent
@@ -70,12 +68,6 @@ def test_the_listing_has_every_skill_by_name(shop):
     assert [(rate["skill"], rate["pass_rate"]) for rate in shop.json("pass-rate")] == [("idle", None), ("tdd", 1)]
 
 
-@pytest.mark.parametrize(("window", "seconds"), [("30m", 1800), ("24h", 86400), ("1h30m", 5400), ("1.5d", 129600)])
-def test_a_window_is_read_in_seconds(window, seconds):
-    assert clock.window_seconds(window) == seconds
-
-
-@pytest.mark.parametrize("window", ["", "7", "d", "-1d", "0h", "7d ", "1y"])
-def test_what_is_no_window_is_refused(window):
-    with pytest.raises(UsageError):
-        clock.window_seconds(window)
+def test_the_window_may_be_a_date(shop):
+    shop.put(LOG, line("pass"))
+    assert shop.json("pass-rate", "tdd", "--window", "yesterday")["pass_rate"] == 1
