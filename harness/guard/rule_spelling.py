@@ -6,6 +6,7 @@ from harness.base.errors import UsageError
 from harness.base.redact import MASK, redact
 from harness.base.text import one_line
 from harness.guard import command_match
+from harness.shell import course
 from harness.shell.line import commands_of
 from harness.shell.syntax import Parser
 
@@ -35,6 +36,10 @@ def required_command(typed: str, before: str) -> str:
     runs = commands_of(text, "")
     if len(runs) != 1 or not runs[0].words:
         raise UsageError("--require names one command, like 'make lint'. Add a rule for each.")
+    if not any(deed["words"] for deed in course.deeds(runs)):
+        raise UsageError(f"No run of '{text}' would be seen to pass. Put it in a script, and require that.")
+    if text.endswith("*") and "/" not in runs[0].words[-1]:
+        raise UsageError(f"--require names a command as it is run, without a wildcard: '{text.rstrip(':*')}'")
     if command_match.named_by([before], runs):
         raise UsageError(f"'{before}' also meets '{text}', which could then never run. Make --before more exact.")
     return text

@@ -18,7 +18,7 @@ _BLOCKS = ("if", "while", "until", "do", "{")
 
 
 def deeds(commands: list[Command], reaching: int | None = None) -> list[Deed]:
-    """Return what the line does before it reaches the command at this index, or else its end. Lookups are left out."""
+    """Return what the line does before it reaches the command at this index, or else its end. Reads are left out."""
     before = commands[:reaching]
     sure = _sure_to_have_passed(before, None if reaching is None else commands[reaching])
     found: list[Deed] = []
@@ -28,7 +28,7 @@ def deeds(commands: list[Command], reaching: int | None = None) -> list[Deed]:
         act = act_of(command, fed=fed, receiver="")
         is_report = act == "check" or (fed and is_report)
         edits = [] if is_report else _edits(command, act)
-        runs = act in ("check", "run", "search", "status")
+        runs = act not in (None, "read", "list", "help")
         if runs or edits:
             words = kept_words(command.words, whole=act == "check") if runs else []
             found.append({"words": words, "folder": command.folder, "edits": edits, "decisive": at in sure})

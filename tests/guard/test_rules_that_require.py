@@ -178,9 +178,12 @@ def test_a_pass_far_back_in_the_transcript_is_found(work):
     assert work.standing() == "passed"
 
 
-def test_a_rule_that_would_refuse_its_own_check_is_not_made():
-    with pytest.raises(UsageError, match="could then never run"):
-        rule_book.make_requirement("make", "make lint", "CI", warn=False)
+@pytest.mark.parametrize(
+    ("check", "advice"), [("make lint", "could then never run"), ("cat x", "in a script"), ("tox -e py*", "wildcard")]
+)
+def test_a_rule_that_could_never_be_satisfied_is_not_made(check, advice):
+    with pytest.raises(UsageError, match=advice):
+        rule_book.make_requirement("make", check, "CI", warn=False)
 
 
 @pytest.fixture(scope="module")
