@@ -85,10 +85,9 @@ def _search(memory: Memory, session: Session | None, query: str, *, deep: bool, 
         raise EmptySearchError(f"{asker} needs words to search for.", _fetched(project, []))
     if session:
         limit = min(limit, searching.MOST_FOR_A_SESSION)
-    notes = search_memory(memory, query, deep=deep, limit=limit)
     if not deep:
-        return _listing("search", project, session, notes)
-    listing = _with_history(project, session, query, notes, limit)
+        return _listing("search", project, session, search_memory(memory, query, deep=False, limit=limit))
+    listing = _with_history(project, session, query, searching.candidate_notes(memory, query, limit), limit)
     if listing["entries"]:
         recall_caps.take_search(project, session, query)
     return listing
@@ -109,7 +108,7 @@ def _with_history(project: Project, session: Session | None, query: str, notes: 
         if found["hits"]:
             warnings.append(say("history.no-phrase"))
     if not found["hits"]:
-        return _listing("search", project, session, notes)
+        return _listing("search", project, session, notes[:limit])
     first = [note for note in found["notes"] if note in close]
     last = [note for note in found["notes"] if note not in close]
     if not session:

@@ -26,6 +26,8 @@ DEFAULT_LIMIT = 10
 MOST_FOR_A_SESSION = 25
 _PASSAGES_FOR_A_SESSION = 5
 _TOKENS_FOR_A_SESSION = 1450
+_SPARE_NOTES = 30
+_KEYS_WITHOUT_TEXT = ("id", "ts", "kind", "source", "session", "host")
 _NARROWEST = 100
 _WIDEST = cutting.MOST_LENGTH - quoting.TITLE_LENGTH - 1
 
@@ -52,26 +54,33 @@ def search_history(
     scope = _scope(project, session, file=file, since=since, host=host)
     question = Question(query)
     is_filtered = bool(file or since or host)
-    notes = [] if is_filtered else _close_notes(read_memory(project), query, limit)
-    found = findings(project, session, question, scope, notes, limit)
+    notes = [] if is_filtered else candidate_notes(read_memory(project), query, limit)
+    found = findings(project, session, question, scope, [note for note in notes if is_close(note, question)], limit)
+    if notes and not (found["notes"] or found["hits"] or question.phrases):
+        found = findings(project, session, question, scope, notes, limit)
+        found["partial"] = not any(question.is_met_by(set(terms.of_text(_words_of(note)))) for note in notes)
     if found["notes"] or found["hits"]:
         recall_caps.take_search(project, session, " ".join([query, file, since, host]))
     return found
 
 
-def _close_notes(memory: Memory, query: str, limit: int) -> list[Entry]:
-    question = Question(query)
-    return [note for note in search_memory(memory, query, deep=True, limit=limit) if is_close(note, question)]
+def candidate_notes(memory: Memory, query: str, limit: int) -> list[Entry]:
+    """Return more notes than will be shown, since the first may all be automatic snapshots."""
+    return search_memory(memory, query, deep=True, limit=limit + _SPARE_NOTES)
 
 
 def is_close(note: Entry, question: Question) -> bool:
     """Return whether a note is as good as a passage: someone wrote it, and it has the phrases and half the words."""
     if entries.is_automatic(note):
         return False
-    text = " ".join(str(value) for key, value in note.items() if key not in ("id", "ts", "kind", "source", "session"))
+    text = _words_of(note)
     if not all(pattern_of(phrase).search(text) for phrase in question.phrases):
         return False
     return 2 * question.words_met_by(set(terms.of_text(text))) >= len(question.words)
+
+
+def _words_of(note: Entry) -> str:
+    return " ".join(str(value) for key, value in note.items() if value and key not in _KEYS_WITHOUT_TEXT)
 
 
 def findings(

@@ -1,5 +1,6 @@
 """The search index: SQLite's FTS5 over every passage. It is a cache, and follows the sessions' files."""
 
+import json
 import re
 import sqlite3
 from collections import Counter
@@ -97,7 +98,11 @@ class Index:
 
     def occurrences(self, term: str) -> Counter[int]:
         """Return how often the term is at each address."""
-        return Counter(self._numbers("SELECT doc FROM instances WHERE term = ?", term))
+        # One array is fetched in half the time of a row for each.
+        (array,) = self.database.execute(
+            "SELECT json_group_array(doc) FROM instances WHERE term = ?", [term]
+        ).fetchone()
+        return Counter(json.loads(array))
 
     def with_pair(self, pair: tuple[str, str]) -> set[int]:
         """Return the addresses where the one term follows the other."""

@@ -60,9 +60,14 @@ class _Term:
                 at = lowered.find(form, at + 1)
 
     def count_in(self, line: bytes) -> int:
-        if not any(form in line for form in self._forms):
-            return 0
-        return sum(_is_in_text(line, match.start()) for match in self.pattern.finditer(line))
+        count = 0
+        for form in self._forms:
+            at = line.find(form)
+            while at >= 0:
+                if self.pattern.match(line, at) and _is_in_text(line, at):
+                    count += 1
+                at = line.find(form, at + 1)
+        return count
 
     @property
     def rarity(self) -> float:

@@ -87,6 +87,20 @@ def test_a_close_note_comes_before_passages_and_a_loose_one_after(shop, project)
     assert [entry["kind"] for entry in listing["entries"]] == ["decision", "passage", "observation"]
 
 
+def test_snapshots_do_not_crowd_out_a_note(shop, project):
+    note = plant(shop, "decision", "In the ledger, every amount is a whole number of cents")
+    for number in range(8):
+        plant(shop, "session-snapshot", f"Ledger, ledger {number}", source="import")
+    assert [entry["id"] for entry in api.search_history(project, None, "ledger", limit=5)["notes"]] == [note]
+
+
+def test_a_session_that_left_only_a_snapshot_is_still_found(shop, project):
+    snapshot = plant(shop, "session-snapshot", "Mend the ledger", source="import")
+    findings = api.search_history(project, None, "ledger zebra")
+    assert [entry["id"] for entry in findings["notes"]] == [snapshot]
+    assert findings["partial"]
+
+
 def test_a_question_whose_quote_is_nowhere_is_answered_by_its_words(project):
     talk(project, "one", "The linter's configuration has a bad version")
     listing = api.search(project, None, 'the linter said "unsupported version", why?', deep=True)
