@@ -90,7 +90,8 @@ def test_a_call_that_cannot_be_read_whole_does_not_run_unasked(stage):
 def test_a_standing_instruction_is_not_made_unasked_though_a_note_is(stage):
     driver = stage.install()
     commands = ["remember 'Plain note'", "remember 'Flag last' --always", "remember --always 'Flag first'"]
-    driver.run("Go", [*(shell(f"{driver.harness} {command}") for command in commands), say("Done.")])
+    run = driver.run("Go", [*(shell(f"{driver.harness} {command}") for command in commands), say("Done.")])
     notes = stage.scratch.harness("recall")
     assert "Plain note" in notes
     assert "Flag" not in notes
+    assert "See `harness remember --help`" not in run.seen()  # so they did not run and fail
