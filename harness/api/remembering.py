@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from harness.api import arguments, signals
 from harness.api.projects import read_memory
 from harness.api.shapes import Remembered
+from harness.base.errors import UsageError
 from harness.base.redact import MASK
-from harness.memory import entries
+from harness.memory import entries, standing
 from harness.memory.shapes import Entry, NoteFields, NoteKind
 from harness.project.paths import Project
 from harness.session.folder import Session
@@ -24,15 +25,21 @@ def remember(
     tags: Sequence[str] = (),
     personal: bool = False,
     supersedes: str | None = None,
+    always: bool = False,
 ) -> Remembered:
     """Save a decision, a failure or an observation, with its secrets masked.
 
     A decision goes into the committed file unless it is `personal`. `feature` is by default the branch's. `files` are
     paths, folders or globs, absolute or from the project's root. `supersedes` is the id of an entry to retire.
+    `always` makes it a decision that every session is given as a standing instruction; an eleventh is refused.
     """
     from harness.memory import writer
 
     arguments.check_choice("kind", kind, entries.NOTE_KINDS)
+    if always and kind == "failure":
+        raise UsageError("A standing instruction is a decision, not a failure. Leave out the kind.")
+    if always:
+        kind = "decision"
     fields: NoteFields = {
         "details": details,
         "feature": feature or project.feature,
@@ -43,8 +50,13 @@ def remember(
         fields["session"] = session.id
     if kind == "decision":
         fields["personal"] = personal
+    if always:
+        fields["always"] = True
     entry = entries.note(kind, text, **fields)
-    writer.remember(read_memory(project), entry, personal=personal, supersedes=supersedes)
+    memory = read_memory(project)
+    if always:
+        standing.check_fits(memory, entry, replacing=supersedes or "")
+    writer.remember(memory, entry, personal=personal, supersedes=supersedes)
     if supersedes or (kind == "failure" and files):
         signals.record_regrets(project)
     shared = kind == "decision" and not personal

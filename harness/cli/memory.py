@@ -9,16 +9,19 @@ from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.memory import entries
 
+KINDS = click.Choice(entries.NOTE_KINDS, case_sensitive=False)
+
 
 @click.command(epilog=example("remember 'Prices are integer cents' --kind decision --file src/billing"))
 @click.argument("text")
-@click.option("--kind", type=click.Choice(entries.NOTE_KINDS), default="observation", show_default=True)
+@click.option("--kind", type=KINDS, default="observation", show_default=True)
 @click.option("--details", default="", help="The reason, or anything longer.")
 @click.option("--feature", help="By default, from the branch's name.")
 @click.option("--file", "paths", multiple=True, metavar="PATH", help="A path, folder or glob that it is about.")
 @click.option("--tag", "tags", multiple=True)
 @click.option("--personal", is_flag=True, help="Keep a decision out of the committed file.")
 @click.option("--supersedes", metavar="ID", help="The entry that this one replaces.")
+@click.option("--always", is_flag=True, help="Make it a standing instruction: a decision that every session is given.")
 @json_option
 def remember(
     text: str,
@@ -29,6 +32,7 @@ def remember(
     tags: tuple[str, ...],
     personal: bool,
     supersedes: str | None,
+    always: bool,
     as_json: bool,
 ) -> None:
     """Save a note. A decision is shared and never ages."""
@@ -44,6 +48,7 @@ def remember(
         tags=tags,
         personal=personal,
         supersedes=supersedes,
+        always=always,
     )
     common.warn(saved["warnings"])
     if as_json:

@@ -32,6 +32,7 @@ SNAPSHOT: Final = "session-snapshot"
 RETIREMENT: Final = "retirement"
 NOTE_KINDS: tuple[NoteKind, ...] = ("decision", "failure", "observation")
 SIZE_LIMIT = 64 * 1024
+_BRANCH_LIMIT = 100
 _PREFIXES = {"observation": "OBS", "decision": "DEC", "failure": "FAIL", SNAPSHOT: "SS", RETIREMENT: "RET"}
 
 
@@ -144,6 +145,15 @@ def is_automatic(entry: Entry) -> bool:
     return entry["kind"] == SNAPSHOT and str(entry["source"]).startswith(("auto", "import"))
 
 
+def is_standing(entry: Mapping[str, object]) -> bool:
+    return entry["kind"] == "decision" and entry.get("always") is True
+
+
+def is_for_the_team(row: Mapping[str, object]) -> bool:
+    """Return whether the note was written to the shared file. Among personal files, it is then only a copy."""
+    return row.get("personal") is False
+
+
 def quoted(text: str, limit: int) -> str:
     """Return stored text as one quoted line that cannot close its own quotes."""
     return '"' + one_line(text, limit).replace('"', "'").replace("\\", "/") + '"'
@@ -160,16 +170,36 @@ def line(entry: Entry) -> str:
     kind = _token(entry["kind"])
     date = _token(entry["ts"][:10])
     text = f"[{shown_id(entry)}] feature={feature} kind={kind} date={date} focus={quoted(headline(entry), 80)}"
+    return " ".join([text, *marks(entry)])
+
+
+def marks(entry: Entry) -> list[str]:
+    """Return what a reader must know before relying on the entry, each in brackets."""
+    found = []
+    if state := _state(entry):
+        found.append(f"({state})")
+    if entry.get("stale"):
+        found.append("(stale: its files are gone)")
+    return found
+
+
+def _state(entry: Entry) -> str:
     if entry.get("superseded_by"):
-        return f"{text} (superseded by {_token(entry['superseded_by'])})"
+        return f"superseded by {_token(entry['superseded_by'])}"
+    if entry.get("lapsed"):
+        return "retired: no longer in the shared file"
     if entry.get("retired"):
-        return f"{text} (retired)"
-    return text
+        return "retired"
+    if entry.get("on_branch"):
+        return f"on branch {_token(entry['on_branch'], _BRANCH_LIMIT)}, not merged here"
+    if entry.get("retired_on_branch"):
+        return f"holds here; branch {_token(entry['retired_on_branch'], _BRANCH_LIMIT)} drops it"
+    return ""
 
 
-def _token(value: object) -> str:
+def _token(value: object, limit: int = 48) -> str:
     """Return a stored value as one short word that cannot pass for more of the line."""
-    text = str(value)[:48]
+    text = str(value)[:limit]
     if text.replace("-", "").isalnum():
         return text
     return "".join(c if c.isalnum() or c in "._/-" else "_" for c in text) or "unknown"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base import tokens
-from harness.memory import entries, legacy
+from harness.memory import entries, legacy, standing
 from harness.project.messages import say
 
 TYPE_CHECKING = False
@@ -22,7 +22,10 @@ _MOST_PROBLEMS = 5
 
 
 class Manifest:
-    """`entries` are the chosen ones, of `total`: those of the branch's feature first, then the newest."""
+    """`entries` are the chosen ones, of `total`: those of the branch's feature first, then the newest.
+
+    Standing instructions are given apart, so they take no line of the manifest.
+    """
 
     def __init__(self, memory: Memory) -> None:
         self._branch = memory.project.branch
@@ -31,8 +34,10 @@ class Manifest:
         # A checkpoint's name for the feature need not be the one that the branch gives.
         self._features = [name for name in (feature, self._checkpoint.get("feature")) if name]
         self._live = memory.live
-        self.total = len(self._live)
-        self.entries = self._ranked(_chosen(self._ranked(self._live)))
+        given = {note["id"] for note in standing.among(self._live)[: standing.MOST]}
+        others = [entry for entry in self._live if entry["id"] not in given]
+        self.total = len(others)
+        self.entries = [memory.marked(entry) for entry in self._ranked(_chosen(self._ranked(others)))]
 
     def _ranked(self, found: list[Entry]) -> list[Entry]:
         return sorted(found, key=lambda entry: (entry["feature"] in self._features, entry["ts"]), reverse=True)

@@ -18,6 +18,15 @@ class _Stored(TypedDict):
     ts: str  # empty if the row has no time
     retired: NotRequired[str | bool]  # when; this and the next are added on reading, from a retirement
     superseded_by: NotRequired[str | None]
+    revised: NotRequired[str]  # when it was last edited, shared or unshared; of two versions the later counts
+    # A personal copy of a shared line says where that was written.
+    made_on: NotRequired[str]  # the branch
+    worktree: NotRequired[str]  # git's name for it; empty for the main checkout
+    # The rest are added on reading.
+    lapsed: NotRequired[bool]  # a copy whose line is gone; it is `retired` too
+    on_branch: NotRequired[str]  # the unmerged branch that has it, while this checkout does not
+    retired_on_branch: NotRequired[str]  # the unmerged branch that retires it
+    stale: NotRequired[bool]  # all the files that it names are gone
 
 
 class NoteFields(TypedDict, total=False):
@@ -30,6 +39,7 @@ class NoteFields(TypedDict, total=False):
     source: str
     session: str
     personal: bool
+    always: bool
 
 
 class Note(_Stored):
@@ -44,7 +54,8 @@ class Note(_Stored):
     source: str
     session: NotRequired[str]
     supersedes: NotRequired[str]
-    personal: NotRequired[bool]  # decisions alone have it
+    personal: NotRequired[bool]  # decisions have it, and other notes once they were shared
+    always: NotRequired[bool]  # a standing instruction
 
 
 class Settled(TypedDict):
@@ -99,6 +110,7 @@ class Retirement(_Stored):
     kind: Literal["retirement"]
     retires: str  # ID or ID@TIME
     by: str | None  # the entry that supersedes it
+    unshared: NotRequired[bool]  # it takes the note from the team, and leaves a personal one alone
 
 
 Entry = Note | Snapshot
@@ -106,3 +118,10 @@ Entry = Note | Snapshot
 
 Row = Entry | Retirement
 """A line of a memory file."""
+
+
+class SharedLine(TypedDict):
+    """A row, and the committed file to append it to."""
+
+    path: str
+    row: Note | Retirement
