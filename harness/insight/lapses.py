@@ -17,7 +17,8 @@ def first_edited_unseen(calls: list[CallStep], *, may_have_seen_more: bool) -> s
         if call["outcome"] in RAN:
             seen.update(call["reads"], call["searched"], call["created"])
         unseen = [path for path in call["edits"] if path not in seen]
-        if unseen and _shows_a_blind_edit(call, may_have_seen_more=may_have_seen_more):
+        is_unprepared = call is calls[0]  # which has a flag of its own
+        if unseen and not is_unprepared and _shows_a_blind_edit(call, may_have_seen_more=may_have_seen_more):
             return unseen[0]
         seen.update(call["edits"])
         may_have_seen_more |= work.informs(call) and call["acts"] != ["list"]

@@ -88,6 +88,6 @@ FORMS: dict[Kind, tuple[tuple[str, str], ...]] = {
             r"error: (no such command|could not find|no test target|package ID|failed to (parse|load|run|sel))",
         ),
         ("fail", r"\S+: FAIL code|evaluation failed|nox > .* failed"),
-        ("not found|no module", r"(\S+: ?){1,2}(line \d+: )?(\S+: )?(command not found|not found$|No module named )"),
+        ("not found|no module", r"(line \d+: |[^\s:]+: ?){1,4}(command not found|not found$|No module named )"),
     ),
 }

@@ -12,7 +12,8 @@ npx playwright test; npx biome check .; cargo +nightly clippy; cargo nextest run
 go vet ./...; mise run test:ci; mise exec -- go test ./...; just check; task lint; make; make -j 4 -C lib test
 ./gradlew :app:compileJava; mvn -q clean package; dotnet test; bundle exec rspec; ./scripts/run-tests.sh
 conda run -n shop pytest; uv run --project api pytest; npx tsc@5
-fnm exec --using=24 -- corepack pnpm node --run check; corepack pnpm exec vitest run; bash scripts/check.sh; timeout 60 env CI=1 go test ./...
+fnm exec --using=24 -- corepack pnpm node --run check; corepack pnpm exec vitest run
+bash scripts/check.sh; timeout 60 env CI=1 go test ./...
 """
 OTHERS = """
 python3 --version; pytest --version; pytest --collect-only; tsc -v; go test -list .; cargo fmt; ruff format .
