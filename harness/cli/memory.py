@@ -59,11 +59,30 @@ def remember(
         echo("Saved in .harness/memory/decisions.jsonl.")
 
 
-@click.command(epilog=example("forget DEC-20261225-1a2b3c4d"))
-@click.argument("entry_id", metavar="ID")
-def forget(entry_id: str) -> None:
-    """Retire an entry. It leaves the manifest and stays on file."""
-    echo(entries.line(api.forget(common.project(), entry_id)))
+@click.command(epilog=example("forget DEC-20261225-1a2b3c4d", "forget --session 1a2b3c4d"))
+@click.argument("entry_id", metavar="[ID]", required=False)
+@click.option("--session", "session_id", metavar="ID", help="Instead, delete all text of this session, for good.")
+@json_option
+def forget(entry_id: str | None, session_id: str | None, as_json: bool) -> None:
+    """Retire an entry, which stays on file, or delete a session."""
+    if session_id and not entry_id:
+        _show_forgotten(api.forget_session(common.project(), session_id), as_json)
+    elif not entry_id or session_id:
+        raise click.UsageError("Give either an entry's ID or --session ID.")
+    elif as_json:
+        common.echo_json(api.forget(common.project(), entry_id))
+    else:
+        echo(entries.line(api.forget(common.project(), entry_id)))
+
+
+def _show_forgotten(forgotten: api.Forgotten, as_json: bool) -> None:
+    if as_json:
+        common.echo_json(forgotten)
+        return
+    snapshots = counted(forgotten["snapshots"], "snapshot")
+    echo(f"Forgot session {forgotten['id']}, with {snapshots}. Its host's own transcript is not ours to delete.")
+    if forgotten["notes_kept"]:
+        echo(f"The notes that it saved stay: {', '.join(forgotten['notes_kept'])}. `harness forget ID` retires one.")
 
 
 @click.command(epilog=example("recall --deep 'why did magic links break?'", "recall DEC-20261225-1a2b3c4d"))

@@ -69,13 +69,21 @@ def _is_team_wide(memory: store.Memory, entry: Entry) -> bool:
 
 
 def _the_one_named(memory: store.Memory, reference: str) -> Entry:
-    found = memory.find(reference)
+    found = memory.find(reference) or _by_start_or_end(memory, reference)
     if not found:
         raise HarnessError(f"No entry has the id {reference}. Look for it with `harness recall --deep WORDS`.")
     if len(found) > 1 and "@" not in reference:
         choices = ", ".join(map(entries.exact_reference, found))
         raise HarnessError(f"{len(found)} entries have this id. Name one of {choices}.")
     return found[0]
+
+
+def _by_start_or_end(memory: store.Memory, reference: str) -> list[Entry]:
+    from harness.base import ids
+    from harness.memory import short_ids
+
+    meant = ids.resolved(reference, short_ids.fitting(memory, reference), "entries")
+    return memory.find(meant) if meant else []
 
 
 def _retirement(entry: Entry, reference: str, by: str | None) -> Retirement:
