@@ -120,7 +120,8 @@ def _tell_of_pause(project: projects.Project, event: Event) -> None:
     from harness.project.messages import say
 
     last_told = project.outside("pause-told")
-    if event.source == "compact" or files.read_text(last_told) == event.session:
+    has_uninstalled = files.size(project.outside("paused"))
+    if has_uninstalled or event.source == "compact" or files.read_text(last_told) == event.session:
         return
     reply = Reply()
     reply.notices.append(f"harness: {say('guard.paused')}")

@@ -11,6 +11,7 @@ from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session, all_sessions
 from harness.session.shapes import Call
 
+_SHOWN = 50
 _HEADINGS = ("Time (UTC)", "Session", "Tool", "Decision", "Outcome", "Summary")
 
 
@@ -19,17 +20,32 @@ _HEADINGS = ("Time (UTC)", "Session", "Tool", "Decision", "Outcome", "Summary")
 @click.option("--since", metavar="WHEN", help="Such as 30m, 7d, yesterday or 2026-12-01.")
 @click.option("--tool", metavar="NAME", help="Just this tool's calls.")
 @click.option("--failed", is_flag=True, help="Just calls that failed, were denied or were refused.")
+@click.option(
+    "--limit", type=click.IntRange(1), help=f"Just the latest so many; {_SHOWN} by default, except with --json."
+)
+@click.option("--all", "everything", is_flag=True, help="Every call that matches.")
 @json_option
-def audit(session_id: str | None, since: str | None, tool: str | None, failed: bool, as_json: bool) -> None:
+def audit(
+    session_id: str | None,
+    since: str | None,
+    tool: str | None,
+    failed: bool,
+    as_json: bool,
+    limit: int | None = None,
+    everything: bool = False,
+) -> None:
     """List tool calls with our decision and their outcome."""
     project = common.project()
     cutoff = clock.since(since) if since else ""
     sessions = [api.find_session(project, session_id)] if session_id else all_sessions(project)
     calls = [call for call in _calls_in_order(sessions) if _matches(call, cutoff, tool, failed)]
     if as_json:
-        common.echo_json(calls)
-    else:
-        common.table(_HEADINGS, map(_row, calls), "No call matches.")
+        common.echo_json(calls[-limit:] if limit else calls)
+        return
+    shown = calls if everything else calls[-(limit or _SHOWN) :]
+    common.table(_HEADINGS, map(_row, shown), "No call matches.")
+    if len(shown) < len(calls):
+        common.echo(f"The latest {len(shown):,} of {len(calls):,} calls. --all or --limit N shows more.")
 
 
 def _calls_in_order(sessions: list[Session]) -> list[Call]:

@@ -1,8 +1,10 @@
 """Commands that put harness into a project and take it out."""
 
 import os
+import shlex
 import shutil
 import sys
+from pathlib import Path
 
 import click
 
@@ -12,7 +14,7 @@ from harness.base.shapes import Json
 from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example
-from harness.install import constitution, installing, record, uninstalling
+from harness.install import constitution, installing, journal, own_check, record, uninstalling
 from harness.install.plan import Plan
 from harness.install.shapes import Action
 from harness.project.paths import USER_FOLDER, Project, user_path
@@ -24,12 +26,21 @@ _IMPORT_SECONDS = 90 * clock.DAY
 @click.command(epilog=example("init --yes", "init --host claude --set archive_after_days=60"))
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False))
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
-@click.option("--host", "chosen", multiple=True, type=click.Choice(hosts.NAMES), help="Wire just this host.")
+@click.option(
+    "--host", "chosen", multiple=True, type=click.Choice(hosts.NAMES, case_sensitive=False), help="Wire just this host."
+)
 @click.option("--set", "assignments", multiple=True, metavar="SLOT=VALUE", help="VALUE is TOML, or else a string.")
 @click.option("--local", is_flag=True, help="Change no tracked file, and hide our own from git.")
 @click.option("--dry-run", is_flag=True, help="Print the diff and write nothing.")
+@click.option("--downgrade", is_flag=True, help="Also write over what a newer harness wrote.")
 def init(
-    folder: str | None, yes: bool, chosen: tuple[str, ...], assignments: tuple[str, ...], local: bool, dry_run: bool
+    folder: str | None,
+    yes: bool,
+    chosen: tuple[str, ...],
+    assignments: tuple[str, ...],
+    local: bool,
+    dry_run: bool,
+    downgrade: bool = False,
 ) -> None:
     """Wire the hosts to this project, or apply a changed constitution.
 
@@ -39,35 +50,84 @@ def init(
     changes = constitution.parse_assignments(list(assignments))
     if chosen:
         changes["hosts"] = list(dict.fromkeys(chosen))
-    asks = common.is_terminal() and not yes and not constitution.has_slots(project.root)
+    was_interrupted = not dry_run and _finish_interrupted(project)
+    is_first = not constitution.has_slots(project.root)
+    asks = is_first and common.is_terminal() and not yes
     if asks:
         changes |= _ask_for_slots(project, given=changes)
+    trial = None if dry_run else echo
+    plan, slots = installing.plan_install(project, changes, local=local, trial=trial, downgrade=downgrade)
     if dry_run:
-        plan, _ = installing.plan_install(project, changes, local=local, trial=None)
         echo("\n".join(plan.diff()) or "Nothing would change.")
         return
-    plan, slots = installing.plan_install(project, changes, local=local, trial=echo)
     installing.install(plan)
-    _show_changes(plan)
-    echo(_what_is_kept(slots))
+    _show_changes(plan, was_interrupted=was_interrupted)
     _keep_earlier_sessions(project, slots)
-    _hint_at_path()
-    _offer_import(project, slots, asks=asks)
-    echo("\nEach host must trust this project once. If you have not done so yet:")
-    for step in installing.trust_steps(slots):
-        echo(f"  {step}")
+    if is_first:
+        _offer_own_check(project, asks=asks)
+    if plan.changed() or was_interrupted:
+        _show_next_steps(plan, slots, asks=asks)
 
 
 @click.command(epilog=example("uninstall"))
+@click.option("--me", "only_me", is_flag=True, help="Just for you: change no tracked file.")
 @click.option("--purge", is_flag=True, help="Also delete memory, sessions, rules and metrics.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
-def uninstall(purge: bool, yes: bool) -> None:
+def uninstall(purge: bool, yes: bool, only_me: bool = False) -> None:
     """Take out what init added. Memory stays."""
-    project = common.project()
-    if purge and not yes and common.is_terminal():
+    project = _project_to_uninstall()
+    asks = common.is_terminal() and not yes
+    if purge and asks:
         click.confirm("Delete this project's memory for good?", abort=True)
-    plan = uninstalling.uninstall(project, purge=purge)
-    _show_changes(plan)
+
+    def announce(tracked: list[str]) -> None:
+        if tracked:
+            files_changed = counted(len(tracked), "tracked file")
+            echo(f"This changes {files_changed}, for the whole team. `harness uninstall --me` changes none.")
+        if tracked and asks:
+            click.confirm("Go on?", abort=True)
+
+    was_interrupted = _finish_interrupted(project)
+    plan = uninstalling.uninstall(project, purge=purge, only_me=only_me, announce=announce)
+    _show_changes(plan, was_interrupted=was_interrupted)
+
+
+def _project_to_uninstall() -> Project:
+    """An interrupted run may already have removed the files by which a project is found."""
+    here = Path.cwd().resolve()
+    candidates = (Project(str(folder)) for folder in (here, *here.parents))
+    return next(filter(journal.is_open, candidates), None) or common.project()
+
+
+def _finish_interrupted(project: Project) -> bool:
+    was_interrupted = journal.finish(project)
+    if was_interrupted:
+        echo("Finished the changes of a run that was interrupted.")
+    return was_interrupted
+
+
+def _show_next_steps(plan: Plan, slots: Slots, *, asks: bool) -> None:
+    echo(_what_is_kept(slots))
+    _hint_at_path()
+    _offer_import(plan.project, slots, asks=asks)
+    if any(not path.endswith((constitution.PATH, record.FILE_NAME)) for path, _ in plan.changed()):
+        echo("\nEach host must trust this project once. If you have not done so yet:")
+        for step in installing.trust_steps(slots):
+            echo(f"  {step}")
+
+
+def _offer_own_check(project: Project, *, asks: bool) -> None:
+    from harness.guard import rule_book
+
+    check = own_check.command(project.root)
+    if not check:
+        return
+    because = "it must pass before a push"
+    if not asks:
+        words = ["harness", "rule", "add", "--before", "git push", "--require", check, "--because", because]
+        echo(f"To have agents run `{check}` before they push:\n  {shlex.join(words)}")
+    elif click.confirm(f"Have agents run `{check}` before they push?", default=False):
+        rule_book.add(project, rule_book.make_requirement("git push", check, because, warn=False))
 
 
 def _ask_for_slots(project: Project, given: Json) -> Json:
@@ -77,22 +137,24 @@ def _ask_for_slots(project: Project, given: Json) -> Json:
         suggested, _ = constitution.first_values(project.root)
         answers["project_name"] = click.prompt("Project name", suggested["project_name"])
     if "hosts" not in given:
-        answer = click.prompt("Hosts", hosts.EVERY, type=click.Choice([hosts.EVERY, *hosts.NAMES]))
+        answer = click.prompt(
+            "Hosts", hosts.EVERY, type=click.Choice([hosts.EVERY, *hosts.NAMES], case_sensitive=False)
+        )
         answers["hosts"] = [answer] if answer in hosts.NAMES else list(hosts.NAMES)
     question = "Add the context7 MCP server (library docs; it reaches the network)?"
-    if "mcp_servers" not in given and click.confirm(question, default=True):
+    if "mcp_servers" not in given and click.confirm(question, default=False):
         answers["mcp_servers"] = ["context7"]
     return answers
 
 
-def _show_changes(plan: Plan) -> None:
+def _show_changes(plan: Plan, *, was_interrupted: bool) -> None:
     for (action, folder), paths in _grouped_changes(plan).items():
         subject = paths[0] if len(paths) == 1 else f"{folder} ({len(paths)} files)"
         echo(f"{action:>9}  {subject}")
-    if not plan.changed():
+    if not plan.changed() and not was_interrupted:
         echo("No file needed a change.")
     if plan.notes:
-        echo("\n" + "\n".join(plan.notes))
+        echo("\n" + "\n".join(dict.fromkeys(plan.notes)))
 
 
 def _grouped_changes(plan: Plan) -> dict[tuple[Action, str], list[str]]:

@@ -9,6 +9,7 @@ from itertools import chain
 
 import click
 
+from harness.base import release
 from harness.base.errors import HarnessError
 from harness.base.text import printable
 
@@ -38,6 +39,7 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "Learning": {"learning": ("learn",)},
 }
+_EVERYDAY = ("init", "doctor", "status", "remember", "recall", "search", "sessions", "show", "handoff", "rule")
 _MODULES = {name: module for subject in SUBJECTS.values() for module, names in subject.items() for name in names}
 
 
@@ -49,12 +51,19 @@ class _Harness(click.Group):
         return _load_command(cmd_name) if cmd_name in _MODULES else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for subject, modules in SUBJECTS.items():
-            with formatter.section(subject):
-                for name in chain.from_iterable(modules.values()):
-                    command = _load_command(name)
-                    formatter.write(f"  {name:<12}{command.get_short_help_str(100)}\n")
-                    formatter.write(f"  {'':<12}  $ {_first_example(command)}\n")
+        with formatter.section("Everyday commands"):
+            for name in _EVERYDAY:
+                command = _load_command(name)
+                formatter.write(f"  {name:<12}{command.get_short_help_str(100)}\n")
+                formatter.write(f"  {'':<12}  $ {_first_example(command)}\n")
+        with formatter.section("More commands, each with its own --help"):
+            for subject, modules in SUBJECTS.items():
+                if rest := [name for name in chain.from_iterable(modules.values()) if name not in _EVERYDAY]:
+                    formatter.write(f"  {subject:<13}{', '.join(rest)}\n")
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_commands(ctx, formatter)
+        click.Command.format_options(self, ctx, formatter)
 
 
 def _load_command(name: str) -> click.Command:
@@ -71,7 +80,7 @@ def _first_example(command: click.Command) -> str:
 
 
 @click.group(cls=_Harness, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100})
-@click.version_option(package_name="harness-hookkit", message="harness %(version)s")
+@click.version_option(release.VERSION, message="harness %(version)s")
 def cli() -> None:
     """Memory, a truthful context budget and guard rails for Claude Code and Codex."""
 

@@ -12,7 +12,12 @@ from harness.session import lookup
 @click.command(epilog=example("log tdd --phase red --status pass"))
 @click.argument("skill")
 @click.option("--phase", required=True)
-@click.option("--status", required=True, type=click.Choice(list(pass_rates.STATUSES)), metavar="pass|fail|skip")
+@click.option(
+    "--status",
+    required=True,
+    type=click.Choice(list(pass_rates.STATUSES), case_sensitive=False),
+    metavar="pass|fail|skip",
+)
 @click.option("--message", default="")
 @click.option("--duration-ms", type=click.IntRange(0))
 @session_option

@@ -79,7 +79,7 @@ def _show_section(heading: str, lines: list[str]) -> None:
 @click.option(
     "--llm-min", type=click.FloatRange(0, 100), default=93, show_default=True, help="The percentage to reach."
 )
-@click.option("--host", type=click.Choice(hosts.NAMES), help="The judge; by default the auditor.")
+@click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="The judge; by default the auditor.")
 @json_option
 def evaluate(
     path: str | None, verbose: bool, strict: bool, llm: bool, llm_min: float, host: str | None, as_json: bool

@@ -11,7 +11,9 @@ _COLOURS = {"passed": "green", "failed": "red", "skipped": None}
 
 @click.command("test-bed", epilog=example("test-bed", "test-bed --host codex T3 T7"))
 @click.argument("names", metavar="[T1 ...]", nargs=-1)
-@click.option("--host", "chosen", multiple=True, type=click.Choice(hosts.NAMES), help="Just this host.")
+@click.option(
+    "--host", "chosen", multiple=True, type=click.Choice(hosts.NAMES, case_sensitive=False), help="Just this host."
+)
 @json_option
 def test_bed(names: tuple[str, ...], chosen: tuple[str, ...], as_json: bool) -> int:
     """Prove on the real hosts that harness reaches the model.

@@ -1,5 +1,6 @@
 """Writing `constitution.md`, or setting slots in the one that is there."""
 
+import os
 import tomllib
 from typing import cast
 
@@ -86,14 +87,16 @@ def update(plan: Plan, record: Record, path: str, changes: Json) -> Slots:
     before = plan.read(path)
     text = before or ""
     if span := slot_block.locate(text):
-        text = _with_slots_set(text, span, changes)
+        text = _with_slots_set(text, span, changes, os.path.dirname(path))
     else:
         addition = layout.with_line_ends_of(text, _addition(plan.project.root, before, changes))
         appended = Appended(existed=before is not None, added=len(addition), mark=fingerprint(addition))
         record.content["constitution"] = appended
         text += addition
     plan.write(path, text)
-    return with_defaults(slot_block.parse(text))
+    values, warnings = slot_block.known_values(text, os.path.dirname(path))
+    plan.notes.extend(warnings)
+    return with_defaults(values)
 
 
 def take_out(plan: Plan, record: Record) -> None:
@@ -110,8 +113,8 @@ def take_out(plan: Plan, record: Record) -> None:
     plan.write(PATH, rest if rest or ours["existed"] else None)
 
 
-def _with_slots_set(text: str, span: tuple[int, int], changes: Json) -> str:
-    present = slot_block.parse(text)
+def _with_slots_set(text: str, span: tuple[int, int], changes: Json, root: str) -> str:
+    present, _ = slot_block.known_values(text, root)
     slot_block.validate(present | changes)
     changed = {name: value for name, value in changes.items() if present.get(name) != value}
     if not changed:

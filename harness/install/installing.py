@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 
 from harness import hosts
-from harness.base import files
+from harness.base import files, release
 from harness.base.errors import HarnessError
 from harness.base.shapes import Json
-from harness.install import constitution, git_files, git_hook, launchers, project_scripts, record, wiring
+from harness.install import constitution, git_files, git_hook, launchers, leaving, project_scripts, record, wiring
 from harness.install.plan import Plan
 from harness.install.project_scripts import Trial
 from harness.install.record import Record
@@ -42,11 +42,15 @@ def _project_around(here: Project) -> Project:
     return Project(here.top or here.root)
 
 
-def plan_install(project: Project, changes: Json, *, local: bool, trial: Trial) -> tuple[Plan, Slots]:
+def plan_install(
+    project: Project, changes: Json, *, local: bool, trial: Trial, downgrade: bool = False
+) -> tuple[Plan, Slots]:
     """Return the plan for the project's files and for those in the user's folder, and the slots that it comes from."""
-    plan, slots = plan_project(project, changes, local=local, trial=trial)
+    plan, slots = plan_project(project, changes, local=local, trial=trial, downgrade=downgrade)
     project_scripts.approve(plan, slots)
-    launchers.write(plan)
+    launchers.write(plan, downgrade=downgrade)
+    if leaving.has_left(project):
+        plan.write(project.outside("paused"), None)
     for name in files.PERSONAL_FOLDERS:
         folder = project.personal(name)
         if os.path.isdir(folder) and not os.path.exists(f"{folder}/.gitignore"):  # as CCC-MAGI left it
@@ -54,7 +58,9 @@ def plan_install(project: Project, changes: Json, *, local: bool, trial: Trial) 
     return plan, slots
 
 
-def plan_project(project: Project, changes: Json, *, local: bool, trial: Trial) -> tuple[Plan, Slots]:
+def plan_project(
+    project: Project, changes: Json, *, local: bool, trial: Trial, downgrade: bool = False
+) -> tuple[Plan, Slots]:
     """Return the plan for the project's own files, and the slots that it comes from."""
     project.check_format()
     plan = Plan(project)
@@ -72,6 +78,9 @@ def plan_project(project: Project, changes: Json, *, local: bool, trial: Trial) 
     else:
         shared = Record(plan, record.SHARED)
         constitution_path = f"{project.root}/{constitution.PATH}"
+    rendered_by = shared.content["rendered_by"]
+    holds_back = release.is_newer(rendered_by) and not downgrade
+    shared.content["rendered_by"] = release.VERSION
     slots = _plan_constitution(plan, shared, constitution_path, changes, off_limits)
     wiring.wire(plan, shared, personal, slots, off_limits)
     if constitution_path.startswith(project.root + "/"):  # else this worktree goes by the main checkout's files
@@ -82,7 +91,22 @@ def plan_project(project: Project, changes: Json, *, local: bool, trial: Trial) 
     git_files.hide(plan, _paths_to_hide(personal))
     shared.save()
     personal.save()
+    if holds_back:
+        _leave_newer_files(plan, personal, rendered_by, changes)
     return plan, slots
+
+
+def _leave_newer_files(plan: Plan, personal: Record, version: str, changes: Json) -> None:
+    """Keep to this person's own files, since the project's were written by a newer harness."""
+    mismatch = f"This project's files were written by harness {version}, and this is {release.VERSION}."
+    way_out = "Upgrade harness, or go back with `harness init --downgrade`."
+    if changes:
+        raise HarnessError(f"{mismatch} Nothing was changed.\n{way_out}")
+    own = () if personal.content["local"] else (record.PERSONAL, *personal.merged, *personal.files)
+    for path, _ in plan.changed():
+        if not os.path.isabs(path) and not path.startswith(".git/") and path not in own:
+            plan.revert(path)
+    plan.notes.append(f"{mismatch} They are left as they are. {way_out}")
 
 
 def install(plan: Plan) -> None:

@@ -2,9 +2,11 @@
 
 import os
 import re
+import subprocess
 import sys
+from typing import NamedTuple
 
-from harness.base import files
+from harness.base import files, release
 from harness.install.plan import Plan
 from harness.project.paths import PACKAGE, user_path
 from harness.project.rendering import render
@@ -15,12 +17,26 @@ NAMES = (COMMAND, HOOK)
 _MODE = 0o755
 
 
+class Install(NamedTuple):
+    version: str
+    folder: str
+
+
 def path(name: str) -> str:
     return user_path(f"bin/{name}")
 
 
-def write(plan: Plan) -> None:
-    """Plan both launchers, for the environment that we run in."""
+def write(plan: Plan, *, downgrade: bool = False) -> None:
+    """Plan both launchers, for the environment that we run in. All projects share them, so a newer install keeps them."""
+    if other := other_install():
+        described = f"harness {other.version} in {other.folder}"
+        if release.is_newer(other.version) and not downgrade:
+            plan.notes.append(
+                f"The hooks of all your projects go on running {described}, which is newer than this {release.VERSION}. "
+                "`harness init --downgrade` switches them to this one."
+            )
+            return
+        plan.notes.append(f"The hooks of all your projects now run this install, in {sys.prefix}, and not {described}.")
     plan.write(path(COMMAND), _script(_start("cli.main"), "-I", for_hooks=False), _MODE)
     # A hook makes no cycles worth collecting, and most collections would come during its imports.
     hook_start = "import gc; gc.disable(); " + _start("hooks.run")
@@ -32,9 +48,27 @@ def write(plan: Plan) -> None:
         )
 
 
+def other_install() -> Install | None:
+    """Return the install that the launchers start, if that is not this one and still works."""
+    script = files.read_text(path(COMMAND))
+    ours = _script(_start("cli.main"), "-I", for_hooks=False)
+    interpreter = re.search(r"^python=(.*)", script, re.M)
+    if not interpreter or _environment_in(script) == _environment_in(ours) or not os.access(path(COMMAND), os.X_OK):
+        return None
+    # It is asked, since it may have been upgraded after it wrote them.
+    done = subprocess.run([path(COMMAND), "--version"], capture_output=True, encoding="utf-8", errors="replace")
+    if done.returncode or not done.stdout.split():
+        return None
+    return Install(done.stdout.split()[-1], interpreter[1].strip("'").rpartition("/bin/")[0])
+
+
 def environment_of(name: str) -> str:
     """Return the two lines of shell that say which interpreter and package an installed launcher starts."""
-    lines = re.search(r"^python=.*\n.*", files.read_text(path(name)), re.M)
+    return _environment_in(files.read_text(path(name)))
+
+
+def _environment_in(script: str) -> str:
+    lines = re.search(r"^python=.*\n.*", script, re.M)
     return lines[0] if lines else ""
 
 

@@ -1,15 +1,14 @@
 """Changes to files, gathered before any is made, so that one bad file stops them all."""
 
-import contextlib
 import difflib
 import os
-import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness.base import files
 from harness.base.errors import HarnessError
+from harness.install import journal
 from harness.install.shapes import Action
 from harness.project.paths import Project
 from harness.project.slot_block import read_document
@@ -62,6 +61,11 @@ class Plan:
         change = self._change(path)
         change.after = change.before
 
+    def take_over(self, other: "Plan") -> None:
+        """Add the changes of another checkout's plan."""
+        for change in other._pending():
+            self.write(change.real_path, change.after, change.mode)
+
     def changed(self) -> list[tuple[str, Action]]:
         return [(change.shown, change.action) for change in self._pending()]
 
@@ -69,18 +73,19 @@ class Plan:
         for change in self._pending():
             yield from change.diff()
 
-    def apply(self) -> None:
-        """Make every change, or none if a folder cannot be written to."""
+    def apply(self, *, then_more: bool = False) -> None:
+        """Make every change, or none if a folder cannot be written to. `then_more` leaves the journal open."""
         for change in self._pending():
             nearest = next(folder for folder in Path(change.real_path).parents if folder.exists())
             if not os.access(nearest, os.W_OK):
                 raise HarnessError(f"Nothing was changed: {change.shown} is in a folder that cannot be written to.")
-        for change in self._pending():
-            if change.after is None:
-                os.unlink(change.real_path)
-                self._remove_empty_folders(Path(change.real_path).parent)
-            else:
-                _write_file(change.real_path, change.after, change.mode)
+        writes = [journal.write_of(each.real_path, each.before, each.after, each.mode) for each in self._pending()]
+        if writes:
+            journal.begin(self.project, writes)
+        for write in writes:
+            journal.make(self.project, write)
+        if not then_more:
+            journal.close(self.project)
 
     def _change(self, path: str) -> _Change:
         absolute = os.path.join(self.project.root, path)
@@ -95,18 +100,3 @@ class Plan:
 
     def _pending(self) -> list[_Change]:
         return [change for change in self._changes.values() if change.before != change.after]
-
-    def _remove_empty_folders(self, folder: Path) -> None:
-        with contextlib.suppress(OSError):
-            while Path(self.project.root) in folder.parents and ".git" not in folder.parts:
-                folder.rmdir()
-                folder = folder.parent
-
-
-def _write_file(path: str, text: str, mode_if_new: int) -> None:
-    if "/.harness/" not in path:  # there, `files` makes the folders, and keeps the personal ones private
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-    earlier_mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else None
-    files.replace(path, text.encode(errors="surrogateescape"), mode_if_new)
-    if earlier_mode is not None:
-        os.chmod(path, earlier_mode)

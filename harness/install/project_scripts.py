@@ -33,7 +33,7 @@ def write(plan: Plan, record: Record, slots: Slots, trial: Trial) -> None:
 
 
 def approve(plan: Plan, slots: Slots) -> None:
-    """Plan the copies that will run, and a note for each check on whether it is on."""
+    """Plan the copies that will run, and a note for each check that is on."""
     for name in scripts.ALL:
         source = plan.read(_path(name)) or files.read_text(scripts.source(plan.project, name))
         text = scripts.runnable(source)
@@ -42,8 +42,8 @@ def approve(plan: Plan, slots: Slots) -> None:
             plan.notes.append(f"Approved the changed {_path(name)}.")
         plan.write(copy, text or None, _APPROVED_MODE)
         if name in scripts.CHECKS or (name == scripts.FORMAT and slots["format_on_edit"]):
-            reason = scripts.why_off(name, text, slots)
-            plan.notes.append(f"{name} is off: {reason}." if reason else f"{name} is on.")
+            if not scripts.why_off(name, text, slots):
+                plan.notes.append(f"{name} is on.")
 
 
 def _path(name: str) -> str:
@@ -65,6 +65,7 @@ def _typecheck_script(plan: Plan, trial: Trial) -> str:
         off = "the project uses no type checker"
     elif len(problems) == len(checks):
         off = f"{problems[0]}; delete this line to switch it on"
+        plan.notes.append(f"{scripts.TYPECHECK} starts off: {problems[0]}.")
     else:
         off = ""
         plan.notes.extend(f"One line of {scripts.TYPECHECK} starts off: {problem}." for problem in problems)

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from typing import cast
 
 from harness.base import files
+from harness.base.errors import HarnessError
 from harness.base.shapes import Json
 from harness.base.text import fingerprint
-from harness.install import layout, merge
+from harness.install import conflicts, layout, merge
 from harness.install.plan import Plan
 from harness.install.shapes import InstallRecord
 from harness.project import paragraphs
@@ -29,16 +30,20 @@ class Record:
     def __init__(self, plan: Plan, path: str) -> None:
         self._plan = plan
         self._path = path
-        blank = InstallRecord(merged={}, files={}, constitution=None, local=False, hook="")
+        blank = InstallRecord(merged={}, files={}, constitution=None, rendered_by="", local=False, hook="")
         self.content = cast(InstallRecord, {**blank, **self._stored()})
         self.merged = self.content["merged"]
         self.files = self.content["files"]
+        self._is_in_conflict = len(self._sides()) > 1
+        if self._is_in_conflict:
+            self._take_marks_that_fit()
+            plan.notes.append(f"Resolved the merge conflict in {path}. `git add` it.")
 
     def save(self) -> None:
         """Plan the record's file. One that already says the same stays as it is laid out."""
         content = _without_empty(self.content)
         text = _formatted(content)
-        if json.loads(text) == _without_empty(self._stored()):
+        if not self._is_in_conflict and json.loads(text) == _without_empty(self._stored()):
             return
         mode = files.PRIVATE if self._path == PERSONAL else files.SHARED
         self._plan.write(self._path, text if content else None, mode)
@@ -86,8 +91,23 @@ class Record:
         for path in list(self.files):
             self.disown(path)
 
+    def _sides(self) -> list[Json]:
+        text = layout.plain(self._plan.read(self._path) or "")
+        try:
+            return [merge.parse(self._path, side) for side in conflicts.sides(text)]
+        except HarnessError as error:
+            way_out = f"Restore it with `git checkout HEAD -- {self._path}`, or delete it, and run this again."
+            raise HarnessError(f"{error}\n{way_out}") from None
+
     def _stored(self) -> Json:
-        return merge.parse(self._path, layout.plain(self._plan.read(self._path) or ""))
+        ours, *others = self._sides()
+        return conflicts.joined(ours, others[0]) if others else ours
+
+    def _take_marks_that_fit(self) -> None:
+        """Git has merged the files themselves, and may have taken the other side's."""
+        for path, mark in self._sides()[-1].get("files", {}).items():
+            if mark == _mark(self._plan.read(path) or ""):
+                self.files[path] = mark
 
 
 def _without_empty(content: Mapping[str, object]) -> dict[str, object]:

@@ -52,6 +52,7 @@ class InstallRecord(TypedDict):
     merged: dict[str, MergeRecord]
     files: dict[str, str]  # the mark of each whole file as we wrote it
     constitution: Appended | None
+    rendered_by: str  # the version that wrote the files
     local: bool
     hook: str  # a git hook that --local made in the working tree
 

@@ -2,11 +2,12 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from harness.base import files
 from harness.base.errors import HarnessError
-from harness.install import constitution, git_files, git_hook, record
+from harness.install import constitution, git_files, git_hook, journal, leaving, record
 from harness.install.plan import Plan
 from harness.install.record import Record
 from harness.install.shapes import OffLimits
@@ -18,12 +19,19 @@ _KEPT_OUTSIDE = ("history",)
 _CONVENTIONS = "conventions.md"
 
 
-def uninstall(project: Project, *, purge: bool) -> Plan:
-    """Take harness out of the project, and return the plan that was applied. Memory stays unless it is purged."""
+def uninstall(
+    project: Project, *, purge: bool, only_me: bool = False, announce: Callable[[list[str]], None] | None = None
+) -> Plan:
+    """Take harness out of the project, and return the plan that was applied. Memory stays unless it is purged.
+
+    `announce` is first given the tracked files that will change. With `only_me` there are none.
+    """
     if project.main != project.root and os.path.exists(f"{project.main}/{record.PERSONAL}"):
         raise HarnessError(
             f"Worktrees share the git hook and the memory. Uninstall in the main checkout, {project.main}."
         )
+    if only_me and not record.is_local(project):
+        return _uninstall_for_me(project, purge=purge)
     plan = Plan(project)
     personal = Record(plan, record.PERSONAL)
     local = personal.content["local"]
@@ -32,14 +40,37 @@ def uninstall(project: Project, *, purge: bool) -> Plan:
     _plan_recorded_files(plan, personal)
     git_hook.hook_out(plan, off_limits)
     _plan_git_files(plan, off_limits, keeps_memory=keeps_memory)
-    worktree_plans = [_worktree_plan(worktree) for worktree in _worktrees(project)]
-    for each in (plan, *worktree_plans):
-        each.apply()
+    for worktree in _worktrees(project):
+        plan.take_over(_worktree_plan(worktree))
+    if announce:
+        announce(list(filter(git_files.tracked(project), (path for path, _ in plan.changed()))))
+    plan.apply(then_more=True)
     _clear_outside(project, purge=purge)
     if keeps_memory:
         plan.notes.append("Kept the memory in .harness/, and the history. `harness uninstall --purge` deletes them.")
     else:
         _delete_memory(project, local=local, purge=purge)
+    journal.close(project)
+    return plan
+
+
+def _uninstall_for_me(project: Project, *, purge: bool) -> Plan:
+    is_tracked = git_files.tracked(project)
+    plan = _worktree_plan(project)
+    git_hook.hook_out(plan, is_tracked)
+    git_files.hide(plan, [])
+    for worktree in _worktrees(project):
+        plan.take_over(_worktree_plan(worktree))
+    for path, _ in plan.changed():
+        if is_tracked(path):
+            plan.revert(path)
+    plan.apply(then_more=True)
+    _clear_outside(project, purge=purge)
+    if purge:
+        _delete_memory_of_checkout(project, is_tracked, purge=True)
+    leaving.leave(project)
+    journal.close(project)
+    plan.notes.append("The committed hooks stay for the team, and do nothing for you until you run `harness init`.")
     return plan
 
 
@@ -66,6 +97,7 @@ def _plan_recorded_files(plan: Plan, personal: Record) -> None:
     shared = personal if personal.content["local"] else Record(plan, record.SHARED)
     personal.content["local"] = False
     personal.content["hook"] = ""
+    shared.content["rendered_by"] = ""
     personal.take_out_all()
     shared.take_out_all()
     constitution.take_out(plan, shared)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import json
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, cast
 
 from harness.base import files
 from harness.base.errors import HarnessError
+from harness.project import newer_slots
 from harness.project.paths import SLOT_SCHEMA
 
 if TYPE_CHECKING:
@@ -72,9 +74,14 @@ def parse(text: str) -> Json:
 
 def read(path: str) -> Json:
     """Return the values that a constitution sets, validated and without defaults."""
-    values = parse(read_document(path))
+    values, _ = known_values(read_document(path), os.path.dirname(path))
     validate(values)
     return values
+
+
+def known_values(text: str, root: str) -> tuple[Json, list[str]]:
+    """Return the values without those of a newer version, and a warning for each of these."""
+    return newer_slots.split(parse(text), schema(), root)
 
 
 def validate(values: Json, origin: str = "constitution.md") -> None:

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 def load(project: Project) -> tuple[Slots, str]:
     """Return the slots, and what is wrong with the constitution. While it is broken, the last good values hold."""
     path = project.in_force("constitution.md")
-    content = cached(project, "slots", [path, SLOT_SCHEMA], lambda outdated: _build(path, outdated))
+    sources = [path, SLOT_SCHEMA, project.committed("installed.json")]  # a newer version's slots only warn
+    content = cached(project, "slots", sources, lambda outdated: _build(path, outdated))
     record = jsonl.parse(content) or quick_json.loads(_build(path, b"").decode())
     return record["slots"], record["problem"]
 

@@ -44,6 +44,7 @@ def examine(project: Project) -> DoctorReport:
     else:
         problems += host_checks.on_path(reports)
     problems += install_checks.not_paused(project)
+    notes += install_checks.versions_agree(project)
     notes += transcript_checks.rows_are_readable(project)
 
     errors = hook_errors.recent(project)

@@ -1,24 +1,47 @@
 """Whether what `init` wrote is current, starts, and is switched on."""
 
+import contextlib
 import os
 import subprocess
+import sys
 from collections.abc import Iterator
 
-from harness.install import git_hook, installing, launchers, record
+from harness.base import files, release
+from harness.base.errors import HarnessError
+from harness.install import git_hook, installing, journal, launchers, leaving, record
 from harness.install.doctor.wording import RUN_INIT, first_few
 from harness.install.shapes import Finding
+from harness.project import newer_slots, slot_block
 from harness.project.paths import Project
 
 # The git hook has a check of its own, and a record is only our bookkeeping.
 _NOT_COMPARED = (*git_hook.FILE_NAMES, record.FILE_NAME)
+_UPGRADE = "Upgrade harness."
 
 
 def up_to_date(project: Project) -> Iterator[Finding]:
     """Name the files that `init` would change. Where `init` would stop, this raises the same error."""
+    if journal.is_open(project):
+        yield Finding(what="An `init` or `uninstall` was interrupted.", fix="Run the same command again.")
     plan, _ = installing.plan_project(project, {}, local=False, trial=None)
     behind = [path for path, _ in plan.changed() if os.path.basename(path) not in _NOT_COMPARED]
     if behind:
         yield Finding(what=f"Behind the constitution: {first_few(behind)}.", fix=RUN_INIT)
+
+
+def versions_agree(project: Project) -> Iterator[Finding]:
+    """Name each version in play that is not this one, and the slots that this one passes over."""
+    ours = f"this is harness {release.VERSION}"
+    rendered_by = newer_slots.rendered_by(project.root)
+    if rendered_by not in ("", release.VERSION):
+        fix = _UPGRADE if release.is_newer(rendered_by) else RUN_INIT
+        yield Finding(what=f"The project's files were written by harness {rendered_by}, and {ours}.", fix=fix)
+    if other := launchers.other_install():
+        what = f"The hooks run another install, harness {other.version} in {other.folder}, and {ours} in {sys.prefix}."
+        yield Finding(what=what, fix="Keep one of them, and run its `harness init`.")
+    with contextlib.suppress(HarnessError):  # a broken constitution has a finding of its own
+        _, warnings = slot_block.known_values(files.read_text(project.in_force("constitution.md")), project.root)
+        yield from (Finding(what=warning, fix=_UPGRADE) for warning in warnings)
 
 
 def launchers_work() -> Iterator[Finding]:
@@ -36,5 +59,7 @@ def launchers_work() -> Iterator[Finding]:
 
 
 def not_paused(project: Project) -> Iterator[Finding]:
-    if project.paused:
+    if leaving.has_left(project):
+        yield Finding(what="You have uninstalled harness here for yourself.", fix=RUN_INIT)
+    elif project.paused:
         yield Finding(what="Every hook is paused.", fix="Run `harness resume`.")
