@@ -46,13 +46,17 @@ def break_commands(monkeypatch, error):
     monkeypatch.setattr(api, "open_project", fail)
 
 
-def test_help_has_an_example_of_each_command(bare):
-    examples = re.findall(r"\$ harness ([\w-]+)", bare.harness("--help"))
-    assert examples == main.cli.list_commands(None)
+def test_help_opens_with_ten_everyday_commands_and_their_examples(bare):
+    everyday, _, _ = bare.harness("--help").partition("More commands")
+    assert len(re.findall(r"\$ harness ([\w-]+)", everyday)) == 10
+
+
+def test_help_names_every_command(bare):
+    assert set(main.cli.list_commands(None)) <= set(re.findall(r"[\w-]+", bare.harness("--help")))
 
 
 def test_no_arguments_print_the_commands_by_subject(bare):
-    assert "\nGuard rails:\n" in bare.attempt().stdout
+    assert "\n  Guard rails  gate, review\n" in bare.attempt().stdout
 
 
 def test_the_version_is_one_line(bare):
@@ -194,3 +198,15 @@ def test_each_page_of_the_docs_is_linked():
 
 def test_links_in_the_docs_lead_somewhere():
     assert [link for link in links_in_the_docs() if not link.exists()] == []
+
+
+def test_every_choice_is_taken_in_any_case():
+    commands = [main.cli.get_command(None, name) for name in main.cli.list_commands(None)]
+    commands += [sub for command in commands for sub in getattr(command, "commands", {}).values()]
+    options = [(command.name, option) for command in commands for option in command.params]
+    assert [(name, option.name) for name, option in options if getattr(option.type, "case_sensitive", False)] == []
+
+
+def test_a_choice_in_another_case_gives_its_own_spelling(shop):
+    shop.harness("log", "tdd", "--phase", "red", "--status", "PASS")
+    assert shop.json("pass-rate", "tdd", "--window", "7D")["pass"] == 1

@@ -27,12 +27,12 @@ def path(name: str) -> str:
 
 
 def write(plan: Plan, *, downgrade: bool = False) -> None:
-    """Plan both launchers, for the environment that we run in. All projects share them, so a newer install keeps them."""
+    """Plan both launchers for the environment that we run in. All projects share them, so a newer one keeps them."""
     if other := other_install():
         described = f"harness {other.version} in {other.folder}"
         if release.is_newer(other.version) and not downgrade:
             plan.notes.append(
-                f"The hooks of all your projects go on running {described}, which is newer than this {release.VERSION}. "
+                f"The hooks of all your projects go on running {described}, as this is only {release.VERSION}. "
                 "`harness init --downgrade` switches them to this one."
             )
             return

@@ -41,9 +41,8 @@ def approve(plan: Plan, slots: Slots) -> None:
         if plan.read(copy) not in (None, text):
             plan.notes.append(f"Approved the changed {_path(name)}.")
         plan.write(copy, text or None, _APPROVED_MODE)
-        if name in scripts.CHECKS or (name == scripts.FORMAT and slots["format_on_edit"]):
-            if not scripts.why_off(name, text, slots):
-                plan.notes.append(f"{name} is on.")
+        if name in (*scripts.CHECKS, scripts.FORMAT) and not scripts.why_off(name, text, slots):
+            plan.notes.append(f"{name} is on.")
 
 
 def _path(name: str) -> str:

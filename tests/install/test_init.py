@@ -50,9 +50,9 @@ def test_the_home_folder_is_refused(bare):
 
 
 @pytest.mark.parametrize(("answer", "chosen"), [("claude", ["claude"]), ("both", ["claude", "codex"])])
-def test_the_answers_become_slots_with_context7_preselected(bare, answer, chosen):
+def test_the_answers_become_slots_and_no_server_is_preselected(bare, answer, chosen):
     type_answers(bare, f"Corner Shop\n{answer}\n\n", "init")
     slots = bare.json("slots")
     assert slots["project_name"] == "Corner Shop"
     assert slots["hosts"] == chosen
-    assert slots["mcp_servers"] == ["context7"]
+    assert slots["mcp_servers"] == []

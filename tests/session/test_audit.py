@@ -104,3 +104,13 @@ def test_reading_a_dead_session_does_not_make_it_the_latest(shop):
     live.prompt("Fix tax")
     assert shop.json("sessions")
     assert shop.json("status")["session"] == live.id
+
+
+def test_the_table_has_the_latest_fifty_and_json_has_all(shop):
+    agent = Agent(shop)
+    for number in range(60):
+        agent.log.shell(f"ls {number}")
+    agent.stop()
+    assert shop.harness("audit").count(" ls ") == 50
+    assert "ls 0\n" in shop.harness("audit", "--all")
+    assert len(shop.json("audit")) == 60
