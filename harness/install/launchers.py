@@ -37,7 +37,7 @@ def write(plan: Plan, *, downgrade: bool = False) -> None:
             )
             return
         plan.notes.append(f"The hooks of all your projects now run this install, in {sys.prefix}, and not {described}.")
-    plan.write(path(COMMAND), _script(_start("cli.main"), "-I", for_hooks=False), _MODE)
+    plan.write(path(COMMAND), _command_script(), _MODE)
     # A hook makes no cycles worth collecting, and most collections would come during its imports.
     hook_start = "import gc; gc.disable(); " + _start("hooks.run")
     plan.write(path(HOOK), _script(hook_start, "-I -S", for_hooks=True), _MODE)
@@ -51,7 +51,7 @@ def write(plan: Plan, *, downgrade: bool = False) -> None:
 def other_install() -> Install | None:
     """Return the install that the launchers start, if that is not this one and still works."""
     script = files.read_text(path(COMMAND))
-    ours = _script(_start("cli.main"), "-I", for_hooks=False)
+    ours = _command_script()
     interpreter = re.search(r"^python=(.*)", script, re.M)
     if not interpreter or _environment_in(script) == _environment_in(ours) or not os.access(path(COMMAND), os.X_OK):
         return None
@@ -70,6 +70,12 @@ def environment_of(name: str) -> str:
 def _environment_in(script: str) -> str:
     lines = re.search(r"^python=.*\n.*", script, re.M)
     return lines[0] if lines else ""
+
+
+def _command_script() -> str:
+    """The interpreter's own site folders come after our package, since they may hold another harness."""
+    first = f"import sys, site; sys.path.append({os.path.dirname(PACKAGE)!r}); site.main(); "
+    return _script(first + _start("cli.main"), "-I -S", for_hooks=False)
 
 
 def _start(module: str) -> str:
