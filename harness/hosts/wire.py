@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 
+from harness.base.deferred import re
 from harness.base.jsonl import object_at, parse, text_at
 
 TYPE_CHECKING = False

@@ -39,6 +39,8 @@ def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Summary:
         return session.summary
     elif not session.offset and files.size(session.transcript):
         state = fold.fresh()
+    elif files.size(session.transcript) == session.offset and not _has_subagents(session):
+        return session.summary
     offsets_before = _offsets(state)
     audit.log_steps(session, _recorded(session, state, _folded(session, state, seconds)))
     if _offsets(state) != offsets_before:
@@ -77,6 +79,11 @@ def _is_forgotten(session: Session) -> bool:
 def _last_compaction(summary: Summary) -> tuple[object, object]:
     """Return where the session was compacted, and how far it has run without that."""
     return summary["compacted_at"], summary["survived"]
+
+
+def _has_subagents(session: Session) -> bool:
+    """They may be at work while their parent writes nothing."""
+    return bool(session.fold["agents"] or session.flags(audit.AGENT_FLAG))
 
 
 def _offsets(state: Fold) -> list[object]:
