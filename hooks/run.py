@@ -88,6 +88,7 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
         raise HarnessError("The host's payload has no session id.")
     with health.Guarded(project, f"{host} {name}"):
         project.check_format()
+        project.settle()
         with health.Running(project, host, name):
             _fire(Hook(name, event, project), handle, started)
 
@@ -103,6 +104,8 @@ def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> 
     with hook.part("handler"):
         (handle or _handler(hook.name))(hook)
     _answer(hook)
+    if hook.name != "pre-tool-use":  # it writes nothing that needs a new copy at once
+        hook.project.keep_copies()
     _leave_heartbeat(hook, started)
 
 
@@ -157,7 +160,7 @@ def _project_of(event: Event) -> projects.Project | None:
     if event.start_folder in ("", event.cwd):
         return here
     origin = projects.find(event.start_folder)
-    if not origin or (here and here.main == origin.main):
+    if not origin or (here and here.personal_root == origin.personal_root):
         return here
     return origin
 

@@ -19,6 +19,7 @@ def open_project(folder: str | os.PathLike[str]) -> Project:
     if not project:
         raise HarnessError("There is no .harness/ in this folder or above it. Run `harness init` in your project.")
     project.check_format()
+    project.settle()
     return project
 
 

@@ -45,7 +45,10 @@ def project(*, even_remains: bool = False) -> api.Project:
     if even_remains and not paths.find(folder) and (remains := paths.find_remains(folder)):
         remains.check_format()
         return remains
-    return api.open_project(folder)
+    opened = api.open_project(folder)
+    if command := click.get_current_context(silent=True):
+        command.call_on_close(opened.keep_copies)
+    return opened
 
 
 def memory() -> Memory:

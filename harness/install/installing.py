@@ -32,6 +32,7 @@ def project_at(folder: str | None) -> Project:
         raise HarnessError(
             "This is your home folder, whose host settings apply everywhere. Name a project: `harness init DIR`."
         )
+    project.restore()
     return project
 
 
@@ -111,6 +112,7 @@ def _leave_newer_files(plan: Plan, personal: Record, version: str, changes: Json
 
 def install(plan: Plan) -> None:
     plan.apply()
+    plan.project.settle()
     branches.adopt_foreign_copy(plan.project)
 
 

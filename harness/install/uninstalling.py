@@ -11,7 +11,7 @@ from harness.install import constitution, git_files, git_hook, journal, leaving,
 from harness.install.plan import Plan
 from harness.install.record import Record
 from harness.install.shapes import OffLimits
-from harness.project import git
+from harness.project import copies, git
 from harness.project.paths import Project
 
 _MEMORY = ("memory", "rules.jsonl", *files.PERSONAL_FOLDERS)
@@ -76,6 +76,7 @@ def _uninstall_for_me(project: Project, *, purge: bool) -> Plan:
 
 def _clear_outside(project: Project, *, purge: bool) -> None:
     """Delete this person's files for the project. What is kept of the past stays unless it is purged."""
+    copies.drop(project.main, project.copies)
     folder = Path(project.outside(""))
     if purge or not _keeps_anything_outside(project):
         shutil.rmtree(folder, ignore_errors=True)
@@ -135,7 +136,7 @@ def _worktree_plan(worktree: Project) -> Plan:
 
 def _memory_paths(project: Project) -> list[Path]:
     """Return the files and folders of memory, each folder after what it holds."""
-    places = {Path(base, ".harness", name) for base in (project.root, project.main) for name in _MEMORY}
+    places = {Path(base, ".harness", name) for base in (project.root, project.personal_root) for name in _MEMORY}
     inside = [path for place in places if not place.is_symlink() for path in place.rglob("*")]
     return sorted({*places, *inside}, reverse=True)
 

@@ -24,6 +24,7 @@ def save_personal(project: Project, rows: Sequence[Row], patience: float = COMMA
     with locked(places.lock_file(project), patience):
         jsonl.append(notes_file, others, durable=True)
         jsonl.append(snapshots_file, snapshots, durable=True)
+    project.keep_copies()
 
 
 def save(project: Project, rows: Sequence[Row], shared: Sequence[Row] | None = None) -> None:

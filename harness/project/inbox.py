@@ -21,7 +21,7 @@ def write_or_leave(project: Project, write: Callable[[], object], kind: ParcelKi
     try:
         write()
     except OSError:
-        if project.root == project.main:
+        if project.root == project.personal_root:
             raise
         leave(project, kind, parcel)
 

@@ -7,11 +7,15 @@ import os
 from harness.base import files
 from harness.base.errors import HarnessError
 from harness.base.text import fingerprint
+from harness.project import clone
 
 FORMAT_VERSION = 1
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
 SLOT_SCHEMA = f"{PACKAGE}/templates/schemas/slots.json"
 USER_FOLDER = ".local/share/harness"  # under HOME, as the registered hook command spells it
+# On a branch from before `init`, either file would be untracked and stop `git checkout main`. Its lines wait here.
+_WAITING = "memory/sessions/waiting"
+_TEAM_FILES = {"rules.jsonl": f"{_WAITING}/rules", "memory/decisions.jsonl": f"{_WAITING}/decisions"}
 _DEFAULT_BRANCHES = ("main", "master", "trunk")
 _BRANCH_PREFIXES = (
     "feat feature features fix bugfix hotfix bug chore refactor docs test tests perf build ci style release wip"
@@ -24,7 +28,10 @@ def user_path(relative: str) -> str:
 
 
 class Project:
-    """`root` is the checkout at hand. `main` is the same folder in the main checkout, which holds personal files."""
+    """`root` is the checkout at hand, and `main` the same folder in the main checkout, if there is one.
+
+    `personal_root` holds the personal files of all worktrees. It is `main`, or in a bare clone the `shelf`.
+    """
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -32,8 +39,15 @@ class Project:
         self.top = _repository_top(root)
         self.git_dir = _git_dir(self.top)
         self.common_dir = self.git_dir
-        if self.top and self.git_dir != f"{self.top}/.git":
+        self.subfolder = root.removeprefix(self.top)
+        is_linked = bool(self.top) and self.git_dir != f"{self.top}/.git"
+        if is_linked:
             self._find_main_checkout()
+        self.shelf = clone.shelf(self.common_dir, self.subfolder)
+        self.is_bare = is_linked and self.main == root and clone.is_bare(self.common_dir)
+        self.personal_root = self.shelf if self.is_bare else self.main
+        self._id = ""
+        self._reads_copies = False
 
     def _find_main_checkout(self) -> None:
         pointer = files.read_text(f"{self.git_dir}/commondir")
@@ -42,28 +56,140 @@ class Project:
         self.common_dir = _follow(self.git_dir, pointer)
         if os.path.basename(self.common_dir) != ".git":  # a bare repository has no main checkout
             return
-        main = os.path.dirname(self.common_dir) + self.root.removeprefix(self.top)
+        main = os.path.dirname(self.common_dir) + self.subfolder
         if os.path.isdir(main):
             self.main = main
 
     def committed(self, relative: str) -> str:
         """Return a path in this checkout's `.harness/`."""
+        if relative in _TEAM_FILES and self._predates_init(relative):
+            relative = _TEAM_FILES[relative]
         return f"{self.root}/.harness/{relative}"
 
+    def _predates_init(self, team_file: str) -> bool:
+        if os.path.exists(self.committed("VERSION")) or os.path.exists(f"{self.root}/.harness/{team_file}"):
+            return False
+        return bool(self._claimed_id())
+
     def personal(self, relative: str) -> str:
-        """Return a path in the main checkout's `.harness/`, which all worktrees share."""
-        return f"{self.main}/.harness/{relative}"
+        """Return a path among the personal files, which all worktrees share."""
+        if self._reads_copies and relative.startswith(clone.STORES):
+            return f"{self.copies}/.harness/{relative}"
+        if self.is_bare and not relative.startswith(files.PERSONAL_FOLDERS):  # CCC-MAGI's files stay where they are
+            return self.committed(relative)
+        return f"{self.personal_root}/.harness/{relative}"
+
+    @property
+    def copies(self) -> str:
+        """The shelf with the copies of the personal files. Empty where `git clean` cannot take those."""
+        if self.is_bare:
+            return ""
+        if self.main == self.root:  # also a worktree that cannot find the main checkout, and has files of its own
+            return clone.shelf(self.git_dir, self.subfolder)
+        return self.shelf
 
     def outside(self, relative: str) -> str:
-        """Return a path among this person's files for this project, where a sandboxed agent cannot write."""
-        return user_path(f"projects/{fingerprint(self.main)}/{relative}")
+        """Return a path among this person's files for this clone, where a sandboxed agent cannot write."""
+        return user_path(f"projects/{self._claimed_id() or self._provisional_id()}/{relative}")
+
+    def _claimed_id(self) -> str:
+        if self.shelf and not self._id:
+            clone_id = clone.own_id(self.shelf, user_path("projects"))
+            if clone_id and os.path.isdir(user_path(f"projects/{clone_id}")):
+                self._id = clone_id
+        return self._id
+
+    def _provisional_id(self) -> str:
+        """Return what stands for an id outside git and until `settle`: the path's fingerprint, as 0.1.0 has it."""
+        of_path = fingerprint(self.main)
+        of_fresh_clone = f"{of_path}-fresh"
+        if os.path.isdir(user_path(f"projects/{of_fresh_clone}")) or self._is_fresh_clone():
+            return of_fresh_clone
+        return of_path
+
+    def _is_fresh_clone(self) -> bool:
+        """Return whether harness came with the clone and has never run in it, so that nothing outside is its own."""
+        if not self.shelf or not os.path.exists(self.committed("VERSION")):
+            return False
+        has_gate = b"harness" in files.read_bytes(f"{self.common_dir}/hooks/pre-commit")
+        return not has_gate and not os.path.exists(f"{self.main}/.harness/state")
 
     def in_force(self, relative: str) -> str:
         """Return this checkout's file, or the main one's in a worktree without an install, as after `--local`."""
         own = f"{self.root}/{relative}"
-        if self.main == self.root or os.path.exists(self.committed("VERSION")) or os.path.exists(own):
-            return own
-        return f"{self.main}/{relative}"
+        if self._reads_copies and not os.path.exists(own) and os.path.exists(f"{self.copies}/{relative}"):
+            return f"{self.copies}/{relative}"
+        if self.main != self.root and not os.path.exists(self.committed("VERSION")) and not os.path.exists(own):
+            return Project(self.main).in_force(relative)
+        inside = relative.removeprefix(".harness/")
+        return self.committed(inside) if inside in _TEAM_FILES else own
+
+    def settle(self) -> None:
+        """Give the clone its id, and keep the copies. Every hook and command starts so; a sandbox does what it can."""
+        if not self.shelf:
+            return
+        try:
+            self._claim()
+        except (OSError, HarnessError):
+            pass  # the provisional id serves until a hook, which has no sandbox, comes by
+        self.keep_copies()
+        if files.names(self.committed(_WAITING)) and os.path.exists(self.committed("VERSION")):
+            from harness.project import gathering
+
+            moves = {self.committed(waiting): self.committed(name) for name, waiting in _TEAM_FILES.items()}
+            gathering.move_lines(moves, self.committed("state/decisions.lock"))
+            self.keep_copies()
+
+    def _claim(self) -> None:
+        if not self._claimed_id() or clone.owner(self.outside("")) != self.shelf:
+            from harness.project import claiming
+
+            claiming.claim(self.shelf, user_path("projects"), user_path(f"projects/{self._provisional_id()}"))
+        if self.is_bare and not os.path.exists(f"{self.shelf}/{clone.GATHERED}"):
+            from harness.project import gathering
+
+            gathering.gather(self.common_dir, self.subfolder, self.shelf)
+
+    def keep_copies(self) -> None:
+        """Bring back what `git clean` took, and copy what has changed. It does what it may, and never fails."""
+        try:
+            self._keep_copies()
+        except (OSError, HarnessError):
+            pass
+
+    def _keep_copies(self) -> None:
+        stores = clone.changed_stores(self.main, self.copies) if self.copies else []
+        if stores and self.installed and not os.path.islink(self.copies):
+            from harness.project import copies
+
+            self.restore()
+            if not self._reads_copies:
+                copies.update(self.main, self.copies, stores)
+
+    def restore(self) -> None:
+        """Bring back what `git clean` took. Where that cannot be written, read the copies instead."""
+        if not self.copies or os.path.islink(self.copies):
+            return
+        from harness.project import copies
+
+        try:
+            copies.restore(self.main, self.copies)
+        except OSError:
+            self._reads_copies = True
+        else:
+            self._reads_copies = False
+
+    def rewrite(self, path: str, content: bytes | None) -> None:
+        """Replace a personal file and its copy, or with None delete both. The caller holds the store's lock."""
+        copy = self.copies + path.removeprefix(self.main)
+        # The copy goes first: if that fails, or we are killed, no clean can bring the old content back.
+        if self.copies and not self._reads_copies:
+            files.remove(copy)
+        if content is None:
+            files.remove(path)
+        else:
+            files.replace(path, content, durable=True)
+        self.keep_copies()
 
     def relative(self, path: str) -> str:
         """Return the path relative to the checkout that holds it. Other paths stay as they are."""
@@ -107,7 +233,10 @@ class Project:
 
     @property
     def installed(self) -> bool:
-        return _has_install(self.root) or _has_install(self.main)
+        if _has_install(self.root) or _has_install(self.personal_root):
+            return True
+        # A clean may have taken all of `.harness/`.
+        return bool(self.copies) and os.path.isdir(f"{self.copies}/.harness")
 
     @property
     def paused(self) -> bool:
@@ -116,11 +245,7 @@ class Project:
     @property
     def branch(self) -> str:
         """The branch that is checked out. Empty outside git and on a detached HEAD."""
-        if not self.git_dir:
-            return ""
-        head = files.read_text(f"{self.git_dir}/HEAD")
-        name = head.partition("ref: refs/heads/")[2].strip()
-        return "" if name == ".invalid" else name  # the placeholder of a reftable repository
+        return _symbolic_ref(self.git_dir, "HEAD").partition("refs/heads/")[2]
 
     def feature_of(self, branch: str) -> str | None:
         """Return the branch's name without a prefix such as `fix/`, or None for a default branch."""
@@ -132,10 +257,7 @@ class Project:
         return branch
 
     def _default_branch_of_origin(self) -> str:
-        if not self.common_dir:
-            return ""
-        head = files.read_text(f"{self.common_dir}/refs/remotes/origin/HEAD")
-        return head.partition("origin/")[2].strip()
+        return _symbolic_ref(self.common_dir, "refs/remotes/origin/HEAD").partition("origin/")[2]
 
     @property
     def feature(self) -> str | None:
@@ -150,12 +272,14 @@ class Project:
 
 def find(start: str) -> Project | None:
     """Return the nearest installed project at or above a folder."""
-    for folder in _upwards(os.path.realpath(start)):
-        if os.path.isdir(f"{folder}/.harness") or os.path.isfile(f"{folder}/.git"):
+    folders = _upwards(os.path.realpath(start))
+    for folder in folders:
+        if os.path.isdir(f"{folder}/.harness") or os.path.exists(f"{folder}/.git"):
             project = Project(folder)
             if project.installed:
                 return project
-    return None
+    # After a clean, nothing in the checkout may show that a subfolder is a project.
+    return next((project for project in map(Project, folders) if project.installed), None)
 
 
 def find_remains(start: str) -> Project | None:
@@ -185,6 +309,17 @@ def _git_dir(top: str) -> str:
     if os.path.isfile(path):  # in a worktree or a submodule
         return _follow(top, files.read_text(path).removeprefix("gitdir:"))
     return path
+
+
+def _symbolic_ref(git_dir: str, name: str) -> str:
+    """Return the ref that `name` points to, or an empty string."""
+    if not git_dir:
+        return ""
+    if os.path.isdir(f"{git_dir}/reftable"):
+        from harness.project import reftable
+
+        return reftable.target(git_dir, name)
+    return files.read_text(f"{git_dir}/{name}").partition("ref:")[2].strip()
 
 
 def _upwards(folder: str) -> list[str]:

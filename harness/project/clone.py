@@ -1,0 +1,78 @@
+"""The shelf: our folder in a git directory. It holds the clone's id, and what `git clean` must not reach.
+
+Every hook reads this much. `claiming` and `copies` do the writing.
+"""
+
+from __future__ import annotations
+
+import os
+
+from harness.base import files, jsonl
+from harness.base.text import fingerprint
+
+ID_LENGTH = 32
+OWNER = "clone"  # in a clone's folder outside the project: where its shelf was last seen
+STAMPS = "stamps.json"
+GATHERED = "gathered"  # on the shelf of a bare clone, once it holds the personal files
+# The personal folders that cannot be rebuilt. A clean takes the whole of a `--local` install too.
+STORES = ("memory/sessions", "learning", "metrics", "audits")
+INSTALL = ""
+_HEX_DIGITS = frozenset("0123456789abcdef")
+
+
+def shelf(git_dir: str, subfolder: str) -> str:
+    """Return the shelf of the project in this subfolder of the repository. Outside git there is none."""
+    if not git_dir:
+        return ""
+    if subfolder:
+        return f"{git_dir}/harness-{fingerprint(subfolder)}"
+    return f"{git_dir}/harness"
+
+
+def written_id(shelf: str) -> str:
+    """Return the id on the shelf, if it has the form of one: it becomes a path, and an agent may have written it."""
+    try:
+        text = files.read_text(f"{shelf}/id").strip()
+    except OSError:
+        return ""
+    return text if len(text) == ID_LENGTH and _HEX_DIGITS.issuperset(text) else ""
+
+
+def owner(folder: str) -> str:
+    """Return the shelf of the clone that this folder outside the project belongs to."""
+    return os.fsdecode(files.read_bytes(f"{folder}/{OWNER}"))
+
+
+def own_id(shelf: str, folders: str) -> str:
+    """Return the id, unless it was copied from a clone that still has it. `folders` holds a folder for each id."""
+    clone_id = written_id(shelf)
+    if not clone_id:
+        return ""
+    last_seen = owner(f"{folders}/{clone_id}")
+    if last_seen in ("", shelf):
+        return clone_id
+    is_copied = written_id(last_seen) == clone_id and not os.path.samefile(last_seen, shelf)
+    return "" if is_copied else clone_id
+
+
+def is_bare(git_dir: str) -> bool:
+    settings = files.read_text(f"{git_dir}/config") + "\n" + files.read_text(f"{git_dir}/config.worktree")
+    return "bare=true" in settings.replace(" ", "").lower().split()
+
+
+def changed_stores(checkout: str, shelf: str) -> list[str]:
+    """Return the stores in which a file has come, gone or been replaced since their copies were last made."""
+    stamps = files.read_json(f"{shelf}/{STAMPS}")
+    return [store for store in (INSTALL, *STORES) if not _holds(checkout, jsonl.object_at(stamps, store))]
+
+
+def _holds(checkout: str, stamp: dict[str, object]) -> bool:
+    return bool(stamp) and all(changed_at(f"{checkout}/{path}") == when for path, when in stamp.items())
+
+
+def changed_at(path: str) -> int:
+    """Return the time of the last change in nanoseconds, which no `cp -a` can forge, or 0 if there is no such path."""
+    try:
+        return os.lstat(path).st_ctime_ns
+    except OSError:
+        return 0
