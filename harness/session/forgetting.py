@@ -25,7 +25,8 @@ def forget(session: Session) -> int:
     snapshots = _drop_snapshots(session, handed_on)
     for heir, lines in handed_on.items():
         heirs.disinherit(Session(project, heir), lines)
-    files.remove(upkeep.skill_log(project, session.id))
+    project.rewrite(upkeep.skill_log(project, session.id), None)
+    project.keep_copies()  # or `git clean` would bring back the files as they were
     store.forget(project, session.id)
     lasting.remove(project, session.id)
     session.remove_folder()

@@ -6,7 +6,15 @@ from harness.session import heirs
 from tests.session.past import files_with, imported, listed, past
 from tests.support import Agent, refusal_of, rejected
 
-STORES = ("/learning/", "/metrics/", "/history/rows/", "/history/sessions/", "/state/hooks/", "snapshots.jsonl")
+STORES = (
+    "/.git/",
+    "/learning/",
+    "/metrics/",
+    "/history/rows/",
+    "/history/sessions/",
+    "/state/hooks/",
+    "snapshots.jsonl",
+)
 TASK = "Move the zebra invoices to the new ledger, and keep their numbers and dates as the accountant has them today"
 
 
