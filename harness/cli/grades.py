@@ -16,7 +16,11 @@ from harness.insight.shapes import Grade, Side
 @click.argument("session_id", metavar="[SESSION]", required=False)
 @click.option("--transcript", type=common.EXISTING_FILE, help="Grade a transcript of either host.")
 @click.option("--entries", type=common.EXISTING_FILE, help="Grade CLEO audit entries.")
-@click.option("--rubric", type=click.Choice(["coding", "cleo"]), help="cleo goes with --entries, coding with the rest.")
+@click.option(
+    "--rubric",
+    type=click.Choice(["coding", "cleo"], case_sensitive=False),
+    help="cleo goes with --entries, coding with the rest.",
+)
 @click.option("--otel", type=common.EXISTING_FILE, help="Take the token count from this OTLP JSON export.")
 @click.option("--compare", nargs=2, metavar="A B", help="Two sessions, or groups: host=, model= or branch=NAME.")
 @click.option("--list", "listing", is_flag=True, help="List the saved grades.")
