@@ -4,6 +4,7 @@ Every function takes its project and its session as arguments, prints nothing an
 only re-exports. No module here may have the name of an export, and each imports what is slow inside its functions.
 """
 
+from harness.api.curating import edit_note, notes, share_note, unshare_note
 from harness.api.errors import CapReachedError, EmptySearchError, RecallError, UnknownEntryError
 from harness.api.handoffs import handoff
 from harness.api.overviews import sessions, status
@@ -27,7 +28,7 @@ from harness.api.shapes import (
 )
 from harness.api.skill_log import log
 from harness.base.errors import HarnessError, UsageError
-from harness.memory.shapes import Entry, Note, NoteKind, Snapshot
+from harness.memory.shapes import Entry, ListedNote, Note, NoteKind, Snapshot
 from harness.project.paths import Project
 from harness.session.folder import Session
 from harness.session.shapes import BudgetReport, Overview, Sections
@@ -44,6 +45,7 @@ __all__ = [
     "Forgotten",
     "HarnessError",
     "Hit",
+    "ListedNote",
     "Listing",
     "Note",
     "NoteKind",
@@ -64,6 +66,7 @@ __all__ = [
     "UsageError",
     "browse",
     "continuation",
+    "edit_note",
     "fetch",
     "find_session",
     "forget",
@@ -71,6 +74,7 @@ __all__ = [
     "handoff",
     "log",
     "manifest",
+    "notes",
     "open_project",
     "recall",
     "remember",
@@ -78,6 +82,8 @@ __all__ = [
     "search",
     "search_history",
     "sessions",
+    "share_note",
     "status",
     "story",
+    "unshare_note",
 ]

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from harness.api import arguments, signals
 from harness.api.projects import read_memory
 from harness.api.shapes import Remembered
-from harness.base.errors import UsageError
+from harness.base.errors import HarnessError, UsageError
 from harness.base.redact import MASK
 from harness.memory import entries, standing
-from harness.memory.shapes import Entry, NoteFields, NoteKind
+from harness.memory.shapes import Entry, Note, NoteFields, NoteKind
+from harness.memory.store import Memory
 from harness.project.paths import Project
 from harness.session.folder import Session
 
@@ -36,10 +37,8 @@ def remember(
     from harness.memory import writer
 
     arguments.check_choice("kind", kind, entries.NOTE_KINDS)
-    if always and kind == "failure":
-        raise UsageError("A standing instruction is a decision, not a failure. Leave out the kind.")
     if always:
-        kind = "decision"
+        kind = _kind_of_instruction(kind)
     fields: NoteFields = {
         "details": details,
         "feature": feature or project.feature,
@@ -54,13 +53,13 @@ def remember(
         fields["always"] = True
     entry = entries.note(kind, text, **fields)
     memory = read_memory(project)
-    if always:
-        standing.check_fits(memory, entry, replacing=supersedes or "")
+    _check_standing(memory, session, entry, supersedes)
     writer.remember(memory, entry, personal=personal, supersedes=supersedes)
     if supersedes or (kind == "failure" and files):
         signals.record_regrets(project)
     shared = kind == "decision" and not personal
-    return {"entry": entry, "shared": shared, "warnings": _masking_warnings(entry, text + details)}
+    warnings = _masking_warnings(entry, text + details) + _twin_warnings(memory, entry)
+    return {"entry": entry, "shared": shared, "warnings": warnings}
 
 
 def forget(project: Project, entry_id: str) -> Entry:
@@ -70,6 +69,36 @@ def forget(project: Project, entry_id: str) -> Entry:
     entry = writer.forget(read_memory(project), entry_id).copy()
     entry["retired"] = True
     return entry
+
+
+def _kind_of_instruction(given: NoteKind) -> NoteKind:
+    if given == "failure":
+        raise UsageError("A standing instruction is a decision, not a failure. Leave out the kind.")
+    return "decision"
+
+
+def _check_standing(memory: Memory, session: Session | None, entry: Note, supersedes: str | None) -> None:
+    """Refuse one instruction too many, and an agent's plain note that would end one with nobody asked."""
+    from harness.memory import writer
+
+    earlier = writer.the_one_named(memory, supersedes) if supersedes else None
+    if entries.is_standing(entry):
+        standing.check_fits(memory, entry, replacing=earlier["id"] if earlier else "")
+    elif session and earlier and entries.is_standing(earlier):
+        raise HarnessError(f"Not saved: {earlier['id']} is a standing instruction. Add --always to replace it.")
+
+
+def _twin_warnings(memory: Memory, entry: Note) -> list[str]:
+    from harness.memory import twins
+
+    twin = None if "supersedes" in entry else twins.nearest(entry, memory.live)
+    if twin is None:
+        return []
+    twin_id = entries.shown_id(twin)
+    return [
+        f"this is much like {twin_id}, {entries.quoted(entries.headline(twin), 80)}. Both now hold: "
+        f"`--supersedes {twin_id}` would have replaced it, and `harness forget {twin_id}` retires it now."
+    ]
 
 
 def _masking_warnings(entry: Entry, given: str) -> list[str]:

@@ -21,7 +21,7 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
         "test_bed": ("test-bed",),
         "setup": ("slots", "pause", "resume", "completion"),
     },
-    "Memory": {"memory": ("remember", "recall", "forget", "handoff", "archive")},
+    "Memory": {"memory": ("remember", "recall", "forget", "handoff", "archive"), "notes": ("notes",)},
     "Sessions": {
         "status": ("status", "scratchpad"),
         "budget": ("budget", "statusline"),

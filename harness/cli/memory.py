@@ -8,6 +8,7 @@ from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.memory import entries
+from harness.project import typed_paths
 
 KINDS = click.Choice(entries.NOTE_KINDS, case_sensitive=False)
 
@@ -44,7 +45,7 @@ def remember(
         kind=kind,
         details=details,
         feature=feature,
-        files=[project.typed_path(path) for path in paths],
+        files=[typed_paths.pattern(project, path) for path in paths],
         tags=tags,
         personal=personal,
         supersedes=supersedes,
@@ -87,14 +88,15 @@ def _show_forgotten(forgotten: api.Forgotten, as_json: bool) -> None:
 
 @click.command(epilog=example("recall --deep 'why did magic links break?'", "recall DEC-20261225-1a2b3c4d"))
 @click.argument("words", metavar="[ID | WORDS]", nargs=-1)
-@click.option("--deep", is_flag=True, help="Search the archive too.")
-@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="The most lines of a search.")
+@click.option("--deep", is_flag=True, help="Search the archive and past sessions too.")
+@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="The most results of a search.")
 @session_option
 @json_option
 def recall(words: tuple[str, ...], deep: bool, limit: int, session_id: str | None, as_json: bool) -> None:
     """Print the manifest, one entry, or the results of a search.
 
-    Inside an agent's session, 3 bodies and 1 deep search are allowed between two compactions.
+    Inside an agent's session, 3 bodies and 1 deep search are allowed between two compactions, unless the slot
+    recall_caps says otherwise.
     """
     project = common.project()
     session = common.calling_session(project, session_id)
@@ -131,7 +133,7 @@ def _show_listing(listing: api.Listing, deep: bool, as_json: bool) -> None:
     elif deep:
         echo("Nothing matches.")
     else:
-        echo("Nothing matches. --deep searches the archive too.")
+        echo("Nothing matches. --deep searches the archive and past sessions too.")
 
 
 @click.command(epilog=example("handoff --focus 'Stop double submits' --next 'Add the row lock'"))
@@ -161,7 +163,7 @@ def handoff(
         next_step=next_step,
         decisions=decisions,
         problems=problems,
-        files=[project.typed_path(path) for path in paths],
+        files=[typed_paths.pattern(project, path) for path in paths],
     )
     if as_json:
         common.echo_json(snapshot)

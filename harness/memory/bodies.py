@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.memory.shapes import Entry
 
-_IN_THE_LINE = ("id", "kind", "feature", "retired", "superseded_by", "personal")
+_IN_THE_LINE = ("id", "kind", "feature", "personal", *entries.LOCAL_KEYS)
 
 
 def body(entry: Entry) -> str:

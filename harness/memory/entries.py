@@ -7,6 +7,7 @@ import os
 from harness.base import clock, files
 from harness.base.errors import HarnessError, UsageError
 from harness.base.text import fingerprint, one_line
+from harness.memory import stale
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
         ItemKey,
         ListKey,
         Note,
+        NoteChanges,
         NoteFields,
         NoteKind,
         Retirement,
@@ -33,6 +35,8 @@ RETIREMENT: Final = "retirement"
 NOTE_KINDS: tuple[NoteKind, ...] = ("decision", "failure", "observation")
 SIZE_LIMIT = 64 * 1024
 _BRANCH_LIMIT = 100
+# Keys that are added on reading, or that only a personal copy has.
+LOCAL_KEYS = ("retired", "superseded_by", "lapsed", "on_branch", "retired_on_branch", "stale", "made_on", "worktree")
 _PREFIXES = {"observation": "OBS", "decision": "DEC", "failure": "FAIL", SNAPSHOT: "SS", RETIREMENT: "RET"}
 
 
@@ -54,6 +58,17 @@ def note(kind: NoteKind, summary: str, **fields: Unpack[NoteFields]) -> Note:
         raise UsageError("There is nothing to remember: the text is empty.")
     given = {"summary": summary.strip(), "source": "manual", **fields}
     return make(kind, _blank("observation") | given)  # type: ignore[return-value]
+
+
+def revision(earlier: Note, changes: NoteChanges) -> Note:
+    """Return the note's next version, with the changes redacted."""
+    from harness.base.redact import redact_all
+
+    if changes.get("summary") == "":
+        raise UsageError("The text is empty. `harness forget ID` retires a note.")
+    row = {key: value for key, value in earlier.items() if key not in LOCAL_KEYS}
+    _check_size({**row, **changes})
+    return {**row, **redact_all(dict(changes)), "revised": clock.now()}  # type: ignore[typeddict-item]
 
 
 def snapshot(fields: SnapshotFields, *, ts: str = "", seed: str = "") -> Snapshot:
@@ -179,7 +194,7 @@ def marks(entry: Entry) -> list[str]:
     if state := _state(entry):
         found.append(f"({state})")
     if entry.get("stale"):
-        found.append("(stale: its files are gone)")
+        found.append(stale.MARK)
     return found
 
 

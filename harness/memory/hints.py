@@ -6,6 +6,7 @@ Both run every turn, so they search a cached digest, and import what reads memor
 from __future__ import annotations
 
 from harness.base import globs
+from harness.memory import checkouts
 from harness.memory.places import note_sources
 from harness.project.cache import cached
 
@@ -29,11 +30,13 @@ _DETAILS_FOLLOW = "|"
 class _Digest:
     """A cached text: the number of notes, rows of `key<TAB>place`, a NUL, and the manifest lines, newest first.
 
-    A place is the offset of a note's line, so a lower place is a newer note.
+    A place is the offset of a note's line, so a lower place is a newer note. Tabs part its id, its line and its files.
     """
 
     def __init__(self, project: Project, days: float, name: str, keys_of: Callable[[Note], list[str]]) -> None:
-        self._text = cached(project, name, note_sources(project), lambda _: _digest_text(project, days, keys_of))
+        sources = note_sources(project) + checkouts.watched_if_needed(project)
+        self._root = project.root
+        self._text = cached(project, name, sources, lambda _: _digest_text(project, days, keys_of))
         self._end_of_rows = self._text.index(b"\0")
         self.total = int(self._text[: self._text.index(b"\n")])
 
@@ -57,22 +60,32 @@ class _Digest:
         for place in places[:_MOST_CANDIDATES]:
             start = self._end_of_rows + 1 + place
             end = self._text.index(b"\n", start)
-            entry_id, _, line = self._text[start:end].decode().partition("\t")
-            found.append((entry_id, line))
+            entry_id, line, *patterns = self._text[start:end].decode().split("\t")
+            found.append((entry_id, self._marked(line, patterns) if patterns else line))
         return found
+
+    def _marked(self, line: str, patterns: list[str]) -> str:
+        """Files come and go while the digest stays, so this is checked each time."""
+        from harness.memory import stale
+
+        return f"{line} {stale.MARK}" if stale.are_gone(self._root, patterns) else line
 
 
 def _digest_text(project: Project, days: float, keys_of: Callable[[Note], list[str]]) -> bytes:
-    from harness.memory import entries
+    from harness.memory import entries, standing
     from harness.memory.store import Memory
 
-    notes = [entry for entry in Memory(project, days).live if entry["kind"] == "decision" or entry["kind"] == "failure"]
+    live = Memory(project, days).live
+    given = {note["id"] for note in standing.among(live)[: standing.MOST] if not note["files"]}
+    notes = [entry for entry in live if entry["kind"] == "decision" or entry["kind"] == "failure"]
+    notes = [note for note in notes if note["id"] not in given]
     notes.sort(key=lambda note: note["ts"], reverse=True)
     rows = [str(len(notes))]
     lines = bytearray()
     for note in notes:
         rows.extend(f"{key}\t{len(lines)}" for key in keys_of(note))
-        lines += f"{entries.shown_id(note)}\t{entries.line(note)}\n".encode(errors="replace")
+        patterns = [] if "on_branch" in note else _patterns(project, note)
+        lines += "\t".join([entries.shown_id(note), entries.line(note), *patterns]).encode(errors="replace") + b"\n"
     return "\n".join(rows).encode(errors="replace") + b"\n\0" + lines
 
 
@@ -145,17 +158,13 @@ def for_files(project: Project, days: float, paths: list[str]) -> list[tuple[str
 
 
 def _file_keys(project: Project, note: Note) -> list[str]:
+    from harness.memory.stale import fixed_start
+
+    plain = [each for pattern in _patterns(project, note) for each in globs.alternatives(pattern)]
+    return [f"{fixed_start(pattern)}\t{pattern}" for pattern in plain]
+
+
+def _patterns(project: Project, note: Note) -> list[str]:
     from harness.memory import entries
 
-    patterns = [project.relative(name) for name in entries.listed(note, "files") if name.isprintable()]
-    return [f"{_fixed_start(pattern)}\t{pattern}" for pattern in patterns]
-
-
-def _fixed_start(pattern: str) -> str:
-    """Return the folders before a glob's first wildcard, under which it is looked up."""
-    fixed = []
-    for part in pattern.removeprefix("./").rstrip("/").split("/"):
-        if globs.is_glob(part):
-            break
-        fixed.append(part)
-    return "/".join(fixed)
+    return [project.relative(name) for name in entries.listed(note, "files") if name.isprintable()]

@@ -42,6 +42,10 @@ class NoteFields(TypedDict, total=False):
     always: bool
 
 
+class NoteChanges(NoteFields, total=False):
+    summary: str
+
+
 class Note(_Stored):
     """A row of an unknown kind is read as a note too."""
 
@@ -56,6 +60,14 @@ class Note(_Stored):
     supersedes: NotRequired[str]
     personal: NotRequired[bool]  # decisions have it, and other notes once they were shared
     always: NotRequired[bool]  # a standing instruction
+
+
+class ListedNote(Note):
+    """A note as `harness notes` lists it. It always has `stale`."""
+
+    author: str  # who first committed it, or else this user, by git's name for them
+    mine: bool
+    shared: bool
 
 
 class Settled(TypedDict):

@@ -49,13 +49,17 @@ def _as_order(note: Note) -> str:
     return " ".join([f"- {fitting} [{entries.shown_id(note)}]", *entries.marks(note)])
 
 
-def check_fits(memory: Memory, note: Note, replacing: str = "") -> None:
-    """Raise unless the note can be one more standing instruction, or take the place of the one with this id."""
-    if len(one_line(note["summary"]).encode()) > MOST_BYTES:
+def check_length(text: str) -> None:
+    if len(one_line(text).encode()) > MOST_BYTES:
         raise HarnessError(
             f"Not saved: a standing instruction has {MOST_BYTES} bytes at most, as every session reads it. "
             "Put the rest in --details."
         )
+
+
+def check_fits(memory: Memory, note: Note, replacing: str = "") -> None:
+    """Raise unless the note can be one more standing instruction, or take the place of the one with this id."""
+    check_length(note["summary"])
     replaced = replacing.partition("@")[0].lower()
     others = [each for each in among(memory.live) if each["id"].lower() != replaced]
     if len(others) >= MOST:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base import clock, files, jsonl
-from harness.memory import entries, legacy, places
+from harness.memory import copies, entries, legacy, places, shared, stale
 from harness.project import inbox
 
 TYPE_CHECKING = False
@@ -20,40 +20,85 @@ class Memory:
     def __init__(self, project: Project, days: float) -> None:
         self.project = project
         self._cutoff = clock.ago(days * clock.DAY)
-        shared = _completed(jsonl.read(places.shared_file(project)))
+        in_file = shared.read(places.shared_file(project))
         personal = _personal_rows(project)
+        own = shared.latest_versions(_completed(legacy.notes(project)) + personal + _waiting_rows(project))
         # Of two copies of an entry, the later one in this order counts.
-        rows = _distinct(_completed(legacy.notes(project)) + personal + _waiting_rows(project) + shared)
-        self._shared_ids = {row["id"] for row in shared}
-        self._retirements = {str(row["retires"]): row for row in rows if row["kind"] == entries.RETIREMENT}
+        rows = _distinct(copies.reconciled(project, own, in_file))
+        self._own = own
+        self._shared_ids = {row["id"] for row in in_file}
+        self._tracked = {row["id"]: row for row in rows if "personal" in row or "revised" in row}
+        self._retirements: dict[str, Retirement] = {}
+        self._retired_elsewhere: dict[str, str] = {}
+        for row in rows:
+            if row["kind"] == entries.RETIREMENT:
+                self._take_retirement(row)
         self.entries = self._marked_entries(rows)
         self.archive_is_due = any(self.is_due(row) for row in personal if row["ts"] < self._cutoff)
 
+    def _take_retirement(self, retirement: Retirement) -> None:
+        """Let it count, unless it stands or falls with a branch that is not merged, or with a lapsed successor."""
+        target = str(retirement["retires"])
+        if "on_branch" in retirement and target.partition("@")[0] in self._shared_ids:
+            self._retired_elsewhere[target] = retirement["on_branch"]
+        elif retirement["id"] in self._shared_ids or "lapsed" not in self._tracked.get(str(retirement["by"]), ()):
+            self._retirements[target] = retirement
+
     def _marked_entries(self, rows: list[Row]) -> list[Entry]:
         found = [row for row in rows if row["kind"] != entries.RETIREMENT]
-        if not self._retirements:
+        if not self._retirements and not self._retired_elsewhere:
             return found
-        return [self.marked(entry) for entry in found]
+        return [self._with_retirement(entry) for entry in found]
 
     def marked(self, entry: Entry) -> Entry:
-        """Return the entry, or if it was retired a copy that says when, and what superseded it."""
-        retirement = self._retirement(entry)
-        if retirement is None:
-            return entry
-        retired = entry.copy()
-        retired["retired"] = retirement["ts"] or True
-        retired["superseded_by"] = retirement["by"]
-        return retired
+        """Return the entry as it is to be shown: in its present version, and saying if it is retired or stale."""
+        entry = self._with_retirement(self._present_version(entry))
+        if "on_branch" not in entry and stale.are_gone(self.project.root, entries.listed(entry, "files")):
+            entry = entry.copy()
+            entry["stale"] = True
+        return entry
 
-    def _retirement(self, entry: Entry) -> Retirement | None:
+    def _present_version(self, entry: Entry) -> Entry:
+        """An archived line may have been revised since, or be the copy of a shared line that is gone."""
+        present = self._tracked.get(entry["id"])
+        if present is None:
+            return copies.as_lapsed(entry) if entries.is_for_the_team(entry) and not self.is_shared(entry) else entry
+        if present["kind"] != entries.RETIREMENT and present["ts"] == entry["ts"] and "revised" in present:
+            return present
+        return entry
+
+    def _with_retirement(self, entry: Entry) -> Entry:
+        if retirement := self._retirement(entry):
+            entry = entry.copy()
+            entry["retired"] = retirement["ts"] or True
+            entry["superseded_by"] = retirement["by"]
+        elif entry["id"] in self._retired_elsewhere:
+            entry = entry.copy()
+            entry["retired_on_branch"] = self._retired_elsewhere[entry["id"]]
+        return entry
+
+    def _retirement(self, entry: Row) -> Retirement | None:
         return self._retirements.get(entry["id"]) or self._retirements.get(entries.exact_reference(entry))
 
-    def is_shared(self, entry: Entry) -> bool:
+    def is_shared(self, entry: Row) -> bool:
         return entry["id"] in self._shared_ids
 
+    def is_own(self, entry: Entry) -> bool:
+        """Return whether the personal files have the entry, or a copy of it."""
+        return any(row["id"] == entry["id"] for row in self._own)
+
     def is_due(self, entry: Row) -> bool:
-        """Return whether the entry belongs in the archive."""
-        if not entry["ts"] or entry["ts"] >= self._cutoff:
+        """Return whether the entry belongs in the archive. What git can still bring back into force does not."""
+        if "revised" in entry or not self._has_aged(entry):  # a revision outranks the versions in the archive
+            return False
+        retirement = self._retirement(entry)
+        if retirement is None or self.is_shared(entry):
+            return True
+        successor = self._tracked.get(str(retirement["by"]), {})
+        return not entries.is_for_the_team(entry) and not entries.is_for_the_team(successor)
+
+    def _has_aged(self, entry: Row) -> bool:
+        if not entry["ts"] or shared.last_change(entry) >= self._cutoff:
             return False
         if entry["kind"] == entries.RETIREMENT:  # it marks entries of every tier
             return False
@@ -63,12 +108,13 @@ class Memory:
 
     @property
     def recent(self) -> list[Entry]:
-        """The entries without those that are due: not yet moved, or in an older file that is never rewritten."""
+        """The entries without lapsed copies, and without those that have aged, whether or not they were moved."""
         # Comparing the time first spares most entries a call, which SessionStart would feel.
-        return [entry for entry in self.entries if entry["ts"] >= self._cutoff or self._outlives_its_age(entry)]
+        young = [entry for entry in self.entries if entry["ts"] >= self._cutoff or self._outlives_its_age(entry)]
+        return [entry for entry in young if "lapsed" not in entry]
 
     def _outlives_its_age(self, entry: Entry) -> bool:
-        return not self.is_due(entry) or self.is_shared(entry)
+        return not self._has_aged(entry) or self.is_shared(entry) or "on_branch" in entry
 
     @property
     def live(self) -> list[Entry]:
@@ -88,9 +134,10 @@ class Memory:
         wanted = wanted.lower()
         candidates: list[Row] = list(self.entries)
         for path in places.archive_files(self.project):
-            candidates += _rows_that_may_have_id(files.read_bytes(path), wanted)
+            archived = _rows_that_may_have_id(files.read_bytes(path), wanted)
+            candidates += [row for row in archived if row["id"] not in self._tracked]
         found = [row for row in candidates if row["id"].lower() == wanted and ts in ("", row["ts"])]
-        return self._marked_entries(_distinct(found))
+        return [self.marked(row) for row in _distinct(found) if row["kind"] != entries.RETIREMENT]
 
 
 def _completed(rows: Iterable[object]) -> list[Row]:

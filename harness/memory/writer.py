@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from harness.base import files, jsonl
 from harness.base.errors import HarnessError
 from harness.base.locks import COMMAND_PATIENCE, locked
-from harness.memory import entries, places, store
+from harness.memory import checkouts, entries, places, store
 from harness.project import inbox
 
 TYPE_CHECKING = False
@@ -29,11 +31,31 @@ def save_personal(project: Project, rows: Sequence[Row], patience: float = COMMA
 
 def save(project: Project, rows: Sequence[Row], shared: Sequence[Row] | None = None) -> None:
     """Save a command's rows, through the inbox if it is sandboxed. `shared` also go to the committed file."""
-    inbox.write_or_leave(project, lambda: save_personal(project, rows), "entries", {"rows": rows})
+    own = [copy_of(project, row) if row in (shared or ()) else row for row in rows]
+    inbox.write_or_leave(project, lambda: save_personal(project, own), "entries", {"rows": own})
     if shared:
         # This file's lock is in its own checkout, where a sandboxed command can take it.
         with locked(project.committed("state/decisions.lock")):
             jsonl.append(places.shared_file(project), shared, files.SHARED, durable=True)
+
+
+def copy_of(project: Project, row: Row) -> Row:
+    """Return the personal copy of a shared line, which says where that was written."""
+    copy = row.copy()
+    copy["made_on"] = project.branch
+    copy["worktree"] = checkouts.name_of(project)
+    return copy
+
+
+def save_to(memory: store.Memory, rows: Sequence[Row], shared: Sequence[Row]) -> None:
+    """Save as `save` does. A shared file that went before it was ever committed gets its notes back first."""
+    project = memory.project
+    if shared and not os.path.exists(places.shared_file(project)):
+        here = checkouts.name_of(project)
+        mislaid = [entry for entry in memory.live if entry.get("worktree") == here]
+        notes = [entries.revision(entry, {}) for entry in mislaid if entry["kind"] != entries.SNAPSHOT]
+        shared = [*notes, *shared]
+    save(project, rows, shared)
 
 
 def remember(memory: store.Memory, entry: Note, *, personal: bool, supersedes: str | None) -> None:
@@ -43,22 +65,22 @@ def remember(memory: store.Memory, entry: Note, *, personal: bool, supersedes: s
     if entry["kind"] == "decision" and not personal:
         shared.append(entry)
     if supersedes:
-        earlier = _the_one_named(memory, supersedes)
+        earlier = the_one_named(memory, supersedes)
         entry["supersedes"] = earlier["id"]
         retirement = _retirement(earlier, supersedes, by=entry["id"])
         rows.append(retirement)
         if not personal and _is_team_wide(memory, earlier):
             shared.append(retirement)
-    save(memory.project, rows, shared)
+    save_to(memory, rows, shared)
 
 
 def forget(memory: store.Memory, reference: str) -> Entry:
     """Retire the entry unless it is retired already, and return it as it was."""
-    entry = _the_one_named(memory, reference)
+    entry = the_one_named(memory, reference)
     if "retired" not in entry:
         rows = [_retirement(entry, reference, by=None)]
         shared = rows if _is_team_wide(memory, entry) else []
-        save(memory.project, rows, shared)
+        save_to(memory, rows, shared)
     return entry
 
 
@@ -66,10 +88,11 @@ def _is_team_wide(memory: store.Memory, entry: Entry) -> bool:
     if memory.is_shared(entry):
         return True
     # It may have been shared on another branch, while this one has only the personal copy.
-    return entry["kind"] != entries.SNAPSHOT and "personal" in entry and entry["personal"] is False
+    return entries.is_for_the_team(entry)
 
 
-def _the_one_named(memory: store.Memory, reference: str) -> Entry:
+def the_one_named(memory: store.Memory, reference: str) -> Entry:
+    """Return the entry that an id, or its start or end, names. Raise unless there is just one."""
     found = memory.find(reference) or _by_start_or_end(memory, reference)
     if not found:
         raise HarnessError(f"No entry has the id {reference}. Look for it with `harness recall --deep WORDS`.")
