@@ -73,7 +73,8 @@ def browse(project: Project, query: str = "", *, limit: int = DEFAULT_LIMIT) -> 
     memory = read_memory(project)
     query = query.strip()
     if not query:
-        return sorted(memory.recent, key=lambda entry: entry["ts"], reverse=True)[:limit]
+        newest = sorted(memory.recent, key=lambda entry: entry["ts"], reverse=True)[:limit]
+        return [memory.marked(entry) for entry in newest]
     return memory.find(query) or search_memory(memory, query, deep=True, limit=limit)
 
 

@@ -23,7 +23,8 @@ def search(memory: store.Memory, query: str, *, deep: bool, limit: int) -> list[
             continue
         entry = entries.complete(row)
         if entry["kind"] != entries.RETIREMENT:
-            found.setdefault(entries.identity(entry), memory.marked(entry))
+            shown = memory.marked(entry)
+            found.setdefault(entries.identity(shown), shown)
     return list(found.values())
 
 

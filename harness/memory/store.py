@@ -94,8 +94,9 @@ class Memory:
         retirement = self._retirement(entry)
         if retirement is None or self.is_shared(entry):
             return True
-        successor = self._tracked.get(str(retirement["by"]), {})
-        return not entries.is_for_the_team(entry) and not entries.is_for_the_team(successor)
+        successor = self._tracked.get(str(retirement["by"]))
+        has_shared_successor = successor is not None and entries.is_for_the_team(successor)
+        return not entries.is_for_the_team(entry) and not has_shared_successor
 
     def _has_aged(self, entry: Row) -> bool:
         if not entry["ts"] or shared.last_change(entry) >= self._cutoff:

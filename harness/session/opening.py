@@ -8,7 +8,7 @@ from harness import hosts
 from harness.base import clock, files
 from harness.base.text import one_line
 from harness.hosts.events import OUTPUT_LIMIT
-from harness.memory import entries
+from harness.memory import entries, standing
 from harness.memory.manifest import Manifest
 from harness.project import health
 from harness.project.messages import say
@@ -55,6 +55,8 @@ def compose(
     # A resumed session still holds what it was told before, and a host may add it a second time.
     resumed = source == "resume" and bool(context["command"])
     parts = [] if resumed else [_calling_rules(session, slots, command)]
+    if memory:
+        parts.append(standing.block(standing.in_force(memory)))
     pad = _Pad()
     if carried:
         parts.append(carried["text"])
