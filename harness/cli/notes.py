@@ -27,11 +27,15 @@ def notes(context: click.Context, kind: api.NoteKind | None, stale: bool, always
     found = api.notes(project, kind=kind, only_stale=stale, only_always=always)
     if as_json:
         is_for_an_agent = common.calling_session(project) is not None
-        # Details would be a way round an agent's cap on fetches.
-        common.echo_json([note | {"details": ""} for note in found] if is_for_an_agent else found)
+        common.echo_json(list(map(_without_details, found)) if is_for_an_agent else found)
         return
     empty = "No note fits." if kind or stale or always else "There are no notes. Add one with `harness remember`."
     common.table(("ID", "KIND", "BY", "FOR", "NOTE"), map(_cells, found), empty)
+
+
+def _without_details(note: api.ListedNote) -> dict[str, object]:
+    """With them, the list would be a way round an agent's cap on fetches."""
+    return {key: value for key, value in note.items() if key != "details"}
 
 
 def _cells(note: api.ListedNote) -> list[str]:

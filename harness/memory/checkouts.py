@@ -27,14 +27,9 @@ def by_name(project: Project) -> dict[str, Project]:
     return found
 
 
-def strays_flag(project: Project) -> str:
-    """Return a file that exists while this checkout's shared file lacks the line of some personal copy."""
-    return project.personal(f"state/cache/strays.{name_of(project)}")
-
-
 def watched(project: Project) -> list[str]:
     """Return the paths that change with any branch or any checkout's shared file. Git renames a ref into its folder."""
-    paths = [strays_flag(project)]
+    paths = [places.strays_flag(project)]
     for checkout in by_name(project).values():
         paths.append(places.shared_file(checkout))
         if checkout.git_dir:
@@ -44,8 +39,3 @@ def watched(project: Project) -> list[str]:
         for refs in ("heads", "remotes"):
             paths += [folder for folder, _, _ in os.walk(f"{project.common_dir}/refs/{refs}")]
     return paths
-
-
-def watched_if_needed(project: Project) -> list[str]:
-    """Return what memory depends on beside its own files, which is usually nothing."""
-    return watched(project) if os.path.exists(strays_flag(project)) else []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import files, jsonl
 from harness.base.errors import HarnessError
 from harness.base.text import fingerprint
-from harness.memory import checkouts, entries
+from harness.memory import checkouts, entries, places
 from harness.project.cache import cached
 
 TYPE_CHECKING = False
@@ -83,7 +83,7 @@ def _surviving(project: Project, strays: list[Row]) -> list[Row]:
 
 def _flag(project: Project, strays: list[Row]) -> bool:
     """Bring the file up to date that tells caches of these copies. Return False if it cannot be written."""
-    path = checkouts.strays_flag(project)
+    path = places.strays_flag(project)
     stamp = fingerprint(files.encode(strays)).encode()
     try:
         if not strays:

@@ -5,9 +5,10 @@ Both run every turn, so they search a cached digest, and import what reads memor
 
 from __future__ import annotations
 
+import os
+
 from harness.base import globs
-from harness.memory import checkouts
-from harness.memory.places import note_sources
+from harness.memory.places import note_sources, strays_flag
 from harness.project.cache import cached
 
 TYPE_CHECKING = False
@@ -34,9 +35,8 @@ class _Digest:
     """
 
     def __init__(self, project: Project, days: float, name: str, keys_of: Callable[[Note], list[str]]) -> None:
-        sources = note_sources(project) + checkouts.watched_if_needed(project)
         self._root = project.root
-        self._text = cached(project, name, sources, lambda _: _digest_text(project, days, keys_of))
+        self._text = cached(project, name, _sources(project), lambda _: _digest_text(project, days, keys_of))
         self._end_of_rows = self._text.index(b"\0")
         self.total = int(self._text[: self._text.index(b"\n")])
 
@@ -69,6 +69,15 @@ class _Digest:
         from harness.memory import stale
 
         return f"{line} {stale.MARK}" if stale.are_gone(self._root, patterns) else line
+
+
+def _sources(project: Project) -> list[str]:
+    """Return what a digest follows. Branches count only while some copy's line is missing from this checkout."""
+    if not os.path.exists(strays_flag(project)):
+        return note_sources(project)
+    from harness.memory import checkouts
+
+    return note_sources(project) + checkouts.watched(project)
 
 
 def _digest_text(project: Project, days: float, keys_of: Callable[[Note], list[str]]) -> bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import files
+from harness.base.text import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +31,11 @@ def archive_files(project: Project) -> list[str]:
 
 def lock_file(project: Project) -> str:
     return project.personal("memory/sessions/.lock")
+
+
+def strays_flag(project: Project) -> str:
+    """Return a file that exists while this checkout's shared file lacks the line of some personal copy."""
+    return project.personal(f"state/cache/strays-{fingerprint(project.root)}")
 
 
 def flat_file(project: Project) -> str:
