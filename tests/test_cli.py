@@ -143,7 +143,7 @@ def test_entries_fetched_before_an_unknown_id_are_printed(shop):
     ("arguments", "told"),
     [
         (["recall"], "Memory is empty. Add to it with `harness remember`."),
-        (["recall", "zebra"], "Nothing matches. --deep searches the archive too."),
+        (["recall", "zebra"], "Nothing matches. --deep searches the archive and past sessions too."),
         (["recall", "zebra", "--deep"], "Nothing matches."),
         (["archive"], "Archived 0 entries."),
         (["audit"], "No call matches."),
