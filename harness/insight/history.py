@@ -169,7 +169,7 @@ def _is_of(project: Project, folder: str) -> bool:
     if not folder:
         return False
     if other := find(folder):
-        return other.main == project.main
+        return other.personal_root == project.personal_root
     return f"{os.path.realpath(folder)}/".startswith(project.main + "/")
 
 
