@@ -1,5 +1,8 @@
 """`harness learn` and its subcommands."""
 
+import shutil
+import sys
+import textwrap
 from typing import cast
 
 import click
@@ -11,7 +14,7 @@ from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.learn import applying, promotion, review
 from harness.learn.ledger import editing
-from harness.learn.shapes import Answer, Level, Promotion
+from harness.learn.shapes import Answer, Level, Promotion, Proposal
 from harness.learn.signals import NO_SESSION
 from harness.project import slot_block, slots
 from harness.project.paths import Project
@@ -27,6 +30,11 @@ def _session_id(project: Project, given: str | None) -> str:
         return safe_name(given)
     session = lookup.calling(project) or lookup.latest(project)
     return session.id if session else NO_SESSION
+
+
+def _is_for_person(project: Project) -> bool:
+    """Return False if an agent runs the command, whose output then goes to a model."""
+    return lookup.calling(project) is None
 
 
 @click.group(invoke_without_command=True, epilog=example("learn", "learn --unlearn P-001 --because 'too strict'"))
@@ -50,7 +58,7 @@ def learn(
     retract_check: bool,
     as_json: bool,
 ) -> None:
-    """Turn repeated corrections into patterns for you to approve."""
+    """Propose rules and instructions from what you keep correcting or saying."""
     modes = [bool(context.invoked_subcommand), unlearn is not None, retract_check, dry_run]
     if modes.count(True) > 1:
         raise UsageError("Give one of --dry-run, --unlearn, --retract-check and a subcommand.")
@@ -71,7 +79,10 @@ def _promote(project: Project, features: str, session_id: str | None, budget: in
     if budget is None:
         budget = settings["learn_budget"]
     chosen = [name.strip() for name in features.split(",") if name.strip()]
-    return promotion.run(project, settings, _session_id(project, session_id), chosen, budget, dry_run=dry_run)
+    session = _session_id(project, session_id)
+    return promotion.run(
+        project, settings, session, chosen, budget, dry_run=dry_run, for_person=_is_for_person(project)
+    )
 
 
 def _uncached_slots(project: Project) -> Slots:
@@ -84,19 +95,55 @@ def _show_promotion(result: Promotion, dry_run: bool, as_json: bool) -> None:
     if as_json:
         common.echo_json(result)
         return
+    if "proposals" in result:
+        _show_proposals(result["proposals"])
+    else:
+        _show_briefings(result)
     for row in result["patterns"]:
-        if row["degraded"]:
-            echo(promotion.briefing(row))
-        elif row["deferred"]:
-            echo(f"{row['id']} deferred: {row['deferred']}")
+        if row["deferred"]:
+            echo(f"{row['id']} deferred: {row['deferred']} (a model judges it later; it can be approved now)")
     if dry_run:
         echo("A dry run: nothing was written.")
-    elif result["promoted"]:
-        echo("`harness learn show ID` explains a pattern, and `harness learn approve ID` applies it.")
     echo(
         f"candidates: {result['candidates']}, promoted: {result['promoted']}, "
         f"degraded: {result['degraded']}, deferred: {result['deferred']}"
     )
+
+
+def _show_briefings(result: Promotion) -> None:
+    for row in result["patterns"]:
+        if row["degraded"]:
+            echo(promotion.briefing(row))
+    if result["promoted"]:
+        echo(
+            "In the user's own terminal, `harness learn` shows these in plain words."
+        )
+
+
+def _show_proposals(proposals: list[Proposal]) -> None:
+    if not proposals:
+        _echo_wrapped(
+            "", "Nothing to propose. That takes three like corrections, or the same instruction in three sessions."
+        )
+        return
+    for proposal in proposals:
+        _echo_wrapped(f"{proposal['id']}  ", proposal["proposal"])
+        _echo_wrapped("  Why:      ", proposal["evidence"])
+        for words in proposal["words"]:
+            _echo_wrapped("  You said: ", f'"{words}"')
+        if proposal["reason"] in proposal["words"]:
+            _echo_wrapped(" " * 12, "The first is committed as the reason, unless you add --because TEXT.")
+        echo(f"  Accept:   {proposal['accept']}\n")
+    echo("`harness learn show ID` has the exact change, and `harness learn reject ID` says no.")
+
+
+def _echo_wrapped(label: str, text: str) -> None:
+    """Print the text after its label. On a terminal it wraps below itself."""
+    if not sys.stdout.isatty():
+        echo(label + text)
+        return
+    width = shutil.get_terminal_size().columns
+    echo(textwrap.fill(text, width, initial_indent=label, subsequent_indent=" " * len(label)))
 
 
 def _retract_check(project: Project, as_json: bool) -> None:
@@ -164,17 +211,24 @@ def review_command(session_id: str | None, as_json: bool) -> None:
 @json_option
 def show(pattern_id: str, as_json: bool) -> None:
     """Explain a pattern: its words, its exact change, and what it would have stopped."""
-    found = review.explain(common.project(), pattern_id)
+    project = common.project()
+    found = review.explain(project, pattern_id, for_person=_is_for_person(project))
     if as_json:
         common.echo_json(found)
         return
-    evidence = counted(found["evidence"]["count"], found["evidence"]["signalType"])
-    echo(f"{pattern_id} ({found['level']}, {found['status']}): {found['suggestion']}")
+    signals = found["evidence"]
+    evidence = counted(signals["count"], "session" if signals["signalType"] == "said" else signals["signalType"])
+    echo(f"{pattern_id} ({found['level']}, {found['state']}): {found['suggestion']}")
     echo(f"From {evidence}. Confidence {found['confidence']} ({found['source']}).\n")
+    for words in found["words"]:
+        echo(f'You said: "{words}"')
     echo(f"It adds to {', '.join(found['change']['files'])}:")
     echo(f"  + {found['change']['adds']}\n")
     calls = found["wouldHaveStopped"]
-    effect = "stopped" if found["level"] == "L2" else "applied to"
+    is_said = signals["signalType"] == "said"
+    if is_said and not calls:
+        return
+    effect = "stopped" if found["level"] == "L2" and not is_said else "applied to"
     echo(f"Past successful calls that it would have {effect}: {len(calls)}")
     for call in calls[-10:]:
         echo(f"  {clock.to_the_minute(call['ts'])}  {call['summary']}")
@@ -182,14 +236,19 @@ def show(pattern_id: str, as_json: bool) -> None:
 
 @learn.command(epilog=example("learn approve P-001 --because 'we use pnpm'"))
 @ids_argument
-@click.option("--because", help="The reason in your words, which the model will be given.")
-def approve(pattern_ids: tuple[str, ...], because: str | None) -> None:
+@click.option("--because", help="The reason that the model is given; by default what you said as you refused.")
+@click.option("--as", "wording", metavar="TEXT", help="Other words for a standing instruction.")
+def approve(pattern_ids: tuple[str, ...], because: str | None, wording: str | None) -> None:
     """Apply patterns, each in a commit of its own."""
     with editing(common.project()) as ledger:
         for pattern_id in pattern_ids:
+            promotion.open_deferred(ledger, pattern_id)
             ledger.pattern(pattern_id)  # a wrong id stops it before the first commit
+        kinds = [ledger.entry(pattern_id)["context"]["kind"] for pattern_id in pattern_ids]
+        if wording and kinds != ["instruction"]:
+            raise UsageError("--as rewords one standing instruction. A rule takes --because.")
         for pattern_id in pattern_ids:
-            applied = applying.approve(ledger, pattern_id, because)
+            applied = applying.approve(ledger, pattern_id, because, wording)
             commit = applied["commit"]
             how = f"in commit {commit[:12]}" if commit else "without a commit, as git does not see it"
             paths = ", ".join(applied["files"])

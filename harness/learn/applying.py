@@ -5,18 +5,19 @@ from functools import partial
 from harness.base import clock, files
 from harness.base.errors import HarnessError
 from harness.base.redact import redacted_line
-from harness.learn import changes, committing
+from harness.learn import changes, committing, quotes, said
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger
-from harness.learn.shapes import AppliedChange, Change, Reversal
-from harness.learn.signals import Signals
-from harness.project import git
+from harness.learn.shapes import AppliedChange, Change, Reversal, Whereabouts
+from harness.memory import standing
+from harness.memory.store import Memory
+from harness.project import git, slots
 from harness.project.paths import Project
 from harness.project.slot_block import read_document
 
 
-def approve(ledger: Ledger, pattern_id: str, because: str | None) -> AppliedChange:
-    """Make the pattern's change, and commit it if git sees the files."""
+def approve(ledger: Ledger, pattern_id: str, because: str | None, wording: str | None = None) -> AppliedChange:
+    """Make the pattern's change, and commit it if git sees the files. `wording` replaces an instruction's."""
     project = ledger.project
     entry = ledger.entry(pattern_id)
     pattern = ledger.pattern(pattern_id)
@@ -26,12 +27,18 @@ def approve(ledger: Ledger, pattern_id: str, because: str | None) -> AppliedChan
     if entry["status"] == "archived":
         ledger.write_pattern(pattern)
         entry["status"] = "pending"
-    change = changes.describe(project, pattern_id, entry, because)
-    overrides_before = Record(project).overrides_per_session(Signals(project).read(), entry["feature"])
+    record = Record(project)
+    signals = said.signals_of(record)
+    words = [wording] if wording else quotes.of_entry(entry, signals, record)
+    change = changes.describe(project, pattern_id, entry, because, words)
+    if "instruction" in change:
+        standing.check_fits(Memory(project, slots.current(project)["archive_after_days"]), change["instruction"])
+    overrides_before = record.overrides_per_session(signals.read(), entry["feature"])
     commit = _add_and_commit(project, change)
     marks = {path: changes.mark(change, read_document(project.in_force(path))) for path in change["files"]}
     entry["applied"] = {**change, "ts": clock.now(), "commit": commit, "marks": marks, "layer1": overrides_before}
     entry["status"] = "applied"
+    entry.pop("answer", None)
     files.remove(ledger.path(f"queue/{pattern_id}.md"))
     files.remove(ledger.path(f"unlearned/{pattern_id}.json"))
     if commit:  # last, so that the ledger knows of the commit even if this fails
@@ -63,6 +70,8 @@ def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Reversal | N
         raise HarnessError(f"{pattern_id} was never applied, so there is nothing to unlearn.")
     change = entry["applied"]
     _check_reversible(ledger.project, change)
+    if "paragraph" not in change:
+        change.setdefault("removal", changes.removal_line(change))
     commit = _remove_and_commit(ledger.project, change)
     reversal: Reversal = {
         "id": pattern_id,
@@ -96,7 +105,10 @@ def _remove_and_commit(project: Project, change: Change) -> str | None:
     remove = partial(changes.removed, change)
     holding = list(_working_files_with(project, change))
     committed = _committed_files_with(project, change)
-    if not committed or not committing.can_commit(project, committed):
+    if not committed:
+        committing.edit_working_files(project, holding, partial(changes.erased, change))
+        return None
+    if not committing.can_commit(project, committed):
         committing.edit_working_files(project, holding, remove)
         return None
     try:
@@ -117,6 +129,13 @@ def notice_removals(ledger: Ledger) -> None:
         if _was_removed(ledger.project, entry["applied"]):
             entry["status"] = "unlearned"
             entry["closed_at"] = clock.now()
+
+
+def whereabouts(project: Project, change: AppliedChange) -> Whereabouts:
+    """Return whether the change holds in this checkout, and if not, why."""
+    if _working_files_with(project, change):
+        return "in-force"
+    return "removed" if _is_on_branch(project, change) else "elsewhere"
 
 
 def _was_removed(project: Project, change: AppliedChange) -> bool:

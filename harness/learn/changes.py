@@ -1,23 +1,63 @@
-"""What a pattern changes in the project: a rule, or a paragraph in a skill or a reviewer agent."""
+"""What a pattern changes in the project: a rule, a standing instruction, or a paragraph in a skill or a reviewer."""
 
 import os
+from collections.abc import Sequence
 
 from harness import hosts
-from harness.base import jsonl
+from harness.base import files, jsonl
 from harness.base.errors import HarnessError
 from harness.base.redact import redacted_line
 from harness.base.text import counted, fingerprint, is_plain_name
 from harness.guard import rule_book, rules
-from harness.learn import contexts
-from harness.learn.shapes import Change, LedgerEntry
+from harness.guard.shapes import Rule
+from harness.learn import contexts, quotes
+from harness.learn.shapes import Change, Context, LedgerEntry, Level
+from harness.memory import entries
 from harness.project import paragraphs
 from harness.project.messages import say
 from harness.project.paths import Project
 
+DECISIONS = ".harness/memory/decisions.jsonl"
 
-def suggestion(entry: LedgerEntry) -> str:
-    """Return the pattern in one sentence."""
-    return say(f"learn.{entry['level']}", action=contexts.in_words(entry["context"]), target=entry["target"])
+
+def level_of(entry: LedgerEntry) -> Level:
+    """Return the level that was judged, or else the one at which such a pattern starts."""
+    if "level" in entry:
+        return entry["level"]
+    return "L2" if entry["type"] == "said" else "L1"
+
+
+def suggestion(entry: LedgerEntry, instruction: str = "") -> str:
+    """Return the pattern in one sentence, which quotes an instruction only if it is given."""
+    context = entry["context"]
+    level = level_of(entry)
+    target = entry.get("target")
+    if context["kind"] == "instruction":
+        what = f'"{instruction}"' if instruction else say("learn.unquoted")
+        return say("learn.instruction-L3" if level == "L3" else "learn.instruction", what=what, target=target)
+    if context["kind"] == "check" and level != "L3":
+        return say(f"learn.check-{level}", push=contexts.PUSH, check=context["subject"])
+    return say(f"learn.{level}", action=contexts.in_words(context), target=target)
+
+
+def files_of(entry: LedgerEntry) -> str:
+    """Return where the change goes, to show."""
+    if level_of(entry) == "L3":
+        return entry["target"] or ""
+    return DECISIONS if entry["context"]["kind"] == "instruction" else rules.FILE
+
+
+def as_instruction(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def default_reason(entry: LedgerEntry, words: Sequence[str]) -> str:
+    """Return what the person said as they refused, unless they only asked something, or else the evidence."""
+    if entry["type"] == "override" and words and not quotes.is_question(words[0]):
+        return words[0]
+    if entry["type"] == "said":
+        return say(f"learn.because-{entry['context']['kind']}", count=counted(entry["count"], "session"))
+    return say(f"learn.because-{entry['type']}", count=counted(entry["count"], "time"))
 
 
 def target_files(project: Project, name: str) -> list[str]:
@@ -45,24 +85,55 @@ def _possible_places(name: str) -> list[str]:
     return places
 
 
-def describe(project: Project, pattern_id: str, entry: LedgerEntry, because: str | None) -> Change:
-    """Return the pattern's change, in the form that is kept for undoing it."""
-    if not because:
-        because = say(f"learn.because-{entry['type']}", count=counted(entry["count"], "time"))
-    because = redacted_line(because, 500)
+def describe(
+    project: Project, pattern_id: str, entry: LedgerEntry, because: str | None, words: Sequence[str] = ()
+) -> Change:
+    """Return the pattern's change, in the form that is kept for undoing it. `words` are the person's own."""
+    reason = redacted_line(because or default_reason(entry, words), 500)
     context = entry["context"]
-    if entry["level"] == "L3":
-        paragraph = say("learn.paragraph", action=contexts.in_words(context), because=because.rstrip("."))
-        return {"id": pattern_id, "files": target_files(project, entry["target"] or ""), "paragraph": paragraph}
-    rule_id = f"{pattern_id}-{entry['hash'][:4]}"  # a teammate may have a pattern of the same number
-    rule = rule_book.make(context["kind"], context["subject"], because, warn=entry["level"] == "L1", rule_id=rule_id)
-    return {"id": pattern_id, "files": [rules.FILE], "rule": rule}
+    level = level_of(entry)
+    change: Change = {"id": pattern_id, "files": [files_of(entry)]}
+    if context["kind"] == "instruction" or reason in words:
+        change["quotes"] = True
+    if level == "L3":
+        change["files"] = target_files(project, entry["target"] or "")
+        change["paragraph"] = _paragraph(pattern_id, context, reason, words)
+    elif context["kind"] == "instruction":
+        text = _instruction(pattern_id, words)
+        change["instruction"] = entries.note(
+            "decision", text, details=reason, source="learn", personal=False, always=True
+        )
+    else:
+        rule_id = f"{pattern_id}-{entry['hash'][:4]}"  # a teammate may have a pattern of the same number
+        change["rule"] = _rule(context, reason, rule_id, warn=level == "L1")
+    return change
+
+
+def _instruction(pattern_id: str, words: Sequence[str]) -> str:
+    if not words:
+        raise HarnessError(f"The sessions behind {pattern_id} are no longer on record. Give its words with --as TEXT.")
+    return redacted_line(as_instruction(words[0]), 500)
+
+
+def _paragraph(pattern_id: str, context: Context, reason: str, words: Sequence[str]) -> str:
+    if context["kind"] == "instruction":
+        return _instruction(pattern_id, words)
+    return say("learn.paragraph", action=contexts.in_words(context), because=reason.rstrip("."))
+
+
+def _rule(context: Context, reason: str, rule_id: str, *, warn: bool) -> Rule:
+    kind = context["kind"]
+    if kind in rules.SUBJECTS:
+        return rule_book.make(kind, context["subject"], reason, warn=warn, rule_id=rule_id)
+    return rule_book.make_requirement(contexts.PUSH, context["subject"], reason, warn=warn, rule_id=rule_id)
 
 
 def addition(change: Change) -> str:
-    """Return the rule's line or the paragraph, to show."""
+    """Return the line or the paragraph, to show."""
     if "rule" in change:
         return rule_book.line_of(change["rule"]).strip()
+    if "instruction" in change:
+        return files.encode(change["instruction"]).decode().strip()
     return change["paragraph"]
 
 
@@ -70,31 +141,59 @@ def added(change: Change, path: str, text: str) -> str:
     """Return a file's text with the change."""
     if "paragraph" in change:
         return paragraphs.add(path, text, paragraphs.marked(path, change["id"], change["paragraph"]))
+    return _with_line(text, addition(change))
+
+
+def _with_line(text: str, line: str) -> str:
     if text and not text.endswith("\n"):
         text += "\n"
-    return text + rule_book.line_of(change["rule"])
+    return f"{text}{line}\n"
+
+
+def removal_line(change: Change) -> str:
+    """Return a line that takes the rule or the instruction out of force. A deleted one would come back in a merge."""
+    if "rule" in change:
+        return rule_book.removal_line_of(change["rule"]).strip()
+    return files.encode(entries.retirement(change["instruction"]["id"], by=None)).decode().strip()
 
 
 def removed(change: Change, path: str, text: str) -> str:
-    """Return a file's text without the change."""
+    """Return a file's text with the change out of force."""
+    if not is_in(change, path, text):
+        return text
+    if "paragraph" in change:
+        _, learned = paragraphs.split(text)
+        return text.replace(learned[change["id"]], "")
+    return _with_line(text, change.get("removal") or removal_line(change))
+
+
+def erased(change: Change, path: str, text: str) -> str:
+    """Return a file's text without the change, for one that git never saw."""
     if "rule" in change:
         return rule_book.without(text.encode(), change["rule"]["id"]).decode()
-    _, learned = paragraphs.split(text)
-    if change["id"] not in learned:
-        return text
-    return text.replace(learned[change["id"]], "")
+    return removed(change, path, text)
 
 
 def is_in(change: Change, path: str, text: str) -> bool:
-    return removed(change, path, text) != text
+    """Return whether a file with this text has the change in force."""
+    if "rule" in change:
+        return rule_book.find(text, change["rule"]["id"]) is not None
+    if "paragraph" in change:
+        return change["id"] in paragraphs.split(text)[1]
+    note_id = change["instruction"]["id"]
+    rows = [row for line in text.split("\n") if note_id in line and (row := jsonl.parse(line))]
+    is_retired = any(jsonl.text_at(row, "retires").startswith(note_id) for row in rows)
+    return not is_retired and any(row.get("id") == note_id for row in rows)
 
 
 def mark(change: Change, text: str) -> str:
     """Return a fingerprint that changes when the target does. Other rules and learned paragraphs may come and go."""
+    if "instruction" in change:  # it is retired by its id, however it was reworded
+        return fingerprint(change["instruction"]["id"])
     if "rule" in change:
-        rows = map(jsonl.parse, text.split("\n"))
-        own = [sorted(row.items()) for row in rows if row and row.get("id") == change["rule"]["id"]]
-        return fingerprint(str(own))
+        rows = [row for line in text.split("\n") if (row := jsonl.parse(line)) and not rules.is_removal(row)]
+        own = [sorted(row.items()) for row in rows if row.get("id") == change["rule"]["id"]]
+        return fingerprint(str(own[-1:]))
     rest, learned = paragraphs.split(text)
     target = rest + learned.get(change["id"], "")
     return fingerprint(target.replace("\r\n", "\n"))

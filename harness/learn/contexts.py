@@ -8,8 +8,7 @@ from harness.base import globs
 from harness.base.shapes import CallStep, UndoStep
 from harness.base.text import is_plain_name
 from harness.guard import command_match
-from harness.guard.shapes import RuleKind
-from harness.learn.shapes import Context, Shape
+from harness.learn.shapes import Context, ContextKind, Shape
 from harness.project.paths import Project
 from harness.session.folder import Session
 from harness.shell import argv
@@ -23,7 +22,14 @@ helm just kubectl make mvn npm pip pipx pnpm podman poetry prisma rails systemct
 _INTERPRETERS = ("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx", "ts-node")
 _GROUPS = ("run", "compose", "pip", "pr", "migrate", "db")  # words that still need the next one to mean something
 _VALUE_OPTIONS = ("-C", "--prefix", "--cwd", "--dir", "--filter", "-n", "--namespace", "-f", "--context", "-w")
-_VERBS: dict[RuleKind, str] = {"command": "run", "path": "edit", "tool": "use the tool"}
+_ACTIONS: dict[ContextKind, str] = {
+    "command": "run `{}`",
+    "path": "edit `{}`",
+    "tool": "use the tool `{}`",
+    "check": "push without `{}` having passed",
+    "instruction": "work",
+}
+PUSH = "git push"
 
 
 def of_call(session: Session, call: CallStep | UndoStep) -> list[Shape]:
@@ -121,6 +127,10 @@ def shared(shapes: Sequence[Shape]) -> Shape:
 
 def occurs_in(session: Session, context: Context, call: CallStep) -> bool:
     """Return whether a rule for this context would have met the call."""
+    if context["kind"] == "instruction":
+        return False
+    if context["kind"] == "check":
+        return _runs_command(call, PUSH.split())
     if context["kind"] == "tool":
         return call["tool"] == context["subject"]
     if context["kind"] == "path":
@@ -138,4 +148,4 @@ def _runs_command(call: CallStep, wanted: list[str]) -> bool:
 
 
 def in_words(context: Context) -> str:
-    return f"{_VERBS[context['kind']]} `{context['subject']}`"
+    return _ACTIONS[context["kind"]].format(context["subject"])

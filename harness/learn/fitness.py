@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from harness.base.shapes import CallStep, UndoStep
+from harness.base.shapes import CallStep, PromptStep, UndoStep
 from harness.guard import rule_book
 from harness.guard.shapes import Firing
 from harness.learn import contexts, sources
@@ -15,6 +15,8 @@ from harness.session.folder import Session, all_sessions
 READY_SESSIONS = 5
 EXPIRY_SESSIONS = 20
 
+Deed = CallStep | UndoStep | PromptStep
+
 
 class Record:
     """The sessions that have had a prompt or a call."""
@@ -22,11 +24,18 @@ class Record:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.sessions = [each for each in all_sessions(project) if each.summary["prompts"] or each.summary["calls"]]
+        self._logs: dict[str, list[Deed]] = {}
+
+    def log(self, session: Session) -> list[Deed]:
+        """Return the session's prompts, calls and undoings in order. Each log is read once."""
+        if session.id not in self._logs:
+            self._logs[session.id] = _deeds(session)
+        return self._logs[session.id]
 
     @cached_property
     def steps(self) -> dict[str, list[CallStep | UndoStep]]:
         """Return each session's calls and undoings, by its id."""
-        return {session.id: _calls_and_undoings(session) for session in self.sessions}
+        return {each.id: [step for step in self.log(each) if step["kind"] != "prompt"] for each in self.sessions}
 
     @cached_property
     def _firings(self) -> dict[str, list[Firing]]:
@@ -58,7 +67,7 @@ class Record:
     def fitness(self, entry: LedgerEntry, signals: list[Signal]) -> Fitness:
         own = [signal for signal in signals if signal["context"] == entry["hash"]]
         corrected = {signal["session"] for signal in own} & {session.id for session in self.sessions}
-        met = corrected | {session.id for session, _ in self.calls_with(entry["context"])}
+        met = corrected | self._sessions_with(entry["context"])
         firings = self._firings_of(entry)
         return {
             "layer1": self.overrides_per_session(signals, entry["feature"]),
@@ -66,8 +75,13 @@ class Record:
             "sessions": len(met),
             "ready": len(met) >= READY_SESSIONS,
             "firings": len(firings),
-            "expired": self._has_expired(own, firings),
+            "expired": not _is_silent_by_nature(entry) and self._has_expired(own, firings),
         }
+
+    def _sessions_with(self, context: Context) -> set[str]:
+        if context["kind"] == "instruction":
+            return {session.id for session in self.sessions}
+        return {session.id for session, _ in self.calls_with(context)}
 
     def _firings_of(self, entry: LedgerEntry) -> list[Firing]:
         if "applied" not in entry or "rule" not in entry["applied"]:
@@ -79,13 +93,20 @@ class Record:
         return self.sessions_since(max(times, default="")) >= EXPIRY_SESSIONS
 
 
-def _calls_and_undoings(session: Session) -> list[CallStep | UndoStep]:
-    return [step for step in audit.steps(session) if step["kind"] == "call" or step["kind"] == "undo"]
+def _is_silent_by_nature(entry: LedgerEntry) -> bool:
+    """What was said need not be said again once it holds, and a rule that is obeyed never fires."""
+    return entry["type"] == "said" and entry["status"] == "applied"
+
+
+def _deeds(session: Session) -> list[Deed]:
+    steps = audit.steps(session)
+    return [step for step in steps if step["kind"] == "call" or step["kind"] == "undo" or step["kind"] == "prompt"]
 
 
 def before_and_after(entry: LedgerEntry, signals: list[Signal]) -> tuple[int, int | None]:
-    """Return the overrides of the pattern's context before its approval and, if it has had one, after."""
-    times = [signal["ts"] for signal in signals if signal["context"] == entry["hash"] and signal["type"] == "override"]
+    """Return the overrides or sayings of the pattern's context before its approval and, if it has had one, after."""
+    own = [signal for signal in signals if signal["context"] == entry["hash"]]
+    times = [signal["ts"] for signal in own if signal["type"] in ("override", "said")]
     if "applied" not in entry:
         return len(times), None
     before = sum(ts <= entry["applied"]["ts"] for ts in times)

@@ -14,17 +14,29 @@ from harness.learn.shapes import LedgerEntry, Pattern, Status
 from harness.project import git
 from harness.project.paths import PACKAGE, Project
 
+_FILE = "ledger.json"
+_SAID_FILE = "ledger-said.json"  # apart, since release 0.1 fails on such entries
+
 
 class Ledger:
     """The patterns by their ids. Change it inside `editing`, which saves it."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        text = files.read_text(self.path("ledger.json"))
-        entries = jsonl.parse(text or "{}")
+        entries = self._read(_SAID_FILE) | self._read(_FILE)
+        self.entries = {key: entries[key] for key in sorted(entries, key=lambda key: (len(key), key))}
+
+    def _read(self, name: str) -> dict[str, LedgerEntry]:
+        entries = jsonl.parse(files.read_text(self.path(name)) or "{}")
         if entries is None:
-            raise HarnessError(f"{self.path('ledger.json')} is corrupt. Restore it, or delete it to start afresh.")
-        self.entries = cast(dict[str, LedgerEntry], entries)
+            raise HarnessError(f"{self.path(name)} is corrupt. Restore it, or delete it to start afresh.")
+        return cast(dict[str, LedgerEntry], entries)
+
+    def save(self) -> None:
+        said = {key: entry for key, entry in self.entries.items() if entry["type"] == "said"}
+        files.write_json(self.path(_FILE), {key: entry for key, entry in self.entries.items() if key not in said})
+        if said or os.path.exists(self.path(_SAID_FILE)):
+            files.write_json(self.path(_SAID_FILE), said)
 
     def path(self, name: str) -> str:
         return self.project.personal(f"learning/{name}")
@@ -34,7 +46,7 @@ class Ledger:
         if not re.fullmatch(r"P-\d{3,}", pattern_id):
             raise UsageError(f"{pattern_id!r} is not a pattern id. One looks like P-001.")
         if pattern_id not in self.entries:
-            raise HarnessError(f"There is no pattern {pattern_id}. `harness learn review` lists them.")
+            raise HarnessError(f"There is no pattern {pattern_id}. `harness learn` lists them.")
         return self.entries[pattern_id]
 
     def with_status(self, *statuses: Status) -> dict[str, LedgerEntry]:
@@ -112,7 +124,7 @@ def editing(project: Project) -> Iterator[Ledger]:
         try:
             yield ledger
         finally:
-            files.write_json(ledger.path("ledger.json"), ledger.entries)
+            ledger.save()
 
 
 def _validate(pattern: Pattern, path: str) -> None:

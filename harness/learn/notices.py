@@ -1,12 +1,17 @@
 """What Stop tells the user about learning. Each thing is said once."""
 
+import os
+
 from harness import hosts
 from harness.base import files
 from harness.base.text import fingerprint, one_line
 from harness.learn import candidates, news
+from harness.learn.evidence import Evidence
+from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger
 from harness.learn.shapes import LedgerEntry
 from harness.learn.signals import Signals
+from harness.project import slots
 from harness.project.messages import say
 from harness.session.folder import Session
 
@@ -41,18 +46,30 @@ def fresh(session: Session) -> str:
 
 
 def _claim_new_subjects(ledger: Ledger) -> list[str]:
-    """Return the untold subjects that have enough signals for a pattern, and no pattern yet."""
-    signals = Signals(ledger.project)
+    """Return the untold subjects that have the evidence for a pattern, and no pattern yet."""
+    project = ledger.project
+    signals = Signals(project)
+    ranked = candidates.ranked(signals.read())
+    untold = [each for each in ranked if each.is_promotable and _is_untold(ledger, each.id)]
+    nameable = [each for each in untold if signals.context_of(each.signals)]
+    if not nameable:
+        return []
+    evidence = Evidence(signals, Record(project), slots.current(project)["archive_after_days"])
     subjects = []
-    for candidate in candidates.ranked(signals.read()):
-        if not candidate.is_promotable or ledger.id_of(candidate.id):
-            continue
-        if not _claim_telling(ledger, candidate.id):
-            continue
-        if context := signals.context_of(candidate.signals):
+    for candidate in nameable:
+        context = evidence.context_to_propose(candidate)
+        if context and _claim_telling(ledger, candidate.id):
             subjects.append(context["subject"])
     return subjects
 
 
+def _is_untold(ledger: Ledger, candidate_id: str) -> bool:
+    return not ledger.id_of(candidate_id) and not os.path.exists(_told_flag(ledger, candidate_id))
+
+
 def _claim_telling(ledger: Ledger, thing: str) -> bool:
-    return files.create(ledger.path(f"told/{fingerprint(thing)}"))
+    return files.create(_told_flag(ledger, thing))
+
+
+def _told_flag(ledger: Ledger, thing: str) -> str:
+    return ledger.path(f"told/{fingerprint(thing)}")

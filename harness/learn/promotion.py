@@ -2,11 +2,12 @@
 
 from harness.base import clock, files
 from harness.base.errors import HarnessError, UsageError
-from harness.learn import applying, candidates, changes, news, sources
+from harness.learn import applying, candidates, changes, news, proposals, said, sources
 from harness.learn.candidates import Candidate
+from harness.learn.evidence import Evidence
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger, editing
-from harness.learn.shapes import Briefing, Context, LedgerEntry, Level, Pattern, Promotion
+from harness.learn.shapes import Briefing, Context, LedgerEntry, Level, Pattern, Promotion, Status
 from harness.learn.signals import Signals
 from harness.memory.store import Memory
 from harness.project.paths import Project
@@ -14,6 +15,8 @@ from harness.project.rendering import render
 from harness.project.shapes import Slots
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import all_sessions
+
+_OPEN: tuple[Status, ...] = ("pending", "deferred")
 
 
 def gather(project: Project, slots: Slots, *, dry_run: bool = False) -> tuple[Signals, Record]:
@@ -32,6 +35,8 @@ def gather(project: Project, slots: Slots, *, dry_run: bool = False) -> tuple[Si
         signals.pretend(found)
     else:
         signals.add(found)
+        signals.save_key()
+    signals.include(said.topics(record))
     return signals, record
 
 
@@ -49,29 +54,62 @@ def refresh_fitness(ledger: Ledger, signals: Signals, record: Record) -> None:
 
 
 def run(
-    project: Project, slots: Slots, session_id: str, features: list[str], budget: int, *, dry_run: bool
+    project: Project,
+    slots: Slots,
+    session_id: str,
+    features: list[str],
+    budget: int,
+    *,
+    dry_run: bool,
+    for_person: bool = False,
 ) -> Promotion:
-    """Give each candidate with enough signals an id, and as many as the session's budget allows a briefing."""
+    """Give each candidate that is borne out an id, and as many as the session's budget allows a briefing.
+
+    With `for_person`, the result also has each open pattern in plain words, the person's own among them.
+    """
     signals, record = gather(project, slots, dry_run=dry_run)
+    evidence = Evidence(signals, record, slots["archive_after_days"])
     chosen = [signal for signal in signals.read() if not features or signal["feature"] in features]
     ranked = [candidate for candidate in candidates.ranked(chosen) if candidate.type != "memory-ref"]
     if dry_run:
-        return _promote(Ledger(project), signals, record, ranked, session_id, budget)
-    with editing(project) as ledger:
-        result = _promote(ledger, signals, record, ranked, session_id, budget)
-        for row in result["patterns"]:
-            if row["status"] == "pending":
-                _write_briefing_and_pattern(ledger, row)
-    news.announce(project)
+        ledger = Ledger(project)
+        result = _promote(ledger, evidence, ranked, session_id, budget)
+    else:
+        with editing(project) as ledger:
+            withdraw_unfounded(ledger, evidence)
+            result = _promote(ledger, evidence, ranked, session_id, budget)
+            _write_pending(ledger, result["patterns"])
+        news.announce(project)
+    if for_person:
+        waiting = [row["id"] for row in result["patterns"] if row["status"] in _OPEN]
+        result["proposals"] = [proposals.of_entry(key, ledger.entries[key], signals, record) for key in waiting]
     return result
 
 
-def _promote(
-    ledger: Ledger, signals: Signals, record: Record, ranked: list[Candidate], session_id: str, budget: int
-) -> Promotion:
+def withdraw_unfounded(ledger: Ledger, evidence: Evidence) -> None:
+    """Archive the open patterns that the record no longer bears out."""
+    by_id = {candidate.id: candidate for candidate in candidates.ranked(evidence.signals.read())}
+    for pattern_id, entry in ledger.with_status(*_OPEN).items():
+        candidate = by_id.get(entry["candidate"])
+        if candidate is None or evidence.context_to_propose(candidate) is None:
+            open_deferred(ledger, pattern_id)
+            ledger.archive(pattern_id, clock.now())
+
+
+def open_deferred(ledger: Ledger, pattern_id: str) -> None:
+    """Give a deferred pattern its file. The budget limits what a model is asked to judge, not what a person may do."""
+    entry = ledger.entry(pattern_id)
+    if entry["status"] == "deferred":
+        _make_pending(entry, "")
+        ledger.write_pattern(_pattern(pattern_id, entry))
+
+
+def _promote(ledger: Ledger, evidence: Evidence, ranked: list[Candidate], session_id: str, budget: int) -> Promotion:
+    applying.notice_removals(ledger)
+    applied = {entry["candidate"]: entry["context"] for entry in ledger.with_status("applied").values()}
     listed: dict[str, Candidate] = {}
     for candidate in ranked:
-        context = signals.context_of(candidate.signals) if candidate.is_promotable else None
+        context = applied.get(candidate.id) or evidence.context_to_propose(candidate)
         if context is None:
             continue
         pattern_id = _enter(ledger, candidate, context)
@@ -80,7 +118,7 @@ def _promote(
             _make_pending(entry, session_id)
         if not ledger.is_hidden(pattern_id, session_id):
             listed[pattern_id] = candidate
-    refresh_fitness(ledger, signals, record)
+    refresh_fitness(ledger, evidence.signals, evidence.record)
     rows = [_briefing_row(key, ledger.entries[key], candidate) for key, candidate in listed.items()]
     return _totals(len(ranked), rows)
 
@@ -100,7 +138,7 @@ def _enter(ledger: Ledger, candidate: Candidate, context: Context) -> str:
     entry = ledger.entries.setdefault(pattern_id, latest)
     if entry["status"] in ("archived", "unlearned") and candidate.signals[-1]["ts"] > entry["closed_at"]:
         entry["status"] = "deferred"  # it has happened again since
-    if entry["status"] in ("deferred", "pending"):
+    if entry["status"] in _OPEN:
         entry["context"] = latest["context"]
         entry["feature"] = latest["feature"]
         entry["count"] = latest["count"]
@@ -108,13 +146,15 @@ def _enter(ledger: Ledger, candidate: Candidate, context: Context) -> str:
 
 
 def _make_pending(entry: LedgerEntry, session_id: str) -> None:
-    """Start the entry as a reminder, until the model has judged it."""
+    """Start the entry at its first level, until the model has judged it."""
     now = clock.now()
     entry["status"] = "pending"
     entry["briefed_in"] = session_id
     entry["seen_at"] = now
     entry["created_at"] = now
-    entry["level"] = "L1"
+    entry.pop("level", None)
+    entry.pop("answer", None)
+    entry["level"] = changes.level_of(entry)
     entry["target"] = None
     entry["source"] = "heuristic"
     entry["confidence"] = None
@@ -152,10 +192,11 @@ def briefing(row: Briefing) -> str:
     return render("templates/prompts/briefing.md", **row)
 
 
-def _write_briefing_and_pattern(ledger: Ledger, row: Briefing) -> None:
-    pattern_id = row["id"]
-    files.replace(ledger.path(f"queue/{pattern_id}.md"), briefing(row).encode())
-    ledger.write_pattern(_pattern(pattern_id, ledger.entries[pattern_id]))
+def _write_pending(ledger: Ledger, rows: list[Briefing]) -> None:
+    for row in rows:
+        if row["status"] == "pending":
+            files.replace(ledger.path(f"queue/{row['id']}.md"), briefing(row).encode())
+            ledger.write_pattern(_pattern(row["id"], ledger.entries[row["id"]]))
 
 
 def _pattern(pattern_id: str, entry: LedgerEntry) -> Pattern:

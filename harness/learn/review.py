@@ -4,11 +4,13 @@ from typing import cast
 
 from harness.base import clock, files, jsonl
 from harness.base.errors import HarnessError
-from harness.learn import applying, changes, promotion
+from harness.learn import applying, changes, promotion, proposals, quotes, said
+from harness.learn.evidence import Evidence
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger, editing
 from harness.learn.notices import is_review_due
 from harness.learn.shapes import Answer, Board, Change, Context, Explanation, LedgerEntry, PastCall, Recommendation
+from harness.project.messages import say
 from harness.project.paths import Project
 from harness.project.rendering import render
 from harness.project.shapes import Slots
@@ -22,6 +24,7 @@ def board(project: Project, slots: Slots, session_id: str) -> Board:
     """Archive what has waited too long, and write the board if a review is due."""
     signals, record = promotion.gather(project, slots)
     with editing(project) as ledger:
+        promotion.withdraw_unfounded(ledger, Evidence(signals, record, slots["archive_after_days"]))
         archived = _archive_unreviewed(ledger, record)
         promotion.refresh_fitness(ledger, signals, record)
         pending = ledger.pending(session_id)
@@ -55,6 +58,7 @@ def _archive_unreviewed(ledger: Ledger, record: Record) -> list[str]:
 
 def hide(ledger: Ledger, pattern_id: str, session_id: str, answer: Answer) -> None:
     """Keep a pending pattern out of this session's lists."""
+    promotion.open_deferred(ledger, pattern_id)
     entry = ledger.entry(pattern_id)
     if entry["status"] != "pending":
         raise HarnessError(f"{pattern_id} is {entry['status']}, and does not wait for a review.")
@@ -63,32 +67,43 @@ def hide(ledger: Ledger, pattern_id: str, session_id: str, answer: Answer) -> No
     entry["seen_at"] = clock.now()
 
 
-def explain(project: Project, pattern_id: str) -> Explanation:
-    """Return the pattern with its exact change, and the past calls that it would have met."""
+def explain(project: Project, pattern_id: str, *, for_person: bool = False) -> Explanation:
+    """Return the pattern with its change, the past calls that it would have met and, for a person, their words."""
     ledger = Ledger(project)
+    if ledger.entry(pattern_id)["status"] == "deferred":
+        with editing(project) as ledger:
+            promotion.open_deferred(ledger, pattern_id)
     applying.notice_removals(ledger)
     pattern = ledger.pattern(pattern_id)
     entry = ledger.entry(pattern_id)
-    change = _change_of(project, pattern_id, entry)
+    record = Record(project)
+    words = quotes.of_entry(entry, said.signals_of(record), record)
+    change = _change_of(project, pattern_id, entry, words, for_person=for_person)
     return {
         **pattern,
         "status": entry["status"],
+        "state": proposals.state_of(project, entry),
         "fitness": entry.get("fitness"),
         "change": {"files": change["files"], "adds": changes.addition(change)},
-        "wouldHaveStopped": _successful_calls(project, entry["context"]),
+        "wouldHaveStopped": _successful_calls(record, entry["context"]),
+        "words": words if for_person else [],
     }
 
 
-def _change_of(project: Project, pattern_id: str, entry: LedgerEntry) -> Change:
+def _change_of(project: Project, pattern_id: str, entry: LedgerEntry, words: list[str], *, for_person: bool) -> Change:
     if entry["status"] == "applied":
-        return entry["applied"]
-    return changes.describe(project, pattern_id, entry, None)
+        change = entry["applied"]
+    else:
+        change = changes.describe(project, pattern_id, entry, None, words)
+    if for_person or "quotes" not in change:
+        return change
+    return changes.describe(project, pattern_id, entry, None, [say("learn.withheld")])
 
 
-def _successful_calls(project: Project, context: Context) -> list[PastCall]:
+def _successful_calls(record: Record, context: Context) -> list[PastCall]:
     found: list[PastCall] = [
         {"ts": call["ts"], "session": session.id, "summary": call["summary"]}
-        for session, call in Record(project).calls_with(context)
+        for session, call in record.calls_with(context)
         if call["outcome"] == "ok"
     ]
     return sorted(found, key=lambda call: call["ts"])

@@ -3,11 +3,16 @@
 from typing import Literal, NotRequired, TypedDict
 
 from harness.guard.shapes import Rule, RuleKind
+from harness.memory.shapes import Note
 
-SignalType = Literal["override", "regret", "memory-ref"]
+SignalType = Literal["override", "regret", "memory-ref", "said"]
 Status = Literal["deferred", "pending", "applied", "unlearned", "archived"]
 Source = Literal["heuristic", "llm"]
 Answer = Literal["rejected", "skipped"]
+Whereabouts = Literal["in-force", "removed", "elsewhere"]
+
+ContextKind = RuleKind | Literal["instruction", "check"]
+"""The last two are of `said` signals: how to work, and a check that failed after a push."""
 
 Level = Literal["L1", "L2", "L3"]
 """A reminder, a refusal, or a paragraph in a skill or reviewer."""
@@ -16,7 +21,7 @@ Level = Literal["L1", "L2", "L3"]
 class Shape(TypedDict):
     """What one action was about. The kinds `other` and `entry` count as signals, but suit no rule."""
 
-    kind: RuleKind | Literal["other", "entry"]
+    kind: ContextKind | Literal["other", "entry"]
     subject: str
     flags: NotRequired[list[str]]  # of a command
 
@@ -31,8 +36,8 @@ class HashedShape(Shape):
 class Context(TypedDict):
     """What a pattern's signals have in common, as a rule would name it."""
 
-    kind: RuleKind
-    subject: str
+    kind: ContextKind
+    subject: str  # empty for an instruction, whose words are not stored
 
 
 class Signal(TypedDict):
@@ -54,12 +59,17 @@ class Fitness(TypedDict):
 
 
 class Change(TypedDict):
-    """What a pattern adds to its files: either a rule or a paragraph."""
+    """What a pattern adds to its files: a rule, a standing instruction or a paragraph."""
 
     id: str
     files: list[str]
     rule: NotRequired[Rule]
+    instruction: NotRequired[Note]
     paragraph: NotRequired[str]
+    quotes: NotRequired[bool]  # it holds words from the person's prompts
+    removal: NotRequired[
+        str
+    ]  # the line that takes it back, fixed once so that the file, the index and the commit agree
 
 
 class AppliedChange(Change):
@@ -128,12 +138,32 @@ class Briefing(TypedDict):
     fitness: Fitness | None
 
 
+class Proposal(TypedDict):
+    """A pattern for a person to read."""
+
+    id: str
+    proposal: str
+    evidence: str
+    words: list[str]  # their own
+    reason: str  # what approving records unless another is given
+    accept: str  # the command
+
+
+class Overview(Proposal):
+    level: Level
+    state: str
+    files: str
+    is_open: bool
+    signals: tuple[int, int | None]  # before and after its approval
+
+
 class Promotion(TypedDict):
     candidates: int
     promoted: int
     degraded: int
     deferred: int
     patterns: list[Briefing]
+    proposals: NotRequired[list[Proposal]]  # for a person alone
 
 
 class Board(TypedDict):
@@ -161,6 +191,8 @@ class Explanation(Pattern):
     fitness: Fitness | None
     change: Addition
     wouldHaveStopped: list[PastCall]
+    state: str
+    words: list[str]  # the person's own; empty for an agent
 
 
 class Recommendation(TypedDict):

@@ -14,8 +14,8 @@ from harness.learn import contexts, news
 from harness.learn.shapes import Context, HashedShape, Shape, Signal, SignalType
 from harness.project.paths import Project
 
-TYPES: tuple[SignalType, ...] = ("override", "regret", "memory-ref")
-THRESHOLDS: dict[SignalType, int] = {"override": 3, "regret": 1}
+TYPES: tuple[SignalType, ...] = ("override", "regret", "memory-ref")  # those that are stored
+THRESHOLDS: dict[SignalType, int] = {"override": 3, "regret": 1, "said": 3}
 NO_SESSION = "terminal"
 
 
@@ -31,6 +31,15 @@ class Sighting:
     shape: Shape
 
 
+@dataclass
+class Topic:
+    """Something that the person said in several sessions."""
+
+    context: Context
+    sightings: list[Sighting]
+    wordings: list[str]  # the commonest first
+
+
 class _Hashed(NamedTuple):
     signal: Signal
     shape: HashedShape
@@ -41,6 +50,7 @@ class Signals:
         self._project = project
         self._key = files.read_bytes(self._path("key")) or os.urandom(32).hex().encode()
         self._unsaved: list[_Hashed] = []
+        self.topics: dict[str, Topic] = {}  # by their hash
 
     def add(self, sightings: list[Sighting], patience: float = COMMAND_PATIENCE) -> None:
         """Store those that are not stored yet."""
@@ -55,6 +65,20 @@ class Signals:
         """Count these as stored, for a dry run."""
         self._unsaved.extend(map(self._hashed, sightings))
 
+    def include(self, topics: list[Topic]) -> None:
+        """Count the topics' signals, which are never stored."""
+        for topic in topics:
+            self.pretend(topic.sightings)
+            self.topics[self._unsaved[-1].signal["context"]] = topic
+
+    def save_key(self) -> None:
+        """Make the hashes of signals that are not stored the same in every later run."""
+        with locked(self._path(".lock")):
+            self._settle_key()
+
+    def ids_of(self, sightings: list[Sighting]) -> set[str]:
+        return {self._hashed(sighting).signal["id"] for sighting in sightings}
+
     def read(self) -> list[Signal]:
         """Return all signals, oldest first, or raise: a count from part of them could promote the wrong thing."""
         found = [each.signal for each in self._unsaved]
@@ -68,6 +92,8 @@ class Signals:
 
     def context_of(self, signals: list[Signal]) -> Context | None:
         """Return what stands behind these signals' hash, if a rule could name it."""
+        if signals and signals[0]["context"] in self.topics:
+            return self.topics[signals[0]["context"]].context
         ids = {signal["id"] for signal in signals}
         known = [cast(HashedShape, row) for row in jsonl.read(self._path("contexts.jsonl")) if _is_shape(row)]
         known += [each.shape for each in self._unsaved]

@@ -49,9 +49,18 @@ def _sightings_of_override(session: Session, step: CallStep | UndoStep) -> list[
 
 def regrets_in_memory(memory: Memory) -> list[Sighting]:
     """Return the files of standing failures, and of decisions that were superseded."""
+    return _regrets(memory, memory.entries)
+
+
+def supersessions(memory: Memory) -> list[Sighting]:
+    """Return those regrets that only say that a decision was superseded."""
+    return _regrets(memory, [entry for entry in memory.entries if entry["kind"] == "decision"])
+
+
+def _regrets(memory: Memory, among: list[Entry]) -> list[Sighting]:
     by_id = {entry["id"]: entry for entry in memory.entries}
     found = []
-    for entry in memory.entries:
+    for entry in among:
         occasion = _occasion_of_regret(entry, by_id)
         if occasion is None:
             continue

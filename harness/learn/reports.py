@@ -1,0 +1,90 @@
+"""A person's reports that a check failed after a push, and the project's own command for that check."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from harness.base.shapes import CallStep, Check
+from harness.learn import clauses
+from harness.shell import argv, check_kinds
+
+_FAILED = re.compile(
+    r"\b(?:fail(?:s|ed|ing|ures?)?|broken?|red|errors?|complain\w*|unhappy)\b|失败|挂了|报错|没过|没通过|不通过|红了",
+    re.I,
+)
+_NO_REPORT = re.compile(r"\b(?:if|should|would|unless|no longer|not failing|no errors?)\b|如果", re.I)
+_REMOTE = re.compile(
+    r"(?<![\w:-])(?:ci|pipeline|github actions|on the pr|pushed|(?:the|your|last) push)\b"
+    r"|/pull/\d|/actions/runs/|流水线|推送",
+    re.I | re.A,
+)
+_NAMES = {
+    "lint": r"lint|\b(?:ruff|clippy|flake8|rubocop)\b|代码检查",
+    "types": r"\btype[ -]?(?:check|error)|\b(?:mypy|tsc|pyright)\b|类型检查",
+    "test": r"\b(?:tests?|specs?|pytest|jest|vitest)\b|测试",
+    "build": r"\b(?:build|compil\w+)\b|构建|编译",
+}
+_LONGEST_REPORT = 200
+
+
+def in_prompt(prompt: str, before: Sequence[CallStep], after: Sequence[CallStep]) -> dict[str, str]:
+    """Return the sentence for each kind of check that it reports. The calls are those before it, and of its turn."""
+    found: dict[str, str] = {}
+    for sentence in filter(_tells_of_a_failure, clauses.sentences(prompt)):
+        is_remote = bool(_REMOTE.search(sentence))
+        if not is_remote and not _ends_with_a_push(before):
+            continue
+        kinds = _kinds_named(sentence)
+        if not kinds and is_remote:  # as in "CI is red", where what the agent then finds tells which
+            kinds = _kinds_that_failed(after)[:1]
+        found = dict.fromkeys(kinds, sentence) | found
+    return found
+
+
+def _tells_of_a_failure(sentence: str) -> bool:
+    return len(sentence) <= _LONGEST_REPORT and bool(_FAILED.search(sentence)) and not _NO_REPORT.search(sentence)
+
+
+def _ends_with_a_push(calls: Sequence[CallStep]) -> bool:
+    """Return whether the work was pushed, and not edited since."""
+    for call in reversed(calls):
+        if is_push(call):
+            return True
+        if call["edits"]:
+            return False
+    return False
+
+
+def is_push(call: CallStep) -> bool:
+    pushes = (words[:1] == ["git"] and argv.operands(words, ("-C", "-c"))[:1] == ["push"] for words in call["runs"])
+    return call["outcome"] == "ok" and any(pushes)
+
+
+def _kinds_named(sentence: str) -> list[str]:
+    kinds = [kind for kind, name in _NAMES.items() if re.search(name, sentence, re.I | re.A)]
+    # "The build" is also what people call the whole of CI.
+    return [kind for kind in kinds if kind != "build"] or kinds
+
+
+def _kinds_that_failed(calls: Sequence[CallStep]) -> list[str]:
+    kinds = [_kind_of(check) for call in calls for check in call["checks"] if check["passed"] is False]
+    return [kind for kind in kinds if kind]
+
+
+def _kind_of(check: Check) -> str | None:
+    return check_kinds.kind_of(check["words"])
+
+
+def usual_command(kind: str, checks_by_session: Iterable[list[Check]], reports: list[str]) -> str:
+    """Return the check of this kind that the reports name most, or else that most sessions ran, or "" if none did."""
+    sessions: Counter[str] = Counter()
+    for checks in checks_by_session:
+        sessions.update({shlex.join(check["words"]) for check in checks if _kind_of(check) == kind})
+
+    def rank(command: str) -> tuple[int, int, int, str]:
+        named = re.compile(rf"{re.escape(command)}(?![\w:/-])")
+        mentions = sum(bool(named.search(report)) for report in reports) if " " in command else 0
+        return -mentions, -sessions[command], len(command), command
+
+    return min(sessions, key=rank, default="")

@@ -1,0 +1,103 @@
+"""What the person says again and again. It is read afresh from history, so their words are kept nowhere else."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from harness.base.shapes import CallStep
+from harness.history import store
+from harness.learn import instructions, reports, sources
+from harness.learn.fitness import Record
+from harness.learn.instructions import Meaning
+from harness.learn.shapes import Context, Shape
+from harness.learn.signals import THRESHOLDS, Sighting, Signals, Topic
+from harness.session.folder import Session
+
+
+class _Saying(NamedTuple):
+    session: Session
+    ts: str
+    text: str
+
+
+def signals_of(record: Record) -> Signals:
+    """Return the stored signals together with the `said` ones. Nothing is written."""
+    signals = Signals(record.project)
+    signals.include(topics(record))
+    return signals
+
+
+def topics(record: Record) -> list[Topic]:
+    """Return the instructions, and the reports of a failed check, that came in enough sessions."""
+    ids = {*store.session_ids(record.project), *(session.id for session in record.sessions)}
+    sessions = [Session(record.project, session_id) for session_id in sorted(ids)]
+    # A script repeats its prompt, and means nothing by that.
+    prompts = [prompt for session in sessions if not session.headless for prompt in _prompts_of(record, session)]
+    return _instructions(prompts) + _failed_checks(record, prompts)
+
+
+def _prompts_of(record: Record, session: Session) -> list[_Saying]:
+    parts = store.read(record.project, session.id)["parts"]
+    if not parts:  # history is off, or the session is older than it
+        return [_Saying(session, step["ts"], step["text"]) for step in record.log(session) if step["kind"] == "prompt"]
+    own = [part for part in parts if part["kind"] == "prompt" and not part["agent"] and not part["rewound"]]
+    return [_Saying(session, part["ts"], part["text"]) for part in own]
+
+
+def _instructions(prompts: list[_Saying]) -> list[Topic]:
+    by_meaning: dict[Meaning, list[_Saying]] = defaultdict(list)
+    for prompt in prompts:
+        for text in instructions.in_prompt(prompt.text):
+            by_meaning[instructions.meaning_of(text)].append(prompt._replace(text=text))
+    commonest_first = sorted(by_meaning, key=lambda meaning: (-len(by_meaning[meaning]), len(meaning.terms)))
+    found = []
+    for group in instructions.grouped(commonest_first):
+        sayings = [saying for meaning in group for saying in by_meaning[meaning]]
+        if _is_repeated(sayings):
+            first = min(sayings, key=lambda saying: saying.ts)  # so that later wordings do not rename it
+            shape: Shape = {"kind": "instruction", "subject": instructions.meaning_of(first.text).name}
+            found.append(_topic(shape, {"kind": "instruction", "subject": ""}, sayings))
+    return found
+
+
+def _failed_checks(record: Record, prompts: list[_Saying]) -> list[Topic]:
+    found = []
+    for kind, sayings in _reports_by_kind(record, prompts).items():
+        if not _is_repeated(sayings):
+            continue
+        checks = ([check for call in _calls_of(record, each) for check in call["checks"]] for each in record.sessions)
+        if command := reports.usual_command(kind, checks, [saying.text for saying in sayings]):
+            found.append(_topic({"kind": "check", "subject": kind}, {"kind": "check", "subject": command}, sayings))
+    return found
+
+
+def _reports_by_kind(record: Record, prompts: list[_Saying]) -> dict[str, list[_Saying]]:
+    by_kind = defaultdict(list)
+    for prompt in prompts:
+        calls = _calls_of(record, prompt.session)
+        before = [call for call in calls if call["ts"] <= prompt.ts]
+        after = [call for call in calls if call["ts"] > prompt.ts]
+        for kind, sentence in reports.in_prompt(prompt.text, before, after).items():
+            by_kind[kind].append(prompt._replace(text=sentence))
+    return by_kind
+
+
+def _calls_of(record: Record, session: Session) -> list[CallStep]:
+    return [step for step in record.log(session) if step["kind"] == "call"]
+
+
+def _is_repeated(sayings: list[_Saying]) -> bool:
+    return len({saying.session.id for saying in sayings}) >= THRESHOLDS["said"]
+
+
+def _topic(shape: Shape, context: Context, sayings: list[_Saying]) -> Topic:
+    """Return the topic with one signal for each session, and its commonest wording first."""
+    in_order = sorted(sayings, key=lambda saying: saying.ts)
+    last_of_each = {saying.session.id: saying for saying in in_order}
+    sightings = [
+        Sighting("said", session_id, saying.ts, session_id, sources.feature_of(saying.session), shape)
+        for session_id, saying in last_of_each.items()
+    ]
+    counts = Counter(saying.text.lower() for saying in sayings)
+    spellings = {saying.text.lower(): saying.text for saying in in_order}
+    wordings = sorted(counts, key=lambda text: (-counts[text], -len(text)))
+    return Topic(context, sightings, [spellings[text] for text in wordings])
