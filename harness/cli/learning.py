@@ -7,13 +7,13 @@ from typing import cast
 
 import click
 
-from harness.base import clock
+from harness.base import clock, ids
 from harness.base.errors import UsageError
 from harness.base.text import counted, safe_name
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.learn import applying, promotion, review
-from harness.learn.ledger import editing
+from harness.learn.ledger import Ledger, editing
 from harness.learn.shapes import Answer, Level, Promotion, Proposal
 from harness.learn.signals import NO_SESSION
 from harness.project import slot_block, slots
@@ -30,6 +30,10 @@ def _session_id(project: Project, given: str | None) -> str:
         return safe_name(given)
     session = lookup.calling(project) or lookup.latest(project)
     return session.id if session else NO_SESSION
+
+
+def _meant_id(project: Project, typed: str) -> str:
+    return ids.resolved(typed, Ledger(project).entries, "patterns") or typed
 
 
 def _is_for_person(project: Project) -> bool:
@@ -66,7 +70,7 @@ def learn(
         return
     project = common.project()
     if unlearn is not None:
-        _unlearn(project, unlearn, because, as_json)
+        _unlearn(project, _meant_id(project, unlearn), because, as_json)
     elif retract_check:
         _retract_check(project, as_json)
     else:
@@ -99,11 +103,17 @@ def _show_promotion(result: Promotion, dry_run: bool, as_json: bool) -> None:
         _show_proposals(result["proposals"])
     else:
         _show_briefings(result)
-    for row in result["patterns"]:
-        if row["deferred"]:
-            echo(f"{row['id']} deferred: {row['deferred']} (a model judges it later; it can be approved now)")
     if dry_run:
         echo("A dry run: nothing was written.")
+    if "proposals" not in result or not sys.stdout.isatty():
+        _show_counts(result)
+
+
+def _show_counts(result: Promotion) -> None:
+    """Print what a model or a script goes by. The budget does not limit a person."""
+    for row in result["patterns"]:
+        if row["deferred"]:
+            echo(f"{row['id']} deferred: {row['deferred']}")
     echo(
         f"candidates: {result['candidates']}, promoted: {result['promoted']}, "
         f"degraded: {result['degraded']}, deferred: {result['deferred']}"
@@ -182,7 +192,9 @@ def submit(pattern_id: str, level: Level, confidence: float, target: str | None)
     """Replace a heuristic pattern by the model's judgement."""
     if not 0 <= confidence <= 1:  # click lets "nan" through
         raise UsageError("--confidence is a number from 0 to 1.")
-    promotion.submit(common.project(), pattern_id, level, confidence, target)
+    project = common.project()
+    pattern_id = _meant_id(project, pattern_id)
+    promotion.submit(project, pattern_id, level, confidence, target)
     echo(f"{pattern_id} is now {level}, and waits for the user's approval.")
 
 
@@ -212,6 +224,7 @@ def review_command(session_id: str | None, as_json: bool) -> None:
 def show(pattern_id: str, as_json: bool) -> None:
     """Explain a pattern: its words, its exact change, and what it would have stopped."""
     project = common.project()
+    pattern_id = _meant_id(project, pattern_id)
     found = review.explain(project, pattern_id, for_person=_is_for_person(project))
     if as_json:
         common.echo_json(found)
@@ -240,7 +253,9 @@ def show(pattern_id: str, as_json: bool) -> None:
 @click.option("--as", "wording", metavar="TEXT", help="Other words for a standing instruction.")
 def approve(pattern_ids: tuple[str, ...], because: str | None, wording: str | None) -> None:
     """Apply patterns, each in a commit of its own."""
-    with editing(common.project()) as ledger:
+    project = common.project()
+    pattern_ids = tuple(_meant_id(project, typed) for typed in pattern_ids)
+    with editing(project) as ledger:
         for pattern_id in pattern_ids:
             promotion.open_deferred(ledger, pattern_id)
             ledger.pattern(pattern_id)  # a wrong id stops it before the first commit
@@ -273,6 +288,7 @@ def skip(pattern_ids: tuple[str, ...], session_id: str | None) -> None:
 
 def _hide(pattern_ids: tuple[str, ...], session_id: str | None, answer: Answer) -> None:
     project = common.project()
+    pattern_ids = tuple(_meant_id(project, typed) for typed in pattern_ids)
     with editing(project) as ledger:
         for pattern_id in pattern_ids:
             review.hide(ledger, pattern_id, _session_id(project, session_id), answer)

@@ -22,7 +22,7 @@ def approve(ledger: Ledger, pattern_id: str, because: str | None, wording: str |
     entry = ledger.entry(pattern_id)
     pattern = ledger.pattern(pattern_id)
     notice_removals(ledger)
-    if entry["status"] == "applied":
+    if entry["status"] == "applied" and whereabouts(project, entry["applied"]) != "removed":
         raise HarnessError(f"{pattern_id} is already applied.")
     if entry["status"] == "archived":
         ledger.write_pattern(pattern)

@@ -28,6 +28,10 @@ def sentences(prompt: str) -> list[str]:
     return prose.sentences_of(words) if len(words) <= _LONGEST_SPEECH else []
 
 
+def of_prompt(prompt: str) -> list[str]:
+    return [clause for sentence in sentences(prompt) for clause in of_sentence(sentence)]
+
+
 def of_sentence(sentence: str) -> list[str]:
     """Return the clauses without their courtesies. One such as "before you push" stays with the next."""
     found = []

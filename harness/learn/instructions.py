@@ -77,14 +77,20 @@ class Meaning:
 
 def in_prompt(prompt: str) -> list[str]:
     """Return the clauses that say how to work."""
-    found = [clause for sentence in clauses.sentences(prompt) for clause in clauses.of_sentence(sentence)]
-    return [clause for clause in found if _is_instruction(clause)]
+    return [clause for clause in clauses.of_prompt(prompt) if _is_instruction(clause)]
 
 
 def _is_instruction(clause: str) -> bool:
     if len(clause) > _LONGEST or _PARTICULAR.search(clause):
         return False
     return bool(_FORMS.match(clause) or _CHINESE_FORMS.search(clause)) and bool(meaning_of(clause).terms)
+
+
+def asks_for(prompt: str, ban: Meaning) -> bool:
+    """Return whether the prompt asks for just what the ban forbids."""
+    if ban.terms[0] not in prompt.lower():
+        return False
+    return Meaning(False, ban.terms) in map(meaning_of, clauses.of_prompt(prompt))
 
 
 def meaning_of(instruction: str) -> Meaning:

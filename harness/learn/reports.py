@@ -26,6 +26,7 @@ _NAMES = {
     "build": r"\b(?:build|compil\w+)\b|构建|编译",
 }
 _LONGEST_REPORT = 200
+_RARE = 4  # times fewer sessions than the commonest
 
 
 def in_prompt(prompt: str, before: Sequence[CallStep], after: Sequence[CallStep]) -> dict[str, str]:
@@ -77,14 +78,18 @@ def _kind_of(check: Check) -> str | None:
 
 
 def usual_command(kind: str, checks_by_session: Iterable[list[Check]], reports: list[str]) -> str:
-    """Return the check of this kind that the reports name most, or else that most sessions ran, or "" if none did."""
+    """Return the check of this kind that the project goes by, or "" if no session ran one.
+
+    That is the one that the reports name most, or else is named for its kind, as `make lint` is, and was run most.
+    """
     sessions: Counter[str] = Counter()
     for checks in checks_by_session:
         sessions.update({shlex.join(check["words"]) for check in checks if _kind_of(check) == kind})
 
-    def rank(command: str) -> tuple[int, int, int, str]:
+    def rank(command: str) -> tuple[int, bool, int, int, str]:
         named = re.compile(rf"{re.escape(command)}(?![\w:/-])")
         mentions = sum(bool(named.search(report)) for report in reports) if " " in command else 0
-        return -mentions, -sessions[command], len(command), command
+        is_the_usual_name = kind in command and sessions[command] * _RARE >= max(sessions.values())
+        return -mentions, not is_the_usual_name, -sessions[command], len(command), command
 
     return min(sessions, key=rank, default="")

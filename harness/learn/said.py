@@ -52,11 +52,16 @@ def _instructions(prompts: list[_Saying]) -> list[Topic]:
     found = []
     for group in instructions.grouped(commonest_first):
         sayings = [saying for meaning in group for saying in by_meaning[meaning]]
-        if _is_repeated(sayings):
+        if _is_repeated(sayings) and not _is_outweighed(group[0], sayings, prompts):
             first = min(sayings, key=lambda saying: saying.ts)  # so that later wordings do not rename it
             shape: Shape = {"kind": "instruction", "subject": instructions.meaning_of(first.text).name}
             found.append(_topic(shape, {"kind": "instruction", "subject": ""}, sayings))
     return found
+
+
+def _is_outweighed(meaning: Meaning, sayings: list[_Saying], prompts: list[_Saying]) -> bool:
+    """A "don't commit" is meant for the moment, if "commit" is said more often."""
+    return meaning.bans and sum(instructions.asks_for(prompt.text, meaning) for prompt in prompts) > len(sayings)
 
 
 def _failed_checks(record: Record, prompts: list[_Saying]) -> list[Topic]:

@@ -60,3 +60,9 @@ def test_a_rule_learnt_on_one_host_holds_on_the_other(codex_under_the_rule):
 def test_an_unlearnt_rule_lets_the_command_run(bare, codex_under_the_rule):
     bare.harness("learn", "--unlearn", "P-001")
     assert NPM_RAN in seen_after_npm_install(codex_under_the_rule)
+
+
+def test_a_lasting_rule_tells_the_model_how_to_offer_to_keep_it(bare, host):
+    need(host)
+    run = Stage(bare, host).install().run("From now on, use pnpm", [say("Done.")])
+    assert "offer in one sentence to keep it" in run.seen()

@@ -66,6 +66,25 @@ def test_unlearn_removes_only_its_own_rule(applied):
     assert [rule["command"] for rule in applied.json("rule", "list")] == ["mine"]
 
 
+def test_an_unlearning_survives_a_merge_with_a_branch_that_adds_a_rule(applied):
+    applied.git("switch", "--quiet", "-c", "other")
+    applied.harness("rule", "add", "--command", "mine", "--because", "theirs")
+    applied.commit("Add a rule")
+    applied.git("switch", "--quiet", "-")
+    applied.harness("learn", "--unlearn", "P-001")
+    applied.git("merge", "--no-edit", "other")
+    assert [rule["command"] for rule in applied.json("rule", "list")] == ["mine"]
+
+
+def test_a_pattern_can_be_approved_and_unlearned_a_second_time(applied):
+    applied.harness("learn", "--unlearn", "P-001")
+    applied.harness("learn", "approve", "[p-001]")
+    assert len(applied.json("rule", "list")) == 1
+    applied.harness("learn", "--unlearn", "001")
+    assert applied.json("rule", "list") == []
+    assert applied.git("status", "--porcelain") == ""
+
+
 def test_unlearn_records_its_commit_and_reason(applied):
     applied.harness("learn", "--unlearn", "P-001", "--because", "too strict")
     record = stored(applied, "unlearned/P-001.json")

@@ -88,6 +88,11 @@ def test_the_next_session_briefs_what_was_deferred(five):
     assert five.json("learn")["promoted"] == 5
 
 
+def test_a_person_sees_and_approves_what_the_budget_defers(five):
+    assert "harness learn approve P-005" in five.harness("learn")
+    assert "Applied P-005" in five.harness("learn", "approve", "P-005")
+
+
 def test_a_deferred_pattern_cannot_be_judged(five):
     five.harness("learn")
     assert "deferred" in rejected(five, "learn", "submit", "P-004", "--level", "L1", "--confidence", "1")

@@ -112,10 +112,11 @@ def test_a_failure_is_a_regret(shop):
     assert suggestions(shop) == [reminder_for("web/*.ts")]
 
 
-def test_a_superseded_decision_is_a_regret(shop):
+def test_a_superseded_decision_is_a_regret_that_proposes_nothing_by_itself(shop):
     old = shop.json("remember", "Use X", "--kind", "decision", "--file", "lib/a.go")["id"]
     shop.harness("remember", "Use Y", "--kind", "decision", "--file", "new/a.go", "--supersedes", old)
-    assert suggestions(shop) == [reminder_for("lib/*.go")]
+    assert len(signals(shop, "regret")) == 1
+    assert suggestions(shop) == []
 
 
 def test_recalls_are_counted_but_make_no_pattern(shop):
