@@ -18,6 +18,8 @@ def handle(hook: Hook) -> None:
     if hook.wants("learn"):
         with hook.part("signals"):
             watch.before_prompt(session)
+        with hook.part("lasting rule"):
+            hook.tell_model(watch.offer_to_keep(session, event.prompt))
     with hook.part("turn"):
         turn_start.begin(session, event)
     if hook.wants("budget"):

@@ -125,9 +125,7 @@ def _show_briefings(result: Promotion) -> None:
         if row["degraded"]:
             echo(promotion.briefing(row))
     if result["promoted"]:
-        echo(
-            "In the user's own terminal, `harness learn` shows these in plain words."
-        )
+        echo("In the user's own terminal, `harness learn` shows these in plain words.")
 
 
 def _show_proposals(proposals: list[Proposal]) -> None:
@@ -184,7 +182,10 @@ def _unlearn(project: Project, pattern_id: str, because: str | None, as_json: bo
 @learn.command(epilog=example("learn submit P-001 --level L2 --confidence 0.9"))
 @click.argument("pattern_id", metavar="P-NNN")
 @click.option(
-    "--level", required=True, type=click.Choice(["L1", "L2", "L3"]), help="A reminder, a refusal or a paragraph."
+    "--level",
+    required=True,
+    type=click.Choice(["L1", "L2", "L3"], case_sensitive=False),
+    help="A reminder, a refusal or a paragraph.",
 )
 @click.option("--confidence", required=True, type=click.FloatRange(0, 1))
 @click.option("--target", metavar="SKILL", help="For L3: one of the project's skills or reviewer agents.")

@@ -31,8 +31,10 @@ def approve(ledger: Ledger, pattern_id: str, because: str | None, wording: str |
     signals = said.signals_of(record)
     words = [wording] if wording else quotes.of_entry(entry, signals, record)
     change = changes.describe(project, pattern_id, entry, because, words)
+    change = changes.as_already_written(change, read_document(project.in_force(change["files"][0])))
     if "instruction" in change:
-        standing.check_fits(Memory(project, slots.current(project)["archive_after_days"]), change["instruction"])
+        memory = Memory(project, slots.current(project)["archive_after_days"])
+        standing.check_fits(memory, change["instruction"], replacing=change["instruction"]["id"])
     overrides_before = record.overrides_per_session(signals.read(), entry["feature"])
     commit = _add_and_commit(project, change)
     marks = {path: changes.mark(change, read_document(project.in_force(path))) for path in change["files"]}
@@ -54,11 +56,18 @@ def _add_and_commit(project: Project, change: Change) -> str | None:
     before = committing.edit_working_files(project, paths, add)
     if not in_git:
         return None
+    if _committed_files_with(project, change) == paths and (commit := _commit_that_applied(project, change)):
+        return commit
     try:
         return committing.commit(project, paths, add, f"learn: apply {change['id']}")
     except HarnessError as error:
         committing.edit_working_files(project, paths, lambda path, _: before[path])
         raise HarnessError(f"{change['id']} was not applied. {_with_sandbox_hint(error)}") from None
+
+
+def _commit_that_applied(project: Project, change: Change) -> str:
+    subject = f"^learn: apply {change['id']}$"
+    return git.attempt(project.root, "log", "-1", "--format=%H", f"--grep={subject}").stdout.strip()
 
 
 def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Reversal | None:
@@ -72,6 +81,7 @@ def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Reversal | N
     _check_reversible(ledger.project, change)
     if "paragraph" not in change:
         change.setdefault("removal", changes.removal_line(change))
+        ledger.save()  # a run after a kill must write the same line
     commit = _remove_and_commit(ledger.project, change)
     reversal: Reversal = {
         "id": pattern_id,

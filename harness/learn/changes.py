@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import cast
 
 from harness import hosts
 from harness.base import files, jsonl
@@ -13,6 +14,7 @@ from harness.guard.shapes import Rule
 from harness.learn import contexts, quotes
 from harness.learn.shapes import Change, Context, LedgerEntry, Level
 from harness.memory import entries
+from harness.memory.shapes import Note
 from harness.project import paragraphs
 from harness.project.messages import say
 from harness.project.paths import Project
@@ -137,8 +139,24 @@ def addition(change: Change) -> str:
     return change["paragraph"]
 
 
+def as_already_written(change: Change, text: str) -> Change:
+    """Return the change with the line that an approval has left in this text before it was killed, if one has."""
+    if "rule" in change:
+        return {**change, "rule": rule_book.find(text, change["rule"]["id"]) or change["rule"]}
+    if "instruction" not in change:
+        return change
+    for row in filter(None, map(jsonl.parse, text.split("\n"))):
+        if row.get("source") == "learn" and row.get("summary") == change["instruction"]["summary"]:
+            earlier: Change = {**change, "instruction": cast(Note, row)}
+            if is_in(earlier, DECISIONS, text):
+                return earlier
+    return change
+
+
 def added(change: Change, path: str, text: str) -> str:
-    """Return a file's text with the change."""
+    """Return a file's text with the change, once."""
+    if is_in(change, path, text):
+        return text
     if "paragraph" in change:
         return paragraphs.add(path, text, paragraphs.marked(path, change["id"], change["paragraph"]))
     return _with_line(text, addition(change))

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from harness.base.shapes import CallStep
+from harness.base import files, jsonl, lines, steps
+from harness.base.shapes import CallStep, Step
 from harness.guard import rules
 from harness.learn import contexts, instructions, sources
 from harness.learn.candidates import Candidate
 from harness.learn.fitness import Record
-from harness.learn.shapes import Context
+from harness.learn.shapes import Context, Signal
 from harness.learn.signals import Signals
 from harness.memory import entries, standing
 from harness.memory.store import Memory
-from harness.session.folder import Session
+from harness.project.paths import Project
+from harness.session.folder import Session, all_sessions
 
 _UNCHALLENGED_PER_SIGNAL = 2
 _RAN = ("ok", "failed", "not_found")
@@ -39,7 +41,7 @@ class Evidence:
         if candidate.type == "regret" and self._is_mere_superseding(candidate):
             return None
         allowed = _UNCHALLENGED_PER_SIGNAL * len(candidate.signals)
-        calls = unchallenged(self.record, context, candidate.signals[0]["ts"])
+        calls = unchallenged(self.record.project, context, candidate.signals[0])
         return None if any(islice(calls, allowed, None)) else context
 
     def _is_in_force(self, candidate: Candidate, context: Context) -> bool:
@@ -55,19 +57,45 @@ class Evidence:
         return all(signal["id"] in superseded for signal in candidate.signals)
 
 
-def unchallenged(record: Record, context: Context, since: str) -> Iterator[CallStep]:
-    """Yield the context's calls after a moment that ran and were not undone. Logs are read only as far as needed."""
-    for session in sorted(record.sessions, key=lambda session: session.summary["started"], reverse=True):
-        for call in _calls_left_standing(record, session):
-            if call["ts"] > since and contexts.occurs_in(session, context, call):
+def unchallenged(project: Project, context: Context, first: Signal) -> Iterator[CallStep]:
+    """Yield the context's calls since a signal that ran and were not undone. Stop calls this, so no log is loaded."""
+    seen = set()
+    for session_id in [session.id for session in all_sessions(project)]:
+        session = Session(project, session_id)  # a new one, so that what it caches is dropped with it
+        for call in _calls_left_standing(session, _steps_back_to(session, first)):
+            key = call["id"] or call["ts"]
+            if key not in seen and contexts.occurs_in(session, context, call):
+                seen.add(key)
                 yield call
 
 
-def _calls_left_standing(record: Record, session: Session) -> Iterator[CallStep]:
-    """Yield them from the last to the first. An undoing takes back edits of the turn before it."""
+def _steps_back_to(session: Session, signal: Signal) -> Iterator[Step]:
+    """Yield the steps after the signal, from the last to the first. Of those at its very time, the order tells."""
+    is_after = session.id == signal["session"]
+    for step in _steps_backwards(session):
+        if step["kind"] == "prompt" and step["ts"] < signal["ts"]:
+            return
+        if step["ts"] == signal["ts"] and step["kind"] == "call" and step["outcome"] == "refused":
+            is_after = False
+        if step["ts"] > signal["ts"] or (is_after and step["ts"] == signal["ts"]) or step["kind"] == "undo":
+            yield step
+
+
+def _steps_backwards(session: Session) -> Iterator[Step]:
+    if not files.size(session.audit_log):
+        return
+    with open(session.audit_log, "rb", buffering=0) as file:
+        for line, _ in lines.backwards(file, 0):
+            row = jsonl.parse(line) or {}
+            if row.get("kind") in ("call", "undo", "prompt") and (step := steps.loaded(row)):
+                yield step
+
+
+def _calls_left_standing(session: Session, backwards: Iterator[Step]) -> Iterator[CallStep]:
+    """An undoing takes back edits of the turn before it."""
     undone: set[str] = set()
     has_met_a_call = False
-    for step in reversed(record.log(session)):
+    for step in backwards:
         if step["kind"] == "undo":
             undone = set(map(session.relative, step["edits"]))
             has_met_a_call = False

@@ -23,8 +23,11 @@ class Record:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.sessions = [each for each in all_sessions(project) if each.summary["prompts"] or each.summary["calls"]]
         self._logs: dict[str, list[Deed]] = {}
+
+    @cached_property
+    def sessions(self) -> list[Session]:
+        return [each for each in all_sessions(self.project) if each.summary["prompts"] or each.summary["calls"]]
 
     def log(self, session: Session) -> list[Deed]:
         """Return the session's prompts, calls and undoings in order. Each log is read once."""

@@ -25,7 +25,8 @@ _FORMS = re.compile(
         |at\ a\ time|step\ by\ step|one\ by\ one|every\ time|from\ now\ on|for\ (?:each|every)\ |per\ \w+$
         |(?:careful|separate|individual|brief|concise|frequent|incremental|regular)ly$)
     |(?:do|make|write|give|create)\ (?!{_NO_QUALITY})[\w-]+,?\ (?:\w+\ )?\w+[^s\W]s\b   # "write small functions"
-    |keep\ (?!going|working|\w+ing\b)(?:\w+\ ){{1,3}}(?:short|small|brief|simple|concise|minimal|focused|under|below|up\ to)\b
+    |keep\ (?!going|working|\w+ing\b)(?:\w+\ ){{1,3}}
+        (?:short|small|brief|simple|concise|minimal|focused|under|below|up\ to)\b
     |(?:answer|reply|respond|speak|talk|write)\ (?:\w+\ ){{0,3}}in\ \w+$""",
     re.I | re.X,
 )

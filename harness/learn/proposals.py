@@ -41,7 +41,7 @@ def _in_words(entry: LedgerEntry, own: list[Signal], record: Record) -> str:
     last = own[-1]["ts"][:10]
     if entry["type"] == "said":
         return say(f"learn.evidence-{entry['context']['kind']}", sessions=sessions, last=last)
-    passed = sum(1 for _ in evidence.unchallenged(record, entry["context"], own[0]["ts"]))
+    passed = sum(1 for _ in evidence.unchallenged(record.project, entry["context"], own[0]))
     return say(
         f"learn.evidence-{entry['type']}",
         count=counted(len(own), "time"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from harness.base import clock
 from harness.base.text import one_line
-from harness.learn import instructions
+from harness.learn import instructions, sources
 from harness.learn.fitness import Deed, Record
 from harness.learn.shapes import LedgerEntry, Signal
 from harness.learn.signals import Signals
@@ -22,7 +22,7 @@ def of_entry(entry: LedgerEntry, signals: Signals, record: Record) -> list[str]:
         topic = signals.topics.get(entry["hash"])
         return topic.wordings if topic else []
     own = [signal for signal in signals.read() if signal["context"] == entry["hash"] and signal["type"] == "override"]
-    newest_first = [text for signal in reversed(own) if (text := _with_override(record, signal))]
+    newest_first = [text for signal in reversed(own) if (text := _with_override(signals, record, signal))]
     counts = Counter(newest_first)
     return sorted(counts, key=lambda text: (is_question(text), not instructions.in_prompt(text), -counts[text]))
 
@@ -31,10 +31,11 @@ def is_question(text: str) -> bool:
     return text.endswith(prose.QUESTION_MARKS) and not tasks.is_request(text)
 
 
-def _with_override(record: Record, signal: Signal) -> str:
-    log = record.log(Session(record.project, signal["session"]))
+def _with_override(signals: Signals, record: Record, signal: Signal) -> str:
+    session = Session(record.project, signal["session"])
+    log = record.log(session)
     for at, step in enumerate(log):
-        if step["ts"] == signal["ts"] and _is_override(step):
+        if _is_override(step) and signal["id"] in signals.ids_of(sources.overrides(session, [step])):
             return _next_words(log[at + 1 :], step["ts"])
     return ""
 

@@ -29,6 +29,10 @@ _LONGEST_REPORT = 200
 _RARE = 4  # times fewer sessions than the commonest
 
 
+def may_be_in(prompt: str) -> bool:
+    return bool(_FAILED.search(prompt))
+
+
 def in_prompt(prompt: str, before: Sequence[CallStep], after: Sequence[CallStep]) -> dict[str, str]:
     """Return the sentence for each kind of check that it reports. The calls are those before it, and of its turn."""
     found: dict[str, str] = {}

@@ -91,6 +91,7 @@ def explain(project: Project, pattern_id: str, *, for_person: bool = False) -> E
 
 
 def _change_of(project: Project, pattern_id: str, entry: LedgerEntry, words: list[str], *, for_person: bool) -> Change:
+    change: Change
     if entry["status"] == "applied":
         change = entry["applied"]
     else:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from harness.base.shapes import CallStep
 from harness.history import store
 from harness.learn import instructions, reports, sources
-from harness.learn.fitness import Record
+from harness.learn.fitness import Deed, Record
 from harness.learn.instructions import Meaning
 from harness.learn.shapes import Context, Shape
 from harness.learn.signals import THRESHOLDS, Sighting, Signals, Topic
+from harness.session import gist
 from harness.session.folder import Session
 
 
@@ -69,7 +70,9 @@ def _failed_checks(record: Record, prompts: list[_Saying]) -> list[Topic]:
     for kind, sayings in _reports_by_kind(record, prompts).items():
         if not _is_repeated(sayings):
             continue
-        checks = ([check for call in _calls_of(record, each) for check in call["checks"]] for each in record.sessions)
+        checks = (
+            [check for call in _calls_in(record.log(each)) for check in call["checks"]] for each in record.sessions
+        )
         if command := reports.usual_command(kind, checks, [saying.text for saying in sayings]):
             found.append(_topic({"kind": "check", "subject": kind}, {"kind": "check", "subject": command}, sayings))
     return found
@@ -78,16 +81,27 @@ def _failed_checks(record: Record, prompts: list[_Saying]) -> list[Topic]:
 def _reports_by_kind(record: Record, prompts: list[_Saying]) -> dict[str, list[_Saying]]:
     by_kind = defaultdict(list)
     for prompt in prompts:
-        calls = _calls_of(record, prompt.session)
-        before = [call for call in calls if call["ts"] <= prompt.ts]
-        after = [call for call in calls if call["ts"] > prompt.ts]
+        if not reports.may_be_in(prompt.text):
+            continue
+        before, after = _calls_around(record, prompt)
         for kind, sentence in reports.in_prompt(prompt.text, before, after).items():
             by_kind[kind].append(prompt._replace(text=sentence))
     return by_kind
 
 
-def _calls_of(record: Record, session: Session) -> list[CallStep]:
-    return [step for step in record.log(session) if step["kind"] == "call"]
+def _calls_around(record: Record, prompt: _Saying) -> tuple[list[CallStep], list[CallStep]]:
+    """Return the calls before the prompt, and those of its turn. The log has only both ends of a long one."""
+    log = record.log(prompt.session)
+    starts = [at for at, step in enumerate(log) if step["kind"] == "prompt"]
+    line = gist.prompt_line(prompt.text)
+    for at, end in zip(starts, [*starts[1:], len(log)], strict=False):
+        if log[at]["ts"] == prompt.ts and log[at].get("text") == line:
+            return _calls_in(log[:at]), _calls_in(log[at:end])
+    return [], []
+
+
+def _calls_in(steps: list[Deed]) -> list[CallStep]:
+    return [step for step in steps if step["kind"] == "call"]
 
 
 def _is_repeated(sayings: list[_Saying]) -> bool:

@@ -39,7 +39,7 @@ def test_the_context_is_the_shape_of_the_action(lines, kind, subject):
 
 @pytest.mark.parametrize(("tool", "kind"), [("mcp__db__drop", "tool"), ("WebFetch", "other")])
 def test_of_other_tools_only_a_servers_suits_a_rule(tool, kind):
-    assert shapes_of(steps.call(tool)) == [{"kind": kind, "subject": tool}]
+    assert shapes_of({**steps.call(tool), "mcp": kind == "tool"}) == [{"kind": kind, "subject": tool}]
 
 
 @pytest.mark.parametrize(

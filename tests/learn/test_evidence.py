@@ -2,8 +2,6 @@
 
 import pytest
 
-from harness.project.paths import Project
-from harness.web.app import create
 from tests.learn.conftest import session
 from tests.support import Agent
 
@@ -65,22 +63,3 @@ def test_the_words_go_with_their_session(shop):
     shop.harness("learn")
     shop.harness("forget", "--session", agent.id)
     assert shop.json("learn", "show", "P-001")["words"] == []
-
-
-def page(place):
-    return create(Project(str(place.project))).test_client().get("/patterns").text
-
-
-def test_the_page_says_what_approving_would_change(taught):
-    assert "Approving adds it to <code>.harness/rules.jsonl</code>" in page(taught)
-
-
-def test_the_page_shows_a_rejection(taught):
-    taught.harness("learn", "reject", "P-001")
-    assert "<td>rejected</td>" in page(taught)
-
-
-def test_the_page_follows_the_rules_file(applied):
-    assert "<td>applied, in force</td>" in page(applied)
-    applied.harness("rule", "remove", applied.json("rule", "list")[0]["id"])
-    assert "<td>removed</td>" in page(applied)

@@ -1,8 +1,8 @@
-import shutil
-
 import pytest
 
 from harness.base import jsonl
+from harness.learn.signals import Sighting, Signals
+from harness.project.paths import Project
 from tests.learn.conftest import learning_file, session
 from tests.support import Agent, rejected
 
@@ -135,7 +135,7 @@ def test_an_unreadable_signal_file_promotes_nothing(shop, line):
     assert not learning_file(shop, "patterns").exists()
 
 
-def test_hashes_differ_between_clones(taught):
-    first = signals(taught, "override")[0]["context"]
-    shutil.rmtree(taught.project / ".harness/learning")
-    assert taught.json("learn")["patterns"][0]["contextHash"] != first
+def test_hashes_differ_between_clones(tmp_path):
+    sighting = Sighting("override", "call", "", "s", None, {"kind": "command", "subject": "npm install"})
+    one, other = (Signals(Project(str(tmp_path / name))) for name in ("one", "other"))
+    assert one.ids_of([sighting]) != other.ids_of([sighting])
