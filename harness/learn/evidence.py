@@ -7,7 +7,7 @@ from itertools import islice
 from harness.base import files, jsonl, lines, steps
 from harness.base.shapes import CallStep, Step
 from harness.guard import rules
-from harness.learn import contexts, instructions, sources
+from harness.learn import candidates, contexts, instructions, quotes, sources
 from harness.learn.candidates import Candidate
 from harness.learn.fitness import Record
 from harness.learn.shapes import Context, Signal
@@ -37,20 +37,30 @@ class Evidence:
         if context is None:
             return None
         if candidate.type == "said":
-            return None if self._is_in_force(candidate, context) else context
+            return None if self._is_covered(candidate, context) else context
         if candidate.type == "regret" and self._is_mere_superseding(candidate):
             return None
         allowed = _UNCHALLENGED_PER_SIGNAL * len(candidate.signals)
         calls = unchallenged(self.record.project, context, candidate.signals[0])
         return None if any(islice(calls, allowed, None)) else context
 
-    def _is_in_force(self, candidate: Candidate, context: Context) -> bool:
-        """Return whether the person has already made such a rule or instruction themselves."""
+    def _is_covered(self, candidate: Candidate, context: Context) -> bool:
+        """Return whether a rule or an instruction says so already, or another proposal will."""
         if context["kind"] == "check":
             return any(rule.get("require") == context["subject"] for rule in rules.load(self.record.project))
         meaning = instructions.meaning_of(self.signals.topics[candidate.context].wordings[0])
-        given = [instructions.meaning_of(entries.headline(note)) for note in standing.in_force(self._memory)]
-        return any(other.terms and meaning.is_like(other) for other in given)
+        given = [entries.headline(note) for note in standing.in_force(self._memory)] + self._reasons_of_refusals
+        return any(other.terms and meaning.is_like(other) for other in map(instructions.meaning_of, given))
+
+    @cached_property
+    def _reasons_of_refusals(self) -> list[str]:
+        """The instructions that were typed with refusals from which a rule is proposed."""
+        found = []
+        for candidate in candidates.ranked(self.signals.read()):
+            if candidate.type == "override" and self.context_to_propose(candidate):
+                for words in quotes.with_overrides(candidate.signals, self.signals, self.record):
+                    found += instructions.in_prompt(words)
+        return found
 
     def _is_mere_superseding(self, candidate: Candidate) -> bool:
         superseded = self.signals.ids_of(sources.supersessions(self._memory))

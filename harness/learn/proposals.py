@@ -20,7 +20,7 @@ def of_entry(pattern_id: str, entry: LedgerEntry, signals: Signals, record: Reco
     ]
     return {
         "id": pattern_id,
-        "proposal": changes.suggestion(entry, _instruction_of(entry, words)),
+        "proposal": changes.suggestion(entry, instruction_of(entry, words)),
         "evidence": _in_words(entry, own, record),
         "words": words[:_MOST_QUOTES],
         "reason": changes.default_reason(entry, words),
@@ -28,7 +28,8 @@ def of_entry(pattern_id: str, entry: LedgerEntry, signals: Signals, record: Reco
     }
 
 
-def _instruction_of(entry: LedgerEntry, words: list[str]) -> str:
+def instruction_of(entry: LedgerEntry, words: list[str]) -> str:
+    """Return the wording that was approved, or else the one that would be."""
     if entry["status"] == "applied" and "instruction" in entry["applied"]:
         return entry["applied"]["instruction"]["summary"]
     return changes.as_instruction(words[0]) if words else ""

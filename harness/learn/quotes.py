@@ -22,6 +22,11 @@ def of_entry(entry: LedgerEntry, signals: Signals, record: Record) -> list[str]:
         topic = signals.topics.get(entry["hash"])
         return topic.wordings if topic else []
     own = [signal for signal in signals.read() if signal["context"] == entry["hash"] and signal["type"] == "override"]
+    return with_overrides(own, signals, record)
+
+
+def with_overrides(own: list[Signal], signals: Signals, record: Record) -> list[str]:
+    """Return what was typed with or right after these overrides: orders first, and questions last."""
     newest_first = [text for signal in reversed(own) if (text := _with_override(signals, record, signal))]
     counts = Counter(newest_first)
     return sorted(counts, key=lambda text: (is_question(text), not instructions.in_prompt(text), -counts[text]))

@@ -9,7 +9,17 @@ from harness.learn.evidence import Evidence
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger, editing
 from harness.learn.notices import is_review_due
-from harness.learn.shapes import Answer, Board, Change, Context, Explanation, LedgerEntry, PastCall, Recommendation
+from harness.learn.shapes import (
+    Answer,
+    Board,
+    Change,
+    Context,
+    Explanation,
+    LedgerEntry,
+    PastCall,
+    Pattern,
+    Recommendation,
+)
 from harness.project.messages import say
 from harness.project.paths import Project
 from harness.project.rendering import render
@@ -81,6 +91,7 @@ def explain(project: Project, pattern_id: str, *, for_person: bool = False) -> E
     change = _change_of(project, pattern_id, entry, words, for_person=for_person)
     return {
         **pattern,
+        "suggestion": _suggestion(pattern, entry, words if for_person else []),
         "status": entry["status"],
         "state": proposals.state_of(project, entry),
         "fitness": entry.get("fitness"),
@@ -88,6 +99,10 @@ def explain(project: Project, pattern_id: str, *, for_person: bool = False) -> E
         "wouldHaveStopped": _successful_calls(record, entry["context"]),
         "words": words if for_person else [],
     }
+
+
+def _suggestion(pattern: Pattern, entry: LedgerEntry, words: list[str]) -> str:
+    return changes.suggestion(entry, proposals.instruction_of(entry, words)) if words else pattern["suggestion"]
 
 
 def _change_of(project: Project, pattern_id: str, entry: LedgerEntry, words: list[str], *, for_person: bool) -> Change:

@@ -47,6 +47,11 @@ def test_a_ban_on_what_is_more_often_asked_for_is_not_proposed(shop):
     assert proposals(shop) == []
 
 
+def test_the_reason_of_a_proposed_rule_is_not_proposed_again(shop):
+    bring_in(shop, [begin(shop).prompt("Work").refusal("npm install", "don't use npm") for _ in range(3)])
+    assert proposals(shop) == ["Remind the agent whenever it is about to run `npm install`."]
+
+
 def test_before_approval_no_agent_and_no_file_of_learning_has_the_words(repeated):
     agent = Agent(repeated)
     printed = [agent.harness(*command.split()) for command in ("learn", "learn --json", "learn show P-001")]
