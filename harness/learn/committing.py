@@ -20,10 +20,19 @@ def can_commit(project: Project, paths: list[str]) -> bool:
     """Return False outside git, and for files that are hidden from it. Raise an error in the middle of a merge."""
     if not project.top or git.attempt(project.root, "check-ignore", "--", *paths).returncode == 0:
         return False
-    unfinished = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
-    if any(os.path.exists(f"{project.git_dir}/{name}") for name in unfinished):
-        raise HarnessError("A merge or rebase is under way, and the commit would become part of it. Finish that first.")
+    if operation := _unfinished_operation(project):
+        raise HarnessError(f"A {operation} is under way, and the commit would become part of it. Finish that first.")
     return True
+
+
+def _unfinished_operation(project: Project) -> str:
+    if any(os.path.exists(f"{project.git_dir}/{name}") for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply")):
+        return "merge or rebase"
+    # These two are refs, which have no file in a reftable.
+    for ref, operation in (("CHERRY_PICK_HEAD", "cherry-pick"), ("REVERT_HEAD", "revert")):
+        if git.attempt(project.root, "rev-parse", "--quiet", "--verify", ref).returncode == 0:
+            return operation
+    return ""
 
 
 def edit_working_files(project: Project, paths: list[str], edit: Edit) -> dict[str, str]:

@@ -5,9 +5,7 @@ from flask import Response, abort, jsonify, render_template, request
 from harness import api
 from harness.api import Project, Session
 from harness.insight import grades, pass_rates, skill_files, skill_use
-from harness.learn import changes, fitness
-from harness.learn.ledger import Ledger
-from harness.learn.signals import Signals
+from harness.learn import proposals
 from harness.memory import bodies, entries
 from harness.project import slots
 from harness.session import audit
@@ -71,13 +69,7 @@ def skills(project: Project) -> str:
 
 
 def patterns(project: Project) -> str:
-    signals = Signals(project).read()
-    rows = []
-    for pattern_id, entry in Ledger(project).entries.items():
-        words = changes.suggestion(entry) if "level" in entry else "Waits for a briefing."
-        overrides = fitness.before_and_after(entry, signals)
-        rows.append({**entry, "id": pattern_id, "words": words, "overrides": overrides})
-    return render_template("patterns.html", rows=rows)
+    return render_template("patterns.html", rows=proposals.overviews(project))
 
 
 def pass_rate(project: Project) -> Response:

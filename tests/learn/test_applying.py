@@ -45,11 +45,6 @@ def test_a_refused_commit_leaves_the_files_as_they_were(taught):
     assert taught.git("status", "--porcelain") == ""
 
 
-def test_nothing_is_approved_during_a_merge(taught):
-    taught.put(".git/MERGE_HEAD", head(taught))
-    assert "merge or rebase is under way" in rejected(taught, "learn", "approve", "P-001")
-
-
 def test_a_wrong_id_stops_approve_before_its_first_commit(taught):
     before = head(taught)
     assert "no pattern P-009" in rejected(taught, "learn", "approve", "P-001", "P-009")

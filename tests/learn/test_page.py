@@ -1,0 +1,47 @@
+"""What the page says of a pattern."""
+
+import re
+
+from harness.project.paths import Project
+from harness.web import app
+from tests.learn.conftest import session
+from tests.support import Agent
+
+
+def page(place):
+    return app.create(Project(str(place.project))).test_client().get("/patterns").text
+
+
+def state(place):
+    return re.findall(r'<td class="tight">(.*)</td>', page(place))[-1]
+
+
+def test_it_says_what_approving_would_change(taught):
+    assert "Remind the agent whenever it is about to run `npm install`." in page(taught)
+    assert "<code>harness learn approve P-001</code> adds it to <code>.harness/rules.jsonl</code>" in page(taught)
+
+
+def test_a_rejected_pattern_says_so(taught):
+    taught.harness("learn", "reject", "P-001")
+    assert state(taught) == "rejected"
+
+
+def test_a_rule_is_in_force_until_it_is_removed(applied):
+    assert state(applied) == "applied, in force"
+    applied.harness("rule", "remove", applied.json("rule", "list")[0]["id"])
+    assert state(applied) == "removed"
+
+
+def test_a_rule_of_another_branch_is_not_in_force(applied):
+    applied.git("switch", "--quiet", "-c", "before", "HEAD~1")
+    assert state(applied) == "on another branch, not in force here"
+
+
+def test_the_persons_words_stay_text(shop):
+    session(shop, *["git stash"] * 2)
+    agent = Agent(shop)
+    agent.prompt("Work on the cart")
+    agent.log.refusal("git stash", "don't stash, read the files <b>first")
+    agent.stop()
+    shop.harness("learn")
+    assert "read the files &lt;b&gt;first" in page(shop)
