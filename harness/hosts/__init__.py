@@ -50,6 +50,11 @@ def config(host: str) -> protocol.Config:
     return module
 
 
+def user_level(host: str) -> protocol.UserLevel:
+    module: protocol.UserLevel = _load(f"{host}.user_level")
+    return module
+
+
 def program(host: str) -> protocol.Program:
     module: protocol.Program = _load(f"{host}.program")
     return module

@@ -10,12 +10,14 @@ import harness.hosts.claude.counts
 import harness.hosts.claude.payloads
 import harness.hosts.claude.program
 import harness.hosts.claude.transcript
+import harness.hosts.claude.user_level
 import harness.hosts.claude.window
 import harness.hosts.codex.config
 import harness.hosts.codex.counts
 import harness.hosts.codex.payloads
 import harness.hosts.codex.program
 import harness.hosts.codex.transcript
+import harness.hosts.codex.user_level
 import harness.hosts.codex.window
 from harness.hosts import protocol
 
@@ -27,6 +29,7 @@ class Host(NamedTuple):
     counts: protocol.Counts
     window: protocol.Window
     config: protocol.Config
+    user_level: protocol.UserLevel
     program: protocol.Program
 
 
@@ -38,6 +41,7 @@ HOSTS = {
         counts=harness.hosts.claude.counts,
         window=harness.hosts.claude.window,
         config=harness.hosts.claude.config,
+        user_level=harness.hosts.claude.user_level,
         program=harness.hosts.claude.program,
     ),
     "codex": Host(
@@ -47,6 +51,7 @@ HOSTS = {
         counts=harness.hosts.codex.counts,
         window=harness.hosts.codex.window,
         config=harness.hosts.codex.config,
+        user_level=harness.hosts.codex.user_level,
         program=harness.hosts.codex.program,
     ),
 }

@@ -89,6 +89,23 @@ class Config(Protocol):
         """Return the path of a reviewer's definition."""
 
 
+class UserLevel(Protocol):
+    """For `init --global`. Its paths are absolute."""
+
+    TRUST_STEP: str  # empty if the host runs a person's own hooks unasked
+    RUNS_BOTH_LEVELS: bool  # the person's hook and the project's. Then `setup.marked_as_global` must tell them apart
+    SKILL_NAME_PREFIX: str  # where a person's skill must not have the name of a project's
+
+    def targets(self, values: TemplateValues) -> list[Target]:
+        """Return our part of each file that we share with the person."""
+
+    def files(self, values: TemplateValues) -> dict[str, str]:
+        """Return the files that are wholly ours, by path, without the skills."""
+
+    def skill_file(self, name: str) -> str:
+        """Return the path of the person's skill of this name."""
+
+
 class Program(Protocol):
     def acceptance(self, executable: str, project: Project) -> Acceptance:
         """Run the host, and return what it says of our files."""

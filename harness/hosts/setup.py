@@ -25,6 +25,11 @@ def command_of(handler: object) -> str:
     return str(handler.get("command", "")) if isinstance(handler, dict) else ""
 
 
+def marked_as_global(settings: str) -> str:
+    """Return the text with one more argument in each hook command, by which the hook knows that it is the person's."""
+    return settings.replace(" 2>/dev/null || true", " --global 2>/dev/null || true")
+
+
 def as_sentence(step: str) -> str:
     return step[0].upper() + step[1:]
 
