@@ -96,7 +96,12 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
 def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> None:
     with hook.part("session state"):
         hook.session.note_whereabouts(hook.event)
-    if files.names(hook.project.committed("inbox")):
+    if hook.name == "session-start" and hook.event.cwd != hook.project.root:
+        from harness.project import inbox
+
+        with hook.part("inbox"):
+            inbox.expect_from(hook.project, hook.event.cwd)
+    if any(map(files.names, hook.project.inboxes)):
         from harness.session.upkeep import take_in_inbox
 
         with hook.part("inbox"):

@@ -127,7 +127,10 @@ def test_an_entry_is_found_by_its_id(shop, client):
     ("path", "wanted"),
     [
         ("/", ["Fix &lt;script&gt;", "REAL", "[harness-skills: recall]", 'class="grade']),
-        ("/sessions/{id}", ['class="threshold"', 'class="compaction"', "75% · 275,250", "refused", "for working habits"]),
+        (
+            "/sessions/{id}",
+            ['class="threshold"', 'class="compaction"', "75% · 275,250", "refused", "for working habits"],
+        ),
         ("/memory?q=note", ["Note &lt;script&gt;"]),
         ("/skills", ["recall", "no data"]),
         ("/patterns", ["P-001", "npm install", "not applied"]),

@@ -120,7 +120,7 @@ def _explained(error: OSError) -> str:
     if error.filename:
         cause += f": {error.filename}"
     if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
-        way_out = "In a read-only sandbox only reading works; elsewhere, check the folder's permissions."
+        way_out = "In a sandbox, ask to run this command outside it; elsewhere, check the folder's permissions."
         return f"Not saved. {cause}\n{way_out}"
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return f"Not saved. {cause}\nFree some space and try again."

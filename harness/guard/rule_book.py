@@ -8,6 +8,7 @@ from harness.base.locks import locked
 from harness.base.redact import redacted_line
 from harness.guard import rule_spelling, rules
 from harness.guard.shapes import Firing, ListedRule, Removal, Rule, RuleKind
+from harness.project import team_files
 from harness.project.paths import Project
 
 _LOCK = "state/rules.lock"
@@ -74,8 +75,7 @@ def with_removal(text: str, rule_id: str) -> str:
 
 
 def add(project: Project, rule: Rule) -> None:
-    with locked(project.committed(_LOCK)):
-        files.append(project.in_force(rules.FILE), line_of(rule).encode(), files.SHARED)
+    team_files.add(project, "rules", line_of(rule))
 
 
 def remove(project: Project, rule_id: str) -> None:

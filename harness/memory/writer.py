@@ -8,7 +8,7 @@ from harness.base import files, jsonl
 from harness.base.errors import HarnessError
 from harness.base.locks import COMMAND_PATIENCE, locked
 from harness.memory import checkouts, entries, places, store
-from harness.project import inbox
+from harness.project import inbox, team_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,9 +34,7 @@ def save(project: Project, rows: Sequence[Row], shared: Sequence[Row] | None = N
     own = [copy_of(project, row) if row in (shared or ()) else row for row in rows]
     inbox.write_or_leave(project, lambda: save_personal(project, own), "entries", {"rows": own})
     if shared:
-        # This file's lock is in its own checkout, where a sandboxed command can take it.
-        with locked(project.committed("state/decisions.lock")):
-            jsonl.append(places.shared_file(project), shared, files.SHARED, durable=True)
+        team_files.add(project, "decisions", b"".join(map(files.encode, shared)).decode())
 
 
 def copy_of(project: Project, row: Row) -> Row:

@@ -92,6 +92,16 @@ class Project:
         """Return a path among this person's files for this clone, where a sandboxed agent cannot write."""
         return user_path(f"projects/{self._claimed_id() or self._provisional_id()}/{relative}")
 
+    @property
+    def inbox_list(self) -> str:
+        return self.outside("inboxes")
+
+    @property
+    def inboxes(self) -> list[str]:
+        """Where sandboxed commands leave their writes: the checkout's own folder, then those of subfolders."""
+        listed = os.fsdecode(files.read_bytes(self.inbox_list)).split("\n")
+        return [self.committed("inbox"), *(f"{self.root}/{line}" for line in listed if line)]
+
     def _claimed_id(self) -> str:
         if self.shelf and not self._id:
             clone_id = clone.own_id(self.shelf, user_path("projects"))

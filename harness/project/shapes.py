@@ -93,6 +93,14 @@ class NotesParcel(TypedDict):
     notes: object  # by section
 
 
-ParcelKind = Literal["entries", "log", "claim", "snapshot", "notes"]
-Parcel = EntriesParcel | LogParcel | ClaimParcel | SnapshotParcel | NotesParcel
+TeamFile = Literal["decisions", "rules"]
+
+
+class TeamParcel(TypedDict):
+    file: TeamFile
+    lines: str
+
+
+ParcelKind = Literal["entries", "log", "claim", "snapshot", "notes", "team"]
+Parcel = EntriesParcel | LogParcel | ClaimParcel | SnapshotParcel | NotesParcel | TeamParcel
 """A write that waits in the inbox. Its kind is the ending of its file's name."""

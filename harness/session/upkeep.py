@@ -27,9 +27,10 @@ def take_in_inbox(project: Project) -> None:
         try:
             _take_in(project, path.rpartition(".")[2], parcel)
         except (KeyError, TypeError, AttributeError):
-            folder, _, name = path.rpartition("/")
-            files.replace(f"{folder}/.unreadable-{name}", files.read_bytes(path))
+            if content := files.read_bytes(path):  # otherwise a parallel hook has taken it in
+                files.replace(project.committed(f"inbox/.unreadable-{path.rpartition('/')[2]}"), content)
         files.remove(path)
+    inbox.remove_emptied(project)
 
 
 def _take_in(project: Project, kind: str, parcel: Json) -> None:
@@ -39,6 +40,11 @@ def _take_in(project: Project, kind: str, parcel: Json) -> None:
         from harness.memory import writer
 
         writer.save_personal(project, parcel["rows"], HOOK_PATIENCE)
+        return
+    if kind == "team":
+        from harness.project import team_files
+
+        team_files.append_once(project, parcel["file"], parcel["lines"], HOOK_PATIENCE)
         return
     session = Session(project, parcel["session"])
     if kind == "notes":

@@ -50,3 +50,21 @@ def test_what_is_saved_in_a_worktree_reaches_the_checkout(stage):
     assert "From the side" in place.harness("recall")
     assert "Side step" in place.harness("scratchpad")
     assert place.json("pass-rate", "a")["pass"] == 1
+
+
+def test_a_session_in_a_subfolder_saves_and_leaves_nothing_there(stage):
+    codex = stage.install()
+    place = stage.scratch
+    saving = [
+        "remember 'From below' --kind decision",
+        "handoff --focus 'The cart' --next 'Step below'",
+        "rule add --command 'npm install' --because 'we use pnpm'",
+        "log a --phase b --status pass",
+    ]
+    seen = seen_after(codex, saving, setup=DIRECT, cwd=place.project / "src")
+    assert "Not saved" not in seen
+    assert "From below" in (place.project / ".harness/memory/decisions.jsonl").read_text()
+    assert "Step below" in place.harness("scratchpad")
+    assert "we use pnpm" in place.harness("rule", "list")
+    assert place.json("pass-rate", "a")["pass"] == 1
+    assert [path.name for path in (place.project / "src").iterdir()] == ["cart.py"]

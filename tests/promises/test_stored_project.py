@@ -132,3 +132,8 @@ def test_uninstall_knows_what_the_released_init_added(released):
     released.harness("uninstall", "--yes")
     left = [name for name in tree(released.project) if name.startswith((".claude/", ".codex/", ".agents/"))]
     assert left == []
+
+
+def test_init_takes_out_the_list_that_replaced_the_users_writable_folders(released):
+    released.harness("init", "--yes")
+    assert "sandbox_workspace_write" not in (released.project / ".codex/config.toml").read_text()
