@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """PreToolUse: guard the call, log it, and give the model what it needs to know just now."""
 
-import _signal  # type: ignore[import-not-found]  # `signal` builds its enums at import, which the benchmark shows
-
+from harness.base.deadline import Deadline
 from harness.guard.screening import Screening
 from harness.hooks.run import Hook, main
 from harness.project import health
@@ -13,39 +12,14 @@ _SECONDS_TO_GUARD = 4
 _SECONDS_FOR_THE_REST = 2
 
 
-class _OutOfTime(BaseException):
-    """Not an `Exception`, so that it passes the handlers of crashes."""
-
-
-class _Deadline:
-    """`with _Deadline(seconds) as deadline`: the block is left when the time is up, and `deadline.missed` tells so."""
-
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self.missed = False
-
-    def __enter__(self) -> "_Deadline":
-        _signal.signal(_signal.SIGALRM, self._interrupt)
-        _signal.setitimer(_signal.ITIMER_REAL, self._seconds)
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        _signal.setitimer(_signal.ITIMER_REAL, 0)
-        self.missed = isinstance(error, _OutOfTime)
-        return self.missed
-
-    def _interrupt(self, number: int, frame: object) -> None:
-        raise _OutOfTime
-
-
 def handle(hook: Hook) -> None:
     screening = Screening(hook.session, hook.event, hook.reply)
     with hook.part("guard"):
-        with _Deadline(_SECONDS_TO_GUARD) as guarding:
+        with Deadline(_SECONDS_TO_GUARD) as guarding:
             screening.run(hook.slots)
         if guarding.missed:
             screening.give_up(hook.slots)
-    with _Deadline(_SECONDS_FOR_THE_REST) as rest:
+    with Deadline(_SECONDS_FOR_THE_REST) as rest:
         _log_and_inform(hook, screening)
     if rest.missed:
         health.report(hook.project, "pre-tool-use", "Ran out of time to log a call, or to give hints.", harmless=True)

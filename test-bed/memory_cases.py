@@ -127,10 +127,10 @@ def _hand_over_and_back(here: Driver, there: Driver, folder: Path, place: str) -
     second_step = f"Test the row lock in the {place}"
     _hand_over(here, folder, first_step)
     seen_there = _hand_over(there, folder, second_step).seen(0)
-    for text in (f'Next intent: "{first_step}"', _PROBLEM):
+    for text in (first_step, _PROBLEM):
         expect(text in seen_there, f"{there.name} was not told {text!r}")
     seen_here = here.run("Where were we?", [say("At the lock.")], cwd=folder).seen()
-    expect(f'Next intent: "{second_step}"' in seen_here, f"the handoff did not come back in the {place}")
+    expect(second_step in seen_here, f"the handoff did not come back in the {place}")
     return seen_here
 
 

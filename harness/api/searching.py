@@ -87,7 +87,7 @@ def findings(
     project: Project, session: Session | None, question: Question, scope: history.Scope, notes: list[Entry], limit: int
 ) -> Findings:
     """Return passages and notes, `limit` in all. Where there are plenty of both, passages get two thirds."""
-    is_off = "history" in slots.current(project)["disable"]
+    is_off = not slots.wants(slots.current(project), "history")
     most = min(limit, _PASSAGES_FOR_A_SESSION) if session else limit
     most = min(most, limit - min(len(notes), max(limit // 3, 1)))
     hits = [] if is_off else _hits(project, question, scope, most)

@@ -23,7 +23,7 @@ def is_forgotten(project: Project, session_id: str) -> bool:
 
 def append(project: Project, session_id: str, host: str, parts: list[StoredPart]) -> None:
     """Add to a session's history, unless it was forgotten or history is switched off."""
-    if not parts or "history" in slots.current(project)["disable"] or is_forgotten(project, session_id):
+    if not parts or not slots.wants(slots.current(project), "history") or is_forgotten(project, session_id):
         return
     path = places.session_file(project, session_id)
     files.append(path, files.encode({"host": host, "parts": parts}))

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 _SAMPLE = 256  # bytes
 _MOST_LINES_TO_RECOGNISE = 500
+_LONG_LINE = 16_000  # bytes
+_SECONDS_FOR_A_LINE = 4.0  # of the ten that a host gives a hook
 
 
 def host_of(path: str) -> str:
@@ -77,7 +79,7 @@ def _read(host: str, path: str, place: Cursor, deadline: float, last_offset: flo
             if line is None:
                 place["oversized"] += 1
             elif not parser.is_noise(line):
-                yield from _placed(_steps_of_line(line, read_row, place), host, path, place)
+                yield from _placed(_steps_in_time(line, read_row, place), host, path, place)
             if time.monotonic() > deadline:
                 break
         place["identity"] = _identity(file.fileno(), place["offset"])
@@ -129,6 +131,18 @@ def _is_in_own_file(step: Step, host: str, path: str) -> bool:
     if agent in hosts.transcript(host).subagents(path):
         return True
     return any(name.endswith(f"-{agent}.jsonl") for name in files.names(os.path.dirname(os.path.abspath(path))))
+
+
+def _steps_in_time(line: bytes, read_row: Callable[[Json], list[Step]], place: Cursor) -> list[Step]:
+    """Pass over a line that takes too long. The host would kill the hook, and the next one would meet it again."""
+    if len(line) < _LONG_LINE:
+        return _steps_of_line(line, read_row, place)
+    from harness.base.deadline import PROCESSOR_TIME, Deadline
+
+    with Deadline(_SECONDS_FOR_A_LINE, PROCESSOR_TIME):
+        return _steps_of_line(line, read_row, place)
+    place["unreadable"] += 1
+    return []
 
 
 def _steps_of_line(line: bytes, read_row: Callable[[Json], list[Step]], place: Cursor) -> list[Step]:

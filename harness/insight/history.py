@@ -15,6 +15,7 @@ from harness.hosts import parsing, stream
 from harness.memory import entries, store, writer
 from harness.project.paths import Project, find
 from harness.project.shapes import Slots
+from harness.project.slots import wants
 from harness.session import audit, branches, listing, scratchpad, snapshots
 from harness.session.catch_up import catch_up
 from harness.session.folder import Session
@@ -188,10 +189,10 @@ def _settle(memory: store.Memory, session: Session, slots: Slots) -> bool:
         os.utime(session.audit_log, (ended, ended))
     if not branches.counts_as_work(session, summary) or session.last_snapshot == clock.stamp(ended):
         return False
-    if "scratchpad" not in slots["disable"]:
+    if wants(slots, "scratchpad"):
         scratchpad.save(session, summary)
     branches.mark(session, ended)
-    return "snapshots" not in slots["disable"] and _save_snapshot(memory, session, slots, ended)
+    return wants(slots, "snapshots") and _save_snapshot(memory, session, slots, ended)
 
 
 def _save_snapshot(memory: store.Memory, session: Session, slots: Slots, ended: float) -> bool:

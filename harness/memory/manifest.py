@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import tokens
+from harness.base.text import one_line
 from harness.memory import entries, legacy, standing
 from harness.project.messages import say
 
@@ -42,11 +43,15 @@ class Manifest:
     def _ranked(self, found: list[Entry]) -> list[Entry]:
         return sorted(found, key=lambda entry: (entry["feature"] in self._features, entry["ts"]), reverse=True)
 
-    def resume_point(self, session: str = "") -> list[str]:
-        """Return lines on the branch's latest snapshot and checkpoint. `session` rules out others' automatic ones."""
+    def resume_point(self, session: str = "", pad: str = "", pad_of: str = "") -> list[str]:
+        """Return lines on the branch's latest snapshot and checkpoint. `session` rules out others' automatic ones.
+
+        They add to `pad`, the scratchpad of the session `pad_of`, which is newer than its automatic snapshots.
+        """
         lines = []
-        if snapshot := _to_resume_from(self._snapshots(session)):
-            lines += _resume_lines(snapshot)
+        snapshot = _to_resume_from(self._snapshots(session))
+        if snapshot and not (pad_of and entries.is_automatic(snapshot) and entries.session_of(snapshot) == pad_of):
+            lines += _resume_lines(snapshot, pad)
         if self._checkpoint:
             lines.append(_checkpoint_line(self._checkpoint))
         return lines
@@ -105,12 +110,15 @@ def _to_resume_from(snapshots: list[Snapshot]) -> Snapshot | None:
     return snapshots[-1] if snapshots else None
 
 
-def _resume_lines(snapshot: Snapshot) -> list[str]:
+def _resume_lines(snapshot: Snapshot, told: str) -> list[str]:
+    told = one_line(told)
     lines = []
-    if intent := _intent(snapshot):
+    intent = _intent(snapshot)
+    if one_line(intent) not in told:
         lines.append(f"- Next intent: {entries.quoted(intent, 300)}")
     for problem in entries.listed(snapshot, "open_problems", "what")[:_MOST_PROBLEMS]:
-        lines.append(f"- Open problem: {entries.quoted(problem, 160)}")
+        if one_line(problem) not in told:
+            lines.append(f"- Open problem: {entries.quoted(problem, 160)}")
     if not lines:
         return []
     heading = say("start.resume", id=f"[{entries.shown_id(snapshot)}]", date=snapshot["ts"][:10])

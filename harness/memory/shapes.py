@@ -100,6 +100,7 @@ class _Standing(TypedDict):
     checkpoint_stage: NotRequired[object]
     checkpoint: NotRequired[str]
     # The rest come from a session.
+    objective: NotRequired[list[str]]
     last_step: NotRequired[str]
     context: NotRequired[list[str]]
     session: NotRequired[str]

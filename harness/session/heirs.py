@@ -11,6 +11,7 @@ from harness.session.story_shapes import Row
 FORGOTTEN = "(forgotten)"
 _RUN = 3  # words
 _SNAPSHOT_TEXTS = ("focus", "next_intent")
+_SNAPSHOT_LISTS = ("objective", "context")
 
 
 class Wording:
@@ -44,9 +45,12 @@ def disinherit(session: Session, lines: list[str]) -> None:
 
 def snapshot_without(snapshot: Json, lines: list[str]) -> Json:
     cleaned = {key: _without(snapshot[key], lines) for key in _SNAPSHOT_TEXTS if isinstance(snapshot.get(key), str)}
-    if isinstance(snapshot.get("context"), list):
-        cleaned["context"] = [line for line in snapshot["context"] if line not in lines]  # type: ignore[assignment]
-    return snapshot | cleaned
+    kept = {
+        key: [line for line in snapshot[key] if line not in lines]
+        for key in _SNAPSHOT_LISTS
+        if isinstance(snapshot.get(key), list)
+    }
+    return snapshot | cleaned | kept
 
 
 def texts_in(value: object) -> Iterator[str]:

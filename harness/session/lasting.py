@@ -6,6 +6,7 @@ from harness import hosts
 from harness.base import files
 from harness.base.text import safe_name
 from harness.history import recording
+from harness.project.slots import wants
 from harness.session import overview, scratchpad
 
 TYPE_CHECKING = False
@@ -64,7 +65,7 @@ def made(session: Session, summary: Summary, slots: Slots, earlier: Row | None) 
 def save(project: Project, row: Row, slots: Slots) -> None:
     """Write the row, unless history is off, the session was forgotten, or nothing has happened in it."""
     shown = row["overview"]
-    if "history" in slots["disable"] or not (shown["title"] or shown["calls"] or shown["started"]):
+    if not wants(slots, "history") or not (shown["title"] or shown["calls"] or shown["started"]):
         return
     if not recording.is_forgotten(project, shown["id"]):
         write(project, row)

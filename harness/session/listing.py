@@ -10,6 +10,7 @@ from harness.history import places, recording, store
 from harness.history.shapes import Part, StoredPart
 from harness.project.paths import Project
 from harness.project.shapes import Slots
+from harness.project.slots import wants
 from harness.session import audit, fold, lasting, lookup
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
@@ -45,7 +46,7 @@ def row(project: Project, slots: Slots, session_id: str) -> Row:
 
 def unsaved_ids(project: Project, slots: Slots) -> list[str]:
     """Return the sessions that should have a lasting row, and have none."""
-    if "history" in slots["disable"]:
+    if not wants(slots, "history"):
         return []
     return sorted(set(lookup.listed_ids(project)).difference(lasting.ids(project)))
 

@@ -70,7 +70,8 @@ def compose(
         if not resumed:
             kept["shown"] = []
             if not carried:
-                parts.append("\n".join(manifest.resume_point(session.id if source == "compact" else "")))
+                own = session.id if source == "compact" else ""
+                parts.append("\n".join(manifest.resume_point(own, pad.text, pad.session)))
             parts.append(_conventions_pointer(session))
         parts.append(_unseen_manifest(manifest, parts, kept, pad))
     return "\n\n".join(part.strip() for part in parts if part), kept

@@ -53,6 +53,7 @@ def of_session(memory: store.Memory, session: Session, summary: Summary, slots: 
     fields["open_problems"] = as_problems(pad["blockers"])
     fields["next_intent"] = " ".join(line for line in pad["next"] if line != standing.ON_THE_OBJECTIVE)
     fields["files_touched"] = [{"path": session.relative(path)[:300], "why": "edited"} for path in summary["edited"]]
+    fields["objective"] = [line for line in pad["objective"] if line != fields["focus"]]
     fields["last_step"] = " ".join(pad["last"][:1])
     fields["context"] = pad["context"]
     fields["session"] = session.id

@@ -97,3 +97,11 @@ def test_a_field_of_the_wrong_type_is_empty(row, read, empty):
 def test_a_held_lock_refuses_a_second_taker(path):
     with locked(str(path)), pytest.raises(HarnessError, match="holds the lock"), locked(str(path), patience=0):
         pass
+
+
+def test_a_symlinked_lock_leaves_its_target_whole(tmp_path):
+    (tmp_path / "notes.txt").write_text("Mine")
+    (tmp_path / "store.lock").symlink_to("notes.txt")
+    with pytest.raises((OSError, HarnessError)), locked(str(tmp_path / "store.lock"), 0.05):
+        pass
+    assert (tmp_path / "notes.txt").read_text() == "Mine"

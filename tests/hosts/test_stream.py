@@ -112,3 +112,20 @@ def test_reading_stops_after_a_line_when_time_is_up(tmp_path, host):
     cursor = {}
     list(stream.read(host, str(log.path), cursor, seconds=-1))
     assert cursor["offset"] == log.path.read_bytes().index(b"\n") + 1
+
+
+def test_a_row_that_would_never_end_costs_only_itself(tmp_path, host, monkeypatch):
+    log = begin(host, tmp_path).prompt("Before").prompt("endless " * 3000).prompt("After")
+    parse = stream.jsonl.parse
+
+    def stalling(line):
+        while b"endless" in line:
+            pass
+        return parse(line)
+
+    monkeypatch.setattr(stream.jsonl, "parse", stalling)
+    monkeypatch.setattr(stream, "_SECONDS_FOR_A_LINE", 0.05)
+    cursor = {}
+    prompts = [step["text"] for step in stream.read(host, str(log.path), cursor) if step["kind"] == "prompt"]
+    assert prompts == ["Before", "After"]
+    assert cursor["unreadable"] > 0
