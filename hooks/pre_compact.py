@@ -10,6 +10,7 @@ def handle(hook: Hook) -> None:
     if hook.event.agent:
         return
     summary = catch_up(hook.session)
+    hook.session.announce_compaction()
     if hook.wants("scratchpad"):
         with hook.part("scratchpad"):
             branches.publish(hook.session, summary)

@@ -14,7 +14,7 @@ from harness.hosts import wire
 from harness.hosts.events import EVENTS, OUTPUT_LIMIT, Event, Reply
 from harness.project import health, slots
 from harness.project import paths as projects
-from harness.session.folder import Session
+from harness.session.folder import COMPACTING, Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,10 +108,21 @@ def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> 
             take_in_inbox(hook.project)
     with hook.part("handler"):
         (handle or _handler(hook.name))(hook)
+    if _reaches_the_model(hook) and hook.session.has(COMPACTING):
+        from harness.session.reopening import follow_compaction
+
+        with hook.part("after compaction"):
+            hook.tell_model(follow_compaction(hook.session, hook.slots))
     _answer(hook)
     if hook.name != "pre-tool-use":  # it writes nothing that needs a new copy at once
         hook.project.keep_copies()
     _leave_heartbeat(hook, started)
+
+
+def _reaches_the_model(hook: Hook) -> bool:
+    """Return whether context from this firing gets to the session's own model, in the midst of its work."""
+    is_in_a_turn = hook.name in ("user-prompt-submit", "pre-tool-use", "post-tool-use")
+    return is_in_a_turn and not hook.event.agent and not hook.reply.deny
 
 
 def _leave_heartbeat(hook: Hook, started: float) -> None:

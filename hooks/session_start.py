@@ -29,6 +29,8 @@ def handle(hook: Hook) -> None:
     text, kept = opening.compose(hook.session, hook.slots, memory, event.source, command, carried, event.parent)
     hook.tell_model(text)
     hook.session.note_opening(kept, compacted=hook.event.source == "compact")
+    if event.source == "compact":
+        hook.session.drop_compaction()
     if memory and memory.archive_is_due:
         from harness.base.locks import HOOK_PATIENCE
         from harness.memory import archive

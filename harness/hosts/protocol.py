@@ -19,6 +19,7 @@ class Facts(Protocol):
     SKILL_PREFIX: str  # what a user types before a skill's name
     SKILLS_FOLDER: str
     COMPACT_COMMAND: str
+    COMPACTS_IN_BACKGROUND: bool  # whether hooks go on firing between PreCompact and the end of the compaction
     RESUME: str  # the argument before the id of a session to resume
     CAN_ASK: bool  # whether a hook can make the host ask the user
     TOKEN_METRICS: tuple[str, ...]  # in its OpenTelemetry export

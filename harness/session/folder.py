@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     )
 
 SECTIONS: tuple[Section, ...] = ("objective", "last", "next", "blockers", "context")
+COMPACTING = "compacting"  # the flag of a compaction that was announced; it holds the number of earlier ones
+_REOPENED = "reopened"
 
 
 class Session:
@@ -147,6 +149,22 @@ class Session:
         self.update("context", **changes)
         if self.turn["ended"]:
             self.update("turn", ended=False)
+
+    def announce_compaction(self) -> None:
+        self.drop_compaction()
+        self.release(_REOPENED)
+        self.claim(COMPACTING, str(self.summary["compactions"]).encode())
+
+    def claim_reopening(self) -> bool:
+        """Return True to the one hook that is to tell the model what the announced compaction takes from it."""
+        return self.claim(_REOPENED)
+
+    def end_compaction(self) -> None:
+        self.update("context", epoch=self.epoch + 1)
+        self.drop_compaction()
+
+    def drop_compaction(self) -> None:
+        self.release(COMPACTING)
 
     def replace_inherited(self, inherited: Sections) -> None:
         self.update("context", inherited=inherited)

@@ -13,6 +13,7 @@ SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 SKILL_PREFIX = "/"
 SKILLS_FOLDER = ".claude/skills"
 COMPACT_COMMAND = "/compact"
+COMPACTS_IN_BACKGROUND = False
 RESUME = "--resume"
 CAN_ASK = True
 TOKEN_METRICS: tuple[str, ...] = ("claude_code.token.usage",)

@@ -14,6 +14,7 @@ SESSION_VARIABLE = "CODEX_SESSION_ID"
 SKILL_PREFIX = "$"
 SKILLS_FOLDER = ".agents/skills"
 COMPACT_COMMAND = "/compact"
+COMPACTS_IN_BACKGROUND = False
 RESUME = "resume"
 CAN_ASK = False
 TOKEN_METRICS: tuple[str, ...] = ()
