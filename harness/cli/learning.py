@@ -1,20 +1,17 @@
 """`harness learn` and its subcommands."""
 
-import shutil
 import sys
-import textwrap
 from typing import cast
 
 import click
 
-from harness.base import clock, ids
 from harness.base.errors import UsageError
-from harness.base.text import counted, safe_name
-from harness.cli import common
+from harness.base.text import safe_name
+from harness.cli import common, learning_output
 from harness.cli.common import echo, example, json_option, session_option
-from harness.learn import applying, promotion, review
+from harness.learn import applying, promotion, proposals, review
 from harness.learn.ledger import Ledger, editing
-from harness.learn.shapes import Answer, Level, Promotion, Proposal
+from harness.learn.shapes import Answer, Level, Promotion
 from harness.learn.signals import NO_SESSION
 from harness.project import slot_block, slots
 from harness.project.paths import Project
@@ -33,7 +30,7 @@ def _session_id(project: Project, given: str | None) -> str:
 
 
 def _meant_id(project: Project, typed: str) -> str:
-    return ids.resolved(typed, Ledger(project).entries, "patterns") or typed
+    return Ledger(project).meant_id(typed)
 
 
 def _is_for_person(project: Project) -> bool:
@@ -75,7 +72,7 @@ def learn(
         _retract_check(project, as_json)
     else:
         result = _promote(project, features, session_id, budget, dry_run)
-        _show_promotion(result, dry_run, as_json)
+        learning_output.show_promotion(result, dry_run, as_json)
 
 
 def _promote(project: Project, features: str, session_id: str | None, budget: int | None, dry_run: bool) -> Promotion:
@@ -93,65 +90,6 @@ def _uncached_slots(project: Project) -> Slots:
     """Return the slots without refreshing their cache, which would be a write."""
     written = slot_block.read(project.in_force("constitution.md"))
     return cast(Slots, {**slot_block.defaults(), **written})
-
-
-def _show_promotion(result: Promotion, dry_run: bool, as_json: bool) -> None:
-    if as_json:
-        common.echo_json(result)
-        return
-    if "proposals" in result:
-        _show_proposals(result["proposals"])
-    else:
-        _show_briefings(result)
-    if dry_run:
-        echo("A dry run: nothing was written.")
-    if "proposals" not in result or not sys.stdout.isatty():
-        _show_counts(result)
-
-
-def _show_counts(result: Promotion) -> None:
-    """Print what a model or a script goes by. The budget does not limit a person."""
-    for row in result["patterns"]:
-        if row["deferred"]:
-            echo(f"{row['id']} deferred: {row['deferred']}")
-    echo(
-        f"candidates: {result['candidates']}, promoted: {result['promoted']}, "
-        f"degraded: {result['degraded']}, deferred: {result['deferred']}"
-    )
-
-
-def _show_briefings(result: Promotion) -> None:
-    for row in result["patterns"]:
-        if row["degraded"]:
-            echo(promotion.briefing(row))
-    if result["promoted"]:
-        echo("In the user's own terminal, `harness learn` shows these in plain words.")
-
-
-def _show_proposals(proposals: list[Proposal]) -> None:
-    if not proposals:
-        _echo_wrapped(
-            "", "Nothing to propose. That takes three like corrections, or the same instruction in three sessions."
-        )
-        return
-    for proposal in proposals:
-        _echo_wrapped(f"{proposal['id']}  ", proposal["proposal"])
-        _echo_wrapped("  Why:      ", proposal["evidence"])
-        for words in proposal["words"]:
-            _echo_wrapped("  You said: ", f'"{words}"')
-        if proposal["reason"] in proposal["words"]:
-            _echo_wrapped(" " * 12, "The first is committed as the reason, unless you add --because TEXT.")
-        echo(f"  Accept:   {proposal['accept']}\n")
-    echo("`harness learn show ID` has the exact change, and `harness learn reject ID` says no.")
-
-
-def _echo_wrapped(label: str, text: str) -> None:
-    """Print the text after its label. On a terminal it wraps below itself."""
-    if not sys.stdout.isatty():
-        echo(label + text)
-        return
-    width = shutil.get_terminal_size().columns
-    echo(textwrap.fill(text, width, initial_indent=label, subsequent_indent=" " * len(label)))
 
 
 def _retract_check(project: Project, as_json: bool) -> None:
@@ -212,11 +150,13 @@ def review_command(session_id: str | None, as_json: bool) -> None:
     if result["archived"]:
         archived = ", ".join(result["archived"])
         echo(f"Archived after {review.UNREVIEWED_SESSIONS} sessions without a review: {archived}")
-    if result["board"]:
-        echo(result["board"])
-    else:
+    if not result["board"]:
         pending = ", ".join(result["pending"]) or "none"
         echo(f"No review is needed. Pending: {pending}")
+    elif _is_for_person(project) and sys.stdout.isatty():
+        learning_output.show_review(result, proposals.overviews(project))
+    else:
+        echo(result["board"])
 
 
 @learn.command(epilog=example("learn show P-001"))
@@ -229,23 +169,8 @@ def show(pattern_id: str, as_json: bool) -> None:
     found = review.explain(project, pattern_id, for_person=_is_for_person(project))
     if as_json:
         common.echo_json(found)
-        return
-    signals = found["evidence"]
-    evidence = counted(signals["count"], "session" if signals["signalType"] == "said" else signals["signalType"])
-    echo(f"{pattern_id} ({found['level']}, {found['state']}): {found['suggestion']}")
-    echo(f"From {evidence}. Confidence {found['confidence']} ({found['source']}).\n")
-    for words in found["words"]:
-        echo(f'You said: "{words}"')
-    echo(f"It adds to {', '.join(found['change']['files'])}:")
-    echo(f"  + {found['change']['adds']}\n")
-    calls = found["wouldHaveStopped"]
-    is_said = signals["signalType"] == "said"
-    if is_said and not calls:
-        return
-    effect = "stopped" if found["level"] == "L2" and not is_said else "applied to"
-    echo(f"Past successful calls that it would have {effect}: {len(calls)}")
-    for call in calls[-10:]:
-        echo(f"  {clock.to_the_minute(call['ts'])}  {call['summary']}")
+    else:
+        learning_output.show_explanation(found)
 
 
 @learn.command(epilog=example("learn approve P-001 --because 'we use pnpm'"))
@@ -263,7 +188,8 @@ def approve(pattern_ids: tuple[str, ...], because: str | None, wording: str | No
         kinds = [ledger.entry(pattern_id)["context"]["kind"] for pattern_id in pattern_ids]
         if wording and kinds != ["instruction"]:
             raise UsageError("--as rewords one standing instruction. A rule takes --because.")
-        for pattern_id in pattern_ids:
+        left = [key for key in dict.fromkeys(pattern_ids) if not applying.stands(project, ledger.entry(key))]
+        for pattern_id in left or pattern_ids:  # a run that failed halfway can be repeated as it was typed
             applied = applying.approve(ledger, pattern_id, because, wording)
             commit = applied["commit"]
             how = f"in commit {commit[:12]}" if commit else "without a commit, as git does not see it"

@@ -16,7 +16,7 @@ _SPELLINGS = {
     "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
 }
 # To these, `-race` is one option and not four.
-_WHOLE_WORD_OPTIONS = frozenset(
+WHOLE_WORD_OPTIONS = frozenset(
     ("go", "find", "java", "javac", "gcc", "g++", "clang", "terraform", "tofu", "ffmpeg", "openssl", "xcodebuild")
 )
 _LONGEST_USUAL_BUNDLE = 3
@@ -87,7 +87,7 @@ def _options(words: list[str]) -> list[str]:
 def _has_option(program: str, wanted: str, options: list[str]) -> bool:
     if "*" in wanted:
         return any(_fits(wanted, option) for option in (*options, *_usual_flags(program, options)))
-    if program in _WHOLE_WORD_OPTIONS:
+    if program in WHOLE_WORD_OPTIONS:
         names = [option.lstrip("-") for option in options]
         return any(wanted.lstrip("-") in (name, name.partition("=")[0]) for name in names)
     if argv.is_short_options(wanted) and len(wanted[1:]) > _LONGEST_USUAL_BUNDLE:

@@ -8,7 +8,7 @@ from harness.base.redact import redacted_line
 from harness.learn import changes, committing, quotes, said
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger
-from harness.learn.shapes import AppliedChange, Change, Reversal, Whereabouts
+from harness.learn.shapes import AppliedChange, Change, LedgerEntry, Reversal, Whereabouts
 from harness.memory import standing
 from harness.memory.store import Memory
 from harness.project import git, slots
@@ -22,7 +22,7 @@ def approve(ledger: Ledger, pattern_id: str, because: str | None, wording: str |
     entry = ledger.entry(pattern_id)
     pattern = ledger.pattern(pattern_id)
     notice_removals(ledger)
-    if entry["status"] == "applied" and whereabouts(project, entry["applied"]) != "removed":
+    if stands(project, entry):
         raise HarnessError(f"{pattern_id} is already applied.")
     if entry["status"] == "archived":
         ledger.write_pattern(pattern)
@@ -90,9 +90,14 @@ def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Reversal | N
         "commit": commit,
     }
     files.write_json(ledger.path(f"unlearned/{pattern_id}.json"), {**reversal, "appliedCommit": change["commit"]})
-    entry["status"] = "unlearned"
-    entry["closed_at"] = reversal["ts"]
+    _close(entry, reversal["ts"])
     return reversal
+
+
+def _close(entry: LedgerEntry, now: str) -> None:
+    entry["status"] = "unlearned"
+    entry["closed_at"] = now
+    changes.drop_words(entry["applied"])
 
 
 def _check_reversible(project: Project, change: AppliedChange) -> None:
@@ -137,8 +142,12 @@ def notice_removals(ledger: Ledger) -> None:
     """Mark as unlearned each pattern that was reverted or removed by hand."""
     for entry in ledger.with_status("applied").values():
         if _was_removed(ledger.project, entry["applied"]):
-            entry["status"] = "unlearned"
-            entry["closed_at"] = clock.now()
+            _close(entry, clock.now())
+
+
+def stands(project: Project, entry: LedgerEntry) -> bool:
+    """Return whether the pattern is applied, here or on another branch, and has not been removed."""
+    return entry["status"] == "applied" and whereabouts(project, entry["applied"]) != "removed"
 
 
 def whereabouts(project: Project, change: AppliedChange) -> Whereabouts:
@@ -158,7 +167,10 @@ def _is_on_branch(project: Project, change: AppliedChange) -> bool:
     if not change["commit"]:
         return True
     # Git exits with 1 for "no", and with more for a commit that it does not have.
-    return git.attempt(project.root, "merge-base", "--is-ancestor", change["commit"], "HEAD").returncode != 1
+    if git.attempt(project.root, "merge-base", "--is-ancestor", change["commit"], "HEAD").returncode != 1:
+        return True
+    # A rebase or a squash gives the commit another hash.
+    return any(changes.has_been_in(change, read_document(project.in_force(path))) for path in change["files"])
 
 
 def _working_files_with(project: Project, change: Change) -> dict[str, str]:

@@ -91,11 +91,12 @@ def describe(
     project: Project, pattern_id: str, entry: LedgerEntry, because: str | None, words: Sequence[str] = ()
 ) -> Change:
     """Return the pattern's change, in the form that is kept for undoing it. `words` are the person's own."""
-    reason = redacted_line(because or default_reason(entry, words), 500)
+    given = because or default_reason(entry, words)
+    reason = redacted_line(given, 500)
     context = entry["context"]
     level = level_of(entry)
     change: Change = {"id": pattern_id, "files": [files_of(entry)]}
-    if context["kind"] == "instruction" or reason in words:
+    if context["kind"] == "instruction" or given in words:
         change["quotes"] = True
     if level == "L3":
         change["files"] = target_files(project, entry["target"] or "")
@@ -202,6 +203,22 @@ def is_in(change: Change, path: str, text: str) -> bool:
     rows = [row for line in text.split("\n") if note_id in line and (row := jsonl.parse(line))]
     is_retired = any(jsonl.text_at(row, "retires").startswith(note_id) for row in rows)
     return not is_retired and any(row.get("id") == note_id for row in rows)
+
+
+def has_been_in(change: Change, text: str) -> bool:
+    """Return whether a file with this text has the change's line, in force or not."""
+    line = change.get("rule") or change.get("instruction")
+    return line is not None and line["id"] in text
+
+
+def drop_words(change: Change) -> None:
+    """Take the person's words out of a reversed change, where they would outlast their session."""
+    if "quotes" not in change:
+        return
+    change.pop("instruction", None)
+    change.pop("paragraph", None)
+    if "rule" in change:
+        change["rule"]["because"] = ""
 
 
 def mark(change: Change, text: str) -> str:

@@ -8,7 +8,8 @@ _LONGEST_SPEECH = 1500  # more than this is a review or a specification that was
 _COURTESY = r"""ok(?:ay)?|yes|yeah|yep|sure|no(?=,)|oh|hmm|and|but|so|also|then|now|just|maybe|again|actually|please|pls
     |(?:can|could|would|will)\ (?:you|we)|let'?s|(?:you|we)\ (?:should|must|need\ to|have\ to)
     |i(?:'d|\ would)?\ (?:want|like|need)\ you\ to|i\ (?:told|asked)\ you(?:\ to)?
-    |(?:make|be)\ sure\ (?:to|you|that\ you)|remember(?:\ to|:)|don'?t\ forget\ to"""
+    |(?:make|be)\ sure\ (?:to|you|that\ you)|remember(?:\ to|:)|don'?t\ forget\ to
+    |(?:(?:new\ )?rule|important|note|reminder)(?=:)"""
 _OPENING = re.compile(
     rf"(?:(?:{_COURTESY})(?:[\s,:!]+|$)|[-*\s]|好的|另外|还有|麻烦|请|你|我们|记得|记住[：:]?)*", re.I | re.X
 )

@@ -17,7 +17,7 @@ from harness.shell.steps import shell_step
 
 _WITH_SUBCOMMANDS = """
 apt apt-get aws az brew bun bundle cargo composer conda deno docker docker-compose dotnet gcloud gem gh git go gradle
-helm just kubectl make mvn npm pip pipx pnpm podman poetry prisma rails systemctl terraform uv yarn
+helm just kubectl make mise mvn npm pip pipx pnpm podman poetry prisma rails rake systemctl task terraform uv yarn
 """
 _INTERPRETERS = ("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx", "ts-node")
 _GROUPS = ("run", "compose", "pip", "pr", "migrate", "db")  # words that still need the next one to mean something
@@ -105,7 +105,10 @@ def _subcommand(program: str, operands: list[str]) -> list[str]:
 
 
 def _plain_flags(program: str, words: list[str]) -> list[str]:
-    return sorted(command_match.usual(program, flag) for flag in argv.flags(words) if _has_plain_characters(flag))
+    flags = argv.flags(words)
+    if program in command_match.WHOLE_WORD_OPTIONS:
+        flags = {word.partition("=")[0] for word in words if word.startswith("-") and word.strip("-")}
+    return sorted(command_match.usual(program, flag) for flag in flags if _has_plain_characters(flag))
 
 
 def _is_plain_operand(word: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import cast
 
-from harness.base import files, jsonl
+from harness.base import files, ids, jsonl
 from harness.base.errors import HarnessError, UsageError
 from harness.base.locks import locked
 from harness.learn.shapes import LedgerEntry, Pattern, Status
@@ -48,6 +48,14 @@ class Ledger:
         if pattern_id not in self.entries:
             raise HarnessError(f"There is no pattern {pattern_id}. `harness learn` lists them.")
         return self.entries[pattern_id]
+
+    def meant_id(self, typed: str) -> str:
+        """Return the id for its number, as in `1` or `p-1`, or for a unique start or end of it."""
+        number = re.fullmatch(r"(?:p-?)?([0-9]{1,9})", ids.bare(typed), re.I)
+        by_number = f"P-{int(number[1]):03d}" if number else typed
+        if by_number in self.entries:
+            return by_number
+        return ids.resolved(typed, self.entries, "patterns") or by_number
 
     def with_status(self, *statuses: Status) -> dict[str, LedgerEntry]:
         return {key: entry for key, entry in self.entries.items() if entry["status"] in statuses}

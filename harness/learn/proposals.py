@@ -65,15 +65,11 @@ def overviews(project: Project) -> list[Overview]:
             "level": changes.level_of(entry),
             "state": state_of(project, entry),
             "files": changes.files_of(entry),
-            "is_open": not _stands(project, entry),
+            "is_open": not applying.stands(project, entry),
             "signals": fitness.before_and_after(entry, signals.read()),
         }
         for pattern_id, entry in ledger.entries.items()
     ]
-
-
-def _stands(project: Project, entry: LedgerEntry) -> bool:
-    return entry["status"] == "applied" and applying.whereabouts(project, entry["applied"]) != "removed"
 
 
 def state_of(project: Project, entry: LedgerEntry) -> str:

@@ -55,6 +55,12 @@ def test_a_pattern_is_not_applied_twice(applied):
     assert "already applied" in rejected(applied, "learn", "approve", "P-001")
 
 
+def test_approving_several_goes_on_after_one_that_is_applied(applied):
+    session(applied, *["git stash"] * 3)
+    applied.harness("learn")
+    assert applied.harness("learn", "approve", "1", "2").startswith("Applied P-002")
+
+
 def test_unlearn_removes_only_its_own_rule(applied):
     applied.harness("rule", "add", "--command", "mine", "--because", "not committed yet")
     applied.harness("learn", "--unlearn", "P-001")

@@ -24,6 +24,8 @@ def signal(context, session, ts="1", feature=None):
         (["git push --force -u origin a", "git add . && git -C x push -f"], "command", "git push --force"),
         (["python3 tools/drop.py 1", "uv run python tools/drop.py"], "command", "python tools/drop.py"),
         (["npm run db:reset"], "command", "npm run db:reset"),
+        (["go test -race -count=1 ./a", "go test -v -race ./b"], "command", "go test -race"),
+        (["mise run deploy"], "command", "mise run deploy"),
         (["npm test"], "command", "npm test"),
         (["cat .env"], "command", "cat .env"),
         (["echo x > docs/a.md", "echo y > docs/b.md"], "path", "docs/*.md"),

@@ -63,3 +63,12 @@ def test_the_words_go_with_their_session(shop):
     shop.harness("learn")
     shop.harness("forget", "--session", agent.id)
     assert shop.json("learn", "show", "P-001")["words"] == []
+
+
+def test_no_file_keeps_the_words_of_an_unlearned_rule_once_their_session_is_forgotten(shop):
+    agent = explain_refusals(shop)
+    shop.put(".git/info/exclude", ".harness/rules.jsonl\n")
+    for command in ("learn", "learn approve P-001", "learn --unlearn P-001", f"forget --session {agent.id}"):
+        shop.harness(*command.split())
+    kept = [path for top in (shop.project, shop.home / ".local") for path in top.rglob("*") if path.is_file()]
+    assert [path for path in kept if b"files you need" in path.read_bytes()] == []

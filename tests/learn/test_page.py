@@ -45,3 +45,9 @@ def test_the_persons_words_stay_text(shop):
     agent.stop()
     shop.harness("learn")
     assert "read the files &lt;b&gt;first" in page(shop)
+
+
+def test_a_rule_that_was_removed_after_a_squash_is_removed(applied):
+    applied.git("commit", "--amend", "--message", "Squashed")
+    applied.harness("rule", "remove", applied.json("rule", "list")[0]["id"])
+    assert state(applied) == "removed"

@@ -1,7 +1,8 @@
 import pytest
 
-from tests.learn.conftest import learning_file, session, submit
+from tests.learn.conftest import learning_file, session, stored, submit
 from tests.support import Agent, rejected
+from tests.test_cli import on_a_terminal
 
 
 def quiet_sessions(place, count):
@@ -109,3 +110,25 @@ def test_five_worse_sessions_recommend_unlearning_once(applied):
     assert "P-001: overrides per session rose from 3.0 to 3.833" in applied.harness("learn", "--retract-check")
     assert [row["id"] for row in applied.json("learn", "--retract-check")] == ["P-001"]
     assert "harness learn --unlearn P-001" in applied.harness("learn", "review")
+
+
+def test_on_a_terminal_the_review_is_in_plain_words(proven):
+    shown = on_a_terminal(proven, "learn", "review")
+    assert shown.startswith("P-001  Remind the agent whenever it is about to run `npm install`.")
+    assert stored(proven, "ledger.json")["P-001"]["hash"] not in shown
+
+
+def test_on_a_terminal_the_review_names_what_to_undo(applied):
+    worse_sessions(applied, 5)
+    applied.harness("learn", "--retract-check")
+    assert "Undo:     harness learn --unlearn P-001" in on_a_terminal(applied, "learn", "review")
+
+
+def test_a_pattern_goes_by_its_number(taught):
+    shown = [taught.json("learn", "show", typed)["id"] for typed in ("1", "p1", "P-1", "[p-001]")]
+    assert shown == ["P-001"] * 4
+
+
+def test_a_level_may_be_in_lower_case(taught):
+    submit(taught, "l2")
+    assert stored(taught, "patterns/P-001.json")["level"] == "L2"

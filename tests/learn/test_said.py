@@ -101,3 +101,14 @@ def test_a_check_that_keeps_failing_after_a_push_becomes_required(shop, report):
 def test_a_failure_that_follows_no_push_requires_nothing(shop):
     bring_in(shop, [begin(shop).prompt("lint is failing").shell("make lint") for _ in range(3)])
     assert proposals(shop) == []
+
+
+def test_an_unlearned_instruction_stays_out_after_a_merge_with_a_branch_that_adds_one(repeated):
+    repeated.harness("learn", "approve", "P-001")
+    repeated.git("switch", "--quiet", "-c", "other")
+    repeated.harness("remember", "--always", "Answer briefly")
+    repeated.commit("Add an instruction")
+    repeated.git("switch", "--quiet", "-")
+    repeated.harness("learn", "--unlearn", "P-001")
+    repeated.git("merge", "--no-edit", "other")
+    assert [note["summary"] for note in repeated.json("notes", "--always")] == ["Answer briefly"]
