@@ -10,6 +10,8 @@ from harness.session import audit, budget
 # A host gives the hook ten seconds, and then lets the call through.
 _SECONDS_TO_GUARD = 4
 _SECONDS_FOR_THE_REST = 2
+# By their endings, since a user may give our MCP server any name.
+_OUR_TOOLS = ("resume", "recall", "search", "remember", "handoff", "session_log")
 
 
 def handle(hook: Hook) -> None:
@@ -31,6 +33,11 @@ def _log_and_inform(hook: Hook, screening: Screening) -> None:
             audit.log_request(hook.session, hook.event, screening.decision, screening.rules)
     if hook.reply.deny:
         return
+    if hook.event.tool_kind == "mcp" and hook.event.tool.endswith(_OUR_TOOLS):
+        from harness.session import tickets
+
+        with hook.part("MCP ticket"):
+            tickets.leave(hook.session, hook.event)
     if screening.edits:
         _before_edit(hook, screening.edits)
     if hook.wants("budget") and not hook.event.agent:

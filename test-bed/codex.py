@@ -97,6 +97,8 @@ class Codex(Driver):
             return _delegation(first)
         if move.kind == "write":
             return [_new_file(first, move.arguments[1], in_code_mode)]
+        if move.kind == "mcp":
+            return [_mcp_call(first, move.arguments[1], move.arguments[2], in_code_mode)]
         if move.kind == "skill":
             return _commands([f"cat {self.facts.SKILLS_FOLDER}/{first}/SKILL.md"], in_code_mode)
         return _commands(move.arguments, in_code_mode)
@@ -146,6 +148,12 @@ def _new_file(path: str, line: str, in_code_mode: bool) -> Json:
     if in_code_mode:
         return _custom("exec", f"text(await tools.apply_patch({json.dumps(patch)}))")
     return _custom("apply_patch", patch)
+
+
+def _mcp_call(server: str, tool: str, arguments: str, in_code_mode: bool) -> Json:
+    if in_code_mode:
+        return _custom("exec", f"text(await tools.mcp__{server}__{tool}({arguments}))")
+    return _function(tool, json.loads(arguments)) | {"namespace": f"mcp__{server}"}
 
 
 def _commands(commands: Sequence[str], in_code_mode: bool) -> list[Json]:

@@ -40,6 +40,10 @@ def delegate(brief: str) -> Move:
     return Move("delegate", (brief,))
 
 
+def call_mcp(server: str, tool: str, /, **arguments: object) -> Move:
+    return Move("mcp", (server, tool, json.dumps(arguments)))
+
+
 def structured(reply: object) -> Move:
     """Answer a request that has a schema."""
     return Move("structured", (json.dumps(reply),))

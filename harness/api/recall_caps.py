@@ -3,6 +3,7 @@
 from harness.api.errors import CapReachedError
 from harness.api.projects import reopened
 from harness.api.shapes import Fetched
+from harness.base.redact import redact
 from harness.project.paths import Project
 from harness.session import allowance
 from harness.session.folder import Session
@@ -10,7 +11,7 @@ from harness.session.folder import Session
 
 def take_search(project: Project, session: Session | None, query: str) -> None:
     """Use up a deep search, or raise if none is left. The same words in any order are the same search."""
-    in_any_order = " ".join(sorted(query.lower().split()))
+    in_any_order = " ".join(sorted(redact(query).lower().split()))  # it is stored
     if session and not allowance.take(reopened(project, session), "search", in_any_order):
         raise CapReachedError(f"Refused: {allowance.refusal(session, 'search')}", nothing_fetched())
 

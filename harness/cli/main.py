@@ -21,7 +21,11 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
         "test_bed": ("test-bed",),
         "setup": ("slots", "pause", "resume", "completion"),
     },
-    "Memory": {"memory": ("remember", "recall", "forget", "handoff", "archive"), "notes": ("notes",)},
+    "Memory": {
+        "memory": ("remember", "recall", "forget", "handoff", "archive"),
+        "notes": ("notes",),
+        "mcp": ("mcp",),
+    },
     "Sessions": {
         "status": ("status", "scratchpad"),
         "budget": ("budget", "statusline"),

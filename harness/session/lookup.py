@@ -11,6 +11,8 @@ from harness.project.paths import Project
 from harness.session import lasting
 from harness.session.folder import Session, all_sessions
 
+READER_PREFIX = "mcp-reader-"  # of a folder that only counts the fetches of an MCP client, and is no session
+
 
 def calling(project: Project) -> Session | None:
     """Return the session whose agent runs this command. One host can be started from the other's shell."""
@@ -26,7 +28,8 @@ def known_ids(project: Project) -> set[str]:
 
 def listed_ids(project: Project) -> list[str]:
     """Return those that were not forgotten. One that was, and goes on, has a working folder again."""
-    return sorted(known_ids(project).difference(forgotten_ids(project)))
+    kept = known_ids(project).difference(forgotten_ids(project))
+    return sorted(each for each in kept if not each.startswith(READER_PREFIX))
 
 
 def forgotten_ids(project: Project) -> list[str]:
@@ -61,7 +64,7 @@ def named_or_new(project: Project, reference: str) -> Session:
 
 
 def latest(project: Project) -> Session | None:
-    return _most_recent(all_sessions(project))
+    return _most_recent([each for each in all_sessions(project) if not each.id.startswith(READER_PREFIX)])
 
 
 def choose(project: Project, reference: str | None) -> Session:

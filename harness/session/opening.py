@@ -45,16 +45,20 @@ def compose(
     command: str,
     carried: Carried | None = None,
     parent: str = "",
+    rules: str | None = None,
 ) -> tuple[str, Opening]:
     """Return the text, and what the session should remember of it.
 
-    `carried` takes the place of the branch's past, and so does the `parent` of a fork.
+    `carried` takes the place of the branch's past, and so does the `parent` of a fork. `rules` takes the place of
+    the lines on how to call harness.
     """
     context = session.context
     kept: Opening = {"command": command, "shown": context["shown"], "inherited": context["inherited"]}
     # A resumed session still holds what it was told before, and a host may add it a second time.
     resumed = source == "resume" and bool(context["command"])
-    parts = [] if resumed else [_calling_rules(session, slots, command)]
+    if rules is None:
+        rules = "" if resumed else _calling_rules(session, slots, command)
+    parts = [rules]
     if memory:
         parts.append(standing.block(standing.in_force(memory)))
     pad = _Pad()

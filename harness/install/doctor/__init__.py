@@ -4,7 +4,7 @@ Each subject has a module of checks. A check yields a finding for each thing tha
 """
 
 from harness.base.errors import HarnessError
-from harness.install import constitution
+from harness.install import constitution, mcp_sdk
 from harness.install.doctor import (
     guard_checks,
     hook_errors,
@@ -30,6 +30,7 @@ def examine(project: Project) -> DoctorReport:
         settings = _slots_of_hooks(project)
         problems.append(Finding(what=str(error), fix="Correct it, then run `harness init`."))
     problems += install_checks.launchers_work()
+    problems += mcp_sdk.preset_can_start(settings)
     problems += guard_checks.gate_is_hooked(project, settings)
     problems += guard_checks.scripts_are_approved(project)
     problems += storage_checks.personal_files_are_untracked(project)

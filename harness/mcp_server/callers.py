@@ -1,0 +1,66 @@
+"""Finding the project and the session that a call is for."""
+
+import os
+import time
+from typing import NamedTuple
+
+from harness import api
+from harness.hosts import mcp_callers
+from harness.session import lookup, tickets
+
+IDLE_MINUTES = 30
+
+
+class Caller(NamedTuple):
+    project: api.Project
+    session: api.Session
+    reader: api.Session  # what the caps count against
+    has_hooks: bool
+
+
+class StandIn:
+    """The session of a client that names none. It cannot tell us of a new chat, so a long silence stands for one."""
+
+    def __init__(self) -> None:
+        self._key = ""
+        self._last_served = 0.0
+
+    def caller(self, project: api.Project) -> Caller:
+        if time.time() - self._last_served > IDLE_MINUTES * 60:
+            self._key = os.urandom(8).hex()
+            self.note_served()
+        session = api.Session(project, f"mcp-{self._key}")
+        reader = api.Session(project, f"{lookup.READER_PREFIX}{self._key}")
+        return Caller(project, session, reader, has_hooks=False)
+
+    def note_served(self) -> None:
+        self._last_served = time.time()
+
+
+def find(folder: str, meta: object, stand_in: StandIn) -> Caller:
+    """Open the project anew for each call, since its branch and its settings change while the server runs."""
+    project = api.open_project(folder)
+    session = _named_session(project, meta)
+    if not session or not session.seen_by_hooks:
+        return stand_in.caller(project)
+    project = _checkout_of(session)
+    session = api.Session(project, session.id)
+    return Caller(project, session, session, has_hooks=True)
+
+
+def _named_session(project: api.Project, meta: object) -> api.Session | None:
+    session_id = tickets.take(project, mcp_callers.call_id(meta)) or mcp_callers.session_id(meta)
+    return api.Session(project, session_id) if session_id else lookup.calling(project)
+
+
+def _checkout_of(session: api.Session) -> api.Project:
+    """The server stays in the folder where it started, while a session may move into a worktree."""
+    started_in = session.project
+    root = session.whereabouts["root"]
+    if root == started_in.root or not os.path.isdir(root) or not _is_same_clone(api.Project(root), started_in):
+        return started_in
+    return api.open_project(root)
+
+
+def _is_same_clone(one: api.Project, other: api.Project) -> bool:
+    return bool(one.common_dir) and (one.common_dir, one.subfolder) == (other.common_dir, other.subfolder)

@@ -1,0 +1,37 @@
+import asyncio
+
+import pytest
+from mcp import Client
+
+from harness.mcp_server import stdio
+from harness.mcp_server.tools import Toolbox
+
+
+class Connection:
+    """The SDK's client on one server in this process, which spares each test the second of a start."""
+
+    def __init__(self, folder):
+        self.server = stdio.create(Toolbox(str(folder)))
+
+    def result(self, tool, meta=None, **arguments):
+        async def call():
+            async with Client(self.server) as client:
+                return await client.call_tool(tool, arguments, meta=meta)
+
+        return asyncio.run(call())
+
+    def call(self, tool, **arguments):
+        result = self.result(tool, **arguments)
+        assert not result.is_error, result.content[0].text
+        return result.content[0].text
+
+    def refusal(self, tool, **arguments):
+        result = self.result(tool, **arguments)
+        assert result.is_error, result.content[0].text
+        return result.content[0].text
+
+
+@pytest.fixture
+def client(shop, monkeypatch):
+    monkeypatch.setenv("HOME", str(shop.home))
+    return Connection(shop.project)

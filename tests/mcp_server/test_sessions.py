@@ -1,0 +1,52 @@
+import os
+
+from harness import api
+from tests.support import Agent, plant
+
+
+def announced(agent, call_id="call-1", tool="mcp__harness__recall"):
+    """Fire the hook as the host does before a call, and return what the host then tells the server."""
+    agent.fire("pre-tool-use", tool_name=tool, tool_input={}, tool_use_id=call_id)
+    return {"claudecode/toolUseId": call_id}
+
+
+def tickets_of(place):
+    return sorted(path.name for path in (place.project / ".harness/state/tickets").glob("*"))
+
+
+def test_sessions_at_work_together_each_get_their_own_call(client, shop, monkeypatch):
+    first, second = Agent(shop), Agent(shop)
+    first.start()
+    second.start()
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", first.id)
+    calls = {first.id: announced(first, "call-1"), second.id: announced(second, "call-2")}
+    for session_id, meta in calls.items():
+        client.call("remember", text=session_id, meta=meta)
+    notes = api.notes(api.open_project(shop.project))
+    assert {note["summary"]: note["session"] for note in notes} == {first.id: first.id, second.id: second.id}
+    assert tickets_of(shop) == []
+
+
+def test_the_caps_are_shared_with_the_command_line_and_renew_at_a_compaction(client, shop):
+    agent = Agent(shop, "codex")
+    agent.start()
+    notes = [plant(shop, "observation", f"Note {number}", details=f"BODY-{number}") for number in range(4)]
+    agent.harness("recall", *notes[:3])
+    assert "3 fetches" in client.refusal("recall", query=notes[3], meta={"sessionId": agent.id})
+    agent.start("compact")
+    assert "BODY-3" in client.call("recall", query=notes[3], meta={"sessionId": agent.id})
+
+
+def test_a_session_that_moved_into_a_worktree_hands_off_on_that_branch(client, shop):
+    agent = Agent(shop, cwd=shop.worktree("fix/cents"))
+    agent.start()
+    assert "feature=cents" in client.call("handoff", focus="Cents", next_step="Convert", meta=announced(agent))
+
+
+def test_other_tools_leave_no_ticket_and_an_unused_one_goes(shop):
+    agent = Agent(shop)
+    announced(agent, "refused-by-the-user")
+    os.utime(shop.project / ".harness/state/tickets/refused-by-the-user", (0, 0))
+    announced(agent, "foreign", "mcp__mail__send")
+    announced(agent, "ours", "mcp__memory__session_log")
+    assert tickets_of(shop) == ["ours"]
