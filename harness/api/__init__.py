@@ -4,10 +4,13 @@ Every function takes its project and its session as arguments, prints nothing an
 only re-exports. No module here may have the name of an export, and each imports what is slow inside its functions.
 """
 
+from harness.api.browsing import identify, inventory, session_pads, turn
+from harness.api.browsing_shapes import Calls, ContextUse, Filed, Inventory, Named, SessionPad, SkillUse, Turn
 from harness.api.curating import edit_note, notes, share_note, unshare_note
 from harness.api.errors import CapReachedError, EmptySearchError, RecallError, UnknownEntryError
 from harness.api.handoffs import handoff
-from harness.api.overviews import sessions, status
+from harness.api.measures import calls, context_use, grade, pass_rate, patterns, skills
+from harness.api.overviews import session_count, sessions, status
 from harness.api.past import continuation, forget_session, story
 from harness.api.projects import find_session, open_project
 from harness.api.recalling import browse, fetch, manifest, recall, search
@@ -36,17 +39,22 @@ from harness.session.story_shapes import Continuation, Forgotten, Story
 
 __all__ = [
     "BudgetReport",
+    "Calls",
     "CapReachedError",
+    "ContextUse",
     "Continuation",
     "EmptySearchError",
     "Entry",
     "Fetched",
+    "Filed",
     "Findings",
     "Forgotten",
     "HarnessError",
     "Hit",
+    "Inventory",
     "ListedNote",
     "Listing",
+    "Named",
     "Note",
     "NoteKind",
     "Outline",
@@ -59,31 +67,45 @@ __all__ = [
     "Scratchpad",
     "Sections",
     "Session",
+    "SessionPad",
+    "SkillUse",
     "Snapshot",
     "Status",
     "Story",
+    "Turn",
     "UnknownEntryError",
     "UsageError",
     "browse",
+    "calls",
+    "context_use",
     "continuation",
     "edit_note",
     "fetch",
     "find_session",
     "forget",
     "forget_session",
+    "grade",
     "handoff",
+    "identify",
+    "inventory",
     "log",
     "manifest",
     "notes",
     "open_project",
+    "pass_rate",
+    "patterns",
     "recall",
     "remember",
     "scratchpad",
     "search",
     "search_history",
+    "session_count",
+    "session_pads",
     "sessions",
     "share_note",
+    "skills",
     "status",
     "story",
+    "turn",
     "unshare_note",
 ]

@@ -9,7 +9,7 @@ from harness.api.shapes import Status
 from harness.base import clock
 from harness.project import slots
 from harness.project.paths import Project
-from harness.session import allowance
+from harness.session import allowance, lookup
 from harness.session.folder import Session
 from harness.session.shapes import Overview
 
@@ -63,3 +63,8 @@ def sessions(
     rows = islice(listing.rows(project, slots.current(project), wanted), skip, None)
     chosen = [row["overview"] for row in islice(rows, limit)]
     return sorted(chosen, key=lambda shown: shown["updated"], reverse=True)
+
+
+def session_count(project: Project) -> int:
+    """Return how many sessions there are, without reading any."""
+    return len(lookup.listed_ids(project))

@@ -40,27 +40,28 @@ def search_history(
     file: str = "",
     since: str = "",
     host: str = "",
+    branch: str = "",
     limit: int = DEFAULT_LIMIT,
 ) -> Findings:
     """Do what `harness search` does: find passages of past sessions, and the notes that are about the same.
 
     A phrase in double quotes must match exactly. `file` keeps the sessions that changed a file, folder or glob, `since`
-    is a span or a date, and `host` a host's name; any of them leaves the notes out. For a session this is its deep
-    search: five passages at most, in about 1,500 tokens, and `CapReachedError` if it has none left.
+    is a span or a date, and `host` and `branch` are names; any of them leaves the notes out. For a session this is its
+    deep search: five passages at most, in about 1,500 tokens, and `CapReachedError` if it has none left.
     """
     arguments.check_at_least("limit", limit, 1)
     if not query.strip():
         raise EmptySearchError("A search needs words to search for.", recall_caps.nothing_fetched())
-    scope = _scope(project, session, file=file, since=since, host=host)
+    scope = _scope(project, session, file=file, since=since, host=host, branch=branch)
     question = Question(query)
-    is_filtered = bool(file or since or host)
+    is_filtered = bool(file or since or host or branch)
     notes = [] if is_filtered else candidate_notes(read_memory(project), query, limit)
     found = findings(project, session, question, scope, [note for note in notes if is_close(note, question)], limit)
     if notes and not (found["notes"] or found["hits"] or question.phrases):
         found = findings(project, session, question, scope, notes, limit)
         found["partial"] = not any(question.is_met_by(set(terms.of_text(_words_of(note)))) for note in notes)
     if found["notes"] or found["hits"]:
-        recall_caps.take_search(project, session, " ".join([query, file, since, host]))
+        recall_caps.take_search(project, session, " ".join([query, file, since, host, *branch.split()]))
     return found
 
 
@@ -125,16 +126,21 @@ def title_of(project: Project, session_id: str) -> str:
     return one_line(row["overview"]["title"], quoting.TITLE_LENGTH)
 
 
-def _scope(project: Project, session: Session | None, *, file: str, since: str, host: str) -> history.Scope:
+def _scope(
+    project: Project, session: Session | None, *, file: str, since: str, host: str, branch: str
+) -> history.Scope:
     if host and host not in hosts.NAMES:
         raise UsageError(f"{host!r} is not a host. Choose from {', '.join(hosts.NAMES)}.")
     settings = slots.current(project)
 
-    def has_changed(session_id: str) -> bool:
-        return listing.has_changed(listing.row(project, settings, session_id), project.relative(file))
+    def admits(session_id: str) -> bool:
+        row = listing.row(project, settings, session_id)
+        if branch and row["overview"]["branch"] != branch:
+            return False
+        return not file or listing.has_changed(row, project.relative(file))
 
     start = clock.since(since) if since else ""
-    return own_scope(project, session)._replace(since=start, host=host, admits=has_changed if file else None)
+    return own_scope(project, session)._replace(since=start, host=host, admits=admits if file or branch else None)
 
 
 def _hits(project: Project, question: Question, scope: history.Scope, limit: int) -> list[Hit]:

@@ -122,6 +122,12 @@ class Memory:
         """The recent entries that are not retired."""
         return [entry for entry in self.recent if "retired" not in entry]
 
+    def with_archive(self) -> list[Entry]:
+        """Return the entries of every tier. Those from the archive have not been `marked`."""
+        rows = [row for path in places.archive_files(self.project) for row in _completed(jsonl.read(path))]
+        archived = [row for row in rows if row["id"] not in self._tracked]
+        return [row for row in _distinct([*archived, *self.entries]) if row["kind"] != entries.RETIREMENT]
+
     def is_id(self, word: str) -> bool:
         """Return whether a word is meant as an id. Older folders have ids of any form."""
         if entries.looks_like_id(word) or any(entry["id"] == word for entry in self.entries):

@@ -77,6 +77,7 @@ def _prompts(numbered: Numbered) -> list[Prompt]:
 def _prompt(number: int, asked: Part, following: list[Part]) -> Prompt:
     return {
         "number": number,
+        "turn": asked["turn"],
         "ts": asked["ts"],
         "text": _words_of(asked["text"]),
         "origin": asked["origin"],

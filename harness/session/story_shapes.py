@@ -22,6 +22,7 @@ class Prompt(TypedDict):
     """A prompt, with what came of it."""
 
     number: int  # from 1
+    turn: int  # several prompts share one if the person typed while the agent worked
     ts: str
     text: str
     origin: str

@@ -1,0 +1,131 @@
+"""What was measured: a session's calls, context and grade, and the project's skills and patterns."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from harness.api import arguments
+from harness.api.browsing_shapes import Calls, ContextUse, FiredRule, SkillUse
+from harness.api.projects import reopened
+from harness.base import jsonl
+from harness.project import slots
+from harness.project.paths import Project
+from harness.session.folder import Session
+from harness.session.shapes import Call
+
+if TYPE_CHECKING:
+    from harness.base.shapes import Json
+    from harness.insight.shapes import Grade, PassRate
+    from harness.learn.shapes import Overview as PatternOverview
+
+OUTCOMES = ("not_ok", "failed", "not_found", "denied", "refused", "ok", "unknown")
+
+
+def calls(project: Project, session: Session, *, text: str = "", tool: str = "", outcome: str = "") -> Calls:
+    """Return a session's tool calls, oldest first, each with the rules that it met.
+
+    A call must have every word of `text` in its summary or a rule's id. The outcome "not_ok" is any that went wrong.
+    """
+    from harness.guard import rules
+    from harness.session import audit
+
+    if outcome:
+        arguments.check_choice("outcome", outcome, OUTCOMES)
+    recorded = audit.calls(_caught_up(project, session))
+    chosen = [call for call in recorded if _matches(call, text, tool, outcome)]
+    lines = jsonl.read(project.in_force(rules.FILE))
+    return {
+        "calls": [{**call, "fired": [_fired(lines, each, call["ts"]) for each in call["rules"]]} for call in chosen],
+        "recorded": len(recorded),
+        "tools": sorted({call["tool"] for call in recorded}),
+    }
+
+
+def context_use(project: Project, session: Session) -> ContextUse:
+    """Return the size of a session's context at each request, with its compactions and its budget."""
+    from harness.session import audit, budget
+
+    session = _caught_up(project, session)
+    settings = slots.current(project)
+    standing = budget.of_session(session, settings)
+    return {
+        "steps": [step for step in audit.steps(session) if step["kind"] in ("tokens", "compaction")],
+        "limit": standing.as_json()["limit"],
+        "thresholds": settings["budget_thresholds"],
+        "in_words": standing.in_words(),
+    }
+
+
+def grade(project: Project, session: Session) -> Grade | None:
+    """Grade a session's working habits. There is no grade if it did no work, or if only its story is left."""
+    from harness.insight import grades
+
+    if not session.exists:
+        return None
+    graded = grades.of_session(reopened(project, session))
+    return graded if graded["letter"] else None
+
+
+def pass_rate(project: Project, skill: str, window: str) -> PassRate:
+    """Return a skill's outcomes within a window, which is a span or a date."""
+    from harness.insight import pass_rates
+
+    return pass_rates.of_skill(project, skill, window)
+
+
+def skills(project: Project, window: str) -> list[SkillUse]:
+    """List the skills, the most loaded first, with their pass rates within the window."""
+    from harness.insight import pass_rates, skill_files, skill_use
+
+    rates = pass_rates.by_skill(project, window)
+    loads = skill_use.load_counts(project)
+    descriptions = {skill.name: skill.description for skill in skill_files.installed(project)}
+    return [
+        {
+            "name": name,
+            "description": descriptions.get(name, ""),
+            "loads": loads[name],
+            "rate": rates.get(name),
+            "rate_in_words": pass_rates.ratio(rates[name]) if name in rates else "no data",
+        }
+        for name in sorted({*descriptions, *loads, *rates}, key=lambda name: (-loads[name], name))
+    ]
+
+
+def patterns(project: Project) -> list[PatternOverview]:
+    """List what `harness learn` has proposed, with each one's state. This holds the user's words: not for a model."""
+    from harness.learn import proposals
+
+    return proposals.overviews(project)
+
+
+def _caught_up(project: Project, session: Session) -> Session:
+    from harness.session.catch_up import catch_up_if_writable
+
+    session = reopened(project, session)
+    if session.exists:  # catching up would give a working folder to a session of which only the story is left
+        catch_up_if_writable(session)
+    return session
+
+
+def _matches(call: Call, text: str, tool: str, outcome: str) -> bool:
+    if tool and call["tool"].lower() != tool.lower():
+        return False
+    searched = " ".join([call["summary"], *call["rules"]]).casefold()
+    if not all(word in searched for word in text.casefold().split()):
+        return False
+    if outcome == "not_ok":
+        return call["outcome"] not in ("ok", None)
+    return outcome in ("", call["outcome"] or "unknown")
+
+
+def _fired(lines: list[Json], rule_id: str, moment: str) -> FiredRule:
+    """Return the rule as it stood at that moment. A removed rule keeps its line, and its id may be used again."""
+    from harness.guard import rules
+
+    own = [line for line in lines if line.get("id") == rule_id]
+    versions = [rule for line in own for rule in rules.in_force([line])]
+    if not versions:
+        return {"id": rule_id, "subject": "", "because": "", "in_force": False}
+    rule = next((version for version in reversed(versions) if str(version["ts"]) <= moment), versions[-1])
+    return {**rules.in_words(rule), "in_force": rule in rules.in_force(own)}
