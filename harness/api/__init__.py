@@ -15,6 +15,7 @@ from harness.api.past import continuation, forget_session, story
 from harness.api.projects import find_session, open_project
 from harness.api.recalling import browse, fetch, manifest, recall, search
 from harness.api.remembering import forget, remember
+from harness.api.resuming import resume
 from harness.api.scratchpads import scratchpad
 from harness.api.searching import search_history
 from harness.api.shapes import (
@@ -96,6 +97,7 @@ __all__ = [
     "patterns",
     "recall",
     "remember",
+    "resume",
     "scratchpad",
     "search",
     "search_history",

@@ -1,7 +1,6 @@
 """The tools that read: `resume`, `recall` and `search`."""
 
 from harness import api
-from harness.api import resuming
 from harness.api.searching import DEFAULT_LIMIT
 from harness.mcp_server.callers import IDLE_MINUTES, Caller
 from harness.mcp_server.labels import file_label
@@ -14,7 +13,7 @@ from harness.session import allowance
 def resume(caller: Caller) -> str:
     if caller.project.paused:
         return say("mcp.paused")
-    return resuming.resume(caller.project, caller.session, rules=_rules(caller.project))
+    return api.resume(caller.project, caller.session, rules=_rules(caller.project))
 
 
 def recall(caller: Caller, query: str = "", deep: bool = False, limit: int = DEFAULT_LIMIT) -> str:
