@@ -69,6 +69,7 @@ class SessionStep(_Happening):
     headless: bool | None
     subagent: bool
     parent: str  # the session that it was forked from
+    midway: bool | None  # its transcript begins in the middle of a conversation
     version: str  # the host's
     model: str
     window: int | None
@@ -108,6 +109,7 @@ class CallStep(_Happening):
     reads: list[str]  # absolute paths
     edits: list[str]
     created: list[str]  # those edits that made, or may have made, a new file
+    comments_only: bool  # its edit changed no line of code
     searched: list[str]
     partial: bool  # it read part of a file
     title_words: list[int]  # the length of each task's or commit's description

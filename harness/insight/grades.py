@@ -78,7 +78,8 @@ def _read_entries(path: str) -> list[Json]:
 
 def _of_steps(session_id: str, steps: Sequence[Step], summary: Summary) -> Grade:
     calls = coding.calls_in(steps)
-    dimensions = coding.score(steps, summary["first_cwd"], is_fork=bool(summary["parent"]) or summary["subagent"])
+    began_earlier = bool(summary["parent"]) or summary["subagent"] or summary["midway"]
+    dimensions = coding.score(steps, summary["first_cwd"], is_fork=began_earlier)
     did_work = any(call["outcome"] in work.RAN for call in calls)
     grade = _grade(session_id, "coding", dimensions, len(calls) if did_work else 0, overview.spend(summary))
     if not did_work:

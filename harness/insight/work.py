@@ -30,7 +30,7 @@ def code_edited(call: CallStep, root: str) -> list[str]:
     """Return the files of the project's code that this call changed."""
     # A check that fails has still run, and so has a change that came before it on the same line.
     took_effect = call["outcome"] == "ok" or (call["outcome"] in RAN and call["acts"][-1:] == ["check"])
-    if not took_effect or _only_tidies(call):
+    if not took_effect or call["comments_only"] or _only_tidies(call):
         return []
     return [path for path in call["edits"] if _is_code(path) and _is_in_the_work(path, root)]
 

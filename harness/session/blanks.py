@@ -54,6 +54,7 @@ def facts() -> Facts:
         "headless": None,
         "subagent": False,
         "parent": "",
+        "midway": False,
         "told_branch": "",
     }
 

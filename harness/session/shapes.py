@@ -39,6 +39,7 @@ class Facts(TypedDict):
     subagent: bool
     told_branch: str  # a host may name it only once, and the agent's own switch then shows in its commands
     parent: str  # the session that it was forked from
+    midway: bool
 
 
 class Failure(TypedDict):

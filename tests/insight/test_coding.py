@@ -48,6 +48,27 @@ def test_a_way_of_working_gets_its_scores_on_each_host(tmp_path, host, moves, ex
     assert grade["confidence"] == "ESTIMATED"
 
 
+def test_a_transcript_that_begins_midway_is_not_called_unprepared(tmp_path):
+    log = transcripts.begin("claude", tmp_path / "t.jsonl", "s", tmp_path)
+    log.prompt("Read it").shell("cat a.py").prompt("Go on").edit("a.py").shell("pytest")
+    rows = log.path.read_text().splitlines(keepends=True)
+    log.path.write_text("".join(rows[next(at for at, row in enumerate(rows) if "Go on" in row) :]))
+    assert grades.of_transcript(str(log.path))["flags"] == []
+
+
+@pytest.mark.parametrize(("new", "discipline"), [("# Rounds up.\nx = 1", 20), ("# Rounds up.\nx = 2", 10)])
+def test_only_a_replacement_that_changes_code_asks_for_a_check(tmp_path, new, discipline):
+    log = transcripts.begin("claude", tmp_path / "t.jsonl", "s", tmp_path).prompt("Work").shell("cat a.py")
+    log.tool("Edit", {"file_path": str(tmp_path / "a.py"), "old_string": "x = 1", "new_string": new}, "", "ok")
+    assert scores(grades.of_transcript(str(log.path)))[0] == discipline
+
+
+def test_a_patch_of_comments_asks_for_no_check(tmp_path):
+    log = transcripts.begin("codex", tmp_path / "t.jsonl", "s", tmp_path).prompt("Work").shell("cat a.go")
+    log.edit("a.go", text="// Rounds up.")
+    assert grades.of_transcript(str(log.path))["flags"] == []
+
+
 def play(log, move):
     """A move is `EDIT path`, `NEW path`, a command, or a command with its output and outcome."""
     if isinstance(move, tuple):

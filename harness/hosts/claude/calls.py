@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
-from harness.hosts import definitions
+from harness.hosts import comments, definitions
 from harness.hosts.claude import SHELL_TOOL
 from harness.hosts.claude.payloads import EDIT_TOOLS, subject_of
 from harness.hosts.parsing import mark_not_run, plan_step
@@ -59,6 +59,7 @@ def _tool_call(tool: str, arguments: Json, cwd: str) -> CallStep:
         call["acts"] = ["change"]
         call["edits"] = [redact(argv.resolve(cwd, subject))]
         call["defines"] = _defined(subject, arguments)
+        call["comments_only"] = _changes_only_comments(arguments)
     elif tool == "Grep":
         call["acts"] = ["search"]
         call["searched"] = [redact(argv.resolve(cwd, text_at(arguments, "path")))]
@@ -76,6 +77,13 @@ def _defined(path: str, arguments: Json) -> list[str]:
     new = "\n".join(text_at(edit, key) for edit in edits for key in ("new_string", "content", "new_source"))
     old = "\n".join(text_at(edit, "old_string") for edit in edits)
     return definitions.in_edit(path, new, old)
+
+
+def _changes_only_comments(arguments: Json) -> bool:
+    edits = arguments.get("edits") or [arguments]
+    return all(
+        comments.are_all_that_changed(text_at(edit, "old_string"), text_at(edit, "new_string")) for edit in edits
+    )
 
 
 def _sequels(tool: str, arguments: Json) -> list[Step]:

@@ -118,6 +118,8 @@ def _bookkeeping(row: Json, state: ClaudeState) -> list[Step]:
 
 def _steps(row: Json, state: ClaudeState) -> list[Step]:
     kind = row.get("type")
+    if state["facts"]["midway"] is None and "parentUuid" in row:
+        state["facts"]["midway"] = bool(row["parentUuid"])
     if kind not in ("user", "assistant", "system", "attachment"):
         return _bookkeeping(row, state)
     # A subagent's own file starts with a sidechain row. In a parent's file, old versions mixed them in.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
-from harness.hosts import definitions, parsing
+from harness.hosts import comments, definitions, parsing
 from harness.hosts.codex import PATCH_TOOL, SHELL_TOOL
 from harness.hosts.wire import MCP_PREFIX
 from harness.shell import argv
@@ -39,6 +39,8 @@ def end_patch(item: Json, state: CodexState) -> list[Step]:
     call["digest"] = shell_steps.digest(changes)
     for path, change in changes.items():
         call["defines"] += _defined(path, change)
+    diffs = [text_at(change, "unified_diff") for change in changes.values()]
+    call["comments_only"] = not moved and all(map(comments.are_all_in_diff, diffs))
     succeeded = item.get("success", item.get("status") == "completed")
     call["outcome"] = "ok" if succeeded else "failed"
     return _end(call, item, state)

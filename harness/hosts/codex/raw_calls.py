@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.base import jsonl, steps
 from harness.base.jsonl import text_at
-from harness.hosts import definitions, parsing
+from harness.hosts import comments, definitions, parsing
 from harness.hosts.codex import PATCH_TOOL, calls, scripts
 from harness.hosts.wire import MCP_PREFIX, joined_text
 from harness.shell import argv
@@ -55,6 +55,7 @@ def _call(name: str, free_text: str, arguments: Json, cwd: str) -> CallStep:
         call = calls.patch_call(patched_files(free_text), added, cwd)
         for section in free_text.split("\n*** "):
             call["defines"] += definitions.in_diff(section.partition("\n")[0], section)
+        call["comments_only"] = comments.are_all_in_diff(free_text)
         return call
     call = steps.call(name)
     call["mcp"] = name.startswith(MCP_PREFIX)

@@ -20,6 +20,7 @@ def advance(facts: Facts, step: Step) -> None:
         facts["first_cwd"] = facts["first_cwd"] or step["cwd"]
         facts["headless"] = step["headless"]
         facts["parent"] = step["parent"]
+        facts["midway"] = bool(step["midway"])
         facts["subagent"] = step["subagent"]
         if step["branch"] != facts["told_branch"]:
             facts["told_branch"] = step["branch"]
