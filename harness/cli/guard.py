@@ -1,11 +1,13 @@
 """Commands for the commit gate and the auditor."""
 
+from pathlib import Path
+
 import click
 
 from harness.base.errors import HarnessError, UsageError
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
-from harness.guard import bans, cycles
+from harness.guard import bans, cycles, formatters, type_check
 from harness.guard import gate as checks
 from harness.guard.shapes import DiagnosisReport, Finding, VerdictReport
 from harness.project import slots
@@ -24,7 +26,7 @@ def gate(context: click.Context) -> None:
     settings = slots.required(project)
     if not slots.wants(settings, "gate"):
         return
-    failed = checks.run(project, settings, lambda text: echo(text, err=True))
+    failed = checks.run(project, settings, _tell)
     if failed:
         names = " and ".join(failed)
         raise HarnessError(f"The commit is stopped by {names}. Fix what is reported above, and commit again.")
@@ -41,7 +43,29 @@ def gate_bans() -> int:
 def gate_cycles() -> int:
     """Check imports against the slot dependency_flow."""
     project = common.project()
-    return _report_findings(cycles.violations(project, slots.required(project)["dependency_flow"]))
+    return _report_findings(cycles.violations(project, slots.required(project)["dependency_flow"], tell=_tell))
+
+
+@gate.command("types", epilog=example("gate types packages/web 'tsc --noEmit'"))
+@click.argument("folder")
+@click.argument("command")
+def gate_types(folder: str, command: str) -> int:
+    """Run a type checker in a package's folder, on what is staged."""
+    return 0 if type_check.passes(common.project(), folder, command, _tell) else 1
+
+
+@gate.command("format", epilog=example("gate format src/cart.py"))
+@click.argument("paths", metavar="[FILE]...", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def gate_format(paths: tuple[Path, ...]) -> None:
+    """Format each file with the formatter that its package has chosen."""
+    project = common.project()
+    lacks = [formatters.format_file(project, path.resolve()) for path in paths]
+    for lack in dict.fromkeys(filter(None, lacks)):
+        echo(f"[harness] {lack}")
+
+
+def _tell(text: str) -> None:
+    echo(text, err=True)
 
 
 def _report_findings(found: list[str]) -> int:

@@ -2,6 +2,7 @@
 
 import graphlib
 import os
+from collections.abc import Callable
 
 from harness.base import globs
 from harness.base.errors import HarnessError
@@ -11,13 +12,18 @@ from harness.project.paths import Project
 _MOST_CYCLES = 20
 
 
-def violations(project: Project, flow: list[str], *, staged: bool = True) -> list[str]:
-    """Return a line for each import of a higher layer, and for each cycle that touches a layer."""
+def violations(
+    project: Project, flow: list[str], *, staged: bool = True, tell: Callable[[str], None] | None = None
+) -> list[str]:
+    """Return a line for each import of a higher layer, and for each cycle that touches a layer.
+
+    `tell` is given what could not be read, which is no violation.
+    """
     layers = [os.path.normpath(folder) for folder in flow]
     for layer in layers:
         if not os.path.isdir(f"{project.root}/{layer}"):
             raise HarnessError(f"dependency_flow names {layer}, which is not a folder of the project.")
-    graph = import_graph.read(project, layers, staged=staged)
+    graph = import_graph.read(project, layers, staged=staged, tell=tell)
     found = _upward_imports(graph, layers)
     for cycle in _cycles(graph):
         if any(_layer_of(path, layers) for path in cycle):

@@ -6,29 +6,35 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness.base.errors import HarnessError
+from harness.guard import tools
 from harness.project import git
 from harness.project.paths import Project
 
 _SCRIPT_SUFFIXES = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts")
 _TIMEOUT = 300
+NO_SCRIPT_READER = "Neither madge nor dependency-cruiser is installed, so JavaScript imports are not checked."
 Edges = Iterator[tuple[Path, Path]]
 Graph = dict[str, list[str]]
 
 
-def read(project: Project, layers: list[str], *, staged: bool) -> Graph:
+def read(project: Project, layers: list[str], *, staged: bool, tell: Callable[[str], None] | None = None) -> Graph:
     """Return each file with those that it imports. A copy is read, so that it is the commit and not the work tree."""
+    unread: list[str] = []
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder).resolve()
         _copy_sources(project, copy, staged=staged)
         places = [copy / layer for layer in layers]
         python_layers = [place for place in places if _holds(place, "py")]
         script_layers = [place for place in places if _is_script_layer(copy, place)]
-        edges = set(_python_edges(copy, python_layers))
-        edges.update(_script_edges(Path(project.root), copy, script_layers))
+        edges = set(_python_edges(copy, python_layers, unread))
+        edges.update(_script_edges(project, copy, script_layers, unread))
+    if tell:
+        for remark in dict.fromkeys(unread):
+            tell(remark)
     graph: Graph = {}
     for path, imported in sorted(edges):
         if path != imported:
@@ -78,7 +84,7 @@ def _nearest_with(copy: Path, folder: Path, name: str) -> Path | None:
     return None
 
 
-def _python_edges(copy: Path, layers: list[Path]) -> Edges:
+def _python_edges(copy: Path, layers: list[Path], unread: list[str]) -> Edges:
     """Yield the imports under each reading of where the layers' top packages are."""
     readings = [tops for layer in layers if (tops := _possible_top_packages(copy, layer))]
     _make_packages(copy)
@@ -87,7 +93,10 @@ def _python_edges(copy: Path, layers: list[Path]) -> Edges:
         packages = {str(tops[min(level, len(tops) - 1)]) for tops in readings}
         # In a process of its own, since a package is found by its name, and ours could have taken that.
         command = [sys.executable, "-I", helper, json.dumps(sys.path), *sorted(packages)]
-        graph: Graph = json.loads(_output(command, copy))
+        graph, unparsed = json.loads(_output(command, copy))
+        unread.extend(
+            f"{os.path.relpath(path, copy)} does not parse, so its imports are not checked." for path in unparsed
+        )
         for path, imports in graph.items():
             for imported in imports:
                 yield Path(path), Path(imported)
@@ -106,38 +115,40 @@ def _make_packages(copy: Path) -> None:
             (folder / "__init__.py").touch()
 
 
-def _script_edges(root: Path, copy: Path, layers: list[Path]) -> Edges:
-    search_path = _link_node_modules(root, copy, layers)
+def _script_edges(project: Project, copy: Path, layers: list[Path], unread: list[str]) -> Edges:
+    search_path = _link_node_modules(project, copy, layers)
     by_base: dict[Path, list[str]] = {}
     for layer in layers:
         base = _nearest_with(copy, layer, "tsconfig.json") or copy  # path aliases come from there
         by_base.setdefault(base, []).append(str(layer.relative_to(base)))
     for base, folders in by_base.items():
-        for path, imports in _script_graph(base, folders, search_path).items():
+        for path, imports in _script_graph(base, folders, search_path, unread).items():
             for imported in imports:
                 yield base / path, Path(os.path.normpath(base / imported))
 
 
-def _link_node_modules(root: Path, copy: Path, layers: list[Path]) -> str:
+def _link_node_modules(project: Project, copy: Path, layers: list[Path]) -> str:
     """Link the packages installed above the layers into the copy, and return a PATH that has their programs."""
     above = {each.relative_to(copy) for layer in layers for each in layer.parents if each.is_relative_to(copy)}
     search_path = []
     for folder in sorted(above):
-        installed = root / folder / "node_modules"
         link = copy / folder / "node_modules"
-        if installed.is_dir() and not link.exists():
-            link.symlink_to(installed)
-        search_path.append(f"{installed}/.bin")
-    search_path.append(os.environ.get("PATH", ""))
+        for checkout in (project.root, project.main):  # a new worktree has none of its own
+            installed = Path(checkout, folder, "node_modules")
+            if installed.is_dir() and not link.exists():
+                link.symlink_to(installed)
+        search_path.append(f"{link}/.bin")
+    search_path.append(tools.search_path(project, Path(project.root)))
     return ":".join(search_path)
 
 
-def _script_graph(base: Path, folders: list[str], search_path: str) -> Graph:
+def _script_graph(base: Path, folders: list[str], search_path: str, unread: list[str]) -> Graph:
     if cruiser := shutil.which("depcruise", path=search_path):
         return _cruiser_graph(cruiser, base, folders)
     if madge := shutil.which("madge", path=search_path):
         return _madge_graph(madge, base, folders)
-    raise HarnessError("JavaScript imports are read by madge or dependency-cruiser. Add one: npm i -D madge")
+    unread.append(NO_SCRIPT_READER)
+    return {}
 
 
 def _cruiser_graph(program: str, base: Path, folders: list[str]) -> Graph:

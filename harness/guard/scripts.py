@@ -1,10 +1,15 @@
-"""The project's scripts. The agent can write to them, so what runs is the copy that the last `init` approved."""
+"""The project's scripts. The agent can write to them, so what runs is a copy that `init` has approved.
+
+An approval is of a content, and holds in every worktree. Where a script has a content that was never approved, the copy
+that was last approved in that checkout runs.
+"""
 
 from __future__ import annotations
 
 import os
 
 from harness.base import files
+from harness.base.text import fingerprint
 from harness.project.messages import say
 
 TYPE_CHECKING = False
@@ -30,7 +35,27 @@ def source(project: Project, name: str) -> str:
 
 
 def approved(project: Project, name: str) -> str:
-    """Return the path of the approved copy."""
+    """Return the path of the approved copy that runs in this checkout. There may be no such file."""
+    text = runnable(files.read_text(source(project, name)))
+    copies = (copy_of_content(project, name, text), copy_of_checkout(project, name), copy_of_clone(project, name))
+    existing = [path for path in copies if os.path.exists(path)]
+    same = [path for path in existing if files.read_text(path) == text]
+    return (same or existing or copies[1:])[0]
+
+
+def copy_of_content(project: Project, name: str, text: str) -> str:
+    return project.outside(f"approved/{fingerprint(text)}/{name}")
+
+
+def copy_of_checkout(project: Project, name: str) -> str:
+    """Return the path of what was last approved here. A worktree goes by git's name for it, which survives a move."""
+    if project.git_dir == project.common_dir:
+        return copy_of_clone(project, name)
+    return project.outside(f"worktrees/{os.path.basename(project.git_dir)}/{name}")
+
+
+def copy_of_clone(project: Project, name: str) -> str:
+    """Return the path of the main checkout's copy, which also serves a worktree that has none of its own."""
     return project.outside(f"scripts/{name}")
 
 

@@ -48,7 +48,7 @@ def plan_install(
 ) -> tuple[Plan, Slots]:
     """Return the plan for the project's files and for those in the user's folder, and the slots that it comes from."""
     plan, slots = plan_project(project, changes, local=local, trial=trial, downgrade=downgrade)
-    project_scripts.approve(plan, slots)
+    project_scripts.approve(plan, slots, trial)
     launchers.write(plan, downgrade=downgrade)
     if leaving.has_left(project):
         plan.write(project.outside("paused"), None)

@@ -4,99 +4,114 @@ from collections.abc import Callable
 
 from harness.base import files
 from harness.base.errors import HarnessError
-from harness.guard import cycles, scripts
-from harness.install import stack, type_checks
+from harness.guard import cycles, import_graph, scripts
+from harness.install import type_checks
 from harness.install.plan import Plan
 from harness.install.record import Record
 from harness.project.rendering import render
 from harness.project.shapes import Slots
+from harness.project.slots import wants
 
 EXECUTABLE = 0o777
 _APPROVED_MODE = 0o700
+_ANNOUNCED = "scripts-on"  # outside the project: the scripts that `init` has said are on
 Trial = Callable[[str], None] | None  # announces a check that is about to be tried; None tries nothing
 
 
 def write(plan: Plan, record: Record, slots: Slots, trial: Trial) -> None:
     """Plan every script, except those that the user has edited."""
-    texts = {}
-    # These two depend on the machine, so a teammate's `init` must not write them anew.
-    if _is_missing(plan, scripts.TYPECHECK):
-        texts[scripts.TYPECHECK] = _typecheck_script(plan, trial)
-    if _is_missing(plan, scripts.FORMAT):
-        texts[scripts.FORMAT] = _format_script(plan.project.root)
-    texts[scripts.BANS] = _render(scripts.BANS)
-    texts[scripts.AUDITOR] = _render(scripts.AUDITOR)
-    texts[scripts.POST_MIGRATION] = _render(scripts.POST_MIGRATION, command=slots["post_migration_command"])
-    for name, text in texts.items():
-        record.own(_path(name), text, EXECUTABLE)
+    _write_typecheck_script(plan, record)
+    for name in (scripts.FORMAT, scripts.BANS, scripts.AUDITOR):
+        record.own(_path(name), _render(name), EXECUTABLE)
+    follow_up = _render(scripts.POST_MIGRATION, command=slots["post_migration_command"])
+    record.own(_path(scripts.POST_MIGRATION), follow_up, EXECUTABLE)
     _write_cycles_script(plan, record, slots["dependency_flow"], trial)
 
 
-def approve(plan: Plan, slots: Slots) -> None:
-    """Plan the copies that will run, and a note for each check that is on."""
+def approve(plan: Plan, slots: Slots, trial: Trial = None) -> None:
+    """Plan the copies that will run, try the type checks, and name each script that has been switched on."""
+    switched_on = []
     for name in scripts.ALL:
         source = plan.read(_path(name)) or files.read_text(scripts.source(plan.project, name))
         text = scripts.runnable(source)
-        copy = scripts.approved(plan.project, name)
-        if plan.read(copy) not in (None, text):
-            plan.notes.append(f"Approved the changed {_path(name)}.")
-        plan.write(copy, text or None, _APPROVED_MODE)
-        if name in (*scripts.CHECKS, scripts.FORMAT) and not scripts.why_off(name, text, slots):
-            plan.notes.append(f"{name} is on.")
+        is_on = _is_on(name, text, slots)
+        _note_change(plan, name, text, is_on=is_on)
+        _keep_copies(plan, name, text)
+        if is_on:
+            switched_on.append(name)
+        if is_on and trial and name == scripts.TYPECHECK:
+            type_checks.try_lines(plan, text, trial)
+    announced = plan.project.outside(_ANNOUNCED)
+    plan.notes.extend(f"{name} is on." for name in switched_on if name not in (plan.read(announced) or "").split())
+    plan.write(announced, "\n".join(switched_on) or None, files.PRIVATE)
+
+
+def _is_on(name: str, text: str, slots: Slots) -> bool:
+    runs_by_itself = name == scripts.FORMAT or (name in scripts.CHECKS and wants(slots, "gate"))
+    return runs_by_itself and not scripts.why_off(name, text, slots)
+
+
+def _note_change(plan: Plan, name: str, text: str, *, is_on: bool) -> None:
+    """Name a change that someone else has made, or one of ours to a script that is on."""
+    running = plan.read(scripts.approved(plan.project, name))
+    is_ours = text != scripts.runnable(files.read_text(scripts.source(plan.project, name)))
+    if running not in (None, text) and (is_on or not is_ours):
+        plan.notes.append(f"Approved the changed {_path(name)}.")
+
+
+def _keep_copies(plan: Plan, name: str, text: str) -> None:
+    project = plan.project
+    own = scripts.copy_of_checkout(project, name)
+    # What this checkout leaves behind stays approved, since another worktree or branch may still have it.
+    for content in (plan.read(own), text):
+        if content:
+            plan.write(scripts.copy_of_content(project, name, content), content, _APPROVED_MODE)
+    plan.write(own, text or None, _APPROVED_MODE)
+    shared = scripts.copy_of_clone(project, name)
+    if project.is_bare and text and plan.read(shared) is None:  # there is no main checkout to write it
+        plan.write(shared, text, _APPROVED_MODE)
 
 
 def _path(name: str) -> str:
     return f".harness/scripts/{name}"
 
 
-def _is_missing(plan: Plan, name: str) -> bool:
-    return plan.read(_path(name)) is None
-
-
 def _render(name: str, **values: object) -> str:
     return render(f"templates/scripts/{name}", **values)
 
 
-def _typecheck_script(plan: Plan, trial: Trial) -> str:
-    checks = type_checks.detect(plan.project.root, trial)
-    problems = [check["fails"] for check in checks if check["fails"]]
-    if not checks:
-        off = "the project uses no type checker"
-    elif len(problems) == len(checks):
-        off = f"{problems[0]}; delete this line to switch it on"
-        plan.notes.append(f"{scripts.TYPECHECK} starts off: {problems[0]}.")
-    else:
-        off = ""
-        plan.notes.extend(f"One line of {scripts.TYPECHECK} starts off: {problem}." for problem in problems)
-    return _render(scripts.TYPECHECK, checks=checks, off=off)
-
-
-def _format_script(root: str) -> str:
-    commands = {}
-    for package in stack.packages(root):
-        if formatter := package.formatter:
-            patterns, command = formatter
-            commands[patterns] = command
-    off = "" if commands else "the project uses no known formatter"
-    return _render(scripts.FORMAT, formatters=list(commands.items()), off=off)
+def _write_typecheck_script(plan: Plan, record: Record) -> None:
+    """Detect the packages only once, since a checkout may hold folders that a teammate's does not."""
+    path = _path(scripts.TYPECHECK)
+    text = plan.read(path)
+    if text is not None and not type_checks.is_of_first_release(text):
+        return
+    if not record.own(path, type_checks.script(plan.project.root), EXECUTABLE):
+        plan.write(path, type_checks.upgraded(text or ""))
 
 
 def _write_cycles_script(plan: Plan, record: Record, flow: list[str], trial: Trial) -> None:
     """Plan the check of imports. It starts off while the project fails it, and once on it stays on."""
     path = _path(scripts.CYCLES)
-    is_on = plan.read(path) == _render(scripts.CYCLES, flow=flow, off="")
-    if is_on or not record.is_untouched(path):
+    current = plan.read(path)
+    if current == _render(scripts.CYCLES, flow=flow, off="") or not record.is_untouched(path):
         return
-    if trial or _is_missing(plan, scripts.CYCLES):
-        off = _cycles_problem(plan, flow) if flow and trial else ""
-        record.own(path, _render(scripts.CYCLES, flow=flow, off=off), EXECUTABLE)
+    if trial or current is None:
+        off = _cycles_problem(plan, flow, current or "") if flow and trial else ""
+        text = _render(scripts.CYCLES, flow=flow, off=off)
+        record.own(path, text, EXECUTABLE)
+        if off and text != current:
+            plan.notes.append(f"{scripts.CYCLES} starts off: {off}.")
 
 
-def _cycles_problem(plan: Plan, flow: list[str]) -> str:
+def _cycles_problem(plan: Plan, flow: list[str], current: str) -> str:
+    """Return what is wrong with the project itself. What this machine lacks switches nothing on or off."""
+    unread: list[str] = []
     try:
-        violations = cycles.violations(plan.project, flow, staged=False)
+        violations = cycles.violations(plan.project, flow, staged=False, tell=unread.append)
     except HarnessError as error:
         return str(error).rstrip(".")
-    if violations:
-        return "it already fails (see `harness gate cycles`); `harness init` switches it on once it passes"
+    fails = "it already fails (see `harness gate cycles`); `harness init` switches it on once it passes"
+    if violations or (fails in current and import_graph.NO_SCRIPT_READER in unread):
+        return fails
     return ""

@@ -78,7 +78,6 @@ class TypeCheck(TypedDict):
     folder: str
     command: str
     inner: list[str]  # packages inside it, which have lines of their own
-    fails: str  # why its trial failed; empty if it passed or was not tried
 
 
 class Finding(TypedDict):

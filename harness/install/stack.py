@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from harness.base import files
+from harness.guard import formatter_choice, formatters, tools
 
 Stack = Literal["Python", "Node", "TypeScript", "Go", "Rust"]
 
@@ -20,14 +21,17 @@ _MANIFESTS: dict[str, Stack] = {
     "go.mod": "Go",
     "Cargo.toml": "Rust",
 }
-_TOOL_LISTINGS = ("pyproject.toml", "setup.cfg", "requirements.txt", "requirements-dev.txt", "package.json")
 _NOT_PACKAGES = {"node_modules", "venv", "vendor", "target", "dist", "build", "docs", "fixtures", "testdata", "tests"}
 _DEEPEST = 3
 
-_PYTHON_FILES = "*.py|*.pyi"
-_WEB_FILES = "*.js|*.jsx|*.mjs|*.cjs|*.ts|*.tsx|*.json|*.css"
-# Given a file, rustfmt also formats the modules that it declares.
-_RUSTFMT = """sh -c 'out=$(rustfmt --edition 2021 <"$0") && printf "%s\\n" "$out" >"$0"'"""
+CARGO_CHECK = "cargo check --quiet --all-targets"  # without it, tests/ and #[test] are passed over
+_SUFFIXES: dict[Stack, tuple[str, ...]] = {
+    "Python": formatters.PYTHON_SUFFIXES,
+    "Node": formatters.WEB_SUFFIXES,
+    "TypeScript": formatters.WEB_SUFFIXES,
+    "Go": (".go",),
+    "Rust": (".rs",),
+}
 
 _TOML_NAME = re.compile(r"""^\[(?:project|package|tool\.poetry)\](?:\n(?!\[).*|\r)*?\nname *= *["'](.+?)["']""", re.M)
 _GO_NAME = re.compile(r"^module +\S*?([^/\s]+?)(?:/v\d+)?\s*$", re.M)
@@ -47,8 +51,8 @@ class Package:
     def uses(self, tool: str, *own_files: str) -> bool:
         """Return whether the package, or a monorepo's root, lists the tool or has one of the tool's own files."""
         for folder in (self.path, self.root):
-            listings = "\n".join(files.read_text(str(folder / name)) for name in _TOOL_LISTINGS)
-            if re.search(rf"(?<![\w-]){tool}(?![\w-])", listings):
+            listed = formatter_choice.python_dependencies(folder) | formatter_choice.node_dependencies(folder)
+            if tool in listed or _has_settings(folder, tool):
                 return True
             if any(any(folder.glob(pattern)) for pattern in own_files):
                 return True
@@ -66,22 +70,18 @@ class Package:
             case "Go":
                 return "go vet ./..."
             case "Rust":
-                return "cargo check --quiet"
+                return CARGO_CHECK
             case "Node":
                 return ""
 
     @property
     def formatter(self) -> tuple[str, str] | None:
         """The files that its formatter takes, and the command."""
-        match self.stack:
-            case "Python":
-                return self._python_formatter()
-            case "Node" | "TypeScript":
-                return self._web_formatter()
-            case "Go":
-                return "*.go", "gofmt -w"
-            case "Rust":
-                return "*.rs", _RUSTFMT
+        suffixes = _SUFFIXES[self.stack]
+        chosen = formatters.choice(suffixes[0], tools.upwards(self.path, self.root))
+        if not chosen:
+            return None
+        return "|".join(f"*{suffix}" for suffix in suffixes), formatters.COMMANDS[chosen[0]]
 
     def _read(self, name: str) -> str:
         return files.read_text(str(self.path / name))
@@ -94,19 +94,10 @@ class Package:
             return "pyright"
         return ""
 
-    def _python_formatter(self) -> tuple[str, str] | None:
-        if self.uses("black"):
-            return _PYTHON_FILES, "black --quiet"
-        if self.uses("ruff", "ruff.toml", ".ruff.toml"):
-            return _PYTHON_FILES, "ruff format --quiet --force-exclude"
-        return None
 
-    def _web_formatter(self) -> tuple[str, str] | None:
-        if self.uses("prettier", ".prettierrc*"):
-            return _WEB_FILES, "prettier --log-level silent --write"
-        if self.uses("biome", "biome.json*"):
-            return _WEB_FILES, "biome format --write"
-        return None
+def _has_settings(folder: Path, tool: str) -> bool:
+    in_setup = re.search(rf"^\[{re.escape(tool)}\]", files.read_text(str(folder / "setup.cfg")), re.M)
+    return bool(in_setup) or formatter_choice.tool_settings(folder, tool) is not None
 
 
 def packages(root: str) -> list[Package]:
@@ -126,7 +117,8 @@ def packages(root: str) -> list[Package]:
 
 
 def _may_hold_packages(name: str) -> bool:
-    return not name.startswith(".") and name not in _NOT_PACKAGES and name.isprintable()
+    is_template = "{{" in name
+    return not is_template and not name.startswith(".") and name not in _NOT_PACKAGES and name.isprintable()
 
 
 def project_name(root: str) -> str:

@@ -56,7 +56,7 @@ def test_a_project_in_a_subfolder_is_read_from_its_own_root(layered):
 def test_a_cycle_that_is_there_already_starts_the_check_off(layered):
     layered.put("src/shop/web/a.py", "from . import b")
     layered.put("src/shop/web/b.py", "from . import a")
-    assert "precommit-cycles.sh is off: it already fails" in configure(layered, LAYERS)
+    assert "precommit-cycles.sh starts off: it already fails" in configure(layered, LAYERS)
     assert objection(layered) == ""
 
 
@@ -65,10 +65,24 @@ def test_a_layer_that_is_no_folder_is_named(bare):
         violations(bare)
 
 
-def test_a_source_that_does_not_parse_is_named(layered):
-    layered.put("src/shop/core/cart.py", "from import\n")
-    with pytest.raises(HarnessError, match=r"could not be read: .*cart\.py"):
-        violations(layered)
+def test_a_source_that_does_not_parse_is_named_and_the_rest_is_checked(layered):
+    layered.put("src/shop/core/template.py", "from {{ name }} import x\n")
+    layered.put("src/shop/core/old.py", "").write_bytes(b"# coding: latin-1\nimport shop.web.page  # \xe9\n")
+    layered.git("add", "--all")
+    said = []
+    [found] = cycles.violations(Project(str(layered.project)), ["src/shop/web", "src/shop/core"], tell=said.append)
+    assert found.startswith("src/shop/core/old.py imports src/shop/web/page.py")
+    assert said == ["src/shop/core/template.py does not parse, so its imports are not checked."]
+
+
+def test_a_machine_without_a_reader_of_imports_switches_nothing_off(bare):
+    bare.put("ui/page.js", "export const page = 1;\n")
+    configure(bare, 'dependency_flow=["ui"]')
+    assert "# off" not in (bare.project / ".harness/scripts/precommit-cycles.sh").read_text()
+    bare.git("add", "--all")
+    done = bare.run("git", "commit", "--message", "A change")
+    assert done.returncode == 0
+    assert "Neither madge nor dependency-cruiser is installed" in done.stderr
 
 
 def test_a_python_layers_static_script_is_not_read(layered):

@@ -174,7 +174,7 @@ def put_package(place, name, source):
 def test_a_package_that_already_fails_its_type_check_stops_no_commit(tooled):
     put_package(tooled, "good", "A = 1\n")
     put_package(tooled, "bad", "B: int = ''\n")
-    assert "`mypy .` already fails in packages/bad" in tooled.harness("init")
+    assert "`mypy .` in packages/bad already failed" in tooled.harness("init")
     assert objection(tooled) == ""
 
 
@@ -189,5 +189,10 @@ def test_only_packages_with_staged_changes_are_type_checked(tooled):
     assert "Incompatible types" in objection(tooled)
 
 
-def test_a_check_with_no_tool_starts_off_and_says_so(bare):
-    assert "precommit-typecheck.sh is off: the project uses no type checker" in bare.harness("init")
+def test_init_names_no_script_that_is_off(bare):
+    assert ".sh is o" not in bare.harness("init")
+
+
+def test_init_says_once_that_a_script_is_on(bare):
+    assert "lint-bans.sh is on." in configure(bare, BAN)
+    assert bare.harness("init") == "No file needed a change.\n"

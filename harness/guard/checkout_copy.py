@@ -1,0 +1,116 @@
+"""A copy of the checkout for a type checker, so that it reads what is committed and leaves nothing behind.
+
+What git ignores, such as libraries and generated code, is linked in. The working tree is never touched.
+"""
+
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.base import files
+from harness.guard import tools
+from harness.project import git
+from harness.project.paths import Project
+
+_LIBRARIES = ("node_modules", ".venv", "venv")
+_EMITTED = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".map", ".json")
+_BUILD_STATE = ".tsbuildinfo"
+_OUTPUT_SETTING = re.compile(r'"(?:outDir|outFile|declarationDir|tsBuildInfoFile)"\s*:\s*"([^"]*)"')
+
+
+@contextlib.contextmanager
+def made(project: Project, *, staged: bool) -> Iterator[Path]:
+    """Yield the top of a copy of what is staged, or else of the working tree."""
+    top, *others = tools.checkouts(project)
+    with tempfile.TemporaryDirectory(prefix="harness-check-") as folder:
+        copy = Path(folder).resolve() / top.name
+        copy.mkdir()
+        _link_neighbours(top, copy)
+        if staged:
+            git.run(str(top), "checkout-index", "--all", f"--prefix={copy}/")
+        else:
+            _copy_working_tree(top, copy)
+        _link_submodules(top, copy)
+        outputs = _output_names(copy)
+        for path in _ignored(top) + _libraries(top):
+            _bring(top / path, copy / path, outputs)
+        for other in others:
+            for path in _libraries(other):
+                _bring(other / path, copy / path, outputs)
+        yield copy
+
+
+def _link_neighbours(top: Path, copy: Path) -> None:
+    """A manifest may name a dependency by a path such as `../shared`."""
+    with contextlib.suppress(PermissionError):
+        for neighbour in top.parent.iterdir():
+            if neighbour != top and neighbour.name != ".git":
+                (copy.parent / neighbour.name).symlink_to(neighbour)
+
+
+def _copy_working_tree(top: Path, copy: Path) -> None:
+    excluded = [f"--exclude={name}" for name in _LIBRARIES]
+    for path in set(git.paths(str(top), "ls-files", "--cached", "--others", "--exclude-standard", *excluded)):
+        if (top / path).is_file() or (top / path).is_symlink():
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(top / path, copy / path, follow_symlinks=False)
+
+
+def _link_submodules(top: Path, copy: Path) -> None:
+    for entry in git.paths(str(top), "ls-files", "--stage"):
+        if entry.startswith("160000 "):
+            path = entry.partition("\t")[2]
+            (copy / path).mkdir(parents=True, exist_ok=True)
+            (copy / path).rmdir()
+            (copy / path).symlink_to(top / path)
+
+
+def _ignored(top: Path) -> list[str]:
+    return git.paths(str(top), "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
+
+
+def _libraries(top: Path) -> list[str]:
+    """Return the folders of installed libraries, whether git ignores them or not."""
+    listed = {str(Path(path).parent) for path in git.paths(str(top), "ls-files", "*.json", "*.toml")}
+    paths = [f"{folder}/{name}" for folder in sorted({".", *listed}) for name in _LIBRARIES]
+    return [path for path in paths if (top / path).is_dir()]
+
+
+def _output_names(copy: Path) -> set[str]:
+    """Return the names of the folders that tsc writes to."""
+    names = {"dist"}
+    for config in copy.rglob("tsconfig*.json"):
+        for path in _OUTPUT_SETTING.findall(files.read_text(str(config))):
+            names.update(path.split("/"))
+    return names
+
+
+def _bring(source: Path, target: Path, outputs: set[str]) -> None:
+    """Link what is only read, and copy what tsc may write to."""
+    if os.path.lexists(target) or not source.exists() or source.name.endswith(_BUILD_STATE):
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if source.name == "node_modules":
+        _link_packages(source, target, outputs)
+    elif source.is_dir() and source.name in outputs:
+        shutil.copytree(source, target, symlinks=True, ignore=shutil.ignore_patterns(f"*{_BUILD_STATE}"))
+    elif source.is_file() and source.suffix in _EMITTED:
+        shutil.copyfile(source, target)
+    else:
+        target.symlink_to(source)
+
+
+def _link_packages(source: Path, target: Path, outputs: set[str]) -> None:
+    """Link each package by itself, so that a workspace's link to one of its own packages leads into the copy."""
+    target.mkdir()
+    for package in source.iterdir():
+        if package.is_symlink():
+            (target / package.name).symlink_to(package.readlink())
+        elif package.name.startswith("@") and package.is_dir():
+            _link_packages(package, target / package.name, outputs)
+        elif not (package.name.startswith(".") and package.name in outputs):
+            (target / package.name).symlink_to(package)

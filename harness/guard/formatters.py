@@ -1,0 +1,106 @@
+"""Running a file's own formatter so that it does what a run over the whole package would do to that file."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from harness.base.jsonl import object_at
+from harness.guard import formatter_choice, tools
+from harness.guard.formatter_choice import read_toml
+from harness.project import git
+from harness.project.paths import Project
+
+PYTHON_SUFFIXES = (".py", ".pyi")
+WEB_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".json", ".jsonc", ".css")
+COMMANDS = {
+    "black": "black --quiet",
+    "ruff": "ruff format --quiet --force-exclude",
+    "prettier": "prettier --write",
+    "biome": "biome format --write",
+    "gofmt": "gofmt -w",
+    "rustfmt": "rustfmt",
+}
+_BLACKS_OWN_EXCLUDE = r"/(\.eggs|\.nox|\.tox|\.venv|__pypackages__|_build|buck-out|build|dist|venv)/"
+
+
+def choice(suffix: str, folders: list[Path]) -> tuple[str, Path] | None:
+    """Return the formatter of such files in the first of these folders, and the folder to run it in."""
+    if suffix in PYTHON_SUFFIXES:
+        return formatter_choice.for_python(folders)
+    if suffix in WEB_SUFFIXES:
+        return formatter_choice.for_web(folders)
+    for folder in folders:
+        if suffix == ".go" and (folder / "go.mod").exists():
+            return "gofmt", folder
+        if suffix == ".rs" and (folder / "Cargo.toml").exists():
+            return "rustfmt", folder
+    return None
+
+
+def format_file(project: Project, path: Path) -> str:
+    """Format the file if it has a formatter. Return what this machine lacks for that, or an empty string."""
+    folders = tools.upwards(path.parent, tools.checkouts(project)[0])
+    chosen = choice(path.suffix, folders)
+    if not chosen:
+        return ""
+    name, folder = chosen
+    program = tools.find(project, path.parent, name)
+    if not program:
+        return f"{name} is not installed, so edited files are not formatted with it."
+    command = [program, *COMMANDS[name].split()[1:]]
+    if name == "rustfmt":
+        _run_rustfmt(command, path, folders)
+    elif name == "prettier":
+        _run([*command, *_ignore_options(folders), str(path)], folder)
+    elif name != "black" or not _black_excludes(path, folders):
+        _run([*command, str(path)], folder)
+    return ""
+
+
+def _run(command: list[str], folder: Path, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    """A formatter fails on a half-written file, which is nothing to report."""
+    return subprocess.run(command, cwd=folder, input=stdin, capture_output=True)
+
+
+def _ignore_options(folders: list[Path]) -> list[str]:
+    """Prettier reads only those of its working folder. Before version 3 it takes the last one given."""
+    paths = [folder / name for name in (".gitignore", ".prettierignore") for folder in reversed(folders)]
+    return [f"--ignore-path={path}" for path in paths if path.exists()]
+
+
+def _black_excludes(path: Path, folders: list[Path]) -> bool:
+    """Black holds `exclude` and `extend-exclude` only against the files that it finds by itself."""
+    root, settings = folders[-1], {}
+    for folder in folders:
+        if (found := formatter_choice.tool_settings(folder, "black")) is not None:
+            root, settings = folder, {key.replace("_", "-"): value for key, value in found.items()}
+            break
+    if "exclude" not in settings and git.attempt(str(root), "check-ignore", "--quiet", str(path)).returncode == 0:
+        return True
+    relative = path.relative_to(root)
+    names = [f"/{relative}", *(f"/{parent}/" for parent in relative.parents[:-1])]
+    patterns = [settings.get("exclude", _BLACKS_OWN_EXCLUDE), settings.get("extend-exclude")]
+    try:
+        compiled = [re.compile(each, re.VERBOSE if "\n" in each else 0) for each in patterns if each]
+    except (re.error, TypeError):  # black refuses such settings too
+        return True
+    return any(pattern.search(name) for pattern in compiled for name in names)
+
+
+def _run_rustfmt(command: list[str], path: Path, folders: list[Path]) -> None:
+    """Given a file, rustfmt also formats the modules that it declares, so it gets the text alone."""
+    before = path.read_bytes()
+    done = _run([*command, "--edition", _edition(folders)], path.parent, before)
+    if done.returncode == 0 and done.stdout and done.stdout != before:
+        path.write_bytes(done.stdout)
+
+
+def _edition(folders: list[Path]) -> str:
+    """Return the crate's edition, which it may take from its workspace. Cargo's default is 2015."""
+    manifests = [read_toml(folder / "Cargo.toml") for folder in folders]
+    crate = next((object_at(manifest, "package") for manifest in manifests if "package" in manifest), {})
+    edition = crate.get("edition", "2015")
+    if isinstance(edition, str):
+        return edition
+    shared = [object_at(object_at(manifest, "workspace"), "package").get("edition") for manifest in manifests]
+    return str(next(filter(None, shared), "2015"))

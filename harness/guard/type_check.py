@@ -1,0 +1,151 @@
+"""Running one package's type check. What this machine lacks for it is found here, and never written into a script."""
+
+import contextlib
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from harness.base import files, jsonl
+from harness.guard import checkout_copy, templates, tools
+from harness.project import git
+from harness.project.paths import Project
+
+TRIALS = "type-trials.json"  # outside the project: for each check that `init` has tried, why it failed, or nothing
+_TRIAL_SECONDS = 120
+_VERSION_WORDS = {
+    "mypy": "--version",
+    "pyright": "--version",
+    "tsc": "--version",
+    "cargo": "--version",
+    "go": "version",
+}
+_READ_BY_CHECKERS = "py pyi ts tsx mts cts js jsx mjs cjs vue svelte go mod rs json toml ini cfg"
+
+
+def label(folder: str, command: str) -> str:
+    return f"`{command}`" if folder == "." else f"`{command}` in {folder}"
+
+
+def passes(project: Project, folder: str, command: str, tell: Callable[[str], None]) -> bool:
+    """Run the check on what is staged. One that cannot run here passes, and says so."""
+    failed_trial = files.read_json(project.outside(TRIALS)).get(label(folder, command))
+    if failed_trial:
+        tell(f"{label(folder, command)} is left out: it {failed_trial}. `harness init` tries it again.")
+        return True
+    package = Path(project.root, folder)
+    if not package.is_dir():  # the commit removes it
+        return True
+    lack = lacking(project, folder, command)
+    if not lack:
+        with _prepared(project, package, command, staged=True) as (line, place, variables):
+            if subprocess.run(["sh", "-c", line], cwd=place, env=variables).returncode == 0:
+                return True
+        lack = _broken_tool(project, package, command)
+    if lack:
+        tell(f"{lack}, so {label(folder, command)} did not check this commit.")
+    elif _differs_from_index(project):
+        tell("That is of what is staged, which differs from the files on disk.")
+    return bool(lack)
+
+
+def trial(project: Project, folder: str, command: str) -> str:
+    """Run the check on the working tree, and return how it failed. Empty if it passed."""
+    with _prepared(project, Path(project.root, folder), command, staged=False) as (line, place, variables):
+        try:
+            done = subprocess.run(
+                ["sh", "-c", line],
+                cwd=place,
+                env=variables,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                timeout=_TRIAL_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            return f"took over {_TRIAL_SECONDS} seconds at `init`"
+    return "already failed at `init`" if done.returncode else ""
+
+
+def lacking(project: Project, folder: str, command: str) -> str:
+    """Return what this machine lacks to run the check, or an empty string."""
+    package = Path(project.root, folder)
+    program = _program(command)
+    is_plain_name = re.fullmatch(r"[\w.-]+", program) and program not in ("cd", "exec", "export", "if", "for", ".")
+    if is_plain_name and not tools.find(project, package, program):
+        return f"{program} is not installed"
+    if program == "tsc" and _lacks_libraries(project, package):
+        return "node_modules is not installed"
+    return ""
+
+
+def _program(command: str) -> str:
+    return command.strip().partition(" ")[0]
+
+
+def _lacks_libraries(project: Project, package: Path) -> bool:
+    manifest = files.read_json(str(package / "package.json"))
+    needed = {*jsonl.object_at(manifest, "dependencies"), *jsonl.object_at(manifest, "devDependencies")}
+    if needed <= {"typescript"}:
+        return False
+    return not any((home / "node_modules").is_dir() for home in tools.homes(project, package))
+
+
+def _broken_tool(project: Project, package: Path, command: str) -> str:
+    """A version manager leaves a program on the PATH that has no tool behind it."""
+    program = _program(command)
+    if program not in _VERSION_WORDS:
+        return ""
+    probe = ["sh", "-c", f"{program} {_VERSION_WORDS[program]}"]
+    done = subprocess.run(probe, cwd=package, env=_variables(project, package), capture_output=True)
+    return f"{program} does not start on this machine" if done.returncode else ""
+
+
+@contextlib.contextmanager
+def _prepared(
+    project: Project, package: Path, command: str, *, staged: bool
+) -> Iterator[tuple[str, Path, dict[str, str]]]:
+    """Yield the line to run, the folder to run it in, and its variables."""
+    line = command + _template_exclusions(package) if _program(command) == "mypy" else command
+    variables = _variables(project, package)
+    if not _needs_copy(project, package, command, staged=staged):
+        yield line, package, variables
+        return
+    with checkout_copy.made(project, staged=staged) as copy:
+        place = copy / package.relative_to(project.top)
+        place.mkdir(parents=True, exist_ok=True)
+        # Cargo goes by file times, so it would take what it built from the copy for a build of the working tree.
+        built = (str(home / "target") for home in tools.homes(project, package) if (home / "target").is_dir())
+        target = variables.get("CARGO_TARGET_DIR") or next(built, str(copy / "target"))
+        yield line, place, variables | {"CARGO_TARGET_DIR": f"{target}/staged"}
+
+
+def _variables(project: Project, package: Path) -> dict[str, str]:
+    """Git's variables for its hook would lead astray a tool that fetches a dependency with git."""
+    of_hook = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    variables = {name: value for name, value in os.environ.items() if name not in of_hook}
+    return variables | {"PATH": tools.search_path(project, package)}
+
+
+def _template_exclusions(package: Path) -> str:
+    patterns = [f"(^|/){re.escape(path)}$" for path in templates.below(package)]
+    return "".join(f" --exclude {shlex.quote(pattern)}" for pattern in patterns)
+
+
+def _needs_copy(project: Project, package: Path, command: str, *, staged: bool) -> bool:
+    if not project.top:
+        return False
+    if _program(command) == "tsc":
+        # It writes its output with --build, and its state with `incremental`, and a new worktree has no libraries.
+        return True
+    if staged:
+        return _differs_from_index(project)
+    was_built = any((home / "target").is_dir() for home in tools.upwards(package, Path(project.top)))
+    return _program(command) == "cargo" and not was_built  # a trial would leave target/ and Cargo.lock
+
+
+def _differs_from_index(project: Project) -> bool:
+    sources = [f"*.{suffix}" for suffix in _READ_BY_CHECKERS.split()]
+    return bool(git.paths(project.top, "ls-files", "--modified", "--others", "--exclude-standard", "--", *sources))
