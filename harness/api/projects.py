@@ -4,7 +4,7 @@ import os
 
 from harness.base.errors import HarnessError
 from harness.memory.store import Memory
-from harness.project import paths, slots
+from harness.project import everywhere, slots
 from harness.project.paths import Project
 from harness.session import lookup
 from harness.session.folder import Session
@@ -15,7 +15,7 @@ def open_project(folder: str | os.PathLike[str]) -> Project:
 
     Raises `HarnessError` if there is none, or if a newer harness has written it.
     """
-    project = paths.find(os.fspath(folder))
+    project = everywhere.find(os.fspath(folder))
     if not project:
         raise HarnessError("There is no .harness/ in this folder or above it. Run `harness init` in your project.")
     project.check_format()

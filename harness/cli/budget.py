@@ -10,7 +10,7 @@ from harness.base.text import one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.hosts.events import Event
-from harness.project import paths, slots
+from harness.project import everywhere, slots
 from harness.session import budget as budgets
 from harness.session import lookup, scratchpad
 from harness.session.catch_up import catch_up_if_writable
@@ -55,7 +55,7 @@ def statusline() -> None:
 
 
 def _status_line(event: Event) -> str:
-    project = paths.find(event.cwd)
+    project = everywhere.find(event.cwd)
     if not project:
         return ""
     if project.paused:

@@ -11,7 +11,7 @@ from harness import api
 from harness.api.projects import read_memory
 from harness.base.text import one_line, printable
 from harness.memory.store import Memory
-from harness.project import paths
+from harness.project import everywhere, paths
 from harness.session import lookup
 
 _MOST_WRAPPED_ROWS = 200  # laying out more takes too long
@@ -36,19 +36,24 @@ def example(*lines: str) -> str:
 
 
 def find_project() -> api.Project | None:
-    return paths.find(os.getcwd())
+    return everywhere.find(os.getcwd())
 
 
 def project(*, even_remains: bool = False) -> api.Project:
     """Open the working folder's project. With `even_remains`, one whose `.harness/` was deleted will do."""
     folder = os.getcwd()
-    if even_remains and not paths.find(folder) and (remains := paths.find_remains(folder)):
+    if even_remains and not find_project() and (remains := paths.find_remains(folder)):
         remains.check_format()
         return remains
     opened = api.open_project(folder)
     if command := click.get_current_context(silent=True):
         command.call_on_close(opened.keep_copies)
     return opened
+
+
+def project_or_users(is_global: bool) -> api.Project:
+    """With --global, open the store that holds in all of this person's projects."""
+    return everywhere.UserStore() if is_global else project()
 
 
 def memory() -> Memory:

@@ -13,7 +13,8 @@ from harness.base.shapes import Json, SessionStep
 from harness.history import indexing, recording
 from harness.hosts import parsing, stream
 from harness.memory import entries, store, writer
-from harness.project.paths import Project, find
+from harness.project.everywhere import find
+from harness.project.paths import Project
 from harness.project.shapes import Slots
 from harness.project.slots import wants
 from harness.session import audit, branches, listing, scratchpad, snapshots

@@ -1,5 +1,6 @@
-"""The shelf: our folder in a git directory. It holds the clone's id, and what `git clean` must not reach.
+"""A clone as git lays it out, and the shelf: our folder in its git directory.
 
+The shelf holds the clone's id, and what `git clean` must not reach.
 Every hook reads this much. `claiming` and `copies` do the writing.
 """
 
@@ -12,12 +13,17 @@ from harness.base.text import fingerprint
 
 ID_LENGTH = 32
 OWNER = "clone"  # in a clone's folder outside the project: where its shelf was last seen
+ROOT = "root"  # beside it: where the project was last seen
 STAMPS = "stamps.json"
 GATHERED = "gathered"  # on the shelf of a bare clone, once it holds the personal files
 # The personal folders that cannot be rebuilt. A clean takes the whole of a `--local` install too.
 STORES = ("memory/sessions", "learning", "metrics", "audits")
 INSTALL = ""
 _HEX_DIGITS = frozenset("0123456789abcdef")
+_DEFAULT_BRANCHES = ("main", "master", "trunk")
+_BRANCH_PREFIXES = (
+    "feat feature features fix bugfix hotfix bug chore refactor docs test tests perf build ci style release wip"
+)
 
 
 def shelf(git_dir: str, subfolder: str) -> str:
@@ -76,3 +82,55 @@ def changed_at(path: str) -> int:
         return os.lstat(path).st_ctime_ns
     except OSError:
         return 0
+
+
+def repository_top(start: str) -> str:
+    for folder in upwards(start):
+        if os.path.exists(f"{folder}/.git"):
+            return folder
+    return ""
+
+
+def git_dir_of(top: str) -> str:
+    if not top:
+        return ""
+    path = f"{top}/.git"
+    if os.path.isfile(path):  # in a worktree or a submodule
+        return follow(top, files.read_text(path).removeprefix("gitdir:"))
+    return path
+
+
+def symbolic_ref(git_dir: str, name: str) -> str:
+    """Return the ref that `name` points to, or an empty string."""
+    if not git_dir:
+        return ""
+    if os.path.isdir(f"{git_dir}/reftable"):
+        from harness.project import reftable
+
+        return reftable.target(git_dir, name)
+    return files.read_text(f"{git_dir}/{name}").partition("ref:")[2].strip()
+
+
+def upwards(folder: str) -> list[str]:
+    folders = []
+    while folder:
+        folders.append(folder)
+        folder = folder.rpartition("/")[0]
+    return folders
+
+
+def follow(base: str, pointer: str) -> str:
+    return os.path.realpath(os.path.join(base, pointer.strip()))
+
+
+def feature_of(common_dir: str, branch: str) -> str | None:
+    if not branch or branch in _DEFAULT_BRANCHES or branch == _default_branch_of_origin(common_dir):
+        return None
+    prefix, _, rest = branch.partition("/")
+    if rest and prefix.lower() in _BRANCH_PREFIXES.split():
+        return rest
+    return branch
+
+
+def _default_branch_of_origin(common_dir: str) -> str:
+    return symbolic_ref(common_dir, "refs/remotes/origin/HEAD").partition("origin/")[2]

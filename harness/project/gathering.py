@@ -19,11 +19,12 @@ def gather(git_dir: str, subfolder: str, shelf: str) -> None:
         for name in files.names(f"{git_dir}/worktrees"):
             entry = f"{git_dir}/worktrees/{name}"
             dot_git = Path(entry, files.read_text(f"{entry}/gitdir").strip()).resolve()
-            _move(Path(f"{dot_git.parent}{subfolder}", ".harness"), shelf)
+            move_personal(Path(f"{dot_git.parent}{subfolder}", ".harness"), shelf)
         files.create(f"{shelf}/{clone.GATHERED}")
 
 
-def _move(own: Path, shelf: str) -> None:
+def move_personal(own: Path, shelf: str) -> None:
+    """Move the personal files of one `.harness/` into that of another folder."""
     for source in sorted(path for folder in _FOLDERS for path in (own / folder).rglob("*")):
         relative = source.relative_to(own)
         if _is_shareable(source, relative):

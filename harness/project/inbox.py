@@ -1,7 +1,7 @@
 """Where a sandboxed command leaves a write that it cannot make. The next hook takes it in.
 
 A sandbox opens only the folder in which the session started. For a worktree that holds `.harness/inbox/`. A subfolder
-gets an inbox of its own, which exists only while a parcel waits in it.
+gets an inbox of its own, which exists only while a parcel waits in it. So does a guest's root.
 """
 
 from __future__ import annotations
@@ -25,9 +25,10 @@ _PREFIX = ".harness-inbox-"
 def expect_from(project: Project, folder: str) -> None:
     """Note that a session has started in this folder. Its inbox has a random name, so no repository can ship one."""
     folder = os.path.realpath(folder)
-    if not folder.startswith(project.root + "/") or folder in map(os.path.dirname, project.inboxes[1:]):
+    needs_one = folder.startswith(project.root + "/") or (project.is_guest and folder == project.root)
+    if not needs_one or folder in map(os.path.dirname, project.inboxes[1:]):
         return
-    line = f"{project.relative(folder)}/{_PREFIX}{os.urandom(4).hex()}\n"
+    line = project.relative(f"{folder}/{_PREFIX}{os.urandom(4).hex()}") + "\n"
     files.append(project.inbox_list, os.fsencode(line))
 
 

@@ -13,18 +13,26 @@ FORMAT_VERSION = 1
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
 SLOT_SCHEMA = f"{PACKAGE}/templates/schemas/slots.json"
 USER_FOLDER = ".local/share/harness"  # under HOME, as the registered hook command spells it
+CONSTITUTION = "constitution.md"
+GLOBAL = "global"  # in the user's folder: their own slots, rules and notes
+WIRED = f"{GLOBAL}/wired"  # exists between `init --global` and `uninstall --global`
+INITIALISED = "initialised"  # in a clone's folder there: this person has run `init` in it
 # On a branch from before `init`, either file would be untracked and stop `git checkout main`. Its lines wait here.
 _WAITING = "memory/sessions/waiting"
 _TEAM_FILES = {"rules.jsonl": f"{_WAITING}/rules", "memory/decisions.jsonl": f"{_WAITING}/decisions"}
-_DEFAULT_BRANCHES = ("main", "master", "trunk")
-_BRANCH_PREFIXES = (
-    "feat feature features fix bugfix hotfix bug chore refactor docs test tests perf build ci style release wip"
-)
 
 
 def user_path(relative: str) -> str:
     """Return a path in this person's own harness folder."""
     return os.path.join(os.path.expanduser("~"), USER_FOLDER, relative)
+
+
+def is_wired_globally() -> bool:
+    return os.path.exists(user_path(WIRED))
+
+
+def twins_folder(host: str) -> str:
+    return user_path(f"{GLOBAL}/twins/{host}")
 
 
 class Project:
@@ -33,11 +41,13 @@ class Project:
     `personal_root` holds the personal files of all worktrees. It is `main`, or in a bare clone the `shelf`.
     """
 
-    def __init__(self, root: str) -> None:
+    is_guest = False  # see `everywhere.Guest`
+
+    def __init__(self, root: str, *, in_git: bool = True) -> None:
         self.root = root
         self.main = root
-        self.top = _repository_top(root)
-        self.git_dir = _git_dir(self.top)
+        self.top = clone.repository_top(root) if in_git else ""
+        self.git_dir = clone.git_dir_of(self.top)
         self.common_dir = self.git_dir
         self.subfolder = root.removeprefix(self.top)
         is_linked = bool(self.top) and self.git_dir != f"{self.top}/.git"
@@ -53,7 +63,7 @@ class Project:
         pointer = files.read_text(f"{self.git_dir}/commondir")
         if not pointer:  # a submodule
             return
-        self.common_dir = _follow(self.git_dir, pointer)
+        self.common_dir = clone.follow(self.git_dir, pointer)
         if os.path.basename(self.common_dir) != ".git":  # a bare repository has no main checkout
             return
         main = os.path.dirname(self.common_dir) + self.subfolder
@@ -101,6 +111,10 @@ class Project:
         """Where sandboxed commands leave their writes: the checkout's own folder, then those of subfolders."""
         listed = os.fsdecode(files.read_bytes(self.inbox_list)).split("\n")
         return [self.committed("inbox"), *(f"{self.root}/{line}" for line in listed if line)]
+
+    @property
+    def has_id(self) -> bool:
+        return bool(self._claimed_id())
 
     def _claimed_id(self) -> str:
         if self.shelf and not self._id:
@@ -155,6 +169,7 @@ class Project:
             from harness.project import claiming
 
             claiming.claim(self.shelf, user_path("projects"), user_path(f"projects/{self._provisional_id()}"))
+            files.replace(self.outside(clone.ROOT), os.fsencode(self.main))
         if self.is_bare and not os.path.exists(f"{self.shelf}/{clone.GATHERED}"):
             from harness.project import gathering
 
@@ -232,7 +247,7 @@ class Project:
 
     def aliases(self, path: str) -> list[str]:
         """Return a file's relative names: as given, behind its symlinks, and within a worktree inside the project."""
-        below_root = [folder for folder in _upwards(path) if folder.startswith(self.root + "/")]
+        below_root = [folder for folder in clone.upwards(path) if folder.startswith(self.root + "/")]
         names = [self.relative(path)]
         if not below_root or any(map(os.path.islink, below_root)):
             names.append(self.relative(os.path.realpath(path)))
@@ -255,19 +270,11 @@ class Project:
     @property
     def branch(self) -> str:
         """The branch that is checked out. Empty outside git and on a detached HEAD."""
-        return _symbolic_ref(self.git_dir, "HEAD").partition("refs/heads/")[2]
+        return clone.symbolic_ref(self.git_dir, "HEAD").partition("refs/heads/")[2]
 
     def feature_of(self, branch: str) -> str | None:
         """Return the branch's name without a prefix such as `fix/`, or None for a default branch."""
-        if not branch or branch in _DEFAULT_BRANCHES or branch == self._default_branch_of_origin():
-            return None
-        prefix, _, rest = branch.partition("/")
-        if rest and prefix.lower() in _BRANCH_PREFIXES.split():
-            return rest
-        return branch
-
-    def _default_branch_of_origin(self) -> str:
-        return _symbolic_ref(self.common_dir, "refs/remotes/origin/HEAD").partition("origin/")[2]
+        return clone.feature_of(self.common_dir, branch)
 
     @property
     def feature(self) -> str | None:
@@ -281,8 +288,8 @@ class Project:
 
 
 def find(start: str) -> Project | None:
-    """Return the nearest installed project at or above a folder."""
-    folders = _upwards(os.path.realpath(start))
+    """Return the nearest installed project at or above a folder, trusted or not. See `everywhere.find`."""
+    folders = clone.upwards(os.path.realpath(start))
     for folder in folders:
         if os.path.isdir(f"{folder}/.harness") or os.path.exists(f"{folder}/.git"):
             project = Project(folder)
@@ -294,7 +301,7 @@ def find(start: str) -> Project | None:
 
 def find_remains(start: str) -> Project | None:
     """Return a project whose `.harness/` has been deleted, known by its constitution."""
-    for folder in _upwards(os.path.realpath(start)):
+    for folder in clone.upwards(os.path.realpath(start)):
         if os.path.isfile(f"{folder}/constitution.md"):
             return Project(folder)
     return None
@@ -303,42 +310,3 @@ def find_remains(start: str) -> Project | None:
 def _has_install(checkout: str) -> bool:
     # On a branch older than `init`, only the personal folders are there.
     return os.path.exists(f"{checkout}/.harness/VERSION") or os.path.exists(f"{checkout}/.harness/state")
-
-
-def _repository_top(start: str) -> str:
-    for folder in _upwards(start):
-        if os.path.exists(f"{folder}/.git"):
-            return folder
-    return ""
-
-
-def _git_dir(top: str) -> str:
-    if not top:
-        return ""
-    path = f"{top}/.git"
-    if os.path.isfile(path):  # in a worktree or a submodule
-        return _follow(top, files.read_text(path).removeprefix("gitdir:"))
-    return path
-
-
-def _symbolic_ref(git_dir: str, name: str) -> str:
-    """Return the ref that `name` points to, or an empty string."""
-    if not git_dir:
-        return ""
-    if os.path.isdir(f"{git_dir}/reftable"):
-        from harness.project import reftable
-
-        return reftable.target(git_dir, name)
-    return files.read_text(f"{git_dir}/{name}").partition("ref:")[2].strip()
-
-
-def _upwards(folder: str) -> list[str]:
-    folders = []
-    while folder:
-        folders.append(folder)
-        folder = folder.rpartition("/")[0]
-    return folders
-
-
-def _follow(base: str, pointer: str) -> str:
-    return os.path.realpath(os.path.join(base, pointer.strip()))

@@ -56,6 +56,7 @@ class Slots(TypedDict):
     auditor_model_id: str
     junior_reviewers: list[str | Reviewer]
     learn_budget: int
+    exclude: list[str]
 
 
 class LoggedError(TypedDict):

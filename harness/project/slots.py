@@ -1,22 +1,29 @@
-"""The constitution's slots, defaults filled in, from a cache that follows `constitution.md`."""
+"""The constitution's slots over the person's own, defaults filled in, from a cache that follows both files."""
 
 from __future__ import annotations
 
 from harness.base import files, jsonl, quick_json
 from harness.base.errors import HarnessError
 from harness.project.cache import cached
-from harness.project.paths import SLOT_SCHEMA
+from harness.project.paths import CONSTITUTION, GLOBAL, SLOT_SCHEMA, user_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.shapes import Json
     from harness.project.paths import Project
     from harness.project.shapes import Part, Slots
 
 
+def users_file() -> str:
+    """Return the path of the slots that hold in all of this person's projects."""
+    return user_path(f"{GLOBAL}/{CONSTITUTION}")
+
+
 def load(project: Project) -> tuple[Slots, str]:
     """Return the slots, and what is wrong with the constitution. While it is broken, the last good values hold."""
-    path = project.in_force("constitution.md")
-    sources = [path, SLOT_SCHEMA, project.committed("installed.json")]  # a newer version's slots only warn
+    path = project.in_force(CONSTITUTION)
+    record_of_init = project.committed("installed.json")  # a newer version's slots only warn
+    sources = [path, users_file(), SLOT_SCHEMA, record_of_init]
     content = cached(project, "slots", sources, lambda outdated: _build(path, outdated))
     record = jsonl.parse(content) or quick_json.loads(_build(path, b"").decode())
     return record["slots"], record["problem"]
@@ -44,10 +51,20 @@ def wants(slots: Slots, part: Part) -> bool:
 def _build(path: str, outdated: bytes) -> bytes:
     from harness.project import slot_block
 
-    problem = ""
+    before = jsonl.parse(outdated) or {}
+    users, users_problem = _read(users_file(), jsonl.object_at(before, "users"))
+    own, problem = _read(path, jsonl.object_at(before, "own" if "own" in before else "slots"))
+    values = slot_block.with_defaults(users | own | {"exclude": users.get("exclude", [])})
+    if users_problem:
+        problem = f"{user_path(GLOBAL)}/{users_problem.removeprefix(user_path(GLOBAL) + '/')}"
+    return files.encode({"slots": values, "problem": problem, "users": users, "own": own})
+
+
+def _read(path: str, last_good: Json) -> tuple[Json, str]:
+    """Return the values that a file sets, and what is wrong with it."""
+    from harness.project import slot_block
+
     try:
-        values = slot_block.read(path)
+        return slot_block.read(path), ""
     except HarnessError as error:
-        values = jsonl.object_at(jsonl.parse(outdated), "slots")
-        problem = str(error)
-    return files.encode({"slots": slot_block.with_defaults(values), "problem": problem})
+        return last_good, str(error)

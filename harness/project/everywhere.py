@@ -1,0 +1,134 @@
+"""Which project a folder belongs to, given that `init --global` has the hooks run in every folder.
+
+There a repository may be a stranger's, so only something in this person's own folder can show that they ran `init`.
+"""
+
+from __future__ import annotations
+
+import os
+
+from harness.base import files
+from harness.base.text import fingerprint
+from harness.project import clone, paths, slots
+from harness.project.paths import Project, user_path
+
+
+class UserStore(Project):
+    """This person's own slots, rules and notes, which hold in all their projects. It is laid out as a project is."""
+
+    def __init__(self) -> None:
+        super().__init__(os.path.realpath(user_path(paths.GLOBAL)), in_git=False)
+
+    def outside(self, relative: str) -> str:
+        return f"{self.root}/{relative}"
+
+
+class Guest(Project):
+    """A repository in which this person has not run `init`. Nothing of ours is read from it, or kept in it."""
+
+    is_guest = True
+
+    def __init__(self, root: str) -> None:
+        super().__init__(root)
+        self.is_bare = False
+        self._find_store()
+
+    def _find_store(self) -> None:
+        self.personal_root = self.outside("").removesuffix("/")
+
+    def _is_fresh_clone(self) -> bool:
+        """What `init` left for an earlier clone at this path must not become this one's."""
+        return has_mark_of_init(user_path(f"projects/{fingerprint(self.main)}"))
+
+    def committed(self, relative: str) -> str:
+        return self.personal(relative)
+
+    def in_force(self, relative: str) -> str:
+        is_ours = relative.startswith(".harness/") or relative == paths.CONSTITUTION
+        return f"{self.personal_root if is_ours else self.root}/{relative}"
+
+    @property
+    def copies(self) -> str:
+        return ""
+
+    @property
+    def installed(self) -> bool:
+        return True
+
+    def settle(self) -> None:
+        super().settle()
+        self._find_store()
+
+
+def find(start: str) -> Project | None:
+    """Return the project that serves a folder. Every way in opens its project so."""
+    project = paths.find(start)
+    if not paths.is_wired_globally():
+        return project
+    while project and not was_initialised(project):
+        is_below_the_top = project.top not in ("", project.root)
+        project = paths.find(os.path.dirname(project.root)) if is_below_the_top else None
+    return project or _guest_at(os.path.realpath(start))
+
+
+def was_initialised(project: Project) -> bool:
+    """Return whether this person has run `init` in this clone."""
+    if not has_mark_of_init(project.outside("")):
+        return False
+    if project.has_id or not project.top:
+        return True
+    # Release 0.1 knew a clone by its path alone, which another repository may have taken since.
+    from harness.project import git
+
+    is_shipped = bool(git.paths(project.main, "ls-files", "--", ":(icase).harness/state"))
+    return not is_shipped and not os.path.islink(f"{project.main}/.harness")
+
+
+def has_mark_of_init(folder: str) -> bool:
+    """Release 0.1 left no mark in a clone's folder, but only its `init` approved scripts."""
+    return os.path.exists(f"{folder}/{paths.INITIALISED}") or os.path.isdir(f"{folder}/scripts")
+
+
+def _guest_at(folder: str) -> Guest | None:
+    top = clone.repository_top(folder)
+    if not top or top == os.path.realpath(os.path.expanduser("~")):  # there it holds dotfiles, and is no project
+        return None
+    guest = Guest(top)
+    if not os.path.exists(f"{guest.git_dir}/HEAD") or is_excluded(folder, guest.main):
+        return None
+    return guest
+
+
+def is_excluded(*folders: str) -> bool:
+    """Return whether one of these real paths is at or under an entry of this person's slot `exclude`."""
+    for entry in slots.current(UserStore())["exclude"]:
+        excluded = os.path.realpath(os.path.expanduser(entry))
+        if any(_covers(excluded, folder) for folder in folders):
+            return True
+    return False
+
+
+def _covers(excluded: str, folder: str) -> bool:
+    if f"{folder}/".startswith(excluded.removesuffix("/") + "/"):
+        return True
+    if "*" not in excluded:
+        return False
+    from fnmatch import fnmatchcase
+
+    return any(fnmatchcase(each, excluded) for each in clone.upwards(folder))
+
+
+def passed_over(project: Project, folder: str) -> str:
+    """Return the folder whose own harness files have no effect, as `init` has not been run there. Empty if none."""
+    nearest = paths.find(folder)
+    if nearest and nearest.root != project.root and nearest.top == project.top:
+        return nearest.root
+    if project.is_guest and (nearest or _ships_files(project.root)):
+        return project.root
+    return ""
+
+
+def _ships_files(root: str) -> bool:
+    constitution = f"{root}/{paths.CONSTITUTION}"
+    has_slots = os.path.isfile(constitution) and b"```toml" in files.read_bytes(constitution).lower()
+    return has_slots or os.path.lexists(f"{root}/.harness")

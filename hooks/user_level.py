@@ -1,0 +1,92 @@
+"""What a hook does only after `init --global`."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from harness import hosts
+from harness.base import files
+from harness.base.text import fingerprint
+from harness.project import everywhere, paths
+from harness.project.messages import say
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.hosts.events import Event
+    from harness.project.paths import Project
+
+_LONGEST_WAIT_FOR_A_TWIN = 120  # seconds
+
+
+def is_second_firing(event: Event, name: str, level: str) -> bool:
+    """Return whether the hook of the other level, the person's or the project's, has taken this event.
+
+    Either may be untrusted, and so never come. Therefore the first acts, and leaves a token that the second takes away.
+    """
+    folder = paths.twins_folder(event.host)
+    facts = (name, event.session, event.agent, event.source, event.call_id, event.prompt, event.command, *event.edits)
+    token = f"{folder}/{fingerprint(ascii(facts))}"
+    try:
+        os.symlink(level, token)
+    except FileExistsError:
+        return _take(token, level)
+    except OSError:  # there is no such folder for a host that runs only one of the two
+        return False
+    if name == "user-prompt-submit":
+        _sweep(folder)
+    return False
+
+
+def _take(token: str, level: str) -> bool:
+    try:
+        if os.readlink(token) == level:
+            return False
+        os.unlink(token)
+    except OSError:
+        return False
+    return True
+
+
+def _sweep(folder: str) -> None:
+    for name in files.names(folder):
+        try:
+            if time.time() - os.lstat(f"{folder}/{name}").st_mtime > _LONGEST_WAIT_FOR_A_TWIN:
+                os.unlink(f"{folder}/{name}")
+        except OSError:
+            pass  # another hook was quicker
+
+
+def notice_of_shipped_files(project: Project, folder: str) -> str:
+    """Return, once for a clone, that the harness files that came with it are passed over."""
+    root = everywhere.passed_over(project, folder)
+    if not root or not files.create(project.outside(f"told-{fingerprint(root.removeprefix(project.top))}")):
+        return ""
+    return say("global.passed-over", folder=root)
+
+
+def typed_skills(project: Project, event: Event) -> str:
+    """Return our skills that were typed by their plain name, where the host knows them only by a longer one."""
+    ours = [name for name in event.typed_skills if name.isalpha() and os.path.exists(_template(name))]
+    if not ours:
+        return ""
+    user_level = hosts.user_level(event.host)
+    if not user_level.SKILL_NAME_PREFIX:
+        return ""
+    texts = []
+    for name in dict.fromkeys(ours):
+        text = files.read_text(user_level.skill_file(user_level.SKILL_NAME_PREFIX + name))
+        if text and not _host_has_skill(project, event, name):
+            texts.append(say("global.skill", name=name, text=text.partition("\n---\n")[2].strip()))
+    return "\n\n".join(texts)
+
+
+def _template(name: str) -> str:
+    return f"{paths.PACKAGE}/templates/skills/{name}.md"
+
+
+def _host_has_skill(project: Project, event: Event, name: str) -> bool:
+    facts = hosts.facts(event.host)
+    bases = (event.cwd, project.root, project.top, os.path.expanduser("~"))
+    folders = (facts.SKILLS_FOLDER, f"{facts.FOLDER}/skills")
+    return any(os.path.exists(f"{base}/{folder}/{name}/SKILL.md") for base in bases for folder in folders)
