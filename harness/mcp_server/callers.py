@@ -14,22 +14,22 @@ IDLE_MINUTES = 30
 class Caller(NamedTuple):
     project: api.Project
     session: api.Session
-    reader: api.Session  # what the caps count against
+    reader: api.Session  # what reads and is capped. Without hooks it has no scratchpad, so it gets the branch's last
     has_hooks: bool
 
 
 class StandIn:
-    """The session of a client that names none. It cannot tell us of a new chat, so a long silence stands for one."""
+    """Stands for a session where there are no hooks. Nothing tells of a new chat there, so a long silence does."""
 
     def __init__(self) -> None:
         self._key = ""
         self._last_served = 0.0
 
-    def caller(self, project: api.Project) -> Caller:
+    def caller(self, project: api.Project, named: api.Session | None) -> Caller:
         if time.time() - self._last_served > IDLE_MINUTES * 60:
             self._key = os.urandom(8).hex()
             self.note_served()
-        session = api.Session(project, f"mcp-{self._key}")
+        session = named or api.Session(project, f"mcp-{self._key}")
         reader = api.Session(project, f"{lookup.READER_PREFIX}{self._key}")
         return Caller(project, session, reader, has_hooks=False)
 
@@ -41,8 +41,8 @@ def find(folder: str, meta: object, stand_in: StandIn) -> Caller:
     """Open the project anew for each call, since its branch and its settings change while the server runs."""
     project = api.open_project(folder)
     session = _named_session(project, meta)
-    if not session or not session.seen_by_hooks:
-        return stand_in.caller(project)
+    if not session or not _has_hooks(session):
+        return stand_in.caller(project, session)
     project = _checkout_of(session)
     session = api.Session(project, session.id)
     return Caller(project, session, session, has_hooks=True)
@@ -51,6 +51,11 @@ def find(folder: str, meta: object, stand_in: StandIn) -> Caller:
 def _named_session(project: api.Project, meta: object) -> api.Session | None:
     session_id = tickets.take(project, mcp_callers.call_id(meta)) or mcp_callers.session_id(meta)
     return api.Session(project, session_id) if session_id else lookup.calling(project)
+
+
+def _has_hooks(session: api.Session) -> bool:
+    """Not `seen_by_hooks`, which a handoff through this server makes true."""
+    return bool(session.context["command"] or session.turn["ts"])
 
 
 def _checkout_of(session: api.Session) -> api.Project:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from harness import api
 from harness.base import globs
-from harness.base.text import one_line
+from harness.base.text import one_line, printable
 
 
 def file_label(project: api.Project, given: str) -> str:
     """Return the path, folder or glob as seen from the project's root. Raise if it leads out of the project."""
-    label = os.path.normpath(project.relative(given.strip()))
+    label = os.path.normpath(project.relative(printable(given).strip()))  # the system refuses a NUL in a path
     if label == project.root:
         return "."
     for spelling in globs.alternatives(label):

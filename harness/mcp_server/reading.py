@@ -13,7 +13,7 @@ from harness.session import allowance
 def resume(caller: Caller) -> str:
     if caller.project.paused:
         return say("mcp.paused")
-    return api.resume(caller.project, caller.session, rules=_rules(caller.project))
+    return api.resume(caller.project, caller.reader, rules=_rules(caller.project))
 
 
 def recall(caller: Caller, query: str = "", deep: bool = False, limit: int = DEFAULT_LIMIT) -> str:
@@ -44,18 +44,19 @@ def search(caller: Caller, query: str, file: str = "", since: str = "", limit: i
 
 
 def _rules(project: api.Project) -> str:
-    settings = slots.current(project)
     lines = [say("mcp.rules")]
-    if slots.wants(settings, "manifest"):
-        fetches = allowance.in_words(project, "body")
-        searches = allowance.in_words(project, "search")
-        lines.append(say("mcp.rules-recall", fetches=fetches, searches=searches))
+    if slots.wants(slots.current(project), "manifest"):
+        lines.append(say("mcp.rules-recall", **_caps_in_words(project)))
     return "\n".join(lines)
 
 
 def _explained(caller: Caller, error: api.RecallError) -> api.HarnessError:
     """Return the refusal with what was fetched before it, which has counted against the cap."""
-    parts = [error.partial["text"], str(error)]
+    refusal = str(error)
     if isinstance(error, api.CapReachedError) and not caller.has_hooks:
-        parts.append(say("mcp.renewal", minutes=IDLE_MINUTES))
-    return api.HarnessError("\n\n".join(filter(None, parts)))
+        refusal = say("mcp.used-up", minutes=IDLE_MINUTES, **_caps_in_words(caller.project))
+    return api.HarnessError(f"{error.partial['text']}\n\n{refusal}".strip())
+
+
+def _caps_in_words(project: api.Project) -> dict[str, str]:
+    return {"fetches": allowance.in_words(project, "body"), "searches": allowance.in_words(project, "search")}

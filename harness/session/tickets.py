@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 def leave(session: Session, event: Event) -> None:
     """Save the session's id under the call's, and remove the old tickets of calls that never came."""
+    if not event.call_id:
+        return
     folder = _folder(session.project)
     for name in files.names(folder):
         if files.modified(f"{folder}/{name}") < time.time() - clock.DAY:
@@ -30,8 +32,7 @@ def take(project: Project, call_id: str) -> str:
     """Return the id of the session that makes this call, or "" if no hook saw it."""
     path = f"{_folder(project)}/{safe_name(call_id)}"
     session_id = files.read_text(path)
-    if session_id:
-        files.remove(path)
+    files.remove(path)
     return session_id
 
 

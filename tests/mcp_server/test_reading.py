@@ -65,3 +65,10 @@ def test_search_quotes_history_and_is_the_one_deep_search(client, shop):
 
 def test_outside_a_project_a_call_says_what_to_do(bare):
     assert "harness init" in Connection(bare.project).refusal("resume")
+
+
+def test_resume_without_hooks_gives_the_newest_work_on_the_branch_whoever_did_it(client, shop):
+    client.call("handoff", focus="Move prices to cents", next_step="Convert the tax table")
+    assert "## Current objective\nMove prices to cents" in client.call("resume")
+    past_session(shop)
+    assert "## Current objective\nFind why the webhook" in client.call("resume")

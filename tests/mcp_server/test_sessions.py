@@ -43,10 +43,20 @@ def test_a_session_that_moved_into_a_worktree_hands_off_on_that_branch(client, s
     assert "feature=cents" in client.call("handoff", focus="Cents", next_step="Convert", meta=announced(agent))
 
 
+def test_a_host_whose_hooks_are_not_approved_keeps_its_id_and_its_caps_across_a_handoff(client, shop):
+    meta = {"sessionId": "unseen"}
+    notes = [plant(shop, "observation", f"Note {number}") for number in range(4)]
+    client.call("recall", query=" ".join(notes[:3]), meta=meta)
+    client.call("handoff", focus="Cents", next_step="Convert", meta=meta)
+    assert "3 fetches" in client.refusal("recall", query=notes[3], meta=meta)
+    assert [each["id"] for each in shop.json("sessions")] == ["unseen"]
+
+
 def test_other_tools_leave_no_ticket_and_an_unused_one_goes(shop):
     agent = Agent(shop)
     announced(agent, "refused-by-the-user")
     os.utime(shop.project / ".harness/state/tickets/refused-by-the-user", (0, 0))
     announced(agent, "foreign", "mcp__mail__send")
+    announced(agent, "")
     announced(agent, "ours", "mcp__memory__session_log")
     assert tickets_of(shop) == ["ours"]

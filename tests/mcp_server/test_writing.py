@@ -73,6 +73,11 @@ def test_files_are_names_within_the_project(client, shop):
     assert [note["files"] for note in notes_of(shop)] == [["src/cart.py", "src/*.py"]]
 
 
+def test_control_codes_in_a_call_do_not_spoil_memory(client, shop):
+    client.call("remember", text="A\0 \x1b[2Jnote", feature="\0", files=["sr\0c/*.py"])
+    assert "A [2Jnote" in Agent(shop).start()
+
+
 def test_outcomes_feed_the_pass_rate_whatever_project_root_says(client, shop):
     elsewhere = shop.folder / "elsewhere"
     elsewhere.mkdir()
