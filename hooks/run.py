@@ -61,7 +61,7 @@ def main(name: str = "", handle: Callable[[Hook], None] | None = None) -> None:
     except Exception as error:
         with health.Guarded(None, f"{host} {name}"):  # even the working folder may be gone
             harmless = isinstance(error, _Oversized)
-            health.report(projects.find(os.getcwd()), f"{host} {name}", error, harmless=harmless)
+            health.report(_find(os.getcwd()), f"{host} {name}", error, harmless=harmless)
     os._exit(0)  # the interpreter's own shutdown takes a tenth of a hook's time
 
 
@@ -78,7 +78,7 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
         raise HarnessError(f"Unknown host or event in `harness-hook {host} {name}`. Run `harness init` again.")
     event = _event(host, name)
     project = _project_of(event)
-    if not project:
+    if not project or _is_second_firing(event, name):
         return
     if project.paused:
         if name == "session-start":
@@ -87,16 +87,39 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
     if not event.session:
         raise HarnessError("The host's payload has no session id.")
     with health.Guarded(project, f"{host} {name}"):
+        hook = _hook(name, event, project)
+        with health.Running(hook.project, host, name):
+            _fire(hook, handle, started)
+
+
+def _is_second_firing(event: Event, name: str) -> bool:
+    if not os.path.isdir(projects.twins_folder(event.host)):
+        return False
+    from harness.hooks import user_level
+
+    return user_level.is_second_firing(event, name, "user" if "--global" in sys.argv else "project")
+
+
+def _hook(name: EventName, event: Event, project: projects.Project) -> Hook:
+    """Open the project. One whose files stop harness is still held to the person's own rules."""
+    try:
         project.check_format()
         project.settle()
-        with health.Running(project, host, name):
-            _fire(Hook(name, event, project), handle, started)
+        return Hook(name, event, project)
+    except Exception as error:
+        from harness.guard import rules
+        from harness.project.everywhere import Guest
+
+        if name != "pre-tool-use" or not rules.of_user():
+            raise
+        health.report(project, f"{event.host} {name}", error)
+        return Hook(name, event, Guest(project.root))
 
 
 def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> None:
     with hook.part("session state"):
         hook.session.note_whereabouts(hook.event)
-    if hook.name == "session-start" and hook.event.cwd != hook.project.root:
+    if hook.name == "session-start" and (hook.project.is_guest or hook.event.cwd != hook.project.root):
         from harness.project import inbox
 
         with hook.part("inbox"):
@@ -172,13 +195,25 @@ def _payload(data: bytes) -> Json:
 
 def _project_of(event: Event) -> projects.Project | None:
     """A session stays with the project that it started in when the agent changes folder."""
-    here = projects.find(event.cwd)
+    here = _find(event.cwd)
     if event.start_folder in ("", event.cwd):
         return here
-    origin = projects.find(event.start_folder)
+    origin = _find(event.start_folder)
+    if not origin and here and here.is_guest:
+        from harness.project import everywhere
+
+        return None if everywhere.is_excluded(os.path.realpath(event.start_folder)) else here
     if not origin or (here and here.personal_root == origin.personal_root):
         return here
     return origin
+
+
+def _find(folder: str) -> projects.Project | None:
+    if not projects.is_wired_globally():
+        return projects.find(folder)
+    from harness.project import everywhere
+
+    return everywhere.find(folder)
 
 
 def _handler(name: str) -> Callable[[Hook], None]:

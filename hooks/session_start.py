@@ -5,13 +5,18 @@ from harness import hosts
 from harness.guard import turn_rules
 from harness.hooks.run import Hook, main
 from harness.memory.store import Memory
-from harness.project.paths import user_path
+from harness.project.paths import is_wired_globally, user_path
 from harness.session import opening, relay, upkeep
 
 
 def handle(hook: Hook) -> None:
     if hook.constitution_problem:
         hook.tell_user(f"harness: {hook.constitution_problem} The last good settings apply.")
+    if is_wired_globally():
+        from harness.hooks import user_level
+
+        with hook.part("shipped files"):
+            hook.tell_user(user_level.notice_of_shipped_files(hook.project, hook.event.cwd))
     if hook.wants("rules"):
         with hook.part("rules"):
             hook.tell_user(turn_rules.problems_once(hook.session))

@@ -25,9 +25,8 @@ def handle(hook: Hook) -> None:
             branches.publish(session, summary)
             if hook.slots["scratchpad_mode"] == "enforce" and not event.continued:
                 hook.reply.keep_going = turn_end.rewrite_request(session)
-    if hook.wants("rules"):
-        with hook.part("rules"):
-            turn_rules.require_at_stop(session, event, hook.reply)
+    with hook.part("rules"):
+        turn_rules.require_at_stop(session, event, hook.reply, only_global=not hook.wants("rules"))
     if hook.wants("history"):
         with hook.part("lasting row"):
             lasting.keep(session, summary, hook.slots)

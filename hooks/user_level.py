@@ -31,7 +31,7 @@ def is_second_firing(event: Event, name: str, level: str) -> bool:
         os.symlink(level, token)
     except FileExistsError:
         return _take(token, level)
-    except OSError:  # there is no such folder for a host that runs only one of the two
+    except OSError:
         return False
     if name == "user-prompt-submit":
         _sweep(folder)

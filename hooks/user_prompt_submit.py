@@ -3,6 +3,7 @@
 
 from harness.hooks.run import Hook, main
 from harness.learn import watch
+from harness.project.paths import is_wired_globally
 from harness.session import budget, hinting, menus, turn_start
 from harness.session.catch_up import catch_up
 
@@ -22,6 +23,11 @@ def handle(hook: Hook) -> None:
             hook.tell_model(watch.offer_to_keep(session, event.prompt))
     with hook.part("turn"):
         turn_start.begin(session, event)
+    if event.typed_skills and is_wired_globally():
+        from harness.hooks import user_level
+
+        with hook.part("skills"):
+            hook.tell_model(user_level.typed_skills(hook.project, event))
     if hook.wants("budget"):
         with hook.part("budget"):
             hook.tell_model(menus.advisory(session, hook.slots, budget.of_session(session, hook.slots)))

@@ -8,6 +8,7 @@ from harness.base.errors import HarnessError, UsageError
 from harness.memory import entries, stale, standing
 from harness.memory.shapes import ListedNote, Note, NoteChanges, NoteKind
 from harness.memory.store import Memory
+from harness.project.messages import say
 from harness.project.paths import Project
 
 
@@ -62,6 +63,8 @@ def share_note(project: Project, note_id: str) -> Note:
     """Put a note of any kind into the committed file, and return it."""
     from harness.memory import revising
 
+    if project.is_guest:
+        raise HarnessError(say("global.needs-init", what="Sharing a note"))
     memory = read_memory(project)
     return revising.share(memory, _note_to_keep(memory, note_id))
 

@@ -37,6 +37,7 @@ def remember(
     from harness.memory import writer
 
     arguments.check_choice("kind", kind, entries.NOTE_KINDS)
+    personal = personal or project.is_guest or project.is_users_store  # neither has a committed file
     if always:
         kind = _kind_of_instruction(kind)
     fields: NoteFields = {
@@ -55,7 +56,7 @@ def remember(
     memory = read_memory(project)
     _check_standing(memory, session, entry, supersedes)
     writer.remember(memory, entry, personal=personal, supersedes=supersedes)
-    if supersedes or (kind == "failure" and files):
+    if not project.is_users_store and (supersedes or (kind == "failure" and files)):
         signals.record_regrets(project)
     shared = kind == "decision" and not personal
     warnings = _masking_warnings(entry, text + details) + _twin_warnings(memory, entry)
@@ -92,7 +93,7 @@ def _twin_warnings(memory: Memory, entry: Note) -> list[str]:
     from harness.memory import twins
 
     twin = None if "supersedes" in entry else twins.nearest(entry, memory.live)
-    if twin is None:
+    if twin is None or memory.is_global(twin):
         return []
     twin_id = entries.shown_id(twin)
     return [

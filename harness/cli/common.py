@@ -11,7 +11,7 @@ from harness import api
 from harness.api.projects import read_memory
 from harness.base.text import one_line, printable
 from harness.memory.store import Memory
-from harness.project import everywhere, paths
+from harness.project import everywhere, paths, typed_paths
 from harness.session import lookup
 
 _MOST_WRAPPED_ROWS = 200  # laying out more takes too long
@@ -54,6 +54,13 @@ def project(*, even_remains: bool = False) -> api.Project:
 def project_or_users(is_global: bool) -> api.Project:
     """With --global, open the store that holds in all of this person's projects."""
     return everywhere.UserStore() if is_global else project()
+
+
+def typed_pattern(within: api.Project, typed: str) -> str:
+    """Return a typed path or glob from the root. For all projects, it is read as in the one at hand, if any."""
+    if not within.is_users_store:
+        return typed_paths.pattern(within, typed)
+    return typed_paths.pattern(find_project() or paths.Project(os.getcwd()), typed)
 
 
 def memory() -> Memory:

@@ -23,6 +23,7 @@ KINDS = click.Choice(entries.NOTE_KINDS, case_sensitive=False)
 @click.option("--personal", is_flag=True, help="Keep a decision out of the committed file.")
 @click.option("--supersedes", metavar="ID", help="The entry that this one replaces.")
 @click.option("--always", is_flag=True, help="Make it a standing instruction: a decision that every session is given.")
+@click.option("--global", "is_global", is_flag=True, help="Make it your own note, in all your projects.")
 @json_option
 def remember(
     text: str,
@@ -35,9 +36,10 @@ def remember(
     supersedes: str | None,
     always: bool,
     as_json: bool,
+    is_global: bool = False,
 ) -> None:
     """Save a note. A decision is shared and never ages."""
-    project = common.project()
+    project = common.project_or_users(is_global)
     saved = api.remember(
         project,
         common.calling_session(project),
@@ -45,7 +47,7 @@ def remember(
         kind=kind,
         details=details,
         feature=feature,
-        files=[typed_paths.pattern(project, path) for path in paths],
+        files=[common.typed_pattern(project, path) for path in paths],
         tags=tags,
         personal=personal,
         supersedes=supersedes,
@@ -58,22 +60,25 @@ def remember(
     echo(entries.line(saved["entry"]))
     if saved["shared"]:
         echo("Saved in .harness/memory/decisions.jsonl.")
+    elif is_global:
+        echo("It holds in all your projects.")
 
 
 @click.command(epilog=example("forget DEC-20261225-1a2b3c4d", "forget --session 1a2b3c4d"))
 @click.argument("entry_id", metavar="[ID]", required=False)
 @click.option("--session", "session_id", metavar="ID", help="Instead, delete all text of this session, for good.")
+@click.option("--global", "is_global", is_flag=True, help="It is one of your notes for all your projects.")
 @json_option
-def forget(entry_id: str | None, session_id: str | None, as_json: bool) -> None:
+def forget(entry_id: str | None, session_id: str | None, as_json: bool, is_global: bool = False) -> None:
     """Retire an entry, which stays on file, or delete a session."""
     if session_id and not entry_id:
         _show_forgotten(api.forget_session(common.project(), session_id), as_json)
     elif not entry_id or session_id:
         raise click.UsageError("Give either an entry's ID or --session ID.")
     elif as_json:
-        common.echo_json(api.forget(common.project(), entry_id))
+        common.echo_json(api.forget(common.project_or_users(is_global), entry_id))
     else:
-        echo(entries.line(api.forget(common.project(), entry_id)))
+        echo(entries.line(api.forget(common.project_or_users(is_global), entry_id)))
 
 
 def _show_forgotten(forgotten: api.Forgotten, as_json: bool) -> None:

@@ -11,7 +11,7 @@ from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.guard import rule_book, rule_problems, rule_trials, rules
 from harness.guard.shapes import ListedRule, PastCalls, Rule
-from harness.project import slots, typed_paths
+from harness.project import slots
 from harness.project.messages import say
 from harness.project.paths import Project
 
@@ -34,6 +34,7 @@ def rule() -> None:
 @click.option("--require", metavar="COMMAND", help="A command that must have passed since the last edit.")
 @click.option("--because", help="The reason, which the model is given. Only --dry-run does without.")
 @click.option("--warn", is_flag=True, help="Remind, and let the call through.")
+@click.option("--global", "is_global", is_flag=True, help="Make it your own rule, in all your projects.")
 @click.option("--dry-run", is_flag=True, help="Only show which past calls the rule would have met.")
 @json_option
 def rule_add(
@@ -45,13 +46,14 @@ def rule_add(
     warn: bool,
     dry_run: bool,
     as_json: bool,
+    is_global: bool = False,
 ) -> None:
-    """Add a rule to the committed file."""
+    """Add a rule to the committed file, or to your own."""
     if [command, path, before or require].count(None) != 2:
         raise UsageError("Give either --command or --path, or else --before with --require.")
     if because is None and not dry_run:
         raise UsageError("Give --because, with the reason that the model is to be told.")
-    project = common.project()
+    project = common.project_or_users(is_global)
     reason = "a trial" if because is None else because
     if command is not None:
         made = rule_book.make("command", command, reason, warn=warn)
@@ -59,7 +61,7 @@ def rule_add(
         made = rule_book.make("path", _path_from_root(project, path), reason, warn=warn)
     else:
         made = rule_book.make_requirement(before or "", require or "", reason, warn=warn)
-    past = rule_trials.on_past_calls(project, made)
+    past = rule_trials.on_past_calls(common.find_project() or project, made)
     if dry_run:
         _show_trial(made, past, as_json=as_json)
     else:
@@ -68,7 +70,7 @@ def rule_add(
 
 
 def _path_from_root(project: Project, typed: str) -> str:
-    path = typed_paths.pattern(project, typed)
+    path = common.typed_pattern(project, typed)
     if path.startswith(("/", "../")) or path == "..":
         raise UsageError(f"{typed} is outside the project. Give a path from its root, like src/generated, or from ~.")
     if path.startswith("!"):
@@ -77,12 +79,14 @@ def _path_from_root(project: Project, typed: str) -> str:
 
 
 def _show_added(project: Project, made: Rule, past: PastCalls, *, as_json: bool) -> None:
-    switched_off = _reasons_for_being_off(project)
+    is_global = project.is_users_store
+    switched_off = [] if is_global else _reasons_for_being_off(project)
     if as_json:
         common.echo_json({**made, "past": past})
     else:
         holds = "" if switched_off else " It holds from the next call."
-        echo(f"Added {made['id']} to {rules.FILE}: {rules.in_words(made)['subject']}.{holds}")
+        place = "for all your projects" if is_global else "for you here" if project.is_guest else f"to {rules.FILE}"
+        echo(f"Added {made['id']} {place}: {rules.in_words(made)['subject']}.{holds}")
         _show_past(made, past)
     common.warn(switched_off)
 
@@ -114,10 +118,11 @@ def _reasons_for_being_off(project: Project) -> list[str]:
 
 
 @rule.command("list", epilog=example("rule list"))
+@click.option("--global", "is_global", is_flag=True, help="Only your own, which hold in all your projects.")
 @json_option
-def rule_list(as_json: bool) -> None:
+def rule_list(as_json: bool, is_global: bool = False) -> None:
     """List the rules, with how often each has fired for you."""
-    project = common.project()
+    project = common.project_or_users(is_global)
     found = rule_book.listing(project)
     troubles = _reasons_for_being_off(project) + rule_problems.of(project)
     if as_json:
@@ -132,7 +137,8 @@ def rule_list(as_json: bool) -> None:
 
 def _rule_row(listed: ListedRule) -> tuple[str, str, int, str, str]:
     words = rules.in_words(listed)
-    return words["id"], _effect(listed), listed["fired"], words["subject"], words["because"]
+    subject = f"{words['subject']} (global)" if listed.get("global") else words["subject"]
+    return words["id"], _effect(listed), listed["fired"], subject, words["because"]
 
 
 def _effect(of_rule: Rule) -> str:
@@ -164,9 +170,10 @@ def _met_row(met: Rule) -> tuple[str, str, str, str]:
 
 @rule.command("remove", epilog=example("rule remove R-1a2b3c"))
 @click.argument("rule_id", metavar="ID")
-def rule_remove(rule_id: str) -> None:
+@click.option("--global", "is_global", is_flag=True, help="It is one of your own, which hold in all your projects.")
+def rule_remove(rule_id: str, is_global: bool = False) -> None:
     """Remove a rule. A line records that, so that no merge brings it back."""
-    project = common.project()
+    project = common.project_or_users(is_global)
     rule_id = ids.resolved(rule_id, [each["id"] for each in rules.load(project)], "rules") or rule_id
     rule_book.remove(project, rule_id)
     echo(f"Removed {rule_id}.")

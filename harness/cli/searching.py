@@ -13,7 +13,7 @@ from harness import api, hosts
 from harness.api import recalling, searching
 from harness.base import clock
 from harness.base.text import printable
-from harness.cli import common
+from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option, session_option
 from harness.history import store
 from harness.history.question import Question
@@ -33,6 +33,7 @@ _CLOSE = "\ue001"
 @click.option("--since", metavar="WHEN", default="", help="A span or a date, such as 7d or 2026-03-01.")
 @click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="Only this host's sessions.")
 @click.option("--limit", type=click.IntRange(1), default=5, show_default=True, help="The most results.")
+@spanning.all_option
 @session_option
 @json_option
 def search(
@@ -43,15 +44,19 @@ def search(
     limit: int,
     session_id: str | None,
     as_json: bool,
+    spans: bool = False,
 ) -> None:
     """Search what was said and done in past sessions.
 
     Whole questions work best. A phrase in double quotes must match exactly. Inside an agent's session this counts as
     the deep search.
     """
+    query = " ".join(words)
+    if spans and not session_id and spanning.is_allowed():
+        _search_all(query, path or "", since, host or "", limit, as_json=as_json)
+        return
     project = common.project()
     session = common.calling_session(project, session_id)
-    query = " ".join(words)
     file = project.typed_path(path) if path else ""
     found = api.search_history(project, session, query, file=file, since=since, host=host or "", limit=limit)
     common.warn(found["warnings"])
@@ -62,6 +67,37 @@ def search(
         echo(_why_nothing(project, query, is_filtered=bool(path or since or host)))
     else:
         _show(found, for_an_agent=session is not None)
+
+
+def _search_all(query: str, file: str, since: str, host: str, limit: int, *, as_json: bool) -> None:
+    def ask(project: api.Project) -> api.Findings:
+        return api.search_history(project, None, query, file=file, since=since, host=host, limit=limit)
+
+    best = _best_of(dict(spanning.of_each_project(ask)), limit)
+    if as_json:
+        common.echo_json([{**result, "project": root} for root, result in best])
+        return
+    for root, result in best:
+        echo(spanning.shown(root))
+        if result["kind"] == "passage":
+            _show_hit(result, is_odd_one=result["partial"])
+        else:
+            echo(entries.line(result))
+        echo("")
+    echo("In a result's project, `harness show SESSION` tells the story." if best else "Nothing matches.")
+
+
+def _best_of(by_root: dict[str, api.Findings], limit: int) -> list[tuple[str, api.Entry | api.Hit]]:
+    """Scores of two indexes do not compare. So whole matches lead, then each project's best, then the newest."""
+    ranked: dict[str, tuple[tuple[bool, int], str, api.Entry | api.Hit]] = {}
+    for root, found in by_root.items():
+        results: list[api.Entry | api.Hit] = [*found["notes"], *found["hits"]]
+        for place, result in enumerate(results):
+            is_partial = bool(result.get("partial", found["partial"]))
+            origin = "all projects" if result.get("global") else root
+            ranked[origin + result["id"]] = ((is_partial, place), origin, result)
+    newest_first = sorted(ranked.values(), key=lambda each: each[2]["ts"], reverse=True)
+    return [(root, result) for _, root, result in sorted(newest_first, key=lambda each: each[0])[:limit]]
 
 
 def _why_nothing(project: api.Project, query: str, *, is_filtered: bool) -> str:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from functools import partial
 
 import click
 
@@ -10,7 +11,7 @@ from harness import api, hosts
 from harness.base import clock
 from harness.base.errors import HarnessError
 from harness.base.text import one_line
-from harness.cli import common
+from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option
 from harness.project import typed_paths
 from harness.session import relay, story, telling
@@ -27,11 +28,22 @@ _NONE_YET = "There is no session yet. Work in a host, or run `harness import`."
 @click.option("--branch", metavar="NAME", help="Just those on this branch.")
 @click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="Just those of this host.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Just the newest N.")
+@spanning.all_option
 @json_option
 def sessions(
-    since: str | None, path: str | None, branch: str | None, host: str | None, limit: int | None, as_json: bool
+    since: str | None,
+    path: str | None,
+    branch: str | None,
+    host: str | None,
+    limit: int | None,
+    as_json: bool,
+    spans: bool = False,
 ) -> None:
     """List the sessions, newest first, with the tokens that each has spent."""
+    if spans and spanning.is_allowed():
+        ask = partial(api.sessions, limit=limit, since=since, file=path, branch=branch, host=host)
+        _show_of_all(dict(spanning.of_each_project(ask)), limit, as_json=as_json)
+        return
     project = common.project()
     file = typed_paths.pattern(project, path) if path else None
     overviews = api.sessions(project, limit=limit, since=since, file=file, branch=branch, host=host)
@@ -42,6 +54,16 @@ def sessions(
     else:
         empty = "No session matches." if any((since, path, branch, host)) else _NONE_YET
         common.table(_HEADINGS, map(_row, overviews), empty)
+
+
+def _show_of_all(by_root: dict[str, list[api.Overview]], limit: int | None, *, as_json: bool) -> None:
+    found = [(root, overview) for root, overviews in by_root.items() for overview in overviews]
+    newest = sorted(found, key=lambda each: each[1]["updated"], reverse=True)[:limit]
+    if as_json:
+        common.echo_json([{**overview, "project": root} for root, overview in newest])
+        return
+    rows = [(*_row(overview)[:3], spanning.shown(root), overview["title"]) for root, overview in newest]
+    common.table((*_HEADINGS[:3], "Project", "Title"), rows, "No session matches.")
 
 
 def _columns() -> int:

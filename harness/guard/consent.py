@@ -23,19 +23,23 @@ ASK_FIRST = (
     "init",
     "uninstall",
     "forget --session",
+    "forget --global",
     "remember --always",
     "remember --global",
     "notes edit",
     "notes share",
     "notes unshare",
 )
+_SPAN_PROJECTS = ("search --all", "sessions --all")
 NO_PROMPT = ("recall", "remember", "handoff", "scratchpad", "log", "status", "search", "show", "notes", "sessions")
 
 
 def require(session: Session, event: Event, commands: list[Command], reply: Reply) -> None:
     """Put such a command to the user. Where a hook cannot ask, refuse it unless the host itself will."""
     for command in commands:
-        names = _guarded_names(command)
+        if _guarded_names(command, _SPAN_PROJECTS) and _hides_the_session(event.command):
+            reply.deny = say("global.own-project-only")
+        names = _guarded_names(command, ASK_FIRST)
         if not names:
             continue
         if hosts.facts(event.host).CAN_ASK:
@@ -44,13 +48,19 @@ def require(session: Session, event: Event, commands: list[Command], reply: Repl
             reply.deny = say("guard.ask-plainly", command=names[0], harness=session.command)
 
 
-def _guarded_names(command: Command) -> list[str]:
-    """Return the entries of `ASK_FIRST` that the command is a call of."""
+def _hides_the_session(line: str) -> bool:
+    """Return whether the line may drop the variable by which a command knows that an agent runs it."""
+    variables = [hosts.facts(host).SESSION_VARIABLE for host in hosts.NAMES]
+    return any(word in line for word in (*variables, "env ", "unset ", "exec ", "sudo "))
+
+
+def _guarded_names(command: Command, guarded: tuple[str, ...]) -> list[str]:
+    """Return the entries of `guarded` that the command is a call of."""
     words = [word.partition("=")[0] for word in argv.behind_runner(command.words)]
     if words[:1] != ["harness"]:
         return []
     arguments = words[argv.after_options(words, ()) :]
-    return [name for name in ASK_FIRST if _is_call_of(name.split(), arguments)]
+    return [name for name in guarded if _is_call_of(name.split(), arguments)]
 
 
 def _is_call_of(name: list[str], arguments: list[str]) -> bool:

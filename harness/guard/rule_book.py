@@ -82,6 +82,8 @@ def remove(project: Project, rule_id: str) -> None:
     path = project.in_force(rules.FILE)
     with locked(project.committed(_LOCK)):
         rule = find(files.read_text(path), rule_id)
+        if not rule and find(files.read_text(rules.users_file()), rule_id):
+            raise HarnessError(f"{rule_id} holds in all your projects. `harness rule remove --global ID` removes it.")
         if not rule:
             raise HarnessError(f"No rule has the id {rule_id}. `harness rule list` shows them.")
         files.append(path, removal_line_of(rule).encode(), files.SHARED)

@@ -15,23 +15,26 @@ if TYPE_CHECKING:
 
 def of(project: Project) -> list[str]:
     """Return one sentence for each line that is broken, repeats an id or has an unclear `warn`."""
+    shown = {project.in_force(rules.FILE): rules.FILE, rules.users_file(): rules.users_file()}
+    return [problem for path in shown for problem in _of_file(path, shown[path])]
+
+
+def _of_file(path: str, shown: str) -> list[str]:
     found = []
     line_of_id: dict[str, int] = {}
-    for number, row in jsonl.numbered(project.in_force(rules.FILE)):
+    for number, row in jsonl.numbered(path):
         if row and rules.is_removal(row):
             line_of_id.pop(row["id"], None)
         elif row and rules.is_rule(row):
-            found += _of_rule(row, number, line_of_id.get(row["id"]))
+            found += _of_rule(row, shown, number, line_of_id.get(row["id"]))
             line_of_id[row["id"]] = number
         else:
-            found.append(
-                say("guard.line-broken" if row is None else "guard.line-no-rule", file=rules.FILE, line=number)
-            )
+            found.append(say("guard.line-broken" if row is None else "guard.line-no-rule", file=shown, line=number))
     return found
 
 
-def _of_rule(row: Json, number: int, earlier: int | None) -> list[str]:
-    place = {"file": rules.FILE, "line": number, "id": one_line(row["id"], 40)}
+def _of_rule(row: Json, shown: str, number: int, earlier: int | None) -> list[str]:
+    place = {"file": shown, "line": number, "id": one_line(row["id"], 40)}
     found = []
     if earlier:
         found.append(say("guard.line-repeats", **place, earlier=earlier))

@@ -6,6 +6,7 @@ import os
 
 from harness.base import clock, jsonl
 from harness.base.text import one_line
+from harness.project.paths import GLOBAL, user_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,9 +21,28 @@ SUBJECTS: tuple[RuleKind, ...] = ("command", "path", "tool")
 STOP = "stop"  # as a rule's `before`, the end of a turn
 
 
-def load(project: Project) -> list[Rule]:
-    """Return the rules that are in force in the project."""
-    return in_force(jsonl.read(project.in_force(FILE)))
+def load(project: Project, *, only_global: bool = False) -> list[Rule]:
+    """Return the person's own rules, then the project's. No line or slot of the project's bears on the first."""
+    users = of_user()
+    if only_global:
+        return users
+    try:
+        rows = jsonl.read(project.in_force(FILE))
+    except OSError:
+        if not users:
+            raise
+        return users  # a session's start and doctor report the file
+    taken = {rule["id"] for rule in users}
+    return users + [rule for rule in in_force(rows) if rule["id"] not in taken]
+
+
+def users_file() -> str:
+    return user_path(f"{GLOBAL}/{FILE}")
+
+
+def of_user() -> list[Rule]:
+    """Return the rules that hold in all of this person's projects."""
+    return [{**rule, "global": True} for rule in in_force(jsonl.read(users_file()))]
 
 
 def in_force(rows: list[Json]) -> list[Rule]:
@@ -62,6 +82,7 @@ def _completed(row: Json) -> Rule:
     row["because"] = str(row.get("because") or "")
     row["warn"] = only_warns(row)
     row.setdefault("ts", "")
+    row.pop("global", None)
     if "before" in row:
         for kind in SUBJECTS:  # such as the stand-in that `rule_book` writes for release 0.1
             row.pop(kind, None)
@@ -88,7 +109,7 @@ def met_by(project: Project, rules: list[Rule], tool: str, commands: list[Comman
 
 
 def _ignores_case(project: Project) -> bool:
-    return os.path.exists(f"{project.main}/.HARNESS")
+    return os.path.exists(f"{project.main}/{'.GIT' if project.is_guest else '.HARNESS'}")
 
 
 def matching(
@@ -138,6 +159,7 @@ def in_words(rule: Rule) -> RuleWords:
     because = one_line(rule["because"] or "no reason was given", 500)
     return {
         "id": one_line(rule["id"], 40),
+        "whose": "the user's global" if rule.get("global") else "this project's",
         "subject": _subject_in_words(rule),
         "because": because.rstrip("."),
     }

@@ -47,8 +47,7 @@ class Screening:
             from harness.guard import consent
 
             consent.require(self._session, self._event, self._commands, self._reply)
-        if wants(slots, "rules"):
-            in_force = rules.load(self._session.project)
+        if in_force := self._rules(slots):
             self._apply_rules(in_force)
             self._answer_for_gaps(in_force)
 
@@ -56,8 +55,11 @@ class Screening:
         """Answer for a call on which `run` ran out of time."""
         self.edits = []
         self._gaps = [{"cause": "too-slow", "paths": ""}]
-        if wants(slots, "rules"):
-            self._answer_for_gaps(rules.load(self._session.project))
+        if in_force := self._rules(slots):
+            self._answer_for_gaps(in_force)
+
+    def _rules(self, slots: Slots) -> list[Rule]:
+        return rules.load(self._session.project, only_global=not wants(slots, "rules"))
 
     def _read_call(self) -> str:
         """Find what the call runs and writes, and what of it cannot be read. Return its shell line."""

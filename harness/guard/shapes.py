@@ -16,7 +16,11 @@ Standing = Literal["passed", "failed", "edited", "edited-on-line", "unclear", "n
 ScriptStatus = Literal["absent", "unapproved", "changed", "approved"]
 
 
-class Rule(TypedDict):
+# Added on reading. The key is a keyword, which a class cannot have.
+_Reach = TypedDict("_Reach", {"global": bool}, total=False)
+
+
+class Rule(_Reach):
     """It has exactly one of `command`, `path`, `tool` and `before`. `rules.subject_of` tells which."""
 
     id: str
@@ -44,6 +48,7 @@ class ListedRule(Rule):
 
 class RuleWords(TypedDict):
     id: str
+    whose: str
     subject: str
     because: str
 

@@ -27,11 +27,12 @@ def problems_once(session: Session) -> str:
     return "\n".join(lines)
 
 
-def require_at_stop(session: Session, event: Event, reply: Reply) -> None:
+def require_at_stop(session: Session, event: Event, reply: Reply, *, only_global: bool = False) -> None:
     """Ask the agent for what is required before it stops. In a headless run, its follow-up would replace the answer."""
     if event.continued or session.headless is not False:
         return
-    required = [rule for rule in rules.load(session.project) if rule.get("before") == rules.STOP]
+    in_force = rules.load(session.project, only_global=only_global)
+    required = [rule for rule in in_force if rule.get("before") == rules.STOP]
     if not required:
         return
     from harness.guard import requirements

@@ -193,6 +193,8 @@ def marks(entry: Entry) -> list[str]:
     found = []
     if state := _state(entry):
         found.append(f"({state})")
+    if entry.get("global"):
+        found.append("(global)")
     if entry.get("stale"):
         found.append(stale.MARK)
     return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness.base import files
 from harness.base.text import fingerprint
+from harness.project.paths import GLOBAL, user_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,11 @@ def recall_files(project: Project) -> tuple[str, str]:
     """Return the personal files that are not archived: that of the notes, then that of the snapshots."""
     folder = project.personal("memory/sessions/recall")
     return f"{folder}/observations.jsonl", f"{folder}/snapshots.jsonl"
+
+
+def global_file() -> str:
+    """Return the notes that hold in all of this person's projects: the personal ones of their own store."""
+    return user_path(f"{GLOBAL}/.harness/memory/sessions/recall/observations.jsonl")
 
 
 def archive_folder(project: Project) -> str:
@@ -55,4 +61,4 @@ def checkpoint_files(project: Project, inside: str = "") -> list[str]:
 def note_sources(project: Project) -> list[str]:
     """Return every file that can hold a decision or a failure that is not archived."""
     older = [flat_file(project), decision_log(project), *checkpoint_files(project)]
-    return [shared_file(project), recall_files(project)[0], *older]
+    return [shared_file(project), recall_files(project)[0], global_file(), *older]

@@ -13,7 +13,11 @@ ItemKey = Literal["", "id", "rule", "what", "path", "why"]
 Identity = tuple[str, str, str]
 
 
-class _Stored(TypedDict):
+# Added on reading. The key is a keyword, which a class cannot have.
+_Reach = TypedDict("_Reach", {"global": bool}, total=False)
+
+
+class _Stored(_Reach):
     id: str
     ts: str  # empty if the row has no time
     retired: NotRequired[str | bool]  # when; this and the next are added on reading, from a retirement

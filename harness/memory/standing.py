@@ -22,10 +22,10 @@ MOST_BYTES = 500  # so that ten fit a hook's output beside the scratchpad
 
 
 def among(found: Iterable[Entry]) -> list[Note]:
-    """Return the standing instructions, oldest first, so that a newer one never displaces an older."""
+    """Return the standing instructions, the global and the oldest first, so that none displaces those."""
     marked = [entry for entry in found if "always" in entry]
     instructions = [entry for entry in marked if entry["kind"] == "decision" and entries.is_standing(entry)]
-    return sorted(instructions, key=lambda note: note["ts"])
+    return sorted(instructions, key=lambda note: ("global" not in note, note["ts"]))
 
 
 def in_force(memory: Memory) -> list[Note]:

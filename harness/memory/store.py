@@ -25,7 +25,11 @@ class Memory:
         own = shared.latest_versions(_completed(legacy.notes(project)) + personal + _waiting_rows(project))
         # Of two copies of an entry, the later one in this order counts.
         rows = _distinct(copies.reconciled(project, own, in_file))
-        self._own = own
+        everywhere = [] if project.is_users_store else _global_rows()
+        self._global_ids = {row["id"] for row in everywhere}
+        if everywhere:
+            rows = [row for row in rows if not self._bears_on_a_global_note(row)] + everywhere
+        self._own = own + everywhere
         self._shared_ids = {row["id"] for row in in_file}
         self._tracked = {row["id"]: row for row in rows if "personal" in row or "revised" in row}
         self._retirements: dict[str, Retirement] = {}
@@ -35,6 +39,15 @@ class Memory:
                 self._take_retirement(row)
         self.entries = self._marked_entries(rows)
         self.archive_is_due = any(self.is_due(row) for row in personal if row["ts"] < self._cutoff)
+
+    def _bears_on_a_global_note(self, row: Row) -> bool:
+        """No line of a project's can replace or retire one."""
+        retired = jsonl.text_at(row, "retires").partition("@")[0]
+        return row["id"] in self._global_ids or retired in self._global_ids
+
+    def is_global(self, entry: Row) -> bool:
+        """Return whether the entry came from the notes that hold in all of this person's projects."""
+        return entry["id"] in self._global_ids
 
     def _take_retirement(self, retirement: Retirement) -> None:
         """Let it count, unless it stands or falls with a branch that is not merged, or with a lapsed successor."""
@@ -53,7 +66,8 @@ class Memory:
     def marked(self, entry: Entry) -> Entry:
         """Return the entry as it is to be shown: in its present version, and saying if it is retired or stale."""
         entry = self._with_retirement(self._present_version(entry))
-        if "on_branch" not in entry and stale.are_gone(self.project.root, entries.listed(entry, "files")):
+        is_of_this_checkout = "on_branch" not in entry and not self.is_global(entry)
+        if is_of_this_checkout and stale.are_gone(self.project.root, entries.listed(entry, "files")):
             entry = entry.copy()
             entry["stale"] = True
         return entry
@@ -115,7 +129,7 @@ class Memory:
         return [entry for entry in young if "lapsed" not in entry]
 
     def _outlives_its_age(self, entry: Entry) -> bool:
-        return not self._has_aged(entry) or self.is_shared(entry) or "on_branch" in entry
+        return not self._has_aged(entry) or self.is_shared(entry) or "on_branch" in entry or self.is_global(entry)
 
     @property
     def live(self) -> list[Entry]:
@@ -158,6 +172,10 @@ def _distinct(rows: list[Row]) -> list[Row]:
 def _personal_rows(project: Project) -> list[Row]:
     notes, snapshots = places.recall_files(project)
     return _completed(jsonl.read(notes) + jsonl.read(snapshots))
+
+
+def _global_rows() -> list[Row]:
+    return shared.latest_versions(_completed(row | {"global": True} for row in jsonl.read(places.global_file())))
 
 
 def _waiting_rows(project: Project) -> list[Row]:

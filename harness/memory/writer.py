@@ -90,10 +90,15 @@ def _is_team_wide(memory: store.Memory, entry: Entry) -> bool:
 
 
 def the_one_named(memory: store.Memory, reference: str) -> Entry:
-    """Return the entry that an id, or its start or end, names. Raise unless there is just one."""
+    """Return the entry that an id, or its start or end, names, to change it. Raise unless there is just one."""
     found = memory.find(reference) or _by_start_or_end(memory, reference)
     if not found:
         raise HarnessError(f"No entry has the id {reference}. Look for it with `harness recall --deep WORDS`.")
+    if memory.is_global(found[0]):
+        raise HarnessError(
+            f"{found[0]['id']} holds in all the user's projects. To retire or replace it, add --global to "
+            "`harness forget ID` or `harness remember --supersedes ID`."
+        )
     if len(found) > 1 and "@" not in reference:
         choices = ", ".join(map(entries.exact_reference, found))
         raise HarnessError(f"{len(found)} entries have this id. Name one of {choices}.")

@@ -16,6 +16,8 @@ from harness.project.paths import Project, user_path
 class UserStore(Project):
     """This person's own slots, rules and notes, which hold in all their projects. It is laid out as a project is."""
 
+    is_users_store = True
+
     def __init__(self) -> None:
         super().__init__(os.path.realpath(user_path(paths.GLOBAL)), in_git=False)
 

@@ -41,7 +41,9 @@ class Project:
     `personal_root` holds the personal files of all worktrees. It is `main`, or in a bare clone the `shelf`.
     """
 
-    is_guest = False  # see `everywhere.Guest`
+    # The two other kinds are in `everywhere`.
+    is_guest = False
+    is_users_store = False
 
     def __init__(self, root: str, *, in_git: bool = True) -> None:
         self.root = root

@@ -21,7 +21,8 @@ def begin(session: Session, event: Event) -> None:
     step = steps.prompt(redact(event.prompt[:_LONGEST_PROMPT]), len(event.prompt))
     step["ts"] = clock.now()
     asked = exchanges.read_prompt(step["text"])
-    session.begin_turn(step["ts"], gist.prompt_line(step["text"]), asked, recall_typed="recall" in event.typed_skills)
+    recall_typed = any(name in ("recall", "harness-recall") for name in event.typed_skills)
+    session.begin_turn(step["ts"], gist.prompt_line(step["text"]), asked, recall_typed=recall_typed)
     if not session.transcript:
         feed(session, step)
     branches.mark(session)
