@@ -7,7 +7,17 @@ from harness import hosts
 from harness.base import files, release
 from harness.base.errors import HarnessError
 from harness.base.shapes import Json
-from harness.install import constitution, git_files, git_hook, launchers, leaving, project_scripts, record, wiring
+from harness.install import (
+    constitution,
+    git_files,
+    git_hook,
+    launchers,
+    leaving,
+    mcp_sdk,
+    project_scripts,
+    record,
+    wiring,
+)
 from harness.install.plan import Plan
 from harness.install.project_scripts import Trial
 from harness.install.record import Record
@@ -84,6 +94,7 @@ def plan_project(
     shared.content["rendered_by"] = release.VERSION
     slots = _plan_constitution(plan, shared, constitution_path, changes, off_limits)
     wiring.wire(plan, shared, personal, slots, off_limits)
+    plan.notes += mcp_sdk.preset_notes(slots)
     if constitution_path.startswith(project.root + "/"):  # else this worktree goes by the main checkout's files
         _plan_own_folder(plan, shared, slots, trial)
     _plan_gate(plan, personal, slots, off_limits)
