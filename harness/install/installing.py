@@ -7,7 +7,7 @@ from harness import hosts
 from harness.base import files, release
 from harness.base.errors import HarnessError
 from harness.base.shapes import Json
-from harness.install import (
+from harness.install import mcp_sdk, (
     constitution,
     git_files,
     git_hook,
@@ -94,6 +94,7 @@ def plan_project(
     shared.content["rendered_by"] = release.VERSION
     slots = _plan_constitution(plan, shared, constitution_path, changes, off_limits)
     wiring.wire(plan, shared, personal, slots, off_limits)
+    plan.notes += mcp_sdk.preset_notes(slots)
     plan.notes += mcp_sdk.preset_notes(slots)
     if constitution_path.startswith(project.root + "/"):  # else this worktree goes by the main checkout's files
         _plan_own_folder(plan, shared, slots, trial)
