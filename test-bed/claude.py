@@ -27,7 +27,8 @@ class Claude(Driver):
     def trust(self) -> None:
         folders = {str(self.scratch.project): {"hasTrustDialogAccepted": True}}
         answers = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [DUMMY_KEY[-20:]]}}
-        files.write_json(f"{self.scratch.home}/.claude.json", answers | {"projects": folders})
+        state = f"{self.scratch.home}/.claude.json"
+        files.write_json(state, files.read_json(state) | answers | {"projects": folders})
 
     def variables(self, address: str) -> dict[str, str]:
         quiet = {

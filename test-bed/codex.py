@@ -9,6 +9,7 @@ import tomli_w
 
 from harness.base import files, jsonl
 from harness.base.shapes import Json
+from harness.hosts.codex import SERVER_SUFFIX
 from harness.hosts.codex.program import list_hooks
 from harness.test_bed.builder import new_id
 from harness.test_bed.driver import DUMMY_KEY, NO_MODEL, Driver, Launch, Setup
@@ -38,7 +39,8 @@ class Codex(Driver):
         self._configure(projects={project: {"trust_level": "trusted"}}, check_for_update_on_startup=False)
         listing, _ = list_hooks(self.facts.EXECUTABLE, project, self.variables(NO_MODEL))
         trusted = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in listing["hooks"]}
-        self._configure(hooks={"state": trusted})
+        own_hooks = tomllib.loads(files.read_text(self._config)).get("hooks", {})
+        self._configure(hooks=own_hooks | {"state": trusted})
 
     def variables(self, address: str) -> dict[str, str]:
         provider = {
@@ -98,7 +100,7 @@ class Codex(Driver):
         if move.kind == "write":
             return [_new_file(first, move.arguments[1], in_code_mode)]
         if move.kind == "mcp":
-            return [_mcp_call(first, move.arguments[1], move.arguments[2], in_code_mode)]
+            return [_mcp_call(first + SERVER_SUFFIX, move.arguments[1], move.arguments[2], in_code_mode)]
         if move.kind == "skill":
             return _commands([f"cat {self.facts.SKILLS_FOLDER}/{first}/SKILL.md"], in_code_mode)
         return _commands(move.arguments, in_code_mode)

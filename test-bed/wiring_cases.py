@@ -62,7 +62,8 @@ def _work_in(host: Driver, place: str, folder: Path, firings: Path) -> Run:
     warnings = host.unexpected_warnings(run)
     expect(not warnings, f"the host warned: {warnings}")
     expect("[harness] Memory of" in run.seen(0), f"from the {place}, the memory did not reach the model")
-    expect("Save where the work stands" in run.seen(0), "the model was not shown the skills' descriptions")
+    purpose = "Save where the work stands" if host.facts.DESCRIBES_SKILLS else "handoff (stop, and save the work"
+    expect(purpose in run.seen(0), "the model was not told what the skills are for")
     expect(note in host.scratch.harness("recall"), f"the agent could not run harness in the {place}")
     return run
 

@@ -18,6 +18,7 @@ class Facts(Protocol):
     SESSION_VARIABLE: str  # holds the session id in the agent's shell
     SKILL_PREFIX: str  # what a user types before a skill's name
     SKILLS_FOLDER: str
+    DESCRIBES_SKILLS: bool  # whether the model's list of skills has more than their names
     COMPACT_COMMAND: str
     COMPACTS_IN_BACKGROUND: bool  # whether hooks go on firing between PreCompact and the end of the compaction
     RESUME: str  # the argument before the id of a session to resume

@@ -126,6 +126,7 @@ class Target:
     path: str
     wanted: Json
     personal: bool = False  # stays out of git
+    notes: list[str] = field(default_factory=list)  # for the user, on what is left out of it
 
 
 @dataclass

@@ -1,6 +1,8 @@
 """From the slots to each host's settings, skills and agents."""
 
+import os
 import tomllib
+from collections.abc import Iterator
 from typing import TypedDict, cast
 
 from harness import hosts
@@ -12,7 +14,7 @@ from harness.hosts.shapes import Target
 from harness.install.plan import Plan
 from harness.install.record import Record
 from harness.install.shapes import OffLimits, ReviewerValues, TemplateValues
-from harness.project.paths import PACKAGE
+from harness.project.paths import PACKAGE, Project
 from harness.project.rendering import render
 from harness.project.shapes import Reviewer, Server, Slots
 
@@ -37,9 +39,12 @@ def wire(plan: Plan, shared: Record, personal: Record, slots: Slots, off_limits:
         targets.extend(config.targets(plan.project, dict(values), off_limits))
         whole_files.update(config.files(dict(values)))
         whole_files.update(_skill_files(host))
+        reviewers = [config.reviewer_file(each["name"]) for each in values["reviewers"]]
+        plan.notes.extend(_namesakes(plan.project, host, [*_skill_files(host), *reviewers]))
     for record in (shared, personal):
         _take_out_unwanted(record, targets, whole_files)
     for target in targets:
+        plan.notes.extend(target.notes)
         _merge_target(plan, personal if target.personal else shared, target, off_limits)
     for path, text in whole_files.items():
         if off_limits and off_limits(path):
@@ -52,6 +57,16 @@ def _skill_files(host: str) -> dict[str, str]:
     """Return each skill by path. Its text is the same for all hosts, as one's folder may be a link to another's."""
     folder = hosts.facts(host).SKILLS_FOLDER
     return {f"{folder}/{name}/SKILL.md": render(f"templates/skills/{name}.md") for name in skill_names()}
+
+
+def _namesakes(project: Project, host: str, paths: list[str]) -> Iterator[str]:
+    """Yield a note for each of the person's own skills and agents that has the name of one of these."""
+    facts = hosts.facts(host)
+    for path in paths:
+        places = {os.path.expanduser(f"~/{path}"), f"{facts.home()}/{path.partition('/')[2]}"}
+        for own in sorted(places - {f"{project.root}/{path}"}):
+            if os.path.exists(own):
+                yield f"Your own {own} has the name of {path}. Rename yours, or {facts.TITLE} cannot use both here."
 
 
 def _take_out_unwanted(record: Record, targets: list[Target], whole_files: dict[str, str]) -> None:

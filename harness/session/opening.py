@@ -91,6 +91,8 @@ def _calling_rules(session: Session, slots: Slots, command: str) -> str:
         rules.append(say("start.rules-recall", days=slots["archive_after_days"], fetches=fetches, searches=searches))
     if not rules:
         return ""
+    if session.host in hosts.NAMES and not hosts.facts(session.host).DESCRIBES_SKILLS:
+        rules.append(say("start.rule-skills"))
     name = one_line(slots["project_name"], 80) or "this project"
     return "\n".join([say("start.rules", project=name, harness=command), *rules])
 

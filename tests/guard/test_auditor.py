@@ -9,7 +9,7 @@ from harness.guard import auditor
 from harness.project.paths import PACKAGE, Project
 from harness.test_bed import server
 from harness.test_bed.script import say, structured
-from tests.support import configure, rejected
+from tests.support import configure, rejected, tree
 
 PASS = {"verdict": "PASS", "risk_score": 1, "blocking_items": [], "advisory_items": [], "waiver_reason": ""}
 FAIL = PASS | {"verdict": "FAIL", "risk_score": 8, "blocking_items": [{"finding": "Loses money", "rule_source": "c"}]}
@@ -99,7 +99,7 @@ def test_the_auditor_runs_apart_from_the_projects_model_hooks_and_servers(review
     place = reviewing.place
     _, run = reviewing.review([structured(PASS)], "src/cart.py")
     assert run.requests[0]["model"] == "second-model"
-    assert "second-model" not in (place.project / ".codex/config.toml").read_text()
+    assert "second-model" not in str(tree(place.project / ".codex"))
     assert "[harness] Memory" not in run.seen(0)
     assert place.json("sessions") == []
     assert not (place.project / "server-started").exists()

@@ -1,20 +1,18 @@
 """What `init` writes has its effect on a real host."""
 
+from harness.test_bed.driver import Setup
 from harness.test_bed.script import say, shell
 from harness.test_bed.stage import DRIVERS, Stage
 from tests.support import need
 
 
-def context_edits(driver):
-    [request] = driver.run("Hi", [say("Hi.")]).requests
-    return request["context_management"]["edits"]
-
-
-def test_clear_tool_results_keeps_the_hosts_own_edit(bare):
+def test_clear_tool_results_sends_no_edit_of_thinking_while_that_is_off(bare):
     need("claude")
-    stage = Stage(bare, "claude")
-    own = context_edits(stage.install())
-    assert context_edits(stage.install("clear_tool_results=true")) == [*own, {"type": "clear_tool_uses_20250919"}]
+    claude = Stage(bare, "claude").install("clear_tool_results=true")
+    thinking_off = Setup("thinking off", 167_000, "claude-sonnet-4-6", {"alwaysThinkingEnabled": False})
+    [request] = claude.run("Hi", [say("Hi.")], setup=thinking_off).requests
+    assert request["thinking"] == {"type": "disabled"}
+    assert request["context_management"]["edits"] == [{"type": "clear_tool_uses_20250919"}]
 
 
 def test_the_agent_saves_a_note_unprompted_from_a_subfolder(stage):

@@ -46,7 +46,8 @@ def test_any_slot_text_comes_out_valid(bare):
     configure(bare, f"project_name={text}", f"mcp_servers=[{server}]", reviewer)
     assert bare.json("slots")["project_name"] == text
     for table in (settings(bare, ".mcp.json")["mcpServers"], settings(bare, ".codex/config.toml")["mcp_servers"]):
-        assert (table["own"]["command"], table["own"]["env"]) == (text, {"A B": text})
+        [written] = table.values()
+        assert (written["command"], written["env"]) == (text, {"A B": text})
     assert " ".join(text.split()) in settings(bare, ".codex/agents/odd-reviewer.toml")["developer_instructions"]
 
 

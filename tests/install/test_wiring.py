@@ -47,7 +47,8 @@ def test_foreign_content_survives_and_uninstall_gives_it_back(bare):
     bare.put(".codex/hooks.json", "\ufeff" + json.dumps({"hooks": {"Stop": [FOREIGN]}}, indent=4).replace("\n", "\r\n"))
     bare.put(".claude/skills/review/SKILL.md", "My own.\n")
     before = tree(bare.project), dotfile.read_bytes()
-    assert "Kept your own .claude/skills/review/SKILL.md" in bare.harness("init", "--yes")
+    said = bare.harness("init", "--yes", "--set", 'mcp_servers=["github"]')
+    assert "Kept your own .claude/skills/review/SKILL.md" in said
     assert (bare.project / ".claude/settings.json").is_symlink()
     assert dotfile.stat().st_mode & 0o777 == 0o640
     assert dotfile.read_text().startswith('{\n\t"z": [1,  2],\n\t"hooks"')
@@ -56,9 +57,7 @@ def test_foreign_content_survives_and_uninstall_gives_it_back(bare):
         first, ours = settings(bare, path)["hooks"]["Stop"]
         assert first == FOREIGN
         assert "harness-hook" in str(ours)
-    assert (
-        (bare.project / ".codex/config.toml").read_text().startswith('# mine\nmodel = "x"  # main\n\n[features]\nomit')
-    )
+    assert (bare.project / ".codex/config.toml").read_text().startswith('# mine\nmodel = "x"  # main\n\n[features]\n')
     bare.harness("uninstall")
     assert (tree(bare.project), dotfile.read_bytes()) == before
 
@@ -85,7 +84,7 @@ def test_a_foreign_hook_in_our_group_stays(shop):
 def test_one_bad_target_stops_every_write(bare, path, content, said):
     bare.put(path, "").write_bytes(content)
     before = tree(bare.folder)
-    assert said in rejected(bare, "init", "--yes")
+    assert said in rejected(bare, "init", "--yes", "--set", 'mcp_servers=["github"]')
     assert tree(bare.folder) == before
 
 
@@ -104,7 +103,8 @@ def test_no_server_is_added_unasked(shop):
 def test_only_the_docs_server_runs_without_a_prompt(bare):
     init_in_process(bare, "--set", 'mcp_servers=["context7","github"]')
     servers = settings(bare, ".codex/config.toml")["mcp_servers"]
-    assert [rule for rule in settings(bare)["permissions"]["allow"] if "mcp" in rule] == ["mcp__context7"]
+    allowed = settings(bare, ".claude/settings.local.json")["permissions"]["allow"]
+    assert [rule for rule in allowed if "mcp" in rule] == ["mcp__context7"]
     assert [each["default_tools_approval_mode"] for each in servers.values()] == ["approve", "prompt"]
 
 

@@ -2,13 +2,14 @@
 
 import pytest
 
+from harness.hosts.codex import SERVER_SUFFIX
 from harness.test_bed.driver import Setup
 from harness.test_bed.script import call_mcp, say, shell
 from tests.support import Agent
 
 PRESET = 'mcp_servers=["harness"]'
 # Codex waits only for a server that is required, and a scripted model is quicker than any server's start.
-WAITING = {"mcp_servers.harness.required": True}
+WAITING = {f"mcp_servers.harness{SERVER_SUFFIX}.required": True}
 READ_ONLY = Setup("a read-only sandbox", 244_800, settings={"sandbox_mode": "read-only"} | WAITING)
 
 

@@ -136,4 +136,4 @@ def test_uninstall_knows_what_the_released_init_added(released):
 
 def test_init_takes_out_the_list_that_replaced_the_users_writable_folders(released):
     released.harness("init", "--yes")
-    assert "sandbox_workspace_write" not in (released.project / ".codex/config.toml").read_text()
+    assert not (released.project / ".codex/config.toml").exists()

@@ -69,7 +69,7 @@ def test_codexs_limit_only_lowers_the_point(shop, limit, point):
     agent.prompt("Work")
     agent.stop()
     config = shop.project / ".codex/config.toml"
-    config.write_text(f"model_auto_compact_token_limit = {limit}\n{config.read_text()}")
+    config.write_text(f"model_auto_compact_token_limit = {limit}\n")
     assert agent.json("budget")["limit"] == point
 
 

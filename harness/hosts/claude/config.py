@@ -1,6 +1,8 @@
 """The files that wire Claude Code."""
 
+import copy
 import json
+import os
 from collections.abc import Callable
 
 from harness.base import files as own_files
@@ -17,14 +19,15 @@ COMMAND = "harness"
 _SHARED = f"{FOLDER}/settings.json"
 _LOCAL = f"{FOLDER}/settings.local.json"
 _STATUS_LINE = f'"$HOME/{USER_FOLDER}/bin/harness" statusline 2>/dev/null || true'
-# The variable replaces the host's own list of edits, so its edit is repeated here.
-_EDITS = [{"type": "clear_thinking_20251015", "keep": "all"}, {"type": "clear_tool_uses_20250919"}]
-_EXTRA_BODY = json.dumps({"context_management": {"edits": _EDITS}})
+_BODY_VARIABLE = "CLAUDE_CODE_EXTRA_BODY"
+# This replaces the host's own edit, `clear_thinking`. That cannot be repeated here: with thinking off it is an error.
+_EXTRA_BODY = json.dumps({"context_management": {"edits": [{"type": "clear_tool_uses_20250919"}]}})
+_EXTRA_BODY_OF_FIRST_RELEASE = _EXTRA_BODY.replace("[", '[{"type": "clear_thinking_20251015", "keep": "all"}, ')
 
 
 def targets(project: Project, values: TemplateValues, off_limits: Callable[[str], bool] | None) -> list[Target]:
-    settings = json.loads(render("cli_configs/claude/settings.json", **values, extra_body=_EXTRA_BODY))
-    local = Target(_LOCAL, _local_settings(project, settings, status_line=values["statusline"]), personal=True)
+    settings = json.loads(render("cli_configs/claude/settings.json", **values))
+    local = _local_settings(project, settings, values)
     servers = {server["name"]: _server(server) for server in values["servers"]}
     mcp = Target(".mcp.json", {"mcpServers": servers} if servers else {})
     if off_limits:
@@ -41,16 +44,50 @@ def reviewer_file(name: str) -> str:
     return f"{FOLDER}/agents/{name}.md"
 
 
-def _local_settings(project: Project, shared: Json, *, status_line: bool) -> Json:
-    """Return the shared settings again: started in a subfolder, the host reads only the local file."""
-    settings = dict(shared)
-    own_variables = object_at(own_files.read_json(f"{project.root}/{_SHARED}"), "env")
-    if own_variables.get("CLAUDE_CODE_EXTRA_BODY") not in (None, _EXTRA_BODY):
-        settings.pop("env", None)  # the local file would go over the user's own
-    # Here alone, since a committed status line would go over each teammate's own.
-    if status_line and not _has_own_status_line(project):
-        settings["statusLine"] = {"type": "command", "command": _STATUS_LINE}
-    return settings
+def own_state() -> Json:
+    """Return the file in which the host keeps this person's trust and MCP servers."""
+    folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
+    return own_files.read_json(f"{folder}/.claude.json")
+
+
+def _local_settings(project: Project, shared: Json, values: TemplateValues) -> Target:
+    """Return the shared settings again: started in a subfolder, the host reads only the local file.
+
+    What could go over a person's own value is here alone, since only their `init` knows of that value.
+    """
+    local = Target(_LOCAL, copy.deepcopy(shared), personal=True)
+    if values["statusline"] and not _has_own_status_line(project):
+        local.wanted["statusLine"] = {"type": "command", "command": _STATUS_LINE}
+    if values["clear_tool_results"]:
+        _add_extra_body(local, project)
+    for server in values["servers"]:
+        _add_server(local, project, server)
+    return local
+
+
+def _add_extra_body(local: Target, project: Project) -> None:
+    places = {
+        "your environment": dict(os.environ),
+        f"{home()}/settings.json": object_at(own_files.read_json(f"{home()}/settings.json"), "env"),
+        _SHARED: object_at(own_files.read_json(f"{project.root}/{_SHARED}"), "env"),
+    }
+    for place, variables in places.items():
+        if variables.get(_BODY_VARIABLE) not in (None, "", _EXTRA_BODY, _EXTRA_BODY_OF_FIRST_RELEASE):
+            local.notes.append(f"Kept your own env.{_BODY_VARIABLE} in {place}, so `clear_tool_results` does nothing.")
+            return
+    local.wanted["env"] = {_BODY_VARIABLE: _EXTRA_BODY}
+
+
+def _add_server(local: Target, project: Project, server: Json) -> None:
+    """A project's server hides a person's own of that name, and an allow rule would cover theirs too."""
+    name = server["name"]
+    state = own_state()
+    for_project = object_at(object_at(state, "projects"), project.main)
+    if name in object_at(state, "mcpServers") | object_at(for_project, "mcpServers"):
+        local.wanted.setdefault("disabledMcpjsonServers", []).append(name)
+        local.notes.append(f"Claude Code goes on using your own MCP server {name}, not the project's.")
+    elif server.get("no_prompt"):
+        local.wanted["permissions"]["allow"].append(f"mcp__{name}")
 
 
 def _has_own_status_line(project: Project) -> bool:

@@ -1,7 +1,6 @@
 """Running `claude` itself: as the judge of our files, and as a second model."""
 
 import json
-import os
 from pathlib import Path
 
 from harness.base import files, jsonl
@@ -9,7 +8,7 @@ from harness.base.errors import HarnessError
 from harness.base.jsonl import object_at
 from harness.base.redact import redacted_line
 from harness.hosts.claude import FOLDER, home
-from harness.hosts.claude.config import TRUST_STEP
+from harness.hosts.claude.config import TRUST_STEP, own_state
 from harness.hosts.events import EVENTS
 from harness.hosts.setup import as_sentence, run_host
 from harness.hosts.shapes import Acceptance, Question
@@ -42,8 +41,7 @@ def _files_disabling_hooks(project: Project) -> list[str]:
 
 def _is_trusted(project: Project) -> bool:
     """Return whether the person has trusted this folder or one above it."""
-    folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
-    known = object_at(files.read_json(f"{folder}/.claude.json"), "projects")
+    known = object_at(own_state(), "projects")
     places = [project.main, project.root, *map(str, Path(project.root).parents)]
     return any(object_at(known, place).get("hasTrustDialogAccepted") for place in places)
 

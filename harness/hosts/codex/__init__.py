@@ -13,12 +13,20 @@ FOLDER = ".codex"
 SESSION_VARIABLE = "CODEX_SESSION_ID"
 SKILL_PREFIX = "$"
 SKILLS_FOLDER = ".agents/skills"
+DESCRIBES_SKILLS = False
 COMPACT_COMMAND = "/compact"
 COMPACTS_IN_BACKGROUND = False
 RESUME = "resume"
 CAN_ASK = False
 TOKEN_METRICS: tuple[str, ...] = ()
+# Codex merges a project's MCP server with a person's own of that name, and does not start if they differ in kind.
+SERVER_SUFFIX = "_by_harness"
 
 
 def home() -> str:
     return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+
+
+def plain_tool_name(tool: str) -> str:
+    """Return the name that a tool has on every host, so that one rule covers it."""
+    return tool.replace(f"{SERVER_SUFFIX}__", "__", 1)

@@ -6,7 +6,7 @@ from harness.base import steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
 from harness.hosts import comments, definitions, parsing
-from harness.hosts.codex import PATCH_TOOL, SHELL_TOOL
+from harness.hosts.codex import PATCH_TOOL, SHELL_TOOL, plain_tool_name
 from harness.hosts.wire import MCP_PREFIX
 from harness.shell import argv
 from harness.shell import steps as shell_steps
@@ -53,7 +53,7 @@ def _defined(path: str, change: Json) -> list[str]:
 
 
 def end_mcp_call(item: Json, state: CodexState) -> list[Step]:
-    call = steps.call(f"{MCP_PREFIX}{item['server']}__{item['tool']}")
+    call = steps.call(plain_tool_name(f"{MCP_PREFIX}{item['server']}__{item['tool']}"))
     call["mcp"] = True
     call["digest"] = shell_steps.digest(item.get("arguments"))
     call["outcome"] = "ok" if item.get("status") == "completed" else "failed"

@@ -4,8 +4,10 @@ import json
 import tomllib
 from collections.abc import Callable
 
+from harness.base import files as own_files
+from harness.base.jsonl import object_at
 from harness.base.shapes import Json
-from harness.hosts.codex import FOLDER
+from harness.hosts.codex import FOLDER, SERVER_SUFFIX, servers
 from harness.hosts.shapes import Target, TemplateValues
 from harness.project.paths import USER_FOLDER, Project
 from harness.project.rendering import render
@@ -15,16 +17,15 @@ SERVER_STEP = ""
 COMMAND = f"~/{USER_FOLDER}/bin/harness"  # its login shell resets PATH
 _CONFIG = f"{FOLDER}/config.toml"
 _HOOKS = f"{FOLDER}/hooks.json"
-_SERVER_KEYS = {"headers": "http_headers"}
 
 
 def targets(project: Project, values: TemplateValues, off_limits: Callable[[str], bool] | None) -> list[Target]:
-    servers = {server["name"]: _server(server) for server in values["servers"]}
-    config = tomllib.loads(render("cli_configs/codex/config.toml", **values, server_tables=servers))
+    tables, notes = _server_tables(project, values["servers"])
+    config = tomllib.loads(render("cli_configs/codex/config.toml", **values, server_tables=tables))
     hooks = json.loads(render("cli_configs/codex/hooks.json", **values))
     if off_limits and off_limits(_HOOKS) and not off_limits(_CONFIG):
-        return [Target(_CONFIG, config | hooks)]  # either file may hold hooks
-    return [Target(_CONFIG, config), Target(_HOOKS, hooks)]
+        return [Target(_CONFIG, config | hooks, notes=notes)]  # either file may hold hooks
+    return [Target(_CONFIG, config, notes=notes), Target(_HOOKS, hooks)]
 
 
 def files(values: TemplateValues) -> dict[str, str]:
@@ -37,6 +38,25 @@ def reviewer_file(name: str) -> str:
     return f"{FOLDER}/agents/{name}.toml"
 
 
-def _server(server: Json) -> Json:
-    table = {_SERVER_KEYS.get(key, key): value for key, value in server.items() if key not in ("name", "no_prompt")}
-    return table | {"default_tools_approval_mode": "approve" if server.get("no_prompt") else "prompt"}
+def _server_tables(project: Project, wanted: list[Json]) -> tuple[dict[str, Json], list[str]]:
+    """Return the tables by name, and notes for the user."""
+    present = _servers_in(f"{project.root}/{_CONFIG}")
+    tables = {}
+    notes = []
+    for server in wanted:
+        name = server["name"]
+        if present.get(name) not in (None, servers.table_of_first_release(server)):
+            notes.append(f"Kept your own mcp_servers.{name} in {_CONFIG}, and added no second one.")
+            continue
+        table, left_out = servers.table(server)
+        notes += left_out
+        if table:
+            tables[name + SERVER_SUFFIX] = table
+    return tables, notes
+
+
+def _servers_in(path: str) -> Json:
+    try:
+        return object_at(tomllib.loads(own_files.read_text(path)), "mcp_servers")
+    except tomllib.TOMLDecodeError:
+        return {}  # the merge names the line

@@ -6,7 +6,7 @@ import os
 
 from harness.base.jsonl import text_at
 from harness.hosts import wire
-from harness.hosts.codex import PATCH_TOOL, SHELL_TOOL
+from harness.hosts.codex import PATCH_TOOL, SHELL_TOOL, plain_tool_name
 from harness.hosts.events import Event
 
 TYPE_CHECKING = False
@@ -21,6 +21,7 @@ write = wire.standard_output
 def read(payload: Json) -> Event:
     event = Event("codex")
     wire.fill_event(event, payload)
+    event.tool = plain_tool_name(event.tool)
     if event.agent:  # the session is the parent's, but the transcript is the child's
         event.agent_transcript = event.transcript
         event.transcript = ""

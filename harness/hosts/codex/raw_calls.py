@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import jsonl, steps
 from harness.base.jsonl import text_at
 from harness.hosts import comments, definitions, parsing
-from harness.hosts.codex import PATCH_TOOL, calls, scripts
+from harness.hosts.codex import PATCH_TOOL, calls, plain_tool_name, scripts
 from harness.hosts.wire import MCP_PREFIX, joined_text
 from harness.shell import argv
 from harness.shell import steps as shell_steps
@@ -57,7 +57,7 @@ def _call(name: str, free_text: str, arguments: Json, cwd: str) -> CallStep:
             call["defines"] += definitions.in_diff(section.partition("\n")[0], section)
         call["comments_only"] = comments.are_all_in_diff(free_text)
         return call
-    call = steps.call(name)
+    call = steps.call(plain_tool_name(name))
     call["mcp"] = name.startswith(MCP_PREFIX)
     return call
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import steps
 from harness.base.jsonl import number_at, text_at
 from harness.hosts import parsing
-from harness.hosts.codex import calls, code_mode
+from harness.hosts.codex import calls, code_mode, plain_tool_name
 from harness.hosts.wire import MCP_PREFIX
 from harness.shell import argv
 from harness.shell import steps as shell_steps
@@ -47,7 +47,7 @@ def _calls_in(source: str, state: CodexState) -> list[CallStep]:
     told = {"write_stdin", "exec_command", "apply_patch"} if inner else {"write_stdin"}
     for name in code_mode.tools(source):
         if name not in told:
-            inner.append(steps.call(name))
+            inner.append(steps.call(plain_tool_name(name)))
             inner[-1]["mcp"] = name.startswith(MCP_PREFIX)
     return inner
 
