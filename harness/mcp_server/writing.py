@@ -37,7 +37,7 @@ def remember(
         supersedes=supersedes or None,
     )
     lines = [entries.line(saved["entry"])]
-    if kind == "decision":
+    if kind == "decision" and not caller.project.is_guest:  # a guest has no committed file to share it in
         lines.append(say("mcp.personal", id=saved["entry"]["id"]))
     return with_warnings("\n".join(lines), saved["warnings"])
 
@@ -83,11 +83,9 @@ def session_log(
 
 
 def _check_replaceable(project: api.Project, reference: str) -> None:
-    earlier = writer.the_one_named(read_memory(project), reference)
+    earlier = writer.the_one_named(read_memory(project), reference)  # refuses a global note
     if entries.is_standing(earlier):
-        raise api.HarnessError(say("mcp.not-replaceable", id=earlier["id"], what="a standing instruction"))
-    if earlier.get("global"):
-        raise api.HarnessError(say("mcp.not-replaceable", id=earlier["id"], what="a global note"))
+        raise api.HarnessError(say("mcp.not-replaceable", id=earlier["id"]))
 
 
 def _leave_as_last_on_branch(session: api.Session) -> None:
