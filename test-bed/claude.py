@@ -43,7 +43,7 @@ class Claude(Driver):
         return [self.facts.EXECUTABLE, "--permission-mode", "default", "--allowedTools", "Bash"]
 
     def converse(self, prompts: list[str], address: str, launch: Launch, run: Run) -> None:
-        files.write_json(f"{self.scratch.home}/.claude/settings.json", launch.setup.settings)
+        self._set_up(launch.setup)
         command = [self.facts.EXECUTABLE, *_options(launch)]
         with self.scratch.start(command, launch.cwd, self.variables(address)) as process:
             assert process.stdin
@@ -53,6 +53,12 @@ class Claude(Driver):
                 _follow_turn(process.stdout, process.stdin, run)
             process.communicate()
         expect(len(run.answers) == len(prompts), f"claude left early: {' '.join(run.warnings)}")
+
+    def _set_up(self, setup: Setup) -> None:
+        """Replace the person's settings, but for what `init --global` has put there."""
+        path = f"{self.scratch.home}/.claude/settings.json"
+        wired = {key: value for key, value in files.read_json(path).items() if key in ("hooks", "permissions")}
+        files.write_json(path, wired | setup.settings)
 
     def purpose(self, path: str, request: Json) -> Purpose:
         messages = request.get("messages", [])

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from harness.base.errors import HarnessError, UsageError
-from harness.test_bed import memory_cases, scratch, wiring_cases
+from harness.test_bed import global_cases, memory_cases, scratch, wiring_cases
 from harness.test_bed.script import Failure
 from harness.test_bed.shapes import CaseResult, Status
 from harness.test_bed.stage import Skipped, Stage, skip_unless_present
@@ -19,6 +19,7 @@ CASES: dict[str, Callable[[Stage], None]] = {
     "T6": wiring_cases.budget,
     "T7": memory_cases.handoff,
     "T8": wiring_cases.guard,
+    "T9": global_cases.everywhere,
 }
 
 

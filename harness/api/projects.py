@@ -4,7 +4,7 @@ import os
 
 from harness.base.errors import HarnessError
 from harness.memory.store import Memory
-from harness.project import everywhere, slots
+from harness.project import everywhere, paths, slots
 from harness.project.paths import Project
 from harness.session import lookup
 from harness.session.folder import Session
@@ -16,6 +16,11 @@ def open_project(folder: str | os.PathLike[str]) -> Project:
     Raises `HarnessError` if there is none, or if a newer harness has written it.
     """
     project = everywhere.find(os.fspath(folder))
+    if not project and paths.is_wired_globally():
+        raise HarnessError(
+            "harness does nothing here: this is outside a git repository, or under your slot `exclude`.\n"
+            "`harness init` makes it a project all the same."
+        )
     if not project:
         raise HarnessError("There is no .harness/ in this folder or above it. Run `harness init` in your project.")
     project.check_format()

@@ -11,6 +11,7 @@ from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.install import doctor
 from harness.install.shapes import DoctorReport, Finding, HookReport, HostReport
+from harness.project import everywhere, paths
 
 _TRUST = {True: "trusted", False: "not trusted", None: "unknown"}
 
@@ -20,7 +21,8 @@ _TRUST = {True: "trusted", False: "not trusted", None: "unknown"}
 @json_option
 def doctor_command(clear: bool, as_json: bool) -> int:
     """Find out whether the hooks really run, and how to mend them."""
-    project = common.project(even_remains=True)
+    is_outside = paths.is_wired_globally() and not common.find_project()
+    project = everywhere.UserStore() if is_outside else common.project(even_remains=True)
     if clear:
         doctor.clear_errors(project)
     report = doctor.examine(project)

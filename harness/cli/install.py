@@ -14,16 +14,18 @@ from harness.base.shapes import Json
 from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example
-from harness.install import constitution, installing, journal, own_check, record, uninstalling
+from harness.install import constitution, installing, journal, own_check, record, uninstalling, user_wiring
 from harness.install.plan import Plan
 from harness.install.shapes import Action
+from harness.project import everywhere
 from harness.project.paths import USER_FOLDER, Project, user_path
 from harness.project.shapes import Slots
+from harness.project.slots import users_file
 
 _IMPORT_SECONDS = 90 * clock.DAY
 
 
-@click.command(epilog=example("init --yes", "init --host claude --set archive_after_days=60"))
+@click.command(epilog=example("init --yes", "init --global", "init --host claude --set archive_after_days=60"))
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False))
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
 @click.option(
@@ -31,6 +33,7 @@ _IMPORT_SECONDS = 90 * clock.DAY
 )
 @click.option("--set", "assignments", multiple=True, metavar="SLOT=VALUE", help="VALUE is TOML, or else a string.")
 @click.option("--local", is_flag=True, help="Change no tracked file, and hide our own from git.")
+@click.option("--global", "is_global", is_flag=True, help="Wire the hosts for all your repositories, and change none.")
 @click.option("--dry-run", is_flag=True, help="Print the diff and write nothing.")
 @click.option("--downgrade", is_flag=True, help="Also write over what a newer harness wrote.")
 def init(
@@ -41,15 +44,23 @@ def init(
     local: bool,
     dry_run: bool,
     downgrade: bool = False,
+    is_global: bool = False,
 ) -> None:
     """Wire the hosts to this project, or apply a changed constitution.
 
     Without DIR, it takes the project or the git repository that you are in.
     """
-    project = installing.project_at(folder)
     changes = constitution.parse_assignments(list(assignments))
     if chosen:
         changes["hosts"] = list(dict.fromkeys(chosen))
+    if is_global:
+        if folder or local:
+            raise click.UsageError("--global is for all your repositories, so it takes neither DIR nor --local.")
+        _init_globally(changes, dry_run=dry_run, downgrade=downgrade)
+        return
+    if "exclude" in changes:
+        raise click.UsageError("The slot exclude is your own, not a project's. Add --global.")
+    project = installing.project_at(folder)
     was_interrupted = not dry_run and _finish_interrupted(project)
     is_first = not constitution.has_slots(project.root)
     asks = is_first and common.is_terminal() and not yes
@@ -69,14 +80,35 @@ def init(
         _show_next_steps(plan, slots, asks=asks)
 
 
-@click.command(epilog=example("uninstall"))
+def _init_globally(changes: Json, *, dry_run: bool, downgrade: bool) -> None:
+    was_interrupted = not dry_run and _finish_interrupted(everywhere.UserStore())
+    plan, slots = user_wiring.plan_install(changes, downgrade=downgrade)
+    if dry_run:
+        echo("\n".join(plan.diff()) or "Nothing would change.")
+        return
+    user_wiring.install(plan)
+    _show_changes(plan, was_interrupted=was_interrupted)
+    echo("harness works in every git repository of yours, and changes none of their files.")
+    echo(f"Your own slots are in {_with_tilde(users_file())}. `exclude` there keeps it out of folders.")
+    if plan.changed() or was_interrupted:
+        echo(_what_is_kept(slots))
+        _hint_at_path()
+        for step in user_wiring.trust_steps(slots):
+            echo(f"Once, for {step}")
+
+
+@click.command(epilog=example("uninstall", "uninstall --global"))
+@click.option("--global", "is_global", is_flag=True, help="Take out what `init --global` added.")
 @click.option("--me", "only_me", is_flag=True, help="Just for you: change no tracked file.")
 @click.option("--purge", is_flag=True, help="Also delete memory, sessions, rules and metrics.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
-def uninstall(purge: bool, yes: bool, only_me: bool = False) -> None:
+def uninstall(purge: bool, yes: bool, only_me: bool = False, is_global: bool = False) -> None:
     """Take out what init added. Memory stays."""
-    project = _project_to_uninstall()
     asks = common.is_terminal() and not yes
+    if is_global:
+        _uninstall_globally(purge=purge, asks=asks)
+        return
+    project = _project_to_uninstall()
     if purge and asks:
         click.confirm("Delete this project's memory for good?", abort=True)
 
@@ -92,11 +124,21 @@ def uninstall(purge: bool, yes: bool, only_me: bool = False) -> None:
     _show_changes(plan, was_interrupted=was_interrupted)
 
 
+def _uninstall_globally(*, purge: bool, asks: bool) -> None:
+    if purge and asks:
+        click.confirm("Delete your own slots, rules and notes for good?", abort=True)
+    was_interrupted = _finish_interrupted(everywhere.UserStore())
+    _show_changes(user_wiring.uninstall(purge=purge), was_interrupted=was_interrupted)
+
+
 def _project_to_uninstall() -> Project:
     """An interrupted run may already have removed the files by which a project is found."""
     here = Path.cwd().resolve()
     candidates = (Project(str(folder)) for folder in (here, *here.parents))
-    return next(filter(journal.is_open, candidates), None) or common.project()
+    project = next(filter(journal.is_open, candidates), None) or common.project()
+    if project.is_guest and uninstalling.has_left_memory(project):
+        return Project(project.root)
+    return project
 
 
 def _finish_interrupted(project: Project) -> bool:
@@ -174,7 +216,7 @@ def _with_tilde(path: str) -> str:
 
 def _group_of(path: str) -> str:
     """Return the folder of a skill or a script, since those share a line. Any other path stands alone."""
-    for folder in ("/skills/", "/scripts/"):
+    for folder in ("/skills/", "/scripts/", "/commands/"):
         if folder in path:
             return path.partition(folder)[0] + folder
     return path

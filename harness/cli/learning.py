@@ -16,6 +16,7 @@ from harness.learn.signals import NO_SESSION
 from harness.project import slot_block, slots
 from harness.project.paths import Project
 from harness.project.shapes import Slots
+from harness.project.slots import users_file
 from harness.session import lookup
 
 ids_argument = click.argument("pattern_ids", metavar="P-NNN...", nargs=-1, required=True)
@@ -88,7 +89,7 @@ def _promote(project: Project, features: str, session_id: str | None, budget: in
 
 def _uncached_slots(project: Project) -> Slots:
     """Return the slots without refreshing their cache, which would be a write."""
-    written = slot_block.read(project.in_force("constitution.md"))
+    written = slot_block.read(users_file()) | slot_block.read(project.in_force("constitution.md"))
     return cast(Slots, {**slot_block.defaults(), **written})
 
 

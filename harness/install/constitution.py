@@ -17,6 +17,7 @@ from harness.install.shapes import Appended
 from harness.project import slot_block
 from harness.project.rendering import render, toml_value
 from harness.project.shapes import Slots
+from harness.project.slots import users_file
 
 PATH = "constitution.md"
 _SHOWN = ("project_name", "hosts", "archive_after_days", "scratchpad_mode", "disable", "mcp_servers", "auditor_model")
@@ -135,7 +136,8 @@ def _addition(root: str, prose: str | None, changes: Json) -> str:
     if len(values.get("hosts", ())) == 1:
         values.setdefault("auditor_model", values["hosts"][0])
     defaults: Json = dict(slot_block.defaults())
-    slots = {name: defaults[name] for name in _SHOWN} | values
+    users = slot_block.read(users_file())  # a default that is written out would go over these
+    slots = {name: defaults[name] for name in _SHOWN if name not in users} | values
     slot_block.validate(slots)
     settings = render("templates/project/settings.md", slots=slots, carried=carried)
     if prose is None:

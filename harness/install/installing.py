@@ -7,10 +7,11 @@ from harness import hosts
 from harness.base import files, release
 from harness.base.errors import HarnessError
 from harness.base.shapes import Json
-from harness.install import mcp_sdk, (
+from harness.install import (
     constitution,
     git_files,
     git_hook,
+    guests,
     launchers,
     leaving,
     mcp_sdk,
@@ -40,7 +41,8 @@ def project_at(folder: str | None) -> Project:
         project = _project_around(project)
     if project.root == os.path.realpath(os.path.expanduser("~")):
         raise HarnessError(
-            "This is your home folder, whose host settings apply everywhere. Name a project: `harness init DIR`."
+            "This is your home folder, whose host settings apply everywhere. "
+            "Name a project with `harness init DIR`, or wire them all with `harness init --global`."
         )
     project.restore()
     return project
@@ -125,6 +127,7 @@ def _leave_newer_files(plan: Plan, personal: Record, version: str, changes: Json
 def install(plan: Plan) -> None:
     plan.apply()
     plan.project.settle()
+    guests.adopt(plan)
     branches.adopt_foreign_copy(plan.project)
 
 

@@ -30,7 +30,7 @@ class Record:
     def __init__(self, plan: Plan, path: str) -> None:
         self._plan = plan
         self._path = path
-        blank = InstallRecord(merged={}, files={}, constitution=None, rendered_by="", local=False, hook="")
+        blank = InstallRecord(merged={}, files={}, constitution=None, rendered_by="", local=False, hook="", folders=[])
         self.content = cast(InstallRecord, {**blank, **self._stored()})
         self.merged = self.content["merged"]
         self.files = self.content["files"]

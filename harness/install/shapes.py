@@ -55,6 +55,7 @@ class InstallRecord(TypedDict):
     rendered_by: str  # the version that wrote the files
     local: bool
     hook: str  # a git hook that --local made in the working tree
+    folders: list[str]  # those of the hosts that --global made
 
 
 class ReviewerValues(TypedDict):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.base import files
 from harness.base.errors import HarnessError
-from harness.install import constitution, git_files, git_hook, journal, leaving, record
+from harness.install import constitution, git_files, git_hook, guests, journal, leaving, record
 from harness.install.plan import Plan
 from harness.install.record import Record
 from harness.install.shapes import OffLimits
@@ -15,7 +15,7 @@ from harness.project import copies, git
 from harness.project.paths import Project
 
 _MEMORY = ("memory", "rules.jsonl", *files.PERSONAL_FOLDERS)
-_KEPT_OUTSIDE = ("history",)
+_KEPT_OUTSIDE = ("history", guests.STORE)
 _CONVENTIONS = "conventions.md"
 
 
@@ -26,6 +26,8 @@ def uninstall(
 
     `announce` is first given the tracked files that will change. With `only_me` there are none.
     """
+    if project.is_guest:
+        return guests.uninstall(project, purge=purge, only_me=only_me)
     if project.main != project.root and os.path.exists(f"{project.main}/{record.PERSONAL}"):
         raise HarnessError(
             f"Worktrees share the git hook and the memory. Uninstall in the main checkout, {project.main}."
@@ -52,6 +54,13 @@ def uninstall(
         _delete_memory(project, local=local, purge=purge)
     journal.close(project)
     return plan
+
+
+def has_left_memory(project: Project) -> bool:
+    """Return whether `.harness/` is what an earlier uninstall kept, and not what came with the repository."""
+    state = ".harness/state"
+    is_kept = os.path.isdir(f"{project.main}/{state}") and not git.paths(project.main, "ls-files", "--", state)
+    return is_kept and not os.path.exists(f"{project.root}/.harness/VERSION")
 
 
 def _uninstall_for_me(project: Project, *, purge: bool) -> Plan:

@@ -31,7 +31,7 @@ def skill_names() -> list[str]:
 
 def wire(plan: Plan, shared: Record, personal: Record, slots: Slots, off_limits: OffLimits) -> None:
     """Plan the files of each chosen host, and take out what the slots no longer ask for."""
-    values = _template_values(slots)
+    values = template_values(slots)
     targets: list[Target] = []
     whole_files: dict[str, str] = {}
     for host in slots["hosts"]:
@@ -42,7 +42,7 @@ def wire(plan: Plan, shared: Record, personal: Record, slots: Slots, off_limits:
         reviewers = [config.reviewer_file(each["name"]) for each in values["reviewers"]]
         plan.notes.extend(_namesakes(plan.project, host, [*_skill_files(host), *reviewers]))
     for record in (shared, personal):
-        _take_out_unwanted(record, targets, whole_files)
+        take_out_unwanted(record, targets, whole_files)
     for target in targets:
         plan.notes.extend(target.notes)
         _merge_target(plan, personal if target.personal else shared, target, off_limits)
@@ -69,7 +69,7 @@ def _namesakes(project: Project, host: str, paths: list[str]) -> Iterator[str]:
                 yield f"Your own {own} has the name of {path}. Rename yours, or {facts.TITLE} cannot use both here."
 
 
-def _take_out_unwanted(record: Record, targets: list[Target], whole_files: dict[str, str]) -> None:
+def take_out_unwanted(record: Record, targets: list[Target], whole_files: dict[str, str]) -> None:
     target_paths = {target.path for target in targets}
     for path in list(record.merged):
         if path not in target_paths:
@@ -87,7 +87,7 @@ def _merge_target(plan: Plan, record: Record, target: Target, off_limits: OffLim
         record.merge(target.path, target.wanted, files.PRIVATE if target.personal else files.SHARED)
 
 
-def _template_values(slots: Slots) -> TemplateValues:
+def template_values(slots: Slots) -> TemplateValues:
     presets = _presets()
     servers = [presets["servers"][each] if isinstance(each, str) else each for each in slots["mcp_servers"]]
     reviewers = [presets["reviewers"][each] if isinstance(each, str) else each for each in slots["junior_reviewers"]]

@@ -9,6 +9,7 @@ from harness.base import files
 from harness.base.errors import HarnessError
 from harness.base.redact import redacted_line
 from harness.project import git
+from harness.project.messages import say
 from harness.project.paths import Project
 from harness.project.slot_block import read_document
 
@@ -18,6 +19,8 @@ Edit = Callable[[str, str], str]  # of a path and its text. An empty result remo
 
 def can_commit(project: Project, paths: list[str]) -> bool:
     """Return False outside git, and for files that are hidden from it. Raise an error in the middle of a merge."""
+    if project.is_guest:
+        raise HarnessError(say("global.needs-init", what="Applying what was learnt"))
     if not project.top or git.attempt(project.root, "check-ignore", "--", *paths).returncode == 0:
         return False
     if operation := _unfinished_operation(project):

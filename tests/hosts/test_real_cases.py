@@ -15,6 +15,7 @@ HOOK_THAT_A_CASE_NEEDS = {
     "T6": "pre-tool-use",
     "T7": "session-start",
     "T8": "pre-tool-use",
+    "T9": "session-start",
 }
 
 

@@ -44,7 +44,8 @@ def _trust_by_event(hooks: list[Json]) -> dict[str, bool]:
     for hook in hooks:
         if HOOK_LAUNCHER in str(hook.get("command")):
             event = hook["command"].split()[2]  # after the launcher and the host
-            trusted[event] = hook.get("enabled", True) and hook["trustStatus"] in ("trusted", "managed")
+            runs = hook.get("enabled", True) and hook["trustStatus"] in ("trusted", "managed")
+            trusted[event] = runs or trusted.get(event, False)  # the person's or the project's will do
     return trusted
 
 

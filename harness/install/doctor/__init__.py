@@ -3,6 +3,8 @@
 Each subject has a module of checks. A check yields a finding for each thing that is wrong.
 """
 
+import os
+
 from harness.base.errors import HarnessError
 from harness.install import constitution, mcp_sdk
 from harness.install.doctor import (
@@ -12,6 +14,7 @@ from harness.install.doctor import (
     install_checks,
     storage_checks,
     transcript_checks,
+    user_checks,
 )
 from harness.install.shapes import DoctorReport, Finding
 from harness.project import slot_block, slots
@@ -21,20 +24,13 @@ from harness.project.shapes import Slots
 
 def examine(project: Project) -> DoctorReport:
     """Run every check. Problems keep harness from working, and notes do not."""
-    problems = list(storage_checks.writable(project))
-    notes: list[Finding] = []
-    try:
-        settings = constitution.with_defaults(slot_block.read(project.in_force(constitution.PATH)))
-        problems += install_checks.up_to_date(project)
-    except HarnessError as error:
-        settings = _slots_of_hooks(project)
-        problems.append(Finding(what=str(error), fix="Correct it, then run `harness init`."))
+    is_initialised = not project.is_guest and not project.is_users_store
+    settings, problems = _check_own_files(project) if is_initialised else (slots.current(project), [])
     problems += install_checks.launchers_work()
-    problems += mcp_sdk.preset_can_start(settings)
-    problems += guard_checks.gate_is_hooked(project, settings)
-    problems += guard_checks.scripts_are_approved(project)
-    problems += storage_checks.personal_files_are_untracked(project)
-    problems += storage_checks.files_parse(project)
+    problems += user_checks.up_to_date()
+    notes = list(user_checks.reach(project, os.getcwd()))
+    if project.is_guest:
+        problems += storage_checks.writable(project)
 
     reports = {}
     for host in settings["hosts"]:
@@ -45,7 +41,8 @@ def examine(project: Project) -> DoctorReport:
     else:
         problems += host_checks.on_path(reports)
     problems += install_checks.not_paused(project)
-    notes += install_checks.versions_agree(project)
+    if not project.is_guest:
+        notes += install_checks.versions_agree(project)
     notes += transcript_checks.rows_are_readable(project)
 
     errors = hook_errors.recent(project)
@@ -54,6 +51,23 @@ def examine(project: Project) -> DoctorReport:
     return DoctorReport(
         ok=not problems, project=project.root, hosts=reports, errors=errors, problems=problems, notes=notes
     )
+
+
+def _check_own_files(project: Project) -> tuple[Slots, list[Finding]]:
+    """Return the slots, and the problems of what `init` has put into the project."""
+    problems = list(storage_checks.writable(project))
+    try:
+        settings = constitution.with_defaults(slot_block.read(project.in_force(constitution.PATH)))
+        problems += install_checks.up_to_date(project)
+    except HarnessError as error:
+        settings = _slots_of_hooks(project)
+        problems.append(Finding(what=str(error), fix="Correct it, then run `harness init`."))
+    problems += mcp_sdk.preset_can_start(settings)
+    problems += guard_checks.gate_is_hooked(project, settings)
+    problems += guard_checks.scripts_are_approved(project)
+    problems += storage_checks.personal_files_are_untracked(project)
+    problems += storage_checks.files_parse(project)
+    return settings, problems
 
 
 def clear_errors(project: Project) -> None:

@@ -9,6 +9,7 @@ from harness.base.errors import HarnessError
 from harness.hosts.events import EVENTS
 from harness.hosts.setup import run_host
 from harness.hosts.shapes import Acceptance, EventName
+from harness.install.doctor import user_checks
 from harness.install.shapes import Finding, HookReport, HostReport
 from harness.project import health
 from harness.project.paths import Project
@@ -24,6 +25,10 @@ def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, l
     facts = hosts.facts(host)
     executable = shutil.which(facts.EXECUTABLE)
     version, verdict = _ask(project, host, executable) if executable else (None, Acceptance())
+    if project.is_guest or project.is_users_store:
+        verdict.problems = user_checks.at_user_level(host, verdict.problems, all(verdict.trusted.values()))
+        if not hosts.user_level(host).TRUST_STEP:
+            verdict.trusted = dict.fromkeys(verdict.trusted, True)
     start = files.read_json(health.heartbeat(project, host, "session-start"))
     report = HostReport(
         installed=bool(executable),
@@ -33,7 +38,7 @@ def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, l
         delivered=start.get("delivered"),
     )
     problems = [Finding(what=f"{facts.TITLE}: {what}", fix=fix) for what, fix in verdict.problems]
-    if report["accepts"]:
+    if report["accepts"] and not project.is_users_store:  # hooks leave their trace in a project
         problems += _has_fired(host, report)
     return report, problems
 
