@@ -95,9 +95,9 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
 def _is_second_firing(event: Event, name: str) -> bool:
     if not os.path.isdir(projects.twins_folder(event.host)):
         return False
-    from harness.hooks import user_level
+    from harness.hooks import _user_level
 
-    return user_level.is_second_firing(event, name, "user" if "--global" in sys.argv else "project")
+    return _user_level.is_second_firing(event, name, "user" if "--global" in sys.argv else "project")
 
 
 def _hook(name: EventName, event: Event, project: projects.Project) -> Hook:

@@ -13,10 +13,10 @@ def handle(hook: Hook) -> None:
     if hook.constitution_problem:
         hook.tell_user(f"harness: {hook.constitution_problem} The last good settings apply.")
     if is_wired_globally():
-        from harness.hooks import user_level
+        from harness.hooks import _user_level
 
         with hook.part("shipped files"):
-            hook.tell_user(user_level.notice_of_shipped_files(hook.project, hook.event.cwd))
+            hook.tell_user(_user_level.notice_of_shipped_files(hook.project, hook.event.cwd))
     if hook.wants("rules"):
         with hook.part("rules"):
             hook.tell_user(turn_rules.problems_once(hook.session))

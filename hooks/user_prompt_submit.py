@@ -24,10 +24,10 @@ def handle(hook: Hook) -> None:
     with hook.part("turn"):
         turn_start.begin(session, event)
     if event.typed_skills and is_wired_globally():
-        from harness.hooks import user_level
+        from harness.hooks import _user_level
 
         with hook.part("skills"):
-            hook.tell_model(user_level.typed_skills(hook.project, event))
+            hook.tell_model(_user_level.typed_skills(hook.project, event))
     if hook.wants("budget"):
         with hook.part("budget"):
             hook.tell_model(menus.advisory(session, hook.slots, budget.of_session(session, hook.slots)))
