@@ -27,6 +27,7 @@ AUDITOR = "auditor-gate.sh"
 CHECKS = (TYPECHECK, BANS, CYCLES)
 ALL = (*CHECKS, FORMAT, POST_MIGRATION, AUDITOR)
 OFF = "exit 0  # off: "
+GATE_MARK = "# harness commit gate"  # ends the line that has git run the checks
 
 
 def source(project: Project, name: str) -> str:

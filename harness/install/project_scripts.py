@@ -81,13 +81,15 @@ def _render(name: str, **values: object) -> str:
 
 
 def _write_typecheck_script(plan: Plan, record: Record) -> None:
-    """Detect the packages only once, since a checkout may hold folders that a teammate's does not."""
+    """Once it has a check it is not written anew, since a checkout may hold folders that a teammate's does not."""
     path = _path(scripts.TYPECHECK)
     text = plan.read(path)
-    if text is not None and not type_checks.is_of_first_release(text):
-        return
-    if not record.own(path, type_checks.script(plan.project.root), EXECUTABLE):
-        plan.write(path, type_checks.upgraded(text or ""))
+    is_old = text is not None and type_checks.is_of_first_release(text)
+    if record.is_untouched(path):
+        if text is None or is_old or scripts.OFF in text:
+            record.own(path, type_checks.script(plan.project.root), EXECUTABLE)
+    elif text and is_old:
+        plan.write(path, type_checks.upgraded(text))
 
 
 def _write_cycles_script(plan: Plan, record: Record, flow: list[str], trial: Trial) -> None:

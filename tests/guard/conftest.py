@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support import configure
+from tests.support import configure, need
 
 BAN = "anti_flag_rules=[{pattern='print\\(', why='use the logger', paths=['src/**']}]"
 
@@ -16,6 +16,13 @@ def tooled(bare):
     if madge := shutil.which("madge"):
         bare.variables["PATH"] += f":{os.path.dirname(madge)}"
     return bare
+
+
+def provide(place, *programs):
+    """Put these real programs on the project's PATH."""
+    need(*programs)
+    for program in programs:
+        (place.folder / "bin" / program).symlink_to(os.path.realpath(shutil.which(program)))
 
 
 @pytest.fixture

@@ -1,0 +1,164 @@
+"""Joining the hook managers that write git's hook anew from a config of their own: lefthook and simple-git-hooks."""
+
+import copy
+import json
+import os
+import re
+import tomllib
+
+import yaml
+
+from harness.base import files
+from harness.base.jsonl import object_at
+from harness.base.shapes import Json
+from harness.guard import gate_hook
+from harness.guard.commit_check import GATE_MARK, LEFTHOOK_CONFIGS, LEFTHOOK_LOCAL_CONFIGS
+from harness.install import git_files, json_edit, lefthook_yaml, toml_edit
+from harness.install.plan import Plan
+from harness.install.shapes import OffLimits
+
+_HOOK = "pre-commit"
+_SIMPLE = "simple-git-hooks"
+_SIMPLE_CONFIGS = (f".{_SIMPLE}.json", f"{_SIMPLE}.json", "package.json")
+_UNREADABLE = (ValueError, yaml.YAMLError)
+
+
+def join_lefthook(plan: Plan, off_limits: OffLimits) -> bool:
+    """Plan the gate as one of its commands: in the team's config, or else in this person's. Return whether it is."""
+    shared = _existing(plan, LEFTHOOK_CONFIGS)
+    if not shared:
+        return False
+    own_default = f"{plan.project.top}/{LEFTHOOK_LOCAL_CONFIGS[0]}"
+    candidates = [shared[0], (_existing(plan, LEFTHOOK_LOCAL_CONFIGS) or [own_default])[0]]
+    if any(_has_command(plan, path) for path in candidates):
+        return True
+    for path in candidates:
+        text = plan.read(path)
+        joined = _with_command(plan, path, text or "")
+        if joined and not (off_limits and off_limits(path)):
+            plan.write(path, joined)
+            if text is None:
+                _hide(plan, [f"/{os.path.basename(path)}"])
+            return True
+    return False
+
+
+def join_simple_git_hooks(plan: Plan, off_limits: OffLimits) -> bool:
+    """Plan the gate's line before its command. Return whether its config has the line."""
+    line = gate_hook.line(plan.project)
+    for path, content, hooks in _simple_configs(plan)[:1]:
+        command = hooks.get(_HOOK, "")
+        if not isinstance(command, str):
+            return False
+        if line in command:
+            return True
+        if not (off_limits and off_limits(path)):
+            hooks[_HOOK] = line + command
+            _rewrite(plan, path, content)
+            return True
+    return False
+
+
+def leave(plan: Plan, off_limits: OffLimits) -> None:
+    """Plan the gate's removal from the configs of both."""
+    line = gate_hook.line(plan.project)
+    for path, content, hooks in _simple_configs(plan):
+        if line in str(hooks.get(_HOOK)) and not (off_limits and off_limits(path)):
+            hooks[_HOOK] = hooks[_HOOK].replace(line, "")
+            if not hooks[_HOOK]:
+                del hooks[_HOOK]
+            _rewrite(plan, path, content)
+    for path in _existing(plan, (*LEFTHOOK_CONFIGS, *LEFTHOOK_LOCAL_CONFIGS)):
+        if _has_command(plan, path) and not (off_limits and off_limits(path)):
+            _remove_command(plan, path)
+
+
+def _existing(plan: Plan, names: tuple[str, ...]) -> list[str]:
+    paths = [f"{plan.project.top}/{name}" for name in names]
+    # One that links out of the repository may serve others too.
+    return [
+        path for path in paths if os.path.isfile(path) and os.path.realpath(path).startswith(plan.project.top + "/")
+    ]
+
+
+def _hide(plan: Plan, patterns: list[str]) -> None:
+    git_files.set_block(plan, f"{plan.project.common_dir}/info/exclude", patterns, "harness for lefthook")
+
+
+def _is_yaml(path: str) -> bool:
+    return path.endswith((".yml", ".yaml"))
+
+
+def _parsed(path: str, text: str) -> Json | None:
+    """Return the config, or None if it cannot be read. Saying why is its own tool's job."""
+    parse = yaml.safe_load if _is_yaml(path) else tomllib.loads if path.endswith(".toml") else json.loads
+    try:
+        content = parse(text.removeprefix("\ufeff")) or {}
+    except _UNREADABLE:
+        return None
+    return content if isinstance(content, dict) else None
+
+
+def _rewritten(path: str, text: str, content: Json) -> str:
+    body = text.removeprefix("\ufeff")
+    rewrite = toml_edit.rewrite if path.endswith(".toml") else json_edit.rewrite
+    return text.removesuffix(body) + rewrite(body, content)
+
+
+def _rewrite(plan: Plan, path: str, content: Json) -> None:
+    plan.write(path, _rewritten(path, plan.read(path) or "", content))
+
+
+def _command_name(plan: Plan) -> str:
+    return "harness" + re.sub(r"\W", "-", plan.project.subfolder)
+
+
+def _commands(content: Json | None) -> Json:
+    return object_at(object_at(content or {}, _HOOK), "commands")
+
+
+def _has_command(plan: Plan, path: str) -> bool:
+    command = _commands(_parsed(path, plan.read(path) or "")).get(_command_name(plan))
+    return GATE_MARK in str(command)
+
+
+def _with_command(plan: Plan, path: str, text: str) -> str | None:
+    """Return the config with our command and no other change, or None if it cannot be given that."""
+    name = _command_name(plan)
+    line = gate_hook.line(plan.project)
+    content = _parsed(path, text)
+    if content is None or name in _commands(content):
+        return None
+    wanted = copy.deepcopy(content)
+    wanted[_HOOK] = object_at(content, _HOOK) | {"commands": _commands(content) | {name: {"run": line}}}
+    joined = lefthook_yaml.with_command(text, name, line) if _is_yaml(path) else _rewritten(path, text, wanted)
+    return joined if _parsed(path, joined) == wanted else None
+
+
+def _remove_command(plan: Plan, path: str) -> None:
+    text = plan.read(path) or ""
+    if _is_yaml(path):
+        rest = lefthook_yaml.without_command(text, _command_name(plan))
+        was_ours = not rest and path.endswith(LEFTHOOK_LOCAL_CONFIGS)
+        plan.write(path, None if was_ours else rest)
+        if was_ours:
+            _hide(plan, [])
+        return
+    content = _parsed(path, text) or {}
+    del content[_HOOK]["commands"][_command_name(plan)]
+    if not content[_HOOK]["commands"]:
+        del content[_HOOK]["commands"]
+    if not content[_HOOK]:
+        del content[_HOOK]
+    _rewrite(plan, path, content)
+
+
+def _simple_configs(plan: Plan) -> list[tuple[str, Json, Json]]:
+    """Return the path and the content of each JSON config, and the part of it that names the hooks."""
+    found = []
+    for path in _existing(plan, _SIMPLE_CONFIGS):
+        content = _parsed(path, files.read_text(path)) or {}
+        hooks = content.get(_SIMPLE) if path.endswith("/package.json") else content
+        if content and isinstance(hooks, dict):
+            found.append((path, content, hooks))
+    return found
