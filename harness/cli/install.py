@@ -202,7 +202,7 @@ def _show_changes(plan: Plan, *, was_interrupted: bool) -> None:
 def _grouped_changes(plan: Plan) -> dict[tuple[Action, str], list[str]]:
     groups: dict[tuple[Action, str], list[str]] = {}
     for path, action in plan.changed():
-        is_bookkeeping = path.endswith(record.FILE_NAME) or path.startswith(plan.project.outside(""))
+        is_bookkeeping = path.endswith(record.FILE_NAME) or path.startswith(user_path("projects/"))
         if not is_bookkeeping:
             shown = _with_tilde(path)
             groups.setdefault((action, _group_of(shown)), []).append(shown)

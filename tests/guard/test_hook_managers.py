@@ -6,6 +6,7 @@ import pytest
 
 from harness.guard import commit_check
 from harness.project.paths import Project
+from harness.test_bed.script import say, shell, write
 from tests.guard.conftest import BAN, objection, provide
 from tests.support import Agent, init_in_process, refusal_of
 
@@ -171,3 +172,14 @@ def test_a_users_hooks_path_that_is_set_later_is_noticed(bare, monkeypatch):
     install(bare)
     bare.git("config", "--global", "core.hooksPath", str(bare.home / "hooks"))
     assert not is_hooked(bare)
+
+
+def test_on_a_real_host_an_edit_is_formatted_and_the_commit_meets_the_gate_before_husky_is_set_up(tooled, stage):
+    tooled.put("pyproject.toml", "[tool.black]\n")
+    tooled.put(".husky/pre-commit", "true\n")
+    driver = stage.install(BAN, "format_on_edit=true")
+    tooled.git("config", "core.hooksPath", ".husky/_")
+    moves = [write("src/a.py", "print( 1 )"), shell("git add -A && git commit -m x"), say("Stopped.")]
+    run = driver.run("Commit it", moves, unrestricted=True)
+    assert (tooled.project / "src/a.py").read_text() == "print(1)\n"
+    assert "src/a.py:1: use the logger" in run.seen()
