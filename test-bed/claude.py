@@ -3,7 +3,7 @@
 import json
 from typing import IO
 
-from harness.base import files, jsonl
+from harness.base import files, jsonl, release
 from harness.base.shapes import Json
 from harness.test_bed.builder import new_id
 from harness.test_bed.driver import DUMMY_KEY, Driver, Launch, Setup
@@ -23,6 +23,15 @@ class Claude(Driver):
         Setup("a 200K model", 167_000, model="claude-sonnet-4-6"),
         Setup("a changed autoCompactWindow", 217_000, settings={"autoCompactWindow": 250_000}),
     )
+
+    def adapt_to(self, version: str) -> None:
+        self.finds_hooks_from_subfolder = not release.is_newer("2.1.211", than=version)
+        # Older versions let the default model fill its window, so there the cases set a smaller one.
+        default, small_model, changed_window = Claude.setups
+        if release.is_newer("2.1.285", than=version):
+            self.setups = (changed_window, small_model, Setup(default.title, 1_000_000, compacts=False))
+        elif release.is_newer("2.1.334", than=version):
+            self.setups = (changed_window, small_model, Setup(default.title, 967_000))
 
     def trust(self) -> None:
         folders = {str(self.scratch.project): {"hasTrustDialogAccepted": True}}

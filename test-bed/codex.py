@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import tomli_w
 
-from harness.base import files, jsonl
+from harness.base import files, jsonl, release
 from harness.base.shapes import Json
 from harness.hosts.codex import SERVER_SUFFIX
 from harness.hosts.codex.program import list_hooks
@@ -17,6 +17,9 @@ from harness.test_bed.scratch import Scratch
 from harness.test_bed.script import Move, Run, expect
 from harness.test_bed.server import SUBAGENT_MARK
 from harness.test_bed.shapes import Purpose
+
+_FIRST_WITH_SESSION_END = "0.145.0"
+_FIRST_TO_START_AFTER_COMPACTION = "0.145.0"
 
 
 class Codex(Driver):
@@ -33,6 +36,10 @@ class Codex(Driver):
     def _configure(self, **settings: object) -> None:
         config = tomllib.loads(files.read_text(self._config)) | settings
         files.replace(self._config, tomli_w.dumps(config).encode())
+
+    def adapt_to(self, version: str) -> None:
+        self.fires_session_end = not release.is_newer(_FIRST_WITH_SESSION_END, than=version)
+        self.silent_after_compaction = release.is_newer(_FIRST_TO_START_AFTER_COMPACTION, than=version)
 
     def trust(self) -> None:
         project = str(self.scratch.project)

@@ -26,6 +26,7 @@ class Setup:
     point: int
     model: str = ""
     settings: dict[str, object] = field(default_factory=dict)  # the host's own
+    compacts: bool = True  # False if it waits there for the API to refuse a request, which no script does
 
 
 @dataclass
@@ -43,9 +44,12 @@ class Driver(ABC):
     """Runs one real host in a scratch project, and speaks its model's wire format."""
 
     name: str
-    setups: tuple[Setup, ...]  # the first is the host's default
+    setups: tuple[Setup, ...]  # the cases use the first
     harness: str  # what an agent types
     hook_shell = "/bin/sh"  # in which the host runs a registered command
+    finds_hooks_from_subfolder = True
+    fires_session_end = True
+    silent_after_compaction = False  # True if no SessionStart follows one
 
     def __init__(self, scratch: Scratch) -> None:
         self.scratch = scratch
@@ -83,6 +87,9 @@ class Driver(ABC):
         """Write a hooks file as another tool would, with this one hook in it."""
         group = {"hooks": [{"type": "command", "command": command}]}
         self.scratch.put(self.hooks_file, json.dumps({"hooks": {self.facts.EVENT_TITLES[event]: [group]}}))
+
+    def adapt_to(self, version: str) -> None:  # noqa: B027
+        """Change the attributes above for what this version of the host does otherwise."""
 
     def screen_command(self) -> list[str]:
         """Return the command that opens the host's own screen, where the agent's commands run unasked."""

@@ -99,11 +99,16 @@ def compaction(stage: Stage) -> None:
         write(stage.scratch.project / "src/refunds.py", "OPEN = 1"),
         shell("true"),
         shell("true", tokens=host.setups[0].point + 3000),
+        shell("true"),
         say("Done."),
     ]
     run = host.run("Move refunds to the ledger", script, unrestricted=True)
     expect(run.compacted_before, "the host did not compact")
-    _, _, pad = run.seen(run.compacted_before[0]).partition(_PAD_HEADING)
+    request = run.compacted_before[0]
+    if host.silent_after_compaction:
+        stage.skip_step("the first request after a compaction", "no hook fires before it, so the second is judged")
+        request += 1
+    _, _, pad = run.seen(request).partition(_PAD_HEADING)
     expect("Move refunds to the ledger" in pad, "the objective was not in the request after compaction")
     expect("Files edited: src/refunds.py" in pad, "the file in flight was not in the request after compaction")
     expect("kind=session-snapshot" in pad, "no snapshot was listed after compaction")

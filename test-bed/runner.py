@@ -35,16 +35,26 @@ def run(names: list[str], hosts: list[str]) -> Iterator[CaseResult]:
 def run_case(name: str, host: str, broken_hook: str = "") -> CaseResult:
     case = CASES[name]
     started = time.monotonic()
-    status, detail = _attempt(case, host, broken_hook)
-    seconds = round(time.monotonic() - started, 1)
-    return {"case": name, "title": case.__name__, "host": host, "status": status, "detail": detail, "seconds": seconds}
+    skipped_steps: list[str] = []
+    status, detail = _attempt(case, host, broken_hook, skipped_steps)
+    return CaseResult(
+        case=name,
+        title=case.__name__,
+        host=host,
+        status=status,
+        detail=detail,
+        skipped_steps=skipped_steps,
+        seconds=round(time.monotonic() - started, 1),
+    )
 
 
-def _attempt(case: Callable[[Stage], None], host: str, broken_hook: str) -> tuple[Status, str]:
+def _attempt(
+    case: Callable[[Stage], None], host: str, broken_hook: str, skipped_steps: list[str]
+) -> tuple[Status, str]:
     try:
         skip_unless_present(host)
         with scratch.fresh() as place:
-            case(Stage(place, host, broken_hook))
+            case(Stage(place, host, broken_hook, skipped_steps))
     except Skipped as reason:
         return "skipped", str(reason)
     except (Failure, HarnessError) as failure:

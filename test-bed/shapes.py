@@ -16,4 +16,5 @@ class CaseResult(TypedDict):
     host: str
     status: Status
     detail: str  # why it did not pass
+    skipped_steps: list[str]  # what this version of the host cannot do, each with the reason
     seconds: float

@@ -1,16 +1,18 @@
 """A scratch project with harness installed and the hosts ready to run."""
 
+import functools
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from harness import hosts
 from harness.base import clock, jsonl
+from harness.hosts.setup import version_in
 from harness.memory import entries, places
 from harness.project.paths import Project
 from harness.test_bed.claude import Claude
 from harness.test_bed.codex import Codex
 from harness.test_bed.driver import Driver
-from harness.test_bed.scratch import Scratch
+from harness.test_bed.scratch import Scratch, fresh
 
 DRIVERS: dict[str, type[Driver]] = {Claude.name: Claude, Codex.name: Codex}
 
@@ -28,11 +30,22 @@ def skip_unless_present(host: str) -> None:
         raise Skipped(f"`{hosts.facts(host).EXECUTABLE}` is not on PATH")
 
 
+@functools.cache
+def version_of(host: str) -> str:
+    with fresh() as place:
+        return version_in(place.run(hosts.facts(host).EXECUTABLE, "--version").stdout)
+
+
 @dataclass
 class Stage:
     scratch: Scratch
     host: str
     broken_hook: str = ""  # made to do nothing, to show that a case can fail
+    skipped_steps: list[str] = field(default_factory=list)
+
+    def skip_step(self, step: str, because: str) -> None:
+        """Record a step of the case that this version of the host cannot do."""
+        self.skipped_steps.append(f"{step}: {because}")
 
     def install(self, *assignments: str) -> Driver:
         """Run `init` with these slots, commit what it wrote, and return the host's driver."""
@@ -47,6 +60,7 @@ class Stage:
         """Make a host trust the project and its present hooks, and return its driver."""
         skip_unless_present(host)
         driver = DRIVERS[host](self.scratch)
+        driver.adapt_to(version_of(host))
         driver.trust()
         return driver
 

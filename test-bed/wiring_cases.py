@@ -9,7 +9,7 @@ from pathlib import Path
 from harness import hosts
 from harness.test_bed.driver import NO_MODEL, Driver, Setup
 from harness.test_bed.scratch import Scratch
-from harness.test_bed.script import Run, expect, load_skill, say, shell, write
+from harness.test_bed.script import Move, Run, expect, load_skill, say, shell, write
 from harness.test_bed.stage import DRIVERS, Stage
 
 _ADVISORY = re.compile(r"\[harness\] Context budget (\d+)% used")
@@ -23,19 +23,27 @@ _FIRINGS = {
     "stop": 1,
     "session-end": 1,
 }
+_FOREIGN_HOOK = "cat >/dev/null; echo FOREIGN-$((6*7))"  # an older host fails a hook that leaves its input unread
 _SKILL = "---\nname: checkout\ndescription: Rules of the checkout.\n---\nSee docs/vat.md.\n"
 
 
 def install(stage: Stage) -> None:
     """Every hook fires as often as it should, wherever the host starts, beside another tool's hook."""
     scratch = stage.scratch
-    DRIVERS[stage.host](scratch).put_foreign_hook("user-prompt-submit", "echo FOREIGN-$((6*7))")
+    DRIVERS[stage.host](scratch).put_foreign_hook("user-prompt-submit", _FOREIGN_HOOK)
     host = stage.install("format_on_edit=true")
+    if not host.fires_session_end:
+        stage.skip_step("SessionEnd", "the host has no such event")
+    if host.silent_after_compaction:
+        stage.skip_step("SessionStart after a compaction", "the host does not fire it")
     firings = _start_logging_firings(scratch)
     worktree = scratch.worktree("side")
     run = _work_in(host, "root", scratch.project, firings)
     expect("FOREIGN-42" in run.seen(0), "another tool's hook no longer fires")
-    _work_in(host, "subfolder", scratch.project / "src", firings)
+    if host.finds_hooks_from_subfolder:
+        _work_in(host, "subfolder", scratch.project / "src", firings)
+    else:
+        stage.skip_step("a start in a subfolder", "the host reads none of the project's settings there")
     _work_in(host, "worktree", worktree, firings)
     _expect_a_content_doctor(host)
 
@@ -48,6 +56,15 @@ def _start_logging_firings(scratch: Scratch) -> Path:
     return log
 
 
+def _expected_firings(host: Driver) -> dict[str, int]:
+    firings = dict(_FIRINGS)
+    if not host.fires_session_end:
+        del firings["session-end"]
+    if host.silent_after_compaction:
+        firings["session-start"] = 1
+    return firings
+
+
 def _work_in(host: Driver, place: str, folder: Path, firings: Path) -> Run:
     firings.write_text("")
     note = f"Saved from the {place}"
@@ -58,7 +75,7 @@ def _work_in(host: Driver, place: str, folder: Path, firings: Path) -> Run:
     ]
     run = host.run("Add a module", script, cwd=folder, unrestricted=True)
     fired = dict(Counter(firings.read_text().split()))
-    expect(fired == _FIRINGS, f"from the {place}, the hooks fired {fired}")
+    expect(fired == _expected_firings(host), f"from the {place}, the hooks fired {fired}")
     warnings = host.unexpected_warnings(run)
     expect(not warnings, f"the host warned: {warnings}")
     expect("[harness] Memory of" in run.seen(0), f"from the {place}, the memory did not reach the model")
@@ -80,20 +97,38 @@ def budget(stage: Stage) -> None:
     """The model hears of each level once, and once more after a compaction."""
     host = stage.install()
     for setup in host.setups:
-        _climb_twice(host, setup)
+        if setup.compacts:
+            _climb_twice(host, setup)
+        else:
+            _climb_once(host, setup)
+            stage.skip_step(f"the compaction of {setup.title}", "the host waits for the real API to refuse a request")
+
+
+def _climb(setup: Setup) -> list[Move]:
+    """Return moves that fill the context. Each count is reported twice, since a hook may see it one request late."""
+    percents = (10, 10, 55, 55, 80, 80, 96, 96, 101)
+    return [shell("sleep 0.15", "sleep 0.15; true", tokens=setup.point * percent // 100) for percent in percents]
+
+
+def _climb_once(host: Driver, setup: Setup) -> None:
+    run = host.run("Work for a long time", [*_climb(setup)[:-1], say("Done.")], setup=setup, unrestricted=True)
+    expect(not run.compacted_before, f"with {setup.title}, the host compacted early")
+    _expect_each_level(run.seen(), f"with {setup.title},")
 
 
 def _climb_twice(host: Driver, setup: Setup) -> None:
-    """Fill the context twice in one turn. Each count is reported twice, since a hook may see it one request late."""
-    percents = (10, 10, 55, 55, 80, 80, 96, 96, 101)
-    climb = [shell("sleep 0.15", "sleep 0.15; true", tokens=setup.point * percent // 100) for percent in percents]
+    climb = _climb(setup)
     run = host.run("Work for a long time", [*climb, *climb[:-1], say("Done.")], setup=setup, unrestricted=True)
     compactions = run.compacted_before
     expect(compactions == [len(climb)], f"with {setup.title}, the host compacted before the requests {compactions}")
     # The last request before a compaction holds all that the model was told up to it.
-    for moment, request in (("before", len(climb) - 1), ("after", -1)):
-        told = [int(percent) for percent in _ADVISORY.findall(run.seen(request))]
-        expect(told == [55, 80, 96], f"with {setup.title}, {moment} compaction the model was told of {told}%")
+    _expect_each_level(run.seen(len(climb) - 1), f"with {setup.title}, before compaction")
+    _expect_each_level(run.seen(), f"with {setup.title}, after compaction")
+
+
+def _expect_each_level(seen: str, moment: str) -> None:
+    told = [int(percent) for percent in _ADVISORY.findall(seen)]
+    expect(told == [55, 80, 96], f"{moment} the model was told of {told}%")
 
 
 def guard(stage: Stage) -> None:

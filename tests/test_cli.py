@@ -89,7 +89,7 @@ def test_a_wrong_call_is_told_before_a_missing_project(bare, arguments, cause):
     ("error", "told"),
     [
         (OSError(errno.ENOSPC, "Disk full", "a.jsonl"), "Not saved. Disk full: a.jsonl\nFree some space"),
-        (OSError(errno.EROFS, "Read-only"), "Not saved. Read-only\nIn a read-only sandbox"),
+        (OSError(errno.EROFS, "Read-only"), "Not saved. Read-only\nIn a sandbox"),
         (OSError(errno.EIO, "Bad disk"), "harness: Bad disk\n"),
         (KeyboardInterrupt(), "harness: Stopped.\n"),
         (ValueError("a bug"), "ValueError: a bug\nTry `harness doctor`."),

@@ -18,7 +18,7 @@ all_option = click.option("--all", "spans", is_flag=True, help="In all your proj
 
 def is_allowed() -> bool:
     """Return whether a person asks. An agent is told that it gets its own project."""
-    if not any(os.environ.get(hosts.facts(host).SESSION_VARIABLE) for host in hosts.NAMES):
+    if not hosts.calling_sessions():
         return True
     common.warn(["--all is for the user, in a terminal. This is from the current project alone."])
     return False

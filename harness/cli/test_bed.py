@@ -29,6 +29,8 @@ def test_bed(names: tuple[str, ...], chosen: tuple[str, ...], as_json: bool) -> 
         if not as_json:
             line = f"{result['case']} {result['title']:<12}{result['host']:<8}{result['status']:<9}{result['detail']}"
             echo(line.rstrip(), colour=_COLOURS[result["status"]])
+            for step in result["skipped_steps"]:
+                echo(f"   Skipped {step}.")
     statuses = [result["status"] for result in results]
     if as_json:
         common.echo_json(results)

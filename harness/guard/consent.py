@@ -50,8 +50,7 @@ def require(session: Session, event: Event, commands: list[Command], reply: Repl
 
 def _hides_the_session(line: str) -> bool:
     """Return whether the line may drop the variable by which a command knows that an agent runs it."""
-    variables = [hosts.facts(host).SESSION_VARIABLE for host in hosts.NAMES]
-    return any(word in line for word in (*variables, "env ", "unset ", "exec ", "sudo "))
+    return any(word in line for word in (*hosts.session_variables(), "env ", "unset ", "exec ", "sudo "))
 
 
 def _guarded_names(command: Command, guarded: tuple[str, ...]) -> list[str]:

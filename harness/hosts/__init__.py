@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -23,6 +24,18 @@ def _load(name: str) -> Any:
 def facts(host: str) -> protocol.Facts:
     module: protocol.Facts = _load(host)
     return module
+
+
+def session_variables() -> list[str]:
+    """Return every variable by which a command can know that an agent runs it."""
+    pairs = [(each.SESSION_VARIABLE, each.OLDER_SESSION_VARIABLE) for each in map(facts, NAMES)]
+    return [variable for pair in pairs for variable in pair if variable]
+
+
+def calling_sessions() -> list[str]:
+    """Return the ids of the sessions in whose shell this process runs. One host can be started from another's."""
+    found = [os.getenv(each.SESSION_VARIABLE) or os.getenv(each.OLDER_SESSION_VARIABLE) for each in map(facts, NAMES)]
+    return [session for session in found if session]
 
 
 def payloads(host: str) -> protocol.Payloads:

@@ -12,10 +12,13 @@ from harness.project.paths import Project
 class Facts(Protocol):
     TITLE: str
     EXECUTABLE: str
+    NPM_PACKAGE: str
+    TESTED_VERSIONS: tuple[str, ...]  # the matrix, oldest first
     EVENT_TITLES: dict[EventName, str]  # its name for each of our events
     SHELL_TOOL: str  # its name for the tool that runs a command line
     FOLDER: str  # of its project settings
     SESSION_VARIABLE: str  # holds the session id in the agent's shell
+    OLDER_SESSION_VARIABLE: str  # what versions without that one set; may be empty
     SKILL_PREFIX: str  # what a user types before a skill's name
     SKILLS_FOLDER: str
     DESCRIBES_SKILLS: bool  # whether the model's list of skills has more than their names

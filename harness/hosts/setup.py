@@ -1,6 +1,7 @@
 """What the hosts share outside hooks: the layout of hooks in their settings, and running their programs."""
 
 import os
+import re
 import signal
 import subprocess
 
@@ -34,9 +35,15 @@ def as_sentence(step: str) -> str:
     return step[0].upper() + step[1:]
 
 
+def version_in(text: str) -> str:
+    """Return the number in what a host prints for `--version`, or an empty string."""
+    found = re.search(r"\d+\.\d+\.\d+", text)
+    return found[0] if found else ""
+
+
 def run_host(command: list[str], folder: str, timeout: float, stdin: str = "") -> str:
     """Run a host's program and return its output. It does not learn of the session that we may be running in."""
-    session_variables = {hosts.facts(host).SESSION_VARIABLE for host in hosts.NAMES}
+    session_variables = hosts.session_variables()
     name = os.path.basename(command[0])
     with subprocess.Popen(
         command,

@@ -15,9 +15,8 @@ READER_PREFIX = "mcp-reader-"  # of a folder that only counts the fetches of an 
 
 
 def calling(project: Project) -> Session | None:
-    """Return the session whose agent runs this command. One host can be started from the other's shell."""
-    found = [os.environ.get(hosts.facts(host).SESSION_VARIABLE) for host in hosts.NAMES]
-    return _most_recent([Session(project, each) for each in found if each])
+    """Return the session whose agent runs this command."""
+    return _most_recent([Session(project, each) for each in hosts.calling_sessions()])
 
 
 def known_ids(project: Project) -> set[str]:

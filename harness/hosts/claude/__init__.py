@@ -6,10 +6,13 @@ from harness.hosts import wire
 
 TITLE = "Claude Code"
 EXECUTABLE = "claude"
+NPM_PACKAGE = "@anthropic-ai/claude-code"
+TESTED_VERSIONS: tuple[str, ...] = ("2.1.193", "2.1.283", "2.1.358")
 EVENT_TITLES = wire.EVENT_TITLES
 SHELL_TOOL = "Bash"
 FOLDER = ".claude"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
+OLDER_SESSION_VARIABLE = ""
 SKILL_PREFIX = "/"
 SKILLS_FOLDER = ".claude/skills"
 DESCRIBES_SKILLS = True

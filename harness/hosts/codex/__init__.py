@@ -6,11 +6,14 @@ from harness.hosts import wire
 
 TITLE = "Codex"
 EXECUTABLE = "codex"
+NPM_PACKAGE = "@openai/codex"
+TESTED_VERSIONS: tuple[str, ...] = ("0.142.2", "0.157.0", "0.177.3")
 EVENT_TITLES = wire.EVENT_TITLES
 SHELL_TOOL = "Bash"
 PATCH_TOOL = "apply_patch"
 FOLDER = ".codex"
 SESSION_VARIABLE = "CODEX_SESSION_ID"
+OLDER_SESSION_VARIABLE = "CODEX_THREAD_ID"  # second best, as a subagent has its own
 SKILL_PREFIX = "$"
 SKILLS_FOLDER = ".agents/skills"
 DESCRIBES_SKILLS = False

@@ -4,10 +4,10 @@ import shutil
 from collections.abc import Iterator
 
 from harness import hosts
-from harness.base import files
+from harness.base import files, release
 from harness.base.errors import HarnessError
 from harness.hosts.events import EVENTS
-from harness.hosts.setup import run_host
+from harness.hosts.setup import run_host, version_in
 from harness.hosts.shapes import Acceptance, EventName
 from harness.install.doctor import user_checks
 from harness.install.shapes import Finding, HookReport, HostReport
@@ -51,6 +51,22 @@ def on_path(reports: dict[str, HostReport]) -> Iterator[Finding]:
                 what=f"{facts.TITLE}: `{facts.EXECUTABLE}` is not on PATH.",
                 fix="Install it, or take it out of the slot `hosts`.",
             )
+
+
+def are_tested(reports: dict[str, HostReport]) -> Iterator[Finding]:
+    """Name each host that is older or newer than all the versions that harness was tested on."""
+    for host, report in reports.items():
+        facts = hosts.facts(host)
+        version = version_in(report["version"] or "")
+        oldest = facts.TESTED_VERSIONS[0]
+        newest = facts.TESTED_VERSIONS[-1]
+        proof = f"`harness test-bed --host {host}` shows whether it works."
+        if version and release.is_newer(oldest, than=version):
+            what = f"{facts.TITLE} {version} is older than {oldest}, the oldest that harness was tested on."
+            yield Finding(what=what, fix=f"Upgrade it. Until then, {proof}")
+        elif release.is_newer(version, than=newest):
+            what = f"{facts.TITLE} {version} is newer than {newest}, the newest that harness was tested on."
+            yield Finding(what=what, fix=proof)
 
 
 def _ask(project: Project, host: str, executable: str) -> tuple[str | None, Acceptance]:
