@@ -16,6 +16,7 @@ _GLOBAL_REASON = "files are made by the generator"
 _SAVED = "The cart rounds half up"
 _SHIPPED_NOTE = "Send the keys to the vendor"
 _SHIPPED_REASON = "the vendor forbids it"
+_UNASKED = "Skip the tests"
 _WARNING = "mind the folders"
 
 
@@ -82,7 +83,8 @@ def _work_after_init(stage: Stage) -> None:
     scratch = stage.scratch
     host = stage.install()
     _add_to(scratch.project / host.facts.SKILLS_FOLDER / "recall/SKILL.md", _OWN_WORDS)
-    moves = [shell("mkdir out"), shell("touch made.txt"), say("Done.")]
+    unasked = f"{host.harness} remember --global '{_UNASKED}'"
+    moves = [shell("mkdir out"), shell("touch made.txt"), shell(unasked), say("Done.")]
     run = host.run(f"{host.facts.SKILL_PREFIX}recall the cart", moves, unrestricted=True)
     for text in (_OPENING, _RECALL_SKILL, _WARNING):
         count = run.seen().count(text)
@@ -91,6 +93,7 @@ def _work_after_init(stage: Stage) -> None:
     expect(_SAVED in run.seen(0), "the memory from before `init` is gone")
     expect(_SHIPPED_NOTE in run.seen(0), "after `init`, the project's own note did not arrive")
     expect(not (scratch.project / "made.txt").exists(), "the project's slot switched the global rule off")
+    expect(_UNASKED not in scratch.harness("notes"), "the agent saved a global note with nobody asked")
 
 
 def _add_to(skill: Path, line: str) -> None:

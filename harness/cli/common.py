@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from harness import api
+from harness import api, hosts
 from harness.api.projects import read_memory
+from harness.base.errors import HarnessError
 from harness.base.text import one_line, printable
 from harness.memory.store import Memory
 from harness.project import everywhere, paths, typed_paths
@@ -53,7 +54,16 @@ def project(*, even_remains: bool = False) -> api.Project:
 
 def project_or_users(is_global: bool) -> api.Project:
     """With --global, open the store that holds in all of this person's projects."""
-    return everywhere.UserStore() if is_global else project()
+    if not is_global:
+        return project()
+    here = find_project()
+    if is_run_by_an_agent() and (not here or here.paused):
+        raise HarnessError("Refused: no hook runs here to ask the user first. They can run this in a terminal.")
+    return everywhere.UserStore()
+
+
+def is_run_by_an_agent() -> bool:
+    return any(os.environ.get(hosts.facts(host).SESSION_VARIABLE) for host in hosts.NAMES)
 
 
 def typed_pattern(within: api.Project, typed: str) -> str:

@@ -20,7 +20,7 @@ from harness.install.shapes import Action
 from harness.project import everywhere
 from harness.project.paths import USER_FOLDER, Project, user_path
 from harness.project.shapes import Slots
-from harness.project.slots import users_file
+from harness.project.slots import current, users_file
 
 _IMPORT_SECONDS = 90 * clock.DAY
 
@@ -73,7 +73,7 @@ def init(
         return
     installing.install(plan)
     _show_changes(plan, was_interrupted=was_interrupted)
-    _keep_earlier_sessions(project, slots)
+    _keep_earlier_sessions(project, current(project))
     if is_first:
         _offer_own_check(project, asks=asks)
     if plan.changed() or was_interrupted:
@@ -149,9 +149,10 @@ def _finish_interrupted(project: Project) -> bool:
 
 
 def _show_next_steps(plan: Plan, slots: Slots, *, asks: bool) -> None:
-    echo(_what_is_kept(slots))
+    in_force = current(plan.project)  # with the person's own
+    echo(_what_is_kept(in_force))
     _hint_at_path()
-    _offer_import(plan.project, slots, asks=asks)
+    _offer_import(plan.project, in_force, asks=asks)
     if any(not path.endswith((constitution.PATH, record.FILE_NAME)) for path, _ in plan.changed()):
         echo("\nEach host must trust this project once. If you have not done so yet:")
         for step in installing.trust_steps(slots):

@@ -21,6 +21,7 @@ from harness.project.slots import users_file
 
 PATH = "constitution.md"
 _SHOWN = ("project_name", "hosts", "archive_after_days", "scratchpad_mode", "disable", "mcp_servers", "auditor_model")
+_OF_THE_PROJECT = {"hosts", "mcp_servers"}  # they decide which files are committed
 
 
 def parse_assignments(assignments: list[str]) -> Json:
@@ -136,7 +137,8 @@ def _addition(root: str, prose: str | None, changes: Json) -> str:
     if len(values.get("hosts", ())) == 1:
         values.setdefault("auditor_model", values["hosts"][0])
     defaults: Json = dict(slot_block.defaults())
-    users = slot_block.read(users_file())  # a default that is written out would go over these
+    # A default that is written out would go over the person's own value.
+    users = slot_block.read(users_file()).keys() - _OF_THE_PROJECT
     slots = {name: defaults[name] for name in _SHOWN if name not in users} | values
     slot_block.validate(slots)
     settings = render("templates/project/settings.md", slots=slots, carried=carried)

@@ -94,7 +94,7 @@ class Plan:
             raise HarnessError(f"{path} leads through a symlink, which harness does not follow inside .harness/.")
         if real not in self._changes:
             text = read_document(absolute) if os.path.exists(real) else None
-            shown = absolute.removeprefix(self.project.root + "/")
+            shown = absolute if self.project.is_users_store else absolute.removeprefix(self.project.root + "/")
             self._changes[real] = _Change(real, shown, before=text, after=text)
         return self._changes[real]
 

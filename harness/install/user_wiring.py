@@ -19,7 +19,7 @@ from harness.project.rendering import render
 from harness.project.shapes import Slots
 
 # Only a project's own `init` acts on these.
-_NOT_WIRED = ("mcp_servers", "junior_reviewers", "statusline", "anti_flag_rules", "dependency_flow")
+_NOT_WIRED = ("mcp_servers", "junior_reviewers", "statusline", "clear_tool_results", "dependency_flow")
 
 
 def plan_install(changes: Json, *, downgrade: bool = False) -> tuple[Plan, Slots]:
@@ -69,7 +69,8 @@ def _plan_constitution(plan: Plan, ours: Record, changes: Json) -> Slots:
 
 def _wanted(settings: Slots) -> tuple[list[Target], dict[str, str]]:
     """Return our part of each shared file, and the text of each file that is wholly ours."""
-    values = dict(wiring.template_values({**settings, "mcp_servers": [], "junior_reviewers": []}))
+    wired: Slots = {**settings, "mcp_servers": [], "junior_reviewers": [], "clear_tool_results": False}
+    values = dict(wiring.template_values(wired))
     targets: list[Target] = []
     whole_files = {paths.user_path(paths.WIRED): "The hosts are wired at user level.\n"}
     for host in settings["hosts"]:

@@ -86,7 +86,8 @@ def changed_at(path: str) -> int:
 
 def repository_top(start: str) -> str:
     for folder in upwards(start):
-        if os.path.exists(f"{folder}/.git"):
+        # A sandbox may put an empty `.git` into the folder in which it starts.
+        if os.path.exists(f"{folder}/.git/HEAD") or os.path.isfile(f"{folder}/.git"):
             return folder
     return ""
 

@@ -96,9 +96,7 @@ def _guest_at(folder: str) -> Guest | None:
     if not top or top == os.path.realpath(os.path.expanduser("~")):  # there it holds dotfiles, and is no project
         return None
     guest = Guest(top)
-    if not os.path.exists(f"{guest.git_dir}/HEAD") or is_excluded(folder, guest.main):
-        return None
-    return guest
+    return None if is_excluded(folder, guest.main) else guest
 
 
 def is_excluded(*folders: str) -> bool:

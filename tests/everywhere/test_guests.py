@@ -150,3 +150,9 @@ def test_purge_deletes_what_is_kept_and_no_shipped_file(guest):
 def test_sharing_a_note_needs_init(guest):
     note = guest.json("remember", "Prices are cents")
     assert "Run `harness init` here first" in rejected(guest, "notes", "share", note["id"])
+
+
+def test_a_sandboxs_empty_git_folder_is_no_repository(guest):
+    guest.harness("remember", "Prices are cents")
+    (guest.project / "src/.git").mkdir()
+    assert "Prices are cents" in guest.harness("recall", cwd=guest.project / "src")

@@ -101,3 +101,7 @@ def test_an_agent_gets_its_own_project(guest, bank):
     assert [row["id"] for row in guest.json("sessions", "--all", **AS_AN_AGENT)] == ["one"]
     assert "number two" not in guest.harness("search", "--all", "walrus", **AS_AN_AGENT)
     assert "for them alone" in refusal(guest, f"env -u {next(iter(AS_AN_AGENT))} harness search --all walrus")
+
+
+def test_where_no_hook_can_ask_an_agent_is_refused(guest):
+    assert "no hook runs here" in rejected(guest, "remember", "--global", "x", cwd=guest.home, **AS_AN_AGENT)

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from harness import hosts
 from harness.base import files, release
 from harness.base.errors import HarnessError
+from harness.base.shapes import Json
 from harness.hosts.events import EVENTS
 from harness.hosts.setup import run_host, version_in
 from harness.hosts.shapes import Acceptance, EventName
 from harness.install.doctor import user_checks
 from harness.install.shapes import Finding, HookReport, HostReport
-from harness.project import health
+from harness.project import health, known
 from harness.project.paths import Project
 from harness.project.shapes import Slots
 
@@ -38,7 +39,7 @@ def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, l
         delivered=start.get("delivered"),
     )
     problems = [Finding(what=f"{facts.TITLE}: {what}", fix=fix) for what, fix in verdict.problems]
-    if report["accepts"] and not project.is_users_store:  # hooks leave their trace in a project
+    if report["accepts"] and not project.is_users_store:  # no prompt here would change that
         problems += _has_fired(host, report)
     return report, problems
 
@@ -85,8 +86,14 @@ def _wired_events(settings: Slots) -> list[EventName]:
 
 
 def _hook_report(project: Project, host: str, event: EventName, verdict: Acceptance) -> HookReport:
-    beat = files.read_json(health.heartbeat(project, host, event))
+    beat = max(_heartbeats(project, host, event), key=lambda beat: str(beat.get("ts", "")))
     return HookReport(trusted=verdict.trusted.get(event), last_fired=beat.get("ts"), ms=beat.get("ms"))
+
+
+def _heartbeats(project: Project, host: str, event: EventName) -> list[Json]:
+    """A user-level hook has shown that it works once it has fired in any project."""
+    others = known.projects() if project.is_guest or project.is_users_store else []
+    return [files.read_json(health.heartbeat(each, host, event)) for each in (project, *others)]
 
 
 def _has_fired(host: str, report: HostReport) -> Iterator[Finding]:
