@@ -75,21 +75,21 @@ def spent_in_words(shown: Overview) -> str:
 def _header(story: Story, width: int) -> list[str]:
     facts: list[list[str | None]] = [
         [story["title"] or "(no prompt)"],
-        [story["id"], _period(story)],
-        [_host_title(story["host"]), story["model"], story["branch"]],
+        [story["id"], period(story)],
+        [host_title(story["host"]), story["model"], story["branch"]],
         [counted(story["calls"], "call"), spent_in_words(story)],
     ]
     texts = [" · ".join(fact for fact in row if fact) for row in facts]
     return [line for text in texts for line in _wrapped(text, width, "", 2)]
 
 
-def _period(shown: Overview) -> str:
+def period(shown: Overview) -> str:
     start = clock.to_the_minute(shown["started"] or shown["updated"])
     end = clock.to_the_minute(shown["updated"])
     return f"{start} to {end.removeprefix(start[:11])} UTC"
 
 
-def _host_title(host: str) -> str:
+def host_title(host: str) -> str:
     return hosts.facts(host).TITLE if host in hosts.NAMES else host
 
 
