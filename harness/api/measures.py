@@ -31,11 +31,12 @@ def calls(project: Project, session: Session, *, text: str = "", tool: str = "",
 
     if outcome:
         arguments.check_choice("outcome", outcome, OUTCOMES)
-    recorded = audit.calls(_caught_up(project, session))
+    session = _caught_up(project, session)
+    recorded = [_with_short_path(session, call) for call in audit.calls(session)]
     chosen = [call for call in recorded if _matches(call, text, tool, outcome)]
-    lines = jsonl.read(project.in_force(rules.FILE))
+    books = [jsonl.read(rules.users_file()), jsonl.read(project.in_force(rules.FILE))]
     return {
-        "calls": [{**call, "fired": [_fired(lines, each, call["ts"]) for each in call["rules"]]} for call in chosen],
+        "calls": [{**call, "fired": [_fired(books, each, call["ts"]) for each in call["rules"]]} for call in chosen],
         "recorded": len(recorded),
         "tools": sorted({call["tool"] for call in recorded}),
     }
@@ -108,6 +109,15 @@ def _caught_up(project: Project, session: Session) -> Session:
     return session
 
 
+def _with_short_path(session: Session, call: Call) -> Call:
+    """A transcript names a tool's file by its absolute path, and a hook from the project's root."""
+    if not call["summary"].startswith("/"):
+        return call
+    path = session.relative(call["summary"])
+    is_a_command_line = " " in path
+    return call if is_a_command_line else {**call, "summary": path}
+
+
 def _matches(call: Call, text: str, tool: str, outcome: str) -> bool:
     if tool and call["tool"].lower() != tool.lower():
         return False
@@ -119,13 +129,16 @@ def _matches(call: Call, text: str, tool: str, outcome: str) -> bool:
     return outcome in ("", call["outcome"] or "unknown")
 
 
-def _fired(lines: list[Json], rule_id: str, moment: str) -> FiredRule:
+def _fired(books: list[list[Json]], rule_id: str, moment: str) -> FiredRule:
     """Return the rule as it stood at that moment. A removed rule keeps its line, and its id may be used again."""
     from harness.guard import rules
 
-    own = [line for line in lines if line.get("id") == rule_id]
+    by_book = ([line for line in lines if line.get("id") == rule_id] for lines in books)
+    own = max(by_book, key=lambda lines: (bool(rules.in_force(lines)), bool(lines)))
     versions = [rule for line in own for rule in rules.in_force([line])]
     if not versions:
         return {"id": rule_id, "subject": "", "because": "", "in_force": False}
     rule = next((version for version in reversed(versions) if str(version["ts"]) <= moment), versions[-1])
-    return {**rules.in_words(rule), "in_force": rule in rules.in_force(own)}
+    words = rules.in_words(rule)
+    in_force = rule in rules.in_force(own)
+    return {"id": rule_id, "subject": words["subject"], "because": words["because"], "in_force": in_force}

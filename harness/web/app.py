@@ -3,12 +3,12 @@
 from functools import partial
 
 from flask import Flask, Response, abort, jsonify, render_template, request
+from werkzeug.exceptions import NotFound
 
 from harness.api import HarnessError, Project, UsageError
-from harness.base import clock
 from harness.project import slots
 from harness.project.paths import PACKAGE
-from harness.web import pages
+from harness.web import finding, memory_page, pages, paging, reading, session_page, wording
 
 _OWN_NAMES = ("127.0.0.1", "localhost")
 _POLICY = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'"
@@ -18,19 +18,22 @@ def create(project: Project) -> Flask:
     """Return the application that shows the project."""
     templates = f"{PACKAGE}/templates/pages"
     app = Flask(__name__, template_folder=templates, static_folder=f"{templates}/static")
-    app.jinja_env.filters["when"] = clock.to_the_minute
-    app.jinja_env.filters["number"] = lambda value: f"{value:,}"
+    app.jinja_options = {"finalize": wording.visible, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(wording.FILTERS, reading=reading.of)
+    app.jinja_env.globals.update(address_with=paging.address_with, address_of=finding.address_of)
     app.context_processor(lambda: {"project_name": slots.current(project)["project_name"]})
 
     app.before_request(_refuse_foreign_host)
     app.after_request(_forbid_outside_content)
-    app.register_error_handler(404, lambda _: _error("There is no such page or session.", 404))
+    app.register_error_handler(404, _not_found)
     app.register_error_handler(UsageError, lambda error: _error(str(error), 400))
     app.register_error_handler(HarnessError, lambda error: _error(str(error), 500))
 
-    app.add_url_rule("/", "sessions", partial(pages.sessions, project))
-    app.add_url_rule("/sessions/<session_id>", "session", partial(pages.session, project))
-    app.add_url_rule("/memory", "memory", partial(pages.memory, project))
+    app.add_url_rule("/", "sessions", partial(finding.home, project))
+    app.add_url_rule("/sessions/<session_id>", "session", partial(session_page.session, project))
+    app.add_url_rule("/sessions/<session_id>/turns/<int:number>", "turn", partial(session_page.turn, project))
+    app.add_url_rule("/id/<path:reference>", "open_id", partial(finding.open_id, project))
+    app.add_url_rule("/memory", "memory", partial(memory_page.memory, project))
     app.add_url_rule("/skills", "skills", partial(pages.skills, project))
     app.add_url_rule("/patterns", "patterns", partial(pages.patterns, project))
     app.add_url_rule("/pass-rate", "pass_rate", partial(pages.pass_rate, project))
@@ -48,6 +51,10 @@ def _forbid_outside_content(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = _POLICY
     response.headers["X-Content-Type-Options"] = "nosniff"
     return response
+
+
+def _not_found(error: NotFound) -> tuple[Response | str, int]:
+    return _error(str(error.description) if request.endpoint else "There is no such page.", 404)
 
 
 def _error(text: str, status: int) -> tuple[Response | str, int]:

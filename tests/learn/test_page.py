@@ -13,12 +13,18 @@ def page(place):
 
 
 def state(place):
-    return re.findall(r'<td class="tight">(.*)</td>', page(place))[-1]
+    return re.findall(r'<span class="badge state">(.*?)</span>', page(place))[-1]
 
 
 def test_it_says_what_approving_would_change(taught):
-    assert "Remind the agent whenever it is about to run `npm install`." in page(taught)
-    assert "<code>harness learn approve P-001</code> adds it to <code>.harness/rules.jsonl</code>" in page(taught)
+    assert "Remind the agent whenever it is about to run <code>npm install</code>." in page(taught)
+    assert "adds it to <code>.harness/rules.jsonl</code>" in page(taught)
+    assert "<code>harness learn approve P-001</code>" in page(taught)
+
+
+def test_it_counts_the_corrections_before_and_since_the_approval(applied):
+    session(applied, "npm install")
+    assert "3 before it was approved, 1 since" in page(applied)
 
 
 def test_a_rejected_pattern_says_so(taught):

@@ -1,0 +1,28 @@
+import pytest
+
+from harness import api
+from harness.web import app
+from tests.support import watched_place
+from tests.web import made_up
+from tests.web.support import Visitor, chromium, serving
+
+
+@pytest.fixture
+def client(shop, monkeypatch):
+    monkeypatch.setenv("HOME", str(shop.home))
+    return app.create(api.open_project(shop.project)).test_client()
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="package")
+def visitor(browser):
+    """A person on the page of the made-up project."""
+    with watched_place() as place:
+        made_up.fill(place)
+        with serving(place) as address:
+            yield Visitor(browser, address)
