@@ -8,6 +8,11 @@ TITLE = "Claude Code"
 EXECUTABLE = "claude"
 NPM_PACKAGE = "@anthropic-ai/claude-code"
 TESTED_VERSIONS: tuple[str, ...] = ("2.1.193", "2.1.283", "2.1.358")
+HEADLESS_DOCTOR = "2.1.210"  # the oldest in which `claude doctor` was seen to need no terminal
+LIMITS_BEFORE = {
+    HEADLESS_DOCTOR: "is not asked whether it accepts our settings. Its own /doctor shows that.",
+    "2.1.211": "runs none of a project's hooks when it starts in a subfolder.",
+}
 EVENT_TITLES = wire.EVENT_TITLES
 SHELL_TOOL = "Bash"
 FOLDER = ".claude"

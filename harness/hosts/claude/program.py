@@ -3,14 +3,14 @@
 import json
 from pathlib import Path
 
-from harness.base import files, jsonl
+from harness.base import files, jsonl, release
 from harness.base.errors import HarnessError
 from harness.base.jsonl import object_at
 from harness.base.redact import redacted_line
-from harness.hosts.claude import FOLDER, home
+from harness.hosts.claude import FOLDER, HEADLESS_DOCTOR, home
 from harness.hosts.claude.config import TRUST_STEP, own_state
 from harness.hosts.events import EVENTS
-from harness.hosts.setup import as_sentence, run_host
+from harness.hosts.setup import as_sentence, run_host, version_in
 from harness.hosts.shapes import Acceptance, Question
 from harness.project.paths import Project
 
@@ -18,13 +18,21 @@ _CORRECT_IT = "Correct that setting. One wrong type makes the host drop the whol
 
 
 def acceptance(executable: str, project: Project) -> Acceptance:
-    report = run_host([executable, "doctor"], project.root, timeout=60)
+    report = _own_doctors_report(executable, project)
     problems = [(complaint, _CORRECT_IT) for complaint in _invalid_settings(report)]
     problems += [(f"{path} sets disableAllHooks.", "Remove that setting.") for path in _files_disabling_hooks(project)]
     trusted = _is_trusted(project)
     if not trusted:
         problems.append(("This folder is not trusted yet.", as_sentence(TRUST_STEP)))
     return Acceptance(problems, dict.fromkeys(EVENTS, trusted))
+
+
+def _own_doctors_report(executable: str, project: Project) -> str:
+    """Return nothing for a version whose doctor would wait for a terminal."""
+    version = version_in(run_host([executable, "--version"], project.root, timeout=60))
+    if version and release.is_newer(HEADLESS_DOCTOR, than=version):
+        return ""
+    return run_host([executable, "doctor"], project.root, timeout=60)
 
 
 def _invalid_settings(report: str) -> list[str]:

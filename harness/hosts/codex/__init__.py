@@ -8,6 +8,7 @@ TITLE = "Codex"
 EXECUTABLE = "codex"
 NPM_PACKAGE = "@openai/codex"
 TESTED_VERSIONS: tuple[str, ...] = ("0.142.2", "0.157.0", "0.177.3")
+LIMITS_BEFORE = {"0.145.0": "gets the scratchpad back only with the first call or prompt after a compaction."}
 EVENT_TITLES = wire.EVENT_TITLES
 SHELL_TOOL = "Bash"
 PATCH_TOOL = "apply_patch"

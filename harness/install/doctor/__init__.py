@@ -40,7 +40,7 @@ def examine(project: Project) -> DoctorReport:
         notes += host_checks.on_path(reports)
     else:
         problems += host_checks.on_path(reports)
-    notes += host_checks.are_tested(reports)
+    notes += host_checks.of_versions(reports)
     problems += install_checks.not_paused(project)
     if not project.is_guest:
         notes += install_checks.versions_agree(project)

@@ -54,20 +54,31 @@ def on_path(reports: dict[str, HostReport]) -> Iterator[Finding]:
             )
 
 
-def are_tested(reports: dict[str, HostReport]) -> Iterator[Finding]:
-    """Name each host that is older or newer than all the versions that harness was tested on."""
+def of_versions(reports: dict[str, HostReport]) -> Iterator[Finding]:
     for host, report in reports.items():
-        facts = hosts.facts(host)
-        version = version_in(report["version"] or "")
-        oldest = facts.TESTED_VERSIONS[0]
-        newest = facts.TESTED_VERSIONS[-1]
-        proof = f"`harness test-bed --host {host}` shows whether it works."
-        if version and release.is_newer(oldest, than=version):
-            what = f"{facts.TITLE} {version} is older than {oldest}, the oldest that harness was tested on."
-            yield Finding(what=what, fix=f"Upgrade it. Until then, {proof}")
-        elif release.is_newer(version, than=newest):
-            what = f"{facts.TITLE} {version} is newer than {newest}, the newest that harness was tested on."
-            yield Finding(what=what, fix=proof)
+        if version := version_in(report["version"] or ""):
+            yield from _is_tested(host, version)
+            yield from _limits(host, version)
+
+
+def _is_tested(host: str, version: str) -> Iterator[Finding]:
+    facts = hosts.facts(host)
+    oldest = facts.TESTED_VERSIONS[0]
+    newest = facts.TESTED_VERSIONS[-1]
+    proof = f"`harness test-bed --host {host}` shows whether it works."
+    if release.is_newer(oldest, than=version):
+        what = f"{facts.TITLE} {version} is older than {oldest}, the oldest that harness was tested on."
+        yield Finding(what=what, fix=f"Upgrade it. Until then, {proof}")
+    elif release.is_newer(version, than=newest):
+        what = f"{facts.TITLE} {version} is newer than {newest}, the newest that harness was tested on."
+        yield Finding(what=what, fix=proof)
+
+
+def _limits(host: str, version: str) -> Iterator[Finding]:
+    facts = hosts.facts(host)
+    for first_without, limit in facts.LIMITS_BEFORE.items():
+        if release.is_newer(first_without, than=version):
+            yield Finding(what=f"{facts.TITLE} {version} {limit}", fix=f"Upgrade it to {first_without} or later.")
 
 
 def _ask(project: Project, host: str, executable: str) -> tuple[str | None, Acceptance]:
