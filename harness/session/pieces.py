@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Shares of subjects that have come up before.
 _NEW = 0.28
+_NEW_AT_THE_START = 0.17  # little has come up yet, so anything looks new
 _DRIFTING = 0.4
 _FAMILIAR = 0.5
 _STILL_ABOUT = 0.4
@@ -68,7 +69,8 @@ def _changes_subject(exchange: Exchange, before: list[Exchange]) -> bool:
     if exchange["interjected"] or exchange["role"] in ("go-on", "paste"):
         return False
     is_answered = len(exchange["said"].split()) >= _ENOUGH_SUBJECTS
-    if exchange["leans"]:  # "can you also look at" may bring anything
+    is_condition = tasks.sets_a_condition(exchange["text"]) and not _is_delivered(before)
+    if exchange["leans"] or is_condition:  # "can you also look at" may bring anything
         return is_answered and exchange["cohesion"] < _NEW and _has_new_words(exchange, _ENOUGH_SUBJECTS)
     # Uncommitted work goes along to a new branch, and a request that edits its files belongs to it.
     is_unfinished = bool(edited_in(before)) and not _is_delivered(before)
@@ -88,11 +90,14 @@ def _is_new_by_its_answer(exchange: Exchange, before: list[Exchange]) -> bool:
         if exchange["role"] == "task" and len(exchange["subjects"]) > _SELF_CONTAINED:
             bar = _DRIFTING
     elif len(before) == 1:
-        bar = _NEW * 0.6  # little has come up yet, so anything looks new
+        bar = _NEW_AT_THE_START
     return exchange["cohesion"] < bar and exchange["familiar"] < _FAMILIAR
 
 
 def _is_new_by_its_prompt(exchange: Exchange, before: list[Exchange]) -> bool:
+    is_start = len(before) == 1 and not _is_delivered(before)
+    if is_start and exchange["familiar"] >= _NEW_AT_THE_START and not exchange["moves_on"]:
+        return False
     if _has_new_words(exchange, 0 if exchange["role"] == "task" or exchange["edited"] else _SELF_CONTAINED):
         return True
     return exchange["familiar"] <= _FAMILIAR and _has_left(exchange, before)

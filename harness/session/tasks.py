@@ -76,6 +76,7 @@ _LEANING = (
         "continue ",
         "keep going ",
         "one more ",
+        "never mind ",
         "don t ",
         "do not ",
         "not ",
@@ -83,6 +84,10 @@ _LEANING = (
         "instead ",
     ),
     *("继续", "好的", "还有", "另外", "还是", "不要", "不对", "但是", "改成", "顺便", "这个", "那个", "也"),
+)
+_CONSTRAINING = (
+    *("keep ", "leave ", "avoid ", "make sure ", "be careful ", "remember ", "note that ", "never ", "without "),
+    *("保持", "注意", "别", "记得", "确保"),
 )
 _POINTING_BACK = _words("it them instead again also too these those")
 _MOVING_ON = (
@@ -165,6 +170,11 @@ def leans_back(text: str) -> bool:
     first_clause = words[: words.index("and") if "and" in words else None]
     points_back = len(first_clause) <= 8 and not _POINTING_BACK.isdisjoint(first_clause)
     return points_back or "also" in words[:5] or f"{' '.join(words)} ".startswith(_LEANING)
+
+
+def sets_a_condition(text: str) -> bool:
+    """Return whether the prompt says how to do some work, rather than what to do."""
+    return f"{' '.join(_without_pleasantries(prose.words_of(text)))} ".startswith(_CONSTRAINING)
 
 
 def moves_on(text: str) -> bool:

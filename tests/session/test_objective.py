@@ -77,6 +77,23 @@ def test_a_steer_is_added(working, prompt):
     assert objective(working.prompt(prompt).edit("src/receipt.py").reply("Done.")) == [TASK, f"Latest: {prompt}"]
 
 
+@pytest.mark.parametrize("prompt", ["Keep the mobile API as it is", "make sure old clients work", "注意别改接口"])
+def test_a_condition_on_unfinished_work_is_a_steer(working, prompt):
+    assert objective(working.prompt(prompt).edit("src/api.py").reply("Done.")) == [TASK, f"Latest: {prompt}"]
+
+
+def test_a_condition_after_a_commit_can_open_other_work(working):
+    working.shell("git commit -m 'Split payments by line'", "[main 1a2b3c4] Split payments by line")
+    working.prompt("Make sure thumbnails load lazily").edit("web/gallery.ts").reply("Done.")
+    assert objective(working) == ["Make sure thumbnails load lazily"]
+
+
+def test_one_shared_subject_ties_the_second_prompt_to_the_first(log):
+    log.prompt("Find out why refunds are paid twice").shell("cat src/refunds.py").reply("It is a race.")
+    log.prompt("Derive the refund key from the basket on the server").edit("src/keys.py").reply("Done.")
+    assert objective(log)[0] == "Find out why refunds are paid twice"
+
+
 def test_a_request_that_edits_the_unfinished_files_is_a_steer(working):
     working.prompt("Handle negative quantities").edit("src/refunds.py").reply("Done.")
     assert objective(working) == [TASK, "Latest: Handle negative quantities"]
