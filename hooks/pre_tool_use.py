@@ -21,6 +21,10 @@ def handle(hook: Hook) -> None:
             screening.run(hook.slots)
         if guarding.missed:
             screening.give_up(hook.slots)
+    if hook.is_repeat:
+        hook.reply.context.clear()
+        hook.reply.notices.clear()
+        return
     with Deadline(_SECONDS_FOR_THE_REST) as rest:
         _log_and_inform(hook, screening)
     if rest.missed:

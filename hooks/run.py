@@ -33,6 +33,7 @@ class Hook:
         self.event = event
         self.project = project
         self.reply = Reply()
+        self.is_repeat = False  # the hook has already run for this event, from another of the host's files
         self.session = Session(project, event.session)
         self.slots, self.constitution_problem = slots.load(project)
 
@@ -77,6 +78,9 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
     if host not in hosts.NAMES or name not in EVENTS:
         raise HarnessError(f"Unknown host or event in `harness-hook {host} {name}`. Run `harness init` again.")
     event = _event(host, name)
+    if not event:
+        return
+    host = event.host
     project = _project_of(event)
     if not project or _is_second_firing(event, name):
         return
@@ -118,7 +122,13 @@ def _hook(name: EventName, event: Event, project: projects.Project) -> Hook:
 
 def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> None:
     with hook.part("session state"):
+        hook.is_repeat = bool(hook.event.firing) and not hook.session.claim_firing(hook.event.firing)
         hook.session.note_whereabouts(hook.event)
+    if hook.is_repeat:
+        if hook.name == "pre-tool-use":  # two equal calls of one request look the same, and each must be guarded
+            (handle or _handler(hook.name))(hook)
+            _answer(hook)
+        return
     if hook.name == "session-start" and (hook.project.is_guest or hook.event.cwd != hook.project.root):
         from harness.project import inbox
 
@@ -167,22 +177,34 @@ def _tell_of_pause(project: projects.Project, event: Event) -> None:
         return
     reply = Reply()
     reply.notices.append(f"harness: {say('guard.paused')}")
-    _print(hosts.payloads(event.host).write("session-start", reply))
+    _print(event.host, "session-start", reply)
     files.replace(last_told, event.session.encode(errors="replace"))
 
 
-def _event(host: str, name: str) -> Event:
+def _event(registered: str, name: str) -> Event | None:
+    """Return nothing if the caller is no host."""
     data = sys.stdin.buffer.read(LONGEST + 1)
     if len(data) <= LONGEST:
-        return hosts.payloads(host).read(_payload(data))
+        payload = _payload(data)
+        return _read(wire.caller_of(payload, registered), payload)
     end = data
     while more := sys.stdin.buffer.read(LONGEST):  # a host takes a closed pipe for a failed hook
         end = end[-wire.SALVAGED_BYTES :] + more
-    event = hosts.payloads(host).read(wire.salvaged(data, end))
+    event = _read(wire.caller_of(wire.salvaged_head(data), registered), wire.salvaged(data, end))
+    if not event:
+        return None
     if name != "pre-tool-use" or not event.session:
         raise _Oversized("Skipped a payload of over 4 MB.")
     event.oversized = True
     return event
+
+
+def _read(caller: str, payload: Json) -> Event | None:
+    if caller in hosts.NAMES:
+        return hosts.payloads(caller).read(payload)
+    if project := _find(wire.folder_of_caller(payload)):
+        health.note_caller(project, caller)
+    return None
 
 
 def _payload(data: bytes) -> Json:
@@ -233,10 +255,11 @@ def _answer(hook: Hook) -> None:
         while lines and len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
             lines.pop()
             reply.context = ["\n".join(lines), say("start.cut")]
-    _print(write(hook.name, reply))
+    _print(hook.event.host, hook.name, reply)
 
 
-def _print(output: Json) -> None:
-    if output:
+def _print(host: str, name: EventName, reply: Reply) -> None:
+    payloads = hosts.payloads(host)
+    for output in filter(None, (*payloads.preamble(reply), payloads.write(name, reply))):
         sys.stdout.buffer.write(files.encode(output))
-        sys.stdout.buffer.flush()
+    sys.stdout.buffer.flush()

@@ -50,6 +50,15 @@ class Screening:
         if in_force := self._rules(slots):
             self._apply_rules(in_force)
             self._answer_for_gaps(in_force)
+        if self._event.awaits_allow and ("harness" in line or self._event.tool_kind == "mcp"):
+            self._reply.allow = self._needs_no_prompt(slots)
+
+    def _needs_no_prompt(self, slots: Slots) -> bool:
+        from harness.guard import allowing
+
+        if self._event.tool_kind == "mcp":
+            return allowing.is_of_a_quiet_preset(self._event.tool, slots)
+        return allowing.is_our_command(self._event.command)
 
     def give_up(self, slots: Slots) -> None:
         """Answer for a call on which `run` ran out of time."""
@@ -110,7 +119,7 @@ class Screening:
         elif not self._reply.deny:
             self._reply.context += [text for _, text in fired[:_MOST_RULES_TOLD]]
         self.rules = [rule["id"] for rule, _ in fired]
-        rules.log_firings(self._session, self._event.call_id, self.rules)
+        rules.log_firings(self._session, self._event.call_id or self._event.firing, self.rules)
 
     def _unmet(self, required: list[Rule]) -> list[tuple[Rule, str]]:
         from harness.guard import requirements

@@ -7,13 +7,21 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     from harness.hosts import protocol
 
 NAMES = ("claude", "codex")
-EVERY = "both"  # what a person answers to mean all of them
+USUAL = ("claude", "codex")  # wired unless a person chooses; release 0.1 rejects any other in a constitution
+EVERY = "both"  # what a person answers to mean the usual ones
+_ALSO_RUNS_HOOKS_OF = {"copilot": "claude"}
 STATUS_LINE_HOST = "claude"  # the one that runs a command for its status line
+
+
+def reached_by(wired: Sequence[str]) -> list[str]:
+    """Return the hosts that run our hooks if these are wired."""
+    return [host for host in NAMES if host in wired or _ALSO_RUNS_HOOKS_OF.get(host) in wired]
 
 
 def _load(name: str) -> Any:

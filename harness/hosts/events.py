@@ -46,6 +46,8 @@ class Event:
         self.edits: list[str] = []  # absolute paths, of an edit tool's call
         self.subject = ""  # what any other call is about: a path, a pattern or a name
         self.mcp_arguments: Json = {}  # for the guards alone, since they could hold anything
+        self.awaits_allow = False  # the host has no setting that lets this call run unprompted, but heeds `Reply.allow`
+        self.firing = ""  # where a host runs a hook once for each file that has it: the same in each of those runs
         self.oversized = False  # only the ends of the payload were read
 
 
@@ -57,4 +59,5 @@ class Reply:
         self.notices: list[str] = []  # for the user
         self.deny = ""  # refuses a tool call
         self.ask = ""  # puts a tool call to the user
+        self.allow = False  # runs a tool call without a prompt, unless it is refused or put to the user
         self.keep_going = ""  # asks the agent for one more step at Stop

@@ -42,6 +42,9 @@ class Payloads(Protocol):
     def write(self, event_name: EventName, reply: Reply) -> Json:
         """Return what the hook prints. If that is empty, it prints nothing."""
 
+    def preamble(self, reply: Reply) -> list[Json]:
+        """Return the lines that it prints before that."""
+
     def expose_command(self, launcher: str) -> str:
         """Let the agent's shell find harness, and return what the agent must type."""
 

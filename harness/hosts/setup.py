@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+from collections.abc import Mapping
 
 from harness import hosts
 from harness.base import jsonl
@@ -41,14 +42,19 @@ def version_in(text: str) -> str:
     return found[0] if found else ""
 
 
-def run_host(command: list[str], folder: str, timeout: float, stdin: str = "") -> str:
-    """Run a host's program and return its output. It does not learn of the session that we may be running in."""
-    session_variables = hosts.session_variables()
+def run_host(
+    command: list[str], folder: str, timeout: float, stdin: str = "", variables: Mapping[str, str | None] = {}
+) -> str:
+    """Run a host's program and return its output. It does not learn of the session that we may be running in.
+
+    `variables` go over the environment, and one that is None is taken out.
+    """
+    environment = {**os.environ, **dict.fromkeys(hosts.session_variables()), **variables}
     name = os.path.basename(command[0])
     with subprocess.Popen(
         command,
         cwd=folder,
-        env={key: value for key, value in os.environ.items() if key not in session_variables},
+        env={key: value for key, value in environment.items() if value is not None},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

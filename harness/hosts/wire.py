@@ -23,9 +23,36 @@ EVENT_TITLES: dict[EventName, str] = {
     "session-end": "SessionEnd",
 }
 MCP_PREFIX = "mcp__"
+CURSOR = "Cursor"
+OTHER_CALLER = "VS Code or another program"
+_KEYS_OF_OTHER_CALLERS = ("timestamp", "hookEventName", "sessionId", "conversation_id")
 SALVAGED_BYTES = 64 * 1024
 _SHORT_FIELD = rb'"\w{1,40}"\s{0,9}:\s{0,9}"(?:[^"\\]|\\.){0,4096}"'
 _SOURCES: tuple[Source, ...] = ("startup", "resume", "clear", "compact", "fork")
+
+
+def caller_of(payload: Json, registered: str) -> str:
+    """Return the host that ran the hook which is registered for this one. It may be a program that is no host.
+
+    The payload goes first, since a program that was started from another's shell has that one's variables.
+    """
+    if registered == "codex":  # no other program reads its files
+        return registered
+    if "cursor_version" in payload:
+        return CURSOR
+    if "timestamp" in payload and _is_run_by_copilot():
+        return "copilot"
+    return OTHER_CALLER if any(key in payload for key in _KEYS_OF_OTHER_CALLERS) else registered
+
+
+def _is_run_by_copilot() -> bool:
+    is_from_its_shell = "COPILOT_AGENT_SESSION_ID" in os.environ and "COPILOT_PROJECT_DIR" not in os.environ
+    return os.environ.get("COPILOT_CLI") == "1" and not is_from_its_shell
+
+
+def folder_of_caller(payload: Json) -> str:
+    """Return where a program that is no host works. Cursor's payloads need not say."""
+    return text_at(payload, "cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
 
 
 def fill_event(event: Event, payload: Json) -> None:
@@ -58,6 +85,11 @@ def salvaged(start: bytes, end: bytes) -> Json:
     return fields | {"tool_input": fields}
 
 
+def salvaged_head(start: bytes) -> Json:
+    """Return those of them that stand before the call's input, and so are surely the payload's own."""
+    return salvaged(start.partition(b'"tool_input"')[0], b"")
+
+
 def joined_text(content: object) -> str:
     """Return the text of a message's content, which is a string or a list of blocks."""
     if isinstance(content, list):
@@ -81,3 +113,15 @@ def standard_output(event_name: EventName, reply: Reply) -> Json:
     if reply.keep_going:
         output |= {"decision": "block", "reason": reply.keep_going}
     return output
+
+
+def no_preamble(reply: Reply) -> list[Json]:
+    return []
+
+
+def as_typed(launcher: str) -> str:
+    """Return the launcher's whole path, quoted if need be, for a shell whose PATH a hook cannot change."""
+    if all(character.isalnum() or character in "/._-" for character in launcher):
+        return launcher
+    escaped = "".join(f"\\{character}" if character in '"$`\\' else character for character in launcher)
+    return f'"{escaped}"'

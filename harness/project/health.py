@@ -26,6 +26,15 @@ def heartbeat(project: Project, host: str, event: str) -> str:
     return project.personal(f"state/hooks/{host}.{event}.json")
 
 
+def callers_folder(project: Project) -> str:
+    """Return where the programs are noted that ran a hook and are no host. It is outside, since we stay out."""
+    return project.outside("callers")
+
+
+def note_caller(project: Project, caller: str) -> None:
+    files.replace(f"{callers_folder(project)}/{caller}", b"")
+
+
 def running_folder(project: Project) -> str:
     return project.personal("state/hooks/running")
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from harness.session.folder import Session
     from harness.session.shapes import Call, LoggedCall, LoggedStep
 
-AGENT_FLAG = "agent-"  # with a subagent's id, it holds the path of its transcript
+AGENT_FLAG = "agent-"  # with a subagent's id, it holds the path of its transcript, if it has its own
 _RECENT_BYTES = 16 * 1024
 _BATCH = 2000
 _LOGGED = ("prompt", "call", "skill", "doc", "compaction", "undo")
@@ -39,8 +39,10 @@ def log_request(session: Session, event: Event, decision: str, rules: list[str])
     }
     if rules:
         row["rules"] = rules
+    if event.firing and not event.call_id:
+        row["firing"] = event.firing
     jsonl.append(session.audit_log, [row])
-    if event.agent_transcript:
+    if event.agent:
         session.claim(f"{AGENT_FLAG}{event.agent}", event.agent_transcript.encode(errors="replace"))
 
 
@@ -181,7 +183,9 @@ def _joined(rows: list[Json]) -> list[Json]:
     record = {_key_of(row): row for row in rows if row["kind"] != "request"}
     waiting = {key: request for key, request in requests.items() if key not in record}
     for key, row in record.items():
-        request = _take_request_before(row, waiting) if row.get("unmatched") else requests.get(key)
+        request = requests.get(key)
+        if row.get("unmatched") and not request:
+            request = _take_request_like(row, waiting) or _take_request_before(row, waiting)
         row.update(request or {})
     return [*record.values(), *reversed(waiting.values())]
 
@@ -190,10 +194,24 @@ def _key_of(row: Json) -> str:
     return str(row.get("id") or row)
 
 
+def _take_request_like(call: Json, waiting: dict[str, Json]) -> Json | None:
+    """For a host whose hooks get no call ids: the oldest request of that tool that is about the same thing."""
+    for key, request in reversed(waiting.items()):
+        if "firing" in request and request["tool"] == call["tool"] and _is_about_the_same(request, call):
+            return waiting.pop(key) | {"id": call["id"]}
+    return None
+
+
+def _is_about_the_same(request: Json, call: Json) -> bool:
+    """A request has its paths from the project's root, and a call has them whole."""
+    first_path = request["summary"].partition(" ")[0]
+    return bool(request["summary"] == call["summary"] or (not call.get("shell") and first_path in call["summary"]))
+
+
 def _take_request_before(call: Json, waiting: dict[str, Json]) -> Json | None:
     """For a call whose id no hook saw: the last request of that tool before it that has no outcome of its own."""
     for key, request in waiting.items():
-        if request["tool"] == call["tool"] and request["ts"] <= call["ts"]:
+        if "firing" not in request and request["tool"] == call["tool"] and request["ts"] <= call["ts"]:
             return waiting.pop(key)
     return None
 

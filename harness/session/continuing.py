@@ -25,7 +25,7 @@ def planned(project: Project, slots: Slots, row: Row, story: Story, host: str) -
         }
     if project.paused:
         raise HarnessError("harness is paused here, so a new session would be told nothing. Run `harness resume`.")
-    if host not in slots["hosts"]:
+    if host not in hosts.reached_by(slots["hosts"]):
         raise HarnessError(
             f"{facts.TITLE} is not wired to this project, so a new session would be told nothing.\n"
             f"Add {host} to the slot `hosts` and run `harness init`, or choose another with --in."

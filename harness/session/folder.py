@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 SECTIONS: tuple[Section, ...] = ("objective", "last", "next", "blockers", "context")
 COMPACTING = "compacting"  # the flag of a compaction that was announced; it holds the number of earlier ones
 _REOPENED = "reopened"
+_RECENT_FIRINGS = 200
+_LONGEST_FIRINGS = 16_000  # bytes
 
 
 class Session:
@@ -276,6 +278,17 @@ class Session:
     def claim(self, flag: str, content: bytes = b"") -> bool:
         """Return True to the first caller only."""
         return files.create(self.flag_file(flag), content)
+
+    def claim_firing(self, mark: str) -> bool:
+        """Return True to the first of the runs with this mark. A host makes them one after another."""
+        path = f"{self.folder}/firings"
+        recent = files.read_bytes(path).split()[-_RECENT_FIRINGS:]
+        if mark.encode() in recent:
+            return False
+        if files.size(path) > _LONGEST_FIRINGS:
+            files.replace(path, b"\n".join(recent) + b"\n")
+        files.append(path, f"{mark}\n".encode())
+        return True
 
     def release(self, flag: str) -> None:
         files.remove(self.flag_file(flag))

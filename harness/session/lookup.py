@@ -9,6 +9,7 @@ from harness.base.text import one_line
 from harness.history import places, store
 from harness.project.paths import Project
 from harness.session import lasting
+from harness.session.audit import AGENT_FLAG
 from harness.session.folder import Session, all_sessions
 
 READER_PREFIX = "mcp-reader-"  # of a folder that only counts the fetches of an MCP client, and is no session
@@ -16,7 +17,15 @@ READER_PREFIX = "mcp-reader-"  # of a folder that only counts the fetches of an 
 
 def calling(project: Project) -> Session | None:
     """Return the session whose agent runs this command."""
-    return _most_recent([Session(project, each) for each in hosts.calling_sessions()])
+    return _most_recent([_session_or_parent(project, each) for each in hosts.calling_sessions()])
+
+
+def _session_or_parent(project: Project, own_id: str) -> Session:
+    """A host may give a subagent's shell the subagent's id."""
+    session = Session(project, own_id)
+    if session.exists:
+        return session
+    return next((each for each in all_sessions(project) if each.has(AGENT_FLAG + own_id)), session)
 
 
 def known_ids(project: Project) -> set[str]:

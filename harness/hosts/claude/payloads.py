@@ -19,6 +19,7 @@ _SUBJECT_KEYS = ("file_path", "notebook_path", "pattern", "skill", "url", "path"
 _HEADLESS_IF_ATTENDED = {"0": True, "1": False}
 
 write = wire.standard_output
+preamble = wire.no_preamble
 
 
 def read(payload: Json) -> Event:

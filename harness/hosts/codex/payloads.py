@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 EDIT_TOOLS: tuple[str, ...] = (PATCH_TOOL,)
 
 write = wire.standard_output
+preamble = wire.no_preamble
+expose_command = wire.as_typed  # commands run in a login shell, which resets PATH
 
 
 def read(payload: Json) -> Event:
@@ -36,11 +38,3 @@ def read(payload: Json) -> Event:
         event.tool_kind = "shell"
         event.command = command
     return event
-
-
-def expose_command(launcher: str) -> str:
-    """Return the launcher's whole path, quoted if need be: commands run in a login shell, which resets PATH."""
-    if all(character.isalnum() or character in "/._-" for character in launcher):
-        return launcher
-    escaped = "".join(f"\\{character}" if character in '"$`\\' else character for character in launcher)
-    return f'"{escaped}"'

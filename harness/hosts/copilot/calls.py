@@ -1,0 +1,193 @@
+"""Copilot CLI's tool calls and their results as steps."""
+
+from __future__ import annotations
+
+from harness.base import steps
+from harness.base.jsonl import number_at, object_at, text_at
+from harness.base.redact import redact, redacted_line
+from harness.hosts import comments, definitions, parsing
+from harness.hosts.copilot import SHELL_TOOL
+from harness.hosts.copilot.payloads import EDIT_TOOLS, edited, subject_of
+from harness.hosts.wire import MCP_PREFIX
+from harness.shell import argv
+from harness.shell import steps as shell_steps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.base.shapes import CallStep, Json, Step
+    from harness.hosts.copilot.shapes import CopilotState
+
+# A call is recorded by the name that hooks are given, since rules go by that.
+_NAMES_IN_HOOKS = {
+    "bash": SHELL_TOOL,
+    "view": "Read",
+    "create": "Write",
+    "edit": "Edit",
+    "apply_patch": "Edit",
+    "grep": "Grep",
+    "rg": "Grep",
+    "glob": "Glob",
+    "task": "Agent",
+    "web_fetch": "WebFetch",
+    "web_search": "WebSearch",
+    "ask_user": "AskUserQuestion",
+}
+_REFUSED = "The user rejected this tool call."
+_MOST_RUNNING = 8
+
+
+def begin(row: Json, state: CopilotState) -> list[Step]:
+    """Keep the call for its result. Return what it puts to the person at once, since that may never come."""
+    data = row["data"]
+    call = _call(data, state["facts"]["cwd"])
+    call["id"] = data["toolCallId"]
+    call["ts"] = text_at(row, "timestamp")
+    call["agent"] = text_at(row, "agentId") or None
+    call["unmatched"] = True  # no payload has the id
+    parsing.keep(state["pending"], call["id"], call)
+    arguments = object_at(data, "arguments")
+    if data["toolName"] == "read_bash":
+        parsing.keep(state["polls"], call["id"], str(arguments.get("shellId")))
+    return [] if call["agent"] else _told(data["toolName"], arguments, state)
+
+
+def _call(data: Json, cwd: str) -> CallStep:
+    arguments = object_at(data, "arguments")
+    native: str = data["toolName"]
+    tool = _NAMES_IN_HOOKS.get(native, native)
+    if tool == SHELL_TOOL:
+        call = shell_steps.shell_step(text_at(arguments, "command"), cwd)
+        call["tool"] = tool
+        return call
+    call = steps.call(tool)
+    call["digest"] = shell_steps.digest(data.get("arguments"))
+    if server := text_at(data, "mcpServerName"):
+        call["tool"] = f"{MCP_PREFIX}{server}__{text_at(data, 'mcpToolName')}"
+        call["mcp"] = True
+    elif tool in EDIT_TOOLS:
+        _add_edit(call, data.get("arguments"), cwd)
+    else:
+        _add_lookup(call, arguments, cwd)
+    return call
+
+
+def _add_lookup(call: CallStep, arguments: Json, cwd: str) -> None:
+    subject = subject_of(arguments)
+    call["summary"] = redacted_line(subject, 200)
+    if call["tool"] == "Read":
+        call["acts"] = ["read"]
+        call["reads"] = [redact(argv.resolve(cwd, subject))]
+        call["partial"] = bool(arguments.get("view_range"))
+    elif call["tool"] == "Grep":
+        paths = arguments.get("paths") or ""
+        call["acts"] = ["search"]
+        call["searched"] = [redact(argv.resolve(cwd, path)) for path in ([paths] if isinstance(paths, str) else paths)]
+    elif call["tool"] == "Glob":
+        matches_all = not subject.rpartition("/")[2].strip("*.")
+        call["acts"] = ["list" if matches_all else "search"]
+
+
+def _add_edit(call: CallStep, arguments: object, cwd: str) -> None:
+    call["acts"] = ["change"]
+    call["edits"] = [redact(argv.resolve(cwd, path)) for path in edited(arguments)]
+    call["summary"] = redacted_line(" ".join(call["edits"]), 200)
+    if isinstance(arguments, str):
+        for section in arguments.split("\n*** "):
+            call["defines"] += definitions.in_diff(section.partition("\n")[0], section)
+        call["comments_only"] = comments.are_all_in_diff(arguments)
+        return
+    old = text_at(arguments, "old_str")
+    new = text_at(arguments, "new_str") or text_at(arguments, "file_text")
+    call["defines"] = definitions.in_edit(text_at(arguments, "path"), new, old)
+    call["comments_only"] = comments.are_all_that_changed(old, new)
+
+
+def _told(tool: str, arguments: Json, state: CopilotState) -> list[Step]:
+    if tool == "ask_user":
+        return parsing.question_steps([_question(arguments)])
+    if tool == "exit_plan_mode":
+        return parsing.label_steps(state, "plan", text_at(arguments, "summary"))
+    if tool == "sql" and "todos" in text_at(arguments, "query").lower():
+        from harness.hosts.copilot import todos  # it loads SQLite
+
+        return todos.after(arguments["query"], state)
+    return []
+
+
+def _question(arguments: Json) -> Json:
+    fields = object_at(object_at(arguments, "requestedSchema"), "properties").values()
+    choices = [choice for field in fields for choice in field.get("enum", ())]
+    return {"question": text_at(arguments, "message"), "options": [{"label": str(choice)} for choice in choices]}
+
+
+def end(row: Json, state: CopilotState) -> list[Step]:
+    data = row["data"]
+    call = state["pending"].pop(data["toolCallId"], None)
+    if not call:
+        return []
+    complaint = text_at(data.get("error"), "message")
+    output = text_at(data.get("result"), "content") or complaint
+    if (shell := state["polls"].pop(call["id"], None)) is not None:
+        return _polled(shell, output, state)
+    if call["shell"] and data["success"] and "shellExecution" not in data and (shell := _shell_left_running(output)):
+        call["chars"] = len(call["summary"])
+        parsing.keep(state["running"], shell, call, _MOST_RUNNING)
+        return [parsing.copy_of(call)]
+    _settle(call, data, output)
+    if text_at(data.get("error"), "code") in ("denied", "rejected"):
+        parsing.mark_not_run(call, "refused" if complaint.startswith(_REFUSED) else "denied")
+    return [call] if call["agent"] else [call, *_from_person(call, output)]
+
+
+def _settle(call: CallStep, data: Json, output: str) -> None:
+    if call["shell"]:  # a command that fails is a success of the tool
+        exit_code = number_at(object_at(data, "shellExecution"), "exitCode")
+        shell_steps.finish(call, succeeded=data["success"] and not exit_code, output=_split_off_status(output)[0])
+        return
+    call["chars"] = len(output) + len(call["summary"])
+    if data["success"]:
+        call["outcome"] = "ok"
+        made = [text_at(edit, "path") for edit in data.get("fileEdits", ()) if edit.get("kind") == "create"]
+        call["created"] = [redact(path) for path in made]
+    else:
+        is_missing = shell_steps.says_not_found(output[:500]) or "not found" in output[:100]
+        call["outcome"] = "not_found" if is_missing else "failed"
+
+
+def _from_person(call: CallStep, output: str) -> list[Step]:
+    if call["outcome"] == "refused":
+        return parsing.prompt_steps(output.partition("User feedback:")[2].strip(), "refusal")
+    if call["tool"] == "AskUserQuestion":
+        return parsing.prompt_steps(output.partition("User responded:")[2].strip(), "answer")
+    return []
+
+
+def _split_off_status(output: str) -> tuple[str, str]:
+    """Return what a command printed, and the host's last line, such as `<shellId: 1 completed with exit code 0>`."""
+    printed, _, last = output.rstrip().rpartition("\n")
+    return (printed, last) if last.startswith("<") and "shellId: " in last else (output, "")
+
+
+def _shell_left_running(output: str) -> str:
+    status = _split_off_status(output)[1]
+    return "" if "exit code" in status else status.partition("shellId: ")[2].partition(" ")[0].rstrip(">.")
+
+
+def _polled(shell: str, output: str, state: CopilotState) -> list[Step]:
+    """Return the command whose end this poll tells. The host polls by itself when one has ended."""
+    printed, status = _split_off_status(output)
+    if "exit code" not in status or shell not in state["running"]:
+        return []
+    call = state["running"].pop(shell)
+    call["again"] = True
+    return [shell_steps.finish(call, succeeded=status.endswith(" 0>"), output=printed)]
+
+
+def abort(data: Json, state: CopilotState) -> list[Step]:
+    """Return the calls that were cut short. They get no result."""
+    stopped = [call for call in state["pending"].values() if call["id"] not in state["polls"]]
+    state["pending"] = {}
+    for call in stopped:
+        call["chars"] = len(call["summary"])
+        parsing.mark_not_run(call, "refused" if text_at(data, "reason").startswith("user") else "denied")
+    return list(stopped)

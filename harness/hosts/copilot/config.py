@@ -1,0 +1,31 @@
+"""The files that wire Copilot CLI. Its settings have no allow rules that work, so the hook allows our commands."""
+
+import json
+from collections.abc import Callable
+
+from harness.hosts.claude import config as claude
+from harness.hosts.copilot import FOLDER
+from harness.hosts.shapes import Target, TemplateValues
+from harness.project.paths import USER_FOLDER, Project
+from harness.project.rendering import render
+
+TRUST_STEP = "start `copilot` here, and trust the folder for future sessions too. Until then `-p` skips our hooks."
+SERVER_STEP = ""
+COMMAND = f"~/{USER_FOLDER}/bin/harness"
+HOOKS = f"{FOLDER}/hooks/harness.json"
+_SERVERS = ".mcp.json"  # Claude Code's, which it reads too
+
+
+def targets(project: Project, values: TemplateValues, off_limits: Callable[[str], bool] | None) -> list[Target]:
+    hooks = json.loads(render("cli_configs/copilot/hooks.json", **values))
+    servers = [target for target in claude.targets(project, values, off_limits) if target.path == _SERVERS]
+    return [Target(HOOKS, hooks), *servers]
+
+
+def files(values: TemplateValues) -> dict[str, str]:
+    template = "cli_configs/copilot/reviewer.md"
+    return {reviewer_file(each["name"]): render(template, **each) for each in values["reviewers"]}
+
+
+def reviewer_file(name: str) -> str:
+    return f"{FOLDER}/agents/{name}.agent.md"

@@ -1,0 +1,121 @@
+"""Copilot CLI's hook payloads and replies."""
+
+from __future__ import annotations
+
+import os
+
+from harness.base import files
+from harness.base.jsonl import object_at, text_at
+from harness.base.text import fingerprint, safe_name
+from harness.hosts import wire
+from harness.hosts.copilot import SHELL_TOOL, home
+from harness.hosts.events import Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.base.shapes import Json
+    from harness.hosts.events import Reply
+    from harness.hosts.shapes import EventName
+
+EDIT_TOOLS: tuple[str, ...] = ("Edit", "Write")
+_SUBJECT_KEYS = ("pattern", "path", "skill", "url", "agent_type")
+# Any other argument of the shell tool may ask for more than the line does, such as a way out of the sandbox.
+_PLAIN_SHELL_ARGUMENTS = frozenset(("command", "description", "mode", "initial_wait", "shellId"))
+_TYPED_SKILL = 'The user explicitly invoked the "'
+_NOT_TYPED = ("[harness] Before you stop", "<system_notification>")  # these come as prompts too
+_BUILT_IN_SERVER = "github-mcp-server"
+
+expose_command = wire.as_typed  # no hook can change the PATH of its shell
+
+
+def read(payload: Json) -> Event:
+    event = Event("copilot")
+    wire.fill_event(event, payload)
+    if event.agent:  # the session id is then the subagent's own
+        event.session = text_at(payload, "parent_agent_id") or event.session
+    event.transcript = event.transcript or f"{home()}/session-state/{safe_name(event.session)}/events.jsonl"
+    if payload.get("source") == "new":
+        event.source = "startup"
+    if moment := text_at(payload, "timestamp"):  # it is the same for each file that registers the hook
+        event.firing = fingerprint(ascii(payload))
+        if "stop_reason" in payload and not event.agent:
+            from harness.hosts.copilot.lag import await_rows
+
+            await_rows(event.transcript, moment)
+    _fill_prompt(event)
+    if event.tool:
+        _fill_call(event, payload)
+    return event
+
+
+def _fill_prompt(event: Event) -> None:
+    if event.prompt.startswith(_NOT_TYPED):
+        event.prompt = ""
+    elif event.prompt.startswith(_TYPED_SKILL):  # the skill's whole text follows
+        event.prompt = event.prompt.removeprefix(_TYPED_SKILL).partition('"')[0]
+    if event.prompt.startswith("/"):
+        event.typed_skills = event.prompt[1:].split()[:1]
+
+
+def _fill_call(event: Event, payload: Json) -> None:
+    arguments = object_at(payload, "tool_input")
+    if "-" in event.tool and event.tool_kind != "mcp":  # none of the host's own tools has one
+        event.tool = _mcp_name(event.tool)
+        event.tool_kind = "mcp"
+        event.mcp_arguments = arguments
+    if event.tool_kind == "mcp":
+        event.awaits_allow = True
+    elif event.tool in EDIT_TOOLS:
+        event.tool_kind = "edit"
+        event.edits = [os.path.normpath(os.path.join(event.cwd, path)) for path in edited(payload.get("tool_input"))]
+    elif event.tool == SHELL_TOOL or text_at(arguments, "command"):
+        event.tool_kind = "shell"
+        event.command = text_at(arguments, "command")
+        event.awaits_allow = event.tool == SHELL_TOOL and _PLAIN_SHELL_ARGUMENTS.issuperset(arguments)
+    else:
+        event.subject = subject_of(arguments)
+
+
+def edited(arguments: object) -> list[str]:
+    """Return the paths of an edit. Some models have `apply_patch` for it, whose input is the patch itself."""
+    if isinstance(arguments, str):
+        from harness.shell.patches import patched_files
+
+        return patched_files(arguments)
+    path = text_at(arguments, "path")
+    return [path] if path else []
+
+
+def subject_of(arguments: Json) -> str:
+    """Return the path, pattern or name that a call is about, and never contents."""
+    return next((value for key in _SUBJECT_KEYS if (value := text_at(arguments, key))), "")
+
+
+def _mcp_name(tool: str) -> str:
+    """Return `server-tool` as the other hosts name it. Either part may hold a hyphen, so the settings must tell."""
+    root = os.environ.get("COPILOT_PROJECT_DIR", ".")
+    paths = (f"{root}/.mcp.json", f"{root}/.github/mcp.json", f"{home()}/mcp-config.json")
+    servers = [name for path in paths for name in object_at(files.read_json(path), "mcpServers")]
+    fitting = [name for name in (*servers, _BUILT_IN_SERVER) if tool.startswith(f"{name}-")]
+    server = max(fitting, key=len, default=tool.partition("-")[0])
+    return f"{wire.MCP_PREFIX}{server}__{tool[len(server) + 1 :]}"
+
+
+def write(event_name: EventName, reply: Reply) -> Json:
+    """The host drops most of what stands under `hookSpecificOutput`."""
+    output: Json = {}
+    if reply.deny or reply.ask:
+        output["permissionDecision"] = "deny" if reply.deny else "ask"
+        output["permissionDecisionReason"] = reply.deny or reply.ask
+    elif reply.allow:
+        output["permissionDecision"] = "allow"
+    if reply.context:
+        output["additionalContext"] = "\n\n".join(reply.context)
+    if reply.keep_going:
+        output |= {"decision": "block", "reason": reply.keep_going}
+    return output
+
+
+def preamble(reply: Reply) -> list[Json]:
+    """The host shows nobody a `systemMessage`."""
+    return [{"type": "progress", "message": notice} for notice in reply.notices]

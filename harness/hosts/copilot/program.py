@@ -1,0 +1,82 @@
+"""Judging our files as `copilot` would, which has no command for that, and running it as a second model."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.base import files, jsonl
+from harness.base.jsonl import object_at, text_at
+from harness.base.shapes import Json
+from harness.hosts.copilot import home
+from harness.hosts.copilot.config import HOOKS, TRUST_STEP
+from harness.hosts.events import EVENTS
+from harness.hosts.setup import HOOKS_KEY, as_sentence, handlers, run_host
+from harness.hosts.shapes import Acceptance, Question
+from harness.project.paths import Project
+
+_CLAUDES_FILES = (".claude/settings.json", ".claude/settings.local.json")
+_SETTINGS_FILES = (*_CLAUDES_FILES, ".github/copilot/settings.json", ".github/copilot/settings.local.json")
+_OWN_HOOKS = "Add copilot to the slot `hosts` and run `harness init`, which gives it hooks of its own."
+_WHO_IS_SIGNED_IN = ("loggedInUsers", "lastLoggedInUser")  # the token itself is in the system's keychain
+_READ_ONLY = ("--available-tools=view,grep,glob", "--no-custom-instructions", "--no-ask-user", "--disable-builtin-mcps")
+_TRUSTING = ("COPILOT_ALLOW_ALL", "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS")
+
+
+def acceptance(executable: str, project: Project) -> Acceptance:
+    problems = list(_faults_in_settings(project))
+    trusted = _is_trusted(project)
+    if not trusted:
+        problems.append(("This folder is not trusted for good yet.", as_sentence(TRUST_STEP)))
+    return Acceptance(problems, dict.fromkeys(EVENTS, trusted))
+
+
+def _faults_in_settings(project: Project) -> Iterator[tuple[str, str]]:
+    for path in (*(f"{project.root}/{name}" for name in _SETTINGS_FILES), f"{home()}/settings.json"):
+        if _settings(path).get("disableAllHooks"):
+            yield f"{path} sets disableAllHooks.", "Remove that setting."
+    shared = _CLAUDES_FILES[0]
+    if not os.path.exists(f"{project.root}/{HOOKS}") and _has_an_agent_hook(_settings(f"{project.root}/{shared}")):
+        yield f"It drops every hook in {shared}, because one has the type `agent`.", _OWN_HOOKS
+
+
+def _has_an_agent_hook(settings: Json) -> bool:
+    groups = [group for each in object_at(settings, HOOKS_KEY).values() if isinstance(each, list) for group in each]
+    return any(text_at(handler, "type") == "agent" for group in groups for handler in handlers(group))
+
+
+def _settings(path: str) -> Json:
+    """The host starts its own files with lines of comment."""
+    lines = [line for line in files.read_text(path).split("\n") if not line.lstrip().startswith("//")]
+    return jsonl.parse("\n".join(lines)) or {}
+
+
+def _is_trusted(project: Project) -> bool:
+    """Return whether the person has trusted this folder, one above it, or the checkout of this worktree."""
+    listed = _settings(f"{home()}/config.json").get("trustedFolders")
+    trusted = [os.path.realpath(str(folder)) for folder in listed] if isinstance(listed, list) else []
+    return any(Path(place).is_relative_to(folder) for place in (project.root, project.main) for folder in trusted)
+
+
+def ask(executable: str, question: Question) -> str:
+    prompt = f"{question.prompt}\n\nEnd with only a JSON object that fits this schema:\n{json.dumps(question.schema)}"
+    command = [executable, "--output-format", "json", *_READ_ONLY]
+    if model := question.model or text_at(_settings(f"{home()}/settings.json"), "model"):
+        command += ["--model", model]
+    # In an empty home it has no hooks or servers of the person's, and trusts no folder, so none of the project's.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+        config = _settings(f"{home()}/config.json")
+        files.write_json(f"{empty}/config.json", {key: config[key] for key in _WHO_IS_SIGNED_IN if key in config})
+        variables = {"COPILOT_HOME": empty, **dict.fromkeys(_TRUSTING)}
+        return _last_reply(run_host(command, question.folder, question.timeout, prompt, variables))
+
+
+def _last_reply(output: str) -> str:
+    """The host cannot hold a model to a schema, so its JSON may stand in a code fence."""
+    rows = filter(None, map(jsonl.parse, output.split("\n")))
+    replies = [text_at(row.get("data"), "content") for row in rows if row.get("type") == "assistant.message"]
+    reply = replies[-1].strip() if replies else ""
+    if reply.endswith("```"):
+        return reply.partition("```")[2].removeprefix("json").removesuffix("```")
+    return reply

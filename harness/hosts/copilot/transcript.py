@@ -1,0 +1,199 @@
+"""Copilot CLI's transcript rows as steps. One file holds a session, its resumptions and its subagents."""
+
+from __future__ import annotations
+
+import os
+
+from harness.base import files, jsonl, lines
+from harness.base import steps as neutral
+from harness.base.jsonl import number_at, object_at, text_at
+from harness.base.text import fingerprint
+from harness.hosts import parsing
+from harness.hosts.copilot import calls, counts, home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.base.shapes import Json, Step
+    from harness.hosts.copilot.shapes import CopilotState
+    from harness.hosts.shapes import Fork
+
+_NOISE = (b'{"type":"model.', b'{"type":"hook.start"', b'{"type":"assistant.turn_', b'{"type":"permission.requested"')
+_FORKED = "Forked from "
+
+
+def recognises(row: Json) -> bool:
+    return row.get("type") in ("session.start", "user.message", "assistant.message") and "data" in row
+
+
+def is_noise(line: bytes) -> bool:
+    return line.startswith(_NOISE) or (line.startswith(b'{"type":"hook.end"') and b'"agentStop"' not in line)
+
+
+def history(ending: str = ".jsonl") -> list[str]:
+    folder = f"{home()}/session-state"
+    paths = (f"{folder}/{session}/events{ending}" for session in files.names(folder))
+    return list(filter(os.path.exists, paths))
+
+
+def subagents(path: str) -> dict[str, str]:
+    return {}
+
+
+def fork_of(path: str) -> Fork:
+    """A fork starts with a copy of its parent's rows, which keep their times, and then a row that names both."""
+    fork = parsing.no_fork()
+    with open(path, "rb") as file:
+        rows = ((jsonl.parse(line or b"") or {}, end) for line, end in lines.forwards(file, 0))
+        start = object_at(next(rows, ({}, 0))[0], "data")
+        for row, end in rows:
+            message = text_at(row.get("data"), "message") if row.get("type") == "session.info" else ""
+            if message.startswith(_FORKED) and message.endswith(f"({start.get('sessionId')})."):
+                fork["parent"] = message.partition(') as "')[0].rpartition("(")[2]
+                fork["copied"] = end
+                break
+            if text_at(row, "timestamp") > text_at(start, "startTime"):
+                break
+    return fork
+
+
+def row_reader(saved: Json) -> Callable[[Json], list[Step]]:
+    blank: CopilotState = {
+        "facts": neutral.session(),
+        "recent": {},
+        "labels": {},
+        "pending": {},
+        "running": {},
+        "polls": {},
+        "todos": [],
+        "typed_skill": [],
+        "stop_reason": "",
+        "compacting_from": 0,
+    }
+    state = parsing.fill_in(saved, blank)
+    parsing.fill_in(saved["facts"], neutral.session())
+    return lambda row: _steps(row, state)
+
+
+def _steps(row: Json, state: CopilotState) -> list[Step]:
+    kind = text_at(row, "type")
+    if kind in _OF_ANY_AGENT:
+        return _OF_ANY_AGENT[kind](row, state)
+    if kind in _OF_THE_SESSION and not row.get("agentId"):
+        return _OF_THE_SESSION[kind](row["data"], state)
+    return []
+
+
+def _start(data: Json, state: CopilotState) -> list[Step]:
+    place = object_at(data, "context") or data
+    branch = text_at(place, "branch")
+    return parsing.update_facts(
+        state,
+        {
+            "session": text_at(data, "sessionId"),
+            "version": text_at(data, "copilotVersion"),
+            "model": text_at(data, "selectedModel") or text_at(data, "newModel"),
+            "cwd": text_at(place, "cwd"),
+            "branch": "" if branch == "HEAD" else branch,
+        },
+    )
+
+
+def _system_prompt(data: Json, state: CopilotState) -> list[Step]:
+    """Only its first words tell whether a person is there. Those for an editor's session leave that open."""
+    opening = text_at(data, "content")[:200]
+    if "non-interactive mode" in opening:
+        return parsing.update_facts(state, {"headless": True})
+    return parsing.update_facts(state, {"headless": False}) if "terminal assistant" in opening else []
+
+
+def _user_message(data: Json, state: CopilotState) -> list[Step]:
+    text = data["content"]
+    skill, state["typed_skill"] = state["typed_skill"], []
+    is_from_a_stop_hook = fingerprint(text.strip()) == state["stop_reason"]
+    state["stop_reason"] = ""
+    if nudge := parsing.nudge_steps(text[:100]):
+        return nudge
+    if is_from_a_stop_hook or data.get("source") not in (None, "user") or data.get("isAutopilotContinuation"):
+        return []
+    if skill:
+        return [*parsing.prompt_steps(text, "command"), neutral.skill(*skill)]
+    return parsing.prompt_steps(text, "queued" if data.get("delivery") == "steering" else "typed")
+
+
+def _hook_end(data: Json, state: CopilotState) -> list[Step]:
+    """The reason for which a Stop hook keeps the turn going follows as if the person had typed it."""
+    if reason := text_at(data.get("output"), "reason"):
+        state["stop_reason"] = fingerprint(reason.strip())
+    return []
+
+
+def _reply(data: Json, state: CopilotState) -> list[Step]:
+    text = text_at(data, "content")
+    return [parsing.whole_reply(text, final=not data.get("toolRequests"))] if text.strip() else []
+
+
+def _skill(data: Json, state: CopilotState) -> list[Step]:
+    name = text_at(data, "name")
+    folder = os.path.dirname(text_at(data, "path"))
+    if data.get("trigger") != "user-invoked":
+        return [neutral.skill(name, folder)]
+    state["typed_skill"] = [name, folder]  # its row comes before that of the prompt
+    return []
+
+
+def _compaction_start(data: Json, state: CopilotState) -> list[Step]:
+    state["compacting_from"] = number_at(data, "currentTokens") or 0
+    return []
+
+
+def _count(row: Json, state: CopilotState) -> list[Step]:
+    step = counts.count_in(row)
+    agent = text_at(row, "agentId")
+    if row["type"] == "session.compaction_complete":
+        return [] if agent else _compaction_end(step, state)
+    if not step or step["kind"] != "tokens":
+        return []
+    step["agent"] = agent or None
+    # The turn goes on while the host compacts, which must not be taken for a later compaction point.
+    if agent or state["compacting_from"]:
+        step["used"] = None
+    if step["used"] is None:
+        return [step]
+    return [*parsing.update_facts(state, {"model": step["model"], "window": step["window"]}), step]
+
+
+def _compaction_end(step: Step | None, state: CopilotState) -> list[Step]:
+    before, state["compacting_from"] = state["compacting_from"], 0
+    if not step or step["kind"] != "compaction":
+        return []
+    step["before"] = before or None
+    return [step]
+
+
+def _resume(data: Json, state: CopilotState) -> list[Step]:
+    state["compacting_from"] = 0  # it ended with the process
+    return _start(data, state)
+
+
+_OF_THE_SESSION: dict[str, Callable[[Json, CopilotState], list[Step]]] = {
+    "session.start": _start,
+    "session.resume": _resume,
+    "session.context_changed": _start,
+    "session.model_change": _start,
+    "session.compaction_start": _compaction_start,
+    "system.message": _system_prompt,
+    "user.message": _user_message,
+    "assistant.message": _reply,
+    "hook.end": _hook_end,
+    "skill.invoked": _skill,
+    "skill.invoked_ref": _skill,
+    "abort": calls.abort,
+}
+_OF_ANY_AGENT: dict[str, Callable[[Json, CopilotState], list[Step]]] = {
+    "session.usage_record": _count,
+    "session.compaction_complete": _count,
+    "tool.execution_start": calls.begin,
+    "tool.execution_complete": calls.end,
+}
