@@ -57,13 +57,9 @@ def project_or_users(is_global: bool) -> api.Project:
     if not is_global:
         return project()
     here = find_project()
-    if is_run_by_an_agent() and (not here or here.paused):
+    if hosts.calling_sessions() and (not here or here.paused):
         raise HarnessError("Refused: no hook runs here to ask the user first. They can run this in a terminal.")
     return everywhere.UserStore()
-
-
-def is_run_by_an_agent() -> bool:
-    return any(os.environ.get(hosts.facts(host).SESSION_VARIABLE) for host in hosts.NAMES)
 
 
 def typed_pattern(within: api.Project, typed: str) -> str:

@@ -26,6 +26,90 @@ _BRANCH_PREFIXES = (
 )
 
 
+class Checkout:
+    """`root` is the folder at hand, and `main` the same folder in the main checkout, if there is one."""
+
+    def __init__(self, root: str, *, in_git: bool = True) -> None:
+        self.root = root
+        self.main = root
+        self.top = repository_top(root) if in_git else ""
+        self.git_dir = _git_dir_of(self.top)
+        self.common_dir = self.git_dir
+        self.subfolder = root.removeprefix(self.top)
+        self.is_linked = bool(self.top) and self.git_dir != f"{self.top}/.git"
+        if self.is_linked:
+            self._find_main_checkout()
+
+    def _find_main_checkout(self) -> None:
+        pointer = files.read_text(f"{self.git_dir}/commondir")
+        if not pointer:  # a submodule
+            return
+        self.common_dir = _follow(self.git_dir, pointer)
+        if os.path.basename(self.common_dir) != ".git":  # a bare repository has no main checkout
+            return
+        main = os.path.dirname(self.common_dir) + self.subfolder
+        if os.path.isdir(main):
+            self.main = main
+
+    def relative(self, path: str) -> str:
+        """Return the path relative to the checkout that holds it. Other paths stay as they are."""
+        inside = self._inside(path)
+        if inside is None and os.path.isabs(path):
+            inside = self._inside(os.path.realpath(path))
+        return path if inside is None else inside
+
+    def _inside(self, path: str) -> str | None:
+        for checkout in (self.root, self.main):
+            if path.startswith(checkout + "/"):
+                return path.removeprefix(checkout + "/")
+        return None
+
+    def typed_path(self, path: str) -> str:
+        """Return a path or glob that was typed in the working folder, as seen from the project's root."""
+        if self._is_meant_from_root(path):
+            return path
+        return self.relative(os.path.abspath(path))
+
+    def _is_meant_from_root(self, path: str) -> bool:
+        first = path.partition("/")[0]
+        if not first:
+            return False
+        if os.getcwd() == self.root:
+            return True
+        if os.path.lexists(first):
+            return False
+        return first.startswith("*") or os.path.lexists(f"{self.root}/{first}")
+
+    def aliases(self, path: str) -> list[str]:
+        """Return a file's relative names: as given, behind its symlinks, and within a worktree inside the project."""
+        below_root = [folder for folder in upwards(path) if folder.startswith(self.root + "/")]
+        names = [self.relative(path)]
+        if not below_root or any(map(os.path.islink, below_root)):
+            names.append(self.relative(os.path.realpath(path)))
+        for folder in below_root:
+            if os.path.isdir(f"{folder}/.harness"):
+                names.append(path[len(folder) + 1 :])
+        return list(dict.fromkeys(names))
+
+    @property
+    def branch(self) -> str:
+        """The branch that is checked out. Empty outside git and on a detached HEAD."""
+        return _symbolic_ref(self.git_dir, "HEAD").partition("refs/heads/")[2]
+
+    def feature_of(self, branch: str) -> str | None:
+        """Return the branch's name without a prefix such as `fix/`, or None for a default branch."""
+        if not branch or branch in _DEFAULT_BRANCHES or branch == _default_branch_of_origin(self.common_dir):
+            return None
+        prefix, _, rest = branch.partition("/")
+        if rest and prefix.lower() in _BRANCH_PREFIXES.split():
+            return rest
+        return branch
+
+    @property
+    def feature(self) -> str | None:
+        return self.feature_of(self.branch)
+
+
 def shelf(git_dir: str, subfolder: str) -> str:
     """Return the shelf of the project in this subfolder of the repository. Outside git there is none."""
     if not git_dir:
@@ -92,16 +176,16 @@ def repository_top(start: str) -> str:
     return ""
 
 
-def git_dir_of(top: str) -> str:
+def _git_dir_of(top: str) -> str:
     if not top:
         return ""
     path = f"{top}/.git"
     if os.path.isfile(path):  # in a worktree or a submodule
-        return follow(top, files.read_text(path).removeprefix("gitdir:"))
+        return _follow(top, files.read_text(path).removeprefix("gitdir:"))
     return path
 
 
-def symbolic_ref(git_dir: str, name: str) -> str:
+def _symbolic_ref(git_dir: str, name: str) -> str:
     """Return the ref that `name` points to, or an empty string."""
     if not git_dir:
         return ""
@@ -120,18 +204,9 @@ def upwards(folder: str) -> list[str]:
     return folders
 
 
-def follow(base: str, pointer: str) -> str:
+def _follow(base: str, pointer: str) -> str:
     return os.path.realpath(os.path.join(base, pointer.strip()))
 
 
-def feature_of(common_dir: str, branch: str) -> str | None:
-    if not branch or branch in _DEFAULT_BRANCHES or branch == _default_branch_of_origin(common_dir):
-        return None
-    prefix, _, rest = branch.partition("/")
-    if rest and prefix.lower() in _BRANCH_PREFIXES.split():
-        return rest
-    return branch
-
-
 def _default_branch_of_origin(common_dir: str) -> str:
-    return symbolic_ref(common_dir, "refs/remotes/origin/HEAD").partition("origin/")[2]
+    return _symbolic_ref(common_dir, "refs/remotes/origin/HEAD").partition("origin/")[2]

@@ -35,8 +35,8 @@ def twins_folder(host: str) -> str:
     return user_path(f"{GLOBAL}/twins/{host}")
 
 
-class Project:
-    """`root` is the checkout at hand, and `main` the same folder in the main checkout, if there is one.
+class Project(clone.Checkout):
+    """A checkout with harness: where its committed, personal and outside files are.
 
     `personal_root` holds the personal files of all worktrees. It is `main`, or in a bare clone the `shelf`.
     """
@@ -46,31 +46,12 @@ class Project:
     is_users_store = False
 
     def __init__(self, root: str, *, in_git: bool = True) -> None:
-        self.root = root
-        self.main = root
-        self.top = clone.repository_top(root) if in_git else ""
-        self.git_dir = clone.git_dir_of(self.top)
-        self.common_dir = self.git_dir
-        self.subfolder = root.removeprefix(self.top)
-        is_linked = bool(self.top) and self.git_dir != f"{self.top}/.git"
-        if is_linked:
-            self._find_main_checkout()
+        super().__init__(root, in_git=in_git)
         self.shelf = clone.shelf(self.common_dir, self.subfolder)
-        self.is_bare = is_linked and self.main == root and clone.is_bare(self.common_dir)
+        self.is_bare = self.is_linked and self.main == root and clone.is_bare(self.common_dir)
         self.personal_root = self.shelf if self.is_bare else self.main
         self._id = ""
         self._reads_copies = False
-
-    def _find_main_checkout(self) -> None:
-        pointer = files.read_text(f"{self.git_dir}/commondir")
-        if not pointer:  # a submodule
-            return
-        self.common_dir = clone.follow(self.git_dir, pointer)
-        if os.path.basename(self.common_dir) != ".git":  # a bare repository has no main checkout
-            return
-        main = os.path.dirname(self.common_dir) + self.subfolder
-        if os.path.isdir(main):
-            self.main = main
 
     def committed(self, relative: str) -> str:
         """Return a path in this checkout's `.harness/`."""
@@ -218,46 +199,6 @@ class Project:
             files.replace(path, content, durable=True)
         self.keep_copies()
 
-    def relative(self, path: str) -> str:
-        """Return the path relative to the checkout that holds it. Other paths stay as they are."""
-        inside = self._inside(path)
-        if inside is None and os.path.isabs(path):
-            inside = self._inside(os.path.realpath(path))
-        return path if inside is None else inside
-
-    def _inside(self, path: str) -> str | None:
-        for checkout in (self.root, self.main):
-            if path.startswith(checkout + "/"):
-                return path.removeprefix(checkout + "/")
-        return None
-
-    def typed_path(self, path: str) -> str:
-        """Return a path or glob that was typed in the working folder, as seen from the project's root."""
-        if self._is_meant_from_root(path):
-            return path
-        return self.relative(os.path.abspath(path))
-
-    def _is_meant_from_root(self, path: str) -> bool:
-        first = path.partition("/")[0]
-        if not first:
-            return False
-        if os.getcwd() == self.root:
-            return True
-        if os.path.lexists(first):
-            return False
-        return first.startswith("*") or os.path.lexists(f"{self.root}/{first}")
-
-    def aliases(self, path: str) -> list[str]:
-        """Return a file's relative names: as given, behind its symlinks, and within a worktree inside the project."""
-        below_root = [folder for folder in clone.upwards(path) if folder.startswith(self.root + "/")]
-        names = [self.relative(path)]
-        if not below_root or any(map(os.path.islink, below_root)):
-            names.append(self.relative(os.path.realpath(path)))
-        for folder in below_root:
-            if os.path.isdir(f"{folder}/.harness"):
-                names.append(path[len(folder) + 1 :])
-        return list(dict.fromkeys(names))
-
     @property
     def installed(self) -> bool:
         if _has_install(self.root) or _has_install(self.personal_root):
@@ -268,19 +209,6 @@ class Project:
     @property
     def paused(self) -> bool:
         return os.path.exists(self.outside("paused"))
-
-    @property
-    def branch(self) -> str:
-        """The branch that is checked out. Empty outside git and on a detached HEAD."""
-        return clone.symbolic_ref(self.git_dir, "HEAD").partition("refs/heads/")[2]
-
-    def feature_of(self, branch: str) -> str | None:
-        """Return the branch's name without a prefix such as `fix/`, or None for a default branch."""
-        return clone.feature_of(self.common_dir, branch)
-
-    @property
-    def feature(self) -> str | None:
-        return self.feature_of(self.branch)
 
     def check_format(self) -> None:
         """Raise if a newer harness wrote `.harness/`."""

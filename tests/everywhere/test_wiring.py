@@ -2,8 +2,10 @@
 
 import json
 
+from harness.test_bed.driver import NO_MODEL
+from harness.test_bed.stage import Stage
 from tests.everywhere.support import GLOBAL, before_shell, fire, opening
-from tests.support import context_of, init_in_process, rejected, tree
+from tests.support import context_of, init_in_process, need, rejected, tree
 
 OWN_FILES = {
     ".claude/settings.json": b'\xef\xbb\xbf{\r\n\t"permissions": {"allow": ["Bash(ls *)"]},\r\n\t"model": "x"\r\n}',
@@ -102,3 +104,11 @@ def test_doctor_names_the_users_broken_slots(guest):
 def test_doctor_says_that_shipped_files_wait_for_init(guest):
     guest.put(".harness/VERSION", "1\n")
     assert "have no effect" in report(guest)["notes"][0]["what"]
+
+
+def test_doctor_in_a_trusted_project_says_that_codex_skips_the_user_level(bare):
+    need("codex")
+    codex = Stage(bare, "codex").install("hosts=['codex']")
+    init_in_process(bare, "--global", "--host", "codex")
+    printed = bare.attempt("doctor", **codex.variables(NO_MODEL)).stdout
+    assert "Codex, at user level: Your user-level hooks are not trusted yet" in printed

@@ -40,7 +40,7 @@ def acceptance(executable: str, project: Project) -> Acceptance:
 
 
 def _trust_by_event(hooks: list[Json]) -> dict[str, bool]:
-    trusted = {}
+    trusted: dict[str, bool] = {}
     for hook in hooks:
         if HOOK_LAUNCHER in str(hook.get("command")):
             event = hook["command"].split()[2]  # after the launcher and the host

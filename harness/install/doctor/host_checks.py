@@ -12,8 +12,9 @@ from harness.hosts.setup import run_host, version_in
 from harness.hosts.shapes import Acceptance, EventName
 from harness.install.doctor import user_checks
 from harness.install.shapes import Finding, HookReport, HostReport
-from harness.project import health, known
-from harness.project.paths import Project
+from harness.project import health, known, slots
+from harness.project.everywhere import UserStore
+from harness.project.paths import Project, is_wired_globally
 from harness.project.shapes import Slots
 
 _VERSION_SECONDS = 30
@@ -41,7 +42,19 @@ def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, l
     problems = [Finding(what=f"{facts.TITLE}: {what}", fix=fix) for what, fix in verdict.problems]
     if report["accepts"] and not project.is_users_store:  # no prompt here would change that
         problems += _has_fired(host, report)
+    if executable and not project.is_guest and not project.is_users_store:
+        problems += _trusts_user_level(host, executable)
     return report, problems
+
+
+def _trusts_user_level(host: str, executable: str) -> Iterator[Finding]:
+    """A project's own hooks can hide that the host skips the person's in every other repository."""
+    store = UserStore()
+    if not is_wired_globally() or host not in slots.current(store)["hosts"] or not hosts.user_level(host).TRUST_STEP:
+        return
+    _, verdict = _ask(store, host, executable)
+    for what, fix in user_checks.at_user_level(host, verdict.problems, all(verdict.trusted.values())):
+        yield Finding(what=f"{hosts.facts(host).TITLE}, at user level: {what}", fix=fix)
 
 
 def on_path(reports: dict[str, HostReport]) -> Iterator[Finding]:
