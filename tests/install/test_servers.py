@@ -34,3 +34,11 @@ def test_no_allow_rule_covers_a_persons_own_server_of_that_name(bare):
     (bare.home / ".claude.json").write_text(json.dumps({"mcpServers": {"context7": {"command": "mine"}}}))
     assert "your own MCP server context7" in configure(bare, 'mcp_servers=["context7"]')
     assert "mcp__" not in str([settings(bare), settings(bare, LOCAL)])
+
+
+def test_a_server_that_the_first_release_wired_is_renamed(bare):
+    configure(bare, 'mcp_servers=["context7"]')
+    for path in (bare.project / ".codex/config.toml", bare.project / ".harness/installed.json"):
+        path.write_text(path.read_text().replace("context7_by_harness", "context7"))
+    configure(bare)
+    assert list(codex_servers(bare)) == ["context7_by_harness"]

@@ -35,7 +35,7 @@ def _approval_mode(server: Json) -> str:
 
 def _address(server: Json) -> tuple[Json, list[str]]:
     """Return the keys of a remote server, and the headers that Codex has no way to fill in."""
-    entry = {key: server[key] for key in ("url", "bearer_token_env_var") if key in server}
+    entry: Json = {key: server[key] for key in ("url", "bearer_token_env_var") if key in server}
     left_out = []
     for header, value in server.get("headers", {}).items():
         scheme, _, token = value.partition(" ")
