@@ -5,7 +5,7 @@ from typing import IO
 
 from harness.base import files, jsonl, release
 from harness.base.shapes import Json
-from harness.test_bed.builder import new_id
+from harness.test_bed import messages_api
 from harness.test_bed.driver import DUMMY_KEY, Driver, Launch, Setup
 from harness.test_bed.script import Move, Run, expect
 from harness.test_bed.server import SUBAGENT_MARK
@@ -70,32 +70,10 @@ class Claude(Driver):
         files.write_json(path, wired | setup.settings)
 
     def purpose(self, path: str, request: Json) -> Purpose:
-        messages = request.get("messages", [])
-        if "create a detailed summary of" in json.dumps(messages[-2:]):
-            return "summary"
-        if not request.get("tools"):
-            return "aside"
-        return "subagent" if SUBAGENT_MARK in json.dumps(messages[:1]) else "main"
+        return messages_api.purpose(request)
 
     def events(self, move: Move, request: Json) -> list[Json]:
-        usage = {"input_tokens": move.tokens, "output_tokens": 10}
-        message = {
-            "id": new_id("msg_"),
-            "type": "message",
-            "role": "assistant",
-            "content": [],
-            "model": request["model"],
-            "usage": usage,
-        }
-        events: list[Json] = [{"type": "message_start", "message": message}]
-        for index, (block, delta) in enumerate(_blocks(move)):
-            events.append({"type": "content_block_start", "index": index, "content_block": block})
-            events.append({"type": "content_block_delta", "index": index, "delta": delta})
-            events.append({"type": "content_block_stop", "index": index})
-        reason = "end_turn" if move.kind == "say" else "tool_use"
-        events.append({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage})
-        events.append({"type": "message_stop"})
-        return events
+        return messages_api.events(move, request, _calls)
 
 
 def _options(launch: Launch) -> list[str]:
@@ -130,18 +108,6 @@ def _follow_turn(from_host: IO[str], to_host: IO[str], run: Run) -> None:
             run.session = event["session_id"]
             run.answers.append(event.get("result", ""))
             return
-
-
-def _blocks(move: Move) -> list[tuple[Json, Json]]:
-    """Return the opening and the one delta of each content block."""
-    if move.kind == "say":
-        return [({"type": "text", "text": ""}, {"type": "text_delta", "text": move.arguments[0]})]
-    blocks = []
-    for tool, arguments in _calls(move):
-        opening = {"type": "tool_use", "id": new_id("toolu_"), "name": tool, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
-        blocks.append((opening, delta))
-    return blocks
 
 
 def _calls(move: Move) -> list[tuple[str, object]]:

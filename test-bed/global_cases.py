@@ -23,7 +23,7 @@ _WARNING = "mind the folders"
 def everywhere(stage: Stage) -> None:
     """One install serves a repository that ships harness files, without them. After `init` there, all acts once."""
     scratch = stage.scratch
-    scratch.harness("init", "--global", "--yes", "--set", "exclude=['~/clients']")
+    scratch.harness("init", "--global", "--yes", *stage.host_options, "--set", "exclude=['~/clients']")
     scratch.harness("remember", "--global", "--always", _GLOBAL_NOTE)
     scratch.harness("rule", "add", "--global", "--command", "touch", "--because", _GLOBAL_REASON)
     scratch.harness("rule", "add", "--global", "--command", "mkdir", "--warn", "--because", _WARNING)

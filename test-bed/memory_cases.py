@@ -117,26 +117,27 @@ def compaction(stage: Stage) -> None:
 
 
 def handoff(stage: Stage) -> None:
-    """A handoff goes to another host and comes back, in the checkout and in a worktree."""
+    """A handoff goes round all hosts and comes back. In a worktree, it goes to one and back."""
     here = stage.install()
-    there = stage.other_driver()
+    others = stage.other_drivers()
     worktree = stage.scratch.worktree("feat/refunds")
-    _hand_over_and_back(here, there, stage.scratch.project, "checkout")
-    seen = _hand_over_and_back(here, there, worktree, "worktree")
+    _hand_round([here, *others], stage.scratch.project, "checkout")
+    seen = _hand_round([here, others[0]], worktree, "worktree")
     expect("feature=refunds kind=session-snapshot" in seen, "the worktree's snapshot lacks its feature")
 
 
-def _hand_over_and_back(here: Driver, there: Driver, folder: Path, place: str) -> str:
+def _hand_round(ring: list[Driver], folder: Path, place: str) -> str:
     """Return what the first host's model is told at the end."""
-    first_step = f"Add the row lock in the {place}"
-    second_step = f"Test the row lock in the {place}"
-    _hand_over(here, folder, first_step)
-    seen_there = _hand_over(there, folder, second_step).seen(0)
-    for text in (first_step, _PROBLEM):
-        expect(text in seen_there, f"{there.name} was not told {text!r}")
-    seen_here = here.run("Where were we?", [say("At the lock.")], cwd=folder).seen()
-    expect(second_step in seen_here, f"the handoff did not come back in the {place}")
-    return seen_here
+    handed: tuple[str, ...] = ()
+    for host in ring:
+        step = f"Test the row lock of {host.name} in the {place}"
+        seen = _hand_over(host, folder, step).seen(0)
+        for text in handed:
+            expect(text in seen, f"{host.name} was not told {text!r}")
+        handed = (step, _PROBLEM)
+    seen = ring[0].run("Where were we?", [say("At the lock.")], cwd=folder).seen()
+    expect(handed[0] in seen, f"the handoff did not come back in the {place}")
+    return seen
 
 
 def _hand_over(host: Driver, folder: Path, next_step: str) -> Run:

@@ -11,10 +11,11 @@ from harness.memory import entries, places
 from harness.project.paths import Project
 from harness.test_bed.claude import Claude
 from harness.test_bed.codex import Codex
+from harness.test_bed.copilot import Copilot
 from harness.test_bed.driver import Driver
 from harness.test_bed.scratch import Scratch, fresh
 
-DRIVERS: dict[str, type[Driver]] = {Claude.name: Claude, Codex.name: Codex}
+DRIVERS: dict[str, type[Driver]] = {Claude.name: Claude, Codex.name: Codex, Copilot.name: Copilot}
 
 
 class Skipped(Exception):
@@ -47,10 +48,17 @@ class Stage:
         """Record a step of the case that this version of the host cannot do."""
         self.skipped_steps.append(f"{step}: {because}")
 
+    @property
+    def host_options(self) -> list[str]:
+        """What `init` needs to wire this host beside the usual ones, whose hooks it may run too."""
+        if self.host in hosts.USUAL:
+            return []
+        return ["--set", f"hosts={[*hosts.USUAL, self.host]}"]
+
     def install(self, *assignments: str) -> Driver:
         """Run `init` with these slots, commit what it wrote, and return the host's driver."""
         options = [word for assignment in assignments for word in ("--set", assignment)]
-        self.scratch.harness("init", "--yes", *options)
+        self.scratch.harness("init", "--yes", *self.host_options, *options)
         self.scratch.commit("Add harness")
         if self.broken_hook:
             self.scratch.prefix_launcher(f'[ "$2" != {self.broken_hook} ] || exit 0')
@@ -68,6 +76,15 @@ class Stage:
         """Return the driver of another host that is on PATH."""
         others = [host for host in hosts.NAMES if host != self.host]
         return self.driver(next(filter(is_present, others), others[0]))
+
+    def other_drivers(self) -> list[Driver]:
+        """Return the drivers of all other hosts that are on PATH. There must be one."""
+        others = [host for host in hosts.NAMES if host != self.host]
+        present = list(filter(is_present, others)) or others[:1]
+        for host in others:
+            if host not in present:
+                self.skip_step(hosts.facts(host).TITLE, "it is not on PATH")
+        return [self.driver(host) for host in present]
 
     def plant(self, kind: str, summary: str, *, details: str = "", days_old: float = 0) -> str:
         """Store an entry as if it had been saved that long ago, and return its id."""

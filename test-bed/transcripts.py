@@ -5,8 +5,9 @@ from pathlib import Path
 from harness.test_bed.builder import Builder
 from harness.test_bed.claude_builder import ClaudeBuilder
 from harness.test_bed.codex_builder import CodexBuilder
+from harness.test_bed.copilot_builder import CopilotBuilder
 
-BUILDERS: dict[str, type[Builder]] = {ClaudeBuilder.host: ClaudeBuilder, CodexBuilder.host: CodexBuilder}
+BUILDERS: dict[str, type[Builder]] = {each.host: each for each in (ClaudeBuilder, CodexBuilder, CopilotBuilder)}
 
 
 def begin(

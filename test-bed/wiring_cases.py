@@ -36,7 +36,7 @@ def install(stage: Stage) -> None:
         stage.skip_step("SessionEnd", "the host has no such event")
     if host.silent_after_compaction:
         stage.skip_step("SessionStart after a compaction", "the host does not fire it")
-    firings = _start_logging_firings(scratch)
+    firings = _start_logging_firings(scratch, stage.host)
     worktree = scratch.worktree("side")
     run = _work_in(host, "root", scratch.project, firings)
     expect("FOREIGN-42" in run.seen(0), "another tool's hook no longer fires")
@@ -48,11 +48,12 @@ def install(stage: Stage) -> None:
     _expect_a_content_doctor(host)
 
 
-def _start_logging_firings(scratch: Scratch) -> Path:
-    """Make the launcher log each event that it passes on, and return the log."""
+def _start_logging_firings(scratch: Scratch, host: str) -> Path:
+    """Make the launcher log each event of the host's own hooks, and return the log."""
     log = scratch.folder / "fired"
     launcher = scratch.launchers / "harness-hook"
-    launcher.write_text(launcher.read_text().replace("  exec ", f'  echo "$2" >> {shlex.quote(str(log))}\n  exec '))
+    logging = f'[ "$1" != {host} ] || echo "$2" >> {shlex.quote(str(log))}'
+    launcher.write_text(launcher.read_text().replace("  exec ", f"  {logging}\n  exec "))
     return log
 
 
@@ -78,7 +79,8 @@ def _work_in(host: Driver, place: str, folder: Path, firings: Path) -> Run:
     expect(fired == _expected_firings(host), f"from the {place}, the hooks fired {fired}")
     warnings = host.unexpected_warnings(run)
     expect(not warnings, f"the host warned: {warnings}")
-    expect("[harness] Memory of" in run.seen(0), f"from the {place}, the memory did not reach the model")
+    openings = run.seen(0).count("[harness] Memory of")
+    expect(openings == 1, f"from the {place}, the memory reached the model {openings} times")
     purpose = "Save where the work stands" if host.facts.DESCRIBES_SKILLS else "handoff (stop, and save the work"
     expect(purpose in run.seen(0), "the model was not told what the skills are for")
     expect(note in host.scratch.harness("recall"), f"the agent could not run harness in the {place}")

@@ -18,7 +18,7 @@ def own_home(tmp_path, monkeypatch):
     """Keep every test away from the real HOME, and from the variables of a host that runs the suite."""
     monkeypatch.setenv("HOME", str(tmp_path))
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "CODEX", "ANTHROPIC", "OPENAI", "GIT_", "DISABLE_AUTO")):
+        if name.startswith(("CLAUDE", "CODEX", "COPILOT", "ANTHROPIC", "OPENAI", "GIT_", "DISABLE_AUTO")):
             monkeypatch.delenv(name)
 
 
@@ -37,7 +37,7 @@ def shop(bare):
     return bare
 
 
-@pytest.fixture(params=hosts.NAMES)
+@pytest.fixture(params=hosts.NAMES if os.environ.get("HARNESS_EVERY_HOST") else hosts.USUAL)
 def host(request):
     return request.param
 

@@ -43,6 +43,19 @@ def unavailable(reason):
     pytest.skip(reason)
 
 
+def reply_in(output):
+    """Return what a hook printed in the form that Claude Code and Codex share, also if it was for Copilot CLI."""
+    rows = [json.loads(line) for line in output.split("\n") if line]
+    notices = [row["message"] for row in rows if row.get("type") == "progress"]
+    reply = rows[-1] if len(rows) > len(notices) else {}
+    keys = [key for key in reply if key.startswith(("additionalContext", "permissionDecision"))]
+    if keys:
+        reply["hookSpecificOutput"] = {key: reply.pop(key) for key in keys}
+    if notices:
+        reply["systemMessage"] = "\n".join(notices)
+    return reply
+
+
 def context_of(reply):
     return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
@@ -149,21 +162,22 @@ class Agent:
         self.id = session or str(uuid.uuid4())
         self.folder = place.project / ".harness/state/sessions" / self.id
         self.variables = {hosts.facts(host).SESSION_VARIABLE: self.id}
-        self.hook_variables = {}
-        if host == "claude":
-            self.hook_variables["CLAUDE_CODE_SESSION_ATTENDED"] = "0" if headless else "1"
         path = place.folder / f"{uuid.uuid4()}.jsonl"
         branch = Project(str(self.cwd)).branch
         self.log = transcripts.begin(host, path, self.id, self.cwd, headless=headless, branch=branch)
+        self.hook_variables = self.log.hook_variables()
 
     def command(self, event):
-        wired = json.loads((self.place.project / DRIVERS[self.host].hooks_file).read_text())["hooks"]
+        path = self.place.project / DRIVERS[self.host].hooks_file
+        if self.host == "copilot" and not path.exists():
+            path = self.place.project / DRIVERS["claude"].hooks_file
+        wired = json.loads(path.read_text())["hooks"]
         title = hosts.facts(self.host).EVENT_TITLES[event]
         return wired[title][-1]["hooks"][0]["command"]
 
     def payload(self, **fields):
         whereabouts = {"session_id": self.id, "transcript_path": str(self.log.path), "cwd": str(self.cwd)}
-        return json.dumps(whereabouts | fields)
+        return json.dumps(self.log.payload() | whereabouts | fields)
 
     def fire(self, event, **fields):
         """Return the hook's reply. Fail if it crashed, logged an unexpected error, or did not run to its end."""
@@ -177,11 +191,11 @@ class Agent:
         check_hook_errors(self.place)
         if self._traces(event) == before and not self._is_paused():
             pytest.fail(f"The {event} hook never ran. If the test means that, call fire_unchecked.")
-        return json.loads(done.stdout or "{}")
+        return reply_in(done.stdout)
 
     def fire_unchecked(self, event, **fields):
         """Return what the host would get from a hook that may be missing or broken."""
-        return json.loads(self._run(self.command(event), fields).stdout or "{}")
+        return reply_in(self._run(self.command(event), fields).stdout)
 
     def _measurable(self, command):
         """Return the command with its launcher inlined, less the `-S` that keeps coverage out. The file stays as is."""
@@ -216,6 +230,8 @@ class Agent:
     def edit_call(self, path):
         if self.host == "claude":
             return {"tool_name": "Write", "tool_input": {"file_path": str(self.cwd / path), "content": "FILE-CONTENTS"}}
+        if self.host == "copilot":
+            return {"tool_name": "Write", "tool_input": {"path": str(self.cwd / path), "file_text": "FILE-CONTENTS"}}
         patch = f"*** Begin Patch\n*** Update File: {path}\n+FILE-CONTENTS\n*** End Patch"
         return {"tool_name": "apply_patch", "tool_input": {"command": patch}}
 

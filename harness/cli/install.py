@@ -183,7 +183,7 @@ def _ask_for_slots(project: Project, given: Json) -> Json:
         answer = click.prompt(
             "Hosts", hosts.EVERY, type=click.Choice([hosts.EVERY, *hosts.NAMES], case_sensitive=False)
         )
-        answers["hosts"] = [answer] if answer in hosts.NAMES else list(hosts.NAMES)
+        answers["hosts"] = [answer] if answer in hosts.NAMES else list(hosts.USUAL)
     question = "Add the context7 MCP server (library docs; it reaches the network)?"
     if "mcp_servers" not in given and click.confirm(question, default=False):
         answers["mcp_servers"] = ["context7"]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from harness.hosts import protocol
 
-NAMES = ("claude", "codex")
+NAMES = ("claude", "codex", "copilot")
 USUAL = ("claude", "codex")  # wired unless a person chooses; release 0.1 rejects any other in a constitution
 EVERY = "both"  # what a person answers to mean the usual ones
 _ALSO_RUNS_HOOKS_OF = {"copilot": "claude"}

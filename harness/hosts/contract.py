@@ -19,6 +19,13 @@ import harness.hosts.codex.program
 import harness.hosts.codex.transcript
 import harness.hosts.codex.user_level
 import harness.hosts.codex.window
+import harness.hosts.copilot.config
+import harness.hosts.copilot.counts
+import harness.hosts.copilot.payloads
+import harness.hosts.copilot.program
+import harness.hosts.copilot.transcript
+import harness.hosts.copilot.user_level
+import harness.hosts.copilot.window
 from harness.hosts import protocol
 
 
@@ -53,5 +60,15 @@ HOSTS = {
         config=harness.hosts.codex.config,
         user_level=harness.hosts.codex.user_level,
         program=harness.hosts.codex.program,
+    ),
+    "copilot": Host(
+        facts=harness.hosts.copilot,
+        payloads=harness.hosts.copilot.payloads,
+        transcript=harness.hosts.copilot.transcript,
+        counts=harness.hosts.copilot.counts,
+        window=harness.hosts.copilot.window,
+        config=harness.hosts.copilot.config,
+        user_level=harness.hosts.copilot.user_level,
+        program=harness.hosts.copilot.program,
     ),
 }

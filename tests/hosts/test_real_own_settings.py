@@ -19,7 +19,7 @@ NAMED_FILE = re.compile(r".*/(skills|agents)/.*")
 SERVER_TABLES = ("mcpServers", "mcp_servers")
 
 
-@pytest.fixture(scope="module", params=hosts.NAMES)
+@pytest.fixture(scope="module", params=own_settings.SESSIONS)
 def lived(request):
     """A host's name, and the outcomes of a person's sessions on it."""
     need(hosts.facts(request.param).EXECUTABLE)

@@ -8,6 +8,7 @@ TITLE = "Copilot CLI"
 EXECUTABLE = "copilot"
 NPM_PACKAGE = "@github/copilot"
 TESTED_VERSIONS: tuple[str, ...] = ("1.0.102",)
+LIMITS_BEFORE: dict[str, str] = {}
 EVENT_TITLES = wire.EVENT_TITLES
 SHELL_TOOL = "Bash"
 FOLDER = ".github"

@@ -8,6 +8,7 @@ import os
 from harness.base.errors import HarnessError
 from harness.install import constitution, mcp_sdk
 from harness.install.doctor import (
+    caller_checks,
     guard_checks,
     hook_errors,
     host_checks,
@@ -33,7 +34,7 @@ def examine(project: Project) -> DoctorReport:
         problems += storage_checks.writable(project)
 
     reports = {}
-    for host in settings["hosts"]:
+    for host in host_checks.in_use(project, settings):
         reports[host], findings = host_checks.examine(project, host, settings)
         problems += findings
     if any(report["installed"] for report in reports.values()):
@@ -44,6 +45,7 @@ def examine(project: Project) -> DoctorReport:
     problems += install_checks.not_paused(project)
     if not project.is_guest:
         notes += install_checks.versions_agree(project)
+    notes += caller_checks.strangers(project)
     notes += transcript_checks.rows_are_readable(project)
 
     errors = hook_errors.recent(project)
@@ -73,6 +75,7 @@ def _check_own_files(project: Project) -> tuple[Slots, list[Finding]]:
 
 def clear_errors(project: Project) -> None:
     hook_errors.clear(project)
+    caller_checks.clear(project)
 
 
 def _slots_of_hooks(project: Project) -> Slots:

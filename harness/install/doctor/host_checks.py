@@ -22,6 +22,13 @@ _VERSION_SECONDS = 30
 _EVERY_TURN: tuple[EventName, ...] = ("session-start", "user-prompt-submit", "stop")
 
 
+def in_use(project: Project, settings: Slots) -> list[str]:
+    """Return the wired hosts, and those that have come in by the hooks of one of them."""
+    wired = settings["hosts"]
+    guests = [host for host in hosts.reached_by(wired) if host not in wired]
+    return [*wired, *(host for host in guests if files.size(health.heartbeat(project, host, "session-start")))]
+
+
 def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, list[Finding]]:
     """Ask the host about our files, and return its report and its problems."""
     facts = hosts.facts(host)
