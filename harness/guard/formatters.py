@@ -12,6 +12,7 @@ from harness.project.paths import Project
 
 PYTHON_SUFFIXES = (".py", ".pyi")
 WEB_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".json", ".jsonc", ".css")
+SUFFIXES = (*PYTHON_SUFFIXES, *WEB_SUFFIXES, ".go", ".rs")
 COMMANDS = {
     "black": "black --quiet",
     "ruff": "ruff format --quiet --force-exclude",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from harness.base import files
 from harness.base.errors import HarnessError
-from harness.guard import cycles, import_graph, scripts
+from harness.guard import cycles, formatters, import_graph, scripts
 from harness.install import type_checks
 from harness.install.plan import Plan
 from harness.install.record import Record
@@ -21,7 +21,9 @@ Trial = Callable[[str], None] | None  # announces a check that is about to be tr
 def write(plan: Plan, record: Record, slots: Slots, trial: Trial) -> None:
     """Plan every script, except those that the user has edited."""
     _write_typecheck_script(plan, record)
-    for name in (scripts.FORMAT, scripts.BANS, scripts.AUDITOR):
+    patterns = "|".join(f"*{suffix}" for suffix in formatters.SUFFIXES)
+    record.own(_path(scripts.FORMAT), _render(scripts.FORMAT, patterns=patterns), EXECUTABLE)
+    for name in (scripts.BANS, scripts.AUDITOR):
         record.own(_path(name), _render(name), EXECUTABLE)
     follow_up = _render(scripts.POST_MIGRATION, command=slots["post_migration_command"])
     record.own(_path(scripts.POST_MIGRATION), follow_up, EXECUTABLE)

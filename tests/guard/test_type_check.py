@@ -138,3 +138,15 @@ def test_a_check_that_fails_at_init_is_left_out_here_alone_until_it_passes(toole
     assert "`mypy .` is left out" in commit_output(tooled)
     tooled.put("src/cart.py", "TOTAL = 1\n")
     assert "`mypy .` passes now" in tooled.harness("init")
+
+
+def test_tsc_build_does_not_write_into_the_output_that_git_ignores(bare):
+    provide(bare, "tsc")
+    bare.put(".gitignore", "out\n")
+    bare.put("tsconfig.json", '{"files": [], "references": [{"path": "src"}]}')
+    bare.put("src/tsconfig.json", f'{{"compilerOptions": {{"composite": true, "outDir": "out", {OPTIONS}}}}}')
+    bare.put("src/a.ts", GOOD)
+    built = bare.put("src/out/a.js", "// the user's own build\n")
+    assert "already failed" not in bare.harness("init")
+    assert built.read_text() == "// the user's own build\n"
+    assert os.listdir(built.parent) == ["a.js"]

@@ -45,7 +45,7 @@ def edit(place, path, old, new):
         (lambda p: edit(p, ".harness/scripts/lint-bans.sh", "exec", "true"), "lint-bans.sh has changed"),
         (lambda p: edit(p, ".git/hooks/pre-commit", "\n[", "\n# ["), "does not run the commit gate"),
         (lambda p: edit(p, str(p.launchers / "harness-hook"), "\npython=", "\npython=/gone"), "different environments"),
-        (lambda p: next(p.home.rglob("scripts/lint-bans.sh")).unlink(), "lint-bans.sh is not approved"),
+        (lambda p: [copy.unlink() for copy in list(p.home.rglob("lint-bans.sh"))], "lint-bans.sh is not approved"),
         (lambda p: p.harness("pause"), "paused"),
         (lambda p: p.run("rm", "-r", ".harness"), ".harness/ is missing"),
     ],
