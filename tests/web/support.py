@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 
@@ -30,11 +31,22 @@ _PATIENCE = 60
 @contextlib.contextmanager
 def serving(place):
     command = [place.launchers / "harness", "serve", "--port", "0"]
-    with subprocess.Popen(command, cwd=place.project, env=place.variables, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        command,
+        cwd=place.project,
+        env=place.variables,
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job would ignore it
+    ) as server:
         try:
             yield re.search(r"http://(127\.0\.0\.1:\d+)/", server.stdout.readline())[1]
         finally:
-            server.terminate()
+            server.send_signal(signal.SIGINT)  # as Ctrl-C does, which lets coverage save what it measured
+            try:
+                server.wait(_PATIENCE)
+            finally:
+                server.kill()
 
 
 @contextlib.contextmanager
