@@ -12,7 +12,7 @@ from harness.project.paths import Project
 from harness.test_bed.claude import Claude
 from harness.test_bed.codex import Codex
 from harness.test_bed.copilot import Copilot
-from harness.test_bed.driver import Driver
+from harness.test_bed.driver import NO_MODEL, Driver
 from harness.test_bed.scratch import Scratch, fresh
 
 DRIVERS: dict[str, type[Driver]] = {Claude.name: Claude, Codex.name: Codex, Copilot.name: Copilot}
@@ -34,7 +34,8 @@ def skip_unless_present(host: str) -> None:
 @functools.cache
 def version_of(host: str) -> str:
     with fresh() as place:
-        return version_in(place.run(hosts.facts(host).EXECUTABLE, "--version").stdout)
+        variables = DRIVERS[host](place).variables(NO_MODEL)
+        return version_in(place.run(hosts.facts(host).EXECUTABLE, "--version", cwd=None, stdin="", **variables).stdout)
 
 
 @dataclass

@@ -5,7 +5,7 @@ Each value leaves a mark when it takes effect. `Outcome.survived` says, by file 
 
 import json
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import tomli_w
 
@@ -24,6 +24,7 @@ EVERYTHING = (SERVERS, "format_on_edit=true", "statusline=true", "clear_tool_res
 class Outcome:
     survived: dict[str, bool]
     warnings: list[str]
+    keys: set[str] = field(default_factory=set)  # all that the project's files held
 
 
 class Person:
@@ -127,4 +128,18 @@ def on_codex_with_hooks_in_its_config(place):
     return Outcome(in_files(person.fired(), ".codex/config.toml"), [])
 
 
-SESSIONS = {"claude": [on_claude], "codex": [on_codex, on_codex_with_hooks_in_its_config]}
+def on_copilot(place):
+    """Ours hides a server of theirs with the same name, and `init` says so: see tests/install/test_servers.py."""
+    person = Person(place, "copilot")
+    person.put(".copilot/hooks/mine.json", json.dumps({"version": 1, "hooks": person.hooks()}))
+    servers = {"mine": person.server("own server") | {"type": "local", "tools": ["*"]}}
+    person.put(".copilot/mcp-config.json", json.dumps({"mcpServers": servers}))
+    copilot = person.stage.install(*EVERYTHING)
+    script = [write("src/new.py", "A = 1", tokens=copilot.setups[0].point + 3000), shell("true"), say("Done.")]
+    run = copilot.run("Work", script, unrestricted=True)
+    in_hooks = person.fired() | {"version": person.has_mark("Stop")}  # each file has its own
+    survived = in_files(in_hooks, copilot.hooks_file) | {".mcp.json mcpServers.*": person.has_mark("own server")}
+    return Outcome(survived, copilot.unexpected_warnings(run))
+
+
+SESSIONS = {"claude": [on_claude], "codex": [on_codex, on_codex_with_hooks_in_its_config], "copilot": [on_copilot]}

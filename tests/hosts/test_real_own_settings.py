@@ -16,17 +16,20 @@ from tests.support import init_in_process, need, watched_place
 SHOWN_ON_SCREEN = ".claude/settings.local.json statusLine"
 # Of two with one name only one can be used, so `init` says that instead: see tests/install/test_namesakes.py.
 NAMED_FILE = re.compile(r".*/(skills|agents)/.*")
+NO_SETTINGS = re.compile(r"\.harness/.*|constitution\.md")
 SERVER_TABLES = ("mcpServers", "mcp_servers")
 
 
-@pytest.fixture(scope="module", params=own_settings.SESSIONS)
+@pytest.fixture(scope="module", params=hosts.NAMES)
 def lived(request):
     """A host's name, and the outcomes of a person's sessions on it."""
     need(hosts.facts(request.param).EXECUTABLE)
     outcomes = []
     for session in own_settings.SESSIONS[request.param]:
         with watched_place() as place:
-            outcomes.append(session(place))
+            outcome = session(place)
+            outcome.keys = keys_in(place, "--cached", "--others")
+            outcomes.append(outcome)
     return request.param, outcomes
 
 
@@ -56,14 +59,15 @@ def keys_written(host, *, local):
             place.put(DRIVERS[host](place).hooks_file, "{}")
             place.commit("The team's hooks")
         init_in_process(place, "--host", host, *every_slot_on(), *(["--local"] if local else []))
-        found = set()
-        for path in place.git("ls-files", "--others").splitlines():
-            if path.startswith((".harness/", "constitution.md", ".git")) and not path.startswith(".github/"):
-                continue
-            if NAMED_FILE.fullmatch(path):
-                continue
+        return keys_in(place, "--others")
+
+
+def keys_in(place, *which_files):
+    found = set()
+    for path in place.git("ls-files", *which_files).splitlines():
+        if not NO_SETTINGS.fullmatch(path) and not NAMED_FILE.fullmatch(path):
             found.update(keys_of(path, settings(place, path)) if path.endswith((".json", ".toml")) else [path])
-        return found
+    return found
 
 
 def test_each_of_their_values_has_its_effect(lived):
@@ -80,6 +84,9 @@ def test_no_key_is_written_that_is_not_tried_here(lived):
     host, outcomes = lived
     tried = {SHOWN_ON_SCREEN}.union(*(outcome.survived for outcome in outcomes))
     written = keys_written(host, local=False) | keys_written(host, local=True)
+    paths = {key.split()[0] for key in written}
+    # Some keys are written only for a person who has a value of their own.
+    written |= {key for outcome in outcomes for key in outcome.keys if key.split()[0] in paths}
     assert written
     assert written - tried == set()
 

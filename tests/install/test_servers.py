@@ -42,3 +42,10 @@ def test_a_server_that_the_first_release_wired_is_renamed(bare):
         path.write_text(path.read_text().replace("context7_by_harness", "context7"))
     configure(bare)
     assert list(codex_servers(bare)) == ["context7_by_harness"]
+
+
+def test_a_persons_own_server_that_copilot_would_hide_is_named(bare):
+    (bare.home / ".copilot").mkdir()
+    (bare.home / ".copilot/mcp-config.json").write_text(json.dumps({"mcpServers": {"context7": {"command": "mine"}}}))
+    said = configure(bare, 'hosts=["copilot"]', 'mcp_servers=["context7"]')
+    assert "Copilot CLI uses the project's MCP server context7" in said

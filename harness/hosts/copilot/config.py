@@ -3,8 +3,10 @@
 import json
 from collections.abc import Callable
 
+from harness.base import files as own_files
+from harness.base.jsonl import object_at
 from harness.hosts.claude import config as claude
-from harness.hosts.copilot import FOLDER
+from harness.hosts.copilot import FOLDER, home
 from harness.hosts.shapes import Target, TemplateValues
 from harness.project.paths import USER_FOLDER, Project
 from harness.project.rendering import render
@@ -19,7 +21,17 @@ _SERVERS = ".mcp.json"  # Claude Code's, which it reads too
 def targets(project: Project, values: TemplateValues, off_limits: Callable[[str], bool] | None) -> list[Target]:
     hooks = json.loads(render("cli_configs/copilot/hooks.json", **values))
     servers = [target for target in claude.targets(project, values, off_limits) if target.path == _SERVERS]
-    return [Target(HOOKS, hooks), *servers]
+    return [Target(HOOKS, hooks, notes=_hidden_servers(values)), *servers]
+
+
+def _hidden_servers(values: TemplateValues) -> list[str]:
+    """Return a note for each of the person's own servers that one of ours hides. No setting prevents that."""
+    path = f"{home()}/mcp-config.json"
+    own = object_at(own_files.read_json(path), "mcpServers")
+    hidden = [server["name"] for server in values["servers"] if server["name"] in own]
+    return [
+        f"Copilot CLI uses the project's MCP server {name} here. To keep yours, rename it in {path}." for name in hidden
+    ]
 
 
 def files(values: TemplateValues) -> dict[str, str]:
