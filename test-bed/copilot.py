@@ -113,7 +113,8 @@ class _Editor:
             refusal = next(option["optionId"] for option in parameters["options"] if option["kind"] == "reject_once")
             self._send(id=message["id"], result={"outcome": {"outcome": "selected", "optionId": refusal}})
         elif update.get("sessionUpdate") == "agent_message_chunk":
-            self.said += jsonl.text_at(update["content"], "text")
+            text = jsonl.text_at(update["content"], "text")
+            self.said += "" if text.startswith("Info: ") else text  # the host's own word on a file that it made
 
     def _send(self, **message: object) -> None:
         print(json.dumps({"jsonrpc": "2.0", **message}), file=self._to_host, flush=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from harness.test_bed.driver import Driver
 from harness.test_bed.script import Run, expect, say, shell, write
+from harness.test_bed.server import SUMMARY
 from harness.test_bed.stage import Stage
 
 _PAD_HEADING = "# Scratchpad of this session"
@@ -100,12 +101,15 @@ def compaction(stage: Stage) -> None:
         shell("true"),
         shell("true", tokens=host.setups[0].point + 3000),
         shell("true"),
+        shell("true"),
         say("Done."),
     ]
     run = host.run("Move refunds to the ledger", script, unrestricted=True)
     expect(run.compacted_before, "the host did not compact")
     request = run.compacted_before[0]
-    if host.silent_after_compaction:
+    if host.facts.COMPACTS_IN_BACKGROUND:
+        request = _first_with_the_summary(run)
+    elif host.silent_after_compaction:
         stage.skip_step("the first request after a compaction", "no hook fires before it, so the second is judged")
         request += 1
     _, _, pad = run.seen(request).partition(_PAD_HEADING)
@@ -114,6 +118,12 @@ def compaction(stage: Stage) -> None:
     expect("kind=session-snapshot" in pad, "no snapshot was listed after compaction")
     sources = [entry.get("source") for entry in stage.scratch.json("recall", "--deep", "refunds ledger")]
     expect("auto-precompaction" in sources, "the hook before compaction wrote no snapshot")
+
+
+def _first_with_the_summary(run: Run) -> int:
+    found = [request for request in range(len(run.requests)) if SUMMARY in run.seen(request)]
+    expect(found, "the compaction did not end within the turn")
+    return found[0]
 
 
 def handoff(stage: Stage) -> None:

@@ -15,6 +15,7 @@ from harness.test_bed.script import Move, Run, say
 from harness.test_bed.shapes import Purpose
 
 SUBAGENT_MARK = "SUBAGENT-BRIEF"
+SUMMARY = "Some work was done."
 
 
 class Wire(Protocol):
@@ -44,7 +45,7 @@ class _Model:
             return say("Fine.")
         if purpose == "summary":
             self.run.compacted_before.append(len(self.run.requests))
-            return say("<summary>Some work was done.</summary>")
+            return say(f"<summary>{SUMMARY}</summary>")
         self.run.requests.append(request)
         return next(self._moves[purpose], say("The script has ended."))
 

@@ -122,7 +122,10 @@ def _climb_twice(host: Driver, setup: Setup) -> None:
     climb = _climb(setup)
     run = host.run("Work for a long time", [*climb, *climb[:-1], say("Done.")], setup=setup, unrestricted=True)
     compactions = run.compacted_before
-    expect(compactions == [len(climb)], f"with {setup.title}, the host compacted before the requests {compactions}")
+    on_time = [[len(climb)]]
+    if host.facts.COMPACTS_IN_BACKGROUND:  # the turn's next request may overtake that for the summary
+        on_time.append([len(climb) + 1])
+    expect(compactions in on_time, f"with {setup.title}, the host compacted before the requests {compactions}")
     # The last request before a compaction holds all that the model was told up to it.
     _expect_each_level(run.seen(len(climb) - 1), f"with {setup.title}, before compaction")
     _expect_each_level(run.seen(), f"with {setup.title}, after compaction")
