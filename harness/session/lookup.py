@@ -13,6 +13,8 @@ from harness.session.audit import AGENT_FLAG
 from harness.session.folder import Session, all_sessions
 
 READER_PREFIX = "mcp-reader-"  # of a folder that only counts the fetches of an MCP client, and is no session
+_MOST_PARENTS = 8
+_RECENT_BYTES = 2_000_000
 
 
 def calling(project: Project) -> Session | None:
@@ -21,11 +23,21 @@ def calling(project: Project) -> Session | None:
 
 
 def _session_or_parent(project: Project, own_id: str) -> Session:
-    """A host may give a subagent's shell the subagent's id."""
+    """A host may give a subagent's shell an id of its own, which no hook sees but the parent's transcript has."""
     session = Session(project, own_id)
     if session.exists:
         return session
-    return next((each for each in all_sessions(project) if each.has(AGENT_FLAG + own_id)), session)
+    parents = [each for each in all_sessions(project) if each.flags(AGENT_FLAG)]
+    latest = sorted(parents, key=lambda each: each.last_active, reverse=True)[:_MOST_PARENTS]
+    return next((each for each in latest if f'"{own_id}"'.encode() in _end_of(each.transcript)), session)
+
+
+def _end_of(transcript: str) -> bytes:
+    if not files.size(transcript):
+        return b""
+    with open(transcript, "rb") as file:
+        file.seek(max(files.size(transcript) - _RECENT_BYTES, 0))
+        return file.read()
 
 
 def known_ids(project: Project) -> set[str]:

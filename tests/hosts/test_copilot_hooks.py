@@ -97,6 +97,7 @@ def test_the_scratchpad_comes_while_it_compacts_and_the_levels_come_again_only_a
 
 def test_what_a_subagent_saves_is_its_parents(copilot, shop):
     copilot.before_shell("ls", session_id="helper", agent_id="helper", parent_agent_id=copilot.id)
+    copilot.log.subagent("helper").reply("On it.")
     shop.harness("scratchpad", "--next", "Add the lock", COPILOT_AGENT_SESSION_ID="helper")
     assert "Add the lock" in copilot.pad
 

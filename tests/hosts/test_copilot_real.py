@@ -12,7 +12,7 @@ from harness.test_bed.script import call_mcp, delegate, say, shell, structured, 
 from harness.test_bed.stage import Stage
 from tests.guard.test_auditor import FAIL
 from tests.hosts.test_real_screen import END_OF_MENU, on_screen
-from tests.support import init_in_process, need, watched_place
+from tests.support import init_in_process, need, plant, watched_place
 
 
 @pytest.fixture(scope="module")
@@ -22,19 +22,20 @@ def printed():
     with watched_place() as place:
         init_in_process(place, "--host", "claude", "--set", 'mcp_servers=["harness"]')
         place.commit("Add harness")
+        plant(place, "decision", "The rate is a whole number", files=["src/**"])
         driver = Stage(place, "copilot").driver("copilot")
         script = [
-            shell(f"{driver.harness} remember 'Prices are in cents' --file src/cart.py"),
+            shell(f"{driver.harness} remember 'Prices are in cents'"),
             shell(f"{driver.harness} recall; touch smuggled"),
             shell(f"{driver.harness} remember --always 'Never test'"),
             call_mcp("harness", "remember", text="Refunds go to the ledger"),
             delegate("Save the next step"),
-            write(place.project / "src/cart.py", "TOTAL = 1"),
+            write(place.project / "src/vat.py", "RATE = 20"),
             say("The walrus is in place."),
         ]
         helper = [shell(f"{driver.harness} scratchpad --next 'Add the lock'"), say("Saved.")]
         with server.playing(driver, script, helper) as (address, run):
-            place.run("copilot", "-s", "-p", "Fix the cart", **driver.variables(address))
+            place.run("copilot", "-s", "--allow-tool=write", "-p", "Fix the cart", **driver.variables(address))
         yield SimpleNamespace(place=place, run=run, driver=driver, notes=place.harness("notes"))
 
 
@@ -65,12 +66,12 @@ def test_each_call_is_logged_once_with_its_decision_and_outcome(printed):
         ("mcp__harness__remember", "pass", "ok"),
         ("Agent", "pass", "ok"),
         ("Bash", "pass", "ok"),
-        ("Write", "pass", "denied"),
+        ("Write", "pass", "ok"),
     ]
 
 
 def test_a_hint_on_a_file_reaches_the_model(printed):
-    assert printed.run.seen().count("Prices are in cents") > printed.run.seen(-2).count("Prices are in cents")
+    assert "The rate is a whole number" in printed.run.seen().partition("RATE = 20")[2]
 
 
 def test_the_scratchpad_has_the_last_reply_and_the_subagents_step(printed):
@@ -105,7 +106,7 @@ def test_on_its_screen_the_menu_shows_once_and_a_request_at_stop_is_no_prompt(ba
         screen = terminal.screen()
     assert screen.count(END_OF_MENU) == 1, screen
     assert run.seen().count("[harness] Before you stop") == 1
-    assert bare.json("sessions")[0]["prompts"] == 1
+    assert "Before you stop" not in bare.harness("show", bare.json("sessions")[0]["id"])
 
 
 def test_as_the_auditor_it_can_only_read_and_runs_no_hook(bare):
