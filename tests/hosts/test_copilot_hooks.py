@@ -99,7 +99,7 @@ def test_what_a_subagent_saves_is_its_parents(copilot, shop):
     copilot.before_shell("ls", session_id="helper", agent_id="helper", parent_agent_id=copilot.id)
     copilot.log.subagent("helper").reply("On it.")
     shop.harness("scratchpad", "--next", "Add the lock", COPILOT_AGENT_SESSION_ID="helper")
-    assert "Add the lock" in copilot.pad
+    assert "Add the lock" in copilot.harness("scratchpad")
 
 
 @pytest.mark.parametrize(
