@@ -108,7 +108,9 @@ def ask(executable: str, question: Question) -> str:
         schema = Path(folder, "schema.json")
         schema.write_text(json.dumps(question.schema))
         command = [executable, "exec", "-s", "read-only", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"]
-        command += ["--disable", "hooks", "--disable", "unbounded_connection_retries", "-c", "project_doc_max_bytes=0"]
+        command += ["--disable", "hooks", "-c", "project_doc_max_bytes=0"]
+        # Not by `--disable`, which is an error on a version that lacks the feature.
+        command += ["-c", "features.unbounded_connection_retries=false"]
         # An MCP server runs outside the sandbox, so none is started.
         servers = json.loads(run_host([executable, "mcp", "list", "--json"], question.folder, question.timeout))
         for server in servers:
