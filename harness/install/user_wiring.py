@@ -64,7 +64,13 @@ def _plan_constitution(plan: Plan, ours: Record, changes: Json) -> Slots:
     path = f"{plan.project.root}/{constitution.PATH}"
     if plan.read(path) is None:
         plan.write(path, render("templates/project/user.md"))
+        changes = {"hosts": _first_hosts()} | changes
     return constitution.update(plan, ours, path, changes)
+
+
+def _first_hosts() -> list[str]:
+    """No teammate's older harness reads these slots, so every host that is installed can be among them."""
+    return [host for host in hosts.NAMES if host in hosts.USUAL or shutil.which(hosts.facts(host).EXECUTABLE)]
 
 
 def _wanted(settings: Slots) -> tuple[list[Target], dict[str, str]]:

@@ -105,3 +105,9 @@ def test_an_agent_gets_its_own_project(guest, bank):
 
 def test_where_no_hook_can_ask_an_agent_is_refused(guest):
     assert "no hook runs here" in rejected(guest, "remember", "--global", "x", cwd=guest.home, **AS_AN_AGENT)
+
+
+def test_a_global_requirement_holds_where_a_project_disables_rules(shop):
+    shop.put("constitution.md", "```toml\ndisable = ['rules']\n```\n")
+    shop.harness("rule", "add", "--global", "--before", "git push", "--require", "make lint", "--because", "CI")
+    assert "`make lint` has not run" in refusal(shop, "git push")

@@ -112,3 +112,9 @@ def test_doctor_in_a_trusted_project_says_that_codex_skips_the_user_level(bare):
     init_in_process(bare, "--global", "--host", "codex")
     printed = bare.attempt("doctor", **codex.variables(NO_MODEL)).stdout
     assert "Codex, at user level: Your user-level hooks are not trusted yet" in printed
+
+
+def test_a_further_host_is_wired_if_it_is_installed(bare):
+    need("copilot")
+    init_in_process(bare, "--global")
+    assert (bare.home / ".copilot/hooks/harness.json").exists()
