@@ -1,16 +1,25 @@
 import os
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from harness import hosts
+from harness.test_bed.scratch import Scratch
 from harness.test_bed.stage import Stage
+from tests import forked
 from tests.support import Agent, init_in_process, need, watched_place
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def quick_commands():
+    with mock.patch.object(Scratch, "attempt", forked.attempt):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +42,8 @@ def bare():
 def shop(bare):
     """The same, with harness installed and committed."""
     init_in_process(bare)
-    bare.commit("Add harness")
+    bare.git("add", "--all")
+    bare.git("commit", "--quiet", "--no-verify", "--message", "Add harness")
     return bare
 
 

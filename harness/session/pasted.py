@@ -22,6 +22,8 @@ _SHOUTED = (
     "File ",
 )
 _CODE_MARKS = frozenset("{}[]<>=;|\\$")
+_WRAPPED_LINE = 65  # characters
+_NEVER_LAST = ("a", "an", "the", "and", "or", "of", "my", "our", "your", "when", "if", "because")
 _PROGRAMS = frozenset(("git", "gh", "npm", "npx", "pnpm", "yarn", "curl", "sudo", "docker", "kubectl", "cargo", "pip"))
 
 
@@ -35,7 +37,7 @@ def own_words(prompt: str) -> str:
         # A log has lines that read like prose too, so after one only those count that address the agent.
         lines = lines[: output[0]] + [line for line in lines[output[0] :] if _speaks(line) and not _is_output(line)]
     bare = [line.replace("**", "").strip().lstrip("#*> ") for line in lines]
-    return one_line(" ".join([*map(_closed, bare[:-1]), *bare[-1:]]), 4000)
+    return one_line(" ".join([*map(_closed, bare, bare[1:]), *bare[-1:]]), 4000)
 
 
 def first_line(prompt: str, words: str) -> str:
@@ -62,8 +64,11 @@ def _outside_fences(text: str) -> list[str]:
     return [line for line in "\n".join(text.split("```")[::2]).split("\n") if line.strip()]
 
 
-def _closed(line: str) -> str:
-    return f"{line}." if line[-1:].isalnum() else line
+def _closed(line: str, following: str) -> str:
+    """End the line as a sentence, unless it was wrapped in the middle of one."""
+    runs_on = len(line) >= _WRAPPED_LINE and following[:1].islower()
+    is_open = runs_on or line.rpartition(" ")[2] in _NEVER_LAST
+    return f"{line}." if line[-1:].isalnum() and not is_open else line
 
 
 def _speaks(line: str) -> bool:

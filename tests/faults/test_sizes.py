@@ -56,7 +56,7 @@ def test_a_unicode_line_separator_splits_no_row(agent):
 def test_a_long_transcript_is_caught_up_over_several_hooks(shop):
     agent = Agent(shop)
     fold = agent.folder / "fold.json"
-    agent.log.grow_to(600 * 1024 * 1024).prompt("The last task").reply("Done.", 300_000)
+    agent.log.grow_to(600 * 1024 * 1024).prompt("New task: the last one").reply("Done.", 300_000)
     assert "82% used" in context_of(agent.before_shell("ls"))
     offset = 0
     while offset < agent.log.path.stat().st_size:
@@ -64,7 +64,7 @@ def test_a_long_transcript_is_caught_up_over_several_hooks(shop):
         reached = json.loads(fold.read_text())["cursor"]["offset"]
         assert reached > offset
         offset = reached
-    assert "The last task" in agent.pad
+    assert "the last one" in agent.pad
     assert fold.stat().st_size < 20_000
 
 

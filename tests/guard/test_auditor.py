@@ -90,7 +90,7 @@ def test_the_auditor_gets_the_constitution_the_focus_and_the_whole_change(review
     done, run = reviewing.review([structured(PASS)], "--focus", "rounding")
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("PASS: risk 1")
-    assert "Secrets stay out" in run.seen(0)
+    assert "What must stay true" in run.seen(0)
     assert "rounding" in run.seen(0)
     assert "+THE_END = 1" in run.seen(0)
 
