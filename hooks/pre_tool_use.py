@@ -22,13 +22,21 @@ def handle(hook: Hook) -> None:
         if guarding.missed:
             screening.give_up(hook.slots)
     if hook.is_repeat:
-        hook.reply.context.clear()
-        hook.reply.notices.clear()
+        _keep_only_the_verdict(hook)
         return
     with Deadline(_SECONDS_FOR_THE_REST) as rest:
         _log_and_inform(hook, screening)
     if rest.missed:
         health.report(hook.project, "pre-tool-use", "Ran out of time to log a call, or to give hints.", harmless=True)
+
+
+def _keep_only_the_verdict(hook: Hook) -> None:
+    reply = hook.reply
+    reply.context.clear()
+    reply.notices.clear()
+    if reply.ask and hook.event.has_no_twin():  # the user has been asked, and each run would open a dialog
+        reply.ask = ""
+        reply.allow = False
 
 
 def _log_and_inform(hook: Hook, screening: Screening) -> None:

@@ -1,7 +1,6 @@
 """What is particular to Copilot CLI's hooks, and to other programs that run Claude Code's."""
 
 import json
-import shlex
 
 import pytest
 
@@ -134,9 +133,14 @@ def test_nothing_more_is_allowed(line):
     assert not allowing.is_our_command(line)
 
 
-def test_a_command_of_ours_that_needs_the_users_yes_is_put_to_them(copilot):
-    reply = copilot.before_shell(shlex.join(["harness", "remember", "--always", "Use tabs"]))
-    assert reply["hookSpecificOutput"]["permissionDecision"] == "ask"
+@pytest.mark.parametrize(("equal_calls", "asks_again"), [(0, True), (1, False), (2, True)])
+def test_a_repeat_asks_again_unless_it_is_surely_for_the_same_call(copilot, equal_calls, asks_again):
+    arguments = {"command": "harness remember --always 'Use tabs'"}
+    call = {"tool_name": "Bash", "tool_input": arguments} | STAMP
+    copilot.log.time = STAMP["timestamp"]
+    copilot.log.event("hook.start", {"input": {"toolCalls": [{"args": arguments}] * equal_calls}})
+    assert copilot.fire("pre-tool-use", **call)["hookSpecificOutput"]["permissionDecision"] == "ask"
+    assert bool(copilot.fire_unchecked("pre-tool-use", **call)) == asks_again
 
 
 def test_a_call_that_asks_for_more_than_its_line_is_not_allowed():

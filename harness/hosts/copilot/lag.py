@@ -21,5 +21,10 @@ def _last_time(transcript: str) -> str:
         return ""
     with open(transcript, "rb", buffering=0) as file:
         line, _ = next(lines.backwards(file, 0), (b"", 0))
+    return time_of(line)
+
+
+def time_of(line: bytes) -> str:
+    """Return a row's time without parsing it. It stands after the row's data."""
     _, found, rest = line.rpartition(_STAMP)
     return rest.partition(b'"')[0].decode(errors="replace") if found else ""

@@ -45,7 +45,14 @@ def read(payload: Json) -> Event:
     _fill_prompt(event)
     if event.tool:
         _fill_call(event, payload)
+        event.has_no_twin = lambda: _has_no_twin(event, payload)
     return event
+
+
+def _has_no_twin(event: Event, payload: Json) -> bool:
+    from harness.hosts.copilot import batches
+
+    return batches.has_just_one(event.transcript, text_at(payload, "timestamp"), payload.get("tool_input"))
 
 
 def _fill_prompt(event: Event) -> None:

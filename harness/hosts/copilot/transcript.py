@@ -10,6 +10,7 @@ from harness.base.jsonl import number_at, object_at, text_at
 from harness.base.text import fingerprint
 from harness.hosts import parsing
 from harness.hosts.copilot import calls, counts, home
+from harness.hosts.copilot.lag import time_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from harness.hosts.shapes import Fork
 
 _NOISE = (b'{"type":"model.', b'{"type":"hook.start"', b'{"type":"assistant.turn_', b'{"type":"permission.requested"')
-_FORKED = "Forked from "
 
 
 def recognises(row: Json) -> bool:
@@ -45,17 +45,26 @@ def fork_of(path: str) -> Fork:
     """A fork starts with a copy of its parent's rows, which keep their times, and then a row that names both."""
     fork = parsing.no_fork()
     with open(path, "rb") as file:
-        rows = ((jsonl.parse(line or b"") or {}, end) for line, end in lines.forwards(file, 0))
-        start = object_at(next(rows, ({}, 0))[0], "data")
-        for row, end in rows:
-            message = text_at(row.get("data"), "message") if row.get("type") == "session.info" else ""
-            if message.startswith(_FORKED) and message.endswith(f"({start.get('sessionId')})."):
-                fork["parent"] = message.partition(') as "')[0].rpartition("(")[2]
+        rows = ((line, end) for line, end in lines.forwards(file, 0) if line)
+        first, _ = next(rows, (b"", 0))
+        start = object_at(jsonl.parse(first), "data")
+        for line, end in rows:
+            if parent := _parent_named_in(line, text_at(start, "sessionId")):
+                fork["parent"] = parent
                 fork["copied"] = end
-                break
-            if text_at(row, "timestamp") > text_at(start, "startTime"):
+            if parent or time_of(line) > text_at(start, "startTime"):
                 break
     return fork
+
+
+def _parent_named_in(line: bytes, session: str) -> str:
+    """Read `Forked from "name" (parent) as "name" (session).`"""
+    if not line.startswith(b'{"type":"session.info"'):
+        return ""
+    message = text_at(object_at(jsonl.parse(line), "data"), "message")
+    if not message.startswith("Forked from ") or not message.endswith(f"({session})."):
+        return ""
+    return message.partition(') as "')[0].rpartition("(")[2]
 
 
 def row_reader(saved: Json) -> Callable[[Json], list[Step]]:
