@@ -159,6 +159,12 @@ def test_a_patch_is_an_edit_of_its_files():
     assert payloads.read({"cwd": "/shop", "tool_name": "Edit", "tool_input": patch}).edits == ["/shop/src/a.py"]
 
 
+def test_a_typed_skill_is_read_as_it_was_typed():
+    expanded = 'The user explicitly invoked the "/recall" skill.\n<skill-context>\nARGUMENTS: cart\n</skill-context>'
+    event = payloads.read({"prompt": expanded})
+    assert (event.prompt, event.typed_skills) == ("/recall cart", ["recall"])
+
+
 def test_our_own_request_at_stop_is_no_prompt():
     assert payloads.read({"prompt": "[harness] Before you stop, bring the scratchpad up to date"}).prompt == ""
 

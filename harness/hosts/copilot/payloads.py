@@ -59,7 +59,9 @@ def _fill_prompt(event: Event) -> None:
     if event.prompt.startswith(_NOT_TYPED):
         event.prompt = ""
     elif event.prompt.startswith(_TYPED_SKILL):  # the skill's whole text follows
-        event.prompt = event.prompt.removeprefix(_TYPED_SKILL).partition('"')[0]
+        command = event.prompt.removeprefix(_TYPED_SKILL).partition('"')[0]
+        arguments = event.prompt.partition("\nARGUMENTS: ")[2].partition("\n</skill-context>")[0]
+        event.prompt = f"{command} {arguments}".strip()
     if event.prompt.startswith("/"):
         event.typed_skills = event.prompt[1:].split()[:1]
 

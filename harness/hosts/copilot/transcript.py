@@ -110,9 +110,9 @@ def _start(data: Json, state: CopilotState) -> list[Step]:
 
 
 def _system_prompt(data: Json, state: CopilotState) -> list[Step]:
-    """Only its first words tell whether a person is there. Those for an editor's session leave that open."""
+    """Only this row tells whether a person is at the terminal, or a program drives the session."""
     opening = text_at(data, "content")[:200]
-    if "non-interactive mode" in opening:
+    if "non-interactive mode" in opening or "github/acp" in str(data.get("metadata")):
         return parsing.update_facts(state, {"headless": True})
     return parsing.update_facts(state, {"headless": False}) if "terminal assistant" in opening else []
 
