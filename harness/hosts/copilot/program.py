@@ -61,7 +61,7 @@ def _is_trusted(project: Project) -> bool:
 
 def ask(executable: str, question: Question) -> str:
     prompt = f"{question.prompt}\n\nEnd with only a JSON object that fits this schema:\n{json.dumps(question.schema)}"
-    command = [executable, "--output-format", "json", *_READ_ONLY]
+    command = [executable, "--silent", *_READ_ONLY]
     if model := question.model or text_at(_settings(f"{home()}/settings.json"), "model"):
         command += ["--model", model]
     # In an empty home it has no hooks or servers of the person's, and trusts no folder, so none of the project's.
@@ -69,12 +69,13 @@ def ask(executable: str, question: Question) -> str:
         config = _settings(f"{home()}/config.json")
         files.write_json(f"{empty}/config.json", {key: config[key] for key in _WHO_IS_SIGNED_IN if key in config})
         variables = {"COPILOT_HOME": empty, **dict.fromkeys(_TRUSTING)}
-        return _last_reply(run_host(command, question.folder, question.timeout, prompt, variables))
+        run_host(command, question.folder, question.timeout, prompt, variables)  # it prints the text of every step
+        transcripts = Path(empty).glob("session-state/*/events.jsonl")
+        return _last_reply([row for path in transcripts for row in jsonl.read(str(path))])
 
 
-def _last_reply(output: str) -> str:
+def _last_reply(rows: list[Json]) -> str:
     """The host cannot hold a model to a schema, so its JSON may stand in a code fence."""
-    rows = filter(None, map(jsonl.parse, output.split("\n")))
     replies = [text_at(row.get("data"), "content") for row in rows if row.get("type") == "assistant.message"]
     reply = replies[-1].strip() if replies else ""
     if reply.endswith("```"):
