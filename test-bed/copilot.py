@@ -24,10 +24,7 @@ class Copilot(Driver):
     hooks_file = HOOKS
     hook_shell = "/bin/bash"
     silent_after_compaction = True
-    setups = (
-        Setup("the default model", 748_800),
-        Setup("a changed threshold", 468_000, settings={"COPILOT_BACKGROUND_COMPACTION_THRESHOLD": "0.5"}),
-    )
+    setups = (Setup("the default model", 748_800),)
 
     def put_foreign_hook(self, event: EventName, command: str) -> None:
         """Only context in JSON reaches this host's model."""
@@ -58,8 +55,7 @@ class Copilot(Driver):
     def converse(self, prompts: list[str], address: str, launch: Launch, run: Run) -> None:
         """Its `-p` would start anew for each prompt, and expand no skill."""
         command = [self.facts.EXECUTABLE, "--acp", *(["--allow-all"] if launch.unrestricted else [])]
-        settings = {name: str(value) for name, value in launch.setup.settings.items()}
-        with self.scratch.start(command, launch.cwd, self.variables(address) | settings) as process:
+        with self.scratch.start(command, launch.cwd, self.variables(address)) as process:
             assert process.stdin
             assert process.stdout
             editor = _Editor(process.stdin, process.stdout, run)

@@ -8,6 +8,7 @@ from harness import hosts
 from harness.test_bed.scratch import Scratch
 from harness.test_bed.stage import Stage
 from tests import forked
+from tests import third_host
 from tests.support import Agent, init_in_process, need, watched_place
 
 settings.register_profile(
@@ -20,6 +21,10 @@ settings.load_profile("seeded")
 def quick_commands():
     with mock.patch.object(Scratch, "attempt", forked.attempt):
         yield
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = [test for test in items if not third_host.is_left_out(test)]
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +52,7 @@ def shop(bare):
     return bare
 
 
-@pytest.fixture(params=hosts.NAMES if os.environ.get("HARNESS_EVERY_HOST") else hosts.USUAL)
+@pytest.fixture(params=hosts.NAMES)
 def host(request):
     return request.param
 

@@ -6,9 +6,10 @@ import pytest
 
 from harness.guard import allowing
 from harness.hosts import wire
-from harness.hosts.copilot import payloads, window
+from harness.hosts.copilot import payloads, program, window
+from harness.project.paths import Project
 from tests.faults.turns import doctor
-from tests.support import Agent, context_of, refusal_of, tree
+from tests.support import Agent, context_of, init_in_process, refusal_of, tree
 
 PAD = "# Scratchpad of this session"
 STAMP = {"timestamp": "2026-01-05T10:00:00.000Z"}
@@ -60,6 +61,18 @@ def test_doctor_reports_on_it_once_it_has_come_in(shop):
     assert "Copilot CLI" not in doctor(shop)
     Agent(shop, "copilot").start("new")
     assert "Copilot CLI" in doctor(shop)
+
+
+def test_a_local_install_of_its_own_hooks_reaches_it_and_leaves_git_clean(bare):
+    init_in_process(bare, "--local", "--host", "copilot")
+    assert "[harness] Memory of" in Agent(bare, "copilot").start("new")
+    assert bare.git("status", "--porcelain") == ""
+
+
+def test_doctor_says_that_an_agent_hook_costs_it_claude_codes_file(shop):
+    shop.put(".claude/settings.json", json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "agent"}]}]}}))
+    problems = program.acceptance("copilot", Project(str(shop.project))).problems
+    assert "drops every hook in .claude/settings.json" in problems[0][0]
 
 
 def test_the_second_of_two_equal_calls_is_stopped_too_and_the_rule_counts_once(copilot, shop):

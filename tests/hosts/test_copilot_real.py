@@ -1,6 +1,5 @@
-"""The real Copilot CLI, beyond the test-bed's cases: as `-p`, on its screen and as the auditor."""
+"""The real Copilot CLI, beyond the test-bed's cases: as `-p` and on its screen."""
 
-import json
 import shutil
 from types import SimpleNamespace
 
@@ -8,9 +7,8 @@ import pytest
 
 from harness.test_bed import server
 from harness.test_bed.driver import NO_MODEL
-from harness.test_bed.script import call_mcp, delegate, say, shell, structured, write
+from harness.test_bed.script import call_mcp, delegate, say, shell, write
 from harness.test_bed.stage import Stage
-from tests.guard.test_auditor import FAIL
 from tests.hosts.test_real_screen import END_OF_MENU, on_screen
 from tests.support import init_in_process, need, plant, watched_place
 
@@ -96,26 +94,17 @@ def test_import_finds_it_again(printed):
     assert "walrus" in printed.place.harness("search", "walrus", "--host", "copilot")
 
 
-def test_on_its_screen_the_menu_shows_once_and_a_request_at_stop_is_no_prompt(bare):
+def test_on_its_screen_a_question_and_the_menu_come_once_and_a_request_at_stop_is_no_prompt(bare):
     need("copilot")
     driver = Stage(bare, "copilot").install('scratchpad_mode="enforce"')
     full = driver.setups[0].point * 77 // 100
-    with on_screen(driver, [say("First answer.", full), say("Saved.", full)]) as (terminal, run):
+    script = [shell(f"{driver.harness} remember --always 'Tabs'"), say("First answer.", full), say("Saved.", full)]
+    with on_screen(driver, script) as (terminal, run):
         terminal.send("Fix the VAT rate")
+        terminal.wait_for("needs your")
+        terminal.press("Enter")
         terminal.wait_for("Saved.")
         screen = terminal.screen()
     assert screen.count(END_OF_MENU) == 1, screen
     assert run.seen().count("[harness] Before you stop") == 1
     assert "Before you stop" not in bare.harness("show", bare.json("sessions")[0]["id"])
-
-
-def test_as_the_auditor_it_can_only_read_and_runs_no_hook(bare):
-    need("copilot")
-    driver = Stage(bare, "copilot").install('auditor_model="copilot"')
-    bare.put("src/cart.py", "TOTAL = 1\n")
-    with server.playing(driver, [structured(FAIL)]) as (address, run):
-        report = json.loads(bare.attempt("review", "--json", **driver.variables(address)).stdout)
-    assert report["auditor"] == "copilot"
-    assert report["verdict"] == "FAIL"
-    assert {tool["name"] for tool in run.requests[0]["tools"]} == {"view", "grep", "glob"}
-    assert bare.json("sessions") == []

@@ -4,10 +4,15 @@ from harness.project.paths import find
 from harness.test_bed import transcripts
 from tests.support import Agent, rejected, tree
 
+PLACES = {
+    "claude": ".claude/projects/slug/{}.jsonl",
+    "codex": ".codex/sessions/2026/01/01/{}.jsonl",
+    "copilot": ".copilot/session-state/{}/events.jsonl",
+}
+
 
 def earlier(place, host, name, cwd, days):
-    folder = ".claude/projects/slug" if host == "claude" else ".codex/sessions/2026/01/01"
-    path = place.home / folder / f"{name}.jsonl"
+    path = place.home / PLACES[host].format(name)
     log = transcripts.begin(host, path, name, cwd, time=clock.ago(days * clock.DAY))
     return log.prompt(f"Build {name}").edit("a.py").reply("Built.")
 
@@ -60,7 +65,8 @@ def test_a_subagents_file_from_another_folder_joins_its_parent(shop, host):
 
 def test_rows_of_an_unknown_form_are_reported(shop, host):
     log = earlier(shop, host, "ledger", shop.project, 1)
-    log.row({"type": "assistant" if host == "claude" else "event_msg", "message": {"content": 7}, "payload": 7})
+    kind = {"claude": "assistant", "codex": "event_msg", "copilot": "user.message"}[host]
+    log.row({"type": kind, "message": {"content": 7}, "payload": 7})
     assert shop.json("import")["unreadable_rows"] == 1
     (note,) = transcript_checks.rows_are_readable(find(str(shop.project)))
     assert str(log.path) in note["what"]

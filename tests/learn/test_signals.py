@@ -58,7 +58,7 @@ def test_the_hooks_store_only_hashes_and_make_no_pattern(shop):
 def test_what_a_headless_run_is_denied_is_no_override(shop, host):
     agent = Agent(shop, host, headless=True)
     agent.prompt("Work")
-    agent.log.edit("a.py", "denied" if host == "claude" else "refused")
+    agent.log.edit("a.py", "refused" if host == "codex" else "denied")
     agent.stop()
     assert shop.json("learn")["candidates"] == 0
 

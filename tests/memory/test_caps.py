@@ -56,7 +56,7 @@ def test_a_person_at_a_terminal_has_no_cap(shop, notes, reader):
 def test_typing_the_recall_skill_lifts_the_cap_for_one_turn(shop, notes, agent):
     agent.start()
     agent.harness("recall", *notes[:3])
-    agent.prompt({"claude": "/recall it", "codex": "please $recall it"}[agent.host])
+    agent.prompt("please $recall it" if agent.host == "codex" else "/recall it")
     assert "BODY" in agent.harness("recall", notes[3])
     agent.prompt("And now?")
     assert "3 fetches" in rejected(shop, "recall", notes[4], **agent.variables)

@@ -8,7 +8,7 @@ from harness.base.locks import locked
 from harness.hosts.claude.window import compaction_points
 from tests.support import Agent, configure, context_of, expect_hook_error
 
-POINT = {"claude": 367_000, "codex": 244_800}
+POINT = {"claude": 367_000, "codex": 244_800, "copilot": 748_800}
 
 
 def at(agent, percent):
