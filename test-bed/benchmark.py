@@ -22,7 +22,7 @@ def main(
     click.echo(report.machine() + "\n")
     try:
         figures = measure.hooks(
-            row_names or rows.NAMES, size_names or list(data.SIZES), host_names or hosts.NAMES, rounds
+            row_names or rows.NAMES, size_names or list(data.SIZES), host_names or hosts.USUAL, rounds
         )
         click.echo(report.of_hooks(figures))
         if not any((hooks_only, row_names, size_names, host_names)):

@@ -7,8 +7,7 @@ from hypothesis import HealthCheck, settings
 from harness import hosts
 from harness.test_bed.scratch import Scratch
 from harness.test_bed.stage import Stage
-from tests import forked
-from tests import third_host
+from tests import forked, third_host
 from tests.support import Agent, init_in_process, need, watched_place
 
 settings.register_profile(

@@ -43,7 +43,7 @@ _WORTH_A_PROJECT = (
 
 
 def is_left_out(test):
-    """Unless HARNESS_EVERY_HOST is set, it gets the test-bed's cases, the tests that need no project, and a few more."""
+    """Unless HARNESS_EVERY_HOST is set, it gets the cases, the tests that need no project, and a few more."""
     if not hasattr(test, "callspec") or test.callspec.params.get("host") != "copilot":
         return False
     name = test.originalname

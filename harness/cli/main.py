@@ -86,7 +86,7 @@ def _first_example(command: click.Command) -> str:
 @click.group(cls=_Harness, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100})
 @click.version_option(release.VERSION, message="harness %(version)s")
 def cli() -> None:
-    """Memory, a truthful context budget and guard rails for Claude Code and Codex."""
+    """Memory, a truthful context budget and guard rails for Claude Code, Codex and Copilot CLI."""
 
 
 def main() -> None:

@@ -34,7 +34,8 @@ def host_of(path: str) -> str:
                     return host
             if number > _MOST_LINES_TO_RECOGNISE:
                 break
-    titles = " or ".join(hosts.facts(host).TITLE for host in hosts.NAMES)
+    *others, last = (hosts.facts(host).TITLE for host in hosts.NAMES)
+    titles = f"{', '.join(others)} or {last}"
     raise HarnessError(f"{path} is not a {titles} transcript. Give an uncompressed .jsonl file, in UTF-8.")
 
 

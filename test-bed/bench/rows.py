@@ -76,6 +76,9 @@ def begin_session(place: Scratch, host: str, transcript_bytes: int) -> Builder:
     """Return a long session that harness has caught up with, since the first catch-up is not the usual path."""
     log = transcripts.begin(host, place.folder / f"{host}.jsonl", f"{host}-session", place.project)
     log.grow_to(transcript_bytes)
+    if host not in hosts.USUAL:
+        place.harness("init", "--yes", "--set", f"hosts={[*hosts.USUAL, host]}")
+        place.variables |= log.hook_variables()
     first = _hook_job(place, log, HOOKS["prompt"])
     done = place.run(*first.command, stdin=first.prepare())
     expect(done.returncode == 0, f"the first hook failed: {done.stderr}")

@@ -87,7 +87,7 @@ def test_a_headless_refusal_is_not_a_persons(tmp_path, host, written_as):
 
 def test_another_file_is_named_as_no_transcript(tmp_path):
     (tmp_path / "a").write_text('{"a": 1}\n')
-    with pytest.raises(HarnessError, match="not a Claude Code or Codex transcript"):
+    with pytest.raises(HarnessError, match="not a Claude Code, Codex or Copilot CLI transcript"):
         stream.whole(str(tmp_path / "a"))
 
 

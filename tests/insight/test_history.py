@@ -34,7 +34,7 @@ def test_import_takes_this_projects_transcripts_once(bare, host):
     assert bare.json("import")["unchanged"] == 1
     assert tree(bare.project) == before
     assert "3 days ago" in Agent(bare).start()
-    assert "not a Claude Code or Codex transcript" in rejected(bare, "import", "constitution.md")
+    assert "not a Claude Code, Codex or Copilot CLI transcript" in rejected(bare, "import", "constitution.md")
 
 
 def test_a_subagents_file_does_not_replace_its_parents_session(shop):
