@@ -34,7 +34,7 @@ def _keep_only_the_verdict(hook: Hook) -> None:
     reply = hook.reply
     reply.context.clear()
     reply.notices.clear()
-    if reply.ask and hook.event.has_no_twin():  # the user has been asked, and each run would open a dialog
+    if reply.ask and hook.event.has_no_twin:  # the user has been asked, and each run would open a dialog
         reply.ask = ""
         reply.allow = False
 

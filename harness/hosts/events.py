@@ -4,8 +4,6 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from harness.base.shapes import Json
     from harness.hosts.shapes import EventName, Source, ToolKind
 
@@ -50,7 +48,7 @@ class Event:
         self.mcp_arguments: Json = {}  # for the guards alone, since they could hold anything
         self.awaits_allow = False  # the host has no setting that lets this call run unprompted, but heeds `Reply.allow`
         self.firing = ""  # where a host runs a hook once for each file that has it: the same in each of those runs
-        self.has_no_twin: Callable[[], bool] = lambda: False  # whether no other call has this `firing`; slow to tell
+        self.has_no_twin = False  # it is known that no other call has this `firing`
         self.oversized = False  # only the ends of the payload were read
 
 

@@ -45,14 +45,11 @@ def read(payload: Json) -> Event:
     _fill_prompt(event)
     if event.tool:
         _fill_call(event, payload)
-        event.has_no_twin = lambda: _has_no_twin(event, payload)
+    if moment and "harness" in event.command:  # others are seldom put to the user, and have no time for this
+        from harness.hosts.copilot import batches
+
+        event.has_no_twin = batches.has_just_one(event.transcript, moment, payload.get("tool_input"))
     return event
-
-
-def _has_no_twin(event: Event, payload: Json) -> bool:
-    from harness.hosts.copilot import batches
-
-    return batches.has_just_one(event.transcript, text_at(payload, "timestamp"), payload.get("tool_input"))
 
 
 def _fill_prompt(event: Event) -> None:
