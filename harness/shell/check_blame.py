@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 # The kinds of check that may have written each kind of failure, the likeliest first.
 _WRITERS: dict[Kind, tuple[Kind, ...]] = {
     "test": ("test", "all", "build"),
-    "types": ("types", "build", "all", "lint", "test"),
+    "types": ("types", "build", "all", "test", "lint"),
     "lint": ("lint", "all", "types", "build"),
     "format": ("format", "lint", "all"),
-    "build": ("build", "types", "all", "lint", "test"),
+    "build": ("build", "types", "all", "test", "lint"),
     "all": (),
 }
 
@@ -56,11 +56,37 @@ def _blame_within(group: list[Run], runs: list[Run]) -> None:
     last = group[-1]
     reported = signs.failures(last.lines)
     for kind, writers in _WRITERS.items():
-        is_explained = kind in ("build", "all") and _has_failure(runs, last.start)  # any tool may write these
-        if kind in reported and not is_explained:
-            _blame(_suspects(group, writers, runs), reported[kind])
+        if kind in reported and not _is_explained(kind, group, runs):
+            _blame(_suspects(_able_to_write(kind, group, reported[kind]), writers, runs), reported[kind])
+    errors = [*reported.get("types", []), *reported.get("build", [])]
+    if len(errors) > len(set(errors)):
+        _blame_compilers(_not_ruled_out(_able_to_write("build", group, errors), runs))
     if not _has_failure(runs, last.start) and _ended_on_an_error(last):
         last.passed = False
+
+
+def _is_explained(kind: Kind, group: list[Run], runs: list[Run]) -> bool:
+    """Tell whether a check that has failed already may have written this too, as tests do a compiler's errors."""
+    is_anyones = kind in ("build", "all") or (kind == "types" and all(run.kind in ("test", "lint") for run in group))
+    return is_anyones and _has_failure(runs, group[-1].start)
+
+
+def _able_to_write(kind: Kind, group: list[Run], lines: list[str]) -> list[Run]:
+    """Leave out the checks that a compiler's errors cannot have come from."""
+    if kind not in ("build", "types"):
+        return group
+    able = [run for run in group if not (run.kind == "test" and run.reported_a_pass())]
+    if all("_test.go:" in line for line in lines):
+        able = [run for run in able if run.check["words"][:2] != ["go", "build"]]
+    return able or group
+
+
+def _blame_compilers(group: list[Run]) -> None:
+    """Mark each check that compiles the code, since the same errors were written more than once."""
+    for run in group:
+        compiles = run.kind in ("build", "types") or (run.check["words"][0] == "cargo" and run.kind != "format")
+        if compiles and not run.reported_a_pass():
+            run.passed = False
 
 
 def _has_failure(runs: list[Run], start: int) -> bool:
@@ -68,7 +94,19 @@ def _has_failure(runs: list[Run], start: int) -> bool:
 
 
 def _ended_on_an_error(run: Run) -> bool:
-    return run.has_the_last_word() and not run.reported_a_pass() and signs.has_loose_error(run.lines)
+    if not run.has_the_last_word() or run.reported_a_pass():
+        return False
+    shows_a_diff = run.kind == "format" and any(line.startswith("+") for line in run.lines)
+    if shows_a_diff or signs.has_loose_error(run.lines):
+        return True
+    if not signs.has_exception(run.lines):
+        return False
+    if run.kind in ("lint", "types", "format"):  # they run none of the project's code, so the error is their own
+        return True
+    if run.kind == "test" and (run.was_cut_short() or run.is_searched()):  # tests log errors, and this is not their end
+        return False
+    echoed = [link["says"] for link in run.chain]
+    return signs.ends_on_an_error([line for line in run.lines if line not in echoed])
 
 
 def _suspects(group: list[Run], writers: tuple[Kind, ...], runs: list[Run]) -> list[Run]:
@@ -86,8 +124,8 @@ def _not_ruled_out(group: list[Run], runs: list[Run]) -> list[Run]:
 
 
 def _may_have_failed(run: Run) -> bool:
-    """Tests report on each part, whereas the others say that they passed only if all of it did."""
-    return run.kind in ("test", "all") or not run.reported_a_pass()
+    """Tests and formatters report on each part, whereas the others say that they passed only if all of it did."""
+    return run.kind in ("test", "format", "all") or not run.reported_a_pass()
 
 
 def _blame(suspects: list[Run], lines: list[str]) -> None:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from harness.base.shapes import Check, Link
 
 SEARCHERS = ("grep", "egrep", "rg")
+_FILLED = 0.7  # of the lines that `head` lets through, since blank ones are not counted
 # These neither fail nor write errors, as a rule.
 _HARMLESS = ("", "cd", "pushd", "echo", "printf", "true", "set", "pwd", "sleep", "source", ".")
 
@@ -48,6 +49,17 @@ class Run:
     def reported_a_pass(self) -> bool:
         found = signs.passes(self.lines)
         return bool(found) if self.kind == "all" else self.kind in found
+
+    def was_cut_short(self) -> bool:
+        """Tell whether `head` may have cut off its verdict."""
+        for words in self.filters:
+            if words[0] == "head":
+                count = words[-1].lstrip("-n")
+                return len(self.lines) >= _FILLED * (int(count) if count.isdecimal() else 10)
+        return False
+
+    def is_searched(self) -> bool:
+        return any(words[0] in SEARCHERS for words in self.filters)
 
     def is_named_in(self, lines: list[str]) -> bool:
         """Tell whether the lines name its task or its last path."""

@@ -16,7 +16,7 @@ _SOME = r"[1-9]\d*"
 FORMS: dict[Kind, tuple[tuple[str, str], ...]] = {
     "test": (
         ("fail", r"(--- |\[ *\d+%\] )?FAIL(ED)?(:|\t|$| +(\S+ )?\S*[/(\[|]| +\S+\.\w| +(test|Required))"),
-        (" fail| error", r"(\S+::.+|test .+ \.\.\.|\S+ > .+|\S+ \(\S+\) \.\.\.) (FAILED|FAIL|ERROR)\b"),
+        (" fail| error", r"(\S+::.+|test .+ \.\.\.|\S+ > .+|\S+ \(\S+\) \.\.\.) (FAILED|FAIL|ERROR)(?![\w:])"),
         # pytest and unittest
         (
             "error",
@@ -59,6 +59,8 @@ FORMS: dict[Kind, tuple[tuple[str, str], ...]] = {
             rf"Found (\d+ warnings? and )?{_SOME} errors?(\.| \(\d+ fixed, {_SOME} remaining)|× Some errors were",
         ),
         (".py:|.pyi:|.ipynb:", r"\S+:\d+:\d+: [A-Z]+\d+:? "),  # ruff, flake8 and pylint
+        ("fixable", r"\[\*\] \d+ fixable"),
+        ("-d warnings", r"= (note: `-D clippy::|help: to override `-D warnings` add `#\[allow\(clippy::)"),
         ("[*]|`", r"[A-Z]{1,4}\d{3,4} (\[\*\] )?[A-Z`]"),
         ("━| x |×", r"\S+ (lint/\w+/\w+|parse|format) .*━|[x×] [\w-]+\([\w/-]+\): "),  # biome and oxlint
         ("..failed|offense| line ", rf".+\.{{5}}Failed$|\d+ files? inspected, {_SOME} offenses?|In \S+ line \d+:$"),
@@ -82,7 +84,7 @@ FORMS: dict[Kind, tuple[tuple[str, str], ...]] = {
             r"g?make(\[\d+\])?: \*\*\* |task: Failed to run|error: [Rr]ecipe .* failed|rake aborted",
         ),
         ("failed|no task", r"(mise )?ERROR +(task failed|no task|run failed)|Failed: +\S+#|NX .* failed"),
-        ("err|elifecycle", r"npm (ERR!|error) |ELIFECYCLE|ERR_PNPM_|error Command failed|error: script .* exited"),
+        ("err|elifecycle", r"npm (ERR!|error) |\[?ELIFECYCLE|ERR_PNPM_|error Command failed|error: script .* exited"),
         (
             "error: ",
             r"error: (no such command|could not find|no test target|package ID|failed to (parse|load|run|sel))",

@@ -35,6 +35,7 @@ _CLEAN_TALLY = r"(=+ |Tests:? +|test result: ok\. )?(\d+ skipped, )?\d+ passed\b
 _PREFIX = r"(\d+[:-](?!\d))?(\[[a-z][\w:.-]*\] |[@\w/.-]+:[a-z][\w:-]*: |[\w/.-]+ (test|build|lint|typecheck)\S*: )?\s*"
 _ERROR_STARTS = ("error:", "ERROR", "fatal: ", "panic: ", "FAIL", "✗ ", "❌ ")
 _ERROR_PHRASES = ("No such file", "Permission denied", "not permitted", "command not found")
+_STACK_ENDS = ("at ", "}", "Node.js v", "Bun v")
 _MOST_LINES = 2000
 _MOST_ERRORS = 5
 
@@ -71,8 +72,18 @@ def passes(lines: list[str]) -> set[Kind]:
 
 
 def has_loose_error(lines: list[str]) -> bool:
-    """Tell whether there is an error that any program might write, such as an exception that nothing caught."""
-    return any(_is_exception(line) or line.startswith(("error: ", "✗ ", "❌ ")) for line in lines)
+    """Tell whether there is an error that any program might write when it gives up."""
+    return any(line.startswith(("error: ", "✗ ", "❌ ", "Traceback (most recent")) for line in lines)
+
+
+def has_exception(lines: list[str]) -> bool:
+    return any(map(_is_exception, lines))
+
+
+def ends_on_an_error(lines: list[str]) -> bool:
+    """Tell whether the last line is an error or its stack. After one that was only logged, the work goes on."""
+    last = "".join(lines[-1:])
+    return last.startswith(_STACK_ENDS) or _is_exception(last) or "failed" in last.lower()
 
 
 def error_lines(lines: list[str], *, of_a_check: bool) -> list[str]:

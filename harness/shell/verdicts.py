@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from harness.base.shapes import Check, Link
 
 _PLAIN_FILTERS = (*SEARCHERS, "tail", "head", "tee", "cat", "cut", "sed", "sort", "uniq")
-_FILLED = 0.7  # of the lines that `head` lets through, since blank ones are not counted
 _STATUS = r"\$\?|\$\{?(?:PIPESTATUS|pipestatus)(?:\[\d\])?\}?"
 _COUNTS_ERRORS = r"(?i)grep -c .*(error|fail)|grep (?!-v).*(error|fail).*\| wc -l$"
 
@@ -105,7 +104,7 @@ def _is_cleared(run: Run, runs: list[Run], *, succeeded: bool) -> bool:
     if any(other.passed is not None and run.guards(other) for other in runs):
         return True
     # The lines that filled a quiet tool's `head` may be those of the check after it.
-    is_cut = _was_cut_short(run) and (run.kind in ("test", "all") or run is runs[-1])
+    is_cut = run.was_cut_short() and (run.kind in ("test", "all") or run is runs[-1])
     return not run.in_doubt and _output_shows_a_pass(run, is_cut=is_cut, succeeded=succeeded)
 
 
@@ -134,12 +133,3 @@ def _keeps_failures(search: list[str]) -> bool:
 
 def _lets_lines_through(words: list[str]) -> bool:
     return words[0] in _PLAIN_FILTERS and "-c" not in words
-
-
-def _was_cut_short(run: Run) -> bool:
-    """Tell whether `head` may have cut off the check's verdict."""
-    for words in run.filters:
-        if words[0] == "head":
-            count = words[-1].lstrip("-n")
-            return len(run.lines) >= _FILLED * (int(count) if count.isdecimal() else 10)
-    return False

@@ -5,6 +5,9 @@ from harness.shell.steps import finish, shell_step
 GO_FAILS = "--- FAIL: TestTotal (0.00s)\nFAIL\nFAIL\tshop/cart\t0.1s"
 GO_PASSES = "ok  \tshop/cart\t0.1s"
 GO_ERROR = "# shop/cart\ncart/a.go:9:5: undefined: total"
+TS_ERROR = "a.ts(1,22): error TS2304: Cannot find name 'foo'."
+RUST_ERROR = "error[E0425]: cannot find value `x` in this scope"
+HALF_FORMATTED = "1 file would be reformatted, 1 file already formatted"
 
 
 def ran(line, output="", *, succeeded=True):
@@ -61,6 +64,12 @@ def verdicts(step):
         ("cargo fmt && cargo clippy", "error: unused variable: `x`\n --> src/a.rs:1:1"),
         ("npx biome check", "src/a.ts:1:1 lint/style/useConst  FIXABLE  ━━━━━━━━━━"),
         ("docker compose exec web pytest", "1 failed in 1s"),
+        ("ruff check .", "[*] 2 fixable with `--fix`."),
+        ("golangci-lint run", "Error: unknown flag: --fast\nSee the manual."),
+        ("pnpm typecheck", "[ELIFECYCLE] Command failed with exit code 2."),
+        ("cargo fmt --check", "+    return a + 1;\n }"),
+        ("npm run build", "Error: Cannot find module 'x'\n    at load (node:internal/a:1:1)\n\nNode.js v22.1.0"),
+        ("npm run build", "> node build.js\nError: no entry point"),
         ("mvn test", "[ERROR] Tests run: 4, Failures: 1, Errors: 0, Skipped: 0"),
         ("./gradlew test", "BUILD FAILED in 3s"),
         ("dotnet test", "Failed!  - Failed:     1, Passed:     3"),
@@ -93,6 +102,8 @@ def test_a_failure_is_seen_behind_a_filter(command, output):
         ("npx eslint .", "  3:1  warning  Unexpected console  no-console\n✖ 1 problem (0 errors, 1 warning)"),
         ("npx playwright test", "  ✘  1 a.spec.ts:3:1 › adds (5ms)\n  1 flaky\n  2 passed (3s)"),
         ("pytest -s", "AssertionError: caught\nFAILED request retried\nsh: 1: foo: not found\n2 passed in 1s"),
+        ("python -m unittest -v", "test_a (t.T.test_a) ... ERROR:root:no user\nok\nRan 1 test in 0.1s\n\nOK"),
+        ("npm run build", "Error: no fonts, using the fallback\nwrote dist/app.js"),
         ("node --test", "ℹ pass 3\nℹ fail 0"),
         ("bun test", " 3 pass\n 0 fail"),
         ("cargo test", "test error::fails ... ok\ntest result: ok. 2 passed; 0 failed; 0 ignored"),
@@ -126,6 +137,14 @@ def test_a_pass_that_mentions_errors_is_a_pass(command, output):
         ("npx tsc | grep -c 'error TS'", "0", False, [True]),
         ("cargo fmt --check && cargo clippy", "error: could not compile `a`", False, [True, False]),
         ("ruff check | tail; ruff format --check", "All checks passed!\nWould reformat: a.py", False, [True, False]),
+        ("npx eslint . | tail; npx jest | tail", f"{TS_ERROR}\nTests: 1 failed, 1 total", True, [True, False]),
+        ("ruff check | tail; python test_a.py | tail", "SyntaxError: invalid syntax", True, [True, False]),
+        ("go vet | tail; go test | tail", f"a.go:1:1: unreachable code\n{GO_PASSES}", True, [False, True]),
+        ("go build | tail; go vet | tail", "a_test.go:1:1: undefined: total", True, [True, False]),
+        ("npx tsc | tail; npm run build | tail", f"{TS_ERROR}\n{TS_ERROR}", True, [False, False]),
+        ("cargo clippy | tail; cargo test | tail", f"{RUST_ERROR}\n{RUST_ERROR}", True, [False, False]),
+        ("mypy | tail; ruff format --check | tail", HALF_FORMATTED, True, [True, False]),
+        ("npx vitest run | grep -i error", "Error: logged by a test", True, [True]),
         ("go test || true", GO_FAILS, True, [False]),
         ("(cd a && go test) 2>&1 | tail", GO_FAILS, True, [False]),
         ("bash -c 'go test' | tail", GO_FAILS, True, [False]),
