@@ -5,13 +5,11 @@ import re
 import shutil
 import sys
 import textwrap
-import time
 
 import click
 
 from harness import api, hosts
 from harness.api import recalling, searching
-from harness.base import clock
 from harness.base.text import printable
 from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option, session_option
@@ -19,6 +17,7 @@ from harness.history import store
 from harness.history.question import Question
 from harness.memory import entries
 from harness.project.messages import say
+from harness.session.listing import Filter
 
 _INDENT = "    "
 _WIDTH_AFTER_THE_FIRST = 400  # on a terminal, so that the best result stays on the screen
@@ -31,6 +30,7 @@ _CLOSE = "\ue001"
 @click.argument("words", nargs=-1, required=True)
 @click.option("--file", "path", metavar="PATH", help="Only sessions that changed this file, folder or glob.")
 @click.option("--since", metavar="WHEN", default="", help="A span or a date, such as 7d or 2026-03-01.")
+@click.option("--branch", metavar="NAME", default="", help="Only sessions on this branch.")
 @click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="Only this host's sessions.")
 @click.option("--limit", type=click.IntRange(1), default=5, show_default=True, help="The most results.")
 @spanning.all_option
@@ -40,6 +40,7 @@ def search(
     words: tuple[str, ...],
     path: str | None,
     since: str,
+    branch: str,
     host: str | None,
     limit: int,
     session_id: str | None,
@@ -52,26 +53,28 @@ def search(
     the deep search.
     """
     query = " ".join(words)
+    wanted = Filter(since=since, file=path or "", branch=branch, host=host or "")
     if spans and not session_id and spanning.is_allowed():
-        _search_all(query, path or "", since, host or "", limit, as_json=as_json)
+        _search_all(query, wanted, limit, as_json=as_json)
         return
     project = common.project()
     session = common.calling_session(project, session_id)
-    file = project.typed_path(path) if path else ""
-    found = api.search_history(project, session, query, file=file, since=since, host=host or "", limit=limit)
+    if path:
+        wanted = wanted._replace(file=project.typed_path(path))
+    found = api.search_history(project, session, query, limit=limit, **wanted._asdict())
     common.warn(found["warnings"])
     if as_json:
         notes = map(recalling.outline, found["notes"]) if session else found["notes"]
         common.echo_json([*notes, *found["hits"]])
     elif not found["notes"] and not found["hits"]:
-        echo(_why_nothing(project, query, is_filtered=bool(path or since or host)))
+        echo(_why_nothing(project, query, is_filtered=any(wanted)))
     else:
         _show(found, for_an_agent=session is not None)
 
 
-def _search_all(query: str, file: str, since: str, host: str, limit: int, *, as_json: bool) -> None:
+def _search_all(query: str, wanted: Filter, limit: int, *, as_json: bool) -> None:
     def ask(project: api.Project) -> api.Findings:
-        return api.search_history(project, None, query, file=file, since=since, host=host, limit=limit)
+        return api.search_history(project, None, query, limit=limit, **wanted._asdict())
 
     best = _best_of(dict(spanning.of_each_project(ask)), limit)
     if as_json:
@@ -127,15 +130,10 @@ def _show(found: api.Findings, *, for_an_agent: bool) -> None:
 
 
 def _show_hit(hit: api.Hit, *, is_odd_one: bool) -> None:
-    echo(f"{_local_day(hit['ts'])}  {hit['title']}", colour="cyan")
+    echo(f"{hit['ts'][:10] or 'undated'}  {hit['title']}", colour="cyan")
     facts = f"[{hit['id']}] {hit['host']} session {hit['session'][-8:]}, turn {hit['turn']}"
     echo(f"{facts}, only some of the words" if is_odd_one else facts)
     click.echo(_marked(_indented(_with_stand_ins(hit))))
-
-
-def _local_day(ts: str) -> str:
-    seconds = clock.to_seconds(ts)
-    return "undated" if seconds is None else time.strftime("%Y-%m-%d", time.localtime(seconds))
 
 
 def _with_stand_ins(hit: api.Hit) -> str:

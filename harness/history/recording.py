@@ -63,7 +63,8 @@ def _parts_of_call(call: CallStep, relative: Callable[[str], str]) -> list[Store
             parts.append({"kind": "edit", "ts": ts, "text": relative(path)})
         if call["defines"]:
             parts.append({"kind": "names", "ts": ts, "text": " ".join(call["defines"])})
-    parts += _messages_of(call)
+    if not _commits_in_a_scratch_folder(call, relative):
+        parts += _messages_of(call)
     if call["shell"] and call["outcome"] in ("failed", "not_found"):
         parts.append({"kind": "failure", "ts": ts, "text": call["summary"], "errors": call["errors"]})
     for part in parts:
@@ -71,6 +72,14 @@ def _parts_of_call(call: CallStep, relative: Callable[[str], str]) -> list[Store
         if call["agent"]:
             part["agent"] = call["agent"]
     return parts
+
+
+def _commits_in_a_scratch_folder(call: CallStep, relative: Callable[[str], str]) -> bool:
+    """Tell whether it was only a trial, in a repository that is not the project's."""
+    folders = [deed["folder"] for deed in call["deeds"] if deed["words"][:2] == ["git", "commit"]]
+    return bool(folders) and all(
+        relative(f"{folder}/.git").startswith(("/tmp/", "/private/tmp/")) for folder in folders
+    )
 
 
 def _messages_of(call: CallStep) -> list[StoredPart]:

@@ -6,6 +6,7 @@ from harness import api
 from harness.base import tokens
 from harness.history import store
 from tests.history.support import filler, talk
+from tests.session.past import past
 from tests.support import Agent, configure, plant, rejected
 
 
@@ -30,11 +31,11 @@ def test_search_shows_the_date_the_title_and_the_marked_words(shop, project):
     assert "\x1b" not in shop.harness("search", "cents")
 
 
-def test_search_filters_by_file_and_host(shop):
+def test_search_filters_by_file_host_and_branch(shop):
     for host, path in (("claude", "src/pay.py"), ("codex", "src/tax.py")):
-        agent = Agent(shop, host, session=f"{host}-session")
-        agent.log.prompt("Mend the ledger").edit(path)
-        shop.harness("import", str(agent.log.path))
+        log = past(shop, host, f"{host}-session", branch=f"fix/{host}").prompt("Mend the ledger").edit(path)
+        shop.harness("import", str(log.path))
+    assert [hit["session"] for hit in shop.json("search", "ledger", "--branch", "fix/codex")] == ["codex-session"]
     assert [hit["session"] for hit in shop.json("search", "ledger", "--file", "tax.py")] == ["codex-session"]
     assert [hit["session"] for hit in shop.json("search", "ledger", "--host", "claude")] == ["claude-session"]
 
