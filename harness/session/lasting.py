@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from harness.project.paths import Project
     from harness.project.shapes import Slots
     from harness.session.folder import Session
-    from harness.session.shapes import Summary
+    from harness.session.shapes import Overview, Summary
     from harness.session.story_shapes import Row
 
 _FOLDER = "history/rows"
@@ -29,6 +29,7 @@ def read(project: Project, session_id: str) -> Row | None:
     """Return the row as it was last saved, or None if there is none or it is damaged."""
     stored = files.read_json(_path(project, session_id))
     expected = blank(session_id)
+    stored.setdefault("former", [])
     if any(type(stored.get(key)) is not type(value) for key, value in expected.items()):
         return None
     stored["overview"] = expected["overview"] | stored["overview"]
@@ -42,7 +43,8 @@ def keep(session: Session, summary: Summary, slots: Slots) -> None:
 
 def made(session: Session, summary: Summary, slots: Slots, earlier: Row | None) -> Row:
     """Return the session's row. The `earlier` one stands if the working folder was lost and cannot be rebuilt."""
-    if earlier and not summary["prompts"] and not summary["calls"] and not files.size(session.transcript):
+    has_begun = summary["prompts"] or summary["calls"] or (summary["started"] and files.size(session.transcript))
+    if earlier and not has_begun:
         return earlier
     sections = scratchpad.sections(session, summary)
     edited = [session.relative(path) for path in reversed(summary["edited"])]
@@ -50,8 +52,11 @@ def made(session: Session, summary: Summary, slots: Slots, earlier: Row | None) 
     if earlier:  # the working folder holds only the latest
         edited = earlier["files"] + edited
         inherited = earlier["inherited"] + inherited
+    shown = overview.of_fold(session, summary, sections, slots)
+    former = _former_life(summary, earlier) if earlier else []
     return {
-        "overview": overview.of_fold(session, summary, sections, slots),
+        "overview": overview.joined(former[0], shown) if former else shown,
+        "former": former,
         "files": list(dict.fromkeys(edited)),
         "scratchpad": sections,
         "inherited": list(dict.fromkeys(inherited)),
@@ -82,6 +87,7 @@ def remove(project: Project, session_id: str) -> None:
 def blank(session_id: str) -> Row:
     return {
         "overview": overview.blank(session_id),
+        "former": [],
         "files": [],
         "scratchpad": {},
         "inherited": [],
@@ -90,6 +96,13 @@ def blank(session_id: str) -> Row:
         "resumable": False,
         "basis": "",
     }
+
+
+def _former_life(summary: Summary, earlier: Row) -> list[Overview]:
+    """Return what the session came to before it started again, under the same id, with a new transcript."""
+    shown = earlier["overview"]
+    is_anew = bool(shown["started"]) and summary["started"] > shown["updated"]
+    return [shown] if is_anew else earlier["former"]
 
 
 def _path(project: Project, session_id: str) -> str:

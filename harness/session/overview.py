@@ -48,6 +48,21 @@ def of_fold(session: Session, summary: Summary, sections: Sections, slots: Slots
     }
 
 
+def joined(former: Overview, latest: Overview) -> Overview:
+    """Return one overview of a session that has had two transcripts."""
+    both = latest.copy()
+    both["started"] = former["started"]
+    both["title"] = latest["title"] or former["title"]
+    for count in ("calls", "tokens", "compactions"):
+        both[count] += former[count]
+    is_split = all(each["tokens_input"] is not None or not each["tokens"] for each in (former, latest))
+    for share in ("tokens_input", "tokens_cache", "tokens_output"):
+        both[share] = (former[share] or 0) + (latest[share] or 0) if is_split else None
+    if former["confidence"] == tokens.ESTIMATED or not latest["tokens"]:
+        both["confidence"] = former["confidence"]
+    return both
+
+
 def blank(session_id: str) -> Overview:
     return {
         "id": session_id,

@@ -142,3 +142,14 @@ def test_purge_leaves_no_history(shop, project):
 )
 def test_init_says_what_is_kept(shop, slot, said):
     assert said in configure(shop, slot)
+
+
+def test_a_session_keeps_its_counts_when_it_starts_again_with_a_new_transcript(shop, project):
+    before = api.sessions(project, limit=1)[0]
+    again = past(shop, "claude", "new", days_old=0)
+    assert api.sessions(project, limit=1)[0]["tokens"] == before["tokens"] > 0
+    for lives in (2, 3):
+        again.prompt("Fix the VAT").edit("src/tax/vat.py").reply("Fixed.")
+        now = api.sessions(project, limit=1)[0]
+        assert (now["tokens"], now["calls"]) == (lives * before["tokens"], lives * before["calls"])
+    assert now["started"] == before["started"]
