@@ -72,6 +72,7 @@ def exchange() -> Exchange:
         "number": 0,
         "subjects": [],
         "said": "",
+        "gist": "",
         "leans": False,
         "moves_on": False,
         "interjected": False,

@@ -46,6 +46,7 @@ _COURTESIES = (
     "need any",
     "how can i help",
     "what would you like to",
+    "有什么可以",
     "还有什么",
     "还有其他",
 )

@@ -34,7 +34,7 @@ def lines(summary: Summary, branch: str, inherited: list[str]) -> list[str]:
     opener = piece[0]
     rest = [*_steers(piece), *_recap(summary)]
     room = _ROOM - _OPENER_TOKENS - tokens.upper_estimate(" ".join(rest))
-    rest += _names(summary, piece, branch, room)
+    rest = [*_first_answer(summary, piece), *rest, *_names(summary, piece, branch, room)]
     allowance = max(_OPENER_TOKENS, _ALONE_TOKENS - tokens.upper_estimate(" ".join(rest)))
     return [prose.abridged(opener["text"], allowance, tasks.asks_for_something), *rest]
 
@@ -42,19 +42,27 @@ def lines(summary: Summary, branch: str, inherited: list[str]) -> list[str]:
 def title(summary: Summary, inherited: list[str]) -> str:
     """Return one line that names the current piece of work, by the best name that it has."""
     piece = pieces.current(summary["exchanges"])
+    if not piece and _only_asked(summary["exchanges"]):
+        return as_title(summary["exchanges"][0]["text"])
     if not piece or (inherited and _carries_on(summary, piece)):
-        return prose.clipped("".join((_as_released(summary) or inherited)[:1]) or summary["host_title"], _TITLE_TOKENS)
-    commits = _commits(piece)
+        return as_title("".join((_as_released(summary) or inherited)[:1]) or summary["host_title"])
+    commits = list(filter(tasks.subjects_of, _commits(piece)))  # "Address the review" names nothing
     candidates = (
         summary["name"] if " " in summary["name"] else "",
         _last(exchange["pull_request"] for exchange in piece),
-        _last(exchange["plan"] for exchange in piece),
         piece[0]["text"] if piece[0]["brings_plan"] else "",
+        _last(exchange["plan"] for exchange in piece),
         summary["host_title"] if _is_first(summary, piece) else "",
         commits[0] if commits else "",
         _request_in(piece),
     )
-    return prose.clipped(next(filter(None, candidates), ""), _TITLE_TOKENS)
+    return as_title(next(filter(None, candidates), ""))
+
+
+def as_title(text: str) -> str:
+    """Return what fits a line. Chinese takes twice the tokens to fill one."""
+    is_wide = prose.is_wide(text[:_TITLE_TOKENS])
+    return prose.clipped(text, 2 * _TITLE_TOKENS if is_wide else _TITLE_TOKENS)
 
 
 def is_recap_fresh(summary: Summary) -> bool:
@@ -78,6 +86,14 @@ def _carries_on(summary: Summary, piece: list[Exchange]) -> bool:
     return is_weak and _is_first(summary, piece)
 
 
+def _only_asked(exchanges: list[Exchange]) -> bool:
+    """Return whether all that happened was something like "where were we?"."""
+    worked = [
+        each for each in exchanges if each["edited"] or (each["calls"] and not tasks.asks_for_something(each["text"]))
+    ]
+    return bool(exchanges) and not worked
+
+
 def _is_first(summary: Summary, piece: list[Exchange]) -> bool:
     earlier = [exchange for exchange in summary["exchanges"] if exchange["number"] < piece[0]["number"]]
     is_whole = len(earlier) == piece[0]["number"] - 1
@@ -88,6 +104,7 @@ def _steers(piece: list[Exchange]) -> list[str]:
     """Return the last thing that the person asked for or agreed to, after the earlier one that still bears most."""
     is_talk = not pieces.edited_in(piece)
     steers = {at: text for at in range(1, len(piece)) if (text := _as_steer(piece[at : at + 2], is_talk=is_talk))}
+    steers = {at: text for at, text in steers.items() if piece[at]["text"] != piece[0]["text"]}  # sent again
     if not steers:
         return []
     latest = max(steers)
@@ -103,7 +120,7 @@ def _as_steer(pair: list[Exchange], *, is_talk: bool) -> str:
     """Return how the first of two prompts steered the work, or nothing. Where all was talk, a question counts."""
     exchange, *following = pair
     is_telling = len(exchange["subjects"]) > 1
-    if exchange["answers"] and exchange["edited"] and not is_telling:
+    if exchange["answers"] and exchange["edited"] and not is_telling and exchange["role"] != "chore":
         offer = prose.clipped(prose.sentences_of(exchange["answers"])[-1], _STEER_TOKENS - 8)
         if len(tasks.subjects_of(offer)) > 1:
             return f'"{prose.clipped(exchange["text"], 12)}" to "{offer}"'
@@ -111,10 +128,18 @@ def _as_steer(pair: list[Exchange], *, is_talk: bool) -> str:
     was_agreed = any(each["answers"] and each["role"] == "go-on" for each in following)
     led_to_work = exchange["edited"] or (is_telling and (exchange["interjected"] or was_agreed))
     is_errand = bool(exchange["calls"] or exchange["interjected"]) and len(exchange["subjects"]) < _WEIGHTY
-    is_order = exchange["role"] == "task" and not is_errand
+    is_order = exchange["role"] == "task" and not is_errand and not (exchange["calls"] and pieces.is_errand(exchange))
     if is_order or (pieces.can_open(exchange) and (led_to_work or (is_talk and is_on_subject))):
         return prose.abridged(exchange["text"], _STEER_TOKENS, tasks.asks_for_something)
     return ""
+
+
+def _first_answer(summary: Summary, piece: list[Exchange]) -> list[str]:
+    """Return what "fix #142" turned out to be about, once the last step no longer tells it and until it has a name."""
+    is_named = _commits(piece) or any(each["plan"] or each["pull_request"] for each in piece) or is_recap_fresh(summary)
+    if is_named or not piece[0]["gist"] or summary["reply_turn"] == piece[0]["number"]:
+        return []
+    return [f"First answer: {piece[0]['gist']}"]
 
 
 def _recap(summary: Summary) -> list[str]:
@@ -154,7 +179,8 @@ def _last(names: Iterable[str]) -> str:
 
 def _request_in(piece: list[Exchange]) -> str:
     """Return the first sentence of the piece that says enough, and rather one that asks for something."""
-    prompts = [exchange["text"] for exchange in piece if pieces.can_open(exchange)] or [piece[0]["text"]]
+    openers = [exchange for exchange in piece if pieces.can_open(exchange)] or piece[:1]
+    prompts = [each["text"] for each in openers if each is openers[0] or each["role"] != "question"]
     for prompt in prompts[:3]:
         sentences = prose.sentences_of(prompt)
         telling = [each for each in sentences if len(tasks.subjects_of(each)) > 1]

@@ -8,35 +8,28 @@ _PLAN_SIZE = 600
 _OUTPUT_STARTS = ("$ ", "❯", "➜", "% ", ">>> ", "⎿", "⏺", "│", "|", "+", "@@", "{", "}", "[", "//", "---", "===", "✓")
 _OUTPUT_WORDS = frozenset(("error", "warning", "fatal", "panic", "remote", "hint", "traceback", "exception", "caused"))
 _SHOUTED = (
-    "FAIL",
-    "ERROR",
-    "WARN",
-    "INFO",
-    "DEBUG",
-    "PASS",
-    "npm ERR",
-    "npm error",
-    "Traceback",
-    "E  ",
-    "at ",
-    "File ",
+    *("FAIL", "ERROR", "WARN", "INFO", "DEBUG", "PASS", "npm ERR", "npm error", "Traceback", "E  ", "at ", "File "),
+    *("For more information about", "During handling of", "The above exception"),
 )
+_GIT_GLYPH = "\ue0a0"  # shells put it before the branch in their prompt
 _CODE_MARKS = frozenset("{}[]<>=;|\\$")
 _WRAPPED_LINE = 65  # characters
 _NEVER_LAST = ("a", "an", "the", "and", "or", "of", "my", "our", "your", "when", "if", "because")
-_PROGRAMS = frozenset(("git", "gh", "npm", "npx", "pnpm", "yarn", "curl", "sudo", "docker", "kubectl", "cargo", "pip"))
+_PROGRAMS = frozenset(
+    ("git", "gh", "npm", "npx", "pnpm", "yarn", "curl", "sudo", "docker", "kubectl", "cargo", "pip", "go", "uv")
+)
 
 
 def own_words(prompt: str) -> str:
     """Return the prompt on one line, without what was pasted into it."""
-    lines = _outside_fences(prompt)
+    lines = [part for line in _outside_fences(prompt) for part in _split_at_diagnostic(line)]
     if len(lines) > _MOST_LINES:
         lines = lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :]
     output = [at for at, line in enumerate(lines) if _is_output(line)]
     if output:
         # A log has lines that read like prose too, so after one only those count that address the agent.
         lines = lines[: output[0]] + [line for line in lines[output[0] :] if _speaks(line) and not _is_output(line)]
-    bare = [line.replace("**", "").strip().lstrip("#*> ") for line in lines]
+    bare = [_without_marks(line) for line in lines]
     return one_line(" ".join([*map(_closed, bare, bare[1:]), *bare[-1:]]), 4000)
 
 
@@ -64,6 +57,20 @@ def _outside_fences(text: str) -> list[str]:
     return [line for line in "\n".join(text.split("```")[::2]).split("\n") if line.strip()]
 
 
+def _split_at_diagnostic(line: str) -> list[str]:
+    """Part "fix" from the `a.ts:4:1: …` that was pasted after it."""
+    for word in line[:200].split()[1:4]:
+        if word.endswith(":") and word.count(":") == 3 and _opens_like_a_log(word):
+            said, _, rest = line.partition(word)
+            return [said, word + rest]
+    return [line]
+
+
+def _without_marks(line: str) -> str:
+    bare = line.replace("**", "").strip()
+    return bare if bare.startswith("#") and bare[1:2].isdigit() else bare.lstrip("#*> ")  # "#142" is no heading
+
+
 def _closed(line: str, following: str) -> str:
     """End the line as a sentence, unless it was wrapped in the middle of one."""
     runs_on = len(line) >= _WRAPPED_LINE and following[:1].islower()
@@ -82,7 +89,7 @@ def _is_output(line: str) -> bool:
         return not bare.startswith("[Image") and not bare.endswith(prose.QUESTION_MARKS)
     if line.startswith(("    ", "\t")) and not bare.startswith(("-", "*")):
         return True
-    if _opens_like_a_log(words[0]) or _is_command(words):
+    if _opens_like_a_log(words[0]) or _is_command(words) or _GIT_GLYPH in bare:
         return True
     return _is_mostly_code(bare, words)
 
@@ -99,7 +106,7 @@ def _opens_like_a_log(word: str) -> bool:
 
 
 def _is_command(words: list[str]) -> bool:
-    has_option = any(word.startswith("-") and len(word) > 1 for word in words[1:4])
+    has_option = any(word.startswith("-") and len(word) > 1 for word in words[1:5])
     return words[-1] == "\\" or (words[0] in _PROGRAMS and has_option)
 
 

@@ -7,7 +7,7 @@ what the words leave open.
 
 from __future__ import annotations
 
-from harness.session import tasks
+from harness.session import prose, tasks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ _ENOUGH_SUBJECTS = 12  # for an answer to count as evidence
 _SELF_CONTAINED = 3  # subjects of a prompt
 _LASTING_TALK = 3  # exchanges on another subject, after which it is no side question
 _INQUIRY_CALLS = 3
+_TERSE = 8  # words
 
 
 def current(exchanges: list[Exchange]) -> list[Exchange]:
@@ -63,12 +64,17 @@ def can_open(exchange: Exchange) -> bool:
     return exchange["role"] in ("task", "question", "remark")
 
 
+def is_errand(exchange: Exchange) -> bool:
+    """Return whether it only had something run, as "restart the server" does."""
+    return not exchange["edited"] and tasks.operates(exchange["text"])
+
+
 def _changes_subject(exchange: Exchange, before: list[Exchange]) -> bool:
     if exchange["brings_plan"] or (can_open(exchange) and tasks.changes_subject(exchange["text"])):
         return True
     if exchange["interjected"] or exchange["role"] in ("go-on", "paste"):
         return False
-    is_answered = len(exchange["said"].split()) >= _ENOUGH_SUBJECTS
+    is_answered = _weight(exchange["said"].split()) >= _ENOUGH_SUBJECTS
     is_condition = tasks.sets_a_condition(exchange["text"]) and not _is_delivered(before)
     if exchange["leans"] or is_condition:  # "can you also look at" may bring anything
         return is_answered and exchange["cohesion"] < _NEW and _has_new_words(exchange, _ENOUGH_SUBJECTS)
@@ -79,15 +85,22 @@ def _changes_subject(exchange: Exchange, before: list[Exchange]) -> bool:
         return is_elsewhere and is_answered and exchange["cohesion"] < _NEW
     if exchange["switched"] and not is_unfinished:
         return exchange["cohesion"] < _FAMILIAR or bool(exchange["edited"])
-    if is_unfinished and not exchange["moves_on"] and not set(exchange["edited"]).isdisjoint(edited_in(before)):
+    if is_unfinished and not exchange["moves_on"] and _is_feedback(exchange, before):
         return False
     return _is_new_by_its_answer(exchange, before) if is_answered else _is_new_by_its_prompt(exchange, before)
+
+
+def _is_feedback(exchange: Exchange, before: list[Exchange]) -> bool:
+    """Return whether it led back to the same files, or is too terse a remark to be understood without that work."""
+    is_terse = exchange["role"] != "task" and prose.length_in_words(exchange["text"]) <= _TERSE
+    is_mended = is_terse and bool(exchange["edited"])
+    return is_mended or not set(exchange["edited"]).isdisjoint(edited_in(before))
 
 
 def _is_new_by_its_answer(exchange: Exchange, before: list[Exchange]) -> bool:
     bar = _NEW
     if _is_delivered(before):
-        if exchange["role"] == "task" and len(exchange["subjects"]) > _SELF_CONTAINED:
+        if exchange["role"] == "task" and _weight(exchange["subjects"]) > _SELF_CONTAINED:
             bar = _DRIFTING
     elif len(before) == 1:
         bar = _NEW_AT_THE_START
@@ -104,7 +117,7 @@ def _is_new_by_its_prompt(exchange: Exchange, before: list[Exchange]) -> bool:
 
 
 def _has_new_words(exchange: Exchange, at_least: int) -> bool:
-    return exchange["familiar"] < _NEW and len(exchange["subjects"]) >= at_least
+    return exchange["familiar"] < _NEW and _weight(exchange["subjects"]) >= at_least
 
 
 def _has_left(exchange: Exchange, before: list[Exchange]) -> bool:
@@ -114,15 +127,20 @@ def _has_left(exchange: Exchange, before: list[Exchange]) -> bool:
 def _is_work(stretch: list[Exchange], before: list[Exchange]) -> bool:
     """Return whether a stretch on a new subject is more than a side question."""
     first = stretch[0]
-    if first["role"] not in ("question", "remark") or any(
-        each["edited"] and each["role"] != "paste" for each in stretch
-    ):
+    if _leads_to_work(stretch):
         return True
     if not any(each["role"] in ("task", "chore", "follow-up") or each["edited"] for each in before):
         return True  # there is no task to displace
     is_over = _is_delivered(before) or not edited_in(before)
     is_report = first["role"] == "remark" and first["calls"] >= _INQUIRY_CALLS
     return is_over and (is_report or sum(map(can_open, stretch)) >= _LASTING_TALK)
+
+
+def _leads_to_work(stretch: list[Exchange]) -> bool:
+    if is_errand(stretch[0]):  # later edits are likelier to be for the work that it served
+        return any(each["edited"] and each["role"] in ("go-on", "task") for each in stretch[1:2])
+    is_talk = stretch[0]["role"] in ("question", "remark")
+    return not is_talk or any(each["edited"] and each["role"] != "paste" for each in stretch)
 
 
 def _from_its_opener(stretch: list[Exchange]) -> list[Exchange]:
@@ -139,8 +157,8 @@ def _from_its_opener(stretch: list[Exchange]) -> list[Exchange]:
 
 def _could_have_opened(stretch: list[Exchange], before: list[Exchange]) -> bool:
     first = stretch[0]
-    stands_alone = can_open(first) and len(first["subjects"]) > _SELF_CONTAINED
-    if first["interjected"] or (first["leans"] and len(first["subjects"]) < _ENOUGH_SUBJECTS):
+    stands_alone = can_open(first) and _weight(first["subjects"]) > _SELF_CONTAINED
+    if first["interjected"] or (first["leans"] and _weight(first["subjects"]) < _ENOUGH_SUBJECTS):
         return False
     is_half_new = first["familiar"] < _FAMILIAR and 0 < first["cohesion"] < _DRIFTING
     return stands_alone and is_half_new and _is_work(stretch, before)
@@ -150,8 +168,9 @@ def _is_preamble(stretch: list[Exchange]) -> bool:
     first = stretch[0]
     if first["role"] == "go-on":
         return True
-    is_errand = first["role"] == "chore" and not first["edited"] and len(first["said"].split()) < _ENOUGH_SUBJECTS
-    return is_errand and any(map(can_open, stretch)) and not stretch[1]["answers"]
+    is_slight = first["role"] == "chore" and not first["edited"] and len(first["said"].split()) < _ENOUGH_SUBJECTS
+    was_cut_off = bool(first["subjects"]) and not first["said"]  # the next prompt only adds to it
+    return is_slight and not was_cut_off and any(map(can_open, stretch)) and not stretch[1]["answers"]
 
 
 def _is_delivered(exchanges: list[Exchange]) -> bool:
@@ -173,4 +192,10 @@ def _named_in(exchange: Exchange) -> str:
 def _share(subjects: list[str], text: str) -> float:
     if not subjects:
         return 0.0
-    return round(sum(subject in text for subject in subjects) / len(subjects), 2)
+    known = sum(subject in text for subject in subjects)
+    return round(known / (known + _weight([subject for subject in subjects if subject not in text])), 2)
+
+
+def _weight(subjects: list[str]) -> float:
+    """Return how many words they stand for. Of the pairs of Chinese characters, every other straddles two words."""
+    return sum(0.5 if prose.is_wide(subject) else 1 for subject in subjects)

@@ -24,6 +24,11 @@ def is_wide(word: str) -> bool:
     return not word.isascii() and max(word) >= "\u2e80"
 
 
+def length_in_words(text: str) -> float:
+    """Return the number of words, at two characters each in Chinese."""
+    return sum(len(word) / 2 if is_wide(word) else 1 for word in words_of(text))
+
+
 def sentences_of(line: str) -> list[str]:
     for end, broken in _BREAKS:
         line = line.replace(end, broken)

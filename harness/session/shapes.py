@@ -71,6 +71,7 @@ class Exchange(Asked):
     number: int
     subjects: list[str]
     said: str  # the subjects of the agent's answer
+    gist: str  # of that answer, where the prompt names too little
     leans: bool  # on the turn before it
     moves_on: bool
     interjected: bool  # typed into a running turn

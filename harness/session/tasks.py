@@ -34,56 +34,42 @@ ve very want was way well when which while who will without wonder would write w
 """)
 _CHORE_WORDS = _words("""
 amend ci commit commits committed lint linter linting merge pr prs push pushed rebase rerun squash stash
-conflicts tests test build pull format
+conflicts tests test build pull format fmt typecheck clippy eslint prettier tsc mypy ruff pytest vitest jest
 """)
 _GIT_WORDS = _words("commit commits push pr rebase merge stash conflicts")
 _ABOUT_CHORES = _CHORE_WORDS | _words("""
 base body branch branches checks clean comment comments create description draft error errors fail failed failing fails
 feedback git github green latest locally main master meaningful message messages name open origin passing remote reply
 request resolve respond run separate ship stage staged summary title upstream when
+cargo npm pnpm onto warning warnings
 """)
-_CHINESE_FILLER = frozenset(
-    "好的是对可以行继续吧请谢嗯确认没问题了啊呀下一步接着做不用完成剩就这样开始方案选第个二三退出"
-)
-_CHINESE_CHORES = ("提交", "推送", "合并", "跑测试", "运行测试", "跑一下测试", "变基")
-_CHINESE_GENERAL = _CHINESE_FILLER | frozenset(
-    "运跑测试提交还失败报错再次推送合并代码创建帮我你把和到在那们能要改修加吗呢"
-)
+# What rounds off any piece of work.
+_FINISHING = _words("""
+changeset cleanup console docs docstring docstrings documentation imports logs readme types unit unused
+down far tomorrow ignore
+""")
+_OPERATING = _words("run rerun start restart stop kill deploy install reinstall switch watch monitor open launch use")
 _LEANING = (
-    *(f"{word} " for word in ("yes", "yeah", "yep", "yup", "sure", "no", "nope", "also", "and", "but", "so", "then")),
+    *(f"{word} " for word in _words("yes yeah yep yup sure no nope also and but so then oh oops whoops sorry that it")),
+    *(f"{word} " for word in _words("this these those option hmm wait still actually continue not instead")),
+    *("go ahead ", "carry on ", "keep going ", "one more ", "never mind ", "don t ", "do not ", "go with "),
     *(
-        f"{word} "
-        for word in (
-            "oh",
-            "oops",
-            "whoops",
-            "sorry",
-            "that",
-            "it",
-            "this",
-            "these",
-            "those",
-            "option",
-            "hmm",
-            "wait",
-            "still",
-            "actually",
-        )
+        "继续",
+        "好的",
+        "还有",
+        "另外",
+        "还是",
+        "不要",
+        "不对",
+        "但是",
+        "改成",
+        "换成",
+        "顺便",
+        "这个",
+        "那个",
+        "也",
+        "再",
     ),
-    *(
-        "go ahead ",
-        "carry on ",
-        "continue ",
-        "keep going ",
-        "one more ",
-        "never mind ",
-        "don t ",
-        "do not ",
-        "not ",
-        "go with ",
-        "instead ",
-    ),
-    *("继续", "好的", "还有", "另外", "还是", "不要", "不对", "但是", "改成", "顺便", "这个", "那个", "也"),
 )
 _CONSTRAINING = (
     *("keep ", "leave ", "avoid ", "make sure ", "be careful ", "remember ", "note that ", "never ", "without "),
@@ -91,43 +77,27 @@ _CONSTRAINING = (
 )
 _POINTING_BACK = _words("it them instead again also too these those")
 _MOVING_ON = (
-    "now ",
-    "next ",
-    "forget ",
-    "new task",
-    "new change",
-    "new topic",
-    "another task",
-    "different ",
-    "unrelated",
-    "separately ",
-    "现在",
-    "接下来",
-    "下一个",
+    *("now ", "next ", "forget ", "new task", "new change", "new topic", "another task", "different ", "unrelated"),
+    *("separately ", "现在", "接下来", "下一个", "另外一个", "另一个"),
 )
 _OTHER_SUBJECT = (
-    "next one ",
-    "next task ",
-    "next issue ",
-    "new task ",
-    "unrelated ",
-    "forget that ",
-    "下一个任务",
-    "换个",
+    *("next one ", "next task ", "next issue ", "new task ", "unrelated ", "forget that "),
+    *("下一个任务", "换个话题", "换个任务", "新任务", "新需求", "另外一个问题", "另一个问题"),
 )
 _PLEASANTRIES = _words("ok okay alright great good nice cool perfect thanks thank you sounds looks")
 _ASKING = _words("why what which where when who how is are was were does did has isn doesn would should will question")
-_CHINESE_ASKING = ("为什么", "什么", "怎么", "是不是", "哪", "吗")
 _ASKING_TO_BE_TOLD = _words("explain tell give show remind describe summarize summarise think understand")
 _REQUESTS = (
     *("can you ", "could you ", "would you ", "will you ", "can we ", "could we ", "please ", "let s ", "lets "),
     *("i want ", "i need ", "i d like ", "i would like ", "we need ", "we should ", "能不能", "可以帮", "请", "帮我"),
 )
 _STATING = _words("i my we our the a an he she they there you in for if on some")
+_DESCRIBING = _words("is are isn aren was doesn looks seems still")
 _OWN_SKILLS = ("recall", "remember", "handoff", "offload", "learn", "compact")
 _LONGEST_CHORE = 30
 _SHORT_ERRAND = 12
 _STEM = 5
+_WORDS_TO_A_RUN = 6  # a prompt with fewer runs of Chinese only quotes them
 
 
 def role_of_words(text: str) -> Role:
@@ -137,17 +107,20 @@ def role_of_words(text: str) -> Role:
         return "paste"
     if _is_command(text):
         return _role_of_command(text, words)
-    if all(word in _FILLER or _CHINESE_FILLER.issuperset(word) for word in words):
+    if all(map(_is_filler, words)) and not _names_a_ticket(text):
         return "go-on"
     subjects = subjects_of(text)
-    if _is_chore(text, words, subjects):
+    if sum(map(prose.is_wide, words)) * _WORDS_TO_A_RUN >= max(len(words), 1):
+        from harness.session import chinese
+
+        return chinese.role_of(text, words, subjects)
+    if _is_chore(text, words):
         return "chore"
-    if _is_question(text, words):
+    if words and _is_question(text, words):
         return "question"
-    if not subjects and "#" not in text:
+    if (not subjects or text.isalpha()) and "#" not in text:  # a lone word is an outcry or a slip of the finger
         return "follow-up"
-    opening = _without_pleasantries(words)
-    return "remark" if opening[0] in _STATING and not is_request(text) else "task"
+    return "remark" if _states(_without_pleasantries(words)) and not is_request(text) else "task"
 
 
 def subjects_of(text: str) -> list[str]:
@@ -155,11 +128,30 @@ def subjects_of(text: str) -> list[str]:
     found = []
     for word in prose.words_of(text):
         if prose.is_wide(word):
-            pairs = (word[at : at + 2] for at in range(len(word) - 1))
-            found += [pair for pair in pairs if _CHINESE_GENERAL.isdisjoint(pair)]
-        elif len(word) > 2 and word not in _GENERAL and word not in _ABOUT_CHORES:
+            from harness.session import chinese
+
+            found += chinese.subjects_of(word)
+        elif len(word) > 2 and word not in _GENERAL and word not in _ABOUT_CHORES and word not in _FINISHING:
             found.append(word.removesuffix("s")[:_STEM])
     return list(dict.fromkeys(found))
+
+
+def operates(text: str) -> bool:
+    """Return whether the prompt asks, in a few words, to have something run rather than made."""
+    words = prose.words_of(without_courtesy(text))
+    if not words or prose.length_in_words(text) > _SHORT_ERRAND:
+        return False
+    if any(map(prose.is_wide, words)):
+        from harness.session import chinese
+
+        return chinese.operates(text)
+    return words[0] in _OPERATING
+
+
+def only_points(text: str) -> bool:
+    """Return whether the prompt names its work by a ticket, link or file alone, or not at all."""
+    words = [word for word in text.split() if "/" not in word and not any(map(str.isdigit, word))]
+    return len(subjects_of(" ".join(words))) < 2 and (len(words) < len(text.split()) or not subjects_of(text))
 
 
 def leans_back(text: str) -> bool:
@@ -229,9 +221,32 @@ def _role_of_command(text: str, words: list[str]) -> Role:
     return "task" if subjects_of(arguments) else "chore"
 
 
-def _is_chore(text: str, words: list[str], subjects: list[str]) -> bool:
-    if any(phrase in text for phrase in _CHINESE_CHORES):
-        return len(subjects) <= 1
+def _is_filler(word: str) -> bool:
+    if not prose.is_wide(word):
+        return word in _FILLER
+    from harness.session import chinese
+
+    return chinese.is_filler(word)
+
+
+def _names_a_ticket(text: str) -> bool:
+    """As "#142" does, whereas "#2" picks an option."""
+    number = text.partition("#")[2][:2]
+    return len(number) == 2 and number.isdigit()
+
+
+def _states(words: list[str]) -> bool:
+    is_described = not _DESCRIBING.isdisjoint(words[1:3]) and words[0] not in _GENERAL
+    return is_described or not _STATING.isdisjoint(words[:1])
+
+
+def _is_chore(text: str, words: list[str]) -> bool:
+    if "rebase" in words:  # the names of branches are no subjects
+        text = " ".join(word for word in text.split() if "/" not in word)
+        words = prose.words_of(text)
+    if not words:
+        return False
+    subjects = subjects_of(text)
     if words[0] == "checkout" and len(words) <= _SHORT_ERRAND:
         return True
     if len(words) > _LONGEST_CHORE or _CHORE_WORDS.isdisjoint(words) or "review" in words[:4]:
@@ -257,9 +272,7 @@ def _is_question(text: str, words: list[str]) -> bool:
         return True
     if is_request(text):
         return not _ASKING_TO_BE_TOLD.isdisjoint(opening[:5])
-    if opening[0] in _ASKING_TO_BE_TOLD or opening[-1].endswith("吗"):
-        return True
-    return text.endswith(prose.QUESTION_MARKS) or (len(text) < 40 and any(word in text for word in _CHINESE_ASKING))
+    return opening[0] in _ASKING_TO_BE_TOLD or text.endswith(prose.QUESTION_MARKS)
 
 
 def _without_pleasantries(words: list[str]) -> list[str]:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from harness.session import objective, prose, standing
+from harness.session import objective, standing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.session.folder import Session
     from harness.session.shapes import Summary
-
-_TOKENS = 22
 
 
 def of(session: Session, summary: Summary) -> str:
@@ -17,5 +15,5 @@ def of(session: Session, summary: Summary) -> str:
     summary = standing.with_this_turn(session, summary)
     written = " ".join(standing.notes_in_force(session, summary).get("objective", [])).strip()
     if written:
-        return prose.clipped(written, _TOKENS)
+        return objective.as_title(written)
     return objective.title(summary, session.context["inherited"].get("objective", []))

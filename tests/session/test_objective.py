@@ -49,6 +49,16 @@ def objective(log):
         "提交代码并推送",
         "好的，继续吧",
         "为什么要用互斥锁？",
+        "run clippy",
+        "cmmit",
+        "update the readme",
+        "rebase feat/vouchers onto feat/gallery",
+        "fix src/tax.ts:4:1: the name 'rate' is assigned a value but is never used anywhere in this module",
+        "error[E0502]: cannot borrow\nFor more information about this error, try `rustc --explain E0502`.",
+        "加个单元测试",
+        "跑一下 lint 和类型检查",
+        "解释一下 Arc 和 Rc 的区别",
+        "辛苦了，今天先到这里",
     ],
 )
 def test_a_chore_an_answer_a_side_question_or_a_paste_leaves_it_alone(working, prompt):
@@ -80,6 +90,27 @@ def test_a_steer_is_added(working, prompt):
 @pytest.mark.parametrize("prompt", ["Keep the mobile API as it is", "make sure old clients work", "注意别改接口"])
 def test_a_condition_on_unfinished_work_is_a_steer(working, prompt):
     assert objective(working.prompt(prompt).edit("src/api.py").reply("Done.")) == [TASK, f"Latest: {prompt}"]
+
+
+@pytest.mark.parametrize("prompt", ["button is misaligned", "the admin page crashes", "手机号要脱敏"])
+def test_a_terse_remark_on_unfinished_work_is_a_steer(working, prompt):
+    assert objective(working.prompt(prompt).edit("web/page.ts").reply(ABOUT_IMAGES)) == [TASK, f"Latest: {prompt}"]
+
+
+@pytest.mark.parametrize("prompt", ["restart the dev server", "deploy to staging", "把服务启动一下"])
+def test_an_errand_leaves_it_alone_whatever_is_edited_later(working, prompt):
+    working.prompt(prompt).shell("./serve").reply(ABOUT_IMAGES)
+    assert objective(working.prompt("still broken").edit("src/refunds.py").reply("Done.")) == [TASK]
+
+
+def test_a_prompt_that_is_sent_again_is_no_steer(working):
+    assert objective(working.prompt(TASK).edit("src/refunds.py").reply("Done.")) == [TASK]
+
+
+def test_a_bare_ticket_opens_work_that_its_first_answer_names(working):
+    working.prompt("#142").edit("web/gallery.ts").reply("The gallery loads every thumbnail at once.")
+    working.prompt("continue").edit("web/gallery.ts").reply("Done.")
+    assert objective(working) == ["#142", "First answer: The gallery loads every thumbnail at once."]
 
 
 def test_a_condition_after_a_commit_can_open_other_work(working):
@@ -182,6 +213,24 @@ def test_the_title_is_the_request_without_its_courtesies(log):
 
 def test_the_hosts_title_names_the_first_piece(working):
     assert title_of(working.title("Cart refunds")) == "Cart refunds"
+
+
+def test_a_title_in_chinese_fills_a_line(log):
+    prompt = "订单结算的时候优惠券会被重复扣减，帮我查一下原因"
+    assert title_of(log.prompt(prompt)) == prompt
+
+
+def test_a_commit_without_a_subject_is_no_title(working):
+    assert title_of(working.shell("git commit -m 'Address review'", "[main 1a2b3c4] Address review")) == TASK
+
+
+def test_a_side_question_is_no_title(log):
+    log.prompt("review the local changes").reply("Fine.").prompt("why does the registry need a mutex?").reply("Races.")
+    assert title_of(log) == "Review the local changes"
+
+
+def test_a_session_that_only_asked_where_it_stood_is_titled_so(log):
+    assert title_of(log.prompt("Where were we?").shell("git status").reply("At the refunds.")) == "Where were we?"
 
 
 def test_the_title_follows_the_work(working):

@@ -8,13 +8,14 @@ from harness.session import pasted, pieces, prose, tasks
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.base.shapes import CallStep, PromptOrigin, Step
-    from harness.session.shapes import Asked, Exchange, Summary
+    from harness.session.shapes import Answer, Asked, Exchange, Summary
 
 _MOST_KEPT = 20
 _MOST_SUBJECTS = 90
 _MOST_FILES = 10
 _MOST_COMMITS = 2
 _PROMPT_TOKENS = 130
+_GIST_TOKENS = 45
 _SHORT_ANSWER = 12  # characters
 _TITLE_LIMIT = 120
 
@@ -62,6 +63,7 @@ def note_prompt(summary: Summary, asked: Asked, ts: str, origin: PromptOrigin = 
         "number": summary["turn"] + 1,
         "subjects": subjects,
         "said": "",
+        "gist": "",
         "leans": leans,
         "moves_on": moves_on,
         "interjected": origin in ("refusal", "answer", "queued") and not moves_on,
@@ -83,12 +85,14 @@ def note_prompt(summary: Summary, asked: Asked, ts: str, origin: PromptOrigin = 
     _judge_latest(summary)
 
 
-def note_answer(summary: Summary, subjects: str) -> None:
+def note_answer(summary: Summary, answer: Answer, *, final: bool) -> None:
     """Add the subjects of a reply. The last reply of a turn says most, so earlier ones give way."""
     if not summary["exchanges"]:
         return
     latest = summary["exchanges"][-1]
-    latest["said"] = " ".join(list(dict.fromkeys(f"{subjects} {latest['said']}".split()))[:_MOST_SUBJECTS])
+    latest["said"] = " ".join(list(dict.fromkeys(f"{answer['subjects']} {latest['said']}".split()))[:_MOST_SUBJECTS])
+    if final and summary["task_turn"] == latest["number"] and tasks.only_points(latest["text"]):
+        latest["gist"] = prose.clipped(answer["text"], _GIST_TOKENS)
     _judge_latest(summary)
 
 

@@ -59,7 +59,7 @@ def note_reply(summary: Summary, answer: Answer, *, final: bool = True) -> None:
         return
     summary["reply"] = answer["text"]
     summary["reply_turn"] = summary["turn"]
-    exchanges.note_answer(summary, answer["subjects"])
+    exchanges.note_answer(summary, answer, final=final)
     if final and answer["question"]:
         summary["question"] = answer["question"]
         summary["question_turn"] = summary["turn"]
