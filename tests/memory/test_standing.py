@@ -4,6 +4,7 @@ from harness import api
 from harness.base import jsonl
 from harness.memory import entries, standing
 from harness.test_bed.script import say, shell
+from harness.test_bed.server import SUMMARY
 from tests.memory.support import SHARED, read
 from tests.support import Agent, plant, rejected
 
@@ -55,7 +56,10 @@ def test_a_real_host_is_given_it_at_the_start_and_after_compaction_despite_newer
     stage.scratch.harness("remember", LINT, "--always")
     for number in range(16):
         plant(stage.scratch, "decision", f"Filler {number}")
-    script = [shell("true"), shell("true", tokens=driver.setups[0].point + 3000), say("Done.")]
-    run = driver.run("Move refunds to the ledger", script, unrestricted=True)
-    for request in (0, run.compacted_before[0]):
+    script = [shell("true"), shell("true", tokens=driver.setups[0].point + 3000)]
+    if driver.silent_after_compaction:
+        script += [shell("true"), shell("true")]
+    run = driver.run("Move refunds to the ledger", [*script, say("Done.")], unrestricted=True)
+    assert SUMMARY in run.seen()
+    for request in (0, -1):
         assert LINT in run.seen(request).partition("# Standing instructions")[2]
