@@ -28,16 +28,16 @@ _SERVER.set_forkserver_preload(
 _attempt_afresh = Scratch.attempt
 
 
-def attempt(place, *arguments, cwd=None, stdin="", **variables):
+def attempt(self, *arguments, cwd=None, stdin="", **variables):
     """Stand in for `Scratch.attempt`."""
-    variables = place.variables | variables
+    variables = self.variables | variables
     if any(name.startswith(_READ_AT_START) and value != "C.UTF-8" for name, value in variables.items()):
-        return _attempt_afresh(place, *arguments, cwd=cwd, stdin=stdin, **variables)
+        return _attempt_afresh(self, *arguments, cwd=cwd, stdin=stdin, **variables)
     words = [os.fspath(argument) for argument in arguments]
     with tempfile.TemporaryDirectory() as folder:
         streams = [Path(folder, name) for name in ("in", "out", "err")]
         streams[0].write_bytes(stdin.encode())
-        process = _SERVER.Process(target=_run, args=(words, cwd or place.project, variables, streams))
+        process = _SERVER.Process(target=_run, args=(words, cwd or self.project, variables, streams))
         process.start()
         process.join(_PATIENCE)
         if process.exitcode is None:
