@@ -12,6 +12,9 @@ from harness.shell.syntax import Parser
 
 _LONGEST = 500
 _WRAPPING = re.compile(r"[A-Z]\w+\((.+)\)|`([^`]+)`")  # a host's permission rule, or Markdown
+_PLACEHOLDER = re.compile(r"(?<!\S)(<[\w-]+>|\.\.\.|…)(?!\S)")
+# What a word processor or a chat makes of dashes and quotes.
+_TYPESET = ((r"(?<!\S)[—–−](?=\w\w)", "--"), (r"(?<!\S)[—–−](?=\w)", "-"), (r"(?<!\S)[“‘](.*?)[”’](?!\S)", r'"\1"'))
 
 
 def command(typed: str) -> str:
@@ -19,7 +22,8 @@ def command(typed: str) -> str:
     text = typed.strip()
     if wrapped := _WRAPPING.fullmatch(text):
         text = wrapped[1] or wrapped[2]
-    text = command_match.bare(text)
+    _refuse_typeset(text)
+    text = command_match.bare(_PLACEHOLDER.sub("*", text))
     commands = Parser(text).commands
     if len(commands) != 1 or not commands[0].words:
         raise UsageError("A rule names one command, without pipes or chains, like 'npm install'.")
@@ -30,8 +34,18 @@ def command(typed: str) -> str:
     return storable(text)
 
 
+def _refuse_typeset(text: str) -> None:
+    plain = text
+    for typeset, typed in _TYPESET:
+        plain = re.sub(typeset, typed, plain)
+    if plain != text:
+        raise UsageError(f"This has a typeset dash or quote, which no command would match. Write: {redact(plain)}")
+
+
 def required_command(typed: str, before: str) -> str:
     """Return the command that must have passed. The model is told to run it, so it must be one that can be run."""
+    if _PLACEHOLDER.search(typed):
+        raise UsageError("--require names a command as it is run, without a placeholder.")
     text = command(typed)
     runs = commands_of(text, "")
     if len(runs) != 1 or not runs[0].words:

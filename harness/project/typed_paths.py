@@ -6,12 +6,14 @@ import re
 from harness.project.paths import Project
 
 _POSITION = re.compile(r"(:\d+([:-]\d+)?:?|#L\d+(-L?\d+)?)$")
+_WRAPPING = re.compile(r"(?:Edit|Write|Read)\((.+)\)|`(.+)`|\"(.+)\"|'(.+)'")  # a permission rule, or quotes
+_BRACES = re.compile(r"\{[^{}]*\}")
 
 
 def pattern(project: Project, typed: str) -> str:
     """Return what was typed in the working folder as `globs.matches` reads it: from the project's root, or from `~`.
 
-    A mention's `@` and a line number are dropped. Other outside paths stay absolute, or start with `..`.
+    Quotes, a mention's `@` and a line number are dropped. Other outside paths stay absolute, or start with `..`.
     """
     path = _without_marks(project, typed.strip())
     if not path:  # it would stand for the current folder
@@ -31,7 +33,13 @@ def pattern(project: Project, typed: str) -> str:
 def _without_marks(project: Project, typed: str) -> str:
     if _exists(project, typed):
         return typed
-    path = _POSITION.sub("", typed)
+    path = typed
+    if wrapped := _WRAPPING.fullmatch(path):
+        path = next(filter(None, wrapped.groups()))
+    path = _POSITION.sub("", path)
+    path = _BRACES.sub(lambda listed: re.sub(r", +", ",", listed[0]), path)
+    if "/" not in path:  # as Windows writes it
+        path = path.replace("\\", "/")
     if path.startswith("@") and not _exists(project, path.partition("/")[0]):  # `@types` may be a real folder
         return path[1:]
     return path

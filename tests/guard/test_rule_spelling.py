@@ -32,6 +32,9 @@ def meets(typed, line):
         ("git push * main", "git push -u origin main", "git push origin side"),
         ("rm -rf:*", "rm -fr x", "rm -f x"),
         ("rm -rf [*]", "rm -rf *", "rm -rf build"),
+        ("git push <remote> main", "git push origin main", "git push origin side"),
+        ("npm install ...", "npm install left-pad", "npm ci"),
+        ("go vet ./...", "go vet ./...", "go vet ./cmd"),
         ("mysql -p*", "mysql -prod", "mysql -u me"),
         ("go test -race", "go test -v -race ./...", "go test -cover -failfast"),
         ("go test -v", "go test -v", "go test -cover"),
@@ -47,7 +50,15 @@ def test_a_typed_command_meets_what_it_means_and_no_more(typed, met, spared):
 
 @pytest.mark.parametrize(
     ("typed", "advice"),
-    [("mysql -prod", r"'mysql -p\*'"), ("np* install", "whole name"), ("make > log", "'make'"), ("a" * 501, "500")],
+    [
+        ("mysql -prod", r"'mysql -p\*'"),
+        ("np* install", "whole name"),
+        ("make > log", "'make'"),
+        ("a" * 501, "500"),
+        ("git push —force", "git push --force"),
+        ("git commit –n", "git commit -n"),
+        ("psql -c “drop”", '"drop"'),
+    ],
 )
 def test_a_command_that_would_miss_is_refused_with_a_spelling(typed, advice):
     with pytest.raises(UsageError, match=advice):
@@ -72,6 +83,10 @@ def project(tmp_path, monkeypatch):
     ("typed", "met", "spared"),
     [
         ("*.{py,ts}", "src/a.ts", "src/a.js"),
+        ("*.{py, ts}", "src/a.ts", "src/a.js"),
+        ("src\\gen", "src/gen/a.py", "src/a.py"),
+        ("Edit(src/gen/**)", "src/gen/a.py", "src/a.py"),
+        ("`src/a.py:12`", "src/a.py", "src/b.py"),
         ("{src/gen,lib}/*.py", "lib/a.py", "src/a.py"),
         ("src/**.py", "src/a/b/c.py", "lib/c.py"),
         ("@src/gen", "src/gen/a.py", "src/a.py"),
