@@ -125,6 +125,15 @@ def replace(path: str, data: bytes, mode: int = PRIVATE, *, durable: bool = Fals
         raise
 
 
+def remove_torn(path: str) -> None:
+    """Remove what a killed `replace` has left in this file's folder."""
+    folder = os.path.dirname(path)
+    for name in os.listdir(folder) if os.path.isdir(folder) else []:
+        middle = name.removeprefix(".").removesuffix(".tmp")
+        if name == f".{middle}.tmp" and len(middle) == 12 and not middle.strip("0123456789abcdef"):
+            remove(f"{folder}/{name}")
+
+
 def overwrite(path: str, data: bytes) -> None:
     """Write in place a record that is always the same size.
 

@@ -50,8 +50,7 @@ def finish(project: Project) -> bool:
         return False
     writes: list[Write] = files.read_json(_path(project)).get("writes", [])
     for write in writes:
-        for torn in Path(write["path"]).parent.glob(f".{'[0-9a-f]' * 12}.tmp"):
-            torn.unlink()
+        files.remove_torn(write["path"])
         # A file that the user has edited since stays as it is.
         if _mark_on_disk(write["path"]) in (write["before"], _mark_after(write)):
             make(project, write)

@@ -44,6 +44,7 @@ def edit_working_files(project: Project, paths: list[str], edit: Edit) -> dict[s
     after = {path: edit(path, text) for path, text in before.items()}  # all of them, before any is written
     for path, text in after.items():
         target = project.in_force(path)
+        files.remove_torn(target)
         if not text:
             files.remove(target)
             continue

@@ -33,6 +33,17 @@ def test_a_killed_approval_is_finished_by_running_it_again(taught):
     assert outcomes_after_kills(taught, "learn", "approve", "P-001") == {("learn: apply P-001\n", "", 1)}
 
 
+def test_approving_again_clears_what_a_kill_left_in_a_skills_folder(taught):
+    taught.harness("learn", "submit", "P-001", "--level", "L3", "--confidence", "1", "--target", "recall")
+    approve = ("learn", "approve", "P-001")
+    for write in itertools.count():
+        assert run_forked(taught, approve, killed_at=write) != 0
+        if ".tmp" in taught.git("status", "--porcelain"):
+            break
+    run_forked(taught, approve)
+    assert taught.git("status", "--porcelain") == ""
+
+
 def test_a_killed_unlearning_is_finished_by_running_it_again(applied):
     commits = "learn: unlearn P-001\nlearn: apply P-001\n"
     assert outcomes_after_kills(applied, "learn", "--unlearn", "P-001") == {(commits, "", 2)}
