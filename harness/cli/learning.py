@@ -202,7 +202,7 @@ def approve(pattern_ids: tuple[str, ...], because: str | None, wording: str | No
 @ids_argument
 @session_option
 def reject(pattern_ids: tuple[str, ...], session_id: str | None) -> None:
-    """Say no to patterns, which hides them for this session."""
+    """Say no to patterns, which are then not proposed to you until there is new evidence."""
     _hide(pattern_ids, session_id, "rejected")
 
 
@@ -221,3 +221,5 @@ def _hide(pattern_ids: tuple[str, ...], session_id: str | None, answer: Answer) 
         for pattern_id in pattern_ids:
             review.hide(ledger, pattern_id, _session_id(project, session_id), answer)
             echo(f"{pattern_id} is {answer}, and hidden for this session.")
+    if answer == "rejected":
+        echo("Only new evidence brings a rejected pattern back among your proposals.")

@@ -52,15 +52,22 @@ def _show_proposals(proposals: Sequence[Proposal]) -> None:
             "", "Nothing to propose. That takes three like corrections, or the same instruction in three sessions."
         )
         return
-    for proposal in proposals:
-        _echo_wrapped(f"{proposal['id']}  ", proposal["proposal"])
-        _echo_wrapped("  Why:      ", proposal["evidence"])
-        for words in proposal["words"]:
-            _echo_wrapped("  You said: ", f'"{words}"')
-        if proposal["reason"] in proposal["words"]:
-            _echo_wrapped(" " * 12, "The first is committed as the reason, unless you add --because TEXT.")
-        echo(f"  Accept:   {proposal['accept']}\n")
-    echo("`harness learn show ID` has the exact change, and `harness learn reject ID` says no.")
+    if offered := [proposal for proposal in proposals if not proposal["rejected"]]:
+        for proposal in offered:
+            _show_proposal(proposal)
+        echo("`harness learn show ID` has the exact change, and `harness learn reject ID` says no.")
+    if rejected := [proposal["id"] for proposal in proposals if proposal["rejected"]]:
+        echo(f"You rejected {', '.join(rejected)}, and there is no new evidence.")
+
+
+def _show_proposal(proposal: Proposal) -> None:
+    _echo_wrapped(f"{proposal['id']}  ", proposal["proposal"])
+    _echo_wrapped("  Why:      ", proposal["evidence"])
+    for words in proposal["words"]:
+        _echo_wrapped("  You said: ", f'"{words}"')
+    if proposal["reason"] in proposal["words"]:
+        _echo_wrapped(" " * 12, "The first is committed as the reason, unless you add --because TEXT.")
+    echo(f"  Accept:   {proposal['accept']}\n")
 
 
 def _echo_wrapped(label: str, text: str) -> None:

@@ -39,7 +39,7 @@ def fresh(session: Session) -> str:
     if subjects := _claim_new_subjects(ledger):
         skill = hosts.facts(session.host).SKILL_PREFIX
         lines.append(say("learn.threshold", context=one_line(", ".join(subjects), 160), skill=skill))
-    pending = ledger.pending(session.id)
+    pending = [key for key in ledger.pending(session.id) if ledger.entries[key].get("answer") != "rejected"]
     if is_review_due(ledger, pending) and _claim_telling(ledger, pending[-1]):
         lines.append(say("learn.review-due"))
     return "\n".join(lines)

@@ -139,6 +139,8 @@ def _enter(ledger: Ledger, candidate: Candidate, context: Context) -> str:
     if entry["status"] in ("archived", "unlearned") and candidate.signals[-1]["ts"] > entry["closed_at"]:
         entry["status"] = "deferred"  # it has happened again since
     if entry["status"] in _OPEN:
+        if latest["count"] > entry["count"]:  # an answer was to the evidence of its time
+            entry.pop("answer", None)
         entry["context"] = latest["context"]
         entry["feature"] = latest["feature"]
         entry["count"] = latest["count"]

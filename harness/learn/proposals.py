@@ -25,6 +25,7 @@ def of_entry(pattern_id: str, entry: LedgerEntry, signals: Signals, record: Reco
         "words": words[:_MOST_QUOTES],
         "reason": changes.default_reason(entry, words),
         "accept": f"harness learn approve {pattern_id}",
+        "rejected": entry.get("answer") == "rejected",
     }
 
 

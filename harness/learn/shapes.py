@@ -147,6 +147,7 @@ class Proposal(TypedDict):
     words: list[str]  # their own
     reason: str  # what approving records unless another is given
     accept: str  # the command
+    rejected: bool  # by them, and nothing new has happened since
 
 
 class Overview(Proposal):

@@ -69,6 +69,14 @@ def test_an_answer_hides_a_pattern_until_the_next_session(taught, answer):
     assert taught.json("learn", "review")["pending"] == ["P-001"]
 
 
+def test_a_rejected_pattern_is_proposed_again_only_on_new_evidence(taught):
+    taught.harness("learn", "reject", "P-001")
+    session(taught)
+    assert "approve P-001" not in taught.harness("learn")
+    session(taught, "npm install")
+    assert "approve P-001" in taught.harness("learn")
+
+
 def test_an_applied_pattern_cannot_be_skipped(applied):
     assert "does not wait for a review" in rejected(applied, "learn", "skip", "P-001")
 
