@@ -5,7 +5,7 @@ from collections.abc import Callable
 from harness.base import files
 from harness.base.errors import HarnessError
 from harness.guard import cycles, formatters, import_graph, scripts
-from harness.install import type_checks
+from harness.install import stack, type_checks
 from harness.install.plan import Plan
 from harness.install.record import Record
 from harness.project.rendering import render
@@ -15,14 +15,16 @@ from harness.project.slots import wants
 EXECUTABLE = 0o777
 _APPROVED_MODE = 0o700
 _ANNOUNCED = "scripts-on"  # outside the project: the scripts that `init` has said are on
+_PLAIN_FORMATTING = "format_plainly()"
+# Given a file, rustfmt also formats the modules that it declares.
+_RUSTFMT_ONE_FILE = """sh -c 'out=$(rustfmt --edition 2021 <"$0") && printf "%s\\n" "$out" >"$0"'"""
 Trial = Callable[[str], None] | None  # announces a check that is about to be tried; None tries nothing
 
 
 def write(plan: Plan, record: Record, slots: Slots, trial: Trial) -> None:
     """Plan every script, except those that the user has edited."""
     _write_typecheck_script(plan, record)
-    patterns = "|".join(f"*{suffix}" for suffix in formatters.SUFFIXES)
-    record.own(_path(scripts.FORMAT), _render(scripts.FORMAT, patterns=patterns), EXECUTABLE)
+    _write_format_script(plan, record)
     for name in (scripts.BANS, scripts.AUDITOR):
         record.own(_path(name), _render(name), EXECUTABLE)
     follow_up = _render(scripts.POST_MIGRATION, command=slots["post_migration_command"])
@@ -89,9 +91,23 @@ def _write_typecheck_script(plan: Plan, record: Record) -> None:
     is_old = text is not None and type_checks.is_of_first_release(text)
     if record.is_untouched(path):
         if text is None or is_old or scripts.OFF in text:
-            record.own(path, type_checks.script(plan.project.root), EXECUTABLE)
+            record.own(path, type_checks.script(plan.project.root, text if text and is_old else ""), EXECUTABLE)
     elif text and is_old:
         plan.write(path, type_checks.upgraded(text))
+
+
+def _write_format_script(plan: Plan, record: Record) -> None:
+    """Once it names formatters it is not written anew, for the same reason."""
+    path = _path(scripts.FORMAT)
+    if _PLAIN_FORMATTING in (plan.read(path) or "") or not record.is_untouched(path):
+        return
+    plain: dict[str, str] = {}
+    for package in stack.packages(plan.project.root):
+        if chosen := package.formatter:
+            suffixes, command = chosen
+            plain.setdefault(suffixes, _RUSTFMT_ONE_FILE if package.stack == "Rust" else command)
+    patterns = "|".join(f"*{suffix}" for suffix in formatters.SUFFIXES)
+    record.own(path, _render(scripts.FORMAT, patterns=patterns, plain=list(plain.items())), EXECUTABLE)
 
 
 def _write_cycles_script(plan: Plan, record: Record, flow: list[str], trial: Trial) -> None:

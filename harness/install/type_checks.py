@@ -33,8 +33,11 @@ _FIRST_FUNCTION = """check() {
 _OFF_FOR_ONE_MACHINE = re.compile(rf"^{scripts.OFF}\S+ is not installed.*\n", re.M)
 
 
-def script(root: str) -> str:
-    """Return the script with a line for each package that uses a type checker. It is the same on every machine."""
+def script(root: str, replaced: str = "") -> str:
+    """Return the script with a line for each package that uses a type checker. It is the same on every machine.
+
+    `replaced` is the script of release 0.1, if there was one.
+    """
     packages = [package for package in stack.packages(root) if package.typecheck]
     checks = [
         TypeCheck(
@@ -44,7 +47,14 @@ def script(root: str) -> str:
         )
         for package in packages
     ]
-    return render(f"templates/scripts/{scripts.TYPECHECK}", checks=checks)
+    return render(f"templates/scripts/{scripts.TYPECHECK}", checks=checks, earlier=_earlier_checks(replaced))
+
+
+def _earlier_checks(text: str) -> list[tuple[str, str]]:
+    """Return the commands that ran under release 0.1, by folder and program. It cannot leave out one that fails."""
+    if re.search(f"^{scripts.OFF}", text, re.M):
+        return []
+    return [(f"{folder} {command.partition(' ')[0]}", command) for folder, command in _lines(text)]
 
 
 def _contains(outer: Package, inner: Package) -> bool:
@@ -59,7 +69,8 @@ def is_of_first_release(text: str) -> bool:
 
 def upgraded(text: str) -> str:
     """Return a script of release 0.1 that its user has edited, with our parts renewed and theirs kept."""
-    [function] = _FUNCTION.findall(render(f"templates/scripts/{scripts.TYPECHECK}", checks=[]))
+    ours = render(f"templates/scripts/{scripts.TYPECHECK}", checks=[], earlier=_earlier_checks(text))
+    [function] = _FUNCTION.findall(ours)
     text = scripts.runnable(text).replace(_FIRST_FUNCTION, function)
     text = text.replace(" 'cargo check --quiet'", f" '{stack.CARGO_CHECK}'")
     return _OFF_FOR_ONE_MACHINE.sub("", text)
@@ -70,7 +81,7 @@ def try_lines(plan: Plan, text: str, announce: Callable[[str], None]) -> None:
     path = plan.project.outside(type_check.TRIALS)
     before = files.read_json(path)
     results = dict(before)
-    for folder, command in _lines(text):
+    for folder, command in _lines(text) if _CALL in text else []:
         label = type_check.label(folder, command)
         if before.get(label) == "" or not os.path.isdir(f"{plan.project.root}/{folder}"):
             continue
@@ -92,7 +103,7 @@ def try_lines(plan: Plan, text: str, announce: Callable[[str], None]) -> None:
 def _lines(text: str) -> list[tuple[str, str]]:
     """Return the folder and the command of each check in the script."""
     found = []
-    for line in re.findall(r"^check .*", text, re.M) if _CALL in text else []:
+    for line in re.findall(r"^check .*", scripts.runnable(text), re.M):
         try:
             _, folder, command, *_ = shlex.split(line, comments=True)
         except ValueError:  # the user's own shell code

@@ -14,7 +14,24 @@ check() {
   harness gate types "$folder" "$command"
   case $? in
     0) ;;
+{% if earlier %}
+    2 | 127) # Harness 0.1 has no `gate types`, so it goes on with the checks that it had.
+      case "$folder ${command%% *}" in
+{% for key, line in earlier %}
+        {{ key | shell }}) command={{ line | shell }} ;;
+{% endfor %}
+        *) echo "$folder is not checked: this script needs harness 0.2 or later"; return ;;
+      esac
+      echo "Checking $folder as harness 0.1 does."
+      (
+        PATH="$PWD/$folder/.venv/bin:$PWD/$folder/node_modules/.bin:$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH"
+        command -v "${command%% *}" >/dev/null || { echo "${command%% *} is not installed: $folder is not checked"; exit; }
+        cd "$folder" && eval "$command"
+      ) || status=1
+      ;;
+{% else %}
     2) echo "$folder is not checked: this script needs harness 0.2 or later" ;;
+{% endif %}
     *) status=1 ;;
   esac
 }
