@@ -1,5 +1,6 @@
 """`harness uninstall`: taking out what the records say we added."""
 
+import contextlib
 import os
 import shutil
 from collections.abc import Callable
@@ -53,7 +54,17 @@ def uninstall(
     else:
         _delete_memory(project, local=local, purge=purge)
     journal.close(project)
+    _drop_id(project)
     return plan
+
+
+def _drop_id(project: Project) -> None:
+    """Take the clone's id out of its git directory, once nothing is kept under it."""
+    if not project.shelf or os.path.islink(project.shelf) or os.path.exists(project.outside("")):
+        return
+    files.remove(f"{project.shelf}/id")
+    with contextlib.suppress(OSError):  # a bare clone keeps more there
+        os.rmdir(project.shelf)
 
 
 def has_left_memory(project: Project) -> bool:

@@ -55,6 +55,13 @@ def test_each_fault_is_named(hostless, harm, finding):
     assert finding in problems(hostless)
 
 
+def test_copies_that_cannot_be_kept_are_named(hostless):
+    hostless.run("rm", "-rf", ".git/harness/.harness")
+    hostless.put(".git/harness/.harness", "a file in the folder's place")
+    hostless.harness("remember", "Staging resets on Mondays")
+    assert "`git clean -x` could delete them" in hostless.attempt("doctor").stdout
+
+
 def test_a_fresh_install_lacks_only_its_hosts(hostless):
     assert problems(hostless) == "Claude Code: `claude` is not on PATH.\nCodex: `codex` is not on PATH."
 

@@ -27,6 +27,7 @@ def test_purge_deletes_memory(shop):
     shop.harness("remember", "Staging resets on Mondays")
     shop.harness("uninstall", "--purge")
     assert not (shop.project / ".harness").exists()
+    assert not (shop.project / ".git/harness").exists()
 
 
 def test_a_declined_purge_changes_nothing(shop):

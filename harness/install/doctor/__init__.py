@@ -45,6 +45,8 @@ def examine(project: Project) -> DoctorReport:
     problems += install_checks.not_paused(project)
     if not project.is_guest:
         notes += install_checks.versions_agree(project)
+    if is_initialised:
+        notes += storage_checks.copies_are_kept(project)
     notes += caller_checks.strangers(project)
     notes += transcript_checks.rows_are_readable(project)
 

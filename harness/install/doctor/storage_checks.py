@@ -12,7 +12,7 @@ from harness.install import record
 from harness.install.doctor.wording import first_few
 from harness.install.shapes import Finding
 from harness.memory import places
-from harness.project import git
+from harness.project import claiming, clone, copies, git
 from harness.project.paths import Project
 
 _PROBE_BYTES = 8192
@@ -35,6 +35,21 @@ def writable(project: Project) -> Iterator[Finding]:
         )
     except HarnessError as error:
         yield Finding(what=str(error), fix="Nothing is saved until that is so.")
+
+
+def copies_are_kept(project: Project) -> Iterator[Finding]:
+    """Hooks and commands pass over such a failure, since a sandbox causes one all the time."""
+    if not project.copies or not project.installed:
+        return
+    try:
+        claiming.refuse_link(project.copies)
+        copies.restore(project.main, project.copies)
+        copies.update(project.main, project.copies, [clone.INSTALL, *clone.STORES])
+    except (OSError, HarnessError) as error:
+        yield Finding(
+            what=f"Your personal notes have no up-to-date copy, so `git clean -x` could delete them: {error}",
+            fix=f"Make {project.copies} a folder that you can write to. Inside a sandbox this is to be expected.",
+        )
 
 
 def personal_files_are_untracked(project: Project) -> Iterator[Finding]:
