@@ -4,7 +4,7 @@ import os
 
 from harness.base.errors import HarnessError
 from harness.memory.store import Memory
-from harness.project import everywhere, paths, slots
+from harness.project import clone, everywhere, paths, slots
 from harness.project.paths import Project
 from harness.session import lookup
 from harness.session.folder import Session
@@ -17,15 +17,19 @@ def open_project(folder: str | os.PathLike[str]) -> Project:
     """
     project = everywhere.find(os.fspath(folder))
     if not project and paths.is_wired_globally():
-        raise HarnessError(
-            "harness does nothing here: this is outside a git repository, or under your slot `exclude`.\n"
-            "`harness init` makes it a project all the same."
-        )
+        raise HarnessError(_why_not_served(os.path.realpath(folder)))
     if not project:
         raise HarnessError("There is no .harness/ in this folder or above it. Run `harness init` in your project.")
     project.check_format()
     project.settle()
     return project
+
+
+def _why_not_served(folder: str) -> str:
+    top = clone.repository_top(folder)
+    if top and everywhere.is_excluded(folder, Project(top).main):
+        return f"This repository is under `exclude` in {slots.users_file()}. Take it out there, or run `harness init`."
+    return "This folder is outside a git repository. Go to a project, or make one with `harness init DIR`."
 
 
 def find_session(project: Project, reference: str | None = None) -> Session:

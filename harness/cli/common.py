@@ -52,6 +52,13 @@ def project(*, even_remains: bool = False) -> api.Project:
     return opened
 
 
+def nearest_store(*, even_remains: bool = False) -> api.Project:
+    """Open the working folder's project, or, where `init --global` serves none, this person's own store."""
+    if paths.is_wired_globally() and not find_project():
+        return everywhere.UserStore()
+    return project(even_remains=even_remains)
+
+
 def project_or_users(is_global: bool) -> api.Project:
     """With --global, open the store that holds in all of this person's projects."""
     if not is_global:

@@ -9,9 +9,9 @@ from harness.base import clock
 from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
+from harness.hosts.setup import version_in
 from harness.install import doctor
 from harness.install.shapes import DoctorReport, Finding, HookReport, HostReport
-from harness.project import everywhere, paths
 
 _TRUST = {True: "trusted", False: "not trusted", None: "unknown"}
 
@@ -21,8 +21,7 @@ _TRUST = {True: "trusted", False: "not trusted", None: "unknown"}
 @json_option
 def doctor_command(clear: bool, as_json: bool) -> int:
     """Find out whether the hooks really run, and how to mend them."""
-    is_outside = paths.is_wired_globally() and not common.find_project()
-    project = everywhere.UserStore() if is_outside else common.project(even_remains=True)
+    project = common.nearest_store(even_remains=True)
     if clear:
         doctor.clear_errors(project)
     report = doctor.examine(project)
@@ -36,6 +35,7 @@ def doctor_command(clear: bool, as_json: bool) -> int:
 def _show_report(report: DoctorReport) -> None:
     for host, host_report in report["hosts"].items():
         _show_host(host, host_report)
+    _show_delivered(report["hosts"])
     for note in report["notes"]:
         _show_finding("Note", note)
     for problem in report["problems"]:
@@ -56,19 +56,29 @@ def _show_host(host: str, report: HostReport) -> None:
     echo(f"{facts.TITLE}: {_standing(report)}")
     for event, hook in report["hooks"].items():
         echo(f"  {facts.EVENT_TITLES[event]:<18}{_TRUST[hook['trusted']]:<13}{_last_firing(hook)}")
-    if report["delivered"] is not None:
-        echo(f"  The last {facts.EVENT_TITLES['session-start']} delivered:")
-        for line in report["delivered"].split("\n"):
-            echo(f"    | {line}")
+    echo("")
+
+
+def _show_delivered(reports: dict[str, HostReport]) -> None:
+    """Show the latest start's text. Those of the other hosts are much the same, and are in the JSON."""
+    started = [host for host, report in reports.items() if report["delivered"] is not None]
+    if not started:
+        return
+    host = max(started, key=lambda host: reports[host]["hooks"]["session-start"]["last_fired"] or "")
+    facts = hosts.facts(host)
+    echo(f"The last {facts.EVENT_TITLES['session-start']} delivered, in {facts.TITLE}:")
+    for line in (reports[host]["delivered"] or "").split("\n"):
+        echo(f"  | {line}")
     echo("")
 
 
 def _standing(report: HostReport) -> str:
     if not report["installed"]:
         return "not installed"
+    version = version_in(report["version"] or "") or "version unknown"
     if report["accepts"]:
-        return f"{report['version']}, accepts our files"
-    return f"{report['version']}, does not accept or trust all of our files"
+        return f"{version}, accepts our files"
+    return f"{version}, does not accept or trust all of our files"
 
 
 def _last_firing(hook: HookReport) -> str:

@@ -18,7 +18,7 @@ from harness.install import constitution, installing, journal, own_check, record
 from harness.install.plan import Plan
 from harness.install.shapes import Action
 from harness.project import everywhere
-from harness.project.paths import USER_FOLDER, Project, user_path
+from harness.project.paths import USER_FOLDER, WIRED, Project, twins_folder, user_path
 from harness.project.shapes import Slots
 from harness.project.slots import current, users_file
 
@@ -69,7 +69,7 @@ def init(
     trial = None if dry_run else echo
     plan, slots = installing.plan_install(project, changes, local=local, trial=trial, downgrade=downgrade)
     if dry_run:
-        echo("\n".join(plan.diff()) or "Nothing would change.")
+        _show_diff(plan)
         return
     installing.install(plan)
     _show_changes(plan, was_interrupted=was_interrupted)
@@ -84,15 +84,17 @@ def _init_globally(changes: Json, *, dry_run: bool, downgrade: bool) -> None:
     was_interrupted = not dry_run and _finish_interrupted(everywhere.UserStore())
     plan, slots = user_wiring.plan_install(changes, downgrade=downgrade)
     if dry_run:
-        echo("\n".join(plan.diff()) or "Nothing would change.")
+        _show_diff(plan)
         return
     user_wiring.install(plan)
     _show_changes(plan, was_interrupted=was_interrupted)
-    echo("harness works in every git repository of yours, and changes none of their files.")
-    echo(f"Your own slots are in {_with_tilde(users_file())}. `exclude` there keeps it out of folders.")
+    but = f" outside {', '.join(slots['exclude'])}" if slots["exclude"] else ""
+    echo(f"harness works in every git repository{but}, and changes none of their files.")
+    echo(f"Your own settings are in {_with_tilde(users_file())}. `exclude` there keeps it out of folders.")
     if plan.changed() or was_interrupted:
         echo(_what_is_kept(slots))
         _hint_at_path()
+    if _needs_trust(plan) or was_interrupted:
         for step in user_wiring.trust_steps(slots):
             echo(f"Once, for {step}")
 
@@ -153,10 +155,14 @@ def _show_next_steps(plan: Plan, slots: Slots, *, asks: bool) -> None:
     echo(_what_is_kept(in_force))
     _hint_at_path()
     _offer_import(plan.project, in_force, asks=asks)
-    if any(not path.endswith((constitution.PATH, record.FILE_NAME)) for path, _ in plan.changed()):
+    if _needs_trust(plan):
         echo("\nEach host must trust this project once. If you have not done so yet:")
         for step in installing.trust_steps(slots):
             echo(f"  {step}")
+
+
+def _needs_trust(plan: Plan) -> bool:
+    return any(not path.endswith((constitution.PATH, record.FILE_NAME)) for path, _ in plan.changed())
 
 
 def _offer_own_check(project: Project, *, asks: bool) -> None:
@@ -180,9 +186,10 @@ def _ask_for_slots(project: Project, given: Json) -> Json:
         suggested, _ = constitution.first_values(project.root)
         answers["project_name"] = click.prompt("Project name", suggested["project_name"])
     if "hosts" not in given:
-        answer = click.prompt(
-            "Hosts", hosts.EVERY, type=click.Choice([hosts.EVERY, *hosts.NAMES], case_sensitive=False)
-        )
+        choices = click.Choice([hosts.EVERY, *hosts.NAMES], case_sensitive=False)
+        served = ", ".join(hosts.facts(host).TITLE for host in hosts.reached_by(hosts.USUAL))
+        echo(f"A host is the program that runs your agent. `{hosts.EVERY}` serves them all: {served}.")
+        answer = click.prompt("Hosts", hosts.EVERY, type=choices)
         answers["hosts"] = [answer] if answer in hosts.NAMES else list(hosts.USUAL)
     question = "Add the context7 MCP server (library docs; it reaches the network)?"
     if "mcp_servers" not in given and click.confirm(question, default=False):
@@ -203,11 +210,19 @@ def _show_changes(plan: Plan, *, was_interrupted: bool) -> None:
 def _grouped_changes(plan: Plan) -> dict[tuple[Action, str], list[str]]:
     groups: dict[tuple[Action, str], list[str]] = {}
     for path, action in plan.changed():
-        is_bookkeeping = path.endswith(record.FILE_NAME) or path.startswith(user_path("projects/"))
-        if not is_bookkeeping:
+        if not _is_bookkeeping(path):
             shown = _with_tilde(path)
             groups.setdefault((action, _group_of(shown)), []).append(shown)
     return groups
+
+
+def _is_bookkeeping(path: str) -> bool:
+    marks = (user_path("projects/"), os.path.realpath(user_path(WIRED)), os.path.realpath(twins_folder("")))
+    return path.endswith(record.FILE_NAME) or path.startswith(marks)
+
+
+def _show_diff(plan: Plan) -> None:
+    echo("\n".join(plan.diff(leave_out=_is_bookkeeping)) or "Nothing would change.")
 
 
 def _with_tilde(path: str) -> str:

@@ -62,6 +62,8 @@ def remember(
         echo("Saved in .harness/memory/decisions.jsonl.")
     elif is_global:
         echo("It holds in all your projects.")
+    if always:
+        echo("Every session is given it as an instruction.")
 
 
 @click.command(epilog=example("forget DEC-20261225-1a2b3c4d", "forget --session 1a2b3c4d"))

@@ -2,7 +2,7 @@
 
 import click
 
-from harness import api
+from harness import api, hosts
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.cli.memory import KINDS
@@ -17,20 +17,23 @@ _COMMIT_IT = "Commit .harness/memory/decisions.jsonl for the team to see it."
 @click.option("--kind", type=KINDS, help="Only this kind.")
 @click.option("--stale", is_flag=True, help="Only those whose files are all gone.")
 @click.option("--always", is_flag=True, help="Only the standing instructions.")
+@click.option("--global", "is_global", is_flag=True, help="Only your own, which hold in all your projects.")
 @json_option
 @click.pass_context
-def notes(context: click.Context, kind: api.NoteKind | None, stale: bool, always: bool, as_json: bool) -> None:
+def notes(
+    context: click.Context, kind: api.NoteKind | None, stale: bool, always: bool, as_json: bool, is_global: bool = False
+) -> None:
     """List the notes in force, or edit, share or unshare one."""
     if context.invoked_subcommand:
         return
-    project = common.project()
+    project = common.project_or_users(is_global)
     found = api.notes(project, kind=kind, only_stale=stale, only_always=always)
     if as_json:
-        is_for_an_agent = common.calling_session(project) is not None
+        is_for_an_agent = bool(hosts.calling_sessions())
         common.echo_json(list(map(_without_details, found)) if is_for_an_agent else found)
         return
     empty = "No note fits." if kind or stale or always else "There are no notes. Add one with `harness remember`."
-    common.table(("ID", "KIND", "BY", "FOR", "NOTE"), map(_cells, found), empty)
+    common.table(("Id", "Kind", "By", "For", "Note"), map(_cells, found), empty)
 
 
 def _without_details(note: api.ListedNote) -> dict[str, object]:

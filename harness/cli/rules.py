@@ -102,6 +102,9 @@ def _show_past(made: Rule, past: PastCalls) -> None:
     if made.get("before") == rules.STOP:
         echo("It meets no call: it applies at the end of each turn that changed files.")
         return
+    if not past["sessions_read"]:
+        echo("No session is on record to try it on.")
+        return
     calls = counted(past["calls"], "past call")
     sessions = counted(past["sessions_read"], "session")
     echo(f"It would have met {calls} in {sessions} on record{', such as:' if past['examples'] else '.'}")

@@ -95,6 +95,8 @@ def _token_cells(overview: api.Overview) -> list[str]:
     known = [telling.short_count(count) for count in split if count is not None]
     if known:
         return known
+    if not overview["tokens"]:
+        return ["", "", ""]
     return [f"{telling.short_count(overview['tokens'])} in all", overview["confidence"], ""]
 
 

@@ -14,8 +14,8 @@ from harness.project.rendering import toml_value
 @click.command(epilog=example("slots"))
 @json_option
 def slots(as_json: bool) -> None:
-    """List the constitution's slots with their values."""
-    values = dict(slot_values.required(common.project()))
+    """List the slots, which are the settings, with their values."""
+    values = dict(slot_values.required(common.nearest_store()))
     if as_json:
         common.echo_json(values)
         return

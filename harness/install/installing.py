@@ -1,6 +1,7 @@
 """`harness init` as a plan of changes."""
 
 import os
+import shutil
 from collections.abc import Callable
 
 from harness import hosts
@@ -132,9 +133,10 @@ def install(plan: Plan) -> None:
 
 
 def trust_steps(slots: Slots) -> list[str]:
-    """Return, for each host, what the user must do before it runs our hooks."""
+    """Return what the user must do before each wired host runs our hooks, and each installed one that shares them."""
+    installed = [host for host in hosts.reached_by(slots["hosts"]) if shutil.which(hosts.facts(host).EXECUTABLE)]
     steps = []
-    for host in dict.fromkeys(slots["hosts"]):
+    for host in dict.fromkeys([*slots["hosts"], *installed]):
         config = hosts.config(host)
         step = f"{hosts.facts(host).TITLE}: {config.TRUST_STEP}"
         if slots["mcp_servers"]:

@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,9 +69,10 @@ class Plan:
     def changed(self) -> list[tuple[str, Action]]:
         return [(change.shown, change.action) for change in self._pending()]
 
-    def diff(self) -> Iterator[str]:
+    def diff(self, leave_out: Callable[[str], bool]) -> Iterator[str]:
         for change in self._pending():
-            yield from change.diff()
+            if not leave_out(change.shown):
+                yield from change.diff()
 
     def apply(self, *, then_more: bool = False) -> None:
         """Make every change, or none if a folder cannot be written to. `then_more` leaves the journal open."""

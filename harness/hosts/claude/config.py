@@ -14,7 +14,7 @@ from harness.project.paths import USER_FOLDER, Project
 from harness.project.rendering import render
 
 TRUST_STEP = "start `claude` here and accept the folder trust dialog. Until then it ignores our permission rules."
-SERVER_STEP = " Then choose to use the MCP servers: their dialog starts on going without."
+SERVER_STEP = " Then choose to use the MCP servers, which is not the default there."
 COMMAND = "harness"
 _SHARED = f"{FOLDER}/settings.json"
 _LOCAL = f"{FOLDER}/settings.local.json"

@@ -42,7 +42,10 @@ def _unfinished(project: Project) -> list[HookError]:
     found = []
     for path in _left_behind(project):
         where = " ".join(os.path.basename(path).split(".")[:2])
-        cause = f"The hook {where} started and did not finish. It ran into the host's timeout, or was killed."
+        cause = (
+            f"The hook {where} started and did not finish. It ran into the host's timeout, or was killed, "
+            "as it is when a turn or a batch of calls is cut short."
+        )
         found.append(HookError(ts=clock.stamp(files.modified(path)), where=where, cause=cause, harmless=False))
     return sorted(found, key=lambda error: error["ts"])
 
