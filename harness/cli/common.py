@@ -160,8 +160,9 @@ def _wants_colour() -> bool:
 
 
 def progress(items: list[str], description: str) -> Iterable[str]:
-    """Yield the items, with a progress bar if standard error is a terminal."""
+    """Yield the items, with a progress bar if there are any and standard error is a terminal."""
     from rich.console import Console
     from rich.progress import track
 
-    return track(items, description, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    is_shown = bool(items) and sys.stderr.isatty()
+    return track(items, description, console=Console(stderr=True), transient=True, disable=not is_shown)

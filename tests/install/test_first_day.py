@@ -77,3 +77,10 @@ def test_doctor_shows_only_the_latest_start(shop):
     printed = shop.attempt("doctor", PATH="/usr/bin:/bin").stdout
     assert "delivered, in Claude Code:\n  | Given to claude" in printed
     assert "Given to codex" not in printed
+
+
+def test_after_uninstall_doctor_says_just_that(shop):
+    shop.harness("remember", "Prices are cents")
+    shop.harness("uninstall")
+    report = json.loads(shop.attempt("doctor", "--json").stdout)
+    assert [each["what"] for each in report["problems"]] == ["harness is not installed here. Only its memory is left."]

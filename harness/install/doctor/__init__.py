@@ -17,6 +17,7 @@ from harness.install.doctor import (
     transcript_checks,
     user_checks,
 )
+from harness.install.doctor.wording import RUN_INIT
 from harness.install.shapes import DoctorReport, Finding
 from harness.project import slot_block, slots
 from harness.project.paths import Project
@@ -26,6 +27,9 @@ from harness.project.shapes import Slots
 def examine(project: Project) -> DoctorReport:
     """Run every check. Problems keep harness from working, and notes do not."""
     is_initialised = not project.is_guest and not project.is_users_store
+    if is_initialised and install_checks.was_uninstalled(project):
+        gone = Finding(what="harness is not installed here. Only its memory is left.", fix=RUN_INIT)
+        return DoctorReport(ok=False, project=project.root, hosts={}, errors=[], problems=[gone], notes=[])
     settings, problems = _check_own_files(project) if is_initialised else (slots.current(project), [])
     problems += install_checks.launchers_work()
     problems += user_checks.up_to_date()

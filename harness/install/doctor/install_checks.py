@@ -8,15 +8,21 @@ from collections.abc import Iterator
 
 from harness.base import files, release
 from harness.base.errors import HarnessError
-from harness.install import git_hook, installing, journal, launchers, leaving, record
+from harness.install import git_hook, installing, journal, launchers, leaving, record, uninstalling
 from harness.install.doctor.wording import RUN_INIT, first_few
 from harness.install.shapes import Finding
-from harness.project import newer_slots, slot_block
+from harness.project import everywhere, newer_slots, slot_block
 from harness.project.paths import Project
 
 # The git hook has a check of its own, and a record is only our bookkeeping.
 _NOT_COMPARED = (*git_hook.FILE_NAMES, record.FILE_NAME)
 _UPGRADE = "Upgrade harness."
+
+
+def was_uninstalled(project: Project) -> bool:
+    """Return whether `uninstall` has run to its end. A branch from before `init` lacks our files too."""
+    is_marked = everywhere.has_mark_of_init(project.outside(""))
+    return not is_marked and not journal.is_open(project) and uninstalling.has_left_memory(project)
 
 
 def up_to_date(project: Project) -> Iterator[Finding]:
