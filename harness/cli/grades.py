@@ -15,7 +15,7 @@ from harness.insight.shapes import Grade, Side
 @click.command(epilog=example("grade", "grade --compare host=claude host=codex", "grade --entries audit.jsonl"))
 @click.argument("session_id", metavar="[SESSION]", required=False)
 @click.option("--transcript", type=common.EXISTING_FILE, help="Grade a transcript of any host.")
-@click.option("--entries", type=common.EXISTING_FILE, help="Grade CLEO audit entries.")
+@click.option("--entries", type=common.EXISTING_FILE, help="Grade a log of CLEO, a task manager for agents.")
 @click.option(
     "--rubric",
     type=click.Choice(["coding", "cleo"], case_sensitive=False),
