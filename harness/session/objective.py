@@ -30,7 +30,7 @@ def lines(summary: Summary, branch: str, inherited: list[str]) -> list[str]:
     if not piece:
         return _as_released(summary) or inherited
     if inherited and _carries_on(summary, piece):
-        return inherited
+        return _carried_on(inherited, piece)
     opener = piece[0]
     rest = [*_steers(piece), *_recap(summary)]
     room = _ROOM - _OPENER_TOKENS - tokens.upper_estimate(" ".join(rest))
@@ -84,6 +84,15 @@ def _carries_on(summary: Summary, piece: list[Exchange]) -> bool:
     opener = piece[0]
     is_weak = opener["role"] in ("chore", "follow-up") or opener["leans"]
     return is_weak and _is_first(summary, piece)
+
+
+def _carried_on(inherited: list[str], piece: list[Exchange]) -> list[str]:
+    """Return the objective that the session was given, with what it has been asked since."""
+    steers = _steers(piece)
+    if not steers and piece[0]["edited"] and piece[0]["role"] != "chore":
+        steers = [f"Latest: {prose.clipped(piece[0]['text'], _STEER_TOKENS)}"]
+    kept = [line for line in inherited if not (steers and line.startswith(("Latest: ", "Then: ")))]
+    return [*kept, *steers]
 
 
 def _only_asked(exchanges: list[Exchange]) -> bool:

@@ -87,6 +87,8 @@ def _changes_subject(exchange: Exchange, before: list[Exchange]) -> bool:
         return exchange["cohesion"] < _FAMILIAR or bool(exchange["edited"])
     if is_unfinished and not exchange["moves_on"] and _is_feedback(exchange, before):
         return False
+    if not (is_answered or exchange["moves_on"] or _is_delivered(before)) and _is_a_small_job(exchange):
+        return False
     return _is_new_by_its_answer(exchange, before) if is_answered else _is_new_by_its_prompt(exchange, before)
 
 
@@ -95,6 +97,14 @@ def _is_feedback(exchange: Exchange, before: list[Exchange]) -> bool:
     is_terse = exchange["role"] != "task" and prose.length_in_words(exchange["text"]) <= _TERSE
     is_mended = is_terse and bool(exchange["edited"])
     return is_mended or not set(exchange["edited"]).isdisjoint(edited_in(before))
+
+
+def _is_a_small_job(exchange: Exchange) -> bool:
+    """Return whether it names little and got a brief answer. One that only repeats the prompt shows nothing."""
+    if any(map(str.isdigit, exchange["subjects"])):  # a ticket's number stands for any amount of work
+        return False
+    added = set(exchange["said"].split()).difference(exchange["subjects"])
+    return len(added) >= _SELF_CONTAINED and _weight(exchange["subjects"]) < _SELF_CONTAINED
 
 
 def _is_new_by_its_answer(exchange: Exchange, before: list[Exchange]) -> bool:
@@ -161,7 +171,8 @@ def _could_have_opened(stretch: list[Exchange], before: list[Exchange]) -> bool:
     if first["interjected"] or (first["leans"] and _weight(first["subjects"]) < _ENOUGH_SUBJECTS):
         return False
     is_half_new = first["familiar"] < _FAMILIAR and 0 < first["cohesion"] < _DRIFTING
-    return stands_alone and is_half_new and _is_work(stretch, before)
+    is_answered = _weight(first["said"].split()) >= _ENOUGH_SUBJECTS
+    return stands_alone and is_answered and is_half_new and _is_work(stretch, before)
 
 
 def _is_preamble(stretch: list[Exchange]) -> bool:

@@ -46,30 +46,14 @@ cargo npm pnpm onto warning warnings
 # What rounds off any piece of work.
 _FINISHING = _words("""
 changeset cleanup console docs docstring docstrings documentation imports logs readme types unit unused
-down far tomorrow ignore
+down far tomorrow ignore edge cases hints double learned
 """)
 _OPERATING = _words("run rerun start restart stop kill deploy install reinstall switch watch monitor open launch use")
 _LEANING = (
     *(f"{word} " for word in _words("yes yeah yep yup sure no nope also and but so then oh oops whoops sorry that it")),
     *(f"{word} " for word in _words("this these those option hmm wait still actually continue not instead")),
     *("go ahead ", "carry on ", "keep going ", "one more ", "never mind ", "don t ", "do not ", "go with "),
-    *(
-        "继续",
-        "好的",
-        "还有",
-        "另外",
-        "还是",
-        "不要",
-        "不对",
-        "但是",
-        "改成",
-        "换成",
-        "顺便",
-        "这个",
-        "那个",
-        "也",
-        "再",
-    ),
+    *_words("继续 好的 还有 另外 还是 不要 不对 但是 改成 换成 加上 顺便 这个 那个 也 再"),
 )
 _CONSTRAINING = (
     *("keep ", "leave ", "avoid ", "make sure ", "be careful ", "remember ", "note that ", "never ", "without "),
@@ -161,7 +145,8 @@ def leans_back(text: str) -> bool:
         return False
     first_clause = words[: words.index("and") if "and" in words else None]
     points_back = len(first_clause) <= 8 and not _POINTING_BACK.isdisjoint(first_clause)
-    return points_back or "also" in words[:5] or f"{' '.join(words)} ".startswith(_LEANING)
+    adds = "also" in words[:5] or (len(words) <= _SHORT_ERRAND and words[-2:] == ["as", "well"])
+    return points_back or adds or f"{' '.join(words)} ".startswith(_LEANING)
 
 
 def sets_a_condition(text: str) -> bool:

@@ -27,6 +27,7 @@ def log(tmp_path, plain, host):
     log.edit("src/refused.py", "refused")
     log.shell("pytest -q", "collected 3 items\nE   AssertionError: charged twice\n1 failed", "failed")
     log.shell("git commit -m 'Charge once' -m 'Retries reuse the key.'", "[main 1a2b3c4] Charge once")
+    log.shell("cd /tmp/trial && git commit -m TRIAL", "[main 5d6e7f8] TRIAL")
     log.prompt("Now the refunds")
     return log.reply("Refunds are fine.")
 
@@ -60,7 +61,7 @@ def test_what_was_said_and_done_is_kept(plain, log, kept):
     assert kept in all_text(plain, "one")
 
 
-@pytest.mark.parametrize("left_out", [SECRET, "FILE-CONTENTS", "OUTPUT-OF-A-READ", "cat src", "refused.py"])
+@pytest.mark.parametrize("left_out", [SECRET, "FILE-CONTENTS", "OUTPUT-OF-A-READ", "cat src", "refused.py", "TRIAL"])
 def test_secrets_contents_and_other_output_are_not(plain, log, left_out):
     folded(plain, log)
     assert left_out not in files.read_text(places.session_file(plain, "one"))

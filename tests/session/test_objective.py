@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.session.pads import begin, pad_of, title_of
+from harness.session import objective as composing
+from tests.session.pads import begin, folded, pad_of, title_of
 
 TASK = "Add partial refunds to the cart"
 ABOUT_REFUNDS = (
@@ -101,6 +102,18 @@ def test_a_terse_remark_on_unfinished_work_is_a_steer(working, prompt):
 def test_an_errand_leaves_it_alone_whatever_is_edited_later(working, prompt):
     working.prompt(prompt).shell("./serve").reply(ABOUT_IMAGES)
     assert objective(working.prompt("still broken").edit("src/refunds.py").reply("Done.")) == [TASK]
+
+
+@pytest.mark.parametrize("prompt", ["create the alembic migration", "handle vouchers as well"])
+def test_a_small_job_on_unfinished_work_is_a_steer(working, prompt):
+    working.prompt(prompt).edit("db/0002.py").reply("Generated a revision with a unique index.")
+    assert objective(working) == [TASK, f"Latest: {prompt}"]
+
+
+def test_a_session_that_carries_on_adds_what_it_was_asked(log):
+    session = folded(log.prompt("update the readme").edit("README.md").reply("Done."))
+    lines = composing.lines(session.summary, "", [TASK, "Latest: cover vouchers"])
+    assert lines == [TASK, "Latest: update the readme"]
 
 
 def test_a_prompt_that_is_sent_again_is_no_steer(working):
