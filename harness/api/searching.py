@@ -135,7 +135,7 @@ def _scope(
 
     def admits(session_id: str) -> bool:
         row = listing.row(project, settings, session_id)
-        if branch and row["overview"]["branch"] != branch:
+        if branch and not listing.was_on(row, branch):
             return False
         return not file or listing.has_changed(row, project.relative(file))
 

@@ -29,7 +29,7 @@ def read(project: Project, session_id: str) -> Row | None:
     """Return the row as it was last saved, or None if there is none or it is damaged."""
     stored = files.read_json(_path(project, session_id))
     expected = blank(session_id)
-    stored.setdefault("former", [])
+    stored = {"former": [], "branches": [], **stored}
     if any(type(stored.get(key)) is not type(value) for key, value in expected.items()):
         return None
     stored["overview"] = expected["overview"] | stored["overview"]
@@ -49,7 +49,9 @@ def made(session: Session, summary: Summary, slots: Slots, earlier: Row | None) 
     sections = scratchpad.sections(session, summary)
     edited = [session.relative(path) for path in reversed(summary["edited"])]
     inherited = [line for lines in session.context["inherited"].values() for line in lines]
+    branches = [exchange["branch"] for exchange in summary["exchanges"] if exchange["branch"]]
     if earlier:  # the working folder holds only the latest
+        branches = earlier["branches"] + branches
         edited = earlier["files"] + edited
         inherited = earlier["inherited"] + inherited
     shown = overview.of_fold(session, summary, sections, slots)
@@ -57,6 +59,7 @@ def made(session: Session, summary: Summary, slots: Slots, earlier: Row | None) 
     return {
         "overview": overview.joined(former[0], shown) if former else shown,
         "former": former,
+        "branches": list(dict.fromkeys(branches)),
         "files": list(dict.fromkeys(edited)),
         "scratchpad": sections,
         "inherited": list(dict.fromkeys(inherited)),
@@ -88,6 +91,7 @@ def blank(session_id: str) -> Row:
     return {
         "overview": overview.blank(session_id),
         "former": [],
+        "branches": [],
         "files": [],
         "scratchpad": {},
         "inherited": [],

@@ -63,6 +63,10 @@ def has_changed(session_row: Row, path: str) -> bool:
     return any(f"{edited}/".startswith(f"{wanted}/") for edited in session_row["files"])
 
 
+def was_on(session_row: Row, branch: str) -> bool:
+    return branch == session_row["overview"]["branch"] or branch in session_row["branches"]
+
+
 def parts(session: Session) -> list[Part]:
     """Return what was said and done: the session's history, or else the little that its audit log holds."""
     return store.read(session.project, session.id)["parts"] or store.completed(_logged_parts(session))
@@ -82,7 +86,7 @@ def _matches(session_row: Row, wanted: Filter) -> bool:
         return False
     if wanted.host and shown["host"] != wanted.host:
         return False
-    if wanted.branch and shown["branch"] != wanted.branch:
+    if wanted.branch and not was_on(session_row, wanted.branch):
         return False
     return not wanted.file or has_changed(session_row, wanted.file)
 

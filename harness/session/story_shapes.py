@@ -9,6 +9,7 @@ class Row(TypedDict):
     """What lasts of a session when its transcript and its working folder are gone."""
 
     overview: Overview
+    branches: list[str]  # each that it was on at a prompt
     former: list[Overview]  # of its transcripts before the present one, joined; empty as a rule
     files: list[str]  # edited, from the project's root
     scratchpad: Sections

@@ -153,3 +153,10 @@ def test_a_session_keeps_its_counts_when_it_starts_again_with_a_new_transcript(s
         now = api.sessions(project, limit=1)[0]
         assert (now["tokens"], now["calls"]) == (lives * before["tokens"], lives * before["calls"])
     assert now["started"] == before["started"]
+
+
+def test_a_session_is_found_by_a_branch_that_it_has_left(shop, project):
+    log = past(shop, "claude", "moved", branch="fix/tax").prompt("Fix the tax").edit("src/tax.py").reply("Fixed.")
+    log.branch = "main"
+    imported(shop, log.prompt("Is it merged?").reply("Yes."))
+    assert ids(project, branch="fix/tax") == ["moved"]
