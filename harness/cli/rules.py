@@ -9,7 +9,7 @@ from harness.base.errors import UsageError
 from harness.base.text import counted, one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
-from harness.guard import rule_book, rule_problems, rule_trials, rules
+from harness.guard import rule_book, rule_problems, rule_spelling, rule_trials, rules
 from harness.guard.shapes import ListedRule, PastCalls, Rule
 from harness.project import slots
 from harness.project.messages import say
@@ -75,6 +75,7 @@ def _path_from_root(project: Project, typed: str) -> str:
         raise UsageError(f"{typed} is outside the project. Give a path from its root, like src/generated, or from ~.")
     if path.startswith("!"):
         raise UsageError("A path rule has no exceptions with `!`. Name what must not be written to.")
+    rule_spelling.refuse_odd_path(project.root, path)
     return path
 
 

@@ -1,5 +1,6 @@
 """Turning what was typed for a rule into text that will match, or refusing it with a spelling that would."""
 
+import os
 import re
 
 from harness.base.errors import UsageError
@@ -13,6 +14,8 @@ from harness.shell.syntax import Parser
 _LONGEST = 500
 _WRAPPING = re.compile(r"[A-Z]\w+\((.+)\)|`([^`]+)`")  # a host's permission rule, or Markdown
 _PLACEHOLDER = re.compile(r"(?<!\S)(<[\w-]+>|\.\.\.|…)(?!\S)")
+_LIST = re.compile(r"[\w -]+(, [\w -]+)+")
+_REGULAR_EXPRESSION = re.compile(r"^\^|\$$|\\\.")
 # What a word processor or a chat makes of dashes and quotes.
 _TYPESET = ((r"(?<!\S)[—–−](?=\w\w)", "--"), (r"(?<!\S)[—–−](?=\w)", "-"), (r"(?<!\S)[“‘](.*?)[”’](?!\S)", r'"\1"'))
 
@@ -23,6 +26,10 @@ def command(typed: str) -> str:
     if wrapped := _WRAPPING.fullmatch(text):
         text = wrapped[1] or wrapped[2]
     _refuse_typeset(text)
+    if text.startswith("^"):
+        raise UsageError("A rule is no regular expression. Write the command, with * for anything: 'git push --force*'")
+    if _LIST.fullmatch(text):
+        raise UsageError(f"A rule names one command. Add one for '{text.partition(',')[0]}', and one for each other.")
     text = command_match.bare(_PLACEHOLDER.sub("*", text))
     commands = Parser(text).commands
     if len(commands) != 1 or not commands[0].words:
@@ -57,6 +64,16 @@ def required_command(typed: str, before: str) -> str:
     if command_match.named_by([before], runs):
         raise UsageError(f"'{before}' also meets '{text}', which could then never run. Make --before more exact.")
     return text
+
+
+def refuse_odd_path(root: str, path: str) -> None:
+    """Raise for what is rather a list or a regular expression than a path."""
+    if os.path.lexists(os.path.join(root, path)):
+        return
+    if ", " in path:
+        raise UsageError(f"A rule names one path or glob. For several, write '{{{path.replace(', ', ',')}}}'.")
+    if _REGULAR_EXPRESSION.search(path):
+        raise UsageError("A path rule is a glob, like '*.lock' or 'src/gen/**', and no regular expression.")
 
 
 def storable(text: str) -> str:

@@ -39,7 +39,7 @@ def _without_marks(project: Project, typed: str) -> str:
     path = _POSITION.sub("", path)
     path = _BRACES.sub(lambda listed: re.sub(r", +", ",", listed[0]), path)
     if "/" not in path:  # as Windows writes it
-        path = path.replace("\\", "/")
+        path = re.sub(r"\\(?=[\w*]|$)", "/", path)
     if path.startswith("@") and not _exists(project, path.partition("/")[0]):  # `@types` may be a real folder
         return path[1:]
     return path

@@ -6,7 +6,7 @@ import pytest
 
 from harness.base import globs
 from harness.base.errors import UsageError
-from harness.guard import command_match, mcp_calls, rule_book, rules
+from harness.guard import command_match, mcp_calls, rule_book, rule_spelling, rules
 from harness.project import typed_paths
 from harness.project.paths import Project
 from harness.shell.line import commands_of
@@ -55,6 +55,8 @@ def test_a_typed_command_meets_what_it_means_and_no_more(typed, met, spared):
         ("np* install", "whole name"),
         ("make > log", "'make'"),
         ("a" * 501, "500"),
+        ("npm install, yarn add", "one for 'npm install'"),
+        ("^npm install", "no regular expression"),
         ("git push —force", "git push --force"),
         ("git commit –n", "git commit -n"),
         ("psql -c “drop”", '"drop"'),
@@ -83,6 +85,7 @@ def project(tmp_path, monkeypatch):
     ("typed", "met", "spared"),
     [
         ("*.{py,ts}", "src/a.ts", "src/a.js"),
+        ("{a.py,lib/b.py}", "lib/b.py", "c.py"),
         ("*.{py, ts}", "src/a.ts", "src/a.js"),
         ("src\\gen", "src/gen/a.py", "src/a.py"),
         ("Edit(src/gen/**)", "src/gen/a.py", "src/a.py"),
@@ -102,6 +105,12 @@ def test_a_typed_path_meets_what_it_means_and_no_more(project, typed, met, spare
     rule = rule_book.make("path", typed_paths.pattern(project, typed), "why", warn=False)
     assert rules.met_by(project, [rule], "", [], [os.path.abspath(met)]) == [rule]
     assert rules.met_by(project, [rule], "", [], [os.path.abspath(spared)]) == []
+
+
+@pytest.mark.parametrize(("typed", "advice"), [("a.py, lib/b.py", "{a.py,lib/b.py}"), (r".*\.lock", "is a glob")])
+def test_a_path_that_would_miss_is_refused_with_a_spelling(project, typed, advice):
+    with pytest.raises(UsageError, match=advice):
+        rule_spelling.refuse_odd_path(project.root, typed_paths.pattern(project, typed))
 
 
 def test_a_home_path_that_the_shell_expanded_is_stored_for_everybody(project, tmp_path):
