@@ -3,14 +3,16 @@
 import click
 
 from harness import api, hosts
+from harness.base import jsonl
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.cli.memory import KINDS
-from harness.memory import entries
+from harness.memory import entries, places
 from harness.project import typed_paths
 
 _id_argument = click.argument("note_id", metavar="ID")
 _COMMIT_IT = "Commit .harness/memory/decisions.jsonl for the team to see it."
+_MEND_IT = "In .harness/memory/decisions.jsonl, each line is one JSON object."
 
 
 @click.group(invoke_without_command=True, epilog=example("notes --kind decision", "notes share 1a2b3c4d"))
@@ -28,6 +30,8 @@ def notes(
         return
     project = common.project_or_users(is_global)
     found = api.notes(project, kind=kind, only_stale=stale, only_always=always)
+    if broken := [str(number) for number, row in jsonl.numbered(places.shared_file(project)) if row is None]:
+        common.warn([f"Shared lines that do not parse are left out: {', '.join(broken[:5])}. {_MEND_IT}"])
     if as_json:
         is_for_an_agent = bool(hosts.calling_sessions())
         common.echo_json(list(map(_without_details, found)) if is_for_an_agent else found)

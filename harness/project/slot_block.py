@@ -69,6 +69,8 @@ def parse(text: str) -> Json:
     try:
         return tomllib.loads(padding + text[start:end])
     except tomllib.TOMLDecodeError as error:
+        if "\n<<<<<<< " in text:
+            raise HarnessError("constitution.md has a merge conflict. Keep one side, and delete the markers.") from None
         raise HarnessError(f"constitution.md: the toml block does not parse: {error}.") from None
 
 

@@ -96,3 +96,9 @@ def test_a_line_that_does_not_parse_is_named_and_the_rest_is_read(shop):
     done = shop.attempt("recall")
     assert 'kind=decision date=unknown focus="Good"' in done.stdout
     assert "decisions.jsonl:2: skipped" in done.stderr
+
+
+def test_the_list_names_a_shared_line_that_it_had_to_leave_out(shop):
+    shop.harness("remember", "--always", "Lint before you push")
+    shop.put(SHARED, (shop.project / SHARED).read_text().replace("}\n", "},\n"))
+    assert "left out: 1." in shop.attempt("notes").stderr

@@ -34,6 +34,7 @@ def test_slots_are_found_as_people_save_them(tmp_path, text):
         ("\nlearn_budget = 5\n", "constitution.md:2: learn_budget is outside"),
         (block("learn_budget = 5") + block("statusline = true"), "blocks at lines 2 and 6"),
         (block("learn_budget = "), "does not parse.*line 3"),
+        (block("<<<<<<< HEAD\nlearn_budget = 5\n=======\n>>>>>>> side"), "has a merge conflict"),
         (block("lern_budget = 5"), "unknown slot lern_budget = 5. Did you mean learn_budget"),
         (block("junior_reviewers = [{name='a', focus='b', fokus='c'}]"), r"unknown slot junior_reviewers\.0\.fokus"),
         (block("learn_budget = 'five'"), "For example: learn_budget = 5"),
