@@ -1,6 +1,5 @@
 """`harness uninstall`: taking out what the records say we added."""
 
-import contextlib
 import os
 import shutil
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from harness.install import constitution, git_files, git_hook, guests, journal, 
 from harness.install.plan import Plan
 from harness.install.record import Record
 from harness.install.shapes import OffLimits
-from harness.project import copies, git
+from harness.project import clone, copies, git
 from harness.project.paths import Project
 
 _MEMORY = ("memory", "rules.jsonl", *files.PERSONAL_FOLDERS)
@@ -62,9 +61,9 @@ def _drop_id(project: Project) -> None:
     """Take the clone's id out of its git directory, once nothing is kept under it."""
     if not project.shelf or os.path.islink(project.shelf) or os.path.exists(project.outside("")):
         return
-    files.remove(f"{project.shelf}/id")
-    with contextlib.suppress(OSError):  # a bare clone keeps more there
-        os.rmdir(project.shelf)
+    names = {path.name for path in Path(project.shelf).rglob("*") if not path.is_dir()}
+    if names <= {"id", clone.GATHERED}:  # a bare clone keeps its memory there too
+        shutil.rmtree(project.shelf, ignore_errors=True)
 
 
 def has_left_memory(project: Project) -> bool:
