@@ -69,7 +69,7 @@ class Plan:
     def changed(self) -> list[tuple[str, Action]]:
         return [(change.shown, change.action) for change in self._pending()]
 
-    def diff(self, leave_out: Callable[[str], bool]) -> Iterator[str]:
+    def diff(self, leave_out: Callable[[str], bool] = lambda path: False) -> Iterator[str]:
         for change in self._pending():
             if not leave_out(change.shown):
                 yield from change.diff()
