@@ -42,7 +42,7 @@ def lines(summary: Summary, branch: str, inherited: list[str]) -> list[str]:
 def title(summary: Summary, inherited: list[str]) -> str:
     """Return one line that names the current piece of work, by the best name that it has."""
     piece = pieces.current(summary["exchanges"])
-    if not piece and _only_asked(summary["exchanges"]):
+    if not piece and _only_asked(summary["exchanges"]) and not (inherited and _was_told_to_go_on(summary)):
         return as_title(summary["exchanges"][0]["text"])
     if not piece or (inherited and _carries_on(summary, piece)):
         return as_title("".join((_as_released(summary) or inherited)[:1]) or summary["host_title"])
@@ -101,6 +101,10 @@ def _only_asked(exchanges: list[Exchange]) -> bool:
         each for each in exchanges if each["edited"] or (each["calls"] and not tasks.asks_for_something(each["text"]))
     ]
     return bool(exchanges) and not worked
+
+
+def _was_told_to_go_on(summary: Summary) -> bool:
+    return any(tasks.says_to_go_on(exchange["text"]) for exchange in summary["exchanges"])
 
 
 def _is_first(summary: Summary, piece: list[Exchange]) -> bool:

@@ -68,6 +68,7 @@ _OTHER_SUBJECT = (
     *("next one ", "next task ", "next issue ", "new task ", "unrelated ", "forget that "),
     *("下一个任务", "换个话题", "换个任务", "新任务", "新需求", "另外一个问题", "另一个问题"),
 )
+_GOING_ON = (" go on ", " carry on ", " keep going ", " continue ", " proceed ", " resume ", "继续", "接着")
 _PLEASANTRIES = _words("ok okay alright great good nice cool perfect thanks thank you sounds looks")
 _ASKING = _words("why what which where when who how is are was were does did has isn doesn would should will question")
 _ASKING_TO_BE_TOLD = _words("explain tell give show remind describe summarize summarise think understand")
@@ -164,6 +165,11 @@ def changes_subject(text: str) -> bool:
     """Return whether the prompt says so outright. A plain "now" may also bring the next part of the same work."""
     opening = f" {' '.join(prose.words_of(text)[:5])} "
     return any(f" {phrase}" in opening for phrase in _OTHER_SUBJECT)
+
+
+def says_to_go_on(text: str) -> bool:
+    spaced = f" {' '.join(prose.words_of(text))} "
+    return any(phrase in spaced for phrase in _GOING_ON)
 
 
 def is_request(sentence: str) -> bool:

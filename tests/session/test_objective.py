@@ -246,6 +246,14 @@ def test_a_session_that_only_asked_where_it_stood_is_titled_so(log):
     assert title_of(log.prompt("Where were we?").shell("git status").reply("At the refunds.")) == "Where were we?"
 
 
+@pytest.mark.parametrize(
+    ("prompt", "title"), [("go on", TASK), ("can you continue?", TASK), ("继续", TASK), ("hello", "hello")]
+)
+def test_a_session_that_only_talks_takes_the_given_title_if_told_to_go_on(log, prompt, title):
+    session = folded(log.prompt(prompt).reply("The ledger comes next."))
+    assert composing.title(session.summary, [TASK]) == title
+
+
 def test_the_title_follows_the_work(working):
     working.title("Cart refunds").prompt("Make the gallery load faster").edit("web/gallery.ts").reply(ABOUT_IMAGES)
     assert title_of(working) == "Make the gallery load faster"
