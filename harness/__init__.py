@@ -1,13 +1,15 @@
 """The Python interface is `harness.api`.
 
-This file only sends the import paths and names of earlier releases to `harness.compat`, which is loaded when a program
-asks for one, and so never by a hook.
+This file only finds our modules. It sends the import paths and names of earlier releases to `harness.compat`, which is
+loaded when a program asks for one, and so never by a hook.
 """
 
 from __future__ import annotations
 
 import sys
 from _frozen_importlib_external import PathFinder, SourceFileLoader  # importlib.machinery's, without its import time
+
+from harness.base import quick_import
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,16 +24,17 @@ class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if not name.startswith("harness.") or name.startswith("harness.compat"):
             return None
+        if path and (spec := quick_import.spec_of(name, path[0], _Loader)):
+            return spec
         spec = PathFinder.find_spec(name, path)
         if spec is None:
             return _compat().spec_of_moved(name)  # type: ignore[no-any-return]
-        is_module = spec.submodule_search_locations is None or name in _ONCE_MODULES
-        if is_module and isinstance(spec.loader, SourceFileLoader):
+        if name in _ONCE_MODULES and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _Loader(name, spec.loader.path)
         return spec
 
 
-class _Loader(SourceFileLoader):
+class _Loader(quick_import.Loader):
     """Gives a module the names that have left it."""
 
     def exec_module(self, module: ModuleType) -> None:

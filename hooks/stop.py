@@ -19,17 +19,18 @@ def handle(hook: Hook) -> None:
             if menus.is_near(hook.slots, current) and turn_end.await_reply(session, event.last_reply):
                 current = budget.of_session(session, hook.slots)
             hook.tell_user(menus.menu(session, hook.slots, current))
+    sections = None
     if hook.wants("scratchpad"):
         with hook.part("scratchpad"):
             branches.mark(session)
-            branches.publish(session, summary)
+            sections = branches.publish(session, summary)
             if hook.slots["scratchpad_mode"] == "enforce" and not event.continued:
                 hook.reply.keep_going = turn_end.rewrite_request(session)
     with hook.part("rules"):
         turn_rules.require_at_stop(session, event, hook.reply, only_global=not hook.wants("rules"))
     if hook.wants("history"):
         with hook.part("lasting row"):
-            lasting.keep(session, summary, hook.slots)
+            lasting.keep(session, summary, hook.slots, sections)
     if hook.wants("learn"):
         hook.tell_user(watch.after_turn(session))
 

@@ -14,7 +14,7 @@ from harness.session.folder import Session
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.project.paths import Project
-    from harness.session.shapes import Section, Summary
+    from harness.session.shapes import Section, Sections, Summary
 
 _ACTIVE_SECONDS = 15 * 60
 _KEPT = 10
@@ -33,9 +33,9 @@ def mark(session: Session, when: float | None = None) -> None:
 
 
 def counts_as_work(session: Session, summary: Summary) -> bool:
-    summary = standing.with_this_turn(session, summary)
     if summary["changes"] or session.notes:
         return True
+    summary = standing.with_this_turn(session, summary)
     return not session.headless and bool(summary["objective"] or summary["follow_up"] or summary["calls"])
 
 
@@ -61,11 +61,15 @@ def is_active(session: Session) -> bool:
     return not session.turn["ended"] and time.time() - session.last_active < _ACTIVE_SECONDS
 
 
-def publish(session: Session, summary: Summary) -> None:
-    text = scratchpad.save(session, summary)
+def publish(session: Session, summary: Summary) -> Sections:
+    """Save the session's scratchpad and the copy. Return what it was made of."""
+    sections = scratchpad.sections(session, summary)
+    text = scratchpad.render(sections)
+    session.save_scratchpad(text)
     if counts_as_work(session, summary):
         adopt_foreign_copy(session.project)
         files.replace(_copy(session.project), text.encode(errors="replace"))
+    return sections
 
 
 def _copy(project: Project) -> str:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from harness.project.paths import Project
     from harness.project.shapes import Slots
     from harness.session.folder import Session
-    from harness.session.shapes import Overview, Summary
+    from harness.session.shapes import Overview, Sections, Summary
     from harness.session.story_shapes import Row
 
 _FOLDER = "history/rows"
@@ -36,17 +36,20 @@ def read(project: Project, session_id: str) -> Row | None:
     return stored  # type: ignore[return-value]
 
 
-def keep(session: Session, summary: Summary, slots: Slots) -> None:
-    """Save the row of a session that is running."""
-    save(session.project, made(session, summary, slots, read(session.project, session.id)), slots)
+def keep(session: Session, summary: Summary, slots: Slots, sections: Sections | None = None) -> None:
+    """Save the row of a session that is running. `sections` are its scratchpad's, if the caller has them."""
+    earlier = read(session.project, session.id)
+    save(session.project, made(session, summary, slots, earlier, sections), slots)
 
 
-def made(session: Session, summary: Summary, slots: Slots, earlier: Row | None) -> Row:
+def made(
+    session: Session, summary: Summary, slots: Slots, earlier: Row | None, sections: Sections | None = None
+) -> Row:
     """Return the session's row. The `earlier` one stands if the working folder was lost and cannot be rebuilt."""
     has_begun = summary["prompts"] or summary["calls"] or (summary["started"] and files.size(session.transcript))
     if earlier and not has_begun:
         return earlier
-    sections = scratchpad.sections(session, summary)
+    sections = sections or scratchpad.sections(session, summary)
     edited = [session.relative(path) for path in reversed(summary["edited"])]
     inherited = [line for lines in session.context["inherited"].values() for line in lines]
     branches = [exchange["branch"] for exchange in summary["exchanges"] if exchange["branch"]]

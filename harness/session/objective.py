@@ -122,8 +122,9 @@ def _steers(piece: list[Exchange]) -> list[str]:
         return []
     latest = max(steers)
     lines = [f"Latest: {steers[latest]}"]
-    bearing = {at: pieces.bearing_on_latest(piece[at], piece) for at in steers if steers[at] != steers[latest]}
-    weightiest = max(reversed(bearing), key=bearing.__getitem__, default=None)
+    bearing = pieces.bearings_on_latest(piece)
+    earlier = [at for at in steers if steers[at] != steers[latest]]
+    weightiest = max(reversed(earlier), key=bearing.__getitem__, default=None)
     if weightiest is not None and bearing[weightiest] >= _WEIGHTY:
         lines.insert(0, f"Then: {steers[weightiest]}")
     return lines
