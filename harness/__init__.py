@@ -7,7 +7,6 @@ loaded when a program asks for one, and so never by a hook.
 from __future__ import annotations
 
 import sys
-from _frozen_importlib_external import PathFinder, SourceFileLoader  # importlib.machinery's, without its import time
 
 from harness.base import quick_import
 
@@ -24,13 +23,11 @@ class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if not name.startswith("harness.") or name.startswith("harness.compat"):
             return None
-        if path and (spec := quick_import.spec_of(name, path[0], _Loader)):
-            return spec
-        spec = PathFinder.find_spec(name, path)
+        spec = quick_import.spec_of(name, path[0], _Loader) if path else None
         if spec is None:
             return _compat().spec_of_moved(name)  # type: ignore[no-any-return]
-        if name in _ONCE_MODULES and isinstance(spec.loader, SourceFileLoader):
-            spec.loader = _Loader(name, spec.loader.path)
+        if spec.submodule_search_locations and name not in _ONCE_MODULES:
+            spec.loader = quick_import.Loader(name, str(spec.origin))
         return spec
 
 
@@ -41,7 +38,7 @@ class _Loader(quick_import.Loader):
         def former(name: str) -> object:
             # `from package import module` asks for the attribute before it imports the module.
             folders = vars(module).get("__path__")
-            if name.startswith("_") or (folders and PathFinder.find_spec(f"{self.name}.{name}", folders)):
+            if name.startswith("_") or (folders and quick_import.source_of(name, folders[0])):
                 raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
             return _compat().former_name(self.name, name)
 

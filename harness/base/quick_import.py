@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from types import CodeType, ModuleType
 
 _CHECKED_BY_TIME = bytes(4)
+_OF_A_PACKAGE = "/__init__.py"
 
 
 class Loader(SourceFileLoader):
@@ -24,13 +25,20 @@ class Loader(SourceFileLoader):
 
 
 def spec_of(name: str, folder: str, loader: type[Loader]) -> ModuleSpec | None:
-    """Return None unless the module is a plain file in that folder."""
-    source = f"{folder}/{name.rpartition('.')[2]}.py"
-    if not os.path.isfile(source):
+    """Return None unless that folder has the source of the module or package."""
+    source = source_of(name, folder)
+    if not source:
         return None
     spec = ModuleSpec(name, loader(name, source), origin=source)
     spec.has_location = True
+    if source.endswith(_OF_A_PACKAGE):
+        spec.submodule_search_locations = [source.removesuffix(_OF_A_PACKAGE)]
     return spec
+
+
+def source_of(name: str, folder: str) -> str:
+    stem = f"{folder}/{name.rpartition('.')[2]}"
+    return next(filter(os.path.isfile, (f"{stem}.py", stem + _OF_A_PACKAGE)), "")
 
 
 def _compiled(source: str, cache: str) -> CodeType | None:

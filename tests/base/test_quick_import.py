@@ -57,5 +57,11 @@ def test_moved_code_names_its_new_file(source, tmp_path):
     assert imported(moved).rate.__code__.co_filename == str(moved / "prices.py")
 
 
-def test_a_package_is_left_to_python(source, tmp_path):
-    assert quick_import.spec_of("shop", str(tmp_path), quick_import.Loader) is None
+def test_a_package_knows_its_folder(source, tmp_path):
+    source.with_name("__init__.py").touch()
+    spec = quick_import.spec_of("shop", str(tmp_path), quick_import.Loader)
+    assert spec.submodule_search_locations == [str(source.parent)]
+
+
+def test_what_has_no_source_is_left_to_python(source):
+    assert quick_import.spec_of("shop.taxes", str(source.parent), quick_import.Loader) is None
