@@ -94,6 +94,8 @@ def role_of_words(text: str) -> Role:
         return _role_of_command(text, words)
     if all(map(_is_filler, words)) and not _names_a_ticket(text):
         return "go-on"
+    if _is_housekeeping(text, words):
+        return "follow-up"
     subjects = subjects_of(text)
     if sum(map(prose.is_wide, words)) * _WORDS_TO_A_RUN >= max(len(words), 1):
         from harness.session import chinese
@@ -229,6 +231,14 @@ def _names_a_ticket(text: str) -> bool:
 def _states(words: list[str]) -> bool:
     is_described = not _DESCRIBING.isdisjoint(words[1:3]) and words[0] not in _GENERAL
     return is_described or not _STATING.isdisjoint(words[:1])
+
+
+def _is_housekeeping(text: str, words: list[str]) -> bool:
+    if not words or len(words) > _SHORT_ERRAND or _is_question(text, words):
+        return False
+    from harness.session import housekeeping
+
+    return housekeeping.is_chore(words, subjects_of)
 
 
 def _is_chore(text: str, words: list[str]) -> bool:

@@ -69,6 +69,34 @@ def test_a_chore_an_answer_a_side_question_or_a_paste_leaves_it_alone(working, p
 @pytest.mark.parametrize(
     "prompt",
     [
+        "save this to memory",
+        "add that to CLAUDE.md so you don't forget",
+        "把这个写到 AGENTS.md 里",
+        "write a handoff note for tomorrow",
+        "bump the version and publish",
+        "发布一个新版本",
+        "add .env to .gitignore",
+        "close the issue",
+        "sync with upstream",
+        "delete the worktree and branch",
+        "take a screenshot and verify",
+        "address the robot's comments",
+        "can you fix the robot review feedback?",
+    ],
+)
+def test_housekeeping_after_a_commit_leaves_it_alone(working, prompt):
+    working.shell("git commit -m 'Split payments by line'", "[main 1a2b3c4] Split payments by line")
+    assert objective(working.prompt(prompt).edit("NOTES.md").reply(ABOUT_IMAGES))[0] == TASK
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Fix the memory leak",
+        "Add a version flag",
+        "Publish the release calendar on the intranet",
+        "Fix nested comments",
+        "Document the deployment pipeline in AGENTS.md",
         "Write the changelog",
         "Add a commit hook for spelling",
         "Push notifications should reach tablets",
