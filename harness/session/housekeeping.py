@@ -6,18 +6,27 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-# A chore has one of the verbs, then one of the objects, and names so many other subjects at most.
+# A chore has one of the first words, then one of the phrases, and names so many other subjects at most.
 _KINDS = (
-    ("save add put write store note update", ("to memory", "your memory", "handoff"), 0),
-    ("add put update", ("to gitignore", "in gitignore", "the gitignore"), 2),
-    ("bump tag cut publish", ("version", "release"), 0),
-    ("close reopen", ("issue", "ticket"), 0),
-    ("sync", ("upstream", "origin", "main", "master"), 0),
-    ("delete remove prune clean", ("worktree", "worktrees", "branch", "branches"), 0),
-    ("take verify", ("screenshot", "screenshots"), 0),
+    ("fix resolve", "type error, type errors, typescript errors, compile errors, compiler errors", 0),
+    ("fix update", "snapshot tests, e2e tests, integration tests", 0),
+    ("make keep", "happy", 0),
+    ("ci", "failed, fails, failing, red", 1),
+    ("fix resolve", "merge conflict, merge conflicts", 3),
+    ("regenerate update refresh", "lockfile, lock file", 0),
+    ("clean remove delete", "temp files, debug prints, debug logs, debug code", 0),
+    ("save add put write store note update", "to memory, your memory, handoff", 0),
+    ("add put update", "to gitignore, in gitignore, the gitignore", 2),
+    ("bump tag cut publish", "version, release", 0),
+    ("close reopen", "issue, ticket", 0),
+    ("create open file", "follow up issue, follow up ticket", 2),
+    ("sync", "upstream, origin, main, master", 0),
+    ("move delete remove prune clean", "worktree, worktrees, branch, branches", 0),
+    ("take verify", "screenshot, screenshots", 0),
+    ("do run", "self review, review of the diff", 0),
     # The one subject is who reviewed.
-    ("address", ("comments", "feedback", "findings", "suggestions"), 1),
-    ("fix apply resolve handle", ("review comments", "review feedback", "review findings", "review suggestions"), 1),
+    ("address", "comments, feedback, findings, suggestions", 1),
+    ("fix apply resolve handle", "review comments, review feedback, review findings, review suggestions", 1),
 )
 _INSTRUCTION_FILES = (" claude md ", " agents md ")
 _OF_INSTRUCTIONS = "claude agents save note record remember forget"
@@ -30,8 +39,9 @@ def is_chore(words: list[str], subjects_of: Callable[[str], list[str]]) -> bool:
     spaced = f" {' '.join(words)} "
     if any(name in spaced for name in _INSTRUCTION_FILES):
         return not count_subjects_beside(_OF_INSTRUCTIONS.split())
-    for verbs, objects, others in _KINDS:
-        after_verb = [spaced.partition(f" {verb} ")[2] for verb in verbs.split()]
-        if any(f" {name} " in f" {rest}" for name in objects for rest in after_verb):
-            return count_subjects_beside(" ".join([verbs, *objects]).split()) <= others
+    for openers, phrases, others in _KINDS:
+        rests = [spaced.partition(f" {opener} ")[2] for opener in openers.split() if opener in words]
+        is_worded_so = any(f" {phrase} " in f" {rest}" for rest in rests for phrase in phrases.split(", "))
+        if is_worded_so and count_subjects_beside(f"{openers} {phrases}".replace(",", "").split()) <= others:
+            return True
     return False

@@ -234,7 +234,7 @@ def _states(words: list[str]) -> bool:
 
 
 def _is_housekeeping(text: str, words: list[str]) -> bool:
-    if not words or len(words) > _SHORT_ERRAND or _is_question(text, words):
+    if not words or len(words) > _SHORT_ERRAND or _is_question(text, words) or _is_chore(text, words):
         return False
     from harness.session import housekeeping
 

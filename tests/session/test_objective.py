@@ -69,6 +69,14 @@ def test_a_chore_an_answer_a_side_question_or_a_paste_leaves_it_alone(working, p
 @pytest.mark.parametrize(
     "prompt",
     [
+        "fix the type errors",
+        "make clippy happy",
+        "CI failed on windows, please look",
+        "resolve the merge conflicts in package-lock.json",
+        "regenerate the lockfile",
+        "clean up temp files and debug prints",
+        "move the changes to a new branch",
+        "回滚刚才的修改",
         "save this to memory",
         "add that to CLAUDE.md so you don't forget",
         "把这个写到 AGENTS.md 里",
@@ -96,6 +104,7 @@ def test_housekeeping_after_a_commit_leaves_it_alone(working, prompt):
         "Add a version flag",
         "Publish the release calendar on the intranet",
         "Fix nested comments",
+        "Fix the type errors in the gallery uploader",
         "Document the deployment pipeline in AGENTS.md",
         "Write the changelog",
         "Add a commit hook for spelling",
