@@ -1,6 +1,7 @@
 """Which session a command is about."""
 
 import os
+import time
 
 from harness import hosts
 from harness.base import files, ids
@@ -15,6 +16,8 @@ from harness.session.folder import Session, all_sessions
 READER_PREFIX = "mcp-reader-"  # of a folder that only counts the fetches of an MCP client, and is no session
 _MOST_PARENTS = 8
 _RECENT_BYTES = 2_000_000
+_AT_WORK_SECONDS = 60
+_LONGEST_WAIT = 1  # seconds; the row usually comes within 0.1
 
 
 def calling(project: Project) -> Session | None:
@@ -29,7 +32,22 @@ def _session_or_parent(project: Project, own_id: str) -> Session:
         return session
     parents = [each for each in all_sessions(project) if each.flags(AGENT_FLAG)]
     latest = sorted(parents, key=lambda each: each.last_active, reverse=True)[:_MOST_PARENTS]
-    return next((each for each in latest if f'"{own_id}"'.encode() in _end_of(each.transcript)), session)
+    return _naming(latest, own_id) or _soon_naming(latest, own_id) or session
+
+
+def _naming(parents: list[Session], own_id: str) -> Session | None:
+    return next((each for each in parents if f'"{own_id}"'.encode() in _end_of(each.transcript)), None)
+
+
+def _soon_naming(parents: list[Session], own_id: str) -> Session | None:
+    """A subagent's first command can start before the host has written the row with its id."""
+    at_work = [each for each in parents if time.time() - each.last_active < _AT_WORK_SECONDS]
+    deadline = time.monotonic() + _LONGEST_WAIT
+    while at_work and time.monotonic() < deadline:
+        time.sleep(0.02)
+        if parent := _naming(at_work, own_id):
+            return parent
+    return None
 
 
 def _end_of(transcript: str) -> bytes:

@@ -1,6 +1,7 @@
 """What is particular to Copilot CLI's hooks, and to other programs that run Claude Code's."""
 
 import json
+import time
 
 import pytest
 
@@ -8,6 +9,7 @@ from harness.guard import allowing
 from harness.hosts import wire
 from harness.hosts.copilot import payloads, program, window
 from harness.project.paths import Project
+from harness.session import lookup
 from tests.faults.turns import doctor
 from tests.support import Agent, context_of, init_in_process, refusal_of, tree
 
@@ -112,6 +114,13 @@ def test_what_a_subagent_saves_is_its_parents(copilot, shop):
     copilot.log.subagent("helper").reply("On it.")
     shop.harness("scratchpad", "--next", "Add the lock", COPILOT_AGENT_SESSION_ID="helper")
     assert "Add the lock" in copilot.harness("scratchpad")
+
+
+def test_a_subagent_finds_its_parent_though_the_transcript_lags(copilot, shop, monkeypatch):
+    copilot.before_shell("ls", session_id="helper", agent_id="helper", parent_agent_id=copilot.id)
+    monkeypatch.setenv("COPILOT_AGENT_SESSION_ID", "helper")
+    monkeypatch.setattr(time, "sleep", lambda _: copilot.log.subagent("helper").reply("On it."))
+    assert lookup.calling(Project(str(shop.project))).id == copilot.id
 
 
 @pytest.mark.parametrize(
