@@ -108,19 +108,21 @@ def test_only_the_docs_server_runs_without_a_prompt(bare):
     assert [each["default_tools_approval_mode"] for each in servers.values()] == ["approve", "prompt"]
 
 
-def without_caches(files):
-    return {name: content for name, content in files.items() if not name.startswith(".harness/state/cache/")}
+def without_stamps(files):
+    """A cache's first word stands for the times of its sources, which a checkout changes."""
+    caches = {name: file for name, file in files.items() if name.startswith(".harness/state/cache/")}
+    return files | {name: (content.partition(b" ")[2], mode) for name, (content, mode) in caches.items()}
 
 
 def test_what_a_slot_no_longer_asks_for_is_removed(shop):
-    before = without_caches(tree(shop.project))
+    before = without_stamps(tree(shop.project))
     extras = ('mcp_servers=["github"]', "clear_tool_results=true", "format_on_edit=true", "statusline=true")
     configure(shop, *extras, 'junior_reviewers=["security"]')
     assert "PostToolUse" in settings(shop)["hooks"]
     assert "statusLine" in settings(shop, ".claude/settings.local.json")
     shop.git("checkout", "constitution.md")
     init_in_process(shop)
-    assert without_caches(tree(shop.project)) == before
+    assert without_stamps(tree(shop.project)) == before
 
 
 def test_a_dropped_host_loses_its_folder(shop):
