@@ -13,12 +13,14 @@ def handle(hook: Hook) -> None:
         return
     session.mark_ended()
     summary = catch_up(session, seconds=0.4)
+    sections = None
     if hook.wants("scratchpad"):
         with hook.part("scratchpad"):
-            scratchpad.save(session, summary)
+            sections = scratchpad.sections(session, summary)
+            scratchpad.save_sections(session, sections)
     if hook.wants("history"):
         with hook.part("lasting row"):
-            lasting.keep(session, summary, hook.slots)
+            lasting.keep(session, summary, hook.slots, sections)
     last_change = max(summary["edit_ts"], notes.last_written(session))
     if hook.wants("snapshots") and last_change > session.last_snapshot:
         from harness.session import snapshots

@@ -64,8 +64,7 @@ def is_active(session: Session) -> bool:
 def publish(session: Session, summary: Summary) -> Sections:
     """Save the session's scratchpad and the copy. Return what it was made of."""
     sections = scratchpad.sections(session, summary)
-    text = scratchpad.render(sections)
-    session.save_scratchpad(text)
+    text = scratchpad.save_sections(session, sections)
     if counts_as_work(session, summary):
         adopt_foreign_copy(session.project)
         files.replace(_copy(session.project), text.encode(errors="replace"))

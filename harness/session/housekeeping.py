@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from harness.session import prose
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -36,7 +38,7 @@ def is_chore(words: list[str], subjects_of: Callable[[str], list[str]]) -> bool:
     def count_subjects_beside(own: list[str]) -> int:
         return len(subjects_of(" ".join(word for word in words if word not in own)))
 
-    spaced = f" {' '.join(words)} "
+    spaced = prose.spaced(words)
     if any(name in spaced for name in _INSTRUCTION_FILES):
         return not count_subjects_beside(_OF_INSTRUCTIONS.split())
     for openers, phrases, others in _KINDS:

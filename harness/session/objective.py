@@ -122,7 +122,7 @@ def _steers(piece: list[Exchange]) -> list[str]:
         return []
     latest = max(steers)
     lines = [f"Latest: {steers[latest]}"]
-    bearing = pieces.bearings_on_latest(piece)
+    bearing = list(pieces.bearings_on_latest(piece))
     earlier = [at for at in steers if steers[at] != steers[latest]]
     weightiest = max(reversed(earlier), key=bearing.__getitem__, default=None)
     if weightiest is not None and bearing[weightiest] >= _WEIGHTY:

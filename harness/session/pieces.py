@@ -11,6 +11,8 @@ from harness.session import prose, tasks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from harness.session.shapes import Exchange
 
 # Shares of subjects that have come up before.
@@ -50,14 +52,12 @@ def weigh_latest(exchanges: list[Exchange]) -> None:
     latest["changes_subject"] = bool(before) and _changes_subject(latest, before)
 
 
-def bearings_on_latest(piece: list[Exchange]) -> list[int]:
-    """Return, for each prompt, how many of its subjects the piece's other last turns are still about."""
+def bearings_on_latest(piece: list[Exchange]) -> Iterator[int]:
+    """Yield, for each prompt, how many of its subjects the piece's other last turns are still about."""
     focus = {each["number"]: _words_of([each]) for each in piece[-_FOCUS:]}
-    bearings = []
     for exchange in piece:
         others = " ".join(words for number, words in focus.items() if number != exchange["number"])
-        bearings.append(sum(subject in others for subject in exchange["subjects"]))
-    return bearings
+        yield sum(subject in others for subject in exchange["subjects"])
 
 
 def edited_in(piece: list[Exchange]) -> list[str]:
@@ -163,7 +163,7 @@ def _from_its_opener(stretch: list[Exchange]) -> list[Exchange]:
         stretch = stretch[1:]
     if len(stretch) <= _FOCUS or not stretch[0]["subjects"]:
         return stretch
-    if bearings_on_latest(stretch)[0] >= _STILL_ABOUT * len(stretch[0]["subjects"]):
+    if next(bearings_on_latest(stretch)) >= _STILL_ABOUT * len(stretch[0]["subjects"]):
         return stretch
     turns = [at for at in range(1, len(stretch)) if _could_have_opened(stretch[at:], stretch[:at])]
     return _from_its_opener(stretch[min(turns, key=lambda at: stretch[at]["cohesion"]) :]) if turns else stretch

@@ -20,6 +20,11 @@ def words_of(text: str) -> list[str]:
     return text.lower().translate(_SEPARATORS).split()
 
 
+def spaced(words: list[str]) -> str:
+    """Return them with a space on both sides of each, so that a phrase can be looked for by whole words."""
+    return f" {' '.join(words)} "
+
+
 def is_wide(word: str) -> bool:
     return not word.isascii() and max(word) >= "\u2e80"
 

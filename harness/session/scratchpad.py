@@ -57,7 +57,11 @@ def render(found: Sections) -> str:
 
 
 def save(session: Session, summary: Summary) -> str:
-    text = render(sections(session, summary))
+    return save_sections(session, sections(session, summary))
+
+
+def save_sections(session: Session, found: Sections) -> str:
+    text = render(found)
     session.save_scratchpad(text)
     return text
 

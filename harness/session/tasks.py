@@ -165,17 +165,17 @@ def moves_on(text: str) -> bool:
 
 def changes_subject(text: str) -> bool:
     """Return whether the prompt says so outright. A plain "now" may also bring the next part of the same work."""
-    opening = f" {' '.join(prose.words_of(text)[:5])} "
+    opening = prose.spaced(prose.words_of(text)[:5])
     return any(f" {phrase}" in opening for phrase in _OTHER_SUBJECT)
 
 
 def says_to_go_on(text: str) -> bool:
-    spaced = f" {' '.join(prose.words_of(text))} "
+    spaced = prose.spaced(prose.words_of(text))
     return any(phrase in spaced for phrase in _GOING_ON)
 
 
 def is_request(sentence: str) -> bool:
-    spaced = f" {' '.join(prose.words_of(sentence))} "
+    spaced = prose.spaced(prose.words_of(sentence))
     return any(f" {phrase}" in spaced for phrase in _REQUESTS)
 
 
@@ -269,7 +269,7 @@ def _is_chore(text: str, words: list[str]) -> bool:
 def _is_question(text: str, words: list[str]) -> bool:
     opening = _without_pleasantries(words)
     starts_asking = opening[0] in _ASKING or (opening[0] in ("do", "can") and opening[1:2] == ["i"])
-    if starts_asking and not any(f" {phrase}" in f" {' '.join(words)} " for phrase in _REQUESTS[:3]):
+    if starts_asking and not any(f" {phrase}" in prose.spaced(words) for phrase in _REQUESTS[:3]):
         return True
     if is_request(text):
         return not _ASKING_TO_BE_TOLD.isdisjoint(opening[:5])
