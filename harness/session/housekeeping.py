@@ -13,7 +13,7 @@ _KINDS = (
     ("fix resolve", "type error, type errors, typescript errors, compile errors, compiler errors", 0),
     ("fix update", "snapshot tests, e2e tests, integration tests", 0),
     ("make keep", "happy", 0),
-    ("ci", "failed, fails, failing, red", 1),
+    ("ci build lint", "failed, fails, failing, red", 1),
     ("fix resolve", "merge conflict, merge conflicts", 3),
     ("regenerate update refresh", "lockfile, lock file", 0),
     ("clean remove delete", "temp files, debug prints, debug logs, debug code", 0),

@@ -181,11 +181,19 @@ def _could_have_opened(stretch: list[Exchange], before: list[Exchange]) -> bool:
 
 def _is_preamble(stretch: list[Exchange]) -> bool:
     first = stretch[0]
-    if first["role"] == "go-on":
+    if first["role"] == "go-on" or (len(stretch) > 1 and _only_sets_the_scene(first, stretch[1])):
         return True
     is_slight = first["role"] == "chore" and not first["edited"] and len(first["said"].split()) < _ENOUGH_SUBJECTS
     was_cut_off = bool(first["subjects"]) and not first["said"]  # the next prompt only adds to it
     return is_slight and not was_cut_off and any(map(can_open, stretch)) and not stretch[1]["answers"]
+
+
+def _only_sets_the_scene(first: Exchange, second: Exchange) -> bool:
+    """Return whether a small question comes before a request that names the same things, and more."""
+    is_small = first["role"] == "question" and not first["edited"] and _weight(first["subjects"]) < _SELF_CONTAINED
+    is_request = second["role"] in ("task", "remark") and not second["leans"] and bool(second["edited"])
+    names_more = _weight(second["subjects"]) > _SELF_CONTAINED
+    return is_small and is_request and names_more and not set(first["subjects"]).isdisjoint(second["subjects"])
 
 
 def _is_delivered(exchanges: list[Exchange]) -> bool:

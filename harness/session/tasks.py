@@ -53,6 +53,7 @@ _LEANING = (
     *(f"{word} " for word in _words("yes yeah yep yup sure no nope also and but so then oh oops whoops sorry that it")),
     *(f"{word} " for word in _words("this these those option hmm wait still actually continue not instead")),
     *("go ahead ", "carry on ", "keep going ", "one more ", "never mind ", "don t ", "do not ", "go with "),
+    *("i mean ", "i meant ", "i was wrong ", "i was mistaken ", "my bad ", "my mistake "),
     *_words("继续 好的 还有 另外 还是 不要 不对 但是 改成 换成 加上 顺便 这个 那个 也 再"),
 )
 _CONSTRAINING = (

@@ -71,6 +71,9 @@ def test_a_chore_an_answer_a_side_question_or_a_paste_leaves_it_alone(working, p
     [
         "fix the type errors",
         "make clippy happy",
+        "ugh, build failing again",
+        "I mean, the widget is gone already",
+        "I was wrong, the widget stays",
         "CI failed on windows, please look",
         "resolve the merge conflicts in package-lock.json",
         "regenerate the lockfile",
@@ -151,6 +154,18 @@ def test_a_session_that_carries_on_adds_what_it_was_asked(log):
     session = folded(log.prompt("update the readme").edit("README.md").reply("Done."))
     lines = composing.lines(session.summary, "", [TASK, "Latest: cover vouchers"])
     assert lines == [TASK, "Latest: update the readme"]
+
+
+def test_a_small_question_gives_way_to_the_request_that_it_led_up_to(log):
+    request = "Make the receipt list refunded items, with their currency"
+    log.prompt("what is on the receipt?").reply(ABOUT_REFUNDS)
+    assert objective(log.prompt(request).edit("src/receipt.py").reply(ABOUT_REFUNDS)) == [request]
+
+
+def test_a_small_question_stays_if_the_request_leans_on_it(log):
+    log.prompt("what is on the receipt?").reply(ABOUT_REFUNDS)
+    log.prompt("also make the receipt list refunded items, with their currency").edit("src/receipt.py")
+    assert objective(log.reply(ABOUT_REFUNDS))[0] == "what is on the receipt?"
 
 
 def test_a_prompt_that_is_sent_again_is_no_steer(working):
