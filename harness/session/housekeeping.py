@@ -13,7 +13,7 @@ _KINDS = (
     ("fix resolve", "type error, type errors, typescript errors, compile errors, compiler errors", 0),
     ("fix update", "snapshot tests, e2e tests, integration tests", 0),
     ("make keep", "happy", 0),
-    ("ci build lint", "failed, fails, failing, red", 1),
+    ("ci", "failed, fails, failing, red", 1),
     ("fix resolve", "merge conflict, merge conflicts", 3),
     ("regenerate update refresh", "lockfile, lock file", 0),
     ("clean remove delete", "temp files, debug prints, debug logs, debug code", 0),
@@ -30,6 +30,8 @@ _KINDS = (
     ("address", "comments, feedback, findings, suggestions", 1),
     ("fix apply resolve handle", "review comments, review feedback, review findings, review suggestions", 1),
 )
+# "Build" and "lint" are verbs too, so only a failure that follows at once makes a report of them.
+_FAILED_CHECKS = [[check, state] for check in ("build", "lint") for state in ("failed", "fails", "failing", "red")]
 _INSTRUCTION_FILES = (" claude md ", " agents md ")
 _OF_INSTRUCTIONS = "claude agents save note record remember forget"
 
@@ -41,6 +43,9 @@ def is_chore(words: list[str], subjects_of: Callable[[str], list[str]]) -> bool:
     spaced = prose.spaced(words)
     if any(name in spaced for name in _INSTRUCTION_FILES):
         return not count_subjects_beside(_OF_INSTRUCTIONS.split())
+    gist = prose.spaced([word for word in words if word not in ("is", "was", "still", "keeps")])
+    if any(prose.spaced(report) in gist and count_subjects_beside(report) <= 1 for report in _FAILED_CHECKS):
+        return True
     for openers, phrases, others in _KINDS:
         rests = [spaced.partition(f" {opener} ")[2] for opener in openers.split() if opener in words]
         is_worded_so = any(f" {phrase} " in f" {rest}" for rest in rests for phrase in phrases.split(", "))

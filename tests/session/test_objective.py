@@ -38,6 +38,7 @@ def objective(log):
         "stash the notes and drafts we made",
         "rebase on main and fix the conflicts",
         "lint is failing",
+        "taskrunner run lint is still failing",
         "/simplify",
         "option C",
         "yes please",
@@ -105,6 +106,8 @@ def test_housekeeping_after_a_commit_leaves_it_alone(working, prompt):
     [
         "Fix the memory leak",
         "Add a version flag",
+        "Lint the failed uploads",
+        "Build a dashboard for failing tests",
         "Publish the release calendar on the intranet",
         "Fix nested comments",
         "Fix the type errors in the gallery uploader",
