@@ -57,6 +57,7 @@ class Run:
     answers: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)  # what hooks told the user, where the host reports it
+    last_request_at: float = 0.0
 
     def seen(self, request: int = -1) -> str:
         """Return all the text that the model got in one request."""

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -46,6 +47,7 @@ class _Model:
         if purpose == "summary":
             self.run.compacted_before.append(len(self.run.requests))
             return say(f"<summary>{SUMMARY}</summary>")
+        self.run.last_request_at = time.time()
         self.run.requests.append(request)
         return next(self._moves[purpose], say("The script has ended."))
 

@@ -49,6 +49,12 @@ class Terminal:
         self.press("Enter")
 
 
+def has_stopped(driver, run):
+    """Whether the Stop hook has finished since the model was last asked."""
+    heartbeat = driver.scratch.project / f".harness/state/hooks/{driver.name}.stop.json"
+    return heartbeat.exists() and heartbeat.stat().st_mtime > run.last_request_at
+
+
 @contextlib.contextmanager
 def on_screen(driver, script):
     need("tmux")
@@ -58,6 +64,8 @@ def on_screen(driver, script):
         terminal.tmux("-u", "new", "-d", "-x", "80", "-y", "50", command, **driver.variables(address))
         try:
             yield terminal, run
+            if run.requests:  # the answer shows before Stop runs, and a host killed then leaves the hook without input
+                assert comes_true(lambda: has_stopped(driver, run)), f"Stop never ran:\n{terminal.screen()}"
         finally:
             terminal.tmux("kill-server")
 
