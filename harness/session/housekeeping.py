@@ -8,12 +8,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+_FAILURES = "failed, fails, failing, red"
 # A chore has one of the first words, then one of the phrases, and names so many other subjects at most.
 _KINDS = (
     ("fix resolve", "type error, type errors, typescript errors, compile errors, compiler errors", 0),
     ("fix update", "snapshot tests, e2e tests, integration tests", 0),
     ("make keep", "happy", 0),
-    ("ci", "failed, fails, failing, red", 1),
+    ("ci", _FAILURES, 1),
     ("fix resolve", "merge conflict, merge conflicts", 3),
     ("regenerate update refresh", "lockfile, lock file", 0),
     ("clean remove delete", "temp files, debug prints, debug logs, debug code", 0),
@@ -31,7 +32,7 @@ _KINDS = (
     ("fix apply resolve handle", "review comments, review feedback, review findings, review suggestions", 1),
 )
 # "Build" and "lint" are verbs too, so only a failure that follows at once makes a report of them.
-_FAILED_CHECKS = [[check, state] for check in ("build", "lint") for state in ("failed", "fails", "failing", "red")]
+_FAILED_CHECKS = [[check, state] for check in ("build", "lint") for state in _FAILURES.split(", ")]
 _INSTRUCTION_FILES = (" claude md ", " agents md ")
 _OF_INSTRUCTIONS = "claude agents save note record remember forget"
 

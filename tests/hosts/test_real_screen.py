@@ -4,10 +4,13 @@ import contextlib
 import shlex
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
 from harness import hosts
+from harness.project import health
+from harness.project.paths import Project
 from harness.test_bed import server
 from harness.test_bed.script import say, shell
 from tests.support import need
@@ -51,7 +54,7 @@ class Terminal:
 
 def has_stopped(driver, run):
     """Whether the Stop hook has finished since the model was last asked."""
-    heartbeat = driver.scratch.project / f".harness/state/hooks/{driver.name}.stop.json"
+    heartbeat = Path(health.heartbeat(Project(str(driver.scratch.project)), driver.name, "stop"))
     return heartbeat.exists() and heartbeat.stat().st_mtime > run.last_request_at
 
 
