@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,6 +9,8 @@ from tests.base.growth import LINEAR, growth
 
 # Put together here, so that no scanner takes this file for a leak.
 CORE = "Zq7" + "Xw9Kp2Lm" * 4
+# The scratch folder's name is random, and can spell the start of a secret.
+SCRATCH_NAME = re.compile(rb"harness-test-bed-[\w-]{8}")
 PREFIXES = ["sk-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "xoxb-", "glpat-", "AIza", "npm_"]
 TOKEN_FORMS = [
     "SECRET_KEY_BASE={}",
@@ -142,6 +146,6 @@ def test_no_secret_reaches_our_files(agent, shop):
     agent.fire("pre-compact")
     agent.start("compact")
     paths = [*(shop.project / ".harness").rglob("*"), *shop.home.rglob("*")]
-    contents = {path: path.read_bytes() for path in paths if path.is_file()}
+    contents = {path: SCRATCH_NAME.sub(b"", path.read_bytes()) for path in paths if path.is_file()}
     assert MASK.encode() in b"".join(contents.values())
     assert [path for path, content in contents.items() if b"zq7" in content.lower()] == []

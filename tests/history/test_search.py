@@ -140,7 +140,7 @@ def test_forgetting_leaves_none_of_its_words_in_any_file(past, tmp_path):
     found(past, "proxy")
     store.forget(past, "code")
     assert sessions_found(past, "cart") == ["forms"]
-    assert not any(b"4711" in path.read_bytes() for path in tmp_path.rglob("*.sqlite*"))
+    assert not any(b"socket" in path.read_bytes().lower() for path in tmp_path.rglob("*.sqlite*"))
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"not a database" * 99, lambda data: data[:5000], lambda data: b""])
