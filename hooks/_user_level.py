@@ -1,20 +1,15 @@
 """What a hook does only after `init --global`."""
 
-from __future__ import annotations
-
 import os
 import time
 
 from harness import hosts
 from harness.base import files
 from harness.base.text import fingerprint
+from harness.hosts.events import Event
 from harness.project import everywhere, paths
 from harness.project.messages import say
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.hosts.events import Event
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 _LONGEST_WAIT_FOR_A_TWIN = 120  # seconds
 

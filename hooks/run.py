@@ -1,28 +1,22 @@
 """The boundary of every hook: it reads the event, runs the handler, answers, and exits 0 whatever happens."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
+from collections.abc import Callable
 
 from harness import hosts
 from harness.base import clock, files, jsonl
 from harness.base.errors import HarnessError
 from harness.base.lines import LONGEST
+from harness.base.shapes import Json
 from harness.hosts import wire
 from harness.hosts.events import EVENTS, OUTPUT_LIMIT, Event, Reply
+from harness.hosts.shapes import EventName
 from harness.project import health, slots
 from harness.project import paths as projects
+from harness.project.shapes import Part
 from harness.session.folder import COMPACTING, Session
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from harness.base.shapes import Json
-    from harness.hosts.shapes import EventName
-    from harness.project.shapes import Part
 
 
 class Hook:

@@ -1,4 +1,4 @@
-"""The test-bed's data, for the checker."""
+"""The test-bed's data."""
 
 from typing import Literal, TypedDict
 

@@ -69,16 +69,13 @@ def test_mypy_reports_each_mistake_and_not_its_correction(source):
     assert 'Argument "window"' in "".join(errors_in(report, "contract.py"))
 
 
-def test_import_linter_reports_a_circle_an_upward_import_and_a_use_of_compat(source):
+def test_import_linter_reports_a_circle_and_an_upward_import(source):
     (source / "harness/memory/hen.py").write_text("from harness.memory import egg\n")
     (source / "harness/memory/egg.py").write_text("def later() -> None:\n    from harness.memory import hen\n")
     (source / "harness/base/upward.py").write_text("from harness.memory import store\n")
-    (source / "harness/cli/nostalgic.py").write_text("from harness.compat import root\n")
 
     report = " ".join(run("lint-imports", "--no-cache", cwd=source).split())
 
     assert "No circles BROKEN" in report
     assert ".egg -> .hen" in report or ".hen -> .egg" in report
     assert "harness.base.upward -> harness.memory.store" in report
-    assert "Nothing uses the earlier names BROKEN" in report
-    assert "harness.cli.nostalgic -> harness.compat.root" in report

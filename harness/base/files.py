@@ -1,16 +1,11 @@
 """Reads and writes of our own files. Writes are private, whole, and follow no symlink inside `.harness/`."""
 
-from __future__ import annotations
-
+import json
 import os
 import stat
 
-from harness.base import quick_json
 from harness.base.errors import HarnessError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
+from harness.base.shapes import Json
 
 PERSONAL_FOLDERS = ("state", "memory/sessions", "metrics", "learning", "audits", "inbox")
 PRIVATE = 0o600
@@ -28,14 +23,13 @@ def read_bytes(path: str) -> bytes:
 
 
 def read_text(path: str) -> str:
-    # The utf-8-sig codec would cost a hook an import.
-    return read_bytes(path).decode(errors="replace").removeprefix("\ufeff")
+    return read_bytes(path).decode("utf-8-sig", errors="replace")
 
 
 def read_json(path: str) -> Json:
     """Return the object, or an empty one for a missing or corrupt file: state can be rebuilt, and doctor reports it."""
     try:
-        value = quick_json.loads(read_text(path) or "{}")
+        value = json.loads(read_text(path) or "{}")
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
@@ -43,7 +37,7 @@ def read_json(path: str) -> Json:
 
 def encode(value: object) -> bytes:
     """Return the value as one line of JSON."""
-    line = quick_json.dumps(value)
+    line = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return line.encode(errors="backslashreplace") + b"\n"
 
 

@@ -1,13 +1,9 @@
 """Ids as people type them: any unique start or end, in either case, and with the brackets that they were shown in."""
 
-from __future__ import annotations
+from collections.abc import Iterable
 
 from harness.base.errors import HarnessError
 from harness.base.text import one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _SURROUNDINGS = "[]()<>`'\",.… \t\r\n"
 _MOST_NAMED = 5

@@ -1,15 +1,11 @@
 """Files of one JSON object a line. A line that does not parse is skipped, and stays in the file."""
 
-from __future__ import annotations
+import json
+from collections.abc import Iterable
 
-from harness.base import files, quick_json
+from harness.base import files
 from harness.base.errors import HarnessError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from harness.base.shapes import Json
+from harness.base.shapes import Json
 
 
 def parse(line: str | bytes) -> Json | None:
@@ -17,7 +13,7 @@ def parse(line: str | bytes) -> Json | None:
     if isinstance(line, bytes):
         line = line.decode(errors="replace")
     try:
-        row = quick_json.loads(line.removeprefix("\ufeff"))
+        row = json.loads(line.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
     return row if isinstance(row, dict) else None
@@ -27,7 +23,7 @@ def read(path: str) -> list[Json]:
     """Return the objects of a file. A missing file has none."""
     lines = [line for line in files.read_text(path).split("\n") if line]
     try:
-        rows = quick_json.loads(f"[{','.join(lines)}]")  # twice as fast as a call per line
+        rows = json.loads(f"[{','.join(lines)}]")  # twice as fast as a call per line
     except (ValueError, RecursionError):
         rows = []
     if len(rows) != len(lines):

@@ -1,13 +1,8 @@
 """Reading a file that may be huge and still growing, a line at a time, in bounded memory."""
 
-from __future__ import annotations
-
 import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import BinaryIO
+from collections.abc import Iterator
+from typing import BinaryIO
 
 LONGEST = 4 * 1024 * 1024
 _CHUNK = 64 * 1024

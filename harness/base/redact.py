@@ -1,16 +1,12 @@
 """Taking secrets out of text before it is cut or stored."""
 
-from __future__ import annotations
+import re
+from collections.abc import Callable
+from typing import Any, Literal
 
-from harness.base.deferred import re
 from harness.base.text import one_line
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, Literal
-
-    _Sort = Literal["password", "sure", "likely"]
+_Sort = Literal["password", "sure", "likely"]
 
 MASK = "[REDACTED]"
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))"

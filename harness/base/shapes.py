@@ -1,4 +1,4 @@
-"""Types for the checker. Import this under `TYPE_CHECKING` only: `typing` is too slow for a hook."""
+"""The shape of a step, and the types that every package uses."""
 
 from typing import Any, Literal, TypedDict
 

@@ -1,29 +1,25 @@
 """Making steps, and their stored form, which leaves out what is empty."""
 
-from __future__ import annotations
+from collections.abc import Callable, Mapping
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-
-    from harness.base.shapes import (
-        CallStep,
-        CompactionStep,
-        DocStep,
-        Label,
-        LabelStep,
-        NudgeStep,
-        PlanStep,
-        PromptOrigin,
-        PromptStep,
-        ReplyStep,
-        RewindStep,
-        SessionStep,
-        SkillStep,
-        Step,
-        TokensStep,
-        UndoStep,
-    )
+from harness.base.shapes import (
+    CallStep,
+    CompactionStep,
+    DocStep,
+    Label,
+    LabelStep,
+    NudgeStep,
+    PlanStep,
+    PromptOrigin,
+    PromptStep,
+    ReplyStep,
+    RewindStep,
+    SessionStep,
+    SkillStep,
+    Step,
+    TokensStep,
+    UndoStep,
+)
 
 # Release 0.1 reads these without a default.
 _ALWAYS_STORED = ("kind", "ts", "tool", "summary", "acts", "outcome", "text", "items", "used")

@@ -1,14 +1,9 @@
 """Allowing our own commands and MCP tools, on a host that has no settings for that. An allow covers the whole line."""
 
-from __future__ import annotations
-
 from harness.guard.consent import NO_PROMPT
 from harness.hosts.wire import MCP_PREFIX, as_typed
 from harness.project.paths import PACKAGE, USER_FOLDER, user_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.shapes import Slots
+from harness.project.shapes import Slots
 
 _LAUNCHERS = ("harness", f"~/{USER_FOLDER}/bin/harness", f'"$HOME/{USER_FOLDER}/bin/harness"')
 _PLAIN_MARKS = " -_./:=,@%+"

@@ -15,7 +15,7 @@ from harness.base.errors import HarnessError
 from harness.base.redact import redact_all, redacted_line
 from harness.base.shapes import Json
 from harness.guard.shapes import Diagnosis, Occasion, Report, Verdict
-from harness.hosts.shapes import Question
+from harness.hosts.setup import Question
 from harness.project import git
 from harness.project.paths import PACKAGE, Project
 from harness.project.rendering import render

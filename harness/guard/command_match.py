@@ -1,7 +1,5 @@
 """Whether a command is one that a rule names."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 from harness.base.redact import MASK

@@ -1,17 +1,11 @@
 """Commands that weaken a guard, commit, erase or instruct for good need the user's yes, however they are spelt."""
 
-from __future__ import annotations
-
 from harness import hosts
+from harness.hosts.events import Event, Reply
 from harness.project.messages import say
+from harness.session.folder import Session
 from harness.shell import argv
-from harness.shell.syntax import Parser
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.hosts.events import Event, Reply
-    from harness.session.folder import Session
-    from harness.shell.syntax import Command
+from harness.shell.syntax import Command, Parser
 
 # `init` is among them because it approves the project's scripts.
 ASK_FIRST = (

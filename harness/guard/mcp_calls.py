@@ -1,14 +1,9 @@
 """What a call of an MCP tool runs or writes, as far as the names of the tool and its arguments tell."""
 
-from __future__ import annotations
-
 import re
 
+from harness.base.shapes import Json
 from harness.shell import argv
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
 
 
 def _set_of(text: str) -> frozenset[str]:

@@ -1,23 +1,18 @@
 """Rules that require: whether a command has passed since the last edit."""
 
-from __future__ import annotations
-
 import os
 import time
 
+from harness.base.shapes import CallStep, Check, Deed
 from harness.guard import command_match, rules
+from harness.guard.shapes import Rule, Standing
 from harness.project.messages import say
+from harness.project.paths import Project
 from harness.session import latest_steps
+from harness.session.folder import Session
 from harness.shell import argv, check_kinds, checks, course
 from harness.shell.line import commands_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, Check, Deed
-    from harness.guard.shapes import Rule, Standing
-    from harness.project.paths import Project
-    from harness.session.folder import Session
-    from harness.shell.syntax import Command
+from harness.shell.syntax import Command
 
 _WRITING_DELAY = 0.25  # a host may write a call's result down after the next call has begun
 _REHEARSALS = ("--dry-run", "--just-print", "--version", "--collect-only", "--list", "--listTests", "--no-run")

@@ -1,16 +1,11 @@
 """What in the rules file does not mean what it seems to."""
 
-from __future__ import annotations
-
 from harness.base import jsonl
+from harness.base.shapes import Json
 from harness.base.text import one_line
 from harness.guard import rules
 from harness.project.messages import say
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 
 def of(project: Project) -> list[str]:

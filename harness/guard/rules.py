@@ -1,20 +1,14 @@
 """The project's rules, and which of them a call meets."""
 
-from __future__ import annotations
-
 import os
 
 from harness.base import clock, jsonl
+from harness.base.shapes import Json
 from harness.base.text import one_line
-from harness.project.paths import GLOBAL, user_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
-    from harness.guard.shapes import Firing, Rule, RuleKind, RuleWords, SubjectKind
-    from harness.project.paths import Project
-    from harness.session.folder import Session
-    from harness.shell.syntax import Command
+from harness.guard.shapes import Firing, Rule, RuleKind, RuleWords, SubjectKind
+from harness.project.paths import GLOBAL, Project, user_path
+from harness.session.folder import Session
+from harness.shell.syntax import Command
 
 FILE = ".harness/rules.jsonl"
 SUBJECTS: tuple[RuleKind, ...] = ("command", "path", "tool")

@@ -1,18 +1,13 @@
 """Deciding on a tool call before it runs. Each guard is imported only for a call that it may concern."""
 
-from __future__ import annotations
-
 from harness.guard import rules
+from harness.guard.shapes import Decision, Gap, Rule
+from harness.hosts.events import Event, Reply
 from harness.project.messages import say
+from harness.project.shapes import Slots
 from harness.project.slots import wants
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.guard.shapes import Decision, Gap, Rule
-    from harness.hosts.events import Event, Reply
-    from harness.project.shapes import Slots
-    from harness.session.folder import Session
-    from harness.shell.syntax import Command
+from harness.session.folder import Session
+from harness.shell.syntax import Command
 
 _MOST_RULES_TOLD = 3
 

@@ -4,19 +4,14 @@ An approval is of a content, and holds in every worktree. Where a script has a c
 that was last approved in that checkout runs.
 """
 
-from __future__ import annotations
-
 import os
 
 from harness.base import files
 from harness.base.text import fingerprint
+from harness.guard.shapes import ScriptStatus
 from harness.project.messages import say
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.guard.shapes import ScriptStatus
-    from harness.project.paths import Project
-    from harness.project.shapes import Slots
+from harness.project.paths import Project
+from harness.project.shapes import Slots
 
 TYPECHECK = "precommit-typecheck.sh"
 BANS = "lint-bans.sh"

@@ -1,4 +1,4 @@
-"""Rules, scripts and the auditor's replies, for the checker. A hook imports this under `TYPE_CHECKING` only."""
+"""Rules, scripts and the auditor's replies."""
 
 from typing import Literal, NotRequired, TypedDict, final
 

@@ -1,15 +1,10 @@
 """What the rules have to say at a session's start and at the end of a turn."""
 
-from __future__ import annotations
-
 from harness.base.text import fingerprint
 from harness.guard import rules
+from harness.hosts.events import Event, Reply
 from harness.project.messages import say
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.hosts.events import Event, Reply
-    from harness.session.folder import Session
+from harness.session.folder import Session
 
 _MOST_PROBLEMS_TOLD = 5
 

@@ -1,17 +1,12 @@
 """A call that cannot be read whole is put to the user, if a rule could apply to the part that was not read."""
 
-from __future__ import annotations
-
 from harness import hosts
 from harness.base import globs
 from harness.guard import rules
+from harness.guard.shapes import Gap, Rule
+from harness.hosts.events import Event, Reply
 from harness.project.messages import say
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.guard.shapes import Gap, Rule
-    from harness.hosts.events import Event, Reply
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 
 def answer(project: Project, event: Event, in_force: list[Rule], gaps: list[Gap], reply: Reply) -> None:

@@ -1,12 +1,7 @@
 """Where history is kept: outside the project, so that `git clean` leaves it."""
 
-from __future__ import annotations
-
 from harness.base.text import safe_name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 SUFFIX = ".jsonl"
 

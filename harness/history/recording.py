@@ -1,20 +1,14 @@
 """Writing history. This runs at the end of every turn, so it only appends: `store` drops what is repeated."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
 
 from harness.base import files
+from harness.base.shapes import CallStep, Step
 from harness.history import places
+from harness.history.shapes import PartKind, StoredPart
 from harness.project import slots
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from harness.base.shapes import CallStep, Step
-    from harness.history.shapes import PartKind, StoredPart
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 
 def is_forgotten(project: Project, session_id: str) -> bool:

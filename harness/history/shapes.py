@@ -1,4 +1,4 @@
-"""The shapes of history, for the checker."""
+"""The shapes of history."""
 
 from typing import Literal, TypedDict
 

@@ -1,16 +1,11 @@
 """One package per host. Each part is imported on demand, so a hook loads only what it uses of its own host."""
 
-from __future__ import annotations
-
 import os
 import sys
+from collections.abc import Sequence
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from harness.hosts import protocol
+from harness.hosts import protocol
 
 NAMES = ("claude", "codex", "copilot")
 USUAL = ("claude", "codex")  # wired unless a person chooses; release 0.1 rejects any other in a constitution

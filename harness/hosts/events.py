@@ -1,11 +1,7 @@
 """A hook's input and output in host-neutral terms."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
-    from harness.hosts.shapes import EventName, Source, ToolKind
+from harness.base.shapes import Json
+from harness.hosts.shapes import EventName, Source, ToolKind
 
 EVENTS: tuple[EventName, ...] = (
     "session-start",

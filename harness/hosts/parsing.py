@@ -1,23 +1,19 @@
 """Building blocks that the hosts' transcript parsers share."""
 
-from __future__ import annotations
+import json
+from collections.abc import Mapping
+from typing import TypeVar
 
-from harness.base import quick_json, steps
+from harness.base import steps
 from harness.base.jsonl import text_at
 from harness.base.redact import redact, redacted_line
+from harness.base.shapes import CallStep, Json, Label, Outcome, PlanStep, PromptOrigin, PromptStep, ReplyStep, Step
 from harness.base.text import fingerprint
 from harness.hosts import words
+from harness.hosts.shapes import Fork, ParserState, Revealed
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import TypeVar
-
-    from harness.base.shapes import CallStep, Json, Label, Outcome, PlanStep, PromptOrigin, PromptStep, ReplyStep, Step
-    from harness.hosts.shapes import Fork, ParserState, Revealed
-
-    _Shape = TypeVar("_Shape", bound=Mapping[str, object])
-    _Value = TypeVar("_Value")
+_Shape = TypeVar("_Shape", bound=Mapping[str, object])
+_Value = TypeVar("_Value")
 
 _LONGEST_TEXT = 100_000
 _REDACTED_BEYOND = 20_000  # so that the cut leaves no half of a secret
@@ -103,7 +99,7 @@ def complete_call(saved: Json, shell_tool: str) -> None:
 
 def copy_of(call: CallStep) -> CallStep:
     """Return a copy that shares no list with the call. The module `copy` is slow to import."""
-    copied: CallStep = quick_json.loads(quick_json.dumps(call))
+    copied: CallStep = json.loads(json.dumps(call))
     return copied
 
 

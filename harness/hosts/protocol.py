@@ -5,7 +5,8 @@ from typing import Protocol
 
 from harness.base.shapes import CompactionStep, Json, Step, TokensStep
 from harness.hosts.events import Event, Reply
-from harness.hosts.shapes import Acceptance, EventName, Fork, Question, Target, TemplateValues
+from harness.hosts.setup import Acceptance, Question, Target
+from harness.hosts.shapes import EventName, Fork, TemplateValues
 from harness.project.paths import Project
 
 

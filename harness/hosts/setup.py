@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from harness import hosts
 from harness.base import jsonl
@@ -15,6 +16,35 @@ from harness.project.paths import USER_FOLDER
 
 HOOK_LAUNCHER = f"{USER_FOLDER}/bin/harness-hook"
 HOOKS_KEY = "hooks"
+
+
+@dataclass
+class Target:
+    """A JSON or TOML file that we share with the user and other tools."""
+
+    path: str
+    wanted: Json
+    personal: bool = False  # stays out of git
+    notes: list[str] = field(default_factory=list)  # for the user, on what is left out of it
+
+
+@dataclass
+class Acceptance:
+    """What the host itself says of our files."""
+
+    problems: list[tuple[str, str]] = field(default_factory=list)  # each with its fix
+    trusted: dict[str, bool] = field(default_factory=dict)  # by event
+
+
+@dataclass
+class Question:
+    """One request to a second model."""
+
+    prompt: str
+    schema: Json
+    folder: str
+    model: str
+    timeout: float
 
 
 def handlers(group: object) -> list[Json]:

@@ -1,7 +1,6 @@
-"""The data of this package. What a hook loads imports this under `TYPE_CHECKING` only."""
+"""The data of this package."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from harness.base.shapes import CallStep, Json, Outcome, PromptStep, SessionStep, Step
@@ -117,32 +116,3 @@ class CodexState(ParserState):
     turns: list[int]  # the number of prompts in each of the last turns
     fork_id: str  # of a fork whose copy of its parent may be yet to end
     copied_at: str  # when that copy was written; empty outside it
-
-
-@dataclass
-class Target:
-    """A JSON or TOML file that we share with the user and other tools."""
-
-    path: str
-    wanted: Json
-    personal: bool = False  # stays out of git
-    notes: list[str] = field(default_factory=list)  # for the user, on what is left out of it
-
-
-@dataclass
-class Acceptance:
-    """What the host itself says of our files."""
-
-    problems: list[tuple[str, str]] = field(default_factory=list)  # each with its fix
-    trusted: dict[str, bool] = field(default_factory=dict)  # by event
-
-
-@dataclass
-class Question:
-    """One request to a second model."""
-
-    prompt: str
-    schema: Json
-    folder: str
-    model: str
-    timeout: float

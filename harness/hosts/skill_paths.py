@@ -1,14 +1,9 @@
 """Telling a skill's files from the project's own."""
 
-from __future__ import annotations
-
 from harness import hosts
 from harness.base import steps
+from harness.base.shapes import Step
 from harness.base.text import is_plain_name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Step
 
 
 def is_skill_name(name: str) -> bool:

@@ -1,22 +1,16 @@
 """The one stream of steps: a transcript of any host, read from a saved cursor."""
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Callable, Iterator
 
 from harness import hosts
 from harness.base import files, jsonl, lines
 from harness.base.errors import HarnessError
+from harness.base.shapes import Json, Step
 from harness.base.text import fingerprint
 from harness.hosts import parsing, skill_paths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from harness.base.shapes import Json, Step
-    from harness.hosts.shapes import Cursor, Fork
+from harness.hosts.shapes import Cursor, Fork
 
 _SAMPLE = 256  # bytes
 _MOST_LINES_TO_RECOGNISE = 500

@@ -1,17 +1,12 @@
 """The part of the wire format that several hosts share."""
 
-from __future__ import annotations
-
 import os
+import re
 
-from harness.base.deferred import re
 from harness.base.jsonl import object_at, parse, text_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
-    from harness.hosts.events import Event, Reply
-    from harness.hosts.shapes import EventName, Source
+from harness.base.shapes import Json
+from harness.hosts.events import Event, Reply
+from harness.hosts.shapes import EventName, Source
 
 EVENT_TITLES: dict[EventName, str] = {
     "session-start": "SessionStart",

@@ -1,6 +1,6 @@
 """Telling what the person typed from what a host, an editor or an automation put into the same message."""
 
-from harness.base.deferred import re
+import re
 
 _AUTOMATIC = (
     "<task-notification",

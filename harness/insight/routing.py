@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator
 from harness import hosts
 from harness.base import files, jsonl
 from harness.base.errors import HarnessError
-from harness.hosts.shapes import Question
+from harness.hosts.setup import Question
 from harness.insight import skill_files, skill_use
 from harness.insight.shapes import Case, CaseResult, Evaluation, Judgement, NumberedCase, Tier
 from harness.insight.skill_files import Skill

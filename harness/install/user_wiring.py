@@ -9,7 +9,7 @@ from harness import hosts
 from harness.base import files, release
 from harness.base.errors import HarnessError
 from harness.base.shapes import Json
-from harness.hosts.shapes import Target
+from harness.hosts.setup import Target
 from harness.install import constitution, launchers, record, wiring
 from harness.install.plan import Plan
 from harness.install.record import Record

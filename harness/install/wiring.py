@@ -9,8 +9,7 @@ from harness import hosts
 from harness.base import files
 from harness.base.text import one_line
 from harness.guard import consent
-from harness.hosts.setup import HOOKS_KEY
-from harness.hosts.shapes import Target
+from harness.hosts.setup import HOOKS_KEY, Target
 from harness.install.plan import Plan
 from harness.install.record import Record
 from harness.install.shapes import OffLimits, ReviewerValues, TemplateValues

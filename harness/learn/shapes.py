@@ -1,4 +1,4 @@
-"""Signals, ledger entries, patterns and what the commands report, for the checker."""
+"""Signals, ledger entries, patterns and what the commands report."""
 
 from typing import Literal, NotRequired, TypedDict
 

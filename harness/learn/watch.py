@@ -1,12 +1,7 @@
 """The hooks' part in learning: collect signals, and say when there is something to review. It starts nothing."""
 
-from __future__ import annotations
-
 from harness.session import undo
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.session.folder import Session
+from harness.session.folder import Session
 
 # A prompt with none of these states no lasting rule, and spares the hook the code that reads its form.
 _CUES = (

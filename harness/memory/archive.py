@@ -1,7 +1,5 @@
 """Moving entries that are due into monthly files. Lines move byte for byte, so nothing in them is lost."""
 
-from __future__ import annotations
-
 import codecs
 
 from harness.base import files, jsonl

@@ -1,15 +1,10 @@
 """An entry in full, as text."""
 
-from __future__ import annotations
-
 import json
 
 from harness.base.text import printable
 from harness.memory import entries
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.memory.shapes import Entry
+from harness.memory.shapes import Entry
 
 _IN_THE_LINE = ("id", "kind", "feature", "personal", *entries.LOCAL_KEYS)
 

@@ -1,7 +1,5 @@
 """A clone's checkouts, and the files that change when its branches do. None of this runs git."""
 
-from __future__ import annotations
-
 import os
 
 from harness.base import files

@@ -1,17 +1,12 @@
 """Personal copies of shared lines. The shared file is the truth; a copy only shows a line to other branches."""
 
-from __future__ import annotations
-
 from harness.base import files, jsonl
 from harness.base.errors import HarnessError
 from harness.base.text import fingerprint
 from harness.memory import checkouts, entries, places
+from harness.memory.shapes import Entry, Retirement, Row
 from harness.project.cache import cached
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.memory.shapes import Entry, Retirement, Row
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 
 def reconciled(project: Project, personal: list[Row], shared: list[Row]) -> list[Row]:

@@ -1,34 +1,28 @@
 """An entry of memory: making one, and reading one however it was written."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Mapping
+from typing import Final, Unpack
 
 from harness.base import clock, files
 from harness.base.errors import HarnessError, UsageError
+from harness.base.shapes import Json
 from harness.base.text import fingerprint, one_line
 from harness.memory import stale
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Final, Unpack
-
-    from harness.base.shapes import Json
-    from harness.memory.shapes import (
-        Entry,
-        Identity,
-        ItemKey,
-        ListKey,
-        Note,
-        NoteChanges,
-        NoteFields,
-        NoteKind,
-        Retirement,
-        Row,
-        Snapshot,
-        SnapshotFields,
-    )
+from harness.memory.shapes import (
+    Entry,
+    Identity,
+    ItemKey,
+    ListKey,
+    Note,
+    NoteChanges,
+    NoteFields,
+    NoteKind,
+    Retirement,
+    Row,
+    Snapshot,
+    SnapshotFields,
+)
 
 SNAPSHOT: Final = "session-snapshot"
 RETIREMENT: Final = "retirement"

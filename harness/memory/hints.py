@@ -3,20 +3,14 @@
 Both run every turn, so they search a cached digest, and import what reads memory only to rebuild it.
 """
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
 
 from harness.base import globs
 from harness.memory.places import note_sources, strays_flag
+from harness.memory.shapes import Note
 from harness.project.cache import cached
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from harness.memory.shapes import Note
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 MOST_HINTS = 3
 _MOST_CANDIDATES = 20  # more than are shown, since a session may have seen the first ones

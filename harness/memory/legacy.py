@@ -1,14 +1,9 @@
 """Reading the files that CCC-MAGI keeps beside ours. They stay as they are: its other scripts may still use them."""
 
-from __future__ import annotations
-
 from harness.base import files, jsonl
+from harness.base.shapes import Json
 from harness.memory import places
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 _PROGRESS_KEYS = {"last": "last_action", "next": "resume_hint", "files left": "files_remaining_list"}
 

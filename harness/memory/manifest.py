@@ -1,19 +1,14 @@
 """Choosing the few entries that a session is told of, and the point to resume from."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from harness.base import tokens
+from harness.base.shapes import Json
 from harness.base.text import one_line
 from harness.memory import entries, legacy, standing
+from harness.memory.shapes import Entry, Snapshot
+from harness.memory.store import Memory
 from harness.project.messages import say
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harness.base.shapes import Json
-    from harness.memory.shapes import Entry, Snapshot
-    from harness.memory.store import Memory
 
 MOST_LINES = 15
 DECISION_LINES = 5  # kept for decisions, however old

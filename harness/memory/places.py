@@ -1,14 +1,8 @@
 """The files that hold memory."""
 
-from __future__ import annotations
-
 from harness.base import files
 from harness.base.text import fingerprint
-from harness.project.paths import GLOBAL, user_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.paths import Project
+from harness.project.paths import GLOBAL, Project, user_path
 
 
 def shared_file(project: Project) -> str:

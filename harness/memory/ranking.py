@@ -1,15 +1,10 @@
 """BM25 over the starts of words, run on the bytes of JSON lines so that only the winners need parsing."""
 
-from __future__ import annotations
-
 import math
 import re
+from collections.abc import Iterator
 
 from harness.memory import words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.3

@@ -1,13 +1,8 @@
 """Ranked search over memory, with no index."""
 
-from __future__ import annotations
-
 from harness.base import files, jsonl
 from harness.memory import entries, places, ranking, store, words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.memory.shapes import Entry, Identity
+from harness.memory.shapes import Entry, Identity
 
 _MOST_TERMS = 24
 

@@ -1,4 +1,4 @@
-"""The entries of memory, for the checker.
+"""The entries of memory.
 
 People and other tools write entries too. `entries.complete` gives a stored row the required keys of its kind, and
 leaves its other keys and its values as they are. So read text through `entries.headline` and `entries.listed`.

@@ -1,13 +1,8 @@
 """What a version of the committed file says. Merges by union can leave several lines for one note."""
 
-from __future__ import annotations
-
 from harness.base import jsonl
 from harness.memory import entries
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.memory.shapes import Row
+from harness.memory.shapes import Row
 
 
 def read(path: str) -> list[Row]:

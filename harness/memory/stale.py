@@ -1,14 +1,9 @@
 """Telling that all the files which a note names are gone."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 
 from harness.base import globs
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 MARK = "(stale: its files are gone)"
 _QUICK = 500  # the names that a hook looks at for one glob, before it takes the files to be there

@@ -3,19 +3,14 @@
 An older harness reads such a line as a plain decision.
 """
 
-from __future__ import annotations
+from collections.abc import Iterable, Sequence
 
 from harness.base.errors import HarnessError
 from harness.base.text import one_line
 from harness.memory import entries, places
+from harness.memory.shapes import Entry, Note, SharedLine
+from harness.memory.store import Memory
 from harness.project.messages import say
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from harness.memory.shapes import Entry, Note, SharedLine
-    from harness.memory.store import Memory
 
 MOST = 10
 MOST_BYTES = 500  # so that ten fit a hook's output beside the scratchpad

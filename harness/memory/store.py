@@ -1,17 +1,12 @@
 """Reading memory."""
 
-from __future__ import annotations
+from collections.abc import Iterable
 
 from harness.base import clock, files, jsonl
 from harness.memory import copies, entries, legacy, places, shared, stale
+from harness.memory.shapes import Entry, Retirement, Row
 from harness.project import inbox
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from harness.memory.shapes import Entry, Retirement, Row
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 
 class Memory:

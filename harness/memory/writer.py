@@ -1,21 +1,15 @@
 """Adding to memory. Everything is an appended line, under the store's lock."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Sequence
 
 from harness.base import files, jsonl
 from harness.base.errors import HarnessError
 from harness.base.locks import COMMAND_PATIENCE, locked
 from harness.memory import checkouts, entries, places, store
+from harness.memory.shapes import Entry, Note, Retirement, Row
 from harness.project import inbox, team_files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from harness.memory.shapes import Entry, Note, Retirement, Row
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 
 def save_personal(project: Project, rows: Sequence[Row], patience: float = COMMAND_PATIENCE) -> None:

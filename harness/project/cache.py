@@ -1,18 +1,12 @@
 """Derived files that follow their sources, so that a hook need not parse those every time."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
 
 from harness.base import files
 from harness.base.errors import HarnessError
 from harness.base.text import fingerprint
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 
 def cached(project: Project, name: str, sources: list[str], build: Callable[[bytes], bytes]) -> bytes:

@@ -4,8 +4,6 @@ The shelf holds the clone's id, and what `git clean` must not reach.
 Every hook reads this much. `claiming` and `copies` do the writing.
 """
 
-from __future__ import annotations
-
 import os
 
 from harness.base import files, jsonl

@@ -4,8 +4,6 @@ A copy is a hard link, so a line that is appended reaches it at once, even from 
 shelf. Only a file that is new, replaced or deleted needs work. The shelf is laid out as the checkout is.
 """
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -3,8 +3,6 @@
 There a repository may be a stranger's, so only something in this person's own folder can show that they ran `init`.
 """
 
-from __future__ import annotations
-
 import os
 
 from harness.base import files

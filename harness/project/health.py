@@ -1,17 +1,11 @@
 """What hooks leave behind for `harness doctor`: when they ran, and what went wrong."""
 
-from __future__ import annotations
-
 import os
 
 from harness.base import clock, files, jsonl
 from harness.base.errors import HarnessError
-from harness.project.paths import user_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.paths import Project
-    from harness.project.shapes import LoggedError
+from harness.project.paths import Project, user_path
+from harness.project.shapes import LoggedError
 
 _LOG_LIMIT = 200_000
 

@@ -4,20 +4,14 @@ A sandbox opens only the folder in which the session started. For a worktree tha
 gets an inbox of its own, which exists only while a parcel waits in it. So does a guest's root.
 """
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Callable
 
 from harness.base import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from harness.base.shapes import Json
-    from harness.project.paths import Project
-    from harness.project.shapes import Parcel, ParcelKind
+from harness.base.shapes import Json
+from harness.project.paths import Project
+from harness.project.shapes import Parcel, ParcelKind
 
 _PREFIX = ".harness-inbox-"
 

@@ -1,7 +1,5 @@
 """Finding the project, its folders and its branch, without running git."""
 
-from __future__ import annotations
-
 import os
 
 from harness.base import files

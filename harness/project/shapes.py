@@ -1,4 +1,4 @@
-"""The shapes of a project's data, for the checker. A test keeps `Slots` in step with `templates/schemas/slots.json`."""
+"""The shapes of a project's data. A test keeps `Slots` in step with `templates/schemas/slots.json`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, NotRequired, TypedDict

@@ -1,17 +1,13 @@
 """The constitution's slots over the person's own, defaults filled in, from a cache that follows both files."""
 
-from __future__ import annotations
+import json
 
-from harness.base import files, jsonl, quick_json
+from harness.base import files, jsonl
 from harness.base.errors import HarnessError
+from harness.base.shapes import Json
 from harness.project.cache import cached
-from harness.project.paths import CONSTITUTION, GLOBAL, SLOT_SCHEMA, user_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
-    from harness.project.paths import Project
-    from harness.project.shapes import Part, Slots
+from harness.project.paths import CONSTITUTION, GLOBAL, SLOT_SCHEMA, Project, user_path
+from harness.project.shapes import Part, Slots
 
 
 def users_file() -> str:
@@ -25,7 +21,7 @@ def load(project: Project) -> tuple[Slots, str]:
     record_of_init = project.committed("installed.json")  # a newer version's slots only warn
     sources = [path, users_file(), SLOT_SCHEMA, record_of_init]
     content = cached(project, "slots", sources, lambda outdated: _build(path, outdated))
-    record = jsonl.parse(content) or quick_json.loads(_build(path, b"").decode())
+    record = jsonl.parse(content) or json.loads(_build(path, b"").decode())
     return record["slots"], record["problem"]
 
 

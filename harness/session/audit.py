@@ -1,20 +1,14 @@
 """The audit log: a line before each call, and the transcript's steps after it."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from harness.base import clock, files, jsonl, lines
+from harness.base.shapes import Json, Step
+from harness.hosts.events import Event
 from harness.project import slots
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from harness.base.shapes import Json, Step
-    from harness.hosts.events import Event
-    from harness.session.folder import Session
-    from harness.session.shapes import Call, LoggedCall, LoggedStep
+from harness.session.folder import Session
+from harness.session.shapes import Call, LoggedCall, LoggedStep
 
 AGENT_FLAG = "agent-"  # with a subagent's id, it holds the path of its transcript, if it has its own
 _RECENT_BYTES = 16 * 1024

@@ -3,31 +3,27 @@
 They stand apart from the folds because every tool call reads the state, and none of them folds.
 """
 
-from __future__ import annotations
+from collections.abc import Mapping
+from typing import TypeVar
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import TypeVar
+from harness.base.shapes import Json
+from harness.session.shapes import (
+    Context,
+    Exchange,
+    Exchanges,
+    Facts,
+    Failing,
+    Fold,
+    Note,
+    Skills,
+    Summary,
+    Tokens,
+    Turn,
+    Whereabouts,
+    Work,
+)
 
-    from harness.base.shapes import Json
-    from harness.session.shapes import (
-        Context,
-        Exchange,
-        Exchanges,
-        Facts,
-        Failing,
-        Fold,
-        Note,
-        Skills,
-        Summary,
-        Tokens,
-        Turn,
-        Whereabouts,
-        Work,
-    )
-
-    Shape = TypeVar("Shape", bound=Mapping[str, object])
+Shape = TypeVar("Shape", bound=Mapping[str, object])
 
 _ANY_KEY = "*"
 # What the lists and tables hold, since an empty one does not show it. Lists that are not named here hold text.

@@ -1,20 +1,15 @@
 """Which session last worked on a branch, and the copy of its scratchpad that is kept for people."""
 
-from __future__ import annotations
-
 import os
 import time
 
 from harness.base import files
 from harness.base.text import safe_name
+from harness.project.paths import Project
 from harness.session import scratchpad, standing
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.paths import Project
-    from harness.session.shapes import Section, Sections, Summary
+from harness.session.shapes import Section, Sections, Summary
 
 _ACTIVE_SECONDS = 15 * 60
 _KEPT = 10

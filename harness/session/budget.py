@@ -1,25 +1,19 @@
 """How much of its context a session has used, against the point at which its host will compact."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 
 from harness import hosts
 from harness.base import files, lines, tokens
+from harness.base.shapes import CompactionStep, TokensStep
+from harness.project.paths import Project
+from harness.project.shapes import Slots
 from harness.session import blanks
+from harness.session.folder import Session
 from harness.session.points import Points
+from harness.session.shapes import BudgetReport, Tokens
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harness.base.shapes import CompactionStep, TokensStep
-    from harness.project.paths import Project
-    from harness.project.shapes import Slots
-    from harness.session.folder import Session
-    from harness.session.shapes import BudgetReport, Tokens
-
-    Count = TokensStep | CompactionStep
+Count = TokensStep | CompactionStep
 
 _FURTHEST_BACK = 64 * 1024 * 1024
 _OVERSHOOT = 1.1  # one reply can carry a session this far past the point before the host acts

@@ -1,24 +1,18 @@
 """Bringing a session's fold, audit log and history up to the end of its transcript."""
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Iterable, Iterator
 
 from harness.base import files
 from harness.base.errors import HarnessError
+from harness.base.shapes import Step
 from harness.history import recording
+from harness.history.shapes import StoredPart
 from harness.project import health
 from harness.session import audit, fold
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from harness.base.shapes import Step
-    from harness.history.shapes import StoredPart
-    from harness.session.folder import Session
-    from harness.session.shapes import Fold, Summary
+from harness.session.folder import Session
+from harness.session.shapes import Fold, Summary
 
 HOOK_SECONDS = 0.7
 _PARTS_A_WRITE = 200

@@ -1,16 +1,11 @@
 """Folding steps into a summary: what a session has done so far, in a bounded size."""
 
-from __future__ import annotations
+from collections.abc import Iterable
 
+from harness.base.shapes import Step
 from harness.session import blanks
 from harness.session.folds import exchanges, facts, failing, skills, tokens, work
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from harness.base.shapes import Step
-    from harness.session.shapes import Fold, Summary
+from harness.session.shapes import Fold, Summary
 
 # Raise one when the same transcript would now fold to something else, and `steps` when a parser reads it otherwise.
 VERSIONS = {"steps": 2, "facts": 2, "exchanges": 2, "work": 2, "failing": 2, "tokens": 2, "skills": 2}

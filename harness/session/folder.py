@@ -3,34 +3,28 @@
 Many processes touch the folder, and most take no lock, so each file has one kind of writer at a time.
 """
 
-from __future__ import annotations
-
 import os
+from collections.abc import Mapping
 
 from harness.base import files
+from harness.base.shapes import Json
 from harness.base.text import safe_name
+from harness.hosts.events import Event
+from harness.project.paths import Project
 from harness.session import blanks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from harness.base.shapes import Json
-    from harness.hosts.events import Event
-    from harness.project.paths import Project
-    from harness.session.shapes import (
-        Answer,
-        Asked,
-        Context,
-        Fold,
-        Notes,
-        Opening,
-        Section,
-        Sections,
-        Summary,
-        Turn,
-        Whereabouts,
-    )
+from harness.session.shapes import (
+    Answer,
+    Asked,
+    Context,
+    Fold,
+    Notes,
+    Opening,
+    Section,
+    Sections,
+    Summary,
+    Turn,
+    Whereabouts,
+)
 
 SECTIONS: tuple[Section, ...] = ("objective", "last", "next", "blockers", "context")
 COMPACTING = "compacting"  # the flag of a compaction that was announced; it holds the number of earlier ones

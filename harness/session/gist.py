@@ -1,13 +1,8 @@
 """Cutting prompts and replies down to what a fold keeps. The text is redacted already."""
 
-from __future__ import annotations
-
 from harness.base.text import both_ends, one_line
 from harness.session import prose, tasks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.session.shapes import Answer
+from harness.session.shapes import Answer
 
 _PROMPT_LIMIT = 500
 _GIST_TOKENS = 85

@@ -1,15 +1,10 @@
 """Showing a session each note that bears on its work, once."""
 
-from __future__ import annotations
-
 from harness.base.text import fingerprint
 from harness.memory import hints
 from harness.project.messages import say
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.shapes import Slots
-    from harness.session.folder import Session
+from harness.project.shapes import Slots
+from harness.session.folder import Session
 
 
 def for_prompt(session: Session, slots: Slots, prompt: str) -> str:

@@ -1,12 +1,8 @@
 """Chores whose words could also name a feature. "Tag a release" is one, and "add tags" is none."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
 from harness.session import prose
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 _FAILURES = "failed, fails, failing, red"
 # A chore has one of the first words, then one of the phrases, and names so many other subjects at most.

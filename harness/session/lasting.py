@@ -1,21 +1,16 @@
 """Each session's lasting row. It is kept outside the project, and so outlives the transcript and `git clean`."""
 
-from __future__ import annotations
-
 from harness import hosts
 from harness.base import files
 from harness.base.text import safe_name
 from harness.history import recording
+from harness.project.paths import Project
+from harness.project.shapes import Slots
 from harness.project.slots import wants
 from harness.session import overview, scratchpad
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.paths import Project
-    from harness.project.shapes import Slots
-    from harness.session.folder import Session
-    from harness.session.shapes import Overview, Sections, Summary
-    from harness.session.story_shapes import Row
+from harness.session.folder import Session
+from harness.session.shapes import Overview, Sections, Summary
+from harness.session.story_shapes import Row
 
 _FOLDER = "history/rows"
 _SUFFIX = ".json"

@@ -3,22 +3,16 @@
 It goes by no stored state, so it is current within a turn, and as quick for a transcript of any size.
 """
 
-from __future__ import annotations
-
 import heapq
 import os
+from collections.abc import Iterator
 
 from harness import hosts
 from harness.base import files
+from harness.base.shapes import CallStep, PromptStep
 from harness.hosts import stream
 from harness.session import audit
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harness.base.shapes import CallStep, PromptStep
-    from harness.session.folder import Session
+from harness.session.folder import Session
 
 _FIRST_WINDOW = 256 * 1024
 _GROWTH = 4

@@ -1,10 +1,6 @@
 """The skill-load marker. It holds names that the stream of steps has already checked, and nothing else."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.session.shapes import Skills
+from harness.session.shapes import Skills
 
 DEFAULT_PREFIX = "harness-skills"
 _MOST_DOCS = 12

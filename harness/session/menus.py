@@ -1,18 +1,13 @@
 """Budget advisories for the model and menus for the user. Each comes once per level and compaction."""
 
-from __future__ import annotations
-
 from harness import hosts
 from harness.base.text import counted
 from harness.project import health
 from harness.project.messages import say
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.shapes import Slots
-    from harness.session.budget import Budget
-    from harness.session.folder import Session
-    from harness.session.shapes import Level, Turn
+from harness.project.shapes import Slots
+from harness.session.budget import Budget
+from harness.session.folder import Session
+from harness.session.shapes import Level, Turn
 
 _LEVELS: tuple[Level, ...] = ("notice", "firm", "last")
 _MUCH_HIGHER = 1.1

@@ -1,14 +1,9 @@
 """What the agent writes into its scratchpad."""
 
-from __future__ import annotations
-
 from harness.base import clock
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.shapes import NotesParcel
-    from harness.session.folder import Session
-    from harness.session.shapes import Notes, Sections
+from harness.project.shapes import NotesParcel
+from harness.session.folder import Session
+from harness.session.shapes import Notes, Sections
 
 _LINE_LIMIT = 1500
 

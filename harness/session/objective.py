@@ -1,15 +1,10 @@
 """The objective and the title, composed from the prompts of the current piece of work and from what it calls itself."""
 
-from __future__ import annotations
+from collections.abc import Iterable
 
 from harness.base import tokens
 from harness.session import gist, pieces, prose, tasks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from harness.session.shapes import Exchange, Summary
+from harness.session.shapes import Exchange, Summary
 
 _ALONE_TOKENS = 110
 _OPENER_TOKENS = 55

@@ -1,7 +1,5 @@
 """What a session is told when it starts, resumes or has been compacted."""
 
-from __future__ import annotations
-
 import time
 
 from harness import hosts
@@ -10,20 +8,17 @@ from harness.base.text import one_line
 from harness.hosts.events import OUTPUT_LIMIT
 from harness.memory import entries, standing
 from harness.memory.manifest import Manifest
+from harness.memory.shapes import Entry
+from harness.memory.store import Memory
 from harness.project import health
 from harness.project.messages import say
+from harness.project.shapes import Slots
 from harness.project.slots import wants
 from harness.session import allowance, branches, scratchpad
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.memory.shapes import Entry
-    from harness.memory.store import Memory
-    from harness.project.shapes import Slots
-    from harness.session.shapes import Opening, Section, Sections
-    from harness.session.story_shapes import Carried
+from harness.session.shapes import Opening, Section, Sections
+from harness.session.story_shapes import Carried
 
 _INHERITED: tuple[Section, ...] = ("objective", "next", "context")
 _ROOM_FOR_HEADINGS = 400

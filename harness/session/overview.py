@@ -1,16 +1,11 @@
 """A session in a few facts, for listings."""
 
-from __future__ import annotations
-
 from harness.base import clock, tokens
+from harness.project.shapes import Slots
 from harness.session import marker, scratchpad, title
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.shapes import Slots
-    from harness.session.shapes import Overview, Sections, Summary, Tokens
+from harness.session.shapes import Overview, Sections, Summary, Tokens
 
 
 def spend(summary: Tokens) -> tuple[int, str]:

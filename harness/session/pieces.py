@@ -5,15 +5,10 @@ a new subject, three quarters of what it names have not come up in the last turn
 what the words leave open.
 """
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from harness.session import prose, tasks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harness.session.shapes import Exchange
+from harness.session.shapes import Exchange
 
 # Shares of subjects that have come up before.
 _NEW = 0.28

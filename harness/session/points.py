@@ -1,14 +1,9 @@
 """The candidates for a session's compaction point, and the memory of where others compacted."""
 
-from __future__ import annotations
-
 from harness import hosts
 from harness.base import files, jsonl
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.paths import Project
-    from harness.session.shapes import Tokens
+from harness.project.paths import Project
+from harness.session.shapes import Tokens
 
 _CROSSING = 1.05  # how far above its point the size that the host reports usually lies
 

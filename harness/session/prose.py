@@ -1,12 +1,8 @@
 """Sentences and words, in English and in scripts that are written without spaces."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
 from harness.base import tokens
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 QUESTION_MARKS = ("?", "？")
 _SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}

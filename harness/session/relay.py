@@ -3,18 +3,13 @@
 It is a file and no variable, since a host may run its hooks from a server that was started earlier.
 """
 
-from __future__ import annotations
-
 import os
 import time
 
 from harness.base import clock, files, jsonl
 from harness.base.text import fingerprint
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.paths import Project
-    from harness.session.story_shapes import Carried
+from harness.project.paths import Project
+from harness.session.story_shapes import Carried
 
 _FOLDER = "history/relay"
 

@@ -1,21 +1,15 @@
 """After a compaction that no SessionStart follows, the next hook that reaches the model says what that would have."""
 
-from __future__ import annotations
-
 import time
 
 from harness import hosts
 from harness.base import files
 from harness.memory.store import Memory
 from harness.project import health
+from harness.project.shapes import Slots
 from harness.session import opening
 from harness.session.catch_up import catch_up
-from harness.session.folder import COMPACTING
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.shapes import Slots
-    from harness.session.folder import Session
+from harness.session.folder import COMPACTING, Session
 
 _LONGEST_COMPACTION = 600  # seconds; one that has not ended by then has failed
 

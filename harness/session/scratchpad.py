@@ -1,15 +1,10 @@
 """The scratchpad: where a session stands, as text within its cap."""
 
-from __future__ import annotations
-
 from harness.base import tokens
 from harness.base.text import one_line
 from harness.session import prose, standing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.session.folder import Session
-    from harness.session.shapes import Section, Sections, Summary
+from harness.session.folder import Session
+from harness.session.shapes import Section, Sections, Summary
 
 TITLE = "# Scratchpad"
 TOKEN_CAP = 500

@@ -1,4 +1,4 @@
-"""A session's files, and what is made of them. For the checker only."""
+"""A session's files, and what is made of them.."""
 
 from typing import Literal, TypedDict
 

@@ -1,22 +1,17 @@
 """Snapshots: where a session's work stood, made from what is already known and with no model call."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
 from harness.base import clock
 from harness.base.locks import HOOK_PATIENCE
 from harness.base.text import fingerprint, one_line
 from harness.memory import entries, legacy, store, writer
+from harness.memory.shapes import Entry, Problem, Settled, SnapshotFields
+from harness.project.shapes import Slots
 from harness.project.slots import wants
 from harness.session import marker, notes, scratchpad, standing, title
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from harness.memory.shapes import Entry, Problem, Settled, SnapshotFields
-    from harness.project.shapes import Slots
-    from harness.session.folder import Session
-    from harness.session.shapes import Summary
+from harness.session.folder import Session
+from harness.session.shapes import Summary
 
 _MOST_ITEMS = 20
 _LOGS = ("decision-log", "checkpoint")  # the sources of CCC-MAGI's decisions

@@ -1,14 +1,9 @@
 """Where a session stands: the fold's view, overruled by what the agent wrote while that holds."""
 
-from __future__ import annotations
-
 from harness.session import gist, objective, pieces, prose
+from harness.session.folder import Session
 from harness.session.folds import exchanges, work
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.session.folder import Session
-    from harness.session.shapes import FailedCheck, Section, Sections, Summary
+from harness.session.shapes import FailedCheck, Section, Sections, Summary
 
 ON_THE_OBJECTIVE = "The turn was still in progress, on the objective above."
 _MOST_EDITED = 8

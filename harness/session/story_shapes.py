@@ -1,4 +1,4 @@
-"""A session's lasting row and its story. For the checker only."""
+"""A session's lasting row and its story.."""
 
 from typing import TypedDict
 

@@ -1,21 +1,15 @@
 """What a session's subagents did. Their calls and tokens count as the session's; their context is their own."""
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Iterable, Iterator
 
 from harness import hosts
 from harness.base import files
+from harness.base.shapes import Json, Step
 from harness.hosts import stream
 from harness.session import audit
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from harness.base.shapes import Json, Step
-    from harness.session.folder import Session
+from harness.session.folder import Session
 
 _REMEMBERED = 4  # ids that a subagent's parser keeps, since hundreds of subagents must not swell the parent's state
 

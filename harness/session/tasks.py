@@ -1,12 +1,7 @@
 """What a prompt does, judged by its own words alone. `pieces` weighs that against what came before and after."""
 
-from __future__ import annotations
-
 from harness.session import prose
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.session.shapes import Role
+from harness.session.shapes import Role
 
 
 def _words(text: str) -> frozenset[str]:

@@ -3,18 +3,13 @@
 A host may keep the server running across `/clear`, so the session in the server's environment can be an earlier one.
 """
 
-from __future__ import annotations
-
 import time
 
 from harness.base import clock, files
 from harness.base.text import safe_name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.hosts.events import Event
-    from harness.project.paths import Project
-    from harness.session.folder import Session
+from harness.hosts.events import Event
+from harness.project.paths import Project
+from harness.session.folder import Session
 
 
 def leave(session: Session, event: Event) -> None:

@@ -1,13 +1,8 @@
 """A session's one-line title."""
 
-from __future__ import annotations
-
 from harness.session import objective, standing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.session.folder import Session
-    from harness.session.shapes import Summary
+from harness.session.folder import Session
+from harness.session.shapes import Summary
 
 
 def of(session: Session, summary: Summary) -> str:

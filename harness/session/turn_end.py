@@ -1,7 +1,5 @@
 """Closing a turn."""
 
-from __future__ import annotations
-
 import time
 
 from harness.base import clock
@@ -9,11 +7,8 @@ from harness.base.redact import redact
 from harness.project.messages import say
 from harness.session import gist, notes
 from harness.session.catch_up import catch_up
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.session.folder import Session
-    from harness.session.shapes import Summary
+from harness.session.folder import Session
+from harness.session.shapes import Summary
 
 _LONGEST_WAIT = 0.2
 _LONGEST_REPLY = 100_000

@@ -1,17 +1,12 @@
 """Opening a turn."""
 
-from __future__ import annotations
-
 from harness.base import clock, steps
 from harness.base.redact import redact
+from harness.hosts.events import Event
 from harness.session import branches, gist
 from harness.session.catch_up import feed
+from harness.session.folder import Session
 from harness.session.folds import exchanges
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.hosts.events import Event
-    from harness.session.folder import Session
 
 _LONGEST_PROMPT = 100_000
 

@@ -1,16 +1,11 @@
 """Noticing that the person put a file back as it was before the agent's turn."""
 
-from __future__ import annotations
-
 import os
 
 from harness.base import clock, files
 from harness.base.text import fingerprint
 from harness.session import audit
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.session.folder import Session
+from harness.session.folder import Session
 
 _FLAG = "before-"
 _SAMPLE = 128 * 1024

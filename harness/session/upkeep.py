@@ -1,18 +1,13 @@
 """Housekeeping that hooks do on the side: taking in the inbox, and pruning old sessions."""
 
-from __future__ import annotations
-
 import time
 
 from harness.base import clock, files, jsonl
+from harness.base.shapes import Json
 from harness.base.text import safe_name
 from harness.project import inbox, slots
+from harness.project.paths import Project
 from harness.session.folder import Session
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
-    from harness.project.paths import Project
 
 KEPT_DAYS = 90  # of a working folder
 

@@ -1,17 +1,12 @@
 """What sort of thing one command does: a search, a read, a change, a check and so on."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
+from harness.base.shapes import Act
 from harness.shell import argv
 from harness.shell.check_kinds import kind_of, words_in
 from harness.shell.edits import edits_in_place, sed_files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Act
-    from harness.shell.syntax import Command
+from harness.shell.syntax import Command
 
 _READERS = words_in("cat head tail sed less more nl bat")
 _SEARCHERS = words_in("grep egrep fgrep rg ag ack ast-grep")

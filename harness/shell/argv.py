@@ -1,7 +1,5 @@
 """Reading the words of one command: its operands, flags and paths."""
 
-from __future__ import annotations
-
 import os
 
 _GIT_VALUE_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")

@@ -1,14 +1,9 @@
 """A line's pipelines and how they are joined: all that is needed later to tell whose exit code and output came back."""
 
-from __future__ import annotations
-
+from harness.base.shapes import Check, Link
 from harness.base.text import printable
 from harness.shell.check_kinds import kind_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Check, Link
-    from harness.shell.syntax import Command
+from harness.shell.syntax import Command
 
 _MOST_WORDS = 40
 _MOST_LINKS = 60

@@ -1,14 +1,8 @@
 """Finding which of a line's checks wrote a failure, or gave the line its exit code."""
 
-from __future__ import annotations
-
 from harness.shell import signs
-from harness.shell.check_run import ends_with_a_search
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.shell.check_kinds import Kind
-    from harness.shell.check_run import Run
+from harness.shell.check_kinds import Kind
+from harness.shell.check_run import Run, ends_with_a_search
 
 # The kinds of check that may have written each kind of failure, the likeliest first.
 _WRITERS: dict[Kind, tuple[Kind, ...]] = {

@@ -1,17 +1,12 @@
 """Which commands are checks: tests, builds, type checks and linters."""
 
-from __future__ import annotations
-
 from itertools import pairwise
+from typing import Literal
 
 from harness.shell import argv
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
-
-    Kind = Literal["test", "build", "types", "lint", "format", "all"]
-    """`all` is a task such as `check` or `ci`, which may hold any of the others."""
+Kind = Literal["test", "build", "types", "lint", "format", "all"]
+"""`all` is a task such as `check` or `ci`, which may hold any of the others."""
 
 
 def words_in(text: str) -> frozenset[str]:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from harness.base.deferred import re
+import re
+
+from harness.base.shapes import Check, Link
 from harness.shell import signs
 from harness.shell.check_kinds import kind_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Check, Link
 
 SEARCHERS = ("grep", "egrep", "rg")
 _FILLED = 0.7  # of the lines that `head` lets through, since blank ones are not counted

@@ -1,15 +1,10 @@
 """Whether one check is at least as broad as another, so that its pass clears the other's failure."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
+from harness.base.shapes import Check
 from harness.shell import argv
 from harness.shell.check_kinds import FOLDER_OPTIONS, PART_OPTIONS, kind_of, runs_others, tasks_of, tool_words, words_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Check
 
 # Options that pick some of the tests, rules or packages. The first take a value.
 _PICKERS = (

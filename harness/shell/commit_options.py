@@ -1,10 +1,6 @@
 """The options of a `git commit`, read as git reads them, so that `-m "-n"` is a message."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from collections.abc import Iterator
 
 _SHORT_WITH_VALUE = "mFCct"
 _SHORT_WITH_ATTACHED_VALUE = "uS"

@@ -1,15 +1,10 @@
 """The course of a shell line: what it runs and changes, in order, and what must have succeeded on the way."""
 
-from __future__ import annotations
-
+from harness.base.shapes import Act, Deed
 from harness.base.text import printable
 from harness.shell.acts import act_of
 from harness.shell.edits import edited_files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Act, Deed
-    from harness.shell.syntax import Command
+from harness.shell.syntax import Command
 
 _MOST_DEEDS = 60
 _MOST_WORDS = 40

@@ -1,16 +1,11 @@
 """The files that a shell command writes, as far as its words tell."""
 
-from __future__ import annotations
-
 import os
 from itertools import islice, pairwise
 
 from harness.shell import argv
 from harness.shell.patches import patched_files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.shell.syntax import Command
+from harness.shell.syntax import Command
 
 _MOST_MATCHES = 500
 _MOST_CHOICES = 10_000  # braces multiply

@@ -4,11 +4,7 @@ Each is a pattern for the start of a line, so that a test's name or a logged "ER
 a line can match only if it has one of them, in lower case. So the output of a run that passed compiles no pattern.
 """
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.shell.check_kinds import Kind
+from harness.shell.check_kinds import Kind
 
 _SOME = r"[1-9]\d*"
 

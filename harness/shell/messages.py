@@ -1,14 +1,9 @@
 """The messages of the commits and pull requests that a shell line makes."""
 
-from __future__ import annotations
-
+from harness.base.shapes import CallStep, Message
 from harness.shell import argv
 from harness.shell.commit_options import commit_options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, Message
-    from harness.shell.syntax import Command
+from harness.shell.syntax import Command
 
 _REQUEST_COMMANDS = (["gh", "pr", "create"], ["gh", "pr", "edit"], ["glab", "mr", "create"], ["glab", "mr", "update"])
 _REFUSALS = ("fatal:", "error:", "husky - ", "GraphQL:", "pull request create failed", "Aborting commit")

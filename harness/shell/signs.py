@@ -3,15 +3,11 @@
 Stop reads this for every check, so `re` is loaded only when a line has a cue of a failure.
 """
 
-from __future__ import annotations
+import re
 
-from harness.base.deferred import re
 from harness.base.redact import redacted_line
+from harness.shell.check_kinds import Kind
 from harness.shell.failure_forms import FORMS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.shell.check_kinds import Kind
 
 _COUNTED_PASSES = tuple(f"{digit} pass" for digit in "0123456789")
 # A space stands for the start or the end of a line too.

@@ -1,20 +1,15 @@
 """A shell line as a step: what it looks at, changes and checks, and how that went."""
 
-from __future__ import annotations
-
 from harness.base import steps
 from harness.base.redact import redact, redacted_line
+from harness.base.shapes import Act, CallStep, Outcome
 from harness.base.text import fingerprint, printable
 from harness.shell import argv, course
 from harness.shell.acts import act_of, read_files
 from harness.shell.commit_options import commit_options
 from harness.shell.edits import edited_files, edits_in_place
 from harness.shell.line import commands_of, without_contents
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Act, CallStep, Outcome
-    from harness.shell.syntax import Command
+from harness.shell.syntax import Command
 
 _PART_READERS = ("head", "tail", "sed")
 _NOT_FOUND = ("No such file or directory", "command not found", ": not found", "does not exist", "did not match any")

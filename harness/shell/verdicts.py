@@ -3,17 +3,13 @@
 An exit code that is known to be a check's own comes first, then what the check reported, then its silence.
 """
 
-from __future__ import annotations
+import re
 
-from harness.base.deferred import re
+from harness.base.shapes import Check, Link
 from harness.shell import argv, signs
 from harness.shell.check_blame import blame_for_exit_code, blame_for_reports
 from harness.shell.check_kinds import runs_others
 from harness.shell.check_run import SEARCHERS, Run, are_harmless, ends_with_a_search
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Check, Link
 
 _PLAIN_FILTERS = (*SEARCHERS, "tail", "head", "tee", "cat", "cut", "sed", "sort", "uniq")
 _STATUS = r"\$\?|\$\{?(?:PIPESTATUS|pipestatus)(?:\[\d\])?\}?"

@@ -2,17 +2,7 @@ from tests.faults.turns import whole_turn
 from tests.support import plant
 
 SLOW_LIBRARIES = {"click", "filelock", "jsonschema", "jinja2"}
-SLOW_STANDARD_MODULES = {
-    "json",
-    "re",
-    "tomllib",
-    "dataclasses",
-    "typing",
-    "pathlib",
-    "subprocess",
-    "hashlib",
-    "datetime",
-}
+SLOW_STANDARD_MODULES = {"tomllib", "dataclasses", "pathlib", "subprocess"}
 
 
 def test_the_every_turn_hooks_load_nothing_slow(agent, shop):

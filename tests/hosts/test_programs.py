@@ -7,8 +7,7 @@ import pytest
 
 from harness import hosts
 from harness.base.errors import HarnessError
-from harness.hosts.setup import HOOK_LAUNCHER, run_host
-from harness.hosts.shapes import Question
+from harness.hosts.setup import HOOK_LAUNCHER, Question, run_host
 from harness.project.paths import Project
 
 

@@ -5,9 +5,8 @@ import shlex
 
 import click
 
-from harness import slot_block
 from harness.cli.main import cli
-from harness.project import Project
+from harness.project.paths import Project, slot_block
 from harness.web import app
 from tests.promises.stored import GONE, KEPT, transcript
 

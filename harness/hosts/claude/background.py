@@ -1,16 +1,12 @@
 """Claude Code's commands in the background. A launch has no outcome until a notice or its output tells one."""
 
-from __future__ import annotations
+import re
 
-from harness.base.deferred import re
 from harness.base.jsonl import number_at, object_at, text_at
+from harness.base.shapes import CallStep, Json, Step
 from harness.hosts import parsing
+from harness.hosts.shapes import ClaudeState, Launch
 from harness.shell import steps as shell_steps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, Json, Step
-    from harness.hosts.shapes import ClaudeState, Launch
 
 _EXIT_CODE = r"(?:exit code |<exit_code>)(-?\d+)"
 _LINE_NUMBER = r"(?m)^ *\d+[\t→]"

@@ -1,22 +1,17 @@
 """Claude Code's tool calls and their results as steps."""
 
-from __future__ import annotations
-
 from harness.base import steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
+from harness.base.shapes import CallStep, Json, Outcome, Step
 from harness.hosts import comments, definitions
 from harness.hosts.claude import SHELL_TOOL
 from harness.hosts.claude.payloads import EDIT_TOOLS, subject_of
 from harness.hosts.parsing import mark_not_run, plan_step
+from harness.hosts.shapes import ClaudeState
 from harness.hosts.wire import MCP_PREFIX, joined_text
 from harness.shell import argv
 from harness.shell import steps as shell_steps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, Json, Outcome, Step
-    from harness.hosts.shapes import ClaudeState
 
 _NEVER_RAN = (
     "<tool_use_error>Cancelled: parallel tool call",

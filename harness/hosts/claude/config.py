@@ -9,7 +9,8 @@ from harness.base import files as own_files
 from harness.base.jsonl import object_at
 from harness.base.shapes import Json
 from harness.hosts.claude import FOLDER, home
-from harness.hosts.shapes import Target, TemplateValues
+from harness.hosts.setup import Target
+from harness.hosts.shapes import TemplateValues
 from harness.project.paths import USER_FOLDER, Project
 from harness.project.rendering import render
 

@@ -1,13 +1,8 @@
 """Claude Code's token counts. Apart from the parser, because every tool call reads one."""
 
-from __future__ import annotations
-
 from harness.base import jsonl, steps
 from harness.base.jsonl import number_at, object_at, text_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CompactionStep, Json, TokensStep
+from harness.base.shapes import CompactionStep, Json, TokensStep
 
 SYNTHETIC_MODEL = "<synthetic>"  # on a message that the host made up itself
 _CACHE = ("cache_creation_input_tokens", "cache_read_input_tokens")

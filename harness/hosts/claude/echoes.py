@@ -1,16 +1,11 @@
 """What a parent's transcript tells of its subagents' work. It stands in for their own files where those are gone."""
 
-from __future__ import annotations
-
 from harness.base import steps
 from harness.base.jsonl import object_at, text_at
+from harness.base.shapes import Json, Step, TokensStep
 from harness.hosts import parsing
 from harness.hosts.claude import calls
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json, Step, TokensStep
-    from harness.hosts.shapes import ClaudeState
+from harness.hosts.shapes import ClaudeState
 
 _UNNAMED = "sidechain"
 _OWN_ROWS = -1

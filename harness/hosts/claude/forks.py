@@ -1,22 +1,16 @@
 """Claude Code's forks. A fork's file starts with a copy of its parent's rows, which only their ids give away."""
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Iterator
 from itertools import takewhile
 
 from harness.base import clock, files, jsonl, lines
 from harness.base.jsonl import text_at
+from harness.base.shapes import Json
 from harness.hosts import parsing
 from harness.hosts.claude import counts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harness.base.shapes import Json
-    from harness.hosts.shapes import Fork
+from harness.hosts.shapes import Fork
 
 _SLACK = 3  # seconds
 _SHORTEST_ID = 16

@@ -1,18 +1,13 @@
 """Claude Code's hook payloads and replies."""
 
-from __future__ import annotations
-
 import os
 
 from harness.base import files
 from harness.base.jsonl import number_at, object_at, text_at
+from harness.base.shapes import Json
 from harness.hosts import wire
 from harness.hosts.claude import SHELL_TOOL
 from harness.hosts.events import Event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
 
 EDIT_TOOLS: tuple[str, ...] = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _SUBJECT_KEYS = ("file_path", "notebook_path", "pattern", "skill", "url", "path", "subagent_type")

@@ -10,8 +10,7 @@ from harness.base.redact import redacted_line
 from harness.hosts.claude import FOLDER, HEADLESS_DOCTOR, home
 from harness.hosts.claude.config import TRUST_STEP, own_state
 from harness.hosts.events import EVENTS
-from harness.hosts.setup import as_sentence, run_host, version_in
-from harness.hosts.shapes import Acceptance, Question
+from harness.hosts.setup import Acceptance, Question, as_sentence, run_host, version_in
 from harness.project.paths import Project
 
 _CORRECT_IT = "Correct that setting. One wrong type makes the host drop the whole file."

@@ -1,17 +1,12 @@
 """The person's words in Claude Code's transcript: typed, queued, or given with a command, a refusal or an answer."""
 
-from __future__ import annotations
-
 from harness.base import steps
 from harness.base.jsonl import object_at, text_at
+from harness.base.shapes import CallStep, Json, Step
 from harness.base.text import fingerprint
 from harness.hosts import parsing
+from harness.hosts.shapes import ClaudeState
 from harness.hosts.wire import joined_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, Json, Step
-    from harness.hosts.shapes import ClaudeState
 
 _SKILL_BODY = "Base directory for this skill: "
 _BUILT_INS_WITH_A_TASK = ("goal", "plan")

@@ -1,15 +1,10 @@
 """Claude Code's rewinds. The dropped rows stay in the file, and the next prompt names an earlier row as its parent."""
 
-from __future__ import annotations
-
 from harness.base import steps
 from harness.base.jsonl import object_at, text_at
+from harness.base.shapes import Json, Step
 from harness.hosts import parsing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json, Step
-    from harness.hosts.shapes import Thread
+from harness.hosts.shapes import Thread
 
 _START = "start"  # stands for the parent of the first row
 

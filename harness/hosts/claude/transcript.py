@@ -1,22 +1,16 @@
 """Claude Code's transcript rows as steps."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
 
 from harness.base import files
 from harness.base import steps as neutral
 from harness.base.jsonl import number_at, object_at, text_at
+from harness.base.shapes import Json, Label, Step
 from harness.hosts import parsing
 from harness.hosts.claude import SHELL_TOOL, calls, counts, home, prompts, rewinds
+from harness.hosts.shapes import ClaudeState, Fork, Revealed
 from harness.hosts.wire import joined_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from harness.base.shapes import Json, Label, Step
-    from harness.hosts.shapes import ClaudeState, Fork, Revealed
 
 _LABEL_ROWS: dict[object, tuple[Label, str]] = {
     "ai-title": ("title", "aiTitle"),

@@ -3,7 +3,8 @@
 import json
 
 from harness.hosts.claude import home
-from harness.hosts.shapes import Target, TemplateValues
+from harness.hosts.setup import Target
+from harness.hosts.shapes import TemplateValues
 from harness.project.rendering import render
 
 TRUST_STEP = ""

@@ -1,17 +1,12 @@
 """Where Claude Code compacts. No payload says it, so it is worked out as the host does."""
 
-from __future__ import annotations
-
 import os
 
 from harness.base import files
 from harness.base.jsonl import number_at, object_at
+from harness.base.shapes import Json
 from harness.hosts.claude import FOLDER, home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 _SMALL = 200_000
 _LARGE = 1_000_000

@@ -1,20 +1,15 @@
 """Codex's tool calls as steps, from the items that it writes when they end."""
 
-from __future__ import annotations
-
 from harness.base import steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
+from harness.base.shapes import CallStep, Json, Outcome, Step
 from harness.hosts import comments, definitions, parsing
 from harness.hosts.codex import PATCH_TOOL, SHELL_TOOL, plain_tool_name
+from harness.hosts.shapes import CodexState, Script
 from harness.hosts.wire import MCP_PREFIX
 from harness.shell import argv
 from harness.shell import steps as shell_steps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, Json, Outcome, Step
-    from harness.hosts.shapes import CodexState, Script
 
 _KEPT_OUTPUT = 3000
 _MOST_RUNNING = 12

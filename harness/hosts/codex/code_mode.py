@@ -1,13 +1,10 @@
 """Reading a code-mode script, which is JavaScript, and what it prints."""
 
-from __future__ import annotations
+import json
+import re
 
 from harness.base import jsonl
-from harness.base.deferred import json, re
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
+from harness.base.shapes import Json
 
 _STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)"""
 _TOOL = r"\btools\.(\w+)\("

@@ -1,17 +1,12 @@
 """Codex's hook payloads and replies."""
 
-from __future__ import annotations
-
 import os
 
 from harness.base.jsonl import text_at
+from harness.base.shapes import Json
 from harness.hosts import wire
 from harness.hosts.codex import PATCH_TOOL, SHELL_TOOL, plain_tool_name
 from harness.hosts.events import Event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
 
 EDIT_TOOLS: tuple[str, ...] = (PATCH_TOOL,)
 

@@ -15,8 +15,7 @@ from harness.base.errors import HarnessError
 from harness.base.redact import redacted_line
 from harness.base.shapes import Json
 from harness.hosts.codex.config import TRUST_STEP
-from harness.hosts.setup import HOOK_LAUNCHER, as_sentence, run_host
-from harness.hosts.shapes import Acceptance, Question
+from harness.hosts.setup import HOOK_LAUNCHER, Acceptance, Question, as_sentence, run_host
 from harness.project.paths import Project
 
 _PATIENCE = 30  # seconds

@@ -1,20 +1,15 @@
 """Codex's calls as the model made them. Only these tell of a call that never ran, and of any in older versions."""
 
-from __future__ import annotations
-
 from harness.base import jsonl, steps
 from harness.base.jsonl import text_at
+from harness.base.shapes import CallStep, Json, Step
 from harness.hosts import comments, definitions, parsing
 from harness.hosts.codex import PATCH_TOOL, calls, plain_tool_name, scripts
+from harness.hosts.shapes import CodexState
 from harness.hosts.wire import MCP_PREFIX, joined_text
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 from harness.shell.patches import patched_files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, Json, Step
-    from harness.hosts.shapes import CodexState
 
 _SHELL_FUNCTIONS = ("exec_command", "shell", "shell_command")
 _QUESTION_TOOL = "request_user_input"

@@ -1,17 +1,12 @@
 """The rollouts of a Codex session's parent and of its subagents. Each names the other end on its first line."""
 
-from __future__ import annotations
-
 import os
 
 from harness.base import files, jsonl, lines
 from harness.base.jsonl import number_at, object_at, text_at
+from harness.base.shapes import Json
 from harness.hosts import parsing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
-    from harness.hosts.shapes import Fork
+from harness.hosts.shapes import Fork
 
 _HEAD = 4096  # bytes; the long instructions come after the ids
 

@@ -1,20 +1,15 @@
 """The calls inside Codex's code-mode scripts. Older versions write no item for them, so the script's output tells."""
 
-from __future__ import annotations
-
 from harness.base import steps
 from harness.base.jsonl import number_at, text_at
+from harness.base.shapes import CallStep, Json, Outcome, Step
 from harness.hosts import parsing
 from harness.hosts.codex import calls, code_mode, plain_tool_name
+from harness.hosts.shapes import CodexState, Script
 from harness.hosts.wire import MCP_PREFIX
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 from harness.shell.patches import patched_files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, Json, Outcome, Step
-    from harness.hosts.shapes import CodexState, Script
 
 _MOST_COMMANDS = 20
 _MOST_CELLS = 8

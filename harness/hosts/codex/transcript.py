@@ -1,22 +1,16 @@
 """Codex's rollout lines as steps."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
 
 from harness.base import clock
 from harness.base import steps as neutral
 from harness.base.jsonl import number_at, object_at, text_at
+from harness.base.shapes import CompactionStep, Json, PromptOrigin, Step, TokensStep
 from harness.hosts import parsing
 from harness.hosts.codex import SHELL_TOOL, calls, counts, home, raw_calls, relatives
+from harness.hosts.shapes import CodexState, Revealed
 from harness.hosts.wire import joined_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from harness.base.shapes import CompactionStep, Json, PromptOrigin, Step, TokensStep
-    from harness.hosts.shapes import CodexState, Revealed
 
 _FIRST_ITEMIZED_VERSION = [0, 147]
 _MOST_TURNS = 200

@@ -3,8 +3,8 @@
 import json
 
 from harness.hosts.codex import home
-from harness.hosts.setup import marked_as_global
-from harness.hosts.shapes import Target, TemplateValues
+from harness.hosts.setup import Target, marked_as_global
+from harness.hosts.shapes import TemplateValues
 from harness.project.rendering import render
 
 TRUST_STEP = 'start `codex` anywhere, and approve the hooks under "Hooks need review" or in /hooks.'

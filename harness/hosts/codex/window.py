@@ -1,15 +1,10 @@
 """Where Codex compacts: at 90% of the model's window, of which it reports 95%."""
 
-from __future__ import annotations
-
 from harness.base import files, jsonl
 from harness.base.jsonl import number_at
 from harness.hosts.codex import FOLDER, home
 from harness.project.cache import cached
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 _LIMIT = "model_auto_compact_token_limit"
 _WINDOW = "model_context_window"

@@ -1,21 +1,16 @@
 """Copilot CLI's tool calls and their results as steps."""
 
-from __future__ import annotations
-
 from harness.base import steps
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.base.redact import redact, redacted_line
+from harness.base.shapes import CallStep, Json, Step
 from harness.hosts import comments, definitions, parsing
 from harness.hosts.copilot import SHELL_TOOL
 from harness.hosts.copilot.payloads import EDIT_TOOLS, edited, subject_of
+from harness.hosts.copilot.shapes import CopilotState
 from harness.hosts.wire import MCP_PREFIX
 from harness.shell import argv
 from harness.shell import steps as shell_steps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, Json, Step
-    from harness.hosts.copilot.shapes import CopilotState
 
 # A call is recorded by the name that hooks are given, since rules go by that.
 _NAMES_IN_HOOKS = {

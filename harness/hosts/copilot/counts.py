@@ -1,13 +1,8 @@
 """Copilot CLI's token counts. Apart from the parser, because every tool call reads one."""
 
-from __future__ import annotations
-
 from harness.base import jsonl, steps
 from harness.base.jsonl import number_at, object_at, text_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CompactionStep, Json, TokensStep
+from harness.base.shapes import CompactionStep, Json, TokensStep
 
 
 def count(line: bytes) -> TokensStep | CompactionStep | None:

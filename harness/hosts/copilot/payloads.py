@@ -1,21 +1,15 @@
 """Copilot CLI's hook payloads and replies."""
 
-from __future__ import annotations
-
 import os
 
 from harness.base import files
 from harness.base.jsonl import object_at, text_at
+from harness.base.shapes import Json
 from harness.base.text import fingerprint, safe_name
 from harness.hosts import wire
 from harness.hosts.copilot import SHELL_TOOL, home
-from harness.hosts.events import Event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Json
-    from harness.hosts.events import Reply
-    from harness.hosts.shapes import EventName
+from harness.hosts.events import Event, Reply
+from harness.hosts.shapes import EventName
 
 EDIT_TOOLS: tuple[str, ...] = ("Edit", "Write")
 _SUBJECT_KEYS = ("pattern", "path", "skill", "url", "agent_type")

@@ -12,8 +12,7 @@ from harness.base.shapes import Json
 from harness.hosts.copilot import home
 from harness.hosts.copilot.config import HOOKS, TRUST_STEP
 from harness.hosts.events import EVENTS
-from harness.hosts.setup import HOOKS_KEY, as_sentence, handlers, run_host
-from harness.hosts.shapes import Acceptance, Question
+from harness.hosts.setup import HOOKS_KEY, Acceptance, Question, as_sentence, handlers, run_host
 from harness.project.paths import Project
 
 _CLAUDES_FILES = (".claude/settings.json", ".claude/settings.local.json")

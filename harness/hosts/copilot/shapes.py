@@ -1,4 +1,4 @@
-"""The data of this package. What a hook loads imports this under `TYPE_CHECKING` only."""
+"""The data of this package."""
 
 from harness.base.shapes import CallStep
 from harness.hosts.shapes import ParserState

@@ -1,17 +1,12 @@
 """Copilot CLI's plan is a table that the model changes by SQL, so its statements are run again on a copy in memory."""
 
-from __future__ import annotations
-
 import sqlite3
 from contextlib import closing
 
 from harness.base.redact import redact
+from harness.base.shapes import Step
+from harness.hosts.copilot.shapes import CopilotState
 from harness.hosts.parsing import plan_step
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Step
-    from harness.hosts.copilot.shapes import CopilotState
 
 _TABLES = """
 CREATE TABLE todos (id PRIMARY KEY, title, description, status DEFAULT 'pending', created_at, updated_at);

@@ -1,24 +1,18 @@
 """Copilot CLI's transcript rows as steps. One file holds a session, its resumptions and its subagents."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
 
 from harness.base import files, jsonl, lines
 from harness.base import steps as neutral
 from harness.base.jsonl import number_at, object_at, text_at
+from harness.base.shapes import Json, Step
 from harness.base.text import fingerprint
 from harness.hosts import parsing
 from harness.hosts.copilot import calls, counts, home
 from harness.hosts.copilot.lag import time_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from harness.base.shapes import Json, Step
-    from harness.hosts.copilot.shapes import CopilotState
-    from harness.hosts.shapes import Fork
+from harness.hosts.copilot.shapes import CopilotState
+from harness.hosts.shapes import Fork
 
 _NOISE = (b'{"type":"model.', b'{"type":"hook.start"', b'{"type":"assistant.turn_', b'{"type":"permission.requested"')
 

@@ -1,12 +1,8 @@
 """Where Copilot CLI compacts: at 80% of the prompt limit that it logs with each request."""
 
-from __future__ import annotations
-
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.project.paths import Project
+from harness.project.paths import Project
 
 _SHARE = 0.8
 _SHARE_AT_WHICH_IT_WAITS = 0.95

@@ -8,8 +8,8 @@ from harness.base import files, release
 from harness.base.errors import HarnessError
 from harness.base.shapes import Json
 from harness.hosts.events import EVENTS
-from harness.hosts.setup import run_host, version_in
-from harness.hosts.shapes import Acceptance, EventName
+from harness.hosts.setup import Acceptance, run_host, version_in
+from harness.hosts.shapes import EventName
 from harness.install.doctor import user_checks
 from harness.install.shapes import Finding, HookReport, HostReport
 from harness.project import health, known, slots

@@ -1,14 +1,9 @@
 """The last prompts, each with what the agent did about it. The objective is composed from them."""
 
-from __future__ import annotations
-
+from harness.base.shapes import CallStep, PromptOrigin, Step
 from harness.base.text import one_line
 from harness.session import pasted, pieces, prose, tasks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, PromptOrigin, Step
-    from harness.session.shapes import Answer, Asked, Exchange, Summary
+from harness.session.shapes import Answer, Asked, Exchange, Summary
 
 _MOST_KEPT = 20
 _MOST_SUBJECTS = 90

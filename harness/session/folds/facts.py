@@ -1,11 +1,7 @@
 """When and where a session ran."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Step
-    from harness.session.shapes import Facts
+from harness.base.shapes import Step
+from harness.session.shapes import Facts
 
 _NEW_BRANCH = (["git", "checkout", "-b"], ["git", "switch", "-c"])
 

@@ -1,11 +1,7 @@
 """The skills that a session loaded, and the docs of theirs that it opened."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import Step
-    from harness.session.shapes import Skills
+from harness.base.shapes import Step
+from harness.session.shapes import Skills
 
 _MOST_NAMES = 200
 

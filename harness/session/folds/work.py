@@ -1,15 +1,10 @@
 """Where the work stands: the last answer and what it left open, the plan, and the files."""
 
-from __future__ import annotations
-
+from harness.base.shapes import CallStep, LabelStep, PlanStep, Step
 from harness.base.text import one_line
 from harness.session import gist
 from harness.session.folds import exchanges
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.base.shapes import CallStep, LabelStep, PlanStep, Step
-    from harness.session.shapes import Answer, Summary
+from harness.session.shapes import Answer, Summary
 
 _MOST_EDITED = 40
 _MOST_READ = 16
