@@ -1,14 +1,17 @@
 """One package per host. Each part is imported on demand, so a hook loads only what it uses of its own host."""
 
-import os
-import sys
-from collections.abc import Sequence
-from typing import Any
+from __future__ import annotations
 
-from harness.hosts import protocol
+import importlib
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # it brings `dataclasses` and `subprocess`
+    from harness.hosts import protocol
 
 NAMES = ("claude", "codex", "copilot")
-USUAL = ("claude", "codex")  # wired unless a person chooses; release 0.1 rejects any other in a constitution
+USUAL = ("claude", "codex")  # wired unless a person chooses
 EVERY = "both"  # what a person answers to mean the usual ones
 _ALSO_RUNS_HOOKS_OF = {"copilot": "claude"}
 STATUS_LINE_HOST = "claude"  # the one that runs a command for its status line
@@ -20,8 +23,7 @@ def reached_by(wired: Sequence[str]) -> list[str]:
 
 
 def _load(name: str) -> Any:
-    __import__(f"harness.hosts.{name}")
-    return sys.modules[f"harness.hosts.{name}"]
+    return importlib.import_module(f"harness.hosts.{name}")
 
 
 def facts(host: str) -> protocol.Facts:

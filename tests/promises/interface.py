@@ -6,7 +6,8 @@ import shlex
 import click
 
 from harness.cli.main import cli
-from harness.project.paths import Project, slot_block
+from harness.project import slot_block
+from harness.project.paths import Project
 from harness.web import app
 from tests.promises.stored import GONE, KEPT, transcript
 
