@@ -3,7 +3,7 @@
 
 from harness.hooks.run import Hook, main
 from harness.learn import watch
-from harness.session import lasting, notes, scratchpad
+from harness.session import branches, lasting, notes, scratchpad
 from harness.session.catch_up import catch_up
 
 
@@ -17,7 +17,7 @@ def handle(hook: Hook) -> None:
     if hook.wants("scratchpad"):
         with hook.part("scratchpad"):
             sections = scratchpad.sections(session, summary)
-            scratchpad.save_sections(session, sections)
+            branches.save_sections(session, sections)
     if hook.wants("history"):
         with hook.part("lasting row"):
             lasting.keep(session, summary, hook.slots, sections)

@@ -11,7 +11,8 @@ from harness.hosts import stream
 from harness.insight import routing, skill_files, skill_use
 from harness.insight.shapes import CaseResult, Evaluation
 from harness.project import slots
-from harness.session import fold, marker
+from harness.session import marker
+from harness.session.summary import of_steps
 
 
 @click.group(epilog=example("skills report"))
@@ -26,7 +27,7 @@ def marker_command(transcript: str, as_json: bool) -> None:
     """Print the skill-load marker of any transcript."""
     project = common.find_project()
     prefix = slots.current(project)["marker_prefix"] if project else marker.DEFAULT_PREFIX
-    folded = fold.of_steps(stream.whole(transcript))
+    folded = of_steps(stream.whole(transcript))
     text = marker.of(folded, prefix)
     if as_json:
         common.echo_json({"marker": text or None, "skills": folded["skills"], "docs": folded["docs"]})

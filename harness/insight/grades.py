@@ -14,10 +14,10 @@ from harness.insight import cleo, coding, otel, work
 from harness.insight.scoring import DIMENSIONS, FULL, Dimension
 from harness.insight.shapes import DimensionName, Grade, Letter, Rubric, Side
 from harness.project.paths import Project
-from harness.session import audit, fold, lookup, overview
+from harness.session import audit, lookup, overview
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session, all_sessions
-from harness.session.shapes import Summary
+from harness.session.summary import Summary, of_steps
 
 _LOWEST_SCORES: dict[Letter, int] = {"A": 90, "B": 75, "C": 60, "D": 45, "F": 0}
 _GROUPS = ("host", "model", "branch")
@@ -32,7 +32,7 @@ def of_session(session: Session) -> Grade:
 def of_transcript(path: str) -> Grade:
     """Grade a transcript, with the work of its subagents where their files are beside it."""
     steps = [*stream.whole(path), *_subagents_work(path)]
-    summary = fold.of_steps(steps)
+    summary = of_steps(steps)
     return _of_steps(summary["session"] or Path(path).stem, steps, summary)
 
 

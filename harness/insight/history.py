@@ -17,7 +17,7 @@ from harness.project.everywhere import find
 from harness.project.paths import Project
 from harness.project.shapes import Slots
 from harness.project.slots import wants
-from harness.session import audit, branches, listing, scratchpad, snapshots
+from harness.session import audit, branches, listing, snapshots
 from harness.session.catch_up import catch_up
 from harness.session.folder import Session
 
@@ -191,7 +191,7 @@ def _settle(memory: store.Memory, session: Session, slots: Slots) -> bool:
     if not branches.counts_as_work(session, summary) or session.last_snapshot == clock.stamp(ended):
         return False
     if wants(slots, "scratchpad"):
-        scratchpad.save(session, summary)
+        branches.save(session, summary)
     branches.mark(session, ended)
     return wants(slots, "snapshots") and _save_snapshot(memory, session, slots, ended)
 

@@ -10,7 +10,7 @@ from harness.learn.fitness import Deed, Record
 from harness.learn.instructions import Meaning
 from harness.learn.shapes import Context, Shape
 from harness.learn.signals import THRESHOLDS, Sighting, Signals, Topic
-from harness.session import gist
+from harness.session import quoting
 from harness.session.folder import Session
 
 
@@ -93,7 +93,7 @@ def _calls_around(record: Record, prompt: _Saying) -> tuple[list[CallStep], list
     """Return the calls before the prompt, and those of its turn. The log has only both ends of a long one."""
     log = record.log(prompt.session)
     starts = [at for at, step in enumerate(log) if step["kind"] == "prompt"]
-    line = gist.prompt_line(prompt.text)
+    line = quoting.prompt_line(prompt.text)
     for at, end in zip(starts, [*starts[1:], len(log)], strict=False):
         if log[at]["ts"] == prompt.ts and log[at].get("text") == line:
             return _calls_in(log[:at]), _calls_in(log[at:end])

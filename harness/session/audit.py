@@ -152,7 +152,7 @@ def _is_worth_logging(step: Step) -> bool:
 
 def _row_of(step: Step) -> dict[str, object]:
     from harness.base.steps import stored
-    from harness.session.gist import prompt_line
+    from harness.session.quoting import prompt_line
 
     row = stored(step)
     if step["kind"] == "prompt":

@@ -6,10 +6,11 @@ import time
 from harness.base import files
 from harness.base.text import safe_name
 from harness.project.paths import Project
-from harness.session import scratchpad, standing
+from harness.session import scratchpad
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
-from harness.session.shapes import Section, Sections, Summary
+from harness.session.shapes import Section, Sections
+from harness.session.summary import Summary
 
 _ACTIVE_SECONDS = 15 * 60
 _KEPT = 10
@@ -30,8 +31,7 @@ def mark(session: Session, when: float | None = None) -> None:
 def counts_as_work(session: Session, summary: Summary) -> bool:
     if summary["changes"] or session.notes:
         return True
-    summary = standing.with_this_turn(session, summary)
-    return not session.headless and bool(summary["objective"] or summary["follow_up"] or summary["calls"])
+    return not session.headless and scratchpad.has_begun(session, summary)
 
 
 def newest(project: Project, other_than: str = "") -> Session | None:
@@ -56,10 +56,20 @@ def is_active(session: Session) -> bool:
     return not session.turn["ended"] and time.time() - session.last_active < _ACTIVE_SECONDS
 
 
+def save(session: Session, summary: Summary) -> str:
+    return save_sections(session, scratchpad.sections(session, summary))
+
+
+def save_sections(session: Session, found: Sections) -> str:
+    text = scratchpad.render(found)
+    session.save_scratchpad(text)
+    return text
+
+
 def publish(session: Session, summary: Summary) -> Sections:
     """Save the session's scratchpad and the copy. Return what it was made of."""
     sections = scratchpad.sections(session, summary)
-    text = scratchpad.save_sections(session, sections)
+    text = save_sections(session, sections)
     if counts_as_work(session, summary):
         adopt_foreign_copy(session.project)
         files.replace(_copy(session.project), text.encode(errors="replace"))

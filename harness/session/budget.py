@@ -8,10 +8,10 @@ from harness.base import files, lines, tokens
 from harness.base.shapes import CompactionStep, TokensStep
 from harness.project.paths import Project
 from harness.project.shapes import Slots
-from harness.session import blanks
 from harness.session.folder import Session
 from harness.session.points import Points
-from harness.session.shapes import BudgetReport, Tokens
+from harness.session.shapes import BudgetReport
+from harness.session.summary import Tokens, blank_tokens, of_steps
 
 Count = TokensStep | CompactionStep
 
@@ -73,7 +73,7 @@ def of_session(session: Session, slots: Slots) -> Budget:
     size = files.size(session.transcript)
     is_replaced = session.offset > size
     offset = 0 if is_replaced else session.offset
-    known = blanks.tokens() if is_replaced else session.summary.copy()
+    known = blank_tokens() if is_replaced else session.summary.copy()
     whereabouts = session.whereabouts
     if not known["model"].startswith(whereabouts["model"]):  # a payload may give the name without its date
         _switch(known, whereabouts["model"], known["version"])
@@ -90,11 +90,10 @@ def of_session(session: Session, slots: Slots) -> Budget:
 
 def of_transcript(project: Project | None, slots: Slots | None, path: str) -> Budget:
     from harness.hosts import stream
-    from harness.session import fold
 
     host = stream.host_of(path)
     cursor = stream.load_cursor({})
-    known = fold.of_steps(stream.read(host, path, cursor, seconds=1))
+    known = of_steps(stream.read(host, path, cursor, seconds=1))
     unread = (count for count, _ in _counts_backwards(host, path, cursor["offset"]))
     last = next(unread, None)
     _take_in(known, last, unread=files.size(path) - cursor["offset"])

@@ -10,9 +10,10 @@ from harness.base.shapes import Step
 from harness.history import recording
 from harness.history.shapes import StoredPart
 from harness.project import health
-from harness.session import audit, fold
+from harness.session import audit, blanks
 from harness.session.folder import Session
-from harness.session.shapes import Fold, Summary
+from harness.session.shapes import Fold
+from harness.session.summary import Summary, advance
 
 HOOK_SECONDS = 0.7
 _PARTS_A_WRITE = 200
@@ -27,12 +28,12 @@ def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Summary:
     state = session.fold
     compaction_before = _last_compaction(state["summary"])
     if session.offset and not stream.continues(session.transcript, state["cursor"]):
-        state = fold.fresh()
+        state = blanks.fresh_fold()
     elif _needs_refolding(session):
         _refold(session, seconds)
         return session.summary
     elif not session.offset and files.size(session.transcript):
-        state = fold.fresh()
+        state = blanks.fresh_fold()
     elif files.size(session.transcript) == session.offset and not _has_subagents(session):
         return session.summary
     offsets_before = _offsets(state)
@@ -61,7 +62,7 @@ def catch_up_if_writable(session: Session, seconds: float = float("inf")) -> Sum
 
 def feed(session: Session, step: Step) -> None:
     """Fold a step from a payload, for a session that keeps no transcript."""
-    fold.advance(session.summary, step)
+    advance(session.summary, step)
     recording.append(session.project, session.id, session.host, recording.parts_of(step, session.relative))
     session.save_fold(session.fold)
 
@@ -86,7 +87,7 @@ def _offsets(state: Fold) -> list[object]:
 
 def _needs_refolding(session: Session) -> bool:
     if session.offset:
-        return fold.is_outdated(session.fold)
+        return any(session.fold["versions"].get(name, 1) < version for name, version in blanks.VERSIONS.items())
     return audit.has_steps(session)  # the fold was lost
 
 
@@ -100,9 +101,9 @@ def _refold(session: Session, seconds: float) -> None:
         if not _needs_refolding(session):
             return
         state = session.refold
-        if state["versions"] != fold.VERSIONS or not stream.continues(session.transcript, state["cursor"]):
+        if state["versions"] != blanks.VERSIONS or not stream.continues(session.transcript, state["cursor"]):
             session.drop_refold()
-            state = fold.fresh()
+            state = blanks.fresh_fold()
         deadline = time.monotonic() + seconds
         audit.log_steps(session, _recorded(session, state, _folded(session, state, seconds)), session.refold_log)
         if time.monotonic() > deadline and state["cursor"]["offset"] < files.size(session.transcript):
@@ -132,7 +133,7 @@ def _folded(session: Session, state: Fold, seconds: float) -> Iterator[Step]:
     skipped_before = cursor["oversized"]
     delegated = subagents.new_steps(session, state["agents"], seconds / 4)
     for step in subagents.interleaved(stream.read(session.host, session.transcript, cursor, seconds), delegated):
-        fold.advance(state["summary"], step)
+        advance(state["summary"], step)
         yield step
     if cursor["oversized"] > skipped_before:
         cause = f"Skipped a line of over 4 MB in {session.transcript}."

@@ -1,6 +1,6 @@
 """What a prompt in Chinese does. There are no spaces to find words by, so phrases are looked for in the text."""
 
-from harness.session.shapes import Role
+from harness.session.summary import Role
 
 _FILLER = frozenset("好的是对可以行继续吧请谢嗯确认没问题了啊呀下一步接着做不用完成剩就这样开始方案选第个二三退出")
 _GENERAL = _FILLER | frozenset("运跑测试提交还失败报错再次推送合并代码创建帮我你把和到在那们能要改修加吗呢")

@@ -12,19 +12,8 @@ from harness.base.text import safe_name
 from harness.hosts.events import Event
 from harness.project.paths import Project
 from harness.session import blanks
-from harness.session.shapes import (
-    Answer,
-    Asked,
-    Context,
-    Fold,
-    Notes,
-    Opening,
-    Section,
-    Sections,
-    Summary,
-    Turn,
-    Whereabouts,
-)
+from harness.session.shapes import Context, Fold, Notes, Opening, Section, Sections, Turn, Whereabouts
+from harness.session.summary import Answer, Asked, Summary, filled
 
 SECTIONS: tuple[Section, ...] = ("objective", "last", "next", "blockers", "context")
 COMPACTING = "compacting"  # the flag of a compaction that was announced; it holds the number of earlier ones
@@ -74,11 +63,11 @@ class Session:
         known["window"] = self.summary["window"]
         known["branch"] = self.summary["branch"]
         known["headless"] = self.summary["headless"]
-        return blanks.filled(known, self.read("session"))
+        return filled(known, self.read("session"))
 
     @property
     def _told(self) -> Whereabouts:
-        return blanks.filled(blanks.whereabouts(), self.read("session"))
+        return filled(blanks.whereabouts(), self.read("session"))
 
     @property
     def host(self) -> str:
@@ -125,7 +114,7 @@ class Session:
 
     @property
     def context(self) -> Context:
-        return blanks.filled(blanks.context(), self.read("context"))
+        return filled(blanks.context(), self.read("context"))
 
     @property
     def command(self) -> str:
@@ -169,7 +158,7 @@ class Session:
 
     @property
     def turn(self) -> Turn:
-        return blanks.filled(blanks.turn(), self.read("turn"))
+        return filled(blanks.turn(), self.read("turn"))
 
     @property
     def last_turn_time(self) -> float:
@@ -206,7 +195,7 @@ class Session:
     def fold(self) -> Fold:
         """As last saved or folded. Changes to it last until `save_fold`."""
         if self._fold is None:
-            self._fold = blanks.filled(blanks.fold(), self.read("fold"))
+            self._fold = filled(blanks.fold(), self.read("fold"))
         return self._fold
 
     @property
@@ -231,7 +220,7 @@ class Session:
     @property
     def refold(self) -> Fold:
         """A second fold, which takes the place of an outdated one when it has reached the end."""
-        return blanks.filled(blanks.fold(), self.read("refold"))
+        return filled(blanks.fold(), self.read("refold"))
 
     def save_refold(self, fold: Fold) -> None:
         self.write("refold", fold)
@@ -246,7 +235,7 @@ class Session:
     @property
     def notes(self) -> Notes:
         stored = self.read("notes")
-        found = {name: blanks.filled(blanks.note(), stored.get(name)) for name in SECTIONS}
+        found = {name: filled(blanks.note(), stored.get(name)) for name in SECTIONS}
         return {name: note for name, note in found.items() if note["ts"]}
 
     def add_notes(self, notes: Notes, patience: float) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from harness.base.shapes import Json
-from harness.session import lasting, scratchpad
+from harness.session import branches, lasting
 from harness.session.folder import Session
 from harness.session.story_shapes import Row
 
@@ -38,7 +38,7 @@ def disinherit(session: Session, lines: list[str]) -> None:
         context = session.context
         kept = {name: [line for line in found if line not in lines] for name, found in context["inherited"].items()}
         session.replace_inherited(kept)
-        scratchpad.save(session, session.summary)
+        branches.save(session, session.summary)
     if row := lasting.read(session.project, session.id):
         lasting.write(session.project, _row_without(row, lines))
 

@@ -9,8 +9,9 @@ from harness.project.shapes import Slots
 from harness.project.slots import wants
 from harness.session import overview, scratchpad
 from harness.session.folder import Session
-from harness.session.shapes import Overview, Sections, Summary
+from harness.session.shapes import Overview, Sections
 from harness.session.story_shapes import Row
+from harness.session.summary import Summary, branches_of
 
 _FOLDER = "history/rows"
 _SUFFIX = ".json"
@@ -47,7 +48,7 @@ def made(
     sections = sections or scratchpad.sections(session, summary)
     edited = [session.relative(path) for path in reversed(summary["edited"])]
     inherited = [line for lines in session.context["inherited"].values() for line in lines]
-    branches = [exchange["branch"] for exchange in summary["exchanges"] if exchange["branch"]]
+    branches = branches_of(summary)
     if earlier:  # the working folder holds only the latest
         branches = earlier["branches"] + branches
         edited = earlier["files"] + edited

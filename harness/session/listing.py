@@ -11,7 +11,7 @@ from harness.history.shapes import Part, StoredPart
 from harness.project.paths import Project
 from harness.project.shapes import Slots
 from harness.project.slots import wants
-from harness.session import audit, fold, lasting, lookup
+from harness.session import audit, blanks, lasting, lookup
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
 from harness.session.story_shapes import Row
@@ -107,7 +107,7 @@ def _up_to_date(session: Session, slots: Slots, stored: Row | None) -> Row:
 
 def _basis(session: Session, slots: Slots, transcript_size: int) -> str:
     """Return what changes whenever the row would. Each write of the session's state is a rename in its folder."""
-    return f"{files.modified(session.folder)} {transcript_size} {fold.VERSIONS} {slots['marker_prefix']}"
+    return f"{files.modified(session.folder)} {transcript_size} {blanks.VERSIONS} {slots['marker_prefix']}"
 
 
 def _remade(session: Session, slots: Slots, stored: Row | None) -> Row:

@@ -1,6 +1,6 @@
 """The skill-load marker. It holds names that the stream of steps has already checked, and nothing else."""
 
-from harness.session.shapes import Skills
+from harness.session.summary import Skills
 
 DEFAULT_PREFIX = "harness-skills"
 _MOST_DOCS = 12

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from harness.base import tokens
-from harness.session import gist, pieces, prose, tasks
-from harness.session.shapes import Exchange, Summary
+from harness.session import pieces, prose, quoting, tasks
+from harness.session.summary import Exchange, Summary
 
 _ALONE_TOKENS = 110
 _OPENER_TOKENS = 55
@@ -154,7 +154,7 @@ def _first_answer(summary: Summary, piece: list[Exchange]) -> list[str]:
 def _recap(summary: Summary) -> list[str]:
     if not is_recap_fresh(summary):
         return []
-    standing, _ = gist.split_recap(summary["recap"])
+    standing, _ = quoting.split_recap(summary["recap"])
     return [f"Recap: {prose.clipped(standing, _RECAP_TOKENS)}"]
 
 

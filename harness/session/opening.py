@@ -139,7 +139,7 @@ def _label_of(other: Session) -> str:
 
 
 def _labelled(label: str, found: Sections) -> str:
-    return label + scratchpad.render(found).removeprefix(scratchpad.TITLE).replace("\n\n", "\n")
+    return label + scratchpad.compact(found)
 
 
 def _unseen_manifest(manifest: Manifest, parts: list[str], kept: Opening, pad: _Pad) -> str:

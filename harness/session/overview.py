@@ -2,10 +2,11 @@
 
 from harness.base import clock, tokens
 from harness.project.shapes import Slots
-from harness.session import marker, scratchpad, title
+from harness.session import marker, scratchpad
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
-from harness.session.shapes import Overview, Sections, Summary, Tokens
+from harness.session.shapes import Overview, Sections
+from harness.session.summary import Summary, Tokens
 
 
 def spend(summary: Tokens) -> tuple[int, str]:
@@ -30,7 +31,7 @@ def of_fold(session: Session, summary: Summary, sections: Sections, slots: Slots
         "branch": session.branch or None,
         "started": summary["started"] or None,
         "updated": summary["updated"] or clock.stamp(session.last_active),
-        "title": title.of(session, summary),
+        "title": scratchpad.title(session, summary),
         "objective": " ".join(sections["objective"]),
         "calls": summary["calls"],
         "tokens": spent,

@@ -8,7 +8,7 @@ what the words leave open.
 from collections.abc import Iterator
 
 from harness.session import prose, tasks
-from harness.session.shapes import Exchange
+from harness.session.summary import Exchange
 
 # Shares of subjects that have come up before.
 _NEW = 0.28

@@ -3,7 +3,7 @@
 from harness import hosts
 from harness.base import files, jsonl
 from harness.project.paths import Project
-from harness.session.shapes import Tokens
+from harness.session.summary import Tokens
 
 _CROSSING = 1.05  # how far above its point the size that the host reports usually lies
 

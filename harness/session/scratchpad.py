@@ -2,9 +2,10 @@
 
 from harness.base import tokens
 from harness.base.text import one_line
-from harness.session import prose, standing
+from harness.session import objective, prose, standing
 from harness.session.folder import Session
-from harness.session.shapes import Section, Sections, Summary
+from harness.session.shapes import Section, Sections
+from harness.session.summary import Summary
 
 TITLE = "# Scratchpad"
 TOKEN_CAP = 500
@@ -51,14 +52,28 @@ def render(found: Sections) -> str:
     return _text(found)
 
 
-def save(session: Session, summary: Summary) -> str:
-    return save_sections(session, sections(session, summary))
+def compact(found: Sections) -> str:
+    """Return it as a model is given it."""
+    return render(found).removeprefix(TITLE).replace("\n\n", "\n")
 
 
-def save_sections(session: Session, found: Sections) -> str:
-    text = render(found)
-    session.save_scratchpad(text)
-    return text
+def title(session: Session, summary: Summary) -> str:
+    """Return the objective that the agent wrote, while that holds, or else the work's own name."""
+    summary = standing.with_this_turn(session, summary)
+    written = " ".join(standing.notes_in_force(session, summary).get("objective", [])).strip()
+    if written:
+        return objective.as_title(written)
+    return objective.title(summary, session.context["inherited"].get("objective", []))
+
+
+def next_intent(found: Sections) -> str:
+    return " ".join(line for line in found["next"] if line != standing.ON_THE_OBJECTIVE)
+
+
+def has_begun(session: Session, summary: Summary) -> bool:
+    """Return whether it was asked or has done anything that a scratchpad could hand over."""
+    summary = standing.with_this_turn(session, summary)
+    return bool(summary["objective"] or summary["follow_up"] or summary["calls"])
 
 
 def _tidied(lines: list[str]) -> list[str]:

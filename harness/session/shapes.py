@@ -19,144 +19,13 @@ from harness.base.shapes import (
     TokensStep,
     UndoStep,
 )
+from harness.session.summary import Answer, Asked, Summary
 
 Section = Literal["objective", "last", "next", "blockers", "context"]
 Sections = dict[Section, list[str]]
 Decision = Literal["pass", "warn", "ask", "deny"]
-Role = Literal["task", "follow-up", "question", "remark", "chore", "paste", "go-on"]
 Level = Literal["notice", "firm", "last"]
 RecallKind = Literal["body", "search"]
-
-
-class Facts(TypedDict):
-    started: str
-    updated: str
-    session: str
-    cwd: str
-    first_cwd: str
-    branch: str
-    headless: bool | None
-    subagent: bool
-    told_branch: str  # a host may name it only once, and the agent's own switch then shows in its commands
-    parent: str  # the session that it was forked from
-    midway: bool
-
-
-class Failure(TypedDict):
-    """A failed command as release 0.1 kept it."""
-
-    command: str
-    runs: list[list[str]]
-
-
-class FailedCheck(TypedDict):
-    words: list[str]
-    folder: str
-    ts: str
-    turn: int
-
-
-class Asked(TypedDict):
-    """A prompt, as far as its words tell."""
-
-    text: str  # the person's own words, abridged
-    role: Role
-    brings_plan: bool  # then the text is the plan's heading
-
-
-class Exchange(Asked):
-    """A prompt, with what the agent did about it."""
-
-    ts: str
-    number: int
-    subjects: list[str]
-    said: str  # the subjects of the agent's answer
-    gist: str  # of that answer, where the prompt names too little
-    leans: bool  # on the turn before it
-    moves_on: bool
-    interjected: bool  # typed into a running turn
-    familiar: float  # the share of its subjects that had come up before
-    cohesion: float  # the same of `said`
-    changes_subject: bool
-    answers: str  # the agent's question
-    branch: str
-    switched: bool  # the person changed branch before it
-    plan: str  # the heading of the plan that the agent proposed
-    commits: list[str]  # titles
-    pull_request: str
-    committed: bool  # with no edit since
-    edited: list[str]
-    calls: int
-
-
-class Exchanges(TypedDict):
-    exchanges: list[Exchange]
-    objective: str  # the prompt that opened the current piece
-    task_ts: str
-    task_turn: int
-    turn: int  # the number of the last exchange
-    rewound: list[str]  # the times between which the last rewind dropped everything
-    follow_up: str  # from release 0.1
-
-
-class Work(TypedDict):
-    prompt: str
-    prompt_ts: str
-    prompts: int
-    asked: bool  # the last prompt was a side question
-    in_turn: bool
-    nudged: bool
-    reply: str
-    reply_turn: int
-    last_said: str  # also after a nudge
-    said_next: str
-    question: str  # the agent's, while it is open
-    question_turn: int
-    recap: str
-    recap_turn: int
-    host_title: str
-    name: str  # that the person gave the session
-    plan: dict[str, list[str]]
-    plan_turn: int
-    calls: int
-    changes: int
-    corrections: int
-    edited: list[str]
-    edit_ts: str
-    read: list[str]
-
-
-class Failing(TypedDict):
-    failed_checks: list[FailedCheck]
-    passed_turn: int  # the last in which a check passed
-    failing: list[Failure]
-
-
-class Tokens(TypedDict):
-    model: str
-    named_model: str  # as the host names it, which may say more than the API's name
-    window: int | None
-    used: int | None
-    previous: int | None
-    survived: int  # the largest context after which the host did not compact
-    version: str  # the host's
-    spent: int
-    spent_input: int
-    spent_cache: int
-    spent_output: int
-    chars: int
-    turn_starts: list[int]
-    compactions: int
-    compacted_at: int | None
-
-
-class Skills(TypedDict):
-    skills: list[str]
-    docs: list[str]
-
-
-class Summary(Facts, Exchanges, Work, Failing, Tokens, Skills):
-    """The folds, side by side."""
 
 
 class Fold(TypedDict):
@@ -193,14 +62,6 @@ class Context(Opening):
 
     epoch: int
     compacted_at_offset: int
-
-
-class Answer(TypedDict):
-    ts: str
-    text: str  # how it opens
-    next: str
-    question: str
-    subjects: str
 
 
 class Turn(TypedDict):

@@ -9,9 +9,9 @@ from harness.memory import entries, legacy, store, writer
 from harness.memory.shapes import Entry, Problem, Settled, SnapshotFields
 from harness.project.shapes import Slots
 from harness.project.slots import wants
-from harness.session import marker, notes, scratchpad, standing, title
+from harness.session import marker, notes, scratchpad
 from harness.session.folder import Session
-from harness.session.shapes import Summary
+from harness.session.summary import Summary
 
 _MOST_ITEMS = 20
 _LOGS = ("decision-log", "checkpoint")  # the sources of CCC-MAGI's decisions
@@ -43,10 +43,10 @@ def of_session(memory: store.Memory, session: Session, summary: Summary, slots: 
     pad = scratchpad.sections(session, summary)
     own = [entry for entry in memory.live if entry["kind"] == "decision" and entry.get("session") == session.id]
     fields = of_place(memory, session.branch)
-    fields["focus"] = title.of(session, summary) or "Work with no stated objective"
+    fields["focus"] = scratchpad.title(session, summary) or "Work with no stated objective"
     fields["decisions"] = _as_rules(own) + fields["decisions"]
     fields["open_problems"] = as_problems(pad["blockers"])
-    fields["next_intent"] = " ".join(line for line in pad["next"] if line != standing.ON_THE_OBJECTIVE)
+    fields["next_intent"] = scratchpad.next_intent(pad)
     fields["files_touched"] = [{"path": session.relative(path)[:300], "why": "edited"} for path in summary["edited"]]
     fields["objective"] = [line for line in pad["objective"] if line != fields["focus"]]
     fields["last_step"] = " ".join(pad["last"][:1])

@@ -1,9 +1,10 @@
 """Where a session stands: the fold's view, overruled by what the agent wrote while that holds."""
 
-from harness.session import gist, objective, pieces, prose
+from harness.session import objective, pieces, prose, quoting
 from harness.session.folder import Session
 from harness.session.folds import exchanges, work
-from harness.session.shapes import FailedCheck, Section, Sections, Summary
+from harness.session.shapes import Section, Sections
+from harness.session.summary import FailedCheck, Summary
 
 ON_THE_OBJECTIVE = "The turn was still in progress, on the objective above."
 _MOST_EDITED = 8
@@ -22,7 +23,7 @@ def with_this_turn(session: Session, summary: Summary) -> Summary:
     summary["exchanges"] = [exchange.copy() for exchange in summary["exchanges"]]
     is_unfolded = turn["prompts_before"] == summary["prompts"] and turn["prompt"] != summary["prompt"]
     if turn["prompt"] and is_unfolded:
-        asked = turn["asked"] if turn["asked"]["text"] else exchanges.read_prompt(turn["prompt"])
+        asked = turn["asked"] if turn["asked"]["text"] else quoting.read_prompt(turn["prompt"])
         exchanges.note_prompt(summary, asked, turn["ts"])
         work.note_prompt(summary, turn["prompt"], turn["ts"])
     answer = turn["answer"]
@@ -102,7 +103,7 @@ def _next_step(summary: Summary, objective_lines: list[str]) -> list[str]:
     if summary["question"]:
         return [f"Waiting for the user's answer: {summary['question']}"]
     is_recap_last = objective.is_recap_fresh(summary) and summary["recap_turn"] == summary["turn"]
-    from_recap = gist.split_recap(summary["recap"])[1] if is_recap_last else ""
+    from_recap = quoting.split_recap(summary["recap"])[1] if is_recap_last else ""
     return [_open_item(summary) or from_recap[:1].upper() + from_recap[1:] or summary["said_next"]]
 
 

@@ -4,8 +4,7 @@ from collections import Counter
 
 from harness.base.text import one_line
 from harness.history.shapes import Part, PartKind
-from harness.session import gist, pasted
-from harness.session.folds import exchanges
+from harness.session import quoting
 from harness.session.story_shapes import Delivery, FailedCommand, Prompt, Row, Story, Totals
 
 SCREENFUL: Totals = {"prompts": 24, "files": 12, "commits": 6, "pull_requests": 4, "failures": 4}
@@ -89,10 +88,10 @@ def _prompt(number: int, asked: Part, following: list[Part]) -> Prompt:
 
 
 def _words_of(prompt: str) -> str:
-    read = exchanges.read_prompt(prompt)
+    read = quoting.read_prompt(prompt)
     if read["brings_plan"]:
         return f"(a plan) {read['text']}"
-    return read["text"] or gist.prompt_line(prompt)
+    return read["text"] or quoting.prompt_line(prompt)
 
 
 def _answer(parts: list[Part]) -> str:
@@ -101,11 +100,11 @@ def _answer(parts: list[Part]) -> str:
     finals = [part for part in replies if part["final"]]
     plans = [part for part in parts if part["kind"] == "plan"]
     if plans and not finals:
-        return f"(a plan) {pasted.plan_heading(plans[-1]['text']) or gist.reply_gist(plans[-1]['text'])}"
+        return f"(a plan) {quoting.plan_heading(plans[-1]['text']) or quoting.reply_gist(plans[-1]['text'])}"
     if not replies:
         return ""
     text = (finals or replies)[-1]["text"]
-    return gist.reply_gist(text) or one_line(text.replace("```", ""), _TITLE_LIMIT)  # it is all code
+    return quoting.reply_gist(text) or one_line(text.replace("```", ""), _TITLE_LIMIT)  # it is all code
 
 
 def _most_edited_first(row: Row, parts: list[Part]) -> list[str]:

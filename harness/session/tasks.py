@@ -1,7 +1,7 @@
 """What a prompt does, judged by its own words alone. `pieces` weighs that against what came before and after."""
 
 from harness.session import prose
-from harness.session.shapes import Role
+from harness.session.summary import Role
 
 
 def _words(text: str) -> frozenset[str]:

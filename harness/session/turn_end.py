@@ -5,10 +5,10 @@ import time
 from harness.base import clock
 from harness.base.redact import redact
 from harness.project.messages import say
-from harness.session import gist, notes
+from harness.session import notes, quoting
 from harness.session.catch_up import catch_up
 from harness.session.folder import Session
-from harness.session.shapes import Summary
+from harness.session.summary import Summary
 
 _LONGEST_WAIT = 0.2
 _LONGEST_REPLY = 100_000
@@ -17,7 +17,7 @@ _LONGEST_REPLY = 100_000
 def fold(session: Session, last_reply: str) -> Summary:
     """The last reply comes from the payload, because a terminal session writes it down a little later."""
     summary = catch_up(session)
-    answer = gist.of_reply(redact(last_reply[:_LONGEST_REPLY]), max(clock.now(), summary["prompt_ts"]))
+    answer = quoting.of_reply(redact(last_reply[:_LONGEST_REPLY]), max(clock.now(), summary["prompt_ts"]))
     if answer["text"] and not session.turn["nudged"]:
         session.note_answer(answer)
     return summary
@@ -25,7 +25,7 @@ def fold(session: Session, last_reply: str) -> Summary:
 
 def await_reply(session: Session, last_reply: str) -> bool:
     """Wait for the row that holds the turn's last token count. Return True if it was missing and has come."""
-    opening = gist.reply_gist(redact(last_reply[:_LONGEST_REPLY]))
+    opening = quoting.reply_gist(redact(last_reply[:_LONGEST_REPLY]))
     if not opening or not session.transcript or session.headless or session.summary["last_said"] == opening:
         return False
     deadline = time.monotonic() + _LONGEST_WAIT

@@ -3,10 +3,9 @@
 from harness.base import clock, steps
 from harness.base.redact import redact
 from harness.hosts.events import Event
-from harness.session import branches, gist
+from harness.session import branches, quoting
 from harness.session.catch_up import feed
 from harness.session.folder import Session
-from harness.session.folds import exchanges
 
 _LONGEST_PROMPT = 100_000
 
@@ -15,9 +14,9 @@ def begin(session: Session, event: Event) -> None:
     """Save the prompt, which reaches the transcript only after this hook."""
     step = steps.prompt(redact(event.prompt[:_LONGEST_PROMPT]), len(event.prompt))
     step["ts"] = clock.now()
-    asked = exchanges.read_prompt(step["text"])
+    asked = quoting.read_prompt(step["text"])
     recall_typed = any(name in ("recall", "harness-recall") for name in event.typed_skills)
-    session.begin_turn(step["ts"], gist.prompt_line(step["text"]), asked, recall_typed=recall_typed)
+    session.begin_turn(step["ts"], quoting.prompt_line(step["text"]), asked, recall_typed=recall_typed)
     if not session.transcript:
         feed(session, step)
     branches.mark(session)

@@ -1,7 +1,7 @@
 """Folding a made-up transcript in process, to read the scratchpad that it gives."""
 
 from harness.project.paths import Project
-from harness.session import scratchpad, title
+from harness.session import scratchpad
 from harness.session.catch_up import catch_up
 from harness.session.folder import Session
 from harness.test_bed import transcripts
@@ -25,4 +25,4 @@ def pad_of(log):
 
 def title_of(log):
     session = folded(log)
-    return title.of(session, session.summary)
+    return scratchpad.title(session, session.summary)

@@ -9,7 +9,8 @@ from harness.base import steps
 from harness.hosts import stream
 from harness.project import slots
 from harness.project.paths import Project
-from harness.session import budget, fold
+from harness.session import budget
+from harness.session.summary import of_steps
 from harness.test_bed import transcripts
 from tests.support import Agent, context_of
 
@@ -185,12 +186,12 @@ def test_codexs_cached_tokens_are_not_input_as_well():
 
 def test_inherited_steps_fill_the_context_but_are_not_counted():
     copied = [steps.compaction(), steps.tokens(5000, spent=5100) | {"cache": 5100}]
-    summary = fold.of_steps(step | {"inherited": True} for step in copied)
+    summary = of_steps(step | {"inherited": True} for step in copied)
     assert [summary[key] for key in ("used", "spent", "spent_cache", "compactions")] == [5000, 0, 0, 0]
 
 
 def test_a_subagents_count_adds_tokens_and_nothing_else():
     own = steps.tokens(5000, spent=5000) | {"model": "large", "input": 5000}
     helped = steps.tokens(900, spent=900) | {"model": "small", "input": 900, "agent": "child"}
-    summary = fold.of_steps([own, helped])
+    summary = of_steps([own, helped])
     assert [summary[key] for key in ("used", "model", "spent", "spent_input")] == [5000, "large", 5900, 5900]

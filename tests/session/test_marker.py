@@ -1,14 +1,15 @@
 import pytest
 
 from harness.hosts import stream
-from harness.session import fold, marker
+from harness.session import marker
+from harness.session.summary import of_steps
 from harness.test_bed import transcripts
 
 SKILL = ".claude/skills/tdd"
 
 
 def marker_of(log):
-    return marker.of(fold.of_steps(stream.whole(str(log.path))))
+    return marker.of(of_steps(stream.whole(str(log.path))))
 
 
 @pytest.fixture

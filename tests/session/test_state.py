@@ -10,7 +10,7 @@ import pytest
 
 from harness.base import jsonl
 from harness.project.paths import PACKAGE, Project
-from harness.session import blanks, fold
+from harness.session import blanks
 from harness.session.catch_up import catch_up
 from harness.session.folder import Session
 from tests.support import Agent
@@ -46,7 +46,7 @@ def calls_counted(agent):
 
 
 def test_the_blank_summary_declares_every_key_that_a_fold_writes(worked):
-    assert set(json.loads((worked.folder / "fold.json").read_text())["summary"]) == set(blanks.summary())
+    assert set(json.loads((worked.folder / "fold.json").read_text())["summary"]) == set(blanks.fold()["summary"])
 
 
 def test_a_key_that_the_saved_state_lacks_does_not_blank_it(worked):
@@ -86,7 +86,7 @@ def test_the_old_state_stays_whole_until_a_refold_has_reached_the_end(worked):
     assert logged_kinds(worked) == before
     for _ in worked.log.path.read_text().splitlines():  # each call reads at least a line
         catch_up(session, seconds=0)
-    assert session.fold["versions"] == fold.VERSIONS
+    assert session.fold["versions"] == blanks.VERSIONS
     assert logged_kinds(worked) == before
 
 

@@ -2,14 +2,13 @@
 
 from harness.base.shapes import CallStep, PromptOrigin, Step
 from harness.base.text import one_line
-from harness.session import pasted, pieces, prose, tasks
-from harness.session.shapes import Answer, Asked, Exchange, Summary
+from harness.session import pasted, pieces, prose, quoting, tasks
+from harness.session.summary import Answer, Asked, Exchange, Summary
 
 _MOST_KEPT = 20
 _MOST_SUBJECTS = 90
 _MOST_FILES = 10
 _MOST_COMMITS = 2
-_PROMPT_TOKENS = 130
 _GIST_TOKENS = 45
 _SHORT_ANSWER = 12  # characters
 _TITLE_LIMIT = 120
@@ -18,7 +17,7 @@ _TITLE_LIMIT = 120
 def advance(summary: Summary, step: Step) -> None:
     """Fold the step. This comes before the other folds, since a prompt is judged by what stood before it."""
     if step["kind"] == "prompt":
-        note_prompt(summary, read_prompt(step["text"]), step["ts"], step["origin"])
+        note_prompt(summary, quoting.read_prompt(step["text"]), step["ts"], step["origin"])
     elif step["kind"] == "rewind":
         _rewind(summary, step["prompts"], step["ts"])
     elif not summary["exchanges"]:
@@ -27,19 +26,6 @@ def advance(summary: Summary, step: Step) -> None:
         _call(summary, step)
     elif step["kind"] == "label" and step["label"] == "plan":
         _plan(summary, pasted.plan_heading(step["text"]), step["ts"])
-
-
-def read_prompt(text: str) -> Asked:
-    """Return what is kept of a prompt: the person's own words, and what they do."""
-    if heading := pasted.pasted_plan(text):
-        return {"text": heading, "role": "task", "brings_plan": True}
-    words = pasted.own_words(text)
-    role = tasks.role_of_words(words)
-    has_paste = len(text) > 2 * len(words) + 40
-    if has_paste and role in ("go-on", "chore", "follow-up", "paste"):  # "this fails:" and a log
-        return {"text": f"{words} {pasted.first_line(text, words)}".strip(), "role": "paste", "brings_plan": False}
-    kept = prose.abridged(words, _PROMPT_TOKENS, tasks.asks_for_something) or pasted.first_line(text, words)
-    return {"text": kept, "role": role, "brings_plan": False}
 
 
 def note_prompt(summary: Summary, asked: Asked, ts: str, origin: PromptOrigin = "typed") -> None:

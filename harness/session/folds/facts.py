@@ -1,7 +1,7 @@
 """When and where a session ran."""
 
 from harness.base.shapes import Step
-from harness.session.shapes import Facts
+from harness.session.summary import Facts
 
 _NEW_BRANCH = (["git", "checkout", "-b"], ["git", "switch", "-c"])
 

@@ -1,7 +1,7 @@
 """The tests, builds, type checks and linters that failed and have not passed since."""
 
 from harness.base.shapes import CallStep, Check, Step
-from harness.session.shapes import FailedCheck, Summary
+from harness.session.summary import FailedCheck, Summary
 
 _MOST_KEPT = 8
 _FORGOTTEN_AFTER = 6  # prompts in which nobody ran it again

@@ -1,7 +1,7 @@
 """The skills that a session loaded, and the docs of theirs that it opened."""
 
 from harness.base.shapes import Step
-from harness.session.shapes import Skills
+from harness.session.summary import Skills
 
 _MOST_NAMES = 200
 

@@ -1,7 +1,7 @@
 """What a session has spent, how full its context is, and what that shows of where its host compacts."""
 
 from harness.base.shapes import CallStep, CompactionStep, PromptStep, ReplyStep, SessionStep, Step, TokensStep
-from harness.session.shapes import Tokens
+from harness.session.summary import Tokens
 
 _RATE_TURNS = 6
 _TAKEN_OVER = 0  # as `previous`: the last count is that of another model or version

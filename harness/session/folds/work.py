@@ -2,9 +2,9 @@
 
 from harness.base.shapes import CallStep, LabelStep, PlanStep, Step
 from harness.base.text import one_line
-from harness.session import gist
+from harness.session import quoting
 from harness.session.folds import exchanges
-from harness.session.shapes import Answer, Summary
+from harness.session.summary import Answer, Summary
 
 _MOST_EDITED = 40
 _MOST_READ = 16
@@ -13,9 +13,9 @@ _MOST_PLANNED = 50
 
 def advance(summary: Summary, step: Step) -> None:
     if step["kind"] == "prompt":
-        note_prompt(summary, gist.prompt_line(step["text"]), step["ts"])
+        note_prompt(summary, quoting.prompt_line(step["text"]), step["ts"])
     elif step["kind"] == "reply":
-        note_reply(summary, gist.of_reply(step["text"], step["ts"]), final=step["final"])
+        note_reply(summary, quoting.of_reply(step["text"], step["ts"]), final=step["final"])
     elif step["kind"] == "nudge":
         summary["nudged"] = True
     elif step["kind"] == "call":

@@ -1,8 +1,8 @@
 """Cutting prompts and replies down to what a fold keeps. The text is redacted already."""
 
 from harness.base.text import both_ends, one_line
-from harness.session import prose, tasks
-from harness.session.shapes import Answer
+from harness.session import pasted, prose, tasks
+from harness.session.summary import Answer, Asked
 
 _PROMPT_LIMIT = 500
 _GIST_TOKENS = 85
@@ -173,3 +173,20 @@ def _in_context(before: list[str], sentences: list[str], asking: list[int], foll
 
 def _listed(options: list[str], allowance: float) -> str:
     return " ".join(prose.clipped(option.lstrip("# "), allowance / len(options)) for option in options)
+
+
+def read_prompt(text: str) -> Asked:
+    """Return what is kept of a prompt: the person's own words, and what they do."""
+    if heading := pasted.pasted_plan(text):
+        return {"text": heading, "role": "task", "brings_plan": True}
+    words = pasted.own_words(text)
+    role = tasks.role_of_words(words)
+    has_paste = len(text) > 2 * len(words) + 40
+    if has_paste and role in ("go-on", "chore", "follow-up", "paste"):  # "this fails:" and a log
+        return {"text": f"{words} {pasted.first_line(text, words)}".strip(), "role": "paste", "brings_plan": False}
+    kept = prose.abridged(words, 130, tasks.asks_for_something) or pasted.first_line(text, words)
+    return {"text": kept, "role": role, "brings_plan": False}
+
+
+def plan_heading(plan: str) -> str:
+    return pasted.plan_heading(plan)
