@@ -21,7 +21,7 @@ _PATIENCE = 90  # seconds
 
 
 class Scratch:
-    """A git repository with one commit, and a HOME of its own."""
+    """A git repository with one commit, and a HOME of its own. A folder that already has them is taken as it is."""
 
     def __init__(self, folder: Path, name: str = "seed shop") -> None:
         self.folder = folder
@@ -35,7 +35,11 @@ class Scratch:
             "TMPDIR": str(folder / "tmp"),
             "SHELL": "/bin/bash",
         }
-        for each in (self.home, self.project / "src", folder / "tmp", folder / "bin"):
+        if not self.project.exists():
+            self._create()
+
+    def _create(self) -> None:
+        for each in (self.home, self.project / "src", self.folder / "tmp", self.folder / "bin"):
             each.mkdir(parents=True)
         self._link_programs()
         (self.home / ".gitconfig").write_text("[user]\nname = Test Bed\nemail = test-bed@example.invalid\n")
@@ -134,7 +138,13 @@ class Scratch:
 @contextlib.contextmanager
 def fresh(name: str = "seed shop") -> Iterator[Scratch]:
     """Yield a new scratch project, and remove it afterwards."""
+    with new_folder() as folder:
+        yield Scratch(folder, name)
+
+
+@contextlib.contextmanager
+def new_folder() -> Iterator[Path]:
     # Not under /tmp, which Codex's sandbox lets every command write to.
     base = "/var/tmp" if os.access("/var/tmp", os.W_OK) else None
     with tempfile.TemporaryDirectory(prefix="harness-test-bed-", dir=base, ignore_cleanup_errors=True) as folder:
-        yield Scratch(Path(folder).resolve(), name)
+        yield Path(folder).resolve()

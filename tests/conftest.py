@@ -5,10 +5,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from harness import hosts
+from harness.test_bed import scratch
 from harness.test_bed.scratch import Scratch
 from harness.test_bed.stage import Stage
-from tests import forked, third_host
-from tests.support import Agent, init_in_process, need, watched_place
+from tests import forked
+from tests.support import Agent, init_in_process, need, run_in_process, watched_copy
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -23,7 +24,17 @@ def quick_commands():
 
 
 def pytest_collection_modifyitems(items):
-    items[:] = [test for test in items if not third_host.is_left_out(test)]
+    items[:] = [test for test in items if _runs_on_its_host(test)]
+
+
+def _runs_on_its_host(test):
+    """Copilot CLI gets the slower shared tests only with HARNESS_EVERY_HOST, since they would take CI past its time."""
+    host = test.callspec.params.get("host") if hasattr(test, "callspec") else None
+    if any(host in marker.args for marker in test.iter_markers("not_on")):
+        return False
+    if host != "copilot" or os.environ.get("HARNESS_EVERY_HOST") or test.get_closest_marker("every_host"):
+        return True
+    return "bare" not in test.fixturenames and not test.get_closest_marker("slow")
 
 
 @pytest.fixture(autouse=True)
@@ -35,19 +46,38 @@ def own_home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(scope="session")
+def bare_original():
+    with scratch.fresh() as place:
+        yield place
+
+
+@pytest.fixture(scope="session")
+def shop_original():
+    with scratch.fresh() as place:
+        init_in_process(place)
+        place.git("add", "--all")
+        place.git("commit", "--quiet", "--no-verify", "--message", "Add harness")
+        yield place
+
+
 @pytest.fixture
-def bare():
-    """A git repository and a HOME, without harness. The test fails if a hook logs an error that it did not expect."""
-    with watched_place() as place:
+def bare(request):
+    """A git repository and a HOME, without harness unless the test also takes `shop`, which is the same place.
+
+    The test fails if a hook logs an error that it did not expect.
+    """
+    original = "shop_original" if "shop" in request.fixturenames else "bare_original"
+    with watched_copy(request.getfixturevalue(original)) as place:
         yield place
 
 
 @pytest.fixture
 def shop(bare):
     """The same, with harness installed and committed."""
-    init_in_process(bare)
-    bare.git("add", "--all")
-    bare.git("commit", "--quiet", "--no-verify", "--message", "Add harness")
+    # In a copy, git's index and our caches are out of date.
+    bare.git("update-index", "--refresh")
+    run_in_process(bare, "slots", "--json")
     return bare
 
 

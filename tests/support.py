@@ -105,13 +105,17 @@ def configure(place, *assignments):
 
 
 def init_in_process(place, *options):
-    """Run `harness init` without the cost of starting Python and importing its libraries. For fixtures."""
+    run_in_process(place, "init", "--yes", *options)
+
+
+def run_in_process(place, *arguments):
+    """Run a command without the cost of starting Python and importing its libraries. For fixtures."""
     with (
         mock.patch.dict(os.environ, place.variables, clear=True),
         contextlib.chdir(place.project),
         contextlib.redirect_stdout(io.StringIO()),
     ):
-        code = main.run(["init", "--yes", *options])
+        code = main.run(list(arguments))
     assert code == 0
 
 
@@ -150,6 +154,32 @@ def watched_place(name="seed shop"):
         place.variables |= _COVERAGE
         yield place
         check_hook_errors(place)
+
+
+@contextlib.contextmanager
+def watched_copy(original):
+    """The same as `watched_place`, but copied from another, which is quicker than running git and `init`."""
+    with scratch.new_folder() as folder:
+        _copy(original.folder, folder, os.fsencode(original.folder), os.fsencode(folder))
+        place = scratch.Scratch(folder)
+        place.variables |= _COVERAGE
+        yield place
+        check_hook_errors(place)
+
+
+def _copy(source, target, old_path, new_path):
+    """Copy a folder's contents. The two paths are equally long, so one can replace the other in any kind of file."""
+    for entry in os.scandir(source):
+        copy = os.path.join(target, entry.name)
+        if entry.is_symlink():
+            os.symlink(os.readlink(entry), copy)
+        elif entry.is_dir():
+            os.mkdir(copy, entry.stat().st_mode)
+            _copy(entry, copy, old_path, new_path)
+        elif not entry.name.endswith(".sample"):  # of git's hooks
+            with open(entry, "rb") as file, open(copy, "wb") as written:
+                written.write(file.read().replace(old_path, new_path))
+            os.chmod(copy, entry.stat().st_mode)
 
 
 class Agent:

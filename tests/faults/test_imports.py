@@ -1,3 +1,5 @@
+import pytest
+
 from tests.faults.turns import whole_turn
 from tests.support import plant
 
@@ -5,6 +7,7 @@ SLOW_LIBRARIES = {"click", "filelock", "jsonschema", "jinja2"}
 SLOW_STANDARD_MODULES = {"tomllib", "dataclasses", "pathlib", "subprocess"}
 
 
+@pytest.mark.every_host
 def test_the_every_turn_hooks_load_nothing_slow(agent, shop):
     plant(shop, "decision", "Use cents", files=["src/**"])
     shop.harness("rule", "add", "--command", "npm install", "--because", "pnpm")

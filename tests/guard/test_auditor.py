@@ -85,6 +85,7 @@ def reviewing(stage):
     return Reviewing(stage)
 
 
+@pytest.mark.not_on("copilot", reason="the change is over its limit for an unknown model")
 def test_the_auditor_gets_the_constitution_the_focus_and_the_whole_change(reviewing):
     reviewing.place.put("src/big.py", "sort_key = 1\n" * 30_000 + "THE_END = 1\n")
     done, run = reviewing.review([structured(PASS)], "--focus", "rounding")
@@ -95,6 +96,7 @@ def test_the_auditor_gets_the_constitution_the_focus_and_the_whole_change(review
     assert "+THE_END = 1" in run.seen(0)
 
 
+@pytest.mark.every_host
 def test_the_auditor_runs_apart_from_the_projects_model_hooks_and_servers(reviewing):
     place = reviewing.place
     _, run = reviewing.review([structured(PASS)], "src/cart.py")

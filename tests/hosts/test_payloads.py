@@ -89,6 +89,7 @@ def test_an_empty_reply_prints_nothing(host):
     assert hosts.payloads(host).write("stop", Reply()) == {}
 
 
+@pytest.mark.not_on("copilot", reason="it has another form, which tests/hosts/test_copilot_*.py tests")
 def test_a_denial_goes_before_a_question(host):
     output = hosts.payloads(host).write("pre-tool-use", reply_with(deny="No", ask="May I?"))
     assert output["hookSpecificOutput"] == {
@@ -98,6 +99,7 @@ def test_a_denial_goes_before_a_question(host):
     }
 
 
+@pytest.mark.not_on("copilot", reason="it has another form, which tests/hosts/test_copilot_*.py tests")
 def test_one_more_step_with_a_notice(host):
     output = hosts.payloads(host).write("stop", reply_with(keep_going="Write it down", notices=["One", "Two"]))
     assert output == {"decision": "block", "reason": "Write it down", "systemMessage": "One\nTwo"}

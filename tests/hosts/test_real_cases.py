@@ -31,6 +31,7 @@ def test_a_case_passes(case, host):
 
 
 @pytest.mark.parametrize("case", runner.CASES)
+@pytest.mark.slow
 def test_a_case_fails_by_its_own_check_when_its_hook_does_nothing(case, host):
     result = runner.run_case(case, host, HOOK_THAT_A_CASE_NEEDS[case])
     assert result["status"] == "failed"

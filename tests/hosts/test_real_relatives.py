@@ -1,5 +1,7 @@
 """What the real hosts write for a fork and for a subagent."""
 
+import pytest
+
 from harness import hosts
 from harness.hosts import stream
 from harness.test_bed import server
@@ -27,6 +29,7 @@ def fork(stage, driver, session, prompt):
     return str(path)
 
 
+@pytest.mark.not_on("copilot", reason="a subagent has no file of its own")
 def test_a_fork_inherits_its_parents_prompts_and_a_subagent_is_found(stage):
     driver = stage.driver(stage.host)
     script = [delegate("Look"), say("Done.")]

@@ -110,6 +110,7 @@ def test_the_status_line_shows_the_budget_and_the_objective(stage):
     assert len(stage.scratch.json("sessions")) == 1
 
 
+@pytest.mark.not_on("copilot", reason="it has another form, which tests/hosts/test_copilot_*.py tests")
 def test_escape_on_a_running_command_is_an_override(stage):
     place = stage.scratch
     script = [shell("touch started && tail -f /dev/null"), say("Stopped.")]

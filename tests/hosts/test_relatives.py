@@ -69,10 +69,12 @@ def test_a_fork_with_no_file_yet_is_told_its_parent(tmp_path):
 
 
 @pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.not_on("copilot", reason="a rewind leaves no row")
 def test_a_rewind_tells_how_many_prompts_it_drops(tmp_path, host, count):
     assert column(worked(host, tmp_path).rewind(count).prompt("Three"), "rewind", "prompts") == [count]
 
 
+@pytest.mark.not_on("copilot", reason="a rewind leaves no row")
 def test_a_compaction_right_after_a_rewind_shows_it(tmp_path, host):
     assert column(worked(host, tmp_path).rewind().compact(9000, 100), "rewind", "prompts") == [1]
 
@@ -81,6 +83,7 @@ def test_an_ordinary_session_has_no_rewind(tmp_path, host):
     assert steps_of(worked(host, tmp_path).compact(9000, 100).prompt("Three"), "rewind") == []
 
 
+@pytest.mark.not_on("copilot", reason="a subagent has no file of its own")
 def test_only_a_sessions_own_subagents_are_found(tmp_path, host):
     folder = tmp_path / "sessions/2026/01/01"
     parent = worked(host, folder)

@@ -84,6 +84,7 @@ def test_an_answer_is_a_prompt(tmp_path, host):
     assert said(begin(host, tmp_path).question("Round how?", ["Up", "Even"], "Even")) == [("answer", "Even")]
 
 
+@pytest.mark.not_on("copilot", reason="its transcript has no title")
 def test_a_repeated_title_and_an_approved_plan_are_each_given_once(tmp_path, host):
     log = begin(host, tmp_path).title("Rounding").plan("# Round half up\n1. Edit").title("Rounding")
     assert labels(log) == [("title", "Rounding"), ("plan", "# Round half up\n1. Edit")]

@@ -1,3 +1,5 @@
+import pytest
+
 from harness.base import clock
 from harness.install.doctor import transcript_checks
 from harness.project.paths import find
@@ -17,6 +19,7 @@ def earlier(place, host, name, cwd, days):
     return log.prompt(f"Build {name}").edit("a.py").reply("Built.")
 
 
+@pytest.mark.every_host
 def test_import_takes_this_projects_transcripts_once(bare, host):
     earlier(bare, host, "ledger", bare.project / "src", 3)
     earlier(bare, host, "ancient", bare.project, 100)
@@ -56,6 +59,7 @@ def test_import_says_how_many_files_it_left_out_and_why(shop):
     assert "1 compressed" in shop.harness("import", f"{gone.path}.zst")
 
 
+@pytest.mark.not_on("copilot", reason="a subagent has no file of its own")
 def test_a_subagents_file_from_another_folder_joins_its_parent(shop, host):
     parent = earlier(shop, host, "ledger", shop.project, 1)
     moved = parent.subagent("helper").shell("make").path.rename(shop.folder / "agent-helper.jsonl")

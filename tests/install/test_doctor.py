@@ -93,6 +93,7 @@ def test_after_one_turn_the_report_shows_what_fired(bare, driver):
     assert "never fired" in lines["PreCompact"]
 
 
+@pytest.mark.not_on("copilot", reason="it has another form, which tests/hosts/test_copilot_*.py tests")
 def test_a_hooks_file_that_the_host_skips_is_named(bare, host, driver):
     old, new, finding = {
         "claude": ('"hooks": {', '"hooks": {"PreCompaction": [],', "PreCompaction"),

@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from tests.install.places import FOREIGN, settings
 from tests.support import configure, init_in_process, rejected, tree
 
 
+@pytest.mark.not_on("copilot", reason="it has another form, which tests/hosts/test_copilot_*.py tests")
 def test_local_changes_no_tracked_file_and_hides_its_own(bare, host):
     for path in (".claude/settings.json", ".codex/hooks.json"):
         bare.put(path, json.dumps({"hooks": {"Stop": [FOREIGN]}}))

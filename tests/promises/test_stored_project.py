@@ -85,6 +85,7 @@ def test_gits_hook_still_runs_the_approved_script(released):
     assert "src/a.py:UNTYPED = 1" in commit_is_refused(released)
 
 
+@pytest.mark.not_on("copilot", reason="release 0.1.0 did not know it")
 def test_a_session_with_its_transcript_goes_on_and_logs_no_call_twice(released, host):
     earlier = [call["id"] for call in GIVEN["calls"] if call["session"] == KEPT[host]]
     agent = resumed(released, host, KEPT[host])
@@ -96,6 +97,7 @@ def test_a_session_with_its_transcript_goes_on_and_logs_no_call_twice(released, 
     assert sorted(row["id"] for row in rows if row["kind"] == "call") == sorted([*earlier, agent.log.last_call])
 
 
+@pytest.mark.not_on("copilot", reason="release 0.1.0 did not know it")
 def test_a_session_without_its_transcript_keeps_its_work_through_every_hook(released, host):
     agent = resumed(released, host, GONE[host])
     agent.start("resume")

@@ -60,6 +60,7 @@ def test_contents_and_output_stay_out(agent):
     assert "TOOL-OUTPUT" not in stored
 
 
+@pytest.mark.not_on("copilot", reason="a subagent has no file of its own")
 def test_a_subagents_outcomes_come_from_its_own_transcript(agent, shop):
     agent.prompt("Work")
     path = agent.log.path.with_suffix("") / "subagents/agent-kid.jsonl"

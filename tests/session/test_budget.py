@@ -135,6 +135,7 @@ def test_of_parallel_calls_one_carries_the_advisory(agent):
     assert sum("76% used" in text for text in told) == 1
 
 
+@pytest.mark.every_host
 def test_the_firm_menu_comes_once(agent):
     skill = hosts.facts(agent.host).SKILL_PREFIX
     agent.prompt("Work")

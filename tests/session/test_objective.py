@@ -279,6 +279,7 @@ def test_the_title_is_the_request_without_its_courtesies(log):
     assert title_of(log.prompt("ok, can you add partial refunds to the cart?")) == TASK
 
 
+@pytest.mark.not_on("copilot", reason="its transcript has no title")
 def test_the_hosts_title_names_the_first_piece(working):
     assert title_of(working.title("Cart refunds")) == "Cart refunds"
 
