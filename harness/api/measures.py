@@ -8,6 +8,7 @@ from harness.api import arguments
 from harness.api.browsing_shapes import Calls, ContextUse, FiredRule, SkillUse
 from harness.api.projects import reopened
 from harness.base import jsonl
+from harness.base.shapes import TOOK_EFFECT
 from harness.project import slots
 from harness.project.paths import Project
 from harness.session.folder import Session
@@ -125,7 +126,7 @@ def _matches(call: Call, text: str, tool: str, outcome: str) -> bool:
     if not all(word in searched for word in text.casefold().split()):
         return False
     if outcome == "not_ok":
-        return call["outcome"] not in ("ok", None)
+        return call["outcome"] not in (*TOOK_EFFECT, None)
     return outcome in ("", call["outcome"] or "unknown")
 
 

@@ -5,8 +5,14 @@ from typing import Any, Literal, TypedDict
 Json = dict[str, Any]
 """Rows from outside, such as a host's, before they are given a shape."""
 
-Outcome = Literal["ok", "failed", "not_found", "denied", "refused"]
-"""`denied` is by a rule, a hook or a headless run. `refused` is by the person, an interrupt included."""
+Outcome = Literal["ok", "failed", "not_found", "denied", "refused", "unknown"]
+"""`denied` is by a rule, a hook or a headless run. `refused` is by the person, an interrupt included.
+
+`unknown` is a line that ran to its end, with a check whose result it hid, as behind `| tail -1`.
+"""
+
+TOOK_EFFECT: tuple[Outcome, ...] = ("ok", "unknown")
+"""The outcomes of a call whose reads, edits and commits happened."""
 
 Act = Literal[
     "search", "list", "read", "status", "glance", "help", "memory", "change", "check", "commit", "handoff", "run"
@@ -25,7 +31,7 @@ class Check(TypedDict):
 
     words: list[str]
     folder: str
-    passed: bool | None  # None if it has not ended, did not run, or nothing tells
+    passed: bool | None  # None is unknown: it has not ended or did not run, or neither exit code nor output tells
 
 
 class Link(TypedDict):

@@ -4,6 +4,7 @@ import click
 
 from harness import api
 from harness.base import clock
+from harness.base.shapes import TOOK_EFFECT
 from harness.cli import common
 from harness.cli.common import example, json_option, session_option
 from harness.session import audit as audit_log
@@ -61,7 +62,7 @@ def _matches(call: Call, cutoff: str, tool: str | None, only_failed: bool) -> bo
         return False
     if tool and call["tool"].lower() != tool.lower():
         return False
-    return not only_failed or call["outcome"] not in ("ok", None)
+    return not only_failed or call["outcome"] not in (*TOOK_EFFECT, None)
 
 
 def _row(call: Call) -> tuple[object, ...]:

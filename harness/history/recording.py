@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from harness.base import files
-from harness.base.shapes import CallStep, Step
+from harness.base.shapes import TOOK_EFFECT, CallStep, Step
 from harness.history import places
 from harness.history.shapes import PartKind, StoredPart
 from harness.project import slots
@@ -52,7 +52,7 @@ def parts_of(step: Step, relative: Callable[[str], str]) -> list[StoredPart]:
 def _parts_of_call(call: CallStep, relative: Callable[[str], str]) -> list[StoredPart]:
     ts = call["ts"]
     parts: list[StoredPart] = []
-    if call["outcome"] == "ok":
+    if call["outcome"] in TOOK_EFFECT:
         for path in call["edits"]:
             parts.append({"kind": "edit", "ts": ts, "text": relative(path)})
         if call["defines"]:
@@ -82,7 +82,7 @@ def _messages_of(call: CallStep) -> list[StoredPart]:
     made: dict[PartKind, str] = {"commit": call["commit"], "pr": call["pull_request"]}
     for kind, ref in made.items():
         texts = [message["text"] for message in call["messages"] if message["kind"] == kind]
-        if ref or (texts and call["outcome"] == "ok"):
+        if ref or (texts and call["outcome"] in TOOK_EFFECT):
             for text in texts[:-1]:
                 parts.append({"kind": kind, "ts": call["ts"], "text": text})
             parts.append({"kind": kind, "ts": call["ts"], "text": texts[-1] if texts else "", "ref": ref})

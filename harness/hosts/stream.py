@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from harness import hosts
 from harness.base import files, jsonl, lines
 from harness.base.errors import HarnessError
-from harness.base.shapes import Json, Step
+from harness.base.shapes import TOOK_EFFECT, Json, Step
 from harness.base.text import fingerprint
 from harness.hosts import parsing, skill_paths
 from harness.hosts.shapes import Cursor, Fork
@@ -164,7 +164,7 @@ def _follow_skills(step: Step, skill_folders: dict[str, str], cwd: str) -> list[
     if step["kind"] == "skill" and not skill_paths.is_skill_name(step["skill"]):
         return []
     steps = [step]
-    if step["kind"] == "call" and step["outcome"] == "ok" and not step["agent"]:
+    if step["kind"] == "call" and step["outcome"] in TOOK_EFFECT and not step["agent"]:
         for path in step["reads"]:
             steps += skill_paths.steps_for_read(path, skill_folders, cwd)
     for each in steps:

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 
-from harness.base.shapes import Act, CallStep, Step
+from harness.base.shapes import TOOK_EFFECT, Act, CallStep, Step
 from harness.insight import lapses, work
 from harness.insight.scoring import Dimension, lose_for_listing
 from harness.insight.work import RAN
@@ -118,7 +118,7 @@ def _hygiene(calls: list[CallStep], steps: Sequence[Step], root: str, *, is_fork
 
 def _description_lengths(calls: list[CallStep], steps: Sequence[Step]) -> list[int]:
     """Return the number of words of each commit, task and distinct item of a plan."""
-    lengths = [length for call in calls if call["outcome"] == "ok" for length in call["title_words"]]
+    lengths = [length for call in calls if call["outcome"] in TOOK_EFFECT for length in call["title_words"]]
     planned: set[str] = set()
     for step in steps:
         if step["kind"] == "plan" and step["replace"]:

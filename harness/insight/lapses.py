@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from harness.base.shapes import CallStep
+from harness.base.shapes import TOOK_EFFECT, CallStep
 from harness.insight import work
 from harness.insight.scoring import LOOKUP_WINDOW
 from harness.insight.work import FAILED, RAN
@@ -28,7 +28,7 @@ def first_edited_unseen(calls: list[CallStep], *, may_have_seen_more: bool) -> s
 def _shows_a_blind_edit(call: CallStep, *, may_have_seen_more: bool) -> bool:
     if call["outcome"] == "failed":
         return not call["shell"]
-    return call["outcome"] == "ok" and not may_have_seen_more
+    return call["outcome"] in TOOK_EFFECT and not may_have_seen_more
 
 
 def unrecovered(calls: list[CallStep], root: str) -> list[str]:
@@ -48,7 +48,7 @@ def _next_calls(calls: list[CallStep], agent: str | None) -> list[CallStep]:
 
 
 def _recovers(later: CallStep, failed: CallStep) -> bool:
-    got_it_right = later["outcome"] == "ok" and later["acts"][-1:] == failed["acts"][-1:]
+    got_it_right = later["outcome"] in TOOK_EFFECT and later["acts"][-1:] == failed["acts"][-1:]
     return got_it_right or later["outcome"] == "refused" or not work.LOOKING.isdisjoint(later["acts"])
 
 
@@ -72,7 +72,7 @@ def _may_have_changed_something(call: CallStep) -> bool:
     if call["shell"] and "change" in call["acts"]:
         return True
     changes = not {"change", "run", "commit"}.isdisjoint(call["acts"])
-    return call["outcome"] == "ok" and (changes or work.is_report(call))
+    return call["outcome"] in TOOK_EFFECT and (changes or work.is_report(call))
 
 
 def first_guessed_at(calls: list[CallStep]) -> str | None:

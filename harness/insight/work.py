@@ -3,11 +3,11 @@
 import os
 from collections.abc import Sequence
 
-from harness.base.shapes import Act, CallStep, Outcome, Step
+from harness.base.shapes import TOOK_EFFECT, Act, CallStep, Outcome, Step
 from harness.shell.check_kinds import words_in
 
 FAILED: set[Outcome | None] = {"failed", "not_found"}
-RAN: set[Outcome | None] = {"ok", None, *FAILED}  # a call whose result never came was still made
+RAN: set[Outcome | None] = {*TOOK_EFFECT, None, *FAILED}  # a call whose result never came was still made
 LOOKING: set[Act] = {"search", "list", "read", "status", "glance", "memory"}
 LONG = 3000  # characters of output
 _SCRATCH_FOLDERS = ("/tmp/", "/private/", "/var/folders/", "/var/tmp/")
@@ -29,7 +29,7 @@ def calls_of(steps: Sequence[Step]) -> list[CallStep]:
 def code_edited(call: CallStep, root: str) -> list[str]:
     """Return the files of the project's code that this call changed."""
     # A check that fails has still run, and so has a change that came before it on the same line.
-    took_effect = call["outcome"] == "ok" or (call["outcome"] in RAN and call["acts"][-1:] == ["check"])
+    took_effect = call["outcome"] in TOOK_EFFECT or (call["outcome"] in RAN and call["acts"][-1:] == ["check"])
     if not took_effect or call["comments_only"] or _only_tidies(call):
         return []
     return [path for path in call["edits"] if _is_code(path) and _is_in_the_work(path, root)]

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 
 from harness.base import files, jsonl, lines, steps
-from harness.base.shapes import CallStep, Step
+from harness.base.shapes import TOOK_EFFECT, CallStep, Step
 from harness.guard import rules
 from harness.learn import candidates, contexts, instructions, quotes, sources
 from harness.learn.candidates import Candidate
@@ -18,7 +18,7 @@ from harness.project.paths import Project
 from harness.session.folder import Session, all_sessions
 
 _UNCHALLENGED_PER_SIGNAL = 2
-_RAN = ("ok", "failed", "not_found")
+_RAN = (*TOOK_EFFECT, "failed", "not_found")
 
 
 class Evidence:

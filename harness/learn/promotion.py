@@ -2,6 +2,7 @@
 
 from harness.base import clock, files
 from harness.base.errors import HarnessError, UsageError
+from harness.base.shapes import TOOK_EFFECT
 from harness.learn import applying, candidates, changes, news, proposals, said, sources
 from harness.learn.candidates import Candidate
 from harness.learn.evidence import Evidence
@@ -42,7 +43,7 @@ def gather(project: Project, slots: Slots, *, dry_run: bool = False) -> tuple[Si
 
 def _commit_calls(record: Record) -> sources.Commits:
     # A chain that failed may have committed first.
-    ran = [(session, call) for session, call in record.calls() if call["outcome"] in ("ok", "failed")]
+    ran = [(session, call) for session, call in record.calls() if call["outcome"] in (*TOOK_EFFECT, "failed")]
     return [(session, call) for session, call in ran if "commit" in call["acts"]]
 
 

@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from harness.base.shapes import CallStep, Check
+from harness.base.shapes import TOOK_EFFECT, CallStep, Check
 from harness.learn import clauses
 from harness.shell import argv, check_kinds
 
@@ -63,7 +63,7 @@ def _ends_with_a_push(calls: Sequence[CallStep]) -> bool:
 
 def is_push(call: CallStep) -> bool:
     pushes = (words[:1] == ["git"] and argv.operands(words, ("-C", "-c"))[:1] == ["push"] for words in call["runs"])
-    return call["outcome"] == "ok" and any(pushes)
+    return call["outcome"] in TOOK_EFFECT and any(pushes)
 
 
 def _kinds_named(sentence: str) -> list[str]:

@@ -4,6 +4,7 @@ from typing import cast
 
 from harness.base import clock, files, jsonl
 from harness.base.errors import HarnessError
+from harness.base.shapes import TOOK_EFFECT
 from harness.learn import applying, changes, promotion, proposals, quotes, said
 from harness.learn.evidence import Evidence
 from harness.learn.fitness import Record
@@ -120,7 +121,7 @@ def _successful_calls(record: Record, context: Context) -> list[PastCall]:
     found: list[PastCall] = [
         {"ts": call["ts"], "session": session.id, "summary": call["summary"]}
         for session, call in record.calls_with(context)
-        if call["outcome"] == "ok"
+        if call["outcome"] in TOOK_EFFECT
     ]
     return sorted(found, key=lambda call: call["ts"])
 

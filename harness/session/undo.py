@@ -3,6 +3,7 @@
 import os
 
 from harness.base import clock, files
+from harness.base.shapes import TOOK_EFFECT
 from harness.base.text import fingerprint
 from harness.session import audit
 from harness.session.folder import Session
@@ -55,7 +56,7 @@ def _changed(session: Session, befores: dict[str, str]) -> dict[str, str]:
 def _edited_once_by_tool(session: Session, since: str) -> list[str]:
     """After an interrupt nobody saw the files. The agent cannot have put back one that it edited just once."""
     calls = [step for step in audit.steps_since(session, since) if step["kind"] == "call"]
-    calls = [call for call in calls if call["outcome"] == "ok"]
+    calls = [call for call in calls if call["outcome"] in TOOK_EFFECT]
     if any("change" in call["acts"] and not call["edits"] for call in calls):
         return []
     edits = [path for call in calls for path in call["edits"]]

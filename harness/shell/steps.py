@@ -2,7 +2,7 @@
 
 from harness.base import steps
 from harness.base.redact import redact, redacted_line
-from harness.base.shapes import Act, CallStep, Outcome
+from harness.base.shapes import TOOK_EFFECT, Act, CallStep, Outcome
 from harness.base.text import fingerprint, printable
 from harness.shell import argv, course
 from harness.shell.acts import act_of, read_files
@@ -79,7 +79,7 @@ def _read_reports(step: CallStep, output: str, *, succeeded: bool) -> None:
     lines = signs.lines_of(output)
     if step["checks"]:
         _judge_checks(step, lines, succeeded=succeeded)
-    step["errors"] = [] if step["outcome"] == "ok" else signs.error_lines(lines, of_a_check=bool(step["checks"]))
+    step["errors"] = [] if step["outcome"] in TOOK_EFFECT else signs.error_lines(lines, of_a_check=bool(step["checks"]))
 
 
 def _judge_checks(step: CallStep, lines: list[str], *, succeeded: bool) -> None:
@@ -90,8 +90,8 @@ def _judge_checks(step: CallStep, lines: list[str], *, succeeded: bool) -> None:
     step["failing"] = succeeded and False in passed
     if False in passed:
         step["outcome"] = "failed"
-    elif verdicts.only_a_search_failed(step["checks"], step["chain"], lines):
-        step["outcome"] = "ok"
+    elif succeeded or verdicts.only_a_search_failed(step["checks"], step["chain"], lines):
+        step["outcome"] = "unknown" if None in passed else "ok"
 
 
 def _add_command(step: CallStep, command: Command, *, fed: bool, receiver: str) -> None:

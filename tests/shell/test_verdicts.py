@@ -170,7 +170,7 @@ def test_each_check_on_a_line_gets_its_own_verdict(line, output, succeeded, expe
     [("go test; grep -r TODO .", GO_PASSES), ("go test | grep FAIL", ""), ("npx tsc | grep cart.ts", "")],
 )
 def test_a_search_that_finds_nothing_does_not_fail_a_check(line, output):
-    assert ran(line, output, succeeded=False)["outcome"] == "ok"
+    assert ran(line, output, succeeded=False)["outcome"] in ("ok", "unknown")
 
 
 def test_a_failure_keeps_the_lines_that_say_what_went_wrong():

@@ -3,7 +3,7 @@
 import re
 
 from harness.base.jsonl import number_at, object_at, text_at
-from harness.base.shapes import CallStep, Json, Step
+from harness.base.shapes import TOOK_EFFECT, CallStep, Json, Step
 from harness.hosts import parsing
 from harness.hosts.shapes import ClaudeState, Launch
 from harness.shell import steps as shell_steps
@@ -54,13 +54,13 @@ def _succeeded(report: str, exit_code: int | None) -> bool | None:
 
 
 def _settle(task_id: str, succeeded: bool | None, output: str, state: ClaudeState) -> list[Step]:
-    """Behind a pipe the exit code hides a failure, so output that is read later may correct a pass."""
+    """Behind a pipe the exit code hides a failure, so output that is read later may settle it."""
     launched = state["launches"].get(task_id)
     if not launched or succeeded is None:
         return []
     call = shell_steps.finish(parsing.copy_of(launched["call"]), succeeded=succeeded, output=output)
     call["again"] = True
-    is_news = launched["told"] is None or (launched["told"] == "ok" and call["outcome"] != "ok")
+    is_news = launched["told"] in (None, *TOOK_EFFECT) and call["outcome"] != launched["told"]
     launched["succeeded"] = succeeded
     launched["told"] = call["outcome"] if is_news else launched["told"]
     if output:

@@ -1,6 +1,6 @@
 """The last prompts, each with what the agent did about it. The objective is composed from them."""
 
-from harness.base.shapes import CallStep, PromptOrigin, Step
+from harness.base.shapes import TOOK_EFFECT, CallStep, PromptOrigin, Step
 from harness.base.text import one_line
 from harness.session import pasted, pieces, prose, quoting, tasks
 from harness.session.summary import Answer, Asked, Exchange, Summary
@@ -97,7 +97,7 @@ def _call(summary: Summary, step: CallStep) -> None:
     latest = summary["exchanges"][-1]
     latest["calls"] += 1
     latest["branch"] = summary["branch"]  # the agent's own new branch is no switch by the person
-    if step["outcome"] == "ok":
+    if step["outcome"] in TOOK_EFFECT:
         _note_results(latest, step, summary["first_cwd"])
     if step["edits"] or "commit" in step["acts"]:
         _judge_latest(summary)

@@ -1,6 +1,6 @@
 """When and where a session ran."""
 
-from harness.base.shapes import Step
+from harness.base.shapes import TOOK_EFFECT, Step
 from harness.session.summary import Facts
 
 _NEW_BRANCH = (["git", "checkout", "-b"], ["git", "switch", "-c"])
@@ -21,7 +21,7 @@ def advance(facts: Facts, step: Step) -> None:
         if step["branch"] != facts["told_branch"]:
             facts["told_branch"] = step["branch"]
             facts["branch"] = step["branch"]
-    elif step["kind"] == "call" and step["outcome"] == "ok" and not step["agent"]:
+    elif step["kind"] == "call" and step["outcome"] in TOOK_EFFECT and not step["agent"]:
         for words in step["runs"]:
             if words[:3] in _NEW_BRANCH and len(words) > 3 and "cd " not in step["summary"]:
                 facts["branch"] = words[3]

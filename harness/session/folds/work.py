@@ -1,6 +1,6 @@
 """Where the work stands: the last answer and what it left open, the plan, and the files."""
 
-from harness.base.shapes import CallStep, LabelStep, PlanStep, Step
+from harness.base.shapes import TOOK_EFFECT, CallStep, LabelStep, PlanStep, Step
 from harness.base.text import one_line
 from harness.session import quoting
 from harness.session.folds import exchanges
@@ -71,7 +71,7 @@ def _call(summary: Summary, step: CallStep) -> None:
         summary["in_turn"] = True
         if summary["question_turn"] == summary["turn"] or step["edits"]:  # it went on without an answer
             summary["question"] = ""
-    if step["outcome"] != "ok":
+    if step["outcome"] not in TOOK_EFFECT:
         return
     if step["reads"] and not step["agent"]:
         summary["read"] = list(dict.fromkeys([*step["reads"], *summary["read"]]))[:_MOST_READ]
