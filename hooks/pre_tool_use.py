@@ -54,6 +54,8 @@ def _log_and_inform(hook: Hook, screening: Screening) -> None:
         _before_edit(hook, screening.edits)
     if hook.wants("budget") and not hook.event.agent:
         _advise(hook)
+    with hook.part("rules that require"):
+        screening.note_files()
 
 
 def _before_edit(hook: Hook, edits: list[str]) -> None:

@@ -131,6 +131,7 @@ class CallStep(_Happening):
     checks: list[Check]
     chain: list[Link]  # for settling its checks; not stored
     deeds: list[Deed]  # in order; not stored
+    ended: str  # when its result was written down; not stored
     pull_request: str  # the URL of one that it opened
     # These three are for history, and stay out of the audit log.
     errors: list[str]  # up to five lines

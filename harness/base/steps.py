@@ -23,7 +23,7 @@ from harness.base.shapes import (
 
 # Release 0.1 reads these without a default.
 _ALWAYS_STORED = ("kind", "ts", "tool", "summary", "acts", "outcome", "text", "items", "used")
-_NEVER_STORED = ("chain", "deeds", "errors", "messages", "defines")
+_NEVER_STORED = ("chain", "deeds", "ended", "errors", "messages", "defines")
 
 
 def session() -> SessionStep:
@@ -89,6 +89,7 @@ def call(tool: str = "", summary: str = "") -> CallStep:
         "checks": [],
         "chain": [],
         "deeds": [],
+        "ended": "",
         "pull_request": "",
         "errors": [],
         "messages": [],

@@ -31,7 +31,7 @@ def rule() -> None:
 @click.option("--command", help="A program with the subcommand and the flags that it must not be run with.")
 @click.option("--path", help="A path, folder or glob that must not be written to.")
 @click.option("--before", metavar="COMMAND", help="The command that --require guards, or `stop` for a turn's end.")
-@click.option("--require", metavar="COMMAND", help="A command that must have passed since the last edit.")
+@click.option("--require", metavar="COMMAND", help="A command that must have passed on the files as they are.")
 @click.option("--because", help="The reason, which the model is given. Only --dry-run does without.")
 @click.option("--warn", is_flag=True, help="Remind, and let the call through.")
 @click.option("--global", "is_global", is_flag=True, help="Make it your own rule, in all your projects.")

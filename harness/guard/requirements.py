@@ -1,122 +1,245 @@
-"""Rules that require: whether a command has passed since the last edit."""
+"""Rules that require: whether a command has passed on the files as they are now.
+
+No hook runs when a command ends. So a pass holds if, by the disk's times, nothing has changed since. The next hook
+notes a fingerprint of the files, by which it goes on holding when they are only touched, or changed and put back.
+"""
 
 import os
 import time
+from typing import Literal, NamedTuple
 
+from harness.base import clock
 from harness.base.shapes import CallStep, Check, Deed
-from harness.guard import command_match, rules
-from harness.guard.shapes import Rule, Standing
+from harness.base.text import fingerprint
+from harness.guard import command_match, rules, working_tree
+from harness.guard.shapes import Rule
+from harness.guard.working_tree import WorkingTree
 from harness.project.messages import say
 from harness.project.paths import Project
 from harness.session import latest_steps
 from harness.session.folder import Session
-from harness.shell import argv, check_kinds, checks, course
+from harness.shell import acts, argv, check_kinds, checks, course
 from harness.shell.line import commands_of
 from harness.shell.syntax import Command
 
+Status = Literal["passed", "failed", "unknown", "running", "changed", "changed-on-line", "not-run", "unreadable"]
+"""Of a required command. Each but the first names a message."""
+
 _WRITING_DELAY = 0.25  # a host may write a call's result down after the next call has begun
+_LONGEST_CHECK = 3600  # seconds
 _REHEARSALS = ("--dry-run", "--just-print", "--version", "--collect-only", "--list", "--listTests", "--no-run")
-_NO_PART_OF_THE_WORK = (".git/", ".harness/")
+_GIT_LEAVES_FILES = ("add", "push", "tag", "fetch", "remote", "config", "ls-remote", "describe", "rev-list")
 
 
-def unmet(session: Session, required: list[Rule], commands: list[Command]) -> list[tuple[Rule, Standing]]:
+class _Run(NamedTuple):
+    status: Status
+    call: CallStep
+    is_undisturbed: bool  # nothing that may change files ran beside it, or after it on its line
+
+
+def unmet(session: Session, required: list[Rule], commands: list[Command]) -> list[tuple[Rule, Status]]:
     """Return each of these rules that is not satisfied when the line reaches the command that it guards."""
-    on_line = [(rule, _on_this_line(session.project, rule, commands)) for rule in required]
-    if any(standing is None for _, standing in on_line):
+    on_line = [(rule, *place) for rule in required for place in _on_this_line(session.project, rule, commands)]
+    if any(status is None for _, _, status in on_line):
         time.sleep(_WRITING_DELAY)
-    judged = [(rule, standing or _so_far(session, rule)) for rule, standing in on_line]
-    return [(rule, standing) for rule, standing in judged if standing != "passed"]
+    found: dict[str, tuple[Rule, Status]] = {}
+    for rule, root, settled in on_line:
+        status = settled or _so_far(session, rule, root, WorkingTree(root))
+        if status != "passed":
+            found.setdefault(rule["id"], (rule, status))
+    return list(found.values())
 
 
-def unmet_at_stop(session: Session, required: list[Rule]) -> list[tuple[Rule, Standing]]:
-    """Return the rules that are not satisfied, if this turn changed files. Each edit is asked about once."""
-    edit = _last_edit_of_turn(session)
-    if not edit or not session.claim(f"required-{edit['id']}"):
+def unmet_at_stop(session: Session, required: list[Rule]) -> list[tuple[Rule, Status]]:
+    """Return the rules that are not satisfied, if this turn changed files. A turn is asked once."""
+    root = session.project.root
+    turn, _, before = session.flag_text(rules.turn_flag(root)).partition(" ")
+    if not before or turn != session.turn["ts"]:
         return []
-    judged = [(rule, _so_far(session, rule)) for rule in required]
-    return [(rule, standing) for rule, standing in judged if standing != "passed"]
+    session.release(rules.turn_flag(root))
+    tree = WorkingTree(root)
+    if tree.contents == before:
+        return []
+    judged = [(rule, _so_far(session, rule, root, tree)) for rule in required]
+    return [(rule, status) for rule, status in judged if status != "passed"]
 
 
-def told(message: str, rule: Rule, standing: Standing) -> str:
+def told(message: str, rule: Rule, status: Status) -> str:
     """Return one of the messages about an unmet rule."""
     check = rule["require"]
-    return say(f"guard.{message}", **rules.in_words(rule), check=check, why=say(f"guard.{standing}", check=check))
+    return say(f"guard.{message}", **rules.in_words(rule), check=check, why=say(f"guard.{status}", check=check))
 
 
-def _on_this_line(project: Project, rule: Rule, commands: list[Command]) -> Standing | None:
-    """Return what the line itself settles for every command that the rule guards, or None if the past must tell."""
-    wanted = _required_words(rule)
-    guarded = [at for at, command in enumerate(commands) if command_match.named_by([rule["before"]], [command])]
-    standings = [_after_deeds(project, wanted, course.deeds(commands, at)) for at in guarded]
-    if "edited-on-line" in standings:
-        return "edited-on-line"
-    return None if None in standings else "passed"
+# What is noted of the files, before a call can change them
 
 
-def _after_deeds(project: Project, wanted: list[str], deeds: list[Deed]) -> Standing | None:
+def note_turn_start(session: Session) -> None:
+    root = session.project.root
+    # First a mark that no tree has: one that takes too long to read counts as changed, and is not read at every call.
+    _note(session, rules.turn_flag(root), f"{session.turn['ts']} unread")
+    _note(session, rules.turn_flag(root), f"{session.turn['ts']} {WorkingTree(root).contents}")
+
+
+def note_passes(session: Session, required: list[Rule]) -> None:
+    """Note the files on which the checks of the last call have passed."""
+    root = session.flag_text(rules.CHECK_FLAG)
+    session.release(rules.CHECK_FLAG)
+    if not os.path.isdir(root):
+        return
+    time.sleep(_WRITING_DELAY)
+    tree = WorkingTree(root)
+    for rule in required:
+        if session.has(_start_flag(rule, root)) and _so_far(session, rule, root, tree) == "passed":
+            session.claim(_pass_flag(rule, tree))
+
+
+def note_checks(session: Session, required: list[Rule], commands: list[Command]) -> None:
+    """If the line runs a required command, note when it starts and which files there are."""
+    for deed in course.deeds(commands):
+        for rule in required:
+            if _is_run_of(_required_words(rule), deed) and (root := _root_of(session.project, deed["folder"])):
+                _note(session, _start_flag(rule, root), f"{clock.now()} {WorkingTree(root).names}")
+                _note(session, rules.CHECK_FLAG, root)
+
+
+def _note(session: Session, flag: str, text: str) -> None:
+    session.release(flag)
+    session.claim(flag, text.encode(errors="replace"))
+
+
+def _start_flag(rule: Rule, root: str) -> str:
+    return f"check-start-{fingerprint(rule['require'] + root)}"
+
+
+def _pass_flag(rule: Rule, tree: WorkingTree) -> str:
+    return f"check-passed-{fingerprint(rule['require'])}-{tree.contents}"
+
+
+# The line at hand
+
+
+def _on_this_line(project: Project, rule: Rule, commands: list[Command]) -> list[tuple[str, Status | None]]:
+    """Return each guarded command's checkout, with what the line itself settles, or None if the past must tell."""
+    found = []
+    for at, command in enumerate(commands):
+        if command_match.named_by([rule["before"]], [command]):
+            root = _root_of(project, _folder_of(command)) or project.root
+            found.append((root, _after_deeds(project, rule, root, course.deeds(commands, at))))
+    return found
+
+
+def _folder_of(command: Command) -> str:
+    options = argv.split_git(command.words)[0] if command.program == "git" else []
+    return argv.resolve(command.folder, options[options.index("-C") + 1]) if "-C" in options[:-1] else command.folder
+
+
+def _after_deeds(project: Project, rule: Rule, root: str, deeds: list[Deed]) -> Status | None:
     for deed in reversed(deeds):
-        if _is_run_of(project, wanted, deed):
-            if deed["decisive"]:
-                return "passed"
-        elif _changes_the_work(project, deed["edits"]):
-            return "edited-on-line"
+        if _is_run_in(project, root, rule, deed) and deed["decisive"]:
+            return "passed"
+        if _may_change_files(root, deed):
+            return "changed-on-line"
     return None
 
 
-def _so_far(session: Session, rule: Rule) -> Standing:
-    """Return the standing after the session's calls: the latest edit, or run with a known outcome, decides."""
-    wanted = _required_words(rule)
-    is_in_doubt = False
+def _may_change_files(root: str, deed: Deed) -> bool:
+    """For where the disk cannot be asked between two commands. What is not known to leave the files may change them."""
+    if any(working_tree.would_hold(root, path) for path in deed["edits"]):
+        return True
+    command = Command(())
+    command.words = deed["words"]
+    act = acts.act_of(command, fed=False, receiver="")
+    if act == "run":
+        return not _leaves_files(argv.behind_runner(deed["words"]))
+    if act == "check":
+        return any("fix" in word.lower().replace(":", "-").split("-") or word == "--write" for word in deed["words"])
+    return act == "search" and any(word.startswith(("-exec", "-delete")) for word in deed["words"])
+
+
+def _leaves_files(words: list[str]) -> bool:
+    if words[0] != "git":
+        return words[0] in ("mkdir", "date", "whoami") or (words[0] == "gh" and "checkout" not in words)
+    arguments = argv.split_git(words)[1]
+    starts_branch_here = arguments[:-1] in (["checkout", "-b"], ["switch", "-c"])
+    return not arguments or arguments[0] in _GIT_LEAVES_FILES or starts_branch_here
+
+
+# Earlier calls
+
+
+def _so_far(session: Session, rule: Rule, root: str, tree: WorkingTree) -> Status:
+    """Return the status after the session's calls. The latest run with a known outcome decides."""
+    has_passed_on_these = session.has(_pass_flag(rule, tree))
+    # Without this bound, a check that never ran would have all of a huge transcript read.
+    earliest = "" if has_passed_on_these else clock.stamp((clock.to_seconds(tree.last_written) or 0) - _LONGEST_CHECK)
+    doubt: Status | None = None
+    later: list[CallStep] = []
     for step in latest_steps.newest_first(session):
         if step["kind"] != "call":
             continue
-        for standing in _standings_in(session.project, wanted, step):
-            if standing in ("passed", "failed"):
-                return standing
-            if standing == "edited":
-                return "unclear" if is_in_doubt else standing
-            is_in_doubt = True
-    return "unclear" if is_in_doubt else "not-run"
+        for run in _runs_in(session.project, root, rule, step, later):
+            if run.status == "passed":
+                holds = has_passed_on_these or _is_untouched(tree, run, session.flag_text(_start_flag(rule, root)))
+                return "passed" if holds else doubt or "changed"
+            if run.status == "failed":
+                return doubt or "failed"
+            doubt = doubt or run.status
+        if step["ended"] < earliest:
+            return doubt or "changed"
+        later.append(step)
+    return doubt or "not-run"
 
 
-def _standings_in(project: Project, wanted: list[str], call: CallStep) -> list[Standing]:
-    """Return what each edit and each run of the wanted command in a call amounts to, the last first."""
-    found: list[Standing] = []
-    for deed in reversed(_deeds_of(call)):
-        if _is_run_of(project, wanted, deed):
-            found.append(_result_of(deed, call))
-        elif _changes_the_work(project, deed["edits"]):
-            found.append("edited")
-    return found
+def _is_untouched(tree: WorkingTree, run: _Run, start_note: str) -> bool:
+    """Tell whether the files are as the run left them."""
+    started, _, names = start_note.partition(" ")
+    if not started or started > run.call["ended"]:  # the note is of another run
+        started = run.call["ts"]
+        names = ""
+    since = clock.normal(run.call["ended"] if run.is_undisturbed else started)
+    # A file that is gone has left its time on its folder alone.
+    return tree.last_written <= since and (tree.names == names or tree.last_rearranged <= since)
+
+
+def _runs_in(project: Project, root: str, rule: Rule, call: CallStep, later: list[CallStep]) -> list[_Run]:
+    """Return the call's runs of the required command, the last first. `later` are the calls that began after it."""
+    deeds = _deeds_of(call)
+    found = []
+    for at, deed in enumerate(deeds):
+        if _is_run_in(project, root, rule, deed):
+            beside = [each for other in later if other["ts"] < call["ended"] for each in _deeds_of(other)]
+            is_disturbed = any(_may_change_files(root, other) for other in deeds[at + 1 :] + beside)
+            found.append(_Run(_result_of(deed, call), call, not is_disturbed))
+    return found[::-1]
 
 
 def _deeds_of(call: CallStep) -> list[Deed]:
     if call["outcome"] in ("denied", "refused"):
         return []
-    if call["shell"]:
-        return call["deeds"]
-    if call["outcome"] in ("failed", "not_found"):
-        return []
-    return [{"words": [], "folder": "", "edits": call["edits"], "decisive": True}]
+    return call["deeds"] if call["shell"] else [{"words": [], "folder": "", "edits": call["edits"], "decisive": True}]
 
 
-def _result_of(deed: Deed, call: CallStep) -> Standing:
+def _result_of(deed: Deed, call: CallStep) -> Status:
+    if call["outcome"] is None:
+        return "running"
     verdicts = [check["passed"] for check in call["checks"] if check["words"] == deed["words"]]
     if verdicts and verdicts[-1] is not None:
         return "passed" if verdicts[-1] else "failed"
-    if not deed["decisive"] or call["outcome"] is None:
-        return "unclear"
-    return "passed" if call["outcome"] == "ok" or call["failing"] else "failed"
+    if not deed["decisive"]:
+        return "unknown"
+    if call["outcome"] in ("failed", "not_found") and not call["failing"]:
+        return "failed"
+    # The line's exit code was 0. A check that has no verdict even so ran where the host did not tell that code.
+    return "unknown" if verdicts else "passed"
 
 
-def _last_edit_of_turn(session: Session) -> CallStep | None:
-    for step in latest_steps.newest_first(session):
-        if step["kind"] == "call":
-            if any(_changes_the_work(session.project, deed["edits"]) for deed in _deeds_of(step)):
-                return step
-        elif step["origin"] in ("typed", "command"):
-            break
-    return None
+# Which commands are the required one
+
+
+def _root_of(project: Project, folder: str) -> str:
+    """Return the project's root in the worktree that holds the folder, or "" if none does."""
+    inside = f"{os.path.realpath(folder)}/"
+    return max((root for root in rules.worktree_roots(project) if inside.startswith(f"{root}/")), key=len, default="")
 
 
 def _required_words(rule: Rule) -> list[str]:
@@ -124,10 +247,14 @@ def _required_words(rule: Rule) -> list[str]:
     return argv.behind_runner(commands[0].words) if commands else []
 
 
-def _is_run_of(project: Project, wanted: list[str], deed: Deed) -> bool:
-    """Tell whether the deed runs the wanted command in this project, and not a part or a rehearsal of it."""
+def _is_run_in(project: Project, root: str, rule: Rule, deed: Deed) -> bool:
+    return _is_run_of(_required_words(rule), deed) and _root_of(project, deed["folder"]) == root
+
+
+def _is_run_of(wanted: list[str], deed: Deed) -> bool:
+    """Tell whether the deed runs the wanted command, and not a part or a rehearsal of it."""
     words = argv.behind_runner(deed["words"])
-    if not words or not wanted or _is_rehearsal(wanted, words) or _within(project, deed["folder"]) is None:
+    if not words or not wanted or _is_rehearsal(wanted, words):
         return False
     if not check_kinds.kind_of(wanted):
         return command_match.covers(course.kept_words(wanted, whole=False), words)
@@ -146,16 +273,3 @@ def _runs_its_tasks(wanted: list[str], words: list[str]) -> bool:
     tasks = set(check_kinds.tasks_of(wanted))
     has_options = argv.flags(wanted) <= argv.flags(words)
     return words[0] == wanted[0] and has_options and bool(tasks) and tasks <= set(check_kinds.tasks_of(words))
-
-
-def _changes_the_work(project: Project, paths: list[str]) -> bool:
-    inside = (_within(project, path) for path in paths)
-    return any(path is not None and not path.startswith(_NO_PART_OF_THE_WORK) for path in inside)
-
-
-def _within(project: Project, path: str) -> str | None:
-    """Return the path from the project's root, or None for one outside it."""
-    if os.path.realpath(path) in (project.root, project.main):
-        return ""
-    relative = project.relative(path)
-    return None if os.path.isabs(relative) else relative

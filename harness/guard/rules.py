@@ -2,9 +2,9 @@
 
 import os
 
-from harness.base import clock, jsonl
+from harness.base import clock, files, jsonl
 from harness.base.shapes import Json
-from harness.base.text import one_line
+from harness.base.text import fingerprint, one_line
 from harness.guard.shapes import Firing, Rule, RuleKind, RuleWords, SubjectKind
 from harness.project.paths import GLOBAL, Project, user_path
 from harness.session.folder import Session
@@ -13,6 +13,23 @@ from harness.shell.syntax import Command
 FILE = ".harness/rules.jsonl"
 SUBJECTS: tuple[RuleKind, ...] = ("command", "path", "tool")
 STOP = "stop"  # as a rule's `before`, the end of a turn
+CHECK_FLAG = "check-started"  # of a session whose last call ran a required command; it holds the checkout's root
+
+
+def turn_flag(root: str) -> str:
+    """Return the flag that holds a turn's time, and a fingerprint of this checkout's files before its first call."""
+    return f"files-at-turn-{fingerprint(root)}"
+
+
+def worktree_roots(project: Project) -> list[str]:
+    """Return the project's root in each worktree of the clone, the one at hand first."""
+    roots = [project.root, project.main]
+    listed = f"{project.common_dir}/worktrees"
+    for name in files.names(listed) if project.common_dir else []:
+        if pointer := os.fsdecode(files.read_bytes(f"{listed}/{name}/gitdir")).strip():
+            top = os.path.dirname(os.path.realpath(os.path.join(listed, name, pointer)))
+            roots.append(top + project.subfolder)
+    return list(dict.fromkeys(roots))
 
 
 def load(project: Project, *, only_global: bool = False) -> list[Rule]:

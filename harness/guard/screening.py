@@ -3,6 +3,7 @@
 from harness.guard import rules
 from harness.guard.shapes import Decision, Gap, Rule
 from harness.hosts.events import Event, Reply
+from harness.project import health
 from harness.project.messages import say
 from harness.project.shapes import Slots
 from harness.project.slots import wants
@@ -21,6 +22,7 @@ class Screening:
         self._reply = reply
         self._commands: list[Command] = []
         self._gaps: list[Gap] = []
+        self._required: list[Rule] = []
         self.edits = event.edits  # after `run`, also the files that a command line or an MCP tool writes
         self.rules: list[str] = []  # the ids of those that fired
 
@@ -43,10 +45,31 @@ class Screening:
 
             consent.require(self._session, self._event, self._commands, self._reply)
         if in_force := self._rules(slots):
+            self._required = [rule for rule in in_force if "require" in rule]
             self._apply_rules(in_force)
             self._answer_for_gaps(in_force)
         if self._event.awaits_allow and ("harness" in line or self._event.tool_kind == "mcp"):
             self._reply.allow = self._needs_no_prompt(slots)
+
+    def note_files(self) -> None:
+        """After `run`, and before the call can change them, note what rules that require must know of the files."""
+        session = self._session
+        if not self._required:
+            return
+        follows_a_check = session.has(rules.CHECK_FLAG)
+        may_be_a_check = any(_program_in(rule["require"], self._commands) for rule in self._required)
+        asks_at_stop = any(rule["before"] == rules.STOP for rule in self._required) and not session.headless
+        turn_note = session.flag_text(rules.turn_flag(session.project.root))
+        starts_a_turn = asks_at_stop and not turn_note.startswith(f"{session.turn['ts']} ")
+        if not follows_a_check and not may_be_a_check and not starts_a_turn:
+            return
+        from harness.guard import requirements
+
+        if starts_a_turn:
+            requirements.note_turn_start(session)
+        if follows_a_check:
+            requirements.note_passes(session, self._required)
+        requirements.note_checks(session, self._required, self._commands)
 
     def _needs_no_prompt(self, slots: Slots) -> bool:
         from harness.guard import allowing
@@ -119,9 +142,13 @@ class Screening:
     def _unmet(self, required: list[Rule]) -> list[tuple[Rule, str]]:
         from harness.guard import requirements
 
+        unmet: list[tuple[Rule, requirements.Status]] = [(rule, "unreadable") for rule in required]
+        # If git or the session's state fails, the rules stay unmet, and the bans of this call are still applied.
+        with health.Guarded(self._session.project, f"{self._event.host} pre-tool-use: rules that require"):
+            unmet = requirements.unmet(self._session, required, self._commands)
         return [
-            (rule, requirements.told("require-warn" if rule["warn"] else "require-deny", rule, standing))
-            for rule, standing in requirements.unmet(self._session, required, self._commands)
+            (rule, requirements.told("require-warn" if rule["warn"] else "require-deny", rule, status))
+            for rule, status in unmet
         ]
 
     def _answer_for_gaps(self, in_force: list[Rule]) -> None:
@@ -133,3 +160,9 @@ class Screening:
 
 def _ban_in_words(rule: Rule) -> str:
     return say("guard.rule-warn" if rule["warn"] else "guard.rule-deny", **rules.in_words(rule))
+
+
+def _program_in(text: str, commands: list[Command]) -> bool:
+    """Tell cheaply whether one of the commands could be the one in a rule's text, whatever runner starts either."""
+    names = {word.rpartition("/")[2] for word in text.split()}
+    return any(word.rpartition("/")[2] in names for command in commands for word in command.words)

@@ -156,6 +156,8 @@ def _steps_of_line(line: bytes, read_row: Callable[[Json], list[Step]], place: C
         steps += _follow_skills(step, place["skill_folders"], jsonl.text_at(place["parser"]["facts"], "cwd"))
     for step in steps:
         step["ts"] = step["ts"] or jsonl.text_at(row, "timestamp")
+        if step["kind"] == "call":
+            step["ended"] = jsonl.text_at(row, "timestamp")
     return steps
 
 

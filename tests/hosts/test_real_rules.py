@@ -44,6 +44,32 @@ def test_within_one_turn_only_a_push_after_a_pass_goes_through(stage):
     assert f"Run `{CHECK}`" in run.seen(1)
 
 
+def test_a_pass_holds_for_the_files_as_the_check_left_them(stage):
+    driver = requiring(stage, "git push")
+    place = stage.scratch
+    place.put("sign-off.sh", "echo tidy > code; test ! -e broken\n")
+    place.put(".git/info/exclude", "scrap\n")
+    script = [
+        shell(CHECK),
+        shell("git add -A && git commit -qm Work && echo x > scrap"),
+        shell(push("committed")),
+        shell("awk 'BEGIN { print 1 > \"code\" }'"),
+        shell(push("scripted")),
+        shell("git stash -q"),
+        shell(push("put-back")),
+        shell("git stash pop -q"),
+        shell(push("popped")),
+        shell(f"touch more; {CHECK} | tail -1"),
+        shell(push("filtered")),
+        shell(f"{CHECK} && git rm -qf code"),
+        shell(push("removed")),
+        say("Done."),
+    ]
+    run = driver.run("Ship it", script, unrestricted=True)
+    assert pushed(place) == ["committed", "put-back"]
+    assert "Run it without the filter" in run.seen(11)
+
+
 @pytest.mark.parametrize(("last", "expected"), [(shell("touch made"), []), (shell(CHECK), ["after"])])
 def test_what_a_subagent_did_last_decides_the_parents_push(stage, last, expected):
     driver = requiring(stage, "git push")

@@ -1,0 +1,115 @@
+"""The files that a check speaks for, as git and the disk have them now. Ignored files and our own are left out."""
+
+import json
+import os
+import stat
+from functools import cached_property
+
+from harness.base import clock
+from harness.base.text import fingerprint
+from harness.project import clone, git
+
+_NO_PART_OF_THE_WORK = (".git/", ".harness/")
+_LARGEST_HASHED = 20_000_000  # bytes
+_SUBMODULE = "160000"
+
+
+class WorkingTree:
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._top = clone.repository_top(root)
+        self._blobs: dict[str, str] = {}  # of the files that are as the index has them
+        self._submodules: list[WorkingTree] = []
+        self._files: dict[str, os.stat_result] = {}
+        for path in sorted(self._listed_by_git() if self._top else self._listed_by_disk()):
+            if not path.startswith(_NO_PART_OF_THE_WORK) and (found := _file_at(f"{root}/{path}")):
+                self._files[path] = found
+
+    def _listed_by_git(self) -> set[str]:
+        listed = set(self._ls_files("--modified", "--others", "--exclude-standard"))
+        changed = listed.copy()
+        for entry in self._ls_files("--stage", "-v"):
+            facts, _, path = entry.partition("\t")
+            tag, mode, blob, _ = facts.split()
+            listed.add(path)
+            if mode == _SUBMODULE and os.path.exists(f"{self._root}/{path}/.git"):
+                self._submodules.append(WorkingTree(f"{self._root}/{path}"))
+            elif tag == "H" and path not in changed:  # with another tag, git was told not to look at the file
+                self._blobs[path] = blob
+        return listed
+
+    def _ls_files(self, *options: str) -> list[str]:
+        return git.run(self._root, "ls-files", "-z", *options).split("\0")[:-1]
+
+    def _listed_by_disk(self) -> set[str]:
+        """Outside git nothing says what is ignored, so hidden folders stand for that."""
+        listed: set[str] = set()
+        for folder, folders, names in os.walk(self._root):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            listed.update(f"{folder}/{name}".removeprefix(f"{self._root}/") for name in names)
+        return listed
+
+    @cached_property
+    def names(self) -> str:
+        """A fingerprint of which files there are."""
+        return fingerprint("\0".join([*self._files, *(each.names for each in self._submodules)]))
+
+    @cached_property
+    def contents(self) -> str:
+        """A fingerprint of the files and what they hold. Staging or committing them leaves it the same."""
+        hashed = [path for path, found in self._files.items() if self._top and _is_hashed(found)]
+        blobs = self._blobs | self._hash([path for path in hashed if path not in self._blobs])
+        marks = {path: blobs[path] for path in hashed}
+        lines = [
+            f"{path} {found.st_mode & stat.S_IXUSR} {marks.get(path) or self._mark(path)}"
+            for path, found in self._files.items()
+        ]
+        return fingerprint("\0".join([*lines, *(each.contents for each in self._submodules)]))
+
+    def _hash(self, paths: list[str]) -> dict[str, str]:
+        if not paths:
+            return {}
+        from_top = (f"{self._root}/{path}".removeprefix(f"{self._top}/") for path in paths)
+        quoted = "".join(json.dumps(path, ensure_ascii=False) + "\n" for path in from_top)
+        blobs = git.run(self._top, "hash-object", "--stdin-paths", stdin=quoted).split()
+        return dict(zip(paths, blobs, strict=True))
+
+    def _mark(self, path: str) -> str:
+        found = self._files[path]
+        if stat.S_ISLNK(found.st_mode):
+            return os.readlink(f"{self._root}/{path}")
+        return f"{found.st_size} {found.st_ctime_ns}"
+
+    @cached_property
+    def last_written(self) -> str:
+        """When a file last changed, by a time that neither `cp -p` nor `mv` keeps."""
+        latest = max((found.st_ctime for found in self._files.values()), default=0)
+        return max([clock.stamp(latest), *(each.last_written for each in self._submodules)])
+
+    @cached_property
+    def last_rearranged(self) -> str:
+        """When a name last came or went in one of the folders, be it that of an ignored file."""
+        parents = {os.path.dirname(path) for path in self._files}
+        folders = {"", *(folder for parent in parents for folder in clone.upwards(parent))}
+        latest = max(os.stat(f"{self._root}/{folder}").st_ctime for folder in folders)
+        return max([clock.stamp(latest), *(each.last_rearranged for each in self._submodules)])
+
+
+def would_hold(root: str, path: str) -> bool:
+    """Tell whether a file at this absolute path, which need not exist, is part of the tree at `root`."""
+    inside = f"{os.path.realpath(path)}/"
+    if not inside.startswith(f"{root}/") or inside.removeprefix(f"{root}/").startswith(_NO_PART_OF_THE_WORK):
+        return False
+    return git.attempt(root, "check-ignore", "--quiet", "--", inside.removesuffix("/")).returncode != 0
+
+
+def _file_at(path: str) -> os.stat_result | None:
+    try:
+        found = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return None if stat.S_ISDIR(found.st_mode) else found
+
+
+def _is_hashed(found: os.stat_result) -> bool:
+    return stat.S_ISREG(found.st_mode) and found.st_size <= _LARGEST_HASHED
