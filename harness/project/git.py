@@ -1,28 +1,87 @@
-"""Running git, for commands. Hooks read `HEAD` through `paths` instead."""
+"""Running git so that no setting of the user's changes what it prints. Hooks read `HEAD` through `paths` instead."""
 
 import os
 import subprocess
 
 from harness.base.errors import HarnessError
 
-# A file system monitor is a program that the repository's config names.
-_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
+# Git's own defaults, but for the two in `core`. What says which files count, such as ignores and filters, holds on.
+_SETTINGS = {
+    "core.fsmonitor": "false",  # a program that the repository's config names
+    "core.quotePath": "false",
+    "color.ui": "false",
+    "color.diff": "false",
+    "color.grep": "false",
+    "color.status": "false",
+    "diff.algorithm": "default",
+    "diff.autoRefreshIndex": "true",
+    "diff.context": "3",
+    "diff.dstPrefix": "b/",
+    "diff.interHunkContext": "0",
+    "diff.mnemonicPrefix": "false",
+    "diff.noprefix": "false",
+    "diff.orderFile": os.devnull,
+    "diff.relative": "false",
+    "diff.renames": "true",
+    "diff.srcPrefix": "a/",
+    "diff.submodule": "short",
+    "diff.suppressBlankEmpty": "false",
+    "format.pretty": "medium",
+    "grep.column": "false",
+    "grep.fullName": "false",
+    "grep.lineNumber": "false",
+    "grep.patternType": "basic",  # also that of `log --grep`
+    "i18n.commitEncoding": "UTF-8",
+    "i18n.logOutputEncoding": "UTF-8",
+    "log.abbrevCommit": "false",
+    "log.date": "default",
+    "log.decorate": "false",
+    "log.follow": "false",
+    "log.showRoot": "true",
+    "log.showSignature": "false",
+    "status.branch": "false",
+    "status.relativePaths": "true",
+    "status.renames": "true",
+    "status.short": "false",
+    "status.showStash": "false",
+    "status.showUntrackedFiles": "normal",
+    "submodule.recurse": "false",
+}
+# No value switches off `diff.external` or a driver's `textconv`.
+_OWN_DIFF = ("--no-ext-diff", "--no-textconv")
+_VARIABLES = (
+    "GIT_DIFF_OPTS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+)
 
 
 def attempt(folder: str, *arguments: str, stdin: str = "", index: str = "") -> subprocess.CompletedProcess[str]:
     """Run git, whatever its exit code. `index` names another index file to work on."""
-    variables = dict(os.environ)
+    variables = {name: value for name, value in os.environ.items() if name not in _VARIABLES}
     if index:
         variables["GIT_INDEX_FILE"] = index
     data = stdin.encode(errors="surrogateescape")
     try:
-        done = subprocess.run([*_GIT, *arguments], cwd=folder, env=variables, input=data, capture_output=True)
+        done = subprocess.run(_command_line(arguments), cwd=folder, env=variables, input=data, capture_output=True)
     except FileNotFoundError:
         return subprocess.CompletedProcess(arguments, 127, "", "git is not on PATH")
     # Decoded here, since text mode would turn a lone carriage return in a diff into a line break.
     stdout = done.stdout.decode(errors="surrogateescape")
     stderr = done.stderr.decode(errors="surrogateescape")
     return subprocess.CompletedProcess(arguments, done.returncode, stdout, stderr)
+
+
+def _command_line(arguments: tuple[str, ...]) -> list[str]:
+    settings = [word for key, value in _SETTINGS.items() for word in ("-c", f"{key}={value}")]
+    while arguments[0] == "-c":
+        settings += arguments[:2]
+        arguments = arguments[2:]
+    command, *rest = arguments
+    options = _OWN_DIFF if command in ("diff", "log", "show") else ()
+    return ["git", *settings, command, *options, *rest]
 
 
 def run(folder: str, *arguments: str, stdin: str = "", index: str = "") -> str:
