@@ -12,7 +12,7 @@ from harness.project import git
 from harness.project.paths import Project
 from harness.project.shapes import Ban
 
-_DIFF = ("diff", "--cached", "--relative", "-U0", "-M", "--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix")
+_DIFF = ("diff", "--cached", "--relative", "-U0", "--no-prefix", "--text")
 _OWN = ("constitution.md", ".harness")  # these spell out the patterns
 
 
@@ -63,7 +63,7 @@ def _lines_to_check(project: Project) -> list[_Line]:
 
 
 def _added_lines(project: Project, *against: str) -> Iterator[_Line]:
-    diff = git.run(project.root, *_DIFF, "--inter-hunk-context=0", "--text", *against)
+    diff = git.run(project.root, *_DIFF, *against)
     path = ""
     number = 0
     in_header = False

@@ -1,4 +1,4 @@
-"""A copy of the checkout for a type checker, so that it reads what is committed and leaves nothing behind.
+"""A copy of the checkout for a checker, so that it reads what is committed and leaves nothing behind.
 
 What git ignores, such as libraries and generated code, is linked in. The working tree is never touched.
 """
@@ -18,6 +18,8 @@ from harness.project.paths import Project
 
 _LIBRARIES = ("node_modules", ".venv", "venv")
 _EMITTED = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".map", ".json")
+_SKIPS_WORKTREE = "S "  # the tag of such an entry in `ls-files -t`
+_WHOLE_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
 _BUILD_STATE = ".tsbuildinfo"
 _OUTPUT_SETTING = re.compile(r'"(?:outDir|outFile|declarationDir|tsBuildInfoFile)"\s*:\s*"([^"]*)"')
 
@@ -30,10 +32,7 @@ def made(project: Project, *, staged: bool) -> Iterator[Path]:
         copy = Path(folder).resolve() / top.name
         copy.mkdir()
         _link_neighbours(top, copy)
-        if staged:
-            git.run(str(top), "checkout-index", "--all", f"--prefix={copy}/")
-        else:
-            _copy_working_tree(top, copy)
+        fill(top, copy, staged=staged)
         _link_submodules(top, copy)
         outputs = _output_names(copy)
         for path in _ignored(top) + _libraries(top):
@@ -52,12 +51,42 @@ def _link_neighbours(top: Path, copy: Path) -> None:
                 (copy.parent / neighbour.name).symlink_to(neighbour)
 
 
-def _copy_working_tree(top: Path, copy: Path) -> None:
-    excluded = [f"--exclude={name}" for name in _LIBRARIES]
-    for path in set(git.paths(str(top), "ls-files", "--cached", "--others", "--exclude-standard", *excluded)):
+def fill(top: Path, copy: Path, *patterns: str, staged: bool) -> None:
+    """Copy the staged files, or else those on disk. What a sparse checkout leaves out is part of both."""
+    entries = git.paths(str(top), "ls-files", "--stage", "-t", "--", *patterns)
+    if not staged:
+        entries = [entry for entry in entries if entry.startswith(_SKIPS_WORKTREE)]
+    if any(entry.startswith(_SKIPS_WORKTREE) for entry in entries):
+        missing = _not_downloaded(top)
+        entries = [entry for entry in entries if entry.split()[2] not in missing]
+    # Through an index of its own, since `checkout-index` refuses an entry that is marked skip-worktree.
+    with tempfile.TemporaryDirectory() as folder:
+        listing = "".join(f"{entry.partition(' ')[2]}\0" for entry in entries)
+        index = f"{folder}/index"
+        git.run(str(top), *_WHOLE_INDEX, "update-index", "-z", "--index-info", stdin=listing, index=index)
+        git.run(str(top), *_WHOLE_INDEX, "checkout-index", "--all", f"--prefix={copy}/", index=index)
+    if not staged:
+        _copy_working_tree(top, copy, patterns)
+
+
+def _not_downloaded(top: Path) -> set[str]:
+    """Return the blobs that a partial clone lacks, each of which git would fetch by itself."""
+    listing = git.attempt(str(top), "rev-list", "--objects", "--no-walk", "--missing=print", "HEAD").stdout
+    return {line.removeprefix("?") for line in listing.split("\n") if line.startswith("?")}
+
+
+def _copy_working_tree(top: Path, copy: Path, patterns: tuple[str, ...]) -> None:
+    options = ["--cached", "--others", "--exclude-standard", *(f"--exclude={name}" for name in _LIBRARIES)]
+    for path in set(git.paths(str(top), "ls-files", *options, "--", *patterns)):
         if (top / path).is_file() or (top / path).is_symlink():
             (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            (copy / path).unlink(missing_ok=True)
             shutil.copy(top / path, copy / path, follow_symlinks=False)
+
+
+def hides_files(top: Path, *patterns: str) -> bool:
+    """Return whether git has been told not to look at some of these files, so that the disk may differ unseen."""
+    return any(not entry.startswith("H ") for entry in git.paths(str(top), "ls-files", "-v", "--", *patterns))
 
 
 def _link_submodules(top: Path, copy: Path) -> None:

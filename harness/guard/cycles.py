@@ -7,6 +7,7 @@ from collections.abc import Callable
 from harness.base import globs
 from harness.base.errors import HarnessError
 from harness.guard import import_graph
+from harness.project import git
 from harness.project.paths import Project
 
 _MOST_CYCLES = 20
@@ -21,7 +22,7 @@ def violations(
     """
     layers = [os.path.normpath(folder) for folder in flow]
     for layer in layers:
-        if not os.path.isdir(f"{project.root}/{layer}"):
+        if not os.path.isdir(f"{project.root}/{layer}") and not git.paths(project.root, "ls-files", "--", f"{layer}/"):
             raise HarnessError(f"dependency_flow names {layer}, which is not a folder of the project.")
     graph = import_graph.read(project, layers, staged=staged, tell=tell)
     found = _upward_imports(graph, layers)

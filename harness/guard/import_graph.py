@@ -1,45 +1,57 @@
 """Which file imports which, by grimp for Python, and by madge or dependency-cruiser for JavaScript and TypeScript."""
 
+import glob
 import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from harness.base.errors import HarnessError
-from harness.guard import tools
-from harness.project import git
+from harness.guard import checkout_copy, tools
 from harness.project.paths import Project
 
 _SCRIPT_SUFFIXES = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts")
 _TIMEOUT = 300
 NO_SCRIPT_READER = "Neither madge nor dependency-cruiser is installed, so JavaScript imports are not checked."
-Edges = Iterator[tuple[Path, Path]]
 Graph = dict[str, list[str]]
+Imports = dict[Path, set[Path]]  # each file that a tool has read, also one that imports nothing
 
 
 def read(project: Project, layers: list[str], *, staged: bool, tell: Callable[[str], None] | None = None) -> Graph:
     """Return each file with those that it imports. A copy is read, so that it is the commit and not the work tree."""
     unread: list[str] = []
     with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder).resolve()
-        _copy_sources(project, copy, staged=staged)
+        copy = _copy_sources(project, Path(folder).resolve(), staged=staged)
         places = [copy / layer for layer in layers]
         python_layers = [place for place in places if _holds(place, "py")]
         script_layers = [place for place in places if _is_script_layer(copy, place)]
-        edges = set(_python_edges(copy, python_layers, unread))
-        edges.update(_script_edges(project, copy, script_layers, unread))
+        unread += [
+            f"{place.relative_to(copy)} has no Python, JavaScript or TypeScript here, so its imports are not checked."
+            for place in places
+            if place not in python_layers + script_layers
+        ]
+        imports = _python_imports(copy, python_layers, unread) | _script_imports(project, copy, script_layers, unread)
     if tell:
         for remark in dict.fromkeys(unread):
             tell(remark)
-    graph: Graph = {}
-    for path, imported in sorted(edges):
-        if path != imported:
-            graph.setdefault(os.path.relpath(path, copy), []).append(os.path.relpath(imported, copy))
-    return graph
+    return {
+        os.path.relpath(path, copy): sorted(os.path.relpath(each, copy) for each in imports[path] - {path})
+        for path in sorted(imports)
+    }
+
+
+def _passed_over(tool: str, copy: Path, layers: list[Path], suffixes: tuple[str, ...], imports: Imports) -> list[str]:
+    """Name each kind of a layer's files of which the tool has read none. It exits 0 all the same."""
+    return [
+        f"{tool} read none of the .{suffix} files in {layer.relative_to(copy)}, so their imports are not checked."
+        for layer in layers
+        for suffix in suffixes
+        if (sources := set(layer.rglob(f"*.{suffix}"))) and sources.isdisjoint(imports)
+    ]
 
 
 def _holds(folder: Path, *suffixes: str) -> bool:
@@ -53,23 +65,18 @@ def _is_script_layer(copy: Path, layer: Path) -> bool:
     return _nearest_with(copy, layer, "package.json") is not None or not _holds(layer, "py")
 
 
-def _copy_sources(project: Project, copy: Path, *, staged: bool) -> None:
-    patterns = [f"*.{suffix}" for suffix in ("py", "json", *_SCRIPT_SUFFIXES)]
-    if not staged:
-        paths = git.paths(project.root, "ls-files", "--cached", "--others", "--exclude-standard", *patterns)
-        _copy_files(Path(project.root), copy, paths)
-        return
-    paths = git.paths(project.root, "ls-files", "--cached", *patterns)
-    with tempfile.TemporaryDirectory() as export:
-        git.run(project.root, "checkout-index", "-z", "--stdin", f"--prefix={export}/", stdin="\0".join(paths))
-        _copy_files(Path(export, os.path.relpath(project.root, project.top)), copy, paths)
-
-
-def _copy_files(source: Path, target: Path, paths: list[str]) -> None:
-    for path in paths:
-        if (source / path).is_file():
-            (target / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / path, target / path)
+def _copy_sources(project: Project, folder: Path, *, staged: bool) -> Path:
+    """Return the project's root in a copy that has no symlink, through which a reader could write to the original."""
+    inside = project.subfolder.removeprefix("/") if project.top else ""
+    patterns = [os.path.join(glob.escape(inside), f"*.{suffix}") for suffix in ("py", "json", *_SCRIPT_SUFFIXES)]
+    if project.top:
+        checkout_copy.fill(Path(project.top), folder, *patterns, staged=staged)
+    for link in [path for path in folder.rglob("*") if path.is_symlink()]:
+        target = link.resolve() if link.is_file() else None
+        link.unlink()
+        if target:
+            shutil.copyfile(target, link)
+    return folder / inside
 
 
 def _folders_below(copy: Path, folder: Path) -> list[Path]:
@@ -84,11 +91,12 @@ def _nearest_with(copy: Path, folder: Path, name: str) -> Path | None:
     return None
 
 
-def _python_edges(copy: Path, layers: list[Path], unread: list[str]) -> Edges:
-    """Yield the imports under each reading of where the layers' top packages are."""
+def _python_imports(copy: Path, layers: list[Path], unread: list[str]) -> Imports:
+    """Return the imports under each reading of where the layers' top packages are."""
     readings = [tops for layer in layers if (tops := _possible_top_packages(copy, layer))]
     _make_packages(copy)
     helper = str(Path(__file__).with_name("python_imports.py"))
+    found: Imports = {}
     for level in range(max(map(len, readings), default=0)):
         packages = {str(tops[min(level, len(tops) - 1)]) for tops in readings}
         # In a process of its own, since a package is found by its name, and ours could have taken that.
@@ -98,8 +106,9 @@ def _python_edges(copy: Path, layers: list[Path], unread: list[str]) -> Edges:
             f"{os.path.relpath(path, copy)} does not parse, so its imports are not checked." for path in unparsed
         )
         for path, imports in graph.items():
-            for imported in imports:
-                yield Path(path), Path(imported)
+            found.setdefault(Path(path), set()).update(map(Path, imports))
+    unread += _passed_over("grimp", copy, layers, ("py",), found)
+    return found
 
 
 def _possible_top_packages(copy: Path, layer: Path) -> list[Path]:
@@ -115,16 +124,28 @@ def _make_packages(copy: Path) -> None:
             (folder / "__init__.py").touch()
 
 
-def _script_edges(project: Project, copy: Path, layers: list[Path], unread: list[str]) -> Edges:
+def _script_imports(project: Project, copy: Path, layers: list[Path], unread: list[str]) -> Imports:
+    if not layers:
+        return {}
     search_path = _link_node_modules(project, copy, layers)
+    if program := shutil.which("depcruise", path=search_path):
+        tool, read_graph = "dependency-cruiser", _cruiser_graph
+    elif program := shutil.which("madge", path=search_path):
+        tool, read_graph = "madge", _madge_graph
+    else:
+        unread.append(NO_SCRIPT_READER)
+        return {}
     by_base: dict[Path, list[str]] = {}
     for layer in layers:
         base = _nearest_with(copy, layer, "tsconfig.json") or copy  # path aliases come from there
         by_base.setdefault(base, []).append(str(layer.relative_to(base)))
+    found: Imports = {}
     for base, folders in by_base.items():
-        for path, imports in _script_graph(base, folders, search_path, unread).items():
-            for imported in imports:
-                yield base / path, Path(os.path.normpath(base / imported))
+        for path, imports in read_graph(program, base, folders).items():
+            source, *imported = (Path(os.path.normpath(base / each)) for each in (path, *imports))
+            found.setdefault(source, set()).update(imported)
+    unread += _passed_over(tool, copy, layers, _SCRIPT_SUFFIXES, found)
+    return found
 
 
 def _link_node_modules(project: Project, copy: Path, layers: list[Path]) -> str:
@@ -142,19 +163,14 @@ def _link_node_modules(project: Project, copy: Path, layers: list[Path]) -> str:
     return ":".join(search_path)
 
 
-def _script_graph(base: Path, folders: list[str], search_path: str, unread: list[str]) -> Graph:
-    if cruiser := shutil.which("depcruise", path=search_path):
-        return _cruiser_graph(cruiser, base, folders)
-    if madge := shutil.which("madge", path=search_path):
-        return _madge_graph(madge, base, folders)
-    unread.append(NO_SCRIPT_READER)
-    return {}
-
-
 def _cruiser_graph(program: str, base: Path, folders: list[str]) -> Graph:
     options = ["--no-config", "--output-type", "json", "--exclude", "node_modules", *_typescript_options(base)]
     modules = json.loads(_output([program, *options, *folders], base))["modules"]
-    return {module["source"]: [each["resolved"] for each in module["dependencies"]] for module in modules}
+    return {
+        module["source"]: [each["resolved"] for each in module["dependencies"]]
+        for module in modules
+        if module.get("followable", True)  # else it only knows of the file, from another's import
+    }
 
 
 def _madge_graph(program: str, base: Path, folders: list[str]) -> Graph:

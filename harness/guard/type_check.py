@@ -36,7 +36,9 @@ def passes(project: Project, folder: str, command: str, tell: Callable[[str], No
         tell(f"{label(folder, command)} is left out: it {failed_trial}. `harness init` tries it again.")
         return True
     package = Path(project.root, folder)
-    if not package.is_dir():  # the commit removes it
+    if not package.is_dir():
+        if git.paths(project.root, "ls-files", "--", folder):  # else the commit removes it
+            tell(f"{folder} is not checked out, so {label(folder, command)} did not check this commit.")
         return True
     lack = lacking(project, folder, command)
     if not lack:
@@ -142,10 +144,13 @@ def _needs_copy(project: Project, package: Path, command: str, *, staged: bool) 
         return True
     if staged:
         return _differs_from_index(project)
+    if checkout_copy.hides_files(Path(project.top)):
+        return True
     was_built = any((home / "target").is_dir() for home in tools.upwards(package, Path(project.top)))
     return _program(command) == "cargo" and not was_built  # a trial would leave target/ and Cargo.lock
 
 
 def _differs_from_index(project: Project) -> bool:
     sources = [f"*.{suffix}" for suffix in _READ_BY_CHECKERS.split()]
-    return bool(git.paths(project.top, "ls-files", "--modified", "--others", "--exclude-standard", "--", *sources))
+    changed = git.paths(project.top, "ls-files", "--modified", "--others", "--exclude-standard", "--", *sources)
+    return bool(changed) or checkout_copy.hides_files(Path(project.top), *sources)

@@ -132,6 +132,7 @@ def _cycles_problem(plan: Plan, flow: list[str], current: str) -> str:
     except HarnessError as error:
         return str(error).rstrip(".")
     fails = "it already fails (see `harness gate cycles`); `harness init` switches it on once it passes"
+    plan.notes += unread
     if violations or (fails in current and import_graph.NO_SCRIPT_READER in unread):
         return fails
     return ""

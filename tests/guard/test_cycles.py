@@ -1,9 +1,13 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from harness.base.errors import HarnessError
 from harness.guard import cycles
 from harness.project.paths import Project
-from tests.guard.conftest import objection
+from tests.git_settings import git_settings  # noqa: F401
+from tests.guard.conftest import objection, provide
 from tests.support import configure, need
 
 LAYERS = 'dependency_flow=["src/shop/web", "src/shop/core"]'
@@ -38,6 +42,7 @@ def test_an_import_for_the_type_checker_is_allowed(layered):
     assert violations(layered) == []
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_the_gate_reads_what_is_staged_and_not_the_working_file(layered):
     configure(layered, LAYERS)
     layered.put("src/shop/core/cart.py", "from shop.web import page\n")
@@ -46,6 +51,7 @@ def test_the_gate_reads_what_is_staged_and_not_the_working_file(layered):
     assert UPWARD in objection(layered, "--no-edit")
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_project_in_a_subfolder_is_read_from_its_own_root(layered):
     layered.put("src/shop/core/cart.py", "from shop.web import page\n")
     layered.git("add", "--all")
@@ -91,18 +97,86 @@ def test_a_python_layers_static_script_is_not_read(layered):
     assert violations(layered) == []
 
 
-@pytest.fixture
-def typescript(tooled):
-    need("madge", "tsc")
-    tooled.put("ui/tsconfig.json", '{"compilerOptions": {"baseUrl": ".", "types": [], "paths": {"@/*": ["src/*"]}}}')
-    tooled.put("ui/src/web/page.ts", "export const page = 1;\n")
-    tooled.put("ui/src/core/cart.ts", "export const cart = 1;\n")
-    configure(tooled, 'dependency_flow=["ui/src/web", "ui/src/core"]')
-    return tooled
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        ("update-index", "--skip-worktree", "src/shop/web/page.py"),
+        ("sparse-checkout", "set", ".harness", "src/shop/core"),
+        ("sparse-checkout", "set", "--sparse-index", ".harness", "src/shop/core"),
+    ],
+    ids=["skip-worktree", "sparse", "sparse index"],
+)
+def test_files_that_git_leaves_off_the_disk_are_read_from_the_commit(layered, hiding):
+    configure(layered, LAYERS)
+    layered.commit("Add the layers")
+    layered.git(*hiding)
+    configure(layered)
+    layered.put("src/shop/core/cart.py", "TOTAL = 1\n")
+    assert objection(layered) == ""
+    layered.put("src/shop/core/cart.py", "from shop.web import page\n")
+    assert UPWARD in objection(layered)
+
+
+def test_a_partial_clone_fetches_nothing_and_names_the_layer_that_it_lacks(layered):
+    configure(layered, LAYERS)
+    layered.commit("Add the layers")
+    layered.git("config", "uploadpack.allowFilter", "true")
+    clone = layered.folder / "partial"
+    layered.git("clone", "--quiet", "--sparse", "--filter=blob:none", layered.project.as_uri(), str(clone))
+    layered.git("sparse-checkout", "set", ".harness", "src/shop/core", cwd=clone)
+    layered.git("remote", "set-url", "origin", str(layered.folder / "gone"), cwd=clone)
+    done = layered.attempt("gate", "cycles", cwd=clone)
+    assert done.returncode == 0, done.stderr
+    assert "src/shop/web has no Python, JavaScript or TypeScript here" in done.stderr
+
+
+def test_a_source_that_is_a_symlink_is_read_and_not_written_to(layered):
+    outside = layered.folder / "outside.py"
+    outside.write_bytes(b"import shop.web.page  # \xe9\n")
+    (layered.project / "src/shop/core/linked.py").symlink_to(outside)
+    assert violations(layered)[0].startswith("src/shop/core/linked.py imports")
+    assert outside.read_bytes().endswith(b"\xe9\n")
+
+
+def test_a_layer_in_another_language_is_said_to_be_unchecked(bare):
+    bare.put("api/main.go", "package main\n")
+    assert "api has no Python, JavaScript or TypeScript here" in configure(bare, 'dependency_flow=["api"]')
+
+
+def test_a_reader_that_passes_over_typescript_is_named(bare):
+    """Without a TypeScript that it can load, as beside version 7, dependency-cruiser lists no `.ts` and exits 0."""
+    need("depcruise")
+    packages = Path(shutil.which("depcruise")).parents[1]
+    own = bare.project / "node_modules"
+    shutil.copytree(packages / "dependency-cruiser", own / "dependency-cruiser")
+    for package in packages.iterdir():
+        if package.name not in ("typescript", "dependency-cruiser", ".bin"):
+            (own / package.name).symlink_to(package)
+    (own / ".bin").mkdir()
+    (own / ".bin/depcruise").symlink_to((packages / ".bin/depcruise").readlink())
+    bare.put(".gitignore", "node_modules\n")
+    bare.put("ui/page.ts", "export const page = 1;\n")
+    bare.put("ui/old.js", 'import "./page.ts";\n')
+    configure(bare, 'dependency_flow=["ui"]')
+    bare.git("add", "--all")
+    said = bare.attempt("gate", "cycles").stderr
+    assert said == "dependency-cruiser read none of the .ts files in ui, so their imports are not checked.\n"
+
+
+@pytest.fixture(params=["madge", "depcruise"])
+def typescript(bare, request):
+    provide(bare, request.param, "tsc")
+    bare.put("ui/tsconfig.json", '{"compilerOptions": {"baseUrl": ".", "types": [], "paths": {"@/*": ["src/*"]}}}')
+    bare.put("ui/src/web/page.ts", "export const page = 1;\n")
+    bare.put("ui/src/core/cart.ts", "export const cart = 1;\n")
+    configure(bare, 'dependency_flow=["ui/src/web", "ui/src/core"]')
+    return bare
 
 
 def test_clean_typescript_commits(typescript):
-    assert objection(typescript) == ""
+    typescript.git("add", "--all")
+    done = typescript.run("git", "commit", "--quiet", "--message", "A change")
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_an_aliased_import_and_a_wrong_type_are_both_reported(typescript):

@@ -5,6 +5,7 @@ import pytest
 
 from harness.guard import bans
 from harness.project.paths import Project
+from tests.git_settings import git_settings  # noqa: F401
 from tests.guard.conftest import BAN, objection
 from tests.support import Agent, configure, need, rejected, tree
 
@@ -19,6 +20,7 @@ def banned(place, **ban):
     return [finding.partition(": ")[0] for finding in found]
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_ban_sees_just_the_added_lines(bare):
     bare.put("src/old 项.py", "print(1)\n")
     bare.put(".gitattributes", "*.py -diff\n")
@@ -34,6 +36,7 @@ def test_a_ban_holds_only_in_its_paths(bare, paths):
     assert banned(bare, paths=paths) == ["src/a.py:1"]
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_ban_names_a_file_that_git_quotes(bare):
     bare.put('a"b.py', "print(1)\n")
     assert banned(bare) == ['a"b.py:1']
@@ -45,6 +48,7 @@ def test_a_ban_passes_over_binary_files_and_the_constitution(bare, path, text):
     assert banned(bare) == []
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_merge_is_not_blamed_for_the_other_branchs_lines(bare):
     bare.git("switch", "--quiet", "-c", "other")
     bare.put("src/a.py", "print(1)\n")
@@ -55,6 +59,7 @@ def test_a_merge_is_not_blamed_for_the_other_branchs_lines(bare):
     assert banned(bare) == ["src/own.py:1"]
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_banned_line_stops_the_commit(banning):
     banning.put("src/cart.py", "print(1)\n")
     assert "src/cart.py:1: use the logger" in objection(banning, "--all")
@@ -96,6 +101,7 @@ def nested(bare):
     return bare
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_project_in_a_subfolder_is_checked_in_a_worktree(nested):
     side = nested.worktree("side")
     (side / "svc/src/a.py").write_text("print(1)\n")

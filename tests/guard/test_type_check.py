@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.git_settings import git_settings  # noqa: F401
 from tests.guard.conftest import objection, provide
 from tests.support import init_in_process, need
 
@@ -100,6 +101,7 @@ def test_an_error_that_is_not_in_the_commit_does_not_stop_it(typed):
     assert objection(typed, "src/cart.py") == ""
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_template_is_passed_over_and_broken_code_is_not(typed):
     typed.put("src/{{name}}/setup.py", "import {{ name }}.core\n")
     typed.put("src/cart.py", "TEXT = f'{{}}'\ndef (:\n")
@@ -150,3 +152,20 @@ def test_tsc_build_does_not_write_into_the_output_that_git_ignores(bare):
     assert "already failed" not in bare.harness("init")
     assert built.read_text() == "// the user's own build\n"
     assert os.listdir(built.parent) == ["a.js"]
+
+
+def test_a_file_marked_skip_worktree_is_checked_as_it_is_committed(typed):
+    typed.git("update-index", "--skip-worktree", "src/cart.py")
+    typed.put("src/cart.py", "TOTAL: int = 'my own setting'\n")
+    typed.put("src/pay.py", "from cart import TOTAL\n")
+    assert objection(typed) == ""
+
+
+def test_pyright_stops_a_wrong_type_and_passes_a_right_one(bare):
+    provide(bare, "pyright")
+    bare.put("pyproject.toml", "[tool.pyright]\n")
+    assert "already failed" not in bare.harness("init")
+    bare.put("src/cart.py", "TOTAL: int = ''\n")
+    assert "reportAssignmentType" in objection(bare)
+    bare.put("src/cart.py", "TOTAL: int = 1\n")
+    assert "0 errors" in commit_output(bare)

@@ -4,6 +4,7 @@ import pytest
 
 from harness.insight import skill_use
 from harness.project.paths import Project
+from tests.git_settings import git_settings  # noqa: F401
 from tests.insight.support import put_skill
 from tests.support import Agent
 
@@ -85,6 +86,7 @@ def test_a_skill_that_is_newer_than_every_session_is_not_called_unused(shop):
     assert report(shop)["never_loaded"] == []
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_skill_is_as_old_as_its_first_commit(shop):
     session_in_2020(shop)
     shop.git("add", ".claude/skills/tdd")

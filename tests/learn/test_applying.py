@@ -1,5 +1,6 @@
 import pytest
 
+from tests.git_settings import git_settings  # noqa: F401
 from tests.learn.conftest import session, stored, submit
 from tests.support import Agent, configure, context_of, refusal_of, rejected
 
@@ -23,6 +24,7 @@ def test_an_approved_rule_holds_at_its_level(taught, level, effect):
     assert "we use pnpm" in effect(Agent(taught).before_shell("npm i x"))
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_approve_commits_only_its_own_change(taught):
     taught.harness("rule", "add", "--command", "mine", "--because", "not committed yet")
     taught.put("staged.py", "")
@@ -51,6 +53,7 @@ def test_a_wrong_id_stops_approve_before_its_first_commit(taught):
     assert head(taught) == before
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_pattern_is_not_applied_twice(applied):
     assert "already applied" in rejected(applied, "learn", "approve", "P-001")
 
@@ -86,6 +89,7 @@ def test_a_pattern_can_be_approved_and_unlearned_a_second_time(applied):
     assert applied.git("status", "--porcelain") == ""
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_unlearn_records_its_commit_and_reason(applied):
     applied.harness("learn", "--unlearn", "P-001", "--because", "too strict")
     record = stored(applied, "unlearned/P-001.json")
@@ -136,6 +140,7 @@ def test_a_refused_reversal_stays_staged_and_can_be_finished(applied):
     assert applied.git("status", "--porcelain") == ""
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_pattern_that_was_reverted_by_hand_can_be_approved_again(applied):
     applied.git("revert", "--no-edit", "HEAD")
     assert applied.json("learn", "show", "P-001")["status"] == "unlearned"

@@ -3,6 +3,7 @@ import pytest
 from harness.base import jsonl
 from harness.learn.signals import Sighting, Signals
 from harness.project.paths import Project
+from tests.git_settings import git_settings  # noqa: F401
 from tests.learn.conftest import learning_file, session
 from tests.support import Agent, rejected
 
@@ -85,6 +86,7 @@ def test_the_person_undoing_an_edit_is_an_override(agent, shop, stop_fires):
     assert suggestions(shop) == [reminder_for("src/*.py")]
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_revert_is_a_regret_only_of_the_agents_commit(agent, shop):
     agent.prompt("Work")
     shop.put("db/a.sql", "DROP")
@@ -97,6 +99,7 @@ def test_a_revert_is_a_regret_only_of_the_agents_commit(agent, shop):
     assert suggestions(shop) == [reminder_for("db/*.sql")]
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_reverted_commit_is_known_by_the_hash_that_git_printed(shop):
     agent = Agent(shop)
     agent.prompt("Work")

@@ -7,6 +7,7 @@ from harness.base import jsonl
 from harness.memory import entries, hints
 from harness.project import git
 from harness.project.paths import Project
+from tests.git_settings import git_settings  # noqa: F401
 from tests.memory.support import NOTES, SHARED, headlines, manifest, put_rows, read
 
 
@@ -40,6 +41,7 @@ def floats(bare):
     return commit_decision(bare, "Use floats")
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_reverted_decision_is_found_only_by_a_deep_search_and_is_marked(bare, project, floats):
     bare.git("revert", "--no-edit", "HEAD")
     assert manifest(project) == []
@@ -90,6 +92,7 @@ def test_a_personal_note_comes_back_when_its_shared_successor_is_reverted(bare, 
     assert manifest(project) == ["Mine"]
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_an_unmerged_superseding_names_its_branch_on_both_decisions(bare, project, floats):
     decide_on_branch(bare, "Use cents", supersedes=floats)
     assert states(project) == {
@@ -116,6 +119,7 @@ def test_a_hint_ends_with_its_branch(bare, project):
     assert hints.for_files(project, 30, ["src/cart.py"]) == []
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_a_squashed_decision_holds_until_it_is_reverted_though_its_branch_stays(bare, project):
     decide_on_branch(bare, "Use cents")
     bare.git("merge", "--squash", "feat/money")
@@ -169,6 +173,7 @@ def test_where_git_ignores_the_file_a_decision_outlives_its_worktree(bare, proje
     assert states(project) == {"Use cents": "", "Ship on Mondays": ""}
 
 
+@pytest.mark.usefixtures("git_settings")
 def test_copies_that_do_not_say_where_they_were_made_follow_git_too(bare, project, floats):
     commit_decision(bare, "Use cents", supersedes=floats)
     put_rows(bare, NOTES, *jsonl.read(str(bare.project / SHARED)))
