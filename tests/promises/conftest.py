@@ -1,15 +1,17 @@
 import pytest
 
-from tests.promises import stored
+from tests.promises import stored, used
 
 
 @pytest.fixture
 def released(bare):
-    """The stored project, before any `init`. Commands go through the launcher that the released build wrote."""
+    """The project that release 0.1.0 stored, before any `init`."""
     stored.unpack(bare)
-
-    def attempt(*arguments, **options):
-        return bare.run(bare.launchers / "harness", *arguments, **options)
-
-    bare.attempt = attempt
     return bare
+
+
+@pytest.fixture
+def used_project():
+    """The project that release 0.2.0 has used, before any `init`."""
+    with used.unpacked() as place:
+        yield place

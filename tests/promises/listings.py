@@ -1,13 +1,14 @@
-"""The lists in `released/`. Each has headings at the margin, and indented lines under them."""
+"""The lists in `v0_2/`. Each has headings at the margin, and indented lines under them."""
 
 from pathlib import Path
 
-RELEASED = Path(__file__).parent / "released"
+RELEASED = Path(__file__).parent / "released"  # what 0.1.0 stored
+LATEST = Path(__file__).parent / "v0_2"
 
 
 def read(name):
     sections = {}
-    for line in (RELEASED / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+    for line in (LATEST / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith(" "):
             sections[next(reversed(sections))].append(line.strip())
         else:
@@ -16,6 +17,6 @@ def read(name):
 
 
 def write(name, sections):
-    with (RELEASED / f"{name}.txt").open("w", encoding="utf-8") as file:
+    with (LATEST / f"{name}.txt").open("w", encoding="utf-8") as file:
         for heading, lines in sections.items():
             print(heading, *lines, sep="\n  ", file=file)

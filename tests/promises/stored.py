@@ -80,7 +80,7 @@ def _paths(place, site_packages):
         "@PYTHON@": sys.executable,
         "@SITE_PACKAGES@": str(site_packages),
         "@ENVIRONMENT@": sys.prefix,
-        "@PROJECT_KEY@": _fingerprint(str(place.project).encode()),
+        "@PROJECT_KEY@": fingerprint(str(place.project).encode()),
     }
 
 
@@ -90,11 +90,11 @@ def _cursors(place):
     for host, session_id in KEPT.items():
         content = transcript(place, session_id).read_bytes()
         placeholders[f'"offset":@SIZE_{host}@'] = f'"offset":{len(content)}'
-        placeholders[f"@SAMPLE_{host}@"] = _fingerprint(content[:256] + content[-256:])
+        placeholders[f"@SAMPLE_{host}@"] = fingerprint(content[:256] + content[-256:])
     return placeholders
 
 
-def _fingerprint(data):
+def fingerprint(data):
     """The released build's, spelled out here so that a change to today's is noticed."""
     return f"{int.from_bytes(b'1' + data + bytes(16)) % _PRIME:016x}"
 

@@ -1,9 +1,11 @@
+"""Today's build offers all that release 0.2.0 did."""
+
 import json
 import tomllib
 
 import pytest
 
-from tests.promises import interface, listings, with_hosts
+from tests.promises import interface, listings
 from tests.support import configure, need
 
 COMMANDS = listings.read("commands")
@@ -40,7 +42,9 @@ def test_every_slot_has_its_default(shop):
 
 def test_every_slot_takes_its_released_example(shop):
     examples = [example for _, example in SLOTS.values()]
-    configure(shop, *(example.replace(" = ", "=", 1) for example in examples))
+    assignments = {name: example.replace(" = ", "=", 1) for name, (_, example) in SLOTS.items()}
+    shop.harness("init", "--yes", "--global", "--set", assignments.pop("exclude"))  # no project may set it
+    configure(shop, *assignments.values())
     slots = shop.json("slots")
     assert {name: slots[name] for name in SLOTS} == tomllib.loads("\n".join(examples))
 
@@ -51,8 +55,13 @@ def test_every_route_takes_its_methods(shop):
 
 def test_init_registers_the_same_hook_commands(shop):
     """Codex trusts a hook by its command, so a changed one would stop running."""
-    configure(shop, "format_on_edit=true")
     assert missing(listings.read("hooks"), interface.hook_commands(shop)) == []
+
+
+def test_the_api_has_its_names_and_parameters():
+    promised, offered = listings.read("api"), interface.api_names()
+    assert promised.keys() - offered.keys() == set()
+    assert missing(promised, offered) == []
 
 
 def test_every_json_output_has_its_keys(released):
@@ -61,7 +70,7 @@ def test_every_json_output_has_its_keys(released):
 
 def test_every_json_output_that_takes_a_real_host_has_its_keys(bare):
     need("codex")
-    assert missing(listings.read("json-keys-with-hosts"), with_hosts.json_keys(bare)) == []
+    assert missing(listings.read("json-keys-with-hosts"), interface.json_keys_with_hosts(bare)) == []
 
 
 @pytest.mark.parametrize("command", [name for name, lines in COMMANDS.items() if "--json" in lines])

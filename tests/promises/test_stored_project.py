@@ -1,4 +1,4 @@
-"""What the released build stored opens whole, through its launchers, both before `init` and after."""
+"""What release 0.1.0 stored opens whole, through its launchers, both before `init` and after."""
 
 import json
 
@@ -39,6 +39,11 @@ def commit_is_refused(place):
 @pytest.mark.parametrize("question", answers.QUESTIONS)
 def test_it_gives_what_the_released_build_gave(released, question):
     assert answers.ask(released, question) == GIVEN[question]
+
+
+def test_its_launcher_starts_todays_commands(released):
+    done = released.run(released.launchers / "harness", "audit", "--json")
+    assert json.loads(done.stdout) == released.json("audit")
 
 
 def test_reading_twice_gives_the_same_and_changes_no_record(released):
