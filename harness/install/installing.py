@@ -40,7 +40,7 @@ def project_at(folder: str | None) -> Project:
     project = Project(os.path.realpath(folder or "."))
     if folder is None:
         project = _project_around(project)
-    if project.root == os.path.realpath(os.path.expanduser("~")):
+    if project.root == _home():
         raise HarnessError(
             "This is your home folder, whose host settings apply everywhere. "
             "Name a project with `harness init DIR`, or wire them all with `harness init --global`."
@@ -51,9 +51,14 @@ def project_at(folder: str | None) -> Project:
 
 def _project_around(here: Project) -> Project:
     around = projects.find(here.root) or projects.find_remains(here.root)
-    if around and around.top == here.top:  # a submodule or a nested repository is a project of its own
+    # A submodule or a nested repository is a project of its own. A repository at home holds dotfiles, and is none.
+    if around and around.top == here.top and around.root != _home():
         return around
-    return Project(here.top or here.root)
+    return here if here.top in ("", _home()) else Project(here.top)
+
+
+def _home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
 
 
 def plan_install(
@@ -97,7 +102,6 @@ def plan_project(
     shared.content["rendered_by"] = release.VERSION
     slots = _plan_constitution(plan, shared, constitution_path, changes, off_limits)
     wiring.wire(plan, shared, personal, slots, off_limits)
-    plan.notes += mcp_sdk.preset_notes(slots)
     plan.notes += mcp_sdk.preset_notes(slots)
     if constitution_path.startswith(project.root + "/"):  # else this worktree goes by the main checkout's files
         _plan_own_folder(plan, shared, slots, trial)

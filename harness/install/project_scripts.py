@@ -1,5 +1,6 @@
 """Writing `.harness/scripts/` for the detected stack, and approving what stands there."""
 
+import os
 from collections.abc import Callable
 
 from harness.base import files
@@ -70,7 +71,8 @@ def _keep_copies(plan: Plan, name: str, text: str) -> None:
     for content in (plan.read(own), text):
         if content:
             plan.write(scripts.copy_of_content(project, name, content), content, _APPROVED_MODE)
-    plan.write(own, text or None, _APPROVED_MODE)
+    is_emptied = not text and os.path.exists(scripts.source(project, name))
+    plan.write(own, text if text or is_emptied else None, _APPROVED_MODE)
     shared = scripts.copy_of_clone(project, name)
     if project.is_bare and text and plan.read(shared) is None:  # there is no main checkout to write it
         plan.write(shared, text, _APPROVED_MODE)

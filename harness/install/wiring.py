@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypedDict, cast
 
 from harness import hosts
@@ -16,6 +16,8 @@ from harness.install.shapes import OffLimits, ReviewerValues, TemplateValues
 from harness.project.paths import PACKAGE, Project
 from harness.project.rendering import render
 from harness.project.shapes import Reviewer, Server, Slots
+
+WIRE_GLOBALLY = "Run `harness init --global`, whose hooks serve this project too."
 
 
 class _Presets(TypedDict):
@@ -52,6 +54,15 @@ def wire(plan: Plan, shared: Record, personal: Record, slots: Slots, off_limits:
             plan.notes.append(f"Kept your own {path}. Delete it and run `harness init` to get ours.")
 
 
+def tracked_hooks_file(project: Project, host: str, slots: Slots, is_tracked: Callable[[str], bool]) -> str:
+    """Return the file that lacks the host's hooks because --local may not change it, or an empty string."""
+    for target in hosts.config(host).targets(project, dict(template_values(slots)), is_tracked):
+        is_left_alone = HOOKS_KEY in target.wanted and is_tracked(target.path)
+        if is_left_alone and "harness-hook" not in files.read_text(f"{project.root}/{target.path}"):
+            return target.path
+    return ""
+
+
 def _skill_files(host: str) -> dict[str, str]:
     """Return each skill by path. Its text is the same for all hosts, as one's folder may be a link to another's."""
     folder = hosts.facts(host).SKILLS_FOLDER
@@ -80,8 +91,12 @@ def take_out_unwanted(record: Record, targets: list[Target], whole_files: dict[s
 
 def _merge_target(plan: Plan, record: Record, target: Target, off_limits: OffLimits) -> None:
     if target.wanted and off_limits and off_limits(target.path):
-        loss = "its hooks are not wired there" if HOOKS_KEY in target.wanted else "its settings are not made"
-        plan.notes.append(f"Left {target.path} alone, since git tracks it: {loss}.")
+        loss = (
+            f"its hooks are not wired there. {WIRE_GLOBALLY}"
+            if HOOKS_KEY in target.wanted
+            else "its settings are not made."
+        )
+        plan.notes.append(f"Left {target.path} alone, since git tracks it: {loss}")
     else:
         record.merge(target.path, target.wanted, files.PRIVATE if target.personal else files.SHARED)
 

@@ -58,8 +58,9 @@ class Checkout:
 
     def _inside(self, path: str) -> str | None:
         for checkout in (self.root, self.main):
-            if path.startswith(checkout + "/"):
-                return path.removeprefix(checkout + "/")
+            *above, inside = path.split("/", checkout.count("/") + 1)
+            if _is_same_folder("/".join(above), checkout):
+                return inside
         return None
 
     def typed_path(self, path: str) -> str:
@@ -106,6 +107,16 @@ class Checkout:
     @property
     def feature(self) -> str | None:
         return self.feature_of(self.branch)
+
+
+def _is_same_folder(spelled: str, folder: str) -> bool:
+    """A Mac's disk ignores letter case, and `realpath` leaves it as it was typed."""
+    if spelled == folder:
+        return True
+    try:
+        return spelled.casefold() == folder.casefold() and os.path.samefile(spelled, folder)
+    except OSError:
+        return False
 
 
 def shelf(git_dir: str, subfolder: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from unittest import mock
 
 import pytest
 
@@ -114,6 +115,12 @@ def test_what_codex_says_of_our_hooks(program, project, messages, expected):
 def test_a_codex_that_gives_no_listing(program, project, body, message):
     with pytest.raises(HarnessError, match=message):
         problems("codex", program(body), project)
+
+
+def test_codex_is_heard_where_its_zombie_cannot_be_signalled(program, project, monkeypatch):
+    monkeypatch.setattr("os.killpg", mock.Mock(side_effect=PermissionError))  # as on macOS
+    with pytest.raises(HarnessError, match="did not answer hooks/list: Too old"):
+        problems("codex", program("echo Too old >&2"), project)
 
 
 def test_codex_is_asked_without_its_mcp_servers(program, question):

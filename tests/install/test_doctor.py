@@ -1,7 +1,12 @@
 import json
+import os
+import re
+import shlex
+import sys
 
 import pytest
 
+from harness.project.paths import PACKAGE
 from harness.test_bed.driver import NO_MODEL
 from harness.test_bed.script import say
 from harness.test_bed.stage import DRIVERS
@@ -28,6 +33,21 @@ def edit(place, path, old, new):
     place.put(path, (place.project / path).read_text().replace(old, new))
 
 
+def faults(place, **variables):
+    """Return the step for each problem, but for those of a host that is absent."""
+    report = json.loads(place.attempt("doctor", "--json", **variables).stdout)
+    return {each["what"]: each["fix"] for each in report["problems"] if "not on PATH" not in each["what"]}
+
+
+def follow(place, step, **variables):
+    """Run the first command that the step names."""
+    words = shlex.split(re.search("`((?:harness|chmod) .*?)`", step)[1])
+    if words[0] == "harness":
+        place.harness(*words[1:], **variables)
+    else:
+        place.run(*words)
+
+
 @pytest.mark.parametrize(
     ("harm", "finding"),
     [
@@ -35,24 +55,90 @@ def edit(place, path, old, new):
             lambda p: edit(p, "constitution.md", "mcp_servers = []", 'mcp_servers = ["github"]'),
             "Behind the constitution",
         ),
-        (lambda p: edit(p, "constitution.md", "disable", "disabel"), "Did you mean disable?"),
         (lambda p: (p.launchers / "harness-hook").unlink(), "harness-hook is missing"),
+        (lambda p: (p.launchers / "harness-hook").chmod(0o644), "harness-hook cannot be run"),
         (lambda p: edit(p, str(p.launchers / "harness"), "\npython=", "\npython=/gone"), "points nowhere"),
-        (lambda p: (p.project / ".git/hooks/pre-commit").unlink(), "does not run the commit gate"),
-        (lambda p: p.git("add", "--force", ".harness/state/installed.json"), "Git tracks personal files"),
-        (lambda p: p.put(".harness/memory/decisions.jsonl", "{}\n\n{oops\n"), "do not parse: 3"),
-        (lambda p: p.put(".harness/state/sessions/s/fold.json", "{"), "fold.json is corrupt"),
-        (lambda p: edit(p, ".harness/scripts/lint-bans.sh", "exec", "true"), "lint-bans.sh has changed"),
-        (lambda p: edit(p, ".git/hooks/pre-commit", "\n[", "\n# ["), "does not run the commit gate"),
         (lambda p: edit(p, str(p.launchers / "harness-hook"), "\npython=", "\npython=/gone"), "different environments"),
+        (lambda p: (p.project / ".git/hooks/pre-commit").unlink(), "does not run the commit gate"),
+        (lambda p: edit(p, ".git/hooks/pre-commit", "\n[", "\n# ["), "does not run the commit gate"),
+        (lambda p: edit(p, ".harness/scripts/lint-bans.sh", "exec", "true"), "lint-bans.sh has changed"),
+        (lambda p: p.put(".harness/scripts/lint-bans.sh", ""), "lint-bans.sh has changed"),
         (lambda p: [copy.unlink() for copy in list(p.home.rglob("lint-bans.sh"))], "lint-bans.sh is not approved"),
         (lambda p: p.harness("pause"), "paused"),
+        (lambda p: p.harness("uninstall", "--me"), "uninstalled harness here for yourself"),
         (lambda p: p.run("rm", "-r", ".harness"), ".harness/ is missing"),
     ],
 )
-def test_each_fault_is_named(hostless, harm, finding):
+def test_the_command_that_doctor_names_ends_the_fault(hostless, harm, finding):
+    harm(hostless)
+    [step] = [step for what, step in faults(hostless).items() if finding in what]
+    follow(hostless, step)
+    assert faults(hostless) == {}
+
+
+@pytest.mark.parametrize(
+    ("harm", "finding"),
+    [
+        (lambda p: edit(p, "constitution.md", "disable", "disabel"), "Did you mean disable?"),
+        (lambda p: p.git("add", "--force", ".harness/state/installed.json"), "Git tracks personal files"),
+        (lambda p: p.put(".harness/memory/decisions.jsonl", "{}\n\n{oops\n"), "do not parse: 3"),
+        (lambda p: p.put(".harness/state/sessions/s/fold.json", "{"), "fold.json is corrupt"),
+    ],
+)
+def test_a_fault_to_mend_by_hand_is_named(hostless, harm, finding):
     harm(hostless)
     assert finding in problems(hostless)
+
+
+def test_a_hooks_folder_that_init_leaves_alone_gets_a_step_by_hand(hostless):
+    hook = hostless.home / "hooks/pre-commit"
+    hook.parent.mkdir()
+    hostless.git("config", "core.hooksPath", str(hook.parent))
+    [step] = faults(hostless).values()
+    assert step.startswith(f"Make {hook} executable")
+    hook.write_text("#!/bin/sh\n" + step.split("\n")[1])
+    hook.chmod(0o755)
+    assert faults(hostless) == {}
+
+
+def test_a_user_level_launcher_is_renewed_without_wiring_the_repository(bare):
+    for name in DRIVERS:
+        (bare.folder / "bin" / name).unlink(missing_ok=True)
+    bare.harness("init", "--global")
+    (bare.launchers / "harness-hook").unlink()
+    follow(bare, *faults(bare).values())
+    assert faults(bare) == {}
+    assert bare.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("host", ["codex"])
+def test_the_steps_for_a_local_install_beside_tracked_codex_files_end_in_hooks_that_fire(bare, stage):
+    bare.put(".codex/hooks.json", '{"hooks": {}}')
+    bare.put(".codex/config.toml", "# The team's own\n")
+    bare.commit("The team's settings")
+    assert "harness init --global" in bare.harness("init", "--local", "--host", "codex")
+    driver = DRIVERS["codex"](bare)
+    variables = driver.variables(NO_MODEL)
+    follow(bare, *faults(bare, **variables).values(), **variables)
+    driver.trust()
+    driver.run("Hello", [say("Hi.")])
+    assert faults(bare, **variables) == {}
+    assert bare.git("status", "--porcelain") == ""
+
+
+def test_an_sqlite_without_full_text_search_is_named(hostless):
+    hostless.put(
+        "../site/sitecustomize.py",
+        "import sqlite3\n"
+        "connect = sqlite3.connect\n"
+        "def without_fts(*arguments, **options):\n"
+        "    database = connect(*arguments, **options)\n"
+        "    database.set_authorizer(lambda action, *_: int(action == sqlite3.SQLITE_CREATE_VTABLE))\n"
+        "    return database\n"
+        "sqlite3.connect = without_fts\n",
+    )
+    search_path = f"{hostless.folder}/site:{os.path.dirname(PACKAGE)}"
+    assert "lacks FTS5" in hostless.run(sys.executable, "-m", "harness", "doctor", PYTHONPATH=search_path).stdout
 
 
 def test_copies_that_cannot_be_kept_are_named(hostless):

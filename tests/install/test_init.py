@@ -56,3 +56,12 @@ def test_the_answers_become_slots_and_no_server_is_preselected(bare, answer, cho
     assert slots["project_name"] == "Corner Shop"
     assert slots["hosts"] == chosen
     assert slots["mcp_servers"] == []
+
+
+def test_a_folder_under_a_home_of_dotfiles_is_a_project_of_its_own(bare):
+    bare.git("init", "--quiet", cwd=bare.home)
+    taxes = bare.home / "taxes"
+    (taxes / "2026").mkdir(parents=True)
+    bare.harness("init", cwd=taxes)
+    bare.harness("init", cwd=taxes / "2026")
+    assert list(bare.home.glob("**/constitution.md")) == [taxes / "constitution.md"]

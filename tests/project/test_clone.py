@@ -138,3 +138,14 @@ def test_what_is_added_on_a_branch_from_before_init_reaches_the_installed_one(sh
     shop.git("checkout", "-q", "main")
     assert "we use pnpm" in shop.harness("rule", "list")
     assert "Prices are cents" in (shop.project / ".harness/memory/decisions.jsonl").read_text()
+
+
+def test_a_root_in_other_letter_case_counts_only_where_it_is_the_same_folder(tmp_path, monkeypatch):
+    for name in ("shop", "SHOP"):
+        (tmp_path / name).mkdir()
+    # As on a Mac: the folder has a second spelling, which `realpath` does not undo.
+    (tmp_path / "Shop").symlink_to("shop")
+    monkeypatch.setattr(os.path, "realpath", os.path.abspath)
+    project = Project(str(tmp_path / "shop"))
+    assert project.relative(f"{tmp_path}/Shop/gen/api.py") == "gen/api.py"
+    assert project.relative(f"{tmp_path}/SHOP/gen/api.py") == f"{tmp_path}/SHOP/gen/api.py"

@@ -21,7 +21,7 @@ from harness.project.paths import Project
 _PATIENCE = 30  # seconds
 _LISTING_ID = 2
 _CORRECT_IT = "Correct that file. The host skips what it cannot read."
-_WIRE_IT = "Run `harness init`, and see that the feature `hooks` is on."
+_WIRE_IT = "Run `harness init`, and delete any `hooks = false` under [features] in its config.toml files."
 
 
 def acceptance(executable: str, project: Project) -> Acceptance:
@@ -72,7 +72,7 @@ def list_hooks(executable: str, folder: str, variables: dict[str, str] | None = 
         assert server.stdin is not None
         assert server.stdout is not None
         assert server.stderr is not None
-        watchdog = threading.Timer(_PATIENCE, os.killpg, (server.pid, signal.SIGKILL))
+        watchdog = threading.Timer(_PATIENCE, _end_group, (server.pid,))
         watchdog.start()
         try:
             # Its input stays open, or it would leave before answering.
@@ -84,8 +84,12 @@ def list_hooks(executable: str, folder: str, variables: dict[str, str] | None = 
             raise HarnessError(f"codex did not answer hooks/list: {redacted_line(cause, 300)}")
         finally:
             watchdog.cancel()
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(server.pid, signal.SIGKILL)
+            _end_group(server.pid)
+
+
+def _end_group(leader: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS refuses a group of nothing but zombies
+        os.killpg(leader, signal.SIGKILL)
 
 
 def _await_listing(output: Iterable[bytes]) -> tuple[Json, list[str]] | None:

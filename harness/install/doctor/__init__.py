@@ -31,7 +31,8 @@ def examine(project: Project) -> DoctorReport:
         gone = Finding(what="harness is not installed here. Only its memory is left.", fix=RUN_INIT)
         return DoctorReport(ok=False, project=project.root, hosts={}, errors=[], problems=[gone], notes=[])
     settings, problems = _check_own_files(project) if is_initialised else (slots.current(project), [])
-    problems += install_checks.launchers_work()
+    problems += install_checks.launchers_work(project)
+    problems += install_checks.can_search()
     problems += user_checks.up_to_date()
     notes = list(user_checks.reach(project, os.getcwd()))
     if project.is_guest:

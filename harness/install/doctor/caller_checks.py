@@ -19,7 +19,8 @@ def strangers(project: Project) -> Iterator[Finding]:
             yield Finding(
                 what=f"{caller} called our hooks {clock.age_in_words(age)}. It is no host of harness, so they did "
                 "nothing: its sessions get no memory, are not recorded, and no rule holds in them.",
-                fix="MCP is its way in to memory and history: add `harness mcp` to its MCP servers.",
+                fix="MCP is its way in to memory and history: add `harness mcp` to its MCP servers. "
+                "`harness doctor --clear` forgets this note.",
             )
 
 

@@ -1,5 +1,6 @@
 """Whether each host is there, accepts our files and has fired our hooks."""
 
+import os
 import shutil
 from collections.abc import Iterator
 
@@ -10,6 +11,7 @@ from harness.base.shapes import Json
 from harness.hosts.events import EVENTS
 from harness.hosts.setup import Acceptance, run_host, version_in
 from harness.hosts.shapes import EventName
+from harness.install import git_files, record, wiring
 from harness.install.doctor import user_checks
 from harness.install.shapes import Finding, HookReport, HostReport
 from harness.project import health, known, slots
@@ -25,8 +27,10 @@ _EVERY_TURN: tuple[EventName, ...] = ("session-start", "user-prompt-submit", "st
 def in_use(project: Project, settings: Slots) -> list[str]:
     """Return the wired hosts, and those that have come in by the hooks of one of them."""
     wired = settings["hosts"]
-    guests = [host for host in hosts.reached_by(wired) if host not in wired]
-    return [*wired, *(host for host in guests if files.size(health.heartbeat(project, host, "session-start")))]
+    others = [
+        host for host in hosts.reached_by(wired) if host not in wired and shutil.which(hosts.facts(host).EXECUTABLE)
+    ]
+    return [*wired, *(host for host in others if files.size(health.heartbeat(project, host, "session-start")))]
 
 
 def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, list[Finding]]:
@@ -38,6 +42,8 @@ def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, l
         verdict.problems = user_checks.at_user_level(host, verdict.problems, all(verdict.trusted.values()))
         if not hosts.user_level(host).TRUST_STEP:
             verdict.trusted = dict.fromkeys(verdict.trusted, True)
+    elif executable and (unwired := _is_not_wired(project, host, settings)):
+        verdict.problems = [unwired]
     start = files.read_json(health.heartbeat(project, host, "session-start"))
     report = HostReport(
         installed=bool(executable),
@@ -54,12 +60,28 @@ def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, l
     return report, problems
 
 
+def _is_not_wired(project: Project, host: str, settings: Slots) -> tuple[str, str] | None:
+    """Return the problem and its step if git tracks the host's hooks file, which no `init --local` changes."""
+    if not record.is_local(project) or _is_wired_at_user_level(host):
+        return None
+    path = wiring.tracked_hooks_file(project, host, settings, git_files.tracked(project))
+    if not path:
+        return None
+    step = wiring.WIRE_GLOBALLY
+    if os.path.exists(slots.users_file()):
+        step = f"See that {host} is among the `hosts` in {slots.users_file()}. {step}"
+    return f"Our hooks are not wired, since git tracks {path} and --local changes no tracked file.", step
+
+
+def _is_wired_at_user_level(host: str) -> bool:
+    return is_wired_globally() and host in slots.current(UserStore())["hosts"]
+
+
 def _trusts_user_level(host: str, executable: str) -> Iterator[Finding]:
     """A project's own hooks can hide that the host skips the person's in every other repository."""
-    store = UserStore()
-    if not is_wired_globally() or host not in slots.current(store)["hosts"] or not hosts.user_level(host).TRUST_STEP:
+    if not _is_wired_at_user_level(host) or not hosts.user_level(host).TRUST_STEP:
         return
-    _, verdict = _ask(store, host, executable)
+    _, verdict = _ask(UserStore(), host, executable)
     for what, fix in user_checks.at_user_level(host, verdict.problems, all(verdict.trusted.values())):
         yield Finding(what=f"{hosts.facts(host).TITLE}, at user level: {what}", fix=fix)
 

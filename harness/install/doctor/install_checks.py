@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import shlex
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -50,18 +52,40 @@ def versions_agree(project: Project) -> Iterator[Finding]:
         yield from (Finding(what=warning, fix=_UPGRADE) for warning in warnings)
 
 
-def launchers_work() -> Iterator[Finding]:
-    for name in launchers.NAMES:
-        if not os.access(launchers.path(name), os.X_OK):
-            yield Finding(what=f"The launcher {launchers.path(name)} is missing, so no hook runs.", fix=RUN_INIT)
+def launchers_work(project: Project) -> Iterator[Finding]:
+    for path in map(launchers.path, launchers.NAMES):
+        if not os.path.exists(path):
+            yield Finding(what=f"The launcher {path} is missing, so no hook runs.", fix=_how_to_renew(project))
+            return
+        if not os.access(path, os.X_OK):
+            yield Finding(what=f"The launcher {path} cannot be run.", fix=f"Run `chmod +x {shlex.quote(path)}`.")
             return
     if launchers.environment_of(launchers.COMMAND) != launchers.environment_of(launchers.HOOK):
-        yield Finding(what="The two launchers start different environments.", fix=RUN_INIT)
+        yield Finding(what="The two launchers start different environments.", fix=_how_to_renew(project))
     command = [launchers.path(launchers.COMMAND), "--version"]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         last_line = done.stderr.strip().rpartition("\n")[2]
-        yield Finding(what=f"The launcher points nowhere: {last_line}", fix=RUN_INIT)
+        yield Finding(what=f"The launcher points nowhere: {last_line}", fix=_how_to_renew(project))
+
+
+def _how_to_renew(project: Project) -> str:
+    """Our `init` leaves the launchers of a newer install alone, and a plain one would wire a project unasked."""
+    other = launchers.other_install()
+    program = launchers.path(launchers.COMMAND) if other and release.is_newer(other.version) else "harness"
+    option = " --global" if project.is_guest or project.is_users_store else ""
+    return f"Run `{shlex.quote(program)} init{option}`."
+
+
+def can_search() -> Iterator[Finding]:
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        try:
+            database.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
+        except sqlite3.Error:
+            yield Finding(
+                what=f"The SQLite of {sys.executable} lacks FTS5, so `harness search` cannot work.",
+                fix="Install harness with another Python, such as uv's or python.org's, and run its `harness init`.",
+            )
 
 
 def not_paused(project: Project) -> Iterator[Finding]:
