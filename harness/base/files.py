@@ -12,6 +12,9 @@ PRIVATE = 0o600
 SHARED = 0o666
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
+# A Mac has each under `/private` too, and its `$TMPDIR` in `/var/folders`.
+SCRATCH_FOLDERS = tuple(f"{top}/{name}/" for top in ("", "/private") for name in ("tmp", "var/tmp", "var/folders"))
+
 
 def read_bytes(path: str) -> bytes:
     """Return the content, which is empty if there is no such file."""

@@ -42,7 +42,8 @@ class Link(TypedDict):
     says: str  # what it echoes
     filters: list[list[str]]  # the commands that its output is piped through
     masked: bool  # its exit code is that of a filter
-    diverted: bool  # its output goes to a file
+    decisive: bool  # if the line succeeded, so did its first command
+    diverted: bool  # it may fail without a word: its output goes to a file, or `timeout` ends it
     then: str  # what joins it to the next: && || ; &
 
 

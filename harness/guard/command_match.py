@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from harness.base.redact import MASK
 from harness.shell import argv
+from harness.shell.line import commands_of
 from harness.shell.syntax import Command, Parser
 
 _SWITCHES = ("-s", "--silent", "-q", "--quiet", "-v", "--verbose", "-y", "--yes", "-g", "--no-pager")
@@ -39,11 +40,14 @@ def _names_any(text: str, commands: list[list[str]]) -> bool:
 
 
 def spellings(words: list[str]) -> list[list[str]]:
-    """Return the command, and the one behind its runner: `python -m pip install` is also `pip install`."""
-    inner = argv.behind_runner(words)
-    if inner and len(inner) != len(words):
-        return [words, inner]
-    return [words]
+    """Return the command, and those that it may pass on: `python -m pip install` is also `pip install`."""
+    found = [words]
+    for inner in argv.passed_on(words):
+        found.append(inner)
+        if inner[:2] == ["sh", "-c"] and len(inner) > 2:  # as in `ssh host 'npm install'`
+            commands = [command.words for command in commands_of(inner[2], "") if command.words]
+            found += [each for own in commands for each in (own, *argv.passed_on(own))]
+    return found
 
 
 def bare(text: str) -> str:

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Sequence
 
+from harness.base.files import SCRATCH_FOLDERS
 from harness.base.shapes import TOOK_EFFECT, Act, CallStep, Outcome, Step
-from harness.shell.check_kinds import words_in
+from harness.shell.argv import words_in
 
 FAILED: set[Outcome | None] = {"failed", "not_found"}
 RAN: set[Outcome | None] = {*TOOK_EFFECT, None, *FAILED}  # a call whose result never came was still made
 LOOKING: set[Act] = {"search", "list", "read", "status", "glance", "memory"}
 LONG = 3000  # characters of output
-_SCRATCH_FOLDERS = ("/tmp/", "/private/", "/var/folders/", "/var/tmp/")
 # No test is expected after a change to prose, data or settings.
 _NOT_CODE = words_in("md mdx rst txt adoc log csv json jsonl yml yaml toml ini lock svg png jpg gif mp4 pdf")
 _LEAST_REPORT = 1000  # characters
@@ -51,7 +51,7 @@ def is_scratch_work(call: CallStep, root: str) -> bool:
     """Tell whether the call is about a temporary folder or a repository made for a trial."""
     elsewhere = call["summary"].replace(root, "")
     makes_one = any(words[:2] == ["git", "init"] or words[0] == "mktemp" for words in call["runs"])
-    return makes_one or any(folder in elsewhere for folder in _SCRATCH_FOLDERS)
+    return makes_one or any(folder in elsewhere for folder in SCRATCH_FOLDERS)
 
 
 def is_report(call: CallStep) -> bool:
@@ -86,4 +86,4 @@ def _is_in_the_work(path: str, root: str) -> bool:
     """Tell a project's file, in any of its worktrees, from a scratch file or a host's own."""
     if root and path.startswith(root.rstrip("/") + "/"):
         return True
-    return not path.startswith(_SCRATCH_FOLDERS) and ("/." not in path or "worktrees/" in path)
+    return not path.startswith(SCRATCH_FOLDERS) and ("/." not in path or "worktrees/" in path)

@@ -4,11 +4,12 @@ from itertools import pairwise
 
 from harness.base.shapes import Act
 from harness.shell import argv
-from harness.shell.check_kinds import kind_of, words_in
+from harness.shell.argv import words_in
+from harness.shell.check_kinds import kind_of
 from harness.shell.edits import edits_in_place, sed_files
 from harness.shell.syntax import Command
 
-_READERS = words_in("cat head tail sed less more nl bat")
+_READERS = words_in("cat head tail sed gsed less more nl bat")
 _SEARCHERS = words_in("grep egrep fgrep rg ag ack ast-grep")
 _CHANGERS = words_in("rm mv cp touch apply_patch patch")
 _IDLE = words_in("cd pushd popd echo printf true false : sleep set test [ [[ for exit sort uniq cut tr awk jq tee")
@@ -48,10 +49,11 @@ def act_of(command: Command, *, fed: bool, receiver: str) -> Act | None:
 
 def read_files(command: Command) -> list[str]:
     """Return the files that a reader such as `cat` shows."""
-    if command.program == "sed":
-        return sed_files(command.words) + command.reads
-    valued_options = ("-n", "-c") if command.program in ("head", "tail") else ()
-    return argv.operands(command.words, valued_options) + command.reads
+    words = argv.behind_runner(command.words)
+    if words[0] in ("sed", "gsed"):
+        return sed_files(words) + command.reads
+    valued_options = ("-n", "-c") if words[0] in ("head", "tail") else ()
+    return argv.operands(words, valued_options) + command.reads
 
 
 def _act_of_reader(command: Command) -> Act | None:

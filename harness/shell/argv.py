@@ -1,11 +1,11 @@
-"""Reading the words of one command: its operands, flags and paths."""
+"""Reading the words of one command: its operands, flags and paths, and the command that it passes on."""
 
 import os
+from collections.abc import Generator, Iterator
+from itertools import islice
+from typing import Literal, NamedTuple
 
 _GIT_VALUE_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-_PROJECT_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch", "pnpm", "bundle")
-_PACKAGE_RUNNERS = ("npx", "uvx", "bunx")
-_RUNNER_VALUE_OPTIONS = ("--with", "--from", "--extra", "--group", "--python", "-p")
 
 
 def resolve(folder: str, path: str) -> str:
@@ -69,23 +69,6 @@ def program_name(word: str) -> str:
     return word.rpartition("/")[2]
 
 
-def behind_runner(words: list[str]) -> list[str]:
-    """Return the command that `uv run`, `npx`, `python -m` and the like start, its program without a folder."""
-    at = 0
-    while at < len(words):
-        program = program_name(words[at])
-        following = words[at + 1 : at + 3]
-        if program == "uv" and following[:1] == ["pip"]:
-            return words[at + 1 :]
-        if len(following) == 2 and _starts_a_tool(program, following[0]):
-            at = after_options(words, _RUNNER_VALUE_OPTIONS, at + 2)
-        elif following and program in _PACKAGE_RUNNERS:
-            at = after_options(words, _RUNNER_VALUE_OPTIONS, at + 1)
-        else:
-            return [program, *words[at + 1 :]]
-    return []
-
-
 def after_options(words: list[str], value_options: tuple[str, ...], start: int = 1) -> int:
     """Return the index of the first word from `start` on that is neither an option nor an option's value."""
     at = start
@@ -94,7 +77,201 @@ def after_options(words: list[str], value_options: tuple[str, ...], start: int =
     return at
 
 
-def _starts_a_tool(program: str, argument: str) -> bool:
-    if program.startswith("python"):
-        return argument == "-m"
-    return program in _PROJECT_RUNNERS and argument in ("run", "exec")
+# The programs that are known by name
+
+Kind = Literal["test", "build", "types", "lint", "format", "all"]
+"""`all` is a task such as `check` or `ci`, which may hold any of the others."""
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def by_kind(**names_by_kind: str) -> dict[str, Kind]:
+    return {name: kind for kind, names in names_by_kind.items() for name in names.split()}  # type: ignore[misc]
+
+
+CHECKERS = by_kind(
+    test="pytest py.test unittest nose2 doctest jest vitest mocha ava tap jasmine rspec phpunit pest ctest "
+    "gotestsum ginkgo bats",
+    build="py_compile compileall webpack tsup tsdown ninja xcodebuild msbuild sphinx-build rustc javac gcc g++ clang",
+    types="mypy pyright basedpyright tsc tsgo vue-tsc svelte-check phpstan",
+    lint="flake8 pylint eslint oxlint stylelint shellcheck staticcheck rubocop actionlint hadolint yamllint "
+    "markdownlint markdownlint-cli2 swiftlint ktlint lint-imports knip",
+    all="tox nox",
+)
+# For these a subcommand or an option decides.
+CHECKS_BY_SUBCOMMAND = {
+    "go": by_kind(test="test", build="build", lint="vet"),
+    "cargo": by_kind(test="test t nextest", build="build b", types="check c", lint="clippy", format="--check"),
+    "golangci-lint": by_kind(lint="run"),
+    "ruff": by_kind(lint="check .", format="--check"),
+    "biome": by_kind(lint="check lint ci"),
+    "pre-commit": by_kind(lint="run"),
+    "playwright": by_kind(test="test"),
+    "cypress": by_kind(test="run"),
+    "node": by_kind(test="--test", build="--check"),
+    "tsx": by_kind(test="--test"),
+    "dotnet": by_kind(test="test", build="build", format="--verify-no-changes"),
+    "cmake": by_kind(build="--build"),
+    "harness": by_kind(all="gate"),
+    **dict.fromkeys(("ty", "pyrefly"), by_kind(types="check")),
+    **dict.fromkeys(("prettier", "black", "isort", "rustfmt", "oxfmt"), by_kind(format="--check --check-only")),
+    **dict.fromkeys(
+        ("vite", "next", "nuxt", "astro", "ng", "mkdocs", "swift", "zig", "bazel", "flutter", "dart", "mix", "rails"),
+        by_kind(test="test", build="build compile", types="check typecheck", lint="lint analyze"),
+    ),
+}
+PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "deno", "composer")
+JAVA_BUILDERS = ("mvn", "mvnw", "gradle", "gradlew", "sbt")
+TASK_RUNNERS = (*PACKAGE_MANAGERS, *JAVA_BUILDERS, "make", "just", "task", "mise", "rake", "turbo", "nx", "poe", "vp")
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+INTERPRETERS = ("python", "node", "tsx", "ts-node", "ruby", "php", *SHELLS)
+# These take their words as text or as files.
+_EVERYDAY = words_in(
+    "echo printf grep egrep fgrep rg ag ack sed gsed awk perl jq cat bat head tail less more wc sort uniq cut tr tee "
+    "diff ls tree stat file du cp mv rm ln mkdir rmdir touch chmod chown tar cd pushd [ [[ for case alias read unset "
+    "man tldr whatis apropos which whereis type command hash ps pgrep pkill kill killall logger say open code vi vim "
+    "nvim nano curl wget gh glab psql mysql sqlite3 pip apt apt-get apt-cache dpkg brew aws gcloud gsutil"
+)
+# The launchers whose words are known exactly, each with those of its options that take a value.
+WRAPPERS = {
+    "env": ("-u", "-C", "--unset", "--chdir"),
+    "sudo": ("-u", "-g", "-C", "-D", "--user"),
+    **dict.fromkeys(("timeout", "gtimeout"), ("-s", "-k", "--signal", "--kill-after")),
+    "caffeinate": ("-t", "-w"),
+    "arch": ("-arch", "-d", "-e"),
+    "xargs": ("-I", "-n", "-P", "-L", "-d", "-a", "-s"),
+    "nice": ("-n",),
+    "exec": ("-a",),
+    **dict.fromkeys(("command", "builtin", "time", "nohup", "stdbuf", "setsid"), ()),
+}
+_SCRIPT_RUNNERS = ("npx", "uvx", "bunx", "uv", "poetry", "pipenv", "pdm", "hatch", "bundle", "pipx")
+# Each known program, with the words after which it takes a command. Any other program may take one anywhere.
+_GATES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys((*_EVERYDAY, *CHECKERS, *CHECKS_BY_SUBCOMMAND, *TASK_RUNNERS), ()),
+    **dict.fromkeys((*PACKAGE_MANAGERS, "mise"), ("exec", "x", "dlx")),
+    **dict.fromkeys((*_SCRIPT_RUNNERS[3:], "docker", "docker-compose", "podman", "kubectl"), ("run", "exec")),
+    **dict.fromkeys(("python", "node", "tsx", "ts-node", "ruby", "php"), ("--",)),
+    "uv": ("run", "pip"),
+    "git": ("foreach", "bisect", "--exec"),
+    "find": ("-exec", "-execdir", "-ok"),
+    "fd": ("-x", "--exec"),
+}
+
+
+# Launchers, which are told by the shape of the line
+
+_STARTING_WORDS = words_in("run exec x dlx proxy shell foreach test")
+_NAMING_WORDS = words_in(  # after these a program is only spoken of
+    "install uninstall reinstall add remove upgrade update use pin search info show view list get which "
+    "where why help --help docs explain describe create new init start stop restart status enable disable logs"
+)
+_ALSO_SUBCOMMANDS = ("rm", "cp", "mv", "ls", "cat", "diff", "kill", "open")
+_VALUE_OPTIONS = ("--with", "--from", "--extra", "--group", "--python", "--package", "--name", "-p", "-u")
+_ANNOUNCEMENTS = ("-c", "--command", "--run", "--exec", "--", *_STARTING_WORDS)
+# What these pass on runs elsewhere, later or many times: their exit code is not its, nor are its files ours.
+_KEEP_APART = words_in("ssh watch tmux screen parallel concurrently hyperfine entr watchexec nodemon git find fd")
+_MOST_STARTS = 64
+
+
+class _Start(NamedTuple):
+    """A place at which a command may start."""
+
+    at: int
+    is_announced: bool  # by a word such as `exec`
+    is_apart: bool
+
+
+def passed_on(words: list[str], *, apart_too: bool = True) -> list[list[str]]:
+    """Return every command that these words may pass on. A quoted one is given as `sh -c` would take it."""
+    starts = (start.at for start in islice(_starts(words), _MOST_STARTS) if apart_too or not start.is_apart)
+    return [["sh", "-c", words[at]] if " " in words[at] else words[at:] for at in starts]
+
+
+def behind_runner(words: list[str]) -> list[str]:
+    """Return the command that is meant, behind `uv run`, `python -m` or any other launcher, without its folder."""
+    meant = 0
+    for at, is_announced, is_apart in islice(_starts(words), _MOST_STARTS):
+        if not is_apart and words[at - 1] not in _VALUE_OPTIONS and _is_meant(words, at, meant, is_announced):
+            meant = at
+    return [program_name(words[meant]), *words[meant + 1 :]] if words else []
+
+
+def _is_meant(words: list[str], at: int, launcher: int, is_announced: bool) -> bool:
+    name = _known_name(words[at])
+    if name in _GATES or name in (*SHELLS, *_SCRIPT_RUNNERS):
+        return at + 1 < len(words) or name in CHECKERS or name == "make"
+    if is_announced and (words[at - 1] == "--" or (words[at].startswith("./") and words[at].endswith(".sh"))):
+        return True
+    return _known_name(words[launcher]) in (*_SCRIPT_RUNNERS, *PACKAGE_MANAGERS) or words[at - 1] == "-m"
+
+
+def _starts(words: list[str]) -> Iterator[_Start]:
+    """Walk from one known program to the next, up to one that passes nothing on."""
+    at = 0
+    is_apart = False
+    while at < len(words) and words[0] != "test":
+        program = _known_name(words[at] if at else program_name(words[0]))
+        is_apart |= program in _KEEP_APART
+        is_known = program in _GATES
+        first = _gate(words, at, program) if is_known else at + 1
+        at = yield from _starts_after(words, first, is_announced=is_known, is_apart=is_apart)
+
+
+def _gate(words: list[str], at: int, program: str) -> int:
+    """Return where the word stands after which a known program takes a command, or else the end."""
+    if program == "python" and words[at + 1 : at + 2] == ["-m"]:
+        return at + 1
+    for gate in range(at + 1, len(words)):
+        if words[gate] in _GATES[program]:
+            return gate
+        if words[gate] == "--" or not _GATES[program]:
+            break
+    return len(words)
+
+
+def _starts_after(words: list[str], first: int, *, is_announced: bool, is_apart: bool) -> Generator[_Start, None, int]:
+    """Walk past a launcher's options, paths and names. Return where the next known program stands, or else the end."""
+    names = 0  # the plain words so far: the launcher's own subcommand, a profile, a container
+    for at in range(first, len(words)):
+        word = words[at]
+        before = words[at - 1]
+        if word in _NAMING_WORDS and (names or not is_announced):
+            break
+        if word in _ANNOUNCEMENTS:
+            is_announced |= word in _STARTING_WORDS
+            names = 0
+        elif " " in word:
+            if before in _ANNOUNCEMENTS or is_apart:
+                yield _Start(at, is_announced, is_apart)
+        elif _may_be_a_program(word) and not _names_a_runtime(words, at):
+            # In `tool verb pytest` or `tool verb rm x`, the word is likelier the verb's own.
+            if is_announced or not names or (at + 1 < len(words) and word not in _ALSO_SUBCOMMANDS):
+                yield _Start(at, is_announced, is_apart)
+            name = _known_name(word)
+            if before not in _VALUE_OPTIONS and (name in _GATES or name in _KEEP_APART):
+                return at
+            names += word[0].isalpha() and "." not in word and not before.startswith("-") and name not in WRAPPERS
+    return len(words)
+
+
+def _may_be_a_program(word: str) -> bool:
+    return "=" not in word and (word[:1].isalpha() or word.startswith(("./", "/", "@", ".venv/", "~/", "$")))
+
+
+def _names_a_runtime(words: list[str], at: int) -> bool:
+    """Tell the `node` of `docker run node npm test` or of `mise exec node -- npm test` from the program."""
+    name = _known_name(words[at])
+    if name not in ("python", "node", "ruby", "php", "go", "deno", "bun") or at + 1 == len(words):
+        return False
+    following = words[at + 1]
+    is_program = following.isalnum() and (name in ("python", "node") or following in _GATES)
+    return is_program or following == "--" or "@" in following[1:]
+
+
+def _known_name(word: str) -> str:
+    """Return the name under which a program is listed here. `src/git` is a file, whereas `.venv/bin/ruff` is `ruff`."""
+    name = program_name(word) if "bin/" in word or word.endswith(JAVA_BUILDERS) else word
+    name = name.partition("@")[0]
+    return name.rstrip("0123456789.") if name.startswith(("pip", "python")) else name

@@ -3,6 +3,7 @@
 from harness.base.shapes import Check, Link
 from harness.base.text import printable
 from harness.shell.check_kinds import kind_of
+from harness.shell.course import sure_to_have_passed
 from harness.shell.syntax import Command
 
 _MOST_WORDS = 40
@@ -14,22 +15,23 @@ def checks_and_chain(commands: list[Command]) -> tuple[list[Check], list[Link]]:
     checks: list[Check] = []
     chain: list[Link] = []
     settings = ""  # what `set` has been given so far
-    for command in commands:
+    sure = sure_to_have_passed(commands, None)
+    for at, command in enumerate(commands):
         if chain and chain[-1]["then"] == "|":
             chain[-1]["filters"].append(_kept(command.words))
             chain[-1]["masked"] = "pipefail" not in settings
         elif command.words or not chain or chain[-1]["then"]:  # else it is the `sh -c` round the links before it
             if len(chain) == _MOST_LINKS:
                 break
-            chain.append(_link(command, checks))
+            chain.append(_link(command, checks, decisive=at in sure))
         if command.program == "set":
             settings += " " + " ".join(command.words[1:])
-        chain[-1]["diverted"] |= command.diverted
+        chain[-1]["diverted"] |= command.diverted or any(words[0].endswith("timeout") for words in command.wrapped)
         chain[-1]["then"] = _joint(command.then, stops_at_errors=" -e" in settings)
     return checks, chain if checks else []
 
 
-def _link(command: Command, checks: list[Check]) -> Link:
+def _link(command: Command, checks: list[Check], *, decisive: bool) -> Link:
     """Return the link that starts with this command, and add it to the checks if it is one."""
     is_check = kind_of(command.words) is not None
     if is_check:
@@ -40,6 +42,7 @@ def _link(command: Command, checks: list[Check]) -> Link:
         "says": _echoed(command),
         "filters": [],
         "masked": False,
+        "decisive": decisive,
         "diverted": False,
         "then": "",
     }

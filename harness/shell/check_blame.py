@@ -1,7 +1,7 @@
 """Finding which of a line's checks wrote a failure, or gave the line its exit code."""
 
 from harness.shell import signs
-from harness.shell.check_kinds import Kind
+from harness.shell.argv import Kind
 from harness.shell.check_run import Run, ends_with_a_search
 
 # The kinds of check that may have written each kind of failure, the likeliest first.
@@ -99,8 +99,7 @@ def _ended_on_an_error(run: Run) -> bool:
         return True
     if run.kind == "test" and (run.was_cut_short() or run.is_searched()):  # tests log errors, and this is not their end
         return False
-    echoed = [link["says"] for link in run.chain]
-    return signs.ends_on_an_error([line for line in run.lines if line not in echoed])
+    return signs.ends_on_an_error(run.own_lines())
 
 
 def _suspects(group: list[Run], writers: tuple[Kind, ...], runs: list[Run]) -> list[Run]:

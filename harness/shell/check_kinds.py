@@ -1,69 +1,26 @@
 """Which commands are checks: tests, builds, type checks and linters."""
 
-from itertools import pairwise
-from typing import Literal
-
 from harness.shell import argv
-
-Kind = Literal["test", "build", "types", "lint", "format", "all"]
-"""`all` is a task such as `check` or `ci`, which may hold any of the others."""
-
-
-def words_in(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-def _table(**names_by_kind: str) -> dict[str, Kind]:
-    return {name: kind for kind, names in names_by_kind.items() for name in names.split()}  # type: ignore[misc]
-
-
-_PROGRAMS = _table(
-    test="pytest py.test unittest nose2 doctest jest vitest mocha ava tap jasmine rspec phpunit pest ctest "
-    "gotestsum ginkgo bats",
-    build="py_compile compileall webpack tsup tsdown ninja xcodebuild msbuild sphinx-build rustc javac gcc g++ clang",
-    types="mypy pyright basedpyright tsc tsgo vue-tsc svelte-check phpstan",
-    lint="flake8 pylint eslint oxlint stylelint shellcheck staticcheck rubocop actionlint hadolint yamllint "
-    "markdownlint markdownlint-cli2 swiftlint ktlint lint-imports knip",
-    all="tox nox",
+from harness.shell.argv import (
+    CHECKERS,
+    CHECKS_BY_SUBCOMMAND,
+    INTERPRETERS,
+    JAVA_BUILDERS,
+    PACKAGE_MANAGERS,
+    TASK_RUNNERS,
+    Kind,
+    by_kind,
+    words_in,
 )
-# For these a subcommand or an option decides.
-_SUBCOMMANDS = {
-    "go": _table(test="test", build="build", lint="vet"),
-    "cargo": _table(test="test t nextest", build="build b", types="check c", lint="clippy", format="--check"),
-    "golangci-lint": _table(lint="run"),
-    "ruff": _table(lint="check .", format="--check"),
-    "biome": _table(lint="check lint ci"),
-    "pre-commit": _table(lint="run"),
-    "playwright": _table(test="test"),
-    "cypress": _table(test="run"),
-    "node": _table(test="--test", build="--check"),
-    "tsx": _table(test="--test"),
-    "dotnet": _table(test="test", build="build", format="--verify-no-changes"),
-    "cmake": _table(build="--build"),
-    "harness": _table(all="gate"),
-    **dict.fromkeys(("ty", "pyrefly"), _table(types="check")),
-    **dict.fromkeys(("prettier", "black", "isort", "rustfmt", "oxfmt"), _table(format="--check --check-only")),
-    **dict.fromkeys(
-        ("vite", "next", "nuxt", "astro", "ng", "mkdocs", "swift", "zig", "bazel", "flutter", "dart", "mix", "rails"),
-        _table(test="test", build="build compile", types="check typecheck", lint="lint analyze"),
-    ),
-}
-_TASK_WORDS = _table(
+
+_TASK_WORDS = by_kind(
     test="test tests spec specs e2e unittest pytest vitest jest coverage",
     build="build compile assemble",
     types="typecheck typechecks types tsc mypy pyright",
     lint="lint vet clippy eslint ruff",
     all="check checks verify validate ci",
 )
-_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "deno", "composer")
-_JAVA_BUILDERS = ("mvn", "mvnw", "gradle", "gradlew", "sbt")
-_RUNNERS = (*_PACKAGE_MANAGERS, *_JAVA_BUILDERS, "make", "just", "task", "mise", "rake", "turbo", "nx", "poe", "vp")
-_LAUNCHERS = words_in(
-    "uv docker docker-compose podman conda mamba micromamba pixi dotenv cross-env xvfb-run direnv "
-    "corepack fnm nvm volta asdf"
-)
 _RUN_WORDS = ("run", "run-script", "r", "task", "run-many", "affected")
-_INTERPRETERS = ("python", "sh", "bash", "zsh", "node", "tsx", "ts-node", "ruby", "php")
 _SCRIPT_ENDINGS = ("sh", "bash", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "php")
 _NO_CHECK_WORDS = words_in("watch dev serve start stop clean cleanup install setup configure generate create list")
 _NO_CHECK_OPTIONS = words_in(
@@ -77,57 +34,45 @@ PART_OPTIONS = ("--filter", "-F", "--workspace", "-w", "-pl", "--projects")
 def kind_of(words: list[str]) -> Kind | None:
     """Return what sort of check a command is, or None if it is none."""
     tool = tool_words(words)
-    if not tool or _only_informs(tool):
+    if not tool or _only_informs(tool) or {"-d", "--detach"} & set(words[: -len(tool)]):
         return None
     program = tool[0]
-    if program in _PROGRAMS:
-        return _PROGRAMS[program]
-    if program in _RUNNERS:
+    if program == "xcodebuild" and {"test", "test-without-building"} & set(tool):
+        return "test"
+    if program in CHECKERS:
+        return CHECKERS[program]
+    if program in TASK_RUNNERS:
         return _kind_of_tasks(tool)
     return _kind_of_subcommand(tool) or _kind_of_script(tool, words)
 
 
 def tool_words(words: list[str]) -> list[str]:
-    """Return the command behind `uv run`, `npx`, `yarn`, `mise exec --` and the like."""
-    if "--" in words and words[1:2] in (["exec"], ["x"]):
-        words = words[words.index("--") + 1 :]
-    words = _launched(words)
-    tool = words if words[:2] == ["pnpm", "run"] else argv.behind_runner(words)
+    """Return the command behind its launchers, or behind `yarn` and the like."""
+    tool = argv.behind_runner(words)
     if not tool:
         return []
-    if tool[0] in (*_PACKAGE_MANAGERS, "coverage"):
+    if tool[0] in PACKAGE_MANAGERS:
         tool = _tool_of_package(tool)
     if tool[:2] == ["node", "--run"]:  # it runs a script of the package
         return ["npm", "run", *tool[2:]]
     return [tool[0].partition("@")[0], *tool[1:]]  # as in `npx tsc@5`
 
 
-def _launched(words: list[str]) -> list[str]:
-    """Return the words from the first known tool on, if they start it in a container or an environment."""
-    if not words or words[0] not in _LAUNCHERS or {"pip", "add", "install", "remove", "logs", "up"} & set(words[1:3]):
-        return words
-    for at, (before, word) in enumerate(pairwise(words), 1):
-        is_known = word in _PROGRAMS or word in _RUNNERS or word in ("go", "cargo", "ruff", "python", "python3")
-        if is_known and before not in ("--with", "--from", "--group", "--extra"):
-            return words[at:]
-    return words
-
-
 def _tool_of_package(tool: list[str]) -> list[str]:
-    """Return the tool in `yarn jest` or `pnpm --filter web exec tsc`, or all the words if they name a task."""
+    """Return the tool in `yarn jest`, or all the words if they name a task."""
     for at, word in enumerate(tool[1:], 1):
-        if word in _PROGRAMS or word in _SUBCOMMANDS:
-            return tool[at:] if set(_named_tasks(tool[:at])) <= {"exec", "dlx", "x"} else tool
+        if word in CHECKERS or word in CHECKS_BY_SUBCOMMAND:
+            return tool if _named_tasks(tool[:at]) else tool[at:]
     return tool
 
 
 def tasks_of(words: list[str]) -> list[str]:
     """Return the tasks that a runner such as `make` is given. For any other program there are none."""
     tool = tool_words(words)
-    if tool[0] not in _RUNNERS:
+    if tool[0] not in TASK_RUNNERS:
         return []
     tasks = _named_tasks(tool)
-    if tool[0] in (*_PACKAGE_MANAGERS, "mise"):  # the rest are the task's own arguments
+    if tool[0] in (*PACKAGE_MANAGERS, "mise"):  # the rest are the task's own arguments
         return tasks[:1]
     return tasks or ["build"]
 
@@ -135,7 +80,7 @@ def tasks_of(words: list[str]) -> list[str]:
 def runs_others(words: list[str]) -> bool:
     """Tell whether a check is a task or a script, whose commands the line does not show."""
     program = tool_words(words)[0]
-    return program not in _PROGRAMS and program not in _SUBCOMMANDS
+    return program not in CHECKERS and program not in CHECKS_BY_SUBCOMMAND
 
 
 def _only_informs(tool: list[str]) -> bool:
@@ -164,7 +109,7 @@ def _kind_of_tasks(tool: list[str]) -> Kind | None:
 
 
 def _kind_of_task(tool: list[str], task: str) -> Kind | None:
-    if tool[0] in _JAVA_BUILDERS and task in ("package", "install", "build"):  # they run the tests too
+    if tool[0] in JAVA_BUILDERS and task in ("package", "install", "build"):  # they run the tests too
         return "all"
     if tool[0] == "make" and task == "all":
         return "build"
@@ -190,7 +135,7 @@ def _parts_of(name: str) -> list[str]:
 
 
 def _kind_of_subcommand(tool: list[str]) -> Kind | None:
-    table = _SUBCOMMANDS.get(tool[0], {})
+    table = CHECKS_BY_SUBCOMMAND.get(tool[0], {})
     operands = [word for word in argv.operands(tool, FOLDER_OPTIONS) if not word.startswith("+")]
     options = [word for word in tool if word.startswith("--")]
     if operands[:1] == ["test"] and tool[0] in ("go", "cargo") and {"-c", "--no-run"} & set(tool):
@@ -199,8 +144,8 @@ def _kind_of_subcommand(tool: list[str]) -> Kind | None:
 
 
 def _kind_of_script(tool: list[str], words: list[str]) -> Kind | None:
-    if tool[0].rstrip("0123456789.") not in _INTERPRETERS:
-        is_script = "/" in words[0] or "." in tool[0]
+    if tool[0].rstrip("0123456789.") not in INTERPRETERS:
+        is_script = "/" in words[-len(tool)] or "." in tool[0]
         return _kind_of_file(tool[0], argv.operands(tool)) if is_script else None
     operands = argv.operands(tool)
     if not operands or argv.flags(tool[: tool.index(operands[0])]) & {"-c", "-e", "-p"}:

@@ -9,7 +9,7 @@ from harness.shell import signs
 from harness.shell.check_kinds import kind_of
 
 SEARCHERS = ("grep", "egrep", "rg")
-_FILLED = 0.7  # of the lines that `head` lets through, since blank ones are not counted
+_FILLED = 0.5  # of the lines that `head` lets through, since blank ones are not counted
 # These neither fail nor write errors, as a rule.
 _HARMLESS = ("", "cd", "pushd", "echo", "printf", "true", "set", "pwd", "sleep", "source", ".")
 
@@ -45,16 +45,21 @@ class Run:
         return not self.link["masked"] and self.at < other.at <= self.end
 
     def reported_a_pass(self) -> bool:
-        found = signs.passes(self.lines)
-        return bool(found) if self.kind == "all" else self.kind in found
+        return signs.passes(self.lines, self.kind) > 0
 
     def was_cut_short(self) -> bool:
         """Tell whether `head` may have cut off its verdict."""
-        for words in self.filters:
-            if words[0] == "head":
-                count = words[-1].lstrip("-n")
-                return len(self.lines) >= _FILLED * (int(count) if count.isdecimal() else 10)
-        return False
+        return any(len(self.lines) >= _FILLED * lines_kept(words) for words in self.filters if words[0] == "head")
+
+    def own_lines(self) -> list[str]:
+        """Return its lines without those that the line echoes."""
+        echoed = [link["says"] for link in self.chain]
+        return [line for line in self.lines if line not in echoed]
+
+    def has_started(self) -> bool:
+        """Tell whether it has run, given that the line succeeded."""
+        joint = self.chain[self.at - 1]["then"] if self.at else ";"
+        return joint == ";" or (joint == "&&" and (self.ends_the_line() or are_harmless(self.chain[: self.at])))
 
     def is_searched(self) -> bool:
         return any(words[0] in SEARCHERS for words in self.filters)
@@ -66,6 +71,12 @@ class Run:
             return False
         name = re.compile(rf"(?<![\w:-]){re.escape(names[-1])}(?![\w-]|:[a-z])")
         return any(map(name.search, lines))
+
+
+def lines_kept(words: list[str]) -> int:
+    """Return how many lines a `head` or `tail` lets through, or 0 if that is not plain."""
+    count = "".join(words[1:]).lstrip("-n") or "10"
+    return int(count) if count.isdecimal() else 0
 
 
 def are_harmless(links: list[Link]) -> bool:

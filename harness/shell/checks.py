@@ -4,7 +4,8 @@ from itertools import pairwise
 
 from harness.base.shapes import Check
 from harness.shell import argv
-from harness.shell.check_kinds import FOLDER_OPTIONS, PART_OPTIONS, kind_of, runs_others, tasks_of, tool_words, words_in
+from harness.shell.argv import words_in
+from harness.shell.check_kinds import FOLDER_OPTIONS, PART_OPTIONS, kind_of, runs_others, tasks_of, tool_words
 
 # Options that pick some of the tests, rules or packages. The first take a value.
 _PICKERS = (

@@ -15,7 +15,7 @@ _BLOCKS = ("if", "while", "until", "do", "{")
 def deeds(commands: list[Command], reaching: int | None = None) -> list[Deed]:
     """Return what the line does before it reaches the command at this index, or else its end. Reads are left out."""
     before = commands[:reaching]
-    sure = _sure_to_have_passed(before, None if reaching is None else commands[reaching])
+    sure = sure_to_have_passed(before, None if reaching is None else commands[reaching])
     found: list[Deed] = []
     is_report = False  # the output of a check is no change to the work, wherever it is kept
     for at, command in enumerate(before):
@@ -45,7 +45,7 @@ def _edits(command: Command, act: Act | None) -> list[str]:
     return [command.folder]
 
 
-def _sure_to_have_passed(commands: list[Command], target: Command | None) -> set[int]:
+def sure_to_have_passed(commands: list[Command], target: Command | None) -> set[int]:
     """Return the places of the commands that have succeeded if the target starts, or with none if the line succeeds."""
     sure: set[int] = set()
     chain: set[int] = set()  # those that `&&` joins to the next command
@@ -102,7 +102,7 @@ def _joint(command: Command, following: Command | None, earlier: str) -> str:
     """Return what joins the command to the next: `&&`, `||`, `|`, `&` or `;`. An `||` lasts for a whole pipeline."""
     if command.then == "|" and earlier == "||":
         return "||"
-    if command.then in ("", ")"):  # the end of a script, whose exit code is this command's
+    if command.then in ("", ")", "("):  # the end of a script, whose exit code is this command's, or `time (`
         return "&&"
     if command.then not in (";", "\n"):
         return command.then

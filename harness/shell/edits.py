@@ -9,7 +9,7 @@ from harness.shell.syntax import Command
 
 _MOST_MATCHES = 500
 _MOST_CHOICES = 10_000  # braces multiply
-_IN_PLACE_OPTIONS = ("-i", "-pi", "-Ei", "-ri", "-ni", "-0pi", "--in-place")
+_IN_PLACE_OPTIONS = ("-i", "-I", "-pi", "-Ei", "-ri", "-ni", "-0pi", "--in-place")
 
 
 def edited_files(command: Command, *, look: bool = False) -> list[str]:
@@ -60,20 +60,34 @@ def _named(command: Command, *, look: bool) -> list[str]:
 
 
 def edits_in_place(command: Command) -> bool:
-    if command.program not in ("sed", "perl"):
+    program, *arguments = argv.behind_runner(command.words) or [""]
+    if program not in ("sed", "gsed", "perl"):
         return False
-    return any(word.startswith(_IN_PLACE_OPTIONS) for word in command.words)
+    options = (word for word in arguments if program != "perl" or not word.startswith("-I"))  # perl's names a folder
+    return any(word.startswith(_IN_PLACE_OPTIONS) for word in options)
 
 
 def sed_files(words: list[str]) -> list[str]:
     """Return the files that `sed` or `perl` works on. Unless an option gives the script, the first operand is it."""
+    kept = [words[0], *(word for before, word in pairwise(words) if not _is_backup_ending(before, word))]
+    return _sed_operands(kept) or _sed_operands(words)  # after GNU's `-i` may stand a file such as `.env`
+
+
+def _sed_operands(words: list[str]) -> list[str]:
     found = [word for word in argv.operands(words, ("-e", "-f", "-pe", "--expression")) if word]
     return found if argv.flags(words) & {"-e", "-f", "--expression"} else found[1:]
 
 
+def _is_backup_ending(option: str, word: str) -> bool:
+    """A Mac's sed takes it as a word of its own, as in `-i .bak`."""
+    if not (argv.is_short_options(option) and option.endswith(("i", "I"))):
+        return False
+    return word in ("~", "bak", "orig") or (word.startswith((".", "_")) and "/" not in word)
+
+
 def _named_in_words(command: Command, *, look: bool) -> list[str]:
-    program = command.program
-    words = command.words
+    words = argv.behind_runner(command.words)
+    program = words[0] if words else ""
     folder = command.folder if look else None
     if program == "git":
         return _changed_by_git(argv.split_git(words)[1], folder)

@@ -4,7 +4,7 @@ Each is a pattern for the start of a line, so that a test's name or a logged "ER
 a line can match only if it has one of them, in lower case. So the output of a run that passed compiles no pattern.
 """
 
-from harness.shell.check_kinds import Kind
+from harness.shell.argv import Kind
 
 _SOME = r"[1-9]\d*"
 
@@ -35,7 +35,9 @@ FORMS: dict[Kind, tuple[tuple[str, str], ...]] = {
         # rspec, minitest, ExUnit, JUnit, dotnet, PHPUnit and ctest
         ("failure|error", rf"\d+ (examples?|tests?|runs), (.*, )?{_SOME} (failures?|errors?)"),
         ("failures|errors", rf"(\[\w+\] )?Tests( run)?: \d+, .*(Failures|Errors): {_SOME}"),
-        ("failed|failures!", r"Failed! +- |FAILURES!|The following tests FAILED"),
+        ("failed|failures!", r"Failed! +- |FAILURES!|The following tests FAILED|\*\* TEST .*FAILED"),
+        ("! ", rf"[^!:]+! +[-–] [^:]+: +{_SOME}, "),  # dotnet, in any language
+        ("' failed", r"Test (Case|Suite) '.*' failed"),
         ("失败", rf"(测试|结果).*(失败[:： ]*{_SOME}|(?<!通过 )(?<!通过: )(?<!\d){_SOME} ?个?失败)"),
     ),
     "types": (
@@ -72,6 +74,7 @@ FORMS: dict[Kind, tuple[tuple[str, str], ...]] = {
         (".kt|[error]", r"e: \S+\.kts?:|\[ERROR\] (COMPILATION|Failed to execute|\S+\.java|.*\[Help \d\])"),
         ("fail", r"(\[\w+\] |\*\* )?BUILD FAIL|Build FAILED|FAILURE: |Failed to compile|[x✗>] Build failed"),
         ("error", r"error during build|✘ \[ERROR\]|ERROR in \S|> Build error|(Syntax|Indentation)Error: "),
+        (" err|failures)|failure)", rf"{_SOME} Err\w*\(s\)$|\({_SOME} failures?\)$"),  # dotnet and xcodebuild
         ("ninja", r"ninja: build stopped"),
     ),
     "all": (

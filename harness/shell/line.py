@@ -4,21 +4,10 @@ from __future__ import annotations
 
 from itertools import islice
 
-from harness.shell.argv import after_options, flags, operands, program_name, resolve
+from harness.shell.argv import SHELLS, WRAPPERS, after_options, flags, operands, passed_on, program_name, resolve
 from harness.shell.syntax import Command, Parser
 
 _KEYWORDS = frozenset(("if", "then", "else", "elif", "fi", "while", "until", "do", "done", "!", "{", "}", "export"))
-_SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh"))
-# Each wrapper, with those of its options that take a value.
-_WRAPPERS = {
-    "env": ("-u", "-C", "--unset", "--chdir"),
-    "sudo": ("-u", "-g", "-C", "-D", "--user"),
-    "timeout": ("-s", "-k", "--signal", "--kill-after"),
-    "xargs": ("-I", "-n", "-P", "-L", "-d", "-a", "-s"),
-    "nice": ("-n",),
-    "exec": ("-a",),
-    **dict.fromkeys(("command", "builtin", "time", "nohup", "stdbuf", "setsid"), ()),
-}
 _DEEPEST = 8
 # These bound the work on a line that no person would type, which otherwise grows faster than the line.
 _SPARE_CHARACTERS = 4000
@@ -134,10 +123,11 @@ def _place_in(scope: tuple[int, ...], places: dict[tuple[int, ...], _Place]) -> 
 
 
 def _script(command: Command) -> str:
-    words = command.words
     if command.program == "eval":
-        return " ".join(words[1:])
-    if command.program not in _SHELLS:
+        return " ".join(command.words[1:])
+    started = [command.words, *passed_on(command.words, apart_too=False)]
+    words = next((words for words in started if words and program_name(words[0]) in SHELLS), None)
+    if not words:
         return ""
     at = _after_shell_options(words)
     if at >= len(words):
@@ -185,12 +175,12 @@ def _after_layer(words: list[str], at: int) -> int:
     if word == "function":
         return at + 2
     program = program_name(word)
-    if program not in _WRAPPERS or at + 1 == len(words):
+    if program not in WRAPPERS or at + 1 == len(words):
         return at
     if word == "command" and words[at + 1] in ("-v", "-V"):  # this only looks a program up
         return at
-    after = after_options(words, _WRAPPERS[program], at + 1)
-    return after + 1 if program == "timeout" else after  # past its duration
+    after = after_options(words, WRAPPERS[program], at + 1)
+    return after + 1 if program.endswith("timeout") else after  # past its duration
 
 
 def _is_assignment(word: str) -> bool:

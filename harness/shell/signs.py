@@ -1,27 +1,37 @@
-"""What the output of tests, compilers and linters says about how they went.
-
-Stop reads this for every check, so `re` is loaded only when a line has a cue of a failure.
-"""
+"""What the output of tests, compilers and linters says about how they went."""
 
 import re
 
 from harness.base.redact import redacted_line
-from harness.shell.check_kinds import Kind
+from harness.shell.argv import Kind
 from harness.shell.failure_forms import FORMS
 
-_COUNTED_PASSES = tuple(f"{digit} pass" for digit in "0123456789")
-# A space stands for the start or the end of a line too.
-_PASSES: dict[Kind, tuple[str, ...]] = {
+# A tool's verdict on its whole run. Those under `all` may close a run of any kind.
+_VERDICTS: dict[Kind, str] = {
     "test": (
-        *_COUNTED_PASSES,
-        *(" ok  \t", " PASS ", " PASS: ", " test result: ok", " OK (", "[100%]", " Passed! ", " fail 0 "),
-        *(" 0 failures", " Tests run: ", " tests passed", "通过"),
+        r"(=+ )?\d+ passed.* in \d|(Tests:?|Pytest:) .*\d+ passed|OK( \(.*\))?$|([#ℹ] fail 0|0 fail)$|ok \| \d+ passed"
+        r"|\d+ (examples?|tests?|runs), (.*, )?0 failures|Summary .* tests? run: \d+ passed|\*\* TEST .*SUCCEEDED"
+        r"|(?i:(\[\w+\])?\W*(all (\d+ )?|100% )tests passed)"
+        r"|\S+! +[-–] [^:]+: +0, [^:]+: +[1-9]"  # dotnet, in any language
     ),
-    "types": (" Success: no issues", " 0 errors, ", " Found 0 errors"),
-    "lint": (" 0 issues", " All checks passed", " and 0 errors", " No ESLint"),
-    "format": (" All matched files use", " already formatted", " would be left unchanged"),
-    "build": (" target(s) in", " profile target", " BUILD SUCCESS", " Build succeeded", " built in", " Compiled succ"),
-    "all": (" successful, ", " congratulations"),
+    "types": r"Success: no issues|0 errors, |(svelte-check f|F)ound 0 errors",
+    "lint": (
+        r"0 issues|All checks passed|Found .*\b0 (errors|remaining)|✖ \d+ problems? \(0 errors|✔ No ESLint"
+        r"|.* no offenses detected|Your code has been rated at 10\.00|Finished .*target\(s\)"
+    ),
+    "format": r"All matched files use|\d+ files? (already formatted|would be left unchanged)",
+    "build": r"Finished .*target\(s\)|\*\* .*BUILD SUCCEEDED|Build (succeeded|complete!)|0 Err\w*(\(s\))?$",
+    "all": r"(\[INFO\] )?BUILD SUCCESS|Tasks: +(\d+) successful, \2 total|congratulations",
+}
+# These tell of one package, file or stage, and another may have failed.
+_PARTS_PASSED: dict[Kind, str] = {
+    "test": (
+        r"ok  ?\t|(--- )?PASS\b|test result: ok|.*\[100%\]|.*\b(0 failures|Failures: 0)|.*(?<![未不没])通过"
+        r"|\d+ pass(ing\b|$|ed\b(?! \())|✓ +\d+ "  # playwright's `2 passed (3s)` comes after its failures
+    ),
+    "lint": r"Checked \d+ files? in ",
+    "types": r"Finished .*target\(s\)",
+    "build": r".*\b(built in |[Cc]ompiled successfully)",
 }
 _NO_CUES = (" 0 fail", " 0 error", " 0 issue", " fail 0", " no issue", "xfail", "[no test files]")
 # A test that passes may print these, and a flaky one is marked as failed before its retry.
@@ -32,6 +42,7 @@ _PREFIX = r"(\d+[:-](?!\d))?(\[[a-z][\w:.-]*\] |[@\w/.-]+:[a-z][\w:-]*: |[\w/.-]
 _ERROR_STARTS = ("error:", "ERROR", "fatal: ", "panic: ", "FAIL", "✗ ", "❌ ")
 _ERROR_PHRASES = ("No such file", "Permission denied", "not permitted", "command not found")
 _STACK_ENDS = ("at ", "}", "Node.js v", "Bun v")
+_NOT_OUTPUT = ("Exit code ", "(Bash completed with no output)", "Shell cwd was reset to ")  # a host adds these
 _MOST_LINES = 2000
 _MOST_ERRORS = 5
 
@@ -42,7 +53,7 @@ def lines_of(output: str) -> list[str]:
     if len(lines) > _MOST_LINES:
         lines = lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :]
     stripped = (line.strip()[:400] for line in lines)
-    return [line for line in stripped if line and not line.startswith("Exit code ")]
+    return [line for line in stripped if line and not line.startswith(_NOT_OUTPUT)]
 
 
 def failures(lines: list[str]) -> dict[Kind, list[str]]:
@@ -53,18 +64,18 @@ def failures(lines: list[str]) -> dict[Kind, list[str]]:
     patterns = [(kind, re.compile(pattern)) for kind, pattern in forms]
     found: dict[Kind, list[str]] = {}
     for line in _without_doubtful(lines):
-        bare = re.sub(_PREFIX, "", line, count=1)
+        bare = _without_prefix(line)
         kind = next((kind for kind, pattern in patterns if pattern.match(line) or pattern.match(bare)), None)
         if kind:
             found.setdefault(kind, []).append(line)
     return found
 
 
-def passes(lines: list[str]) -> set[Kind]:
-    """Return the kinds of check that report here that something passed."""
-    text = f" {' '.join(lines)} "
-    kinds = {kind for kind, phrases in _PASSES.items() if any(phrase in text for phrase in phrases)}
-    return kinds | {"test"} if "OK" in lines else kinds
+def passes(lines: list[str], kind: Kind | None, *, in_part: bool = True) -> int:
+    """Return how many lines say that a check of this kind passed or, with `in_part`, that some of it did."""
+    tables = (_VERDICTS, _PARTS_PASSED) if in_part else (_VERDICTS,)
+    forms = [re.compile(form) for table in tables for of, form in table.items() if kind in (of, "all") or of == "all"]
+    return sum(any(form.match(line) or form.match(_without_prefix(line)) for form in forms) for line in lines)
 
 
 def has_loose_error(lines: list[str]) -> bool:
@@ -90,20 +101,24 @@ def error_lines(lines: list[str], *, of_a_check: bool) -> list[str]:
     return [redacted_line(line, 200) for line in list(dict.fromkeys(telling or lines[-2:]))[:_MOST_ERRORS]]
 
 
+def _without_prefix(line: str) -> str:
+    return re.sub(_PREFIX, "", line, count=1)
+
+
 def _without_colours(output: str) -> str:
     first, *coded = output.split("\x1b[")
     return first + "".join(piece.lstrip("0123456789;?")[1:] for piece in coded)  # a letter ends each code
 
 
 def _forms_with_a_cue_in(lines: list[str]) -> list[tuple[Kind, str]]:
-    text = f" {' '.join(line for line in lines if not _is_routine(line))} ".lower()
+    text = f" {' '.join(line for line in lines if not is_routine(line))} ".lower()
     for harmless in _NO_CUES:
         text = text.replace(harmless, " ")
     every = ((kind, cues, pattern) for kind, forms in FORMS.items() for cues, pattern in forms)
     return [(kind, pattern) for kind, cues, pattern in every if any(cue in text for cue in cues.split("|"))]
 
 
-def _is_routine(line: str) -> bool:
+def is_routine(line: str) -> bool:
     """Tell whether the line only names something that runs or passed, which may have any word in its name."""
     if line.endswith("%]"):
         marks = line.rpartition("[")[0].split()[-1:]

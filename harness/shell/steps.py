@@ -1,6 +1,7 @@
 """A shell line as a step: what it looks at, changes and checks, and how that went."""
 
 from harness.base import steps
+from harness.base.files import SCRATCH_FOLDERS
 from harness.base.redact import redact, redacted_line
 from harness.base.shapes import TOOK_EFFECT, Act, CallStep, Outcome
 from harness.base.text import fingerprint, printable
@@ -11,7 +12,7 @@ from harness.shell.edits import edited_files, edits_in_place
 from harness.shell.line import commands_of, without_contents
 from harness.shell.syntax import Command
 
-_PART_READERS = ("head", "tail", "sed")
+_PART_READERS = ("head", "tail", "sed", "gsed")
 _NOT_FOUND = ("No such file or directory", "command not found", ": not found", "does not exist", "did not match any")
 _MOST_PATHS = 50
 _MOST_RUNS = 10
@@ -33,7 +34,7 @@ def shell_step(line: str, folder: str) -> CallStep:
         from harness.shell.chain import checks_and_chain
 
         step["checks"], step["chain"] = checks_and_chain(commands)
-    if "commit" in step["acts"] or any(command.program in ("gh", "glab") for command in commands):
+    if "commit" in step["acts"] or any(words[0] in ("gh", "glab") for words in step["runs"]):
         from harness.shell.messages import messages_of
 
         step["messages"] = messages_of(commands)
@@ -91,7 +92,8 @@ def _judge_checks(step: CallStep, lines: list[str], *, succeeded: bool) -> None:
     if False in passed:
         step["outcome"] = "failed"
     elif succeeded or verdicts.only_a_search_failed(step["checks"], step["chain"], lines):
-        step["outcome"] = "unknown" if None in passed else "ok"
+        latest = {(check["folder"], *check["words"]): check["passed"] for check in step["checks"]}
+        step["outcome"] = "ok" if all(latest.values()) else "unknown"
 
 
 def _add_command(step: CallStep, command: Command, *, fed: bool, receiver: str) -> None:
@@ -116,8 +118,8 @@ def _add_command(step: CallStep, command: Command, *, fed: bool, receiver: str) 
 
 def _add_edits(step: CallStep, command: Command, act: Act | None) -> None:
     edited = edited_files(command)
-    if not command.folder.startswith("/tmp/"):  # output that is parked there is no change to the work
-        edited = [path for path in edited if not path.startswith("/tmp/")]
+    if not command.folder.startswith(SCRATCH_FOLDERS):  # output that is parked there is no change to the work
+        edited = [path for path in edited if not path.startswith(SCRATCH_FOLDERS)]
     paths = _paths(command, edited)
     if not paths:
         return
@@ -140,7 +142,9 @@ def _add_commit_message(step: CallStep, command: Command) -> None:
 
 def _words_to_keep(command: Command, act: Act) -> list[str]:
     """Return a command's first words, without git's own options and without free text."""
-    words = argv.behind_runner(command.words) if act == "check" else [command.program, *command.words[1:]]
+    words = argv.behind_runner(command.words)
+    if act != "check" and words[0] not in ("git", "gh", "glab"):
+        words = [command.program, *command.words[1:]]
     if words[0] == "git":
         words = ["git", *argv.split_git(words)[1]]
     return [printable(word)[:80] if word.split() == [word] else "…" for word in words[:_MOST_WORDS]]

@@ -22,7 +22,7 @@ class Command:
         self.reads: list[str] = []  # sources of `<`
         self.stdin = ""  # a heredoc or here-string
         self.piped = False  # its output goes to the next command
-        self.diverted = False  # its output goes to a file or to /dev/null
+        self.diverted = False  # its output or its errors go to a file or to /dev/null
         self.then = ""  # the separator that follows it, such as && or &
         self.substituted = False  # it stands in `$(...)` or backticks
         self.scope = scope  # the subshells that it stands in
@@ -116,7 +116,7 @@ class Parser:
 
     def _read_redirect(self, command: Command) -> None:
         operator = next(filter(self._sees, _REDIRECTS))
-        if operator in (">", ">>", "&>", "&>>", ">|") and self.text[self.at - 2 : self.at] != " 2":
+        if operator in (">", ">>", "&>", "&>>", ">|"):
             command.diverted = True
         self.at += len(operator)
         while self._sees((" ", "\t")):

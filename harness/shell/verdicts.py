@@ -1,6 +1,6 @@
 """Giving each check on a line its own verdict, from the line's one exit code and its output.
 
-An exit code that is known to be a check's own comes first, then what the check reported, then its silence.
+An exit code that is known to be a check's own comes first, then what the check reported. Else it has no verdict.
 """
 
 import re
@@ -8,12 +8,13 @@ import re
 from harness.base.shapes import Check, Link
 from harness.shell import argv, signs
 from harness.shell.check_blame import blame_for_exit_code, blame_for_reports
-from harness.shell.check_kinds import runs_others
-from harness.shell.check_run import SEARCHERS, Run, are_harmless, ends_with_a_search
+from harness.shell.check_kinds import runs_others, tool_words
+from harness.shell.check_run import SEARCHERS, Run, are_harmless, ends_with_a_search, lines_kept
 
-_PLAIN_FILTERS = (*SEARCHERS, "tail", "head", "tee", "cat", "cut", "sed", "sort", "uniq")
+_SILENT_WHEN_CONTENT = ("go build ", "go vet ", "tsc ", "npx tsc ")
+_TELL_OF_FAILURE = ("make", "just", "task", "mise", "pnpm", "yarn", "bun")  # in a last line, unlike npm or a script
+_LAST_LINES = 6
 _STATUS = r"\$\?|\$\{?(?:PIPESTATUS|pipestatus)(?:\[\d\])?\}?"
-_COUNTS_ERRORS = r"(?i)grep -c .*(error|fail)|grep (?!-v).*(error|fail).*\| wc -l$"
 
 
 def judge(checks: list[Check], chain: list[Link], lines: list[str], *, succeeded: bool) -> None:
@@ -25,7 +26,7 @@ def judge(checks: list[Check], chain: list[Link], lines: list[str], *, succeeded
     if not succeeded and not any(run.passed is False for run in runs):
         blame_for_exit_code(runs, lines)
     for run in runs:
-        if run.passed is None and _is_cleared(run, runs, succeeded=succeeded):
+        if run.passed is None and _is_shown_to_pass(run, runs, succeeded=succeeded):
             run.passed = True
         run.check["passed"] = run.passed
 
@@ -41,16 +42,14 @@ def _awaited_runs(checks: list[Check], chain: list[Link], lines: list[str]) -> l
 
 
 def _known_verdict(run: Run, lines: list[str], *, succeeded: bool) -> bool | None:
-    """Return the verdict that the check's own exit code gives, or the line's count of its errors."""
-    number = _echoed_status(run, lines) or _count_of_errors(run)
+    """Return the verdict that the check's own exit code gives."""
+    number = _echoed_status(run, lines)
     if number:
         return number == "0"
-    is_fallback = run.at > 0 and run.chain[run.at - 1]["then"] == "||"
-    if run.link["masked"] or is_fallback:
-        return None
-    if run.ends_the_line() and succeeded and not _hides_failed_tests(run):
+    if succeeded and run.link["decisive"] and not run.link["masked"] and not _hides_a_failure(run):
         return True
-    return _echoed_verdict(run, lines)
+    is_fallback = run.at > 0 and run.chain[run.at - 1]["then"] == "||"
+    return None if run.link["masked"] or is_fallback else _echoed_verdict(run, lines)
 
 
 def _echoed_status(run: Run, lines: list[str]) -> str:
@@ -67,14 +66,6 @@ def _echoed_status(run: Run, lines: list[str]) -> str:
     return statuses[earlier] if earlier < len(statuses) else ""
 
 
-def _count_of_errors(run: Run) -> str:
-    """Return the number that `grep -c error` and the like made of the check's output."""
-    if not run.lines or not run.lines[0].isdigit():
-        return ""
-    filters = " | ".join(" ".join(words) for words in run.filters)
-    return run.lines[0] if re.match(_COUNTS_ERRORS, filters) else ""
-
-
 def _echoed_verdict(run: Run, lines: list[str]) -> bool | None:
     """Return which way `&& echo good || echo bad` went."""
     on_success = run.chain[run.at + 1 : run.end + 1]
@@ -86,46 +77,54 @@ def _echoed_verdict(run: Run, lines: list[str]) -> bool | None:
     return None
 
 
-def _hides_failed_tests(run: Run) -> bool:
-    """Tell whether a script or a task ended on failed tests, and did not pass their exit code on."""
-    if not runs_others(run.check["words"]):
-        return False
-    return "test" in signs.failures(run.lines[-3:]) and "test" not in signs.passes(run.lines[-1:])
+def _hides_a_failure(run: Run) -> bool:
+    """Tell whether a launcher ended on a failure, or a task on failed tests, and did not pass the exit code on."""
+    words = run.check["words"]
+    if len(tool_words(words)) < len(words):
+        has_failed = bool(signs.failures(run.lines[-_LAST_LINES:]))
+    else:
+        has_failed = runs_others(words) and "test" in signs.failures(run.lines[-3:])
+    return has_failed and not signs.passes(run.lines[-1:], "test")
 
 
-def _is_cleared(run: Run, runs: list[Run], *, succeeded: bool) -> bool:
-    """Tell whether a check that reported no failure can be taken to have passed."""
+def _is_shown_to_pass(run: Run, runs: list[Run], *, succeeded: bool) -> bool:
+    """Tell whether the output says that a check passed, whose exit code is lost and which reported no failure."""
     if any(other.passed is False and other.guards(run) for other in runs):
         return False
     if any(other.passed is not None and run.guards(other) for other in runs):
         return True
-    # The lines that filled a quiet tool's `head` may be those of the check after it.
-    is_cut = run.was_cut_short() and (run.kind in ("test", "all") or run is runs[-1])
-    return not run.in_doubt and _output_shows_a_pass(run, is_cut=is_cut, succeeded=succeeded)
-
-
-def _output_shows_a_pass(run: Run, *, is_cut: bool, succeeded: bool) -> bool:
-    if run.reported_a_pass():
-        reports_in_parts = run.check["words"][0] in ("go", "cargo") or runs_others(run.check["words"])
-        return not (is_cut and reports_in_parts and run.kind == "test")
-    may_not_have_run = not succeeded and run.ends_the_line() and not ends_with_a_search(run.chain)
-    return not is_cut and not may_not_have_run and _is_silence_a_pass(run)
-
-
-def _is_silence_a_pass(run: Run) -> bool:
-    """Tell whether a failure would have come through the check's filters."""
-    if run.link["diverted"] or not all(map(_lets_lines_through, run.filters)):
+    if run.in_doubt:
         return False
-    searches = [words for words in run.filters if words[0] in SEARCHERS]
-    if searches:
-        return all(map(_keeps_failures, searches))
-    return run.kind != "test"  # tests say that they passed, whereas compilers and linters may say nothing
+    if _is_a_silent_compiler(run):
+        return succeeded and run.has_started()
+    alike = [other for other in runs if (other.start, other.kind) == (run.start, run.kind)]
+    return _passes_shown(run) >= sum(other.passed is not False for other in alike)
 
 
-def _keeps_failures(search: list[str]) -> bool:
-    wanted = " ".join(search).lower()
-    return "-v" in argv.flags(search) or "fail" in wanted or "error" in wanted
+def _passes_shown(run: Run) -> int:
+    """Return the number of lines by which the check may have said that all of it passed."""
+    is_task = runs_others(run.check["words"])  # it may run several tools, and the verdict of one is only a part
+    if not _would_show_a_failure(run):
+        return 0 if is_task else signs.passes(run.lines, run.kind, in_part=False)
+    fails_in_silence = is_task and run.kind not in ("test", "build") and run.check["words"][0] not in _TELL_OF_FAILURE
+    return signs.passes(run.own_lines()[-1:] if fails_in_silence else run.lines, run.kind)
 
 
-def _lets_lines_through(words: list[str]) -> bool:
-    return words[0] in _PLAIN_FILTERS and "-c" not in words
+def _is_a_silent_compiler(run: Run) -> bool:
+    """Tell whether a compiler that cannot fail without a word wrote none, with nothing in the way to drop one."""
+    is_compiler = " ".join([*run.check["words"], ""]).startswith(_SILENT_WHEN_CONTENT)
+    drops_nothing = all(words[0] in ("head", "tail") and lines_kept(words) > 2 for words in run.filters)
+    if not is_compiler or not drops_nothing or run.link["diverted"]:
+        return False
+    return all(map(signs.is_routine, run.own_lines()))
+
+
+def _would_show_a_failure(run: Run) -> bool:
+    """Tell whether the filters keep the end of the output, where a run says that some part of it failed."""
+    return not run.was_cut_short() and all(map(_keeps_failures, run.filters))
+
+
+def _keeps_failures(words: list[str]) -> bool:
+    if words[0] in SEARCHERS:
+        return ("fail" in " ".join(words).lower()) != ("-v" in argv.flags(words))
+    return words[0] in ("head", "tail", "tee", "cat", "cut", "sort", "uniq")

@@ -2,6 +2,7 @@ import pytest
 
 from harness.shell.edits import edited_files
 from harness.shell.line import commands_of
+from harness.shell.steps import shell_step
 
 
 def edits(line, folder="/p", look=False):
@@ -55,3 +56,22 @@ def test_braces_and_globs_are_settled_by_the_disk(tmp_path):
 def test_braces_do_not_multiply_without_bound():
     choices = "{" + ",".join(map(str, range(100))) + "}"
     assert len(edits("rm " + choices * 3, look=True)) == 10_000
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "gsed -i s/a/b/ .env",
+        "sed -I '' s/a/b/ .env",
+        "sed -i .bak 's/a/b/' .env",
+        "sed -E -i .orig -e s/a/b/ .env",
+        "sed -e s/a/b/ -i .env",
+    ],
+)
+def test_an_edit_by_a_macs_sed_names_the_file_alone(line):
+    assert shell_step(line, "/p")["edits"] == ["/p/.env"]
+
+
+@pytest.mark.parametrize("folder", ["/tmp", "/private/tmp", "/var/folders/a", "/private/var/folders/a", "/var/tmp"])
+def test_a_write_to_a_scratch_folder_is_no_change_to_the_work(folder):
+    assert shell_step(f"echo a > {folder}/a.py", "/p")["edits"] == []

@@ -73,6 +73,10 @@ def verdicts(step):
         ("mvn test", "[ERROR] Tests run: 4, Failures: 1, Errors: 0, Skipped: 0"),
         ("./gradlew test", "BUILD FAILED in 3s"),
         ("dotnet test", "Failed!  - Failed:     1, Passed:     3"),
+        ("dotnet test", "Fehler!      - Fehler:     2, erfolgreich:     3, gesamt:     5"),
+        ("dotnet build", "    4 Aviso(s)\n    2 Erro(s)"),
+        ("xcodebuild -scheme Shop test", "** TEST FAILED **\n\nTesting started"),
+        ("xcodebuild -scheme Shop build", "CompileSwift Cart.swift\n(2 failures)"),
         ("rspec", "4 examples, 1 failure"),
         ("make test", "make: *** [Makefile:2: test] Error 1"),
         ("just test", "error: Recipe `test` failed on line 2 with exit code 1"),
@@ -100,15 +104,19 @@ def test_a_failure_is_seen_behind_a_filter(command, output):
         ("ruff check --fix .", "Found 2 errors (2 fixed, 0 remaining)."),
         ("npx vitest run", "Error: no network\n ✓ a.test.ts > reports 2 failed uploads 3ms\n Tests  9 passed (9)"),
         ("npx eslint .", "  3:1  warning  Unexpected console  no-console\n✖ 1 problem (0 errors, 1 warning)"),
-        ("npx playwright test", "  ✘  1 a.spec.ts:3:1 › adds (5ms)\n  1 flaky\n  2 passed (3s)"),
+        ("npx playwright test", "  ✘  1 a.spec.ts:3:1 › adds (5ms)\n  ✓  2 a.spec.ts:3:1 › adds\n1 passed (3s)"),
         ("pytest -s", "AssertionError: caught\nFAILED request retried\nsh: 1: foo: not found\n2 passed in 1s"),
         ("python -m unittest -v", "test_a (t.T.test_a) ... ERROR:root:no user\nok\nRan 1 test in 0.1s\n\nOK"),
-        ("npm run build", "Error: no fonts, using the fallback\nwrote dist/app.js"),
+        ("npm run build", "Error: no fonts, using the fallback\nbuilt in 2s"),
         ("node --test", "ℹ pass 3\nℹ fail 0"),
         ("bun test", " 3 pass\n 0 fail"),
         ("cargo test", "test error::fails ... ok\ntest result: ok. 2 passed; 0 failed; 0 ignored"),
         ("cargo check", "warning: unused import\n --> src/error.rs:1:5\n    Finished `dev` profile target(s) in 1s"),
         ("mvn test", "[INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0"),
+        ("dotnet test", "Bestanden!   - Fehler:     0, erfolgreich:     5, gesamt:     5"),
+        ("dotnet build", "    4 Aviso(s)\n    0 Erro(s)"),
+        ("xcodebuild -scheme Shop test", "** TEST SUCCEEDED **"),
+        ("make lint", "All checks passed!\nmake: Leaving directory '/p'"),
         ("rspec", "4 examples, 0 failures"),
     ],
 )
@@ -133,18 +141,18 @@ def test_a_pass_that_mentions_errors_is_a_pass(command, output):
         ("make test | tail -1; echo ${PIPESTATUS[0]}", "done\n2", True, [False]),
         ("make test >/dev/null && echo good || echo bad", "bad", True, [False]),
         ("make test >/dev/null && echo good || echo bad", "good", True, [True]),
-        ("npx tsc | grep -c 'error TS'", "12", True, [False]),
-        ("npx tsc | grep -c 'error TS'", "0", False, [True]),
+        ("npx tsc | grep -c 'error TS'", "12", True, [None]),
+        ("npx tsc | grep -c 'error TS'", "0", False, [None]),
         ("cargo fmt --check && cargo clippy", "error: could not compile `a`", False, [True, False]),
         ("ruff check | tail; ruff format --check", "All checks passed!\nWould reformat: a.py", False, [True, False]),
-        ("npx eslint . | tail; npx jest | tail", f"{TS_ERROR}\nTests: 1 failed, 1 total", True, [True, False]),
-        ("ruff check | tail; python test_a.py | tail", "SyntaxError: invalid syntax", True, [True, False]),
+        ("npx eslint . | tail; npx jest | tail", f"{TS_ERROR}\nTests: 1 failed, 1 total", True, [None, False]),
+        ("ruff check | tail; python test_a.py | tail", "SyntaxError: invalid syntax", True, [None, False]),
         ("go vet | tail; go test | tail", f"a.go:1:1: unreachable code\n{GO_PASSES}", True, [False, True]),
-        ("go build | tail; go vet | tail", "a_test.go:1:1: undefined: total", True, [True, False]),
+        ("go build | tail; go vet | tail", "a_test.go:1:1: undefined: total", True, [None, False]),
         ("npx tsc | tail; npm run build | tail", f"{TS_ERROR}\n{TS_ERROR}", True, [False, False]),
         ("cargo clippy | tail; cargo test | tail", f"{RUST_ERROR}\n{RUST_ERROR}", True, [False, False]),
-        ("mypy | tail; ruff format --check | tail", HALF_FORMATTED, True, [True, False]),
-        ("npx vitest run | grep -i error", "Error: logged by a test", True, [True]),
+        ("mypy | tail; ruff format --check | tail", HALF_FORMATTED, True, [None, False]),
+        ("npx vitest run | grep -i error", "Error: logged by a test", True, [None]),
         ("go test || true", GO_FAILS, True, [False]),
         ("(cd a && go test) 2>&1 | tail", GO_FAILS, True, [False]),
         ("bash -c 'go test' | tail", GO_FAILS, True, [False]),
@@ -158,7 +166,10 @@ def test_a_pass_that_mentions_errors_is_a_pass(command, output):
         ("go test ./... | grep total", "", False, [None]),
         ("cd gone && go test", "bash: cd: gone: No such file or directory", False, [None]),
         ("go test && git push", f"{GO_PASSES}\nerror: failed to push some refs", False, [True]),
-        ("npx tsc | head; git push", "error: failed to push some refs", False, [True]),
+        ("npx tsc | head; git push", "error: failed to push some refs", False, [None]),
+        ("(make lint && make test) | tail -1", "done", True, [None, None]),
+        ("! make test", "", True, [None]),
+        ("go build && time (./shop)", "real 0.1", True, [True]),
     ],
 )
 def test_each_check_on_a_line_gets_its_own_verdict(line, output, succeeded, expected):
@@ -167,10 +178,45 @@ def test_each_check_on_a_line_gets_its_own_verdict(line, output, succeeded, expe
 
 @pytest.mark.parametrize(
     ("line", "output"),
-    [("go test; grep -r TODO .", GO_PASSES), ("go test | grep FAIL", ""), ("npx tsc | grep cart.ts", "")],
+    [
+        ("eslint . | tail -1", ""),
+        ("npm run lint 2>&1 | head -5", "\n> lint\n> eslint .\n\n"),
+        ("npm run lint 2>&1 | head -5", "> lint\n> ruff check && pylint shop\n\nAll checks passed!"),
+        ("npm run lint 2>&1 | tail -20", "All checks passed!\nthe second tool is unhappy"),
+        ("pytest 2>&1 | grep -i error:", ""),
+        ("pytest -v | grep PASSED", "test_a.py::test_b PASSED [100%]"),
+        ("ruff check . | grep -i fail", ""),
+        ("pylint f | tail -3", "------\nYour code has been rated at 5.00/10"),
+        ("go test ./... | grep ok", GO_PASSES),
+        ("go test ./... | grep -v FAIL", GO_PASSES),
+        ("npx mocha | grep passing", "4 passing (9ms)"),
+        ("npx playwright test | tail -1", "2 passed (3s)"),
+        ("python3 test_a.py | tail -1", "3 of 5 tests passed"),
+        ("xcodebuild test | grep BUILD", "** BUILD SUCCEEDED **"),
+        ("dotnet build | tail -1", "Verstrichene Zeit 00:00:02"),
+        ("dotnet build a | tail -3; dotnet build b | tail -1", "0 Error(s)\nTime Elapsed 0:01\nTime Elapsed 0:02"),
+        ("./lint.sh 2>&1 | tail", ""),
+        ("make lint || true", ""),
+        ("go build ./... 2>/dev/null | head", ""),
+        ("go build ./... 2>&1 | grep cart", ""),
+        ("go build ./... 2>&1 | head", "package shop/tax is not in std"),
+        ("timeout 5 npx tsc | head", ""),
+    ],
 )
-def test_a_search_that_finds_nothing_does_not_fail_a_check(line, output):
-    assert ran(line, output, succeeded=False)["outcome"] in ("ok", "unknown")
+def test_a_check_whose_exit_code_is_lost_is_unknown_unless_its_output_tells(line, output):
+    assert ran(line, output)["outcome"] == "unknown"
+
+
+def test_a_second_run_on_the_line_settles_a_hidden_one():
+    assert ran("make lint | tail -1; make lint")["outcome"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "outcome"),
+    [("go test; grep -r TODO .", GO_PASSES, "ok"), ("go test | grep FAIL", "", "unknown")],
+)
+def test_a_search_that_finds_nothing_does_not_fail_a_check(line, output, outcome):
+    assert ran(line, output, succeeded=False)["outcome"] == outcome
 
 
 def test_a_failure_keeps_the_lines_that_say_what_went_wrong():
@@ -185,16 +231,3 @@ def test_a_failure_of_no_known_form_keeps_its_last_lines():
 def test_a_secret_in_an_error_is_not_kept():
     secret = "ghp_" + "a1B2" * 9
     assert secret not in ran("./deploy", f"fatal: bad token {secret}", succeeded=False)["errors"][0]
-
-
-@pytest.mark.parametrize(
-    "output",
-    [
-        "tests/test_errors.py ..s  [100%]\n2 passed in 1s",
-        "ok  \tshop/errors\t0.1s",
-        "test result: ok. 2 passed; 0 failed",
-    ],
-)
-def test_a_run_that_passed_compiles_no_pattern(output, monkeypatch):
-    monkeypatch.setattr("harness.shell.signs.re", None)
-    assert verdicts(ran("make test | tail", output)) == [True]
