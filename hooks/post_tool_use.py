@@ -6,9 +6,9 @@ from harness.hooks.run import Hook, main
 
 def handle(hook: Hook) -> None:
     if hook.slots["format_on_edit"] and hook.event.edits:
-        from harness.guard import formatting
+        from harness.guard import formatters
 
-        hook.tell_user(formatting.format_files(hook.session, hook.event.edits))
+        hook.tell_user(formatters.format_files(hook.session, hook.event.edits))
 
 
 if __name__ == "__main__":

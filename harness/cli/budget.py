@@ -24,10 +24,7 @@ from harness.session.folder import Session
 def budget(transcript: str | None, session_id: str | None, as_json: bool) -> None:
     """Show context use against the point at which the host compacts."""
     context_use = _of_transcript(transcript) if transcript else _of_session(session_id)
-    if as_json:
-        common.echo_json(context_use.as_json())
-    else:
-        echo(context_use.in_words())
+    common.report(context_use.as_json(), context_use.in_words(), as_json)
 
 
 def _of_transcript(path: str) -> budgets.Budget:

@@ -8,10 +8,8 @@ from collections.abc import Iterable, Sequence
 import click
 
 from harness import api, hosts
-from harness.api.projects import read_memory
 from harness.base.errors import HarnessError
 from harness.base.text import one_line, printable
-from harness.memory.store import Memory
 from harness.project import everywhere, paths, typed_paths
 from harness.session import lookup
 
@@ -76,10 +74,6 @@ def typed_pattern(within: api.Project, typed: str) -> str:
     return typed_paths.pattern(find_project() or paths.Project(os.getcwd()), typed)
 
 
-def memory() -> Memory:
-    return read_memory(project())
-
-
 def calling_session(within: api.Project, reference: str | None = None) -> api.Session | None:
     """Return the session that was named, or else the one whose agent runs this command, if any."""
     if reference:
@@ -116,6 +110,14 @@ def echo_json(value: object) -> None:
     click.echo(text)
 
 
+def report(value: object, text: str, as_json: bool) -> None:
+    """Print a command's result, for a program or for a person."""
+    if as_json:
+        echo_json(value)
+    else:
+        echo(text)
+
+
 def _escaped_if_unprintable(character: str) -> str:
     if character.isprintable() or character == "\n":
         return character
@@ -138,6 +140,7 @@ def _cell(value: object) -> str:
 
 
 def _print_wrapped(headings: Sequence[str], rows: list[list[str]]) -> None:
+    # Here, since most commands run in an agent's pipe, where rich would only cost time.
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text

@@ -43,7 +43,10 @@ def gate_bans() -> int:
 def gate_cycles() -> int:
     """Check imports against the slot dependency_flow."""
     project = common.project()
-    return _report_findings(cycles.violations(project, slots.required(project)["dependency_flow"], tell=_tell))
+    found, unread = cycles.violations(project, slots.required(project)["dependency_flow"])
+    for remark in unread:
+        _tell(remark)
+    return _report_findings(found)
 
 
 @gate.command("types", epilog=example("gate types packages/web 'tsc --noEmit'"))
@@ -92,6 +95,7 @@ def review(
 
     By default it reads all that is not committed. FAIL exits 1, and so does anything short of a valid verdict.
     """
+    # Here, so that git's hook does not load them at every commit.
     from rich.console import Console
 
     from harness.guard import auditor

@@ -14,7 +14,8 @@ from harness.base.shapes import Json
 from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example
-from harness.install import constitution, installing, journal, own_check, record, uninstalling, user_wiring
+from harness.guard import rule_book
+from harness.install import constitution, installing, journal, record, stack, uninstalling, user_wiring
 from harness.install.plan import Plan
 from harness.install.shapes import Action
 from harness.project import everywhere
@@ -43,8 +44,8 @@ def init(
     assignments: tuple[str, ...],
     local: bool,
     dry_run: bool,
-    downgrade: bool = False,
-    is_global: bool = False,
+    downgrade: bool,
+    is_global: bool,
 ) -> None:
     """Wire the hosts to this project, or apply a changed constitution.
 
@@ -166,9 +167,7 @@ def _needs_trust(plan: Plan) -> bool:
 
 
 def _offer_own_check(project: Project, *, asks: bool) -> None:
-    from harness.guard import rule_book
-
-    check = own_check.command(project.root)
+    check = stack.own_check(project.root)
     if not check:
         return
     because = "it must pass before a push"

@@ -12,13 +12,13 @@ import click
 from harness.base import release
 from harness.base.errors import HarnessError
 from harness.base.text import printable
+from harness.cli.common import Examples
 
 # By subject. A command's module is imported only when it runs, so `recall` does not pay for the web server.
 SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
     "Set up": {
         "install": ("init", "uninstall"),
-        "doctor": ("doctor",),
-        "test_bed": ("test-bed",),
+        "doctor": ("doctor", "test-bed"),
         "setup": ("slots", "pause", "resume", "completion"),
     },
     "Memory": {
@@ -36,8 +36,7 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
     "Guard rails": {"rules": ("rule",), "guard": ("gate", "review")},
     "Measuring": {
         "importing": ("import",),
-        "grades": ("grade",),
-        "measuring": ("log", "pass-rate"),
+        "measuring": ("grade", "log", "pass-rate"),
         "serve": ("serve",),
         "skills": ("skills",),
     },
@@ -77,8 +76,6 @@ def _load_command(name: str) -> click.Command:
 
 
 def _first_example(command: click.Command) -> str:
-    from harness.cli.common import Examples
-
     assert isinstance(command.epilog, Examples), "every command has an example"
     return command.epilog.commands[0]
 

@@ -6,6 +6,7 @@ import click
 
 from harness.base.errors import HarnessError
 from harness.cli.common import example
+from harness.install import wiring
 
 
 @click.command(epilog=example("mcp"))
@@ -15,10 +16,8 @@ def mcp() -> None:
     The client starts it, in the project's folder. It runs outside the agent's sandbox, and writes only personal files.
     The preset `harness` in the slot mcp_servers wires it for the hosts.
     """
-    from harness.install import mcp_sdk
-
-    if not mcp_sdk.is_installed():
-        raise HarnessError(f"{mcp_sdk.MISSING}\n{mcp_sdk.how_to_get()}")
-    from harness.mcp_server import stdio  # here, so that `harness --help` does not load the SDK
+    if not wiring.has_mcp_sdk():
+        raise HarnessError(f"{wiring.NO_MCP_SDK}\n{wiring.how_to_get_mcp_sdk()}")
+    from harness.mcp_server import stdio  # here, since the SDK is an extra
 
     stdio.serve(os.getcwd())

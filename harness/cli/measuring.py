@@ -1,11 +1,16 @@
-"""Commands that log the outcomes of skills and show their pass rates."""
+"""Commands that log the outcomes of skills, show their pass rates, and grade sessions."""
 
 import click
 
 from harness import api
+from harness.base import clock, jsonl
+from harness.base.errors import HarnessError, UsageError
+from harness.base.shapes import Json
+from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
-from harness.insight import pass_rates
+from harness.insight import grades, pass_rates
+from harness.insight.shapes import Grade, Side
 from harness.session import lookup
 
 
@@ -38,23 +43,140 @@ def pass_rate(skill: str | None, window: str, as_json: bool) -> None:
     """Show how often a skill, or each skill, passes."""
     project = common.project()
     if skill:
-        _show_one(project, skill, window, as_json)
-    else:
-        _show_all(project, window, as_json)
-
-
-def _show_one(project: api.Project, skill: str, window: str, as_json: bool) -> None:
-    rate = pass_rates.of_skill(project, skill, window)
-    if as_json:
-        common.echo_json(rate)
-    else:
-        echo(pass_rates.in_words(rate))
-
-
-def _show_all(project: api.Project, window: str, as_json: bool) -> None:
+        rate = pass_rates.of_skill(project, skill, window)
+        common.report(rate, pass_rates.in_words(rate), as_json)
+        return
     rates = list(pass_rates.by_skill(project, window).values())
     if as_json:
         common.echo_json(rates)
     else:
         rows = [(rate["skill"], pass_rates.ratio(rate), rate["skip"]) for rate in rates]
         common.table(("Skill", f"Pass rate ({window})", "Skipped"), rows, f"no data (window: {window})")
+
+
+@click.command(epilog=example("grade", "grade --compare host=claude host=codex", "grade --entries audit.jsonl"))
+@click.argument("session_id", metavar="[SESSION]", required=False)
+@click.option("--transcript", type=common.EXISTING_FILE, help="Grade a transcript of any host.")
+@click.option("--entries", type=common.EXISTING_FILE, help="Grade a log of CLEO, a task manager for agents.")
+@click.option(
+    "--rubric",
+    type=click.Choice(["coding", "cleo"], case_sensitive=False),
+    help="cleo goes with --entries, coding with the rest.",
+)
+@click.option("--otel", type=common.EXISTING_FILE, help="Take the token count from this OTLP JSON export.")
+@click.option("--compare", nargs=2, metavar="A B", help="Two sessions, or groups: host=, model= or branch=NAME.")
+@click.option("--list", "listing", is_flag=True, help="List the saved grades.")
+@json_option
+def grade(
+    session_id: str | None,
+    transcript: str | None,
+    entries: str | None,
+    rubric: str | None,
+    otel: str | None,
+    compare: tuple[str, str] | None,
+    listing: bool,
+    as_json: bool,
+) -> None:
+    """Grade a session's working habits; by default the latest."""
+    subjects = [given for given in (session_id, transcript, entries, compare, listing) if given]
+    if len(subjects) > 1:
+        raise UsageError("Give one of SESSION, --transcript, --entries, --compare and --list.")
+    if otel and (compare or listing):
+        raise UsageError("--otel goes with a single grade.")
+    if listing:
+        _show_saved(rubric, as_json)
+        return
+    _check_rubric(rubric, entries)
+    if compare:
+        _show_comparison(compare, as_json)
+        return
+    result = _graded(session_id, transcript, entries, otel)
+    _show_grade(result, as_json)
+    _save_if_in_project(result)
+
+
+def _check_rubric(rubric: str | None, entries: str | None) -> None:
+    fitting = "cleo" if entries else "coding"
+    if rubric and rubric != fitting:
+        raise UsageError("The rubric cleo grades --entries FILE, and coding grades a session or --transcript FILE.")
+
+
+def _graded(session_id: str | None, transcript: str | None, entries: str | None, otel: str | None) -> Grade:
+    if entries:
+        result = grades.of_entries(entries)
+    elif transcript:
+        result = grades.of_transcript(transcript)
+    else:
+        result = grades.of_session(common.chosen_session(common.project(), session_id))
+    return grades.with_otel(result, otel) if otel else result
+
+
+def _save_if_in_project(result: Grade) -> None:
+    try:
+        if project := common.find_project():
+            grades.save(project, result)
+    except (OSError, HarnessError) as error:
+        raise HarnessError(f"The grade was not saved: {error}") from None
+
+
+def _show_grade(result: Grade, as_json: bool) -> None:
+    if as_json:
+        common.echo_json(result)
+        return
+    if result["letter"] is None:
+        echo(f"No grade: session {result['sessionId']} has done no work with tools.")
+        return
+    score = f"{result['totalScore']} / {result['maxScore']}"
+    size = counted(result["entryCount"], "entry", "entries")
+    echo(f"{result['letter']}  {score}  session {result['sessionId']}, {size}")
+    for name, dimension in result["dimensions"].items():
+        evidence = "; ".join(text for text in dimension["evidence"] if text not in result["flags"])
+        echo(f"  {name:<21}{dimension['score']:>2} / {dimension['max']}  {evidence}".rstrip())
+    spend = f"Tokens: {result['tokens']:,} ({result['confidence']})"
+    if result["tokens"]:
+        spend += f", {result['score_per_1k_tokens']:.3g} points per 1,000"
+    echo(spend)
+    for flag in result["flags"]:
+        echo(f"- {flag}")
+
+
+def _show_saved(rubric: str | None, as_json: bool) -> None:
+    saved = jsonl.read(grades.history_file(common.project()))
+    if rubric:
+        saved = [row for row in saved if row.get("rubric") == rubric]
+    if as_json:
+        common.echo_json(saved)
+    else:
+        headings = ("Graded (UTC)", "Grade", "Score", "Rubric", "Session")
+        common.table(headings, map(_saved_row, saved), "No grade is saved yet.")
+
+
+def _saved_row(row: Json) -> tuple[object, ...]:
+    """Return the cells of a stored row, which another tool may have written with other keys."""
+    graded = clock.to_the_minute(row.get("timestamp"))
+    if row.get("rubric") == "coding" and row.get("entryCount") == 0:
+        return graded, "none", "-", "coding", row.get("sessionId")
+    return graded, row.get("letter"), row.get("totalScore"), row.get("rubric"), row.get("sessionId")
+
+
+def _scores(side: Side) -> list[object]:
+    """Return a side's column of the total and the dimensions."""
+    if not side["sessions"]:
+        return ["no grade", *("-" for _ in side["dimensions"])]
+    return [side["totalScore"], *side["dimensions"].values()]
+
+
+def _show_comparison(references: tuple[str, str], as_json: bool) -> None:
+    project = common.project()
+    a = grades.side(project, references[0])
+    b = grades.side(project, references[1])
+    if as_json:
+        common.echo_json({"a": a, "b": b})
+        return
+    rows = [
+        ("sessions", a["sessions"], b["sessions"]),
+        *zip(("totalScore", *a["dimensions"]), _scores(a), _scores(b), strict=True),
+        ("tokens a session", f"{a['tokens']:,} {a['confidence']}", f"{b['tokens']:,} {b['confidence']}"),
+        ("score_per_1k_tokens", a["score_per_1k_tokens"], b["score_per_1k_tokens"]),
+    ]
+    common.table(("Mean", a["name"], b["name"]), rows, "")

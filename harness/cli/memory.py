@@ -4,10 +4,12 @@ import click
 
 from harness import api
 from harness.api import handoffs
+from harness.api.projects import read_memory
 from harness.base.text import counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.memory import entries
+from harness.memory.archive import move_due
 from harness.project import typed_paths
 
 KINDS = click.Choice(entries.NOTE_KINDS, case_sensitive=False)
@@ -123,10 +125,7 @@ def _show_fetched(fetched: api.Fetched, as_json: bool) -> None:
     found = fetched["entries"]
     if not found:
         return
-    if as_json:
-        common.echo_json(found[0] if len(found) == 1 else found)
-    else:
-        echo(fetched["text"])
+    common.report(found[0] if len(found) == 1 else found, fetched["text"], as_json)
 
 
 def _show_listing(listing: api.Listing, deep: bool, as_json: bool) -> None:
@@ -172,20 +171,12 @@ def handoff(
         problems=problems,
         files=[typed_paths.pattern(project, path) for path in paths],
     )
-    if as_json:
-        common.echo_json(snapshot)
-    else:
-        echo(entries.line(snapshot))
+    common.report(snapshot, entries.line(snapshot), as_json)
 
 
 @click.command(epilog=example("archive"))
 @json_option
 def archive(as_json: bool) -> None:
     """Move personal entries that are due into the monthly files."""
-    from harness.memory.archive import move_due
-
-    moved = move_due(common.memory())
-    if as_json:
-        common.echo_json({"archived": moved})
-    else:
-        echo(f"Archived {counted(moved, 'entry', 'entries')}.")
+    moved = move_due(read_memory(common.project()))
+    common.report({"archived": moved}, f"Archived {counted(moved, 'entry', 'entries')}.", as_json)

@@ -1,6 +1,7 @@
 """Commands that show the settings, switch the hooks off and on, and set up a shell."""
 
 import click
+from click.shell_completion import get_completion_class
 
 from harness.base import files
 from harness.base.errors import UsageError
@@ -43,8 +44,6 @@ def resume() -> None:
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
     """Print the script that completes commands in your shell."""
-    from click.shell_completion import get_completion_class
-
     completer_class = get_completion_class(shell)
     if completer_class is None:
         raise UsageError(f"There is no completion for {shell}.")

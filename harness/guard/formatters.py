@@ -1,14 +1,18 @@
-"""Running a file's own formatter so that it does what a run over the whole package would do to that file."""
+"""Formatting the files that the agent has edited, each as a run over its whole package would."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
 
+from harness.base.errors import HarnessError
 from harness.base.jsonl import object_at
-from harness.guard import formatter_choice, tools
-from harness.guard.formatter_choice import read_toml
+from harness.base.text import fingerprint
+from harness.guard import scripts, tools
+from harness.guard.tools import read_toml
 from harness.project import git
 from harness.project.paths import Project
+from harness.session.folder import Session
 
 PYTHON_SUFFIXES = (".py", ".pyi")
 WEB_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".json", ".jsonc", ".css")
@@ -22,14 +26,15 @@ COMMANDS = {
     "rustfmt": "rustfmt",
 }
 _BLACKS_OWN_EXCLUDE = r"/(\.eggs|\.nox|\.tox|\.venv|__pypackages__|_build|buck-out|build|dist|venv)/"
+_TIMEOUT = 20
 
 
 def choice(suffix: str, folders: list[Path]) -> tuple[str, Path] | None:
     """Return the formatter of such files in the first of these folders, and the folder to run it in."""
     if suffix in PYTHON_SUFFIXES:
-        return formatter_choice.for_python(folders)
+        return tools.python_formatter(folders)
     if suffix in WEB_SUFFIXES:
-        return formatter_choice.for_web(folders)
+        return tools.web_formatter(folders)
     for folder in folders:
         if suffix == ".go" and (folder / "go.mod").exists():
             return "gofmt", folder
@@ -73,7 +78,7 @@ def _black_excludes(path: Path, folders: list[Path]) -> bool:
     """Black holds `exclude` and `extend-exclude` only against the files that it finds by itself."""
     root, settings = folders[-1], {}
     for folder in folders:
-        if (found := formatter_choice.tool_settings(folder, "black")) is not None:
+        if (found := tools.tool_settings(folder, "black")) is not None:
             root, settings = folder, {key.replace("_", "-"): value for key, value in found.items()}
             break
     if "exclude" not in settings and git.attempt(str(root), "check-ignore", "--quiet", str(path)).returncode == 0:
@@ -105,3 +110,28 @@ def _edition(folders: list[Path]) -> str:
         return edition
     shared = [object_at(object_at(manifest, "workspace"), "package").get("edition") for manifest in manifests]
     return str(next(filter(None, shared), "2015"))
+
+
+def format_files(session: Session, paths: list[str]) -> str:
+    """Run the approved formatter on the project's files among these. Return what to tell the user, once a session."""
+    project = session.project
+    real_paths = map(os.path.realpath, paths)
+    inside = [path for path in real_paths if path.startswith(f"{project.root}/") and os.path.isfile(path)]
+    remarks = [scripts.remark(project, scripts.FORMAT)]
+    if inside and os.path.exists(scripts.approved(project, scripts.FORMAT)):
+        remarks += _run_formatter(project, inside)
+    return "\n".join(remark for remark in remarks if remark and session.claim(f"remark-{fingerprint(remark)}"))
+
+
+def _run_formatter(project: Project, paths: list[str]) -> list[str]:
+    """Return the lines of its output that are meant for the user."""
+    command = scripts.command(project, scripts.FORMAT) + paths
+    variables = scripts.environment(project)
+    try:
+        # A formatter fails on a half-written file, which is no fault of the hook.
+        done = subprocess.run(
+            command, cwd=project.root, env=variables, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT
+        )
+    except subprocess.TimeoutExpired:
+        raise HarnessError(f"{scripts.FORMAT} took over {_TIMEOUT} seconds.") from None
+    return [line for line in done.stdout.decode(errors="replace").split("\n") if line.startswith("[harness] ")]

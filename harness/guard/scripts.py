@@ -10,7 +10,7 @@ from harness.base import files
 from harness.base.text import fingerprint
 from harness.guard.shapes import ScriptStatus
 from harness.project.messages import say
-from harness.project.paths import Project
+from harness.project.paths import Project, user_path
 from harness.project.shapes import Slots
 
 TYPECHECK = "precommit-typecheck.sh"
@@ -22,7 +22,6 @@ AUDITOR = "auditor-gate.sh"
 CHECKS = (TYPECHECK, BANS, CYCLES)
 ALL = (*CHECKS, FORMAT, POST_MIGRATION, AUDITOR)
 OFF = "exit 0  # off: "
-GATE_MARK = "# harness commit gate"  # ends the line that has git run the checks
 
 
 def source(project: Project, name: str) -> str:
@@ -68,6 +67,14 @@ def command(project: Project, name: str) -> list[str]:
     return ["sh", path]
 
 
+def environment(project: Project) -> dict[str, str]:
+    """Return a script's variables, with which it finds `harness`."""
+    variables = os.environ | {"PATH": f"{user_path('bin')}:{os.environ.get('PATH', os.defpath)}"}
+    if "GIT_DIR" in variables:  # git sets it in a worktree's hooks, and then takes any folder for the top
+        variables |= {"GIT_DIR": project.git_dir, "GIT_WORK_TREE": project.top}
+    return variables
+
+
 def status(project: Project, name: str) -> ScriptStatus:
     """Return how the project's script stands to the approved copy."""
     if not os.path.exists(source(project, name)):
@@ -81,34 +88,15 @@ def status(project: Project, name: str) -> ScriptStatus:
 
 def remark(project: Project, name: str) -> str:
     """Return what to tell the user if the project's script is not the approved one, or else nothing."""
-    standing = status(project, name)
-    if standing == "unapproved":
-        return say("guard.script-unapproved", name=name)
-    if standing == "changed":
-        return say("guard.script-changed", name=name)
-    return ""
+    found = status(project, name)
+    return say(f"guard.script-{found}", name=name) if found in ("unapproved", "changed") else ""
 
 
-def why_off(name: str, text: str, slots: Slots) -> str:
-    """Return the reason why the script does nothing, or an empty string if it is on."""
-    if slot := _missing_slot(name, slots):
-        return f"the slot {slot} is not set"
-    if not text:
-        return "there is no such script"
-    for line in text.split("\n"):
-        if line.startswith(OFF):
-            return line.removeprefix(OFF).strip()
-    return ""
-
-
-def _missing_slot(name: str, slots: Slots) -> str:
-    if name == BANS and not slots["anti_flag_rules"]:
-        return "anti_flag_rules"
-    if name == CYCLES and not slots["dependency_flow"]:
-        return "dependency_flow"
-    if name == FORMAT and not slots["format_on_edit"]:
-        return "format_on_edit"
-    return ""
+def is_on(name: str, text: str, slots: Slots) -> bool:
+    """Return whether the script does anything. Some wait for their slot to be set."""
+    is_set = {BANS: slots["anti_flag_rules"], CYCLES: slots["dependency_flow"], FORMAT: slots["format_on_edit"]}
+    is_off = any(line.startswith(OFF) for line in text.split("\n"))
+    return bool(text and is_set.get(name, True)) and not is_off
 
 
 def checks_on(project: Project, slots: Slots) -> list[str]:
@@ -116,6 +104,6 @@ def checks_on(project: Project, slots: Slots) -> list[str]:
     switched_on = []
     for name in CHECKS:
         text = files.read_text(approved(project, name)) or files.read_text(source(project, name))
-        if not why_off(name, text, slots):
+        if is_on(name, text, slots):
             switched_on.append(name)
     return switched_on

@@ -1,5 +1,6 @@
 """Running one package's type check. What this machine lacks for it is found here, and never written into a script."""
 
+import ast
 import contextlib
 import os
 import re
@@ -8,8 +9,8 @@ import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness.base import files, jsonl
-from harness.guard import checkout_copy, templates, tools
+from harness.base import files
+from harness.guard import checkout_copy, tools
 from harness.project import git
 from harness.project.paths import Project
 
@@ -23,6 +24,7 @@ _VERSION_WORDS = {
     "go": "version",
 }
 _READ_BY_CHECKERS = "py pyi ts tsx mts cts js jsx mjs cjs vue svelte go mod rs json toml ini cfg"
+_PLACEHOLDER = r"\{\{|\{%|\{#|<%|\$\{|\$[A-Za-z_]"
 
 
 def label(folder: str, command: str) -> str:
@@ -88,9 +90,7 @@ def _program(command: str) -> str:
 
 
 def _lacks_libraries(project: Project, package: Path) -> bool:
-    manifest = files.read_json(str(package / "package.json"))
-    needed = {*jsonl.object_at(manifest, "dependencies"), *jsonl.object_at(manifest, "devDependencies")}
-    if needed <= {"typescript"}:
+    if tools.node_dependencies(package) <= {"typescript"}:
         return False
     return not any((home / "node_modules").is_dir() for home in tools.homes(project, package))
 
@@ -132,7 +132,7 @@ def _variables(project: Project, package: Path) -> dict[str, str]:
 
 
 def _template_exclusions(package: Path) -> str:
-    patterns = [f"(^|/){re.escape(path)}$" for path in templates.below(package)]
+    patterns = [f"(^|/){re.escape(path)}$" for path in _templates_below(package)]
     return "".join(f" --exclude {shlex.quote(pattern)}" for pattern in patterns)
 
 
@@ -154,3 +154,20 @@ def _differs_from_index(project: Project) -> bool:
     sources = [f"*.{suffix}" for suffix in _READ_BY_CHECKERS.split()]
     changed = git.paths(project.top, "ls-files", "--modified", "--others", "--exclude-standard", "--", *sources)
     return bool(changed) or checkout_copy.hides_files(Path(project.top), *sources)
+
+
+def _templates_below(folder: Path) -> list[str]:
+    """Return the `.py` files that do not parse because of a placeholder, or that do not parse among templates."""
+    suspects = git.paths(str(folder), "grep", "--untracked", "-lE", _PLACEHOLDER, "--", "*.py")
+    suspects += git.paths(str(folder), "ls-files", "--", ":(icase)*template*/*.py")
+    return [path for path in sorted(set(suspects)) if _is_template(folder, path)]
+
+
+def _is_template(folder: Path, path: str) -> bool:
+    try:
+        ast.parse((folder / path).read_bytes())
+    except SyntaxError as error:
+        return "template" in str(Path(path).parent).lower() or bool(re.search(_PLACEHOLDER, error.text or ""))
+    except (OSError, ValueError):
+        pass
+    return False

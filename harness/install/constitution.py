@@ -2,7 +2,6 @@
 
 import os
 import tomllib
-from typing import cast
 
 import tomlkit
 
@@ -10,7 +9,7 @@ from harness.base import files
 from harness.base.errors import HarnessError, UsageError
 from harness.base.shapes import Json
 from harness.base.text import fingerprint
-from harness.install import layout, stack
+from harness.install import stack, text_edit
 from harness.install.plan import Plan
 from harness.install.record import Record
 from harness.install.shapes import Appended
@@ -51,11 +50,6 @@ def _typed_value(name: str, written: str) -> object:
     return value
 
 
-def with_defaults(values: Json) -> Slots:
-    """Return all slots, given validated values for some."""
-    return cast(Slots, {**slot_block.defaults(), **values})
-
-
 def has_slots(root: str) -> bool:
     text = slot_block.read_document(f"{root}/{PATH}")
     return slot_block.locate(text) is not None
@@ -91,14 +85,14 @@ def update(plan: Plan, record: Record, path: str, changes: Json) -> Slots:
     if span := slot_block.locate(text):
         text = _with_slots_set(text, span, changes, os.path.dirname(path))
     else:
-        addition = layout.with_line_ends_of(text, _addition(plan.project.root, before, changes))
+        addition = text_edit.with_line_ends_of(text, _addition(plan.project.root, before, changes))
         appended = Appended(existed=before is not None, added=len(addition), mark=fingerprint(addition))
         record.content["constitution"] = appended
         text += addition
     plan.write(path, text)
     values, warnings = slot_block.known_values(text, os.path.dirname(path))
     plan.notes.extend(warnings)
-    return with_defaults(values)
+    return slot_block.with_defaults(values)
 
 
 def take_out(plan: Plan, record: Record) -> None:
@@ -122,12 +116,12 @@ def _with_slots_set(text: str, span: tuple[int, int], changes: Json, root: str) 
     if not changed:
         return text
     start, end = span
-    document = tomlkit.parse(layout.plain(text[start:end]))
+    document = tomlkit.parse(text_edit.plain(text[start:end]))
     for name, value in changed.items():
         if isinstance(document.get(name), tomlkit.items.AoT):
             del document[name]  # in the place of [[tables]], a plain key could land inside the table above
         document[name] = tomlkit.value(toml_value(value))
-    return text[:start] + layout.with_line_ends_of(text, tomlkit.dumps(document)) + text[end:]
+    return text[:start] + text_edit.with_line_ends_of(text, tomlkit.dumps(document)) + text[end:]
 
 
 def _addition(root: str, prose: str | None, changes: Json) -> str:

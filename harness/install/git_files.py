@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
-from harness.install import layout
+from harness.install import text_edit
 from harness.install.plan import Plan
 from harness.project import git
 from harness.project.paths import Project
@@ -29,8 +29,8 @@ def set_block(plan: Plan, path: str, lines: list[str], label: str = "harness") -
     rest = re.sub(rf"^# >>> {name}\r?\n.*?^# <<< {name}(\r?\n|\Z)", "", text, flags=re.M | re.S)
     if lines:
         block = "\n".join([f"# >>> {label}", *lines, f"# <<< {label}"]) + "\n"
-        if block not in layout.plain(text):
-            plan.write(path, layout.with_last_line_ended(rest) + block)
+        if block not in text_edit.plain(text):
+            plan.write(path, text_edit.with_last_line_ended(rest) + block)
     elif rest != text:
         plan.write(path, rest or None)
 

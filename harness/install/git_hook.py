@@ -4,18 +4,16 @@ import os
 import re
 
 from harness.base.errors import HarnessError
-from harness.guard import gate_hook
-from harness.guard.commit_check import FRAMEWORK_MARK, LEFTHOOK_MARK
+from harness.guard import gate
+from harness.guard.gate import EXECUTABLE, FRAMEWORK_MARK, LEFTHOOK_MARK
 from harness.install import hook_managers
 from harness.install.plan import Plan
-from harness.install.shapes import OffLimits
 from harness.project.paths import Project
 
 _NAME = "pre-commit"
 _MOVED_NAME = "pre-commit.before-harness"  # the user's own hook, if it is no shell script
 FILE_NAMES = (_NAME, _MOVED_NAME)
 
-_EXECUTABLE = 0o777
 _SHEBANG = "#!/bin/sh\n"
 _CALL_MOVED = f'exec "$(dirname "$0")/{_MOVED_NAME}" "$@"\n'
 _SIMPLE_MARK = "SKIP_SIMPLE_GIT_HOOKS"
@@ -31,7 +29,7 @@ class _Hook:
         self.moved_path = f"{os.path.dirname(path)}/{_MOVED_NAME}"
         self.is_in_git_dir = path.startswith(plan.project.common_dir + "/")
         folder = os.path.dirname(path)
-        self.is_run_by_husky = folder.endswith("/.husky") or os.path.isdir(f"{folder}/{gate_hook.HUSKY_FOLDER}")
+        self.is_run_by_husky = folder.endswith("/.husky") or os.path.isdir(f"{folder}/{gate.HUSKY_FOLDER}")
         try:
             text = plan.read(path)
             self.is_compiled = False
@@ -60,10 +58,7 @@ class _Hook:
         return line.strip() in [each.strip() for each in self.text.split("\n")]
 
 
-gate_line = gate_hook.line
-
-
-def hook_in(plan: Plan, off_limits: OffLimits) -> str | None:
+def hook_in(plan: Plan) -> str | None:
     """Plan the gate's line, or a note on how to add it. Return the hook's path if it is new in the working tree."""
     project = plan.project
     if not project.top:
@@ -71,18 +66,18 @@ def hook_in(plan: Plan, off_limits: OffLimits) -> str | None:
             "This is not a git repository, so there is no commit gate. Run `harness init` again once it is."
         )
         return None
-    line = gate_line(project)
+    line = gate.hook_line(project)
     hook = _Hook(plan, _hook_path(project))
-    has_stand_in = _join_husky(plan, hook, off_limits)
-    in_lefthook = hook_managers.join_lefthook(plan, off_limits)
-    in_simple = hook_managers.join_simple_git_hooks(plan, off_limits)
-    if in_lefthook and _leave_to_lefthook(plan, hook, off_limits):
+    has_stand_in = _join_husky(plan, hook)
+    in_lefthook = hook_managers.join_lefthook(plan)
+    in_simple = hook_managers.join_simple_git_hooks(plan)
+    if in_lefthook and _leave_to_lefthook(plan, hook):
         return None
     if FRAMEWORK_MARK in hook.text and not hook.has_line(line):
         hook = _Hook(plan, f"{hook.path}.legacy")  # the framework rewrites its own file, and runs this one
     if hook.has_line(line) and not hook.is_dormant:
         return None
-    if not _may_edit(project, hook, off_limits) or not _can_take_line(project, hook):
+    if not _may_edit(plan, hook) or not _can_take_line(project, hook):
         if not has_stand_in:
             plan.notes.append(_how_to_add(hook, line))
         return None
@@ -97,29 +92,29 @@ def hook_in(plan: Plan, off_limits: OffLimits) -> str | None:
     return os.path.relpath(hook.path, project.root)
 
 
-def hook_out(plan: Plan, off_limits: OffLimits) -> None:
+def hook_out(plan: Plan) -> None:
     """Plan the removal of the gate's line, from every place where `hook_in` may have put it."""
     project = plan.project
     if not project.top:
         return
-    line = gate_line(project)
+    line = gate.hook_line(project)
     current = _hook_path(project)
     default = f"{project.common_dir}/hooks/{_NAME}"
     # Each manager has its own name for a hook that it has moved aside.
     for path in (current, f"{current}.legacy", default, f"{default}.legacy", f"{default}.old", *_husky_hooks(project)):
         hook = _Hook(plan, path)
-        if line in hook.text and _may_edit(project, hook, off_limits):
+        if line in hook.text and _may_edit(plan, hook):
             _remove_line(plan, hook, line)
-    hook_managers.leave(plan, off_limits)
-    stand_in = gate_hook.stand_in(project)
+    hook_managers.leave(plan)
+    stand_in = gate.stand_in(project)
     if all(plan.read(path) == text for path, text in stand_in.items()):
         for path in stand_in:
             plan.write(path, None)
 
 
 def _hook_path(project: Project) -> str:
-    folder = gate_hook.hooks_folder(project)
-    if os.path.basename(folder) == gate_hook.HUSKY_FOLDER:
+    folder = gate.hooks_folder(project)
+    if os.path.basename(folder) == gate.HUSKY_FOLDER:
         folder = os.path.dirname(folder)
     return f"{folder}/{_NAME}"
 
@@ -129,29 +124,29 @@ def _husky_hooks(project: Project) -> list[str]:
     return [f"{folder}/{_NAME}" for folder in folders if os.path.isdir(folder)]
 
 
-def _join_husky(plan: Plan, current: _Hook, off_limits: OffLimits) -> bool:
+def _join_husky(plan: Plan, current: _Hook) -> bool:
     """Provide for the time before and after `npm install` sets husky up. Return whether our hook stands in for it."""
     project = plan.project
-    line = gate_line(project)
+    line = gate.hook_line(project)
     for path in _husky_hooks(project)[:1]:
         hook = _Hook(plan, path)
-        is_waiting = current.is_in_git_dir and not off_limits and not hook.has_line(line)
+        is_waiting = current.is_in_git_dir and not plan.off_limits and not hook.has_line(line)
         if is_waiting and hook.is_shell and _can_take_line(project, hook):
             _add_line(plan, hook, line)
-    stand_in = gate_hook.stand_in(project)
-    if not stand_in or os.path.exists(f"{gate_hook.hooks_folder(project)}/{_NAME}"):
+    stand_in = gate.stand_in(project)
+    if not stand_in or os.path.exists(gate.hook_path(project)):
         return False
     for path, text in stand_in.items():
         if plan.read(path) is None:
-            plan.write(path, text, _EXECUTABLE)
+            plan.write(path, text, EXECUTABLE)
     return True
 
 
-def _leave_to_lefthook(plan: Plan, hook: _Hook, off_limits: OffLimits) -> bool:
+def _leave_to_lefthook(plan: Plan, hook: _Hook) -> bool:
     """Return whether git's hook is lefthook's to write. Until it is, ours serves."""
-    line = gate_line(plan.project)
+    line = gate.hook_line(plan.project)
     if LEFTHOOK_MARK in hook.text:
-        if line in hook.text and _may_edit(plan.project, hook, off_limits):
+        if line in hook.text and _may_edit(plan, hook):
             _remove_line(plan, hook, line)  # or the gate would run twice
         return True
     if not hook.exists and os.path.exists(f"{hook.path}.old"):  # it could not move ours aside, and would give up
@@ -171,10 +166,8 @@ def _is_inside(project: Project, path: str) -> bool:
     return path.startswith((project.top + "/", project.common_dir + "/"))
 
 
-def _may_edit(project: Project, hook: _Hook, off_limits: OffLimits) -> bool:
-    if off_limits and off_limits(hook.path):
-        return False
-    return _is_inside(project, hook.path)
+def _may_edit(plan: Plan, hook: _Hook) -> bool:
+    return plan.may_change(hook.path) and _is_inside(plan.project, hook.path)
 
 
 def _can_take_line(project: Project, hook: _Hook) -> bool:
@@ -188,13 +181,13 @@ def _add_line(plan: Plan, hook: _Hook, line: str) -> None:
     """Put the line first, because a hook often ends in `exec` or `exit`."""
     text = hook.text or _SHEBANG
     if not hook.is_shell:
-        plan.write(hook.moved_path, text, _EXECUTABLE)
+        plan.write(hook.moved_path, text, EXECUTABLE)
         plan.write(hook.path, _SHEBANG + line + _CALL_MOVED)
     elif text.startswith("#!"):
         shebang, _, body = text.partition("\n")
-        plan.write(hook.path, f"{shebang}\n{line}{body}", _EXECUTABLE)
+        plan.write(hook.path, f"{shebang}\n{line}{body}", EXECUTABLE)
     else:
-        plan.write(hook.path, line + text, _EXECUTABLE)
+        plan.write(hook.path, line + text, EXECUTABLE)
 
 
 def _remove_line(plan: Plan, hook: _Hook, line: str) -> None:

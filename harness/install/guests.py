@@ -7,7 +7,6 @@ from pathlib import Path
 from harness.base import files
 from harness.base.errors import HarnessError
 from harness.guard import rules
-from harness.install import leaving
 from harness.install.plan import Plan
 from harness.project import clone, copies, gathering, paths
 from harness.project.paths import Project
@@ -52,6 +51,6 @@ def uninstall(guest: Project, *, purge: bool, only_me: bool) -> Plan:
         plan.notes.append("Deleted this repository's memory and history.")
     if only_me:
         guest.settle()
-        leaving.leave(guest)
+        guest.leave()
         plan.notes.append("The hooks do nothing here until you run `harness resume` or `harness init`.")
     return plan

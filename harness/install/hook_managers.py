@@ -11,19 +11,20 @@ import yaml
 from harness.base import files
 from harness.base.jsonl import object_at
 from harness.base.shapes import Json
-from harness.guard import gate_hook
-from harness.guard.commit_check import GATE_MARK, LEFTHOOK_CONFIGS, LEFTHOOK_LOCAL_CONFIGS
-from harness.install import git_files, json_edit, lefthook_yaml, toml_edit
+from harness.guard import gate
+from harness.guard.gate import GATE_MARK, LEFTHOOK_CONFIGS, LEFTHOOK_LOCAL_CONFIGS
+from harness.install import git_files, text_edit
 from harness.install.plan import Plan
-from harness.install.shapes import OffLimits
 
 _HOOK = "pre-commit"
 _SIMPLE = "simple-git-hooks"
 _SIMPLE_CONFIGS = (f".{_SIMPLE}.json", f"{_SIMPLE}.json", "package.json")
 _UNREADABLE = (ValueError, yaml.YAMLError)
+_ADDED = "  # added by harness"  # on a parent key, which goes again once nothing is left below it
+_PARENTS = ("pre-commit", "commands")
 
 
-def join_lefthook(plan: Plan, off_limits: OffLimits) -> bool:
+def join_lefthook(plan: Plan) -> bool:
     """Plan the gate as one of its commands: in the team's config, or else in this person's. Return whether it is."""
     shared = _existing(plan, LEFTHOOK_CONFIGS)
     if not shared:
@@ -35,7 +36,7 @@ def join_lefthook(plan: Plan, off_limits: OffLimits) -> bool:
     for path in candidates:
         text = plan.read(path)
         joined = _with_command(plan, path, text or "")
-        if joined and not (off_limits and off_limits(path)):
+        if joined and plan.may_change(path):
             plan.write(path, joined)
             if text is None:
                 _hide(plan, [f"/{os.path.basename(path)}"])
@@ -43,33 +44,33 @@ def join_lefthook(plan: Plan, off_limits: OffLimits) -> bool:
     return False
 
 
-def join_simple_git_hooks(plan: Plan, off_limits: OffLimits) -> bool:
+def join_simple_git_hooks(plan: Plan) -> bool:
     """Plan the gate's line before its command. Return whether its config has the line."""
-    line = gate_hook.line(plan.project)
+    line = gate.hook_line(plan.project)
     for path, content, hooks in _simple_configs(plan)[:1]:
         command = hooks.get(_HOOK, "")
         if not isinstance(command, str):
             return False
         if line in command:
             return True
-        if not (off_limits and off_limits(path)):
+        if plan.may_change(path):
             hooks[_HOOK] = line + command
             _rewrite(plan, path, content)
             return True
     return False
 
 
-def leave(plan: Plan, off_limits: OffLimits) -> None:
+def leave(plan: Plan) -> None:
     """Plan the gate's removal from the configs of both."""
-    line = gate_hook.line(plan.project)
+    line = gate.hook_line(plan.project)
     for path, content, hooks in _simple_configs(plan):
-        if line in str(hooks.get(_HOOK)) and not (off_limits and off_limits(path)):
+        if line in str(hooks.get(_HOOK)) and plan.may_change(path):
             hooks[_HOOK] = hooks[_HOOK].replace(line, "")
             if not hooks[_HOOK]:
                 del hooks[_HOOK]
             _rewrite(plan, path, content)
     for path in _existing(plan, (*LEFTHOOK_CONFIGS, *LEFTHOOK_LOCAL_CONFIGS)):
-        if _has_command(plan, path) and not (off_limits and off_limits(path)):
+        if _has_command(plan, path) and plan.may_change(path):
             _remove_command(plan, path)
 
 
@@ -101,7 +102,7 @@ def _parsed(path: str, text: str) -> Json | None:
 
 def _rewritten(path: str, text: str, content: Json) -> str:
     body = text.removeprefix("\ufeff")
-    rewrite = toml_edit.rewrite if path.endswith(".toml") else json_edit.rewrite
+    rewrite = text_edit.rewrite_toml if path.endswith(".toml") else text_edit.rewrite_json
     return text.removesuffix(body) + rewrite(body, content)
 
 
@@ -125,20 +126,20 @@ def _has_command(plan: Plan, path: str) -> bool:
 def _with_command(plan: Plan, path: str, text: str) -> str | None:
     """Return the config with our command and no other change, or None if it cannot be given that."""
     name = _command_name(plan)
-    line = gate_hook.line(plan.project)
+    line = gate.hook_line(plan.project)
     content = _parsed(path, text)
     if content is None or name in _commands(content):
         return None
     wanted = copy.deepcopy(content)
     wanted[_HOOK] = object_at(content, _HOOK) | {"commands": _commands(content) | {name: {"run": line}}}
-    joined = lefthook_yaml.with_command(text, name, line) if _is_yaml(path) else _rewritten(path, text, wanted)
+    joined = _yaml_with_command(text, name, line) if _is_yaml(path) else _rewritten(path, text, wanted)
     return joined if _parsed(path, joined) == wanted else None
 
 
 def _remove_command(plan: Plan, path: str) -> None:
     text = plan.read(path) or ""
     if _is_yaml(path):
-        rest = lefthook_yaml.without_command(text, _command_name(plan))
+        rest = _yaml_without_command(text, _command_name(plan))
         was_ours = not rest and path.endswith(LEFTHOOK_LOCAL_CONFIGS)
         plan.write(path, None if was_ours else rest)
         if was_ours:
@@ -161,4 +162,53 @@ def _simple_configs(plan: Plan) -> list[tuple[str, Json, Json]]:
         hooks = content.get(_SIMPLE) if path.endswith("/package.json") else content
         if content and isinstance(hooks, dict):
             found.append((path, content, hooks))
+    return found
+
+
+def _yaml_with_command(text: str, name: str, run: str) -> str:
+    """Return the text with the command. The caller checks the result, since a flow mapping takes no new line."""
+    lines = text.splitlines(keepends=True)
+    ending = "\r\n" if "\r\n" in text else "\n"
+    if lines and not lines[-1].endswith("\n"):
+        lines[-1] += ending
+    at, column = len(lines), 0
+    missing = list(_PARENTS)
+    for key, value in _nodes_along(text, _PARENTS):
+        missing.pop(0)
+        at = key.start_mark.line + 1
+        has_members = isinstance(value, yaml.MappingNode) and value.value
+        column = value.value[0][0].start_mark.column if has_members else key.start_mark.column + 2
+    added = [*(f"{key}:{_ADDED}" for key in missing), f"{name}:", "run: |", run.strip()]
+    lines[at:at] = [" " * (column + 2 * depth) + line + ending for depth, line in enumerate(added)]
+    return "".join(lines)
+
+
+def _yaml_without_command(text: str, name: str) -> str:
+    keys = (*_PARENTS, name)
+    for depth in range(len(keys), 0, -1):
+        found = _nodes_along(text, keys[:depth])
+        if len(found) < depth:
+            break
+        start = found[-1][0].start_mark
+        lines = text.splitlines(keepends=True)
+        end = start.line + 1
+        while end < len(lines) and lines[end].strip() and not lines[end][: start.column + 1].strip():
+            end += 1
+        is_our_empty_parent = _ADDED.strip() in lines[start.line] and not found[-1][1].value
+        if depth == len(keys) or is_our_empty_parent:
+            text = "".join(lines[: start.line] + lines[end:])
+    return text
+
+
+def _nodes_along(text: str, keys: tuple[str, ...]) -> list[tuple[yaml.Node, yaml.Node]]:
+    """Return the nodes of the key and the value at each step, as far as the keys exist."""
+    found = []
+    node = yaml.compose(text, yaml.SafeLoader)
+    for name in keys:
+        members = node.value if isinstance(node, yaml.MappingNode) else []
+        member = next((each for each in members if each[0].value == name), None)
+        if not member:
+            break
+        found.append(member)
+        node = member[1]
     return found

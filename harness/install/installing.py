@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from collections.abc import Callable
 
 from harness import hosts
 from harness.base import files, release
@@ -14,8 +13,6 @@ from harness.install import (
     git_hook,
     guests,
     launchers,
-    leaving,
-    mcp_sdk,
     project_scripts,
     record,
     wiring,
@@ -23,7 +20,6 @@ from harness.install import (
 from harness.install.plan import Plan
 from harness.install.project_scripts import Trial
 from harness.install.record import Record
-from harness.install.shapes import OffLimits
 from harness.project import paths as projects
 from harness.project.paths import FORMAT_VERSION, Project
 from harness.project.rendering import render
@@ -68,7 +64,7 @@ def plan_install(
     plan, slots = plan_project(project, changes, local=local, trial=trial, downgrade=downgrade)
     project_scripts.approve(plan, slots, trial)
     launchers.write(plan, downgrade=downgrade)
-    if leaving.has_left(project):
+    if project.has_left:
         plan.write(project.outside("paused"), None)
     for name in files.PERSONAL_FOLDERS:
         folder = project.personal(name)
@@ -88,10 +84,12 @@ def plan_project(
     local = local or record.is_local(project)
     personal.content["local"] = local
     _check_main_checkout(plan, local=local)
-    off_limits: OffLimits = None
     if local:
-        off_limits = git_files.tracked(project)
-        _refuse_shared_install(plan, off_limits)
+        plan.off_limits = git_files.tracked(project)
+        if plan.read(record.SHARED) and plan.may_change(record.SHARED):
+            raise HarnessError(
+                "harness is installed here without --local. Run `harness uninstall` first; memory stays."
+            )
         shared = personal
         constitution_path = project.in_force(constitution.PATH)
     else:
@@ -100,14 +98,14 @@ def plan_project(
     rendered_by = shared.content["rendered_by"]
     holds_back = release.is_newer(rendered_by) and not downgrade
     shared.content["rendered_by"] = release.VERSION
-    slots = _plan_constitution(plan, shared, constitution_path, changes, off_limits)
-    wiring.wire(plan, shared, personal, slots, off_limits)
-    plan.notes += mcp_sdk.preset_notes(slots)
+    slots = _plan_constitution(plan, shared, constitution_path, changes)
+    wiring.wire(plan, shared, personal, slots)
     if constitution_path.startswith(project.root + "/"):  # else this worktree goes by the main checkout's files
         _plan_own_folder(plan, shared, slots, trial)
-    _plan_gate(plan, personal, slots, off_limits)
-    if off_limits:
-        _spare_tracked_files(plan, off_limits)
+    _plan_gate(plan, personal, slots)
+    plan.spare_off_limits()
+    if local and project.root == project.main:
+        plan.notes.append("With --local, a new worktree lacks these files. Run `harness init` in it too.")
     git_files.hide(plan, _paths_to_hide(personal))
     shared.save()
     personal.save()
@@ -159,15 +157,10 @@ def _check_main_checkout(plan: Plan, *, local: bool) -> None:
     plan.notes.append("A host may read its hooks from the main checkout, so merge these files there.")
 
 
-def _refuse_shared_install(plan: Plan, is_tracked: Callable[[str], bool]) -> None:
-    if plan.read(record.SHARED) and not is_tracked(record.SHARED):
-        raise HarnessError("harness is installed here without --local. Run `harness uninstall` first; memory stays.")
-
-
-def _plan_constitution(plan: Plan, shared: Record, path: str, changes: Json, off_limits: OffLimits) -> Slots:
+def _plan_constitution(plan: Plan, shared: Record, path: str, changes: Json) -> Slots:
     before = plan.read(path)
     slots = constitution.update(plan, shared, path, changes)
-    if off_limits and off_limits(path) and plan.read(path) != before:
+    if not plan.may_change(path) and plan.read(path) != before:
         raise HarnessError("--local changes no tracked file, and that would change constitution.md, which git tracks.")
     return slots
 
@@ -182,21 +175,13 @@ def _plan_own_folder(plan: Plan, shared: Record, slots: Slots, trial: Trial) -> 
     git_files.set_block(plan, ".harness/.gitattributes", _ATTRIBUTES)
 
 
-def _plan_gate(plan: Plan, personal: Record, slots: Slots, off_limits: OffLimits) -> None:
+def _plan_gate(plan: Plan, personal: Record, slots: Slots) -> None:
     if not wants(slots, "gate"):
-        git_hook.hook_out(plan, off_limits)
+        git_hook.hook_out(plan)
         return
-    new_hook = git_hook.hook_in(plan, off_limits)
+    new_hook = git_hook.hook_in(plan)
     if new_hook and personal.content["local"]:
         personal.content["hook"] = new_hook
-
-
-def _spare_tracked_files(plan: Plan, is_tracked: Callable[[str], bool]) -> None:
-    for path, _ in plan.changed():
-        if is_tracked(path):
-            plan.revert(path)
-    if plan.project.root == plan.project.main:
-        plan.notes.append("With --local, a new worktree lacks these files. Run `harness init` in it too.")
 
 
 def _paths_to_hide(personal: Record) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from harness.base import files
 from harness.base.errors import HarnessError
 from harness.install import journal
-from harness.install.shapes import Action
+from harness.install.shapes import Action, OffLimits
 from harness.project.paths import Project
 from harness.project.slot_block import read_document
 
@@ -44,6 +44,7 @@ class Plan:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.notes: list[str] = []
+        self.off_limits: OffLimits = None
         self._changes: dict[str, _Change] = {}
 
     def read(self, path: str) -> str | None:
@@ -60,6 +61,15 @@ class Plan:
         """Drop what was planned for the file."""
         change = self._change(path)
         change.after = change.before
+
+    def may_change(self, path: str) -> bool:
+        return not (self.off_limits and self.off_limits(path))
+
+    def spare_off_limits(self) -> None:
+        """Drop what was planned for the files that may not change."""
+        for path, _ in self.changed():
+            if not self.may_change(path):
+                self.revert(path)
 
     def take_over(self, other: "Plan") -> None:
         """Add the changes of another checkout's plan."""

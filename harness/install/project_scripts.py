@@ -1,31 +1,34 @@
 """Writing `.harness/scripts/` for the detected stack, and approving what stands there."""
 
+import json
 import os
+import re
+import shlex
 from collections.abc import Callable
 
 from harness.base import files
 from harness.base.errors import HarnessError
-from harness.guard import cycles, formatters, import_graph, scripts
-from harness.install import stack, type_checks
+from harness.guard import cycles, formatters, scripts, type_check
+from harness.guard.gate import EXECUTABLE
+from harness.install import stack
 from harness.install.plan import Plan
 from harness.install.record import Record
+from harness.install.stack import Package
 from harness.project.rendering import render
 from harness.project.shapes import Slots
 from harness.project.slots import wants
 
-EXECUTABLE = 0o777
 _APPROVED_MODE = 0o700
 _ANNOUNCED = "scripts-on"  # outside the project: the scripts that `init` has said are on
-_PLAIN_FORMATTING = "format_plainly()"
-# Given a file, rustfmt also formats the modules that it declares.
-_RUSTFMT_ONE_FILE = """sh -c 'out=$(rustfmt --edition 2021 <"$0") && printf "%s\\n" "$out" >"$0"'"""
 Trial = Callable[[str], None] | None  # announces a check that is about to be tried; None tries nothing
+_CALL = "harness gate types"
 
 
 def write(plan: Plan, record: Record, slots: Slots, trial: Trial) -> None:
     """Plan every script, except those that the user has edited."""
     _write_typecheck_script(plan, record)
-    _write_format_script(plan, record)
+    patterns = "|".join(f"*{suffix}" for suffix in formatters.SUFFIXES)
+    record.own(_path(scripts.FORMAT), _render(scripts.FORMAT, patterns=patterns), EXECUTABLE)
     for name in (scripts.BANS, scripts.AUDITOR):
         record.own(_path(name), _render(name), EXECUTABLE)
     follow_up = _render(scripts.POST_MIGRATION, command=slots["post_migration_command"])
@@ -45,7 +48,7 @@ def approve(plan: Plan, slots: Slots, trial: Trial = None) -> None:
         if is_on:
             switched_on.append(name)
         if is_on and trial and name == scripts.TYPECHECK:
-            type_checks.try_lines(plan, text, trial)
+            _try_type_checks(plan, text, trial)
     announced = plan.project.outside(_ANNOUNCED)
     plan.notes.extend(f"{name} is on." for name in switched_on if name not in (plan.read(announced) or "").split())
     plan.write(announced, "\n".join(switched_on) or None, files.PRIVATE)
@@ -53,7 +56,7 @@ def approve(plan: Plan, slots: Slots, trial: Trial = None) -> None:
 
 def _is_on(name: str, text: str, slots: Slots) -> bool:
     runs_by_itself = name == scripts.FORMAT or (name in scripts.CHECKS and wants(slots, "gate"))
-    return runs_by_itself and not scripts.why_off(name, text, slots)
+    return runs_by_itself and scripts.is_on(name, text, slots)
 
 
 def _note_change(plan: Plan, name: str, text: str, *, is_on: bool) -> None:
@@ -89,27 +92,9 @@ def _render(name: str, **values: object) -> str:
 def _write_typecheck_script(plan: Plan, record: Record) -> None:
     """Once it has a check it is not written anew, since a checkout may hold folders that a teammate's does not."""
     path = _path(scripts.TYPECHECK)
-    text = plan.read(path)
-    is_old = text is not None and type_checks.is_of_first_release(text)
-    if record.is_untouched(path):
-        if text is None or is_old or scripts.OFF in text:
-            record.own(path, type_checks.script(plan.project.root, text if text and is_old else ""), EXECUTABLE)
-    elif text and is_old:
-        plan.write(path, type_checks.upgraded(text))
-
-
-def _write_format_script(plan: Plan, record: Record) -> None:
-    """Once it names formatters it is not written anew, for the same reason."""
-    path = _path(scripts.FORMAT)
-    if _PLAIN_FORMATTING in (plan.read(path) or "") or not record.is_untouched(path):
-        return
-    plain: dict[str, str] = {}
-    for package in stack.packages(plan.project.root):
-        if chosen := package.formatter:
-            suffixes, command = chosen
-            plain.setdefault(suffixes, _RUSTFMT_ONE_FILE if package.stack == "Rust" else command)
-    patterns = "|".join(f"*{suffix}" for suffix in formatters.SUFFIXES)
-    record.own(path, _render(scripts.FORMAT, patterns=patterns, plain=list(plain.items())), EXECUTABLE)
+    text = plan.read(path) or ""
+    if record.is_untouched(path) and (_CALL not in text or scripts.OFF in text):
+        record.own(path, _typecheck_script(plan.project.root), EXECUTABLE)
 
 
 def _write_cycles_script(plan: Plan, record: Record, flow: list[str], trial: Trial) -> None:
@@ -128,13 +113,61 @@ def _write_cycles_script(plan: Plan, record: Record, flow: list[str], trial: Tri
 
 def _cycles_problem(plan: Plan, flow: list[str], current: str) -> str:
     """Return what is wrong with the project itself. What this machine lacks switches nothing on or off."""
-    unread: list[str] = []
     try:
-        violations = cycles.violations(plan.project, flow, staged=False, tell=unread.append)
+        violations, unread = cycles.violations(plan.project, flow, staged=False)
     except HarnessError as error:
         return str(error).rstrip(".")
     fails = "it already fails (see `harness gate cycles`); `harness init` switches it on once it passes"
     plan.notes += unread
-    if violations or (fails in current and import_graph.NO_SCRIPT_READER in unread):
+    if violations or (fails in current and cycles.NO_SCRIPT_READER in unread):
         return fails
     return ""
+
+
+def _typecheck_script(root: str) -> str:
+    """Return the script with a line for each package that uses a type checker. It is the same on every machine."""
+    packages = [package for package in stack.packages(root) if package.typecheck]
+    checks = [(package, [other.folder for other in packages if _contains(package, other)]) for package in packages]
+    return _render(scripts.TYPECHECK, checks=checks)
+
+
+def _contains(outer: Package, inner: Package) -> bool:
+    if inner == outer or inner.stack != outer.stack:
+        return False
+    return outer.folder == "." or inner.folder.startswith(outer.folder + "/")
+
+
+def _try_type_checks(plan: Plan, text: str, announce: Callable[[str], None]) -> None:
+    """Try each check that has not yet passed in this clone. The result is this person's, and is not committed."""
+    path = plan.project.outside(type_check.TRIALS)
+    before = files.read_json(path)
+    results = dict(before)
+    for folder, command in _lines(text) if _CALL in text else []:
+        label = type_check.label(folder, command)
+        if before.get(label) == "" or not os.path.isdir(f"{plan.project.root}/{folder}"):
+            continue
+        if lack := type_check.lacking(plan.project, folder, command):
+            if label not in before:
+                plan.notes.append(f"{lack}, so {label} checks nothing on this machine until it is.")
+                results[label] = None
+            continue
+        announce(f"Trying {label}")
+        failure = results[label] = type_check.trial(plan.project, folder, command)
+        if failure and failure != before.get(label):
+            plan.notes.append(f"{label} {failure}, so your commits go without it until it passes at a later one.")
+        elif before.get(label) and not failure:
+            plan.notes.append(f"{label} passes now, and checks your commits.")
+    if results != before:
+        plan.write(path, json.dumps(results, indent=2) + "\n", files.PRIVATE)
+
+
+def _lines(text: str) -> list[tuple[str, str]]:
+    """Return the folder and the command of each check in the script."""
+    found = []
+    for line in re.findall(r"^check .*", scripts.runnable(text), re.M):
+        try:
+            _, folder, command, *_ = shlex.split(line, comments=True)
+        except ValueError:  # the user's own shell code
+            continue
+        found.append((folder, command))
+    return found

@@ -1,6 +1,7 @@
 """What `init` has added, for the next `init` and for `uninstall`."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import cast
 
@@ -8,7 +9,7 @@ from harness.base import files
 from harness.base.errors import HarnessError
 from harness.base.shapes import Json
 from harness.base.text import fingerprint
-from harness.install import conflicts, layout, merge
+from harness.install import merge, text_edit
 from harness.install.plan import Plan
 from harness.install.shapes import InstallRecord
 from harness.project import paragraphs
@@ -17,6 +18,7 @@ from harness.project.paths import Project
 FILE_NAME = "installed.json"
 SHARED = f".harness/{FILE_NAME}"
 PERSONAL = f".harness/state/{FILE_NAME}"
+_CONFLICT = re.compile(r"^<{7}.*?\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}\n(?P<theirs>.*?)^>{7}.*?(?:\n|\Z)", re.M | re.S)
 
 
 def is_local(project: Project) -> bool:
@@ -92,16 +94,16 @@ class Record:
             self.disown(path)
 
     def _sides(self) -> list[Json]:
-        text = layout.plain(self._plan.read(self._path) or "")
+        text = text_edit.plain(self._plan.read(self._path) or "")
         try:
-            return [merge.parse(self._path, side) for side in conflicts.sides(text)]
+            return [merge.parse(self._path, side) for side in _sides_of_conflict(text)]
         except HarnessError as error:
             way_out = f"Restore it with `git checkout HEAD -- {self._path}`, or delete it, and run this again."
             raise HarnessError(f"{error}\n{way_out}") from None
 
     def _stored(self) -> Json:
         ours, *others = self._sides()
-        return conflicts.joined(ours, others[0]) if others else ours
+        return _joined(ours, others[0]) if others else ours
 
     def _take_marks_that_fit(self) -> None:
         """Git has merged the files themselves, and may have taken the other side's."""
@@ -133,4 +135,28 @@ def _learned_paragraphs(text: str | None) -> list[str]:
 
 def _mark(text: str) -> str:
     unlearned, _ = paragraphs.split(text)
-    return fingerprint(layout.plain(unlearned))
+    return fingerprint(text_edit.plain(unlearned))
+
+
+def _sides_of_conflict(text: str) -> list[str]:
+    """Return the text of each side, or just the text if it has no conflict."""
+    if not _CONFLICT.search(text):
+        return [text]
+    return [_without_stray_commas(_CONFLICT.sub(rf"\g<{side}>", text)) for side in ("ours", "theirs")]
+
+
+def _joined(ours: Json, theirs: Json) -> Json:
+    """Return all that either side says we added. Where they give a file two marks, ours stands."""
+    record = theirs | ours
+    record["files"] = theirs.get("files", {}) | ours.get("files", {})
+    record["merged"] = theirs.get("merged", {}) | ours.get("merged", {})
+    for path, other in theirs.get("merged", {}).items():
+        entry = record["merged"][path]
+        for key in ("added", "made"):
+            entry[key] = entry[key] + [item for item in other[key] if item not in entry[key]]
+    return record
+
+
+def _without_stray_commas(text: str) -> str:
+    """Git merges the lines round a conflict from both sides, so a table's last line may have gained a comma."""
+    return re.sub(r",(\n\s*\})", r"\1", text)

@@ -73,14 +73,6 @@ class TemplateValues(Slots):
     reviewers: list[ReviewerValues]
 
 
-class TypeCheck(TypedDict):
-    """One line of the script that checks types."""
-
-    folder: str
-    command: str
-    inner: list[str]  # packages inside it, which have lines of their own
-
-
 class Finding(TypedDict):
     what: str
     fix: str

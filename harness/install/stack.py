@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from harness.base import files
-from harness.guard import formatter_choice, formatters, tools
+from harness.base.jsonl import object_at
+from harness.guard import tools
 
 Stack = Literal["Python", "Node", "TypeScript", "Go", "Rust"]
 
@@ -24,18 +25,24 @@ _MANIFESTS: dict[str, Stack] = {
 _NOT_PACKAGES = {"node_modules", "venv", "vendor", "target", "dist", "build", "docs", "fixtures", "testdata", "tests"}
 _DEEPEST = 3
 
-CARGO_CHECK = "cargo check --quiet --all-targets"  # without it, tests/ and #[test] are passed over
-_SUFFIXES: dict[Stack, tuple[str, ...]] = {
-    "Python": formatters.PYTHON_SUFFIXES,
-    "Node": formatters.WEB_SUFFIXES,
-    "TypeScript": formatters.WEB_SUFFIXES,
-    "Go": (".go",),
-    "Rust": (".rs",),
-}
-
 _TOML_NAME = re.compile(r"""^\[(?:project|package|tool\.poetry)\](?:\n(?!\[).*|\r)*?\nname *= *["'](.+?)["']""", re.M)
 _GO_NAME = re.compile(r"^module +\S*?([^/\s]+?)(?:/v\d+)?\s*$", re.M)
 _MYPY_TARGETS = re.compile(r"^\[(?:tool\.)?mypy\].*(?:\n(?!\[).*)*?\n(?:files|packages) *=", re.M)
+_TASKS = ("lint", "check", "test")
+# Each runner's file, how a task is declared in it, and how one is run.
+_RUNNERS = (
+    ("mise.toml", r"^\[tasks\.\"?{task}\"?\]", "mise run {task}"),
+    ("justfile", r"^{task}\b[^\n=]*:(?!=)", "just {task}"),
+    ("Makefile", r"^{task}\s*:(?!=)", "make {task}"),
+    ("Taskfile.yml", r"^  {task}:", "task {task}"),
+)
+_LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_BY_MANIFEST = (
+    ("pyproject.toml", "[tool.ruff", "ruff check ."),
+    ("pyproject.toml", "[tool.pytest", "pytest"),
+    ("Cargo.toml", "[", "cargo test"),
+    ("go.mod", "module", "go test ./..."),
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,7 @@ class Package:
     def uses(self, tool: str, *own_files: str) -> bool:
         """Return whether the package, or a monorepo's root, lists the tool or has one of the tool's own files."""
         for folder in (self.path, self.root):
-            listed = formatter_choice.python_dependencies(folder) | formatter_choice.node_dependencies(folder)
+            listed = tools.python_dependencies(folder) | tools.node_dependencies(folder)
             if tool in listed or _has_settings(folder, tool):
                 return True
             if any(any(folder.glob(pattern)) for pattern in own_files):
@@ -70,18 +77,9 @@ class Package:
             case "Go":
                 return "go vet ./..."
             case "Rust":
-                return CARGO_CHECK
+                return "cargo check --quiet --all-targets"  # without it, tests/ and #[test] are passed over
             case "Node":
                 return ""
-
-    @property
-    def formatter(self) -> tuple[str, str] | None:
-        """The files that its formatter takes, and the command."""
-        suffixes = _SUFFIXES[self.stack]
-        chosen = formatters.choice(suffixes[0], tools.upwards(self.path, self.root))
-        if not chosen:
-            return None
-        return "|".join(f"*{suffix}" for suffix in suffixes), formatters.COMMANDS[chosen[0]]
 
     def _read(self, name: str) -> str:
         return files.read_text(str(self.path / name))
@@ -97,7 +95,7 @@ class Package:
 
 def _has_settings(folder: Path, tool: str) -> bool:
     in_setup = re.search(rf"^\[{re.escape(tool)}\]", files.read_text(str(folder / "setup.cfg")), re.M)
-    return bool(in_setup) or formatter_choice.tool_settings(folder, tool) is not None
+    return bool(in_setup) or tools.tool_settings(folder, tool) is not None
 
 
 def packages(root: str) -> list[Package]:
@@ -131,3 +129,26 @@ def project_name(root: str) -> str:
     if found := _GO_NAME.search(files.read_text(f"{root}/go.mod")):
         return found[1]
     return Path(root).name
+
+
+def own_check(root: str) -> str:
+    """Return the project's own lint task, or else its tests. Empty if it has neither."""
+    for task in _TASKS:
+        if found := _by_runner(root, task) or _by_package_script(root, task):
+            return found
+    return next((run for name, sign, run in _BY_MANIFEST if sign in files.read_text(f"{root}/{name}")), "")
+
+
+def _by_runner(root: str, task: str) -> str:
+    for name, declaration, run in _RUNNERS:
+        if re.search(declaration.format(task=task), files.read_text(f"{root}/{name}"), re.M):
+            return run.format(task=task)
+    return ""
+
+
+def _by_package_script(root: str, task: str) -> str:
+    script = object_at(files.read_json(f"{root}/package.json"), "scripts").get(task)
+    if not script or "no test specified" in str(script):  # npm's placeholder
+        return ""
+    manager = next((name for lock, name in _LOCK_FILES.items() if Path(root, lock).exists()), "npm")
+    return f"{manager} run {task}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.base import files
 from harness.base.errors import HarnessError
-from harness.install import constitution, git_files, git_hook, guests, journal, leaving, record
+from harness.install import constitution, git_files, git_hook, guests, journal, record
 from harness.install.plan import Plan
 from harness.install.record import Record
 from harness.install.shapes import OffLimits
@@ -37,11 +37,11 @@ def uninstall(
     plan = Plan(project)
     personal = Record(plan, record.PERSONAL)
     local = personal.content["local"]
-    off_limits = git_files.tracked(project) if local else None
+    plan.off_limits = git_files.tracked(project) if local else None
     keeps_memory = not purge and _has_memory(project)
     _plan_recorded_files(plan, personal)
-    git_hook.hook_out(plan, off_limits)
-    _plan_git_files(plan, off_limits, keeps_memory=keeps_memory)
+    git_hook.hook_out(plan)
+    _plan_git_files(plan, keeps_memory=keeps_memory)
     for worktree in _worktrees(project):
         plan.take_over(_worktree_plan(worktree))
     if announce:
@@ -76,18 +76,17 @@ def has_left_memory(project: Project) -> bool:
 def _uninstall_for_me(project: Project, *, purge: bool) -> Plan:
     is_tracked = git_files.tracked(project)
     plan = _worktree_plan(project)
-    git_hook.hook_out(plan, is_tracked)
+    plan.off_limits = is_tracked
+    git_hook.hook_out(plan)
     git_files.hide(plan, [])
     for worktree in _worktrees(project):
         plan.take_over(_worktree_plan(worktree))
-    for path, _ in plan.changed():
-        if is_tracked(path):
-            plan.revert(path)
+    plan.spare_off_limits()
     plan.apply(then_more=True)
     _clear_outside(project, purge=purge)
     if purge:
         _delete_memory_of_checkout(project, is_tracked, purge=True)
-    leaving.leave(project)
+    project.leave()
     journal.close(project)
     plan.notes.append("The committed hooks stay for the team, and do nothing for you until you run `harness init`.")
     return plan
@@ -125,13 +124,13 @@ def _plan_recorded_files(plan: Plan, personal: Record) -> None:
     shared.save()
 
 
-def _plan_git_files(plan: Plan, off_limits: OffLimits, *, keeps_memory: bool) -> None:
+def _plan_git_files(plan: Plan, *, keeps_memory: bool) -> None:
     """Take out our blocks, but for those that keep the remaining memory from git."""
     if keeps_memory:
-        git_files.hide(plan, [".harness/"] if off_limits else [])
+        git_files.hide(plan, [".harness/"] if plan.off_limits else [])
         return
     for path in (".harness/.gitignore", ".harness/.gitattributes"):
-        if not (off_limits and off_limits(path)):
+        if plan.may_change(path):
             git_files.set_block(plan, path, [])
     git_files.hide(plan, [])
 

@@ -48,9 +48,7 @@ def plan_hosts(changes: Json, *, downgrade: bool = False) -> tuple[Plan, Slots]:
     wiring.take_out_unwanted(ours, targets, whole_files)
     for target in targets:
         ours.merge(target.path, target.wanted, files.PRIVATE)
-    for path, text in whole_files.items():
-        if not ours.own(path, text):
-            plan.notes.append(f"Kept your own {path}. Delete it and run `harness init --global` to get ours.")
+    wiring.own_files(plan, ours, whole_files)
     ours.save()
     return plan, settings
 
@@ -69,7 +67,6 @@ def _plan_constitution(plan: Plan, ours: Record, changes: Json) -> Slots:
 
 
 def _first_hosts() -> list[str]:
-    """No teammate's older harness reads these slots, so every host that is installed can be among them."""
     return [host for host in hosts.NAMES if host in hosts.USUAL or shutil.which(hosts.facts(host).EXECUTABLE)]
 
 

@@ -1,6 +1,9 @@
-"""From the slots to each host's settings, skills and agents."""
+"""From the slots to each host's settings, skills, agents and MCP servers."""
 
+import importlib.metadata
 import os
+import shlex
+import sys
 import tomllib
 from collections.abc import Callable, Iterator
 from typing import TypedDict, cast
@@ -12,12 +15,16 @@ from harness.guard import consent
 from harness.hosts.setup import HOOKS_KEY, Target
 from harness.install.plan import Plan
 from harness.install.record import Record
-from harness.install.shapes import OffLimits, ReviewerValues, TemplateValues
+from harness.install.shapes import Finding, ReviewerValues, TemplateValues
 from harness.project.paths import PACKAGE, Project
 from harness.project.rendering import render
 from harness.project.shapes import Reviewer, Server, Slots
 
 WIRE_GLOBALLY = "Run `harness init --global`, whose hooks serve this project too."
+NO_MCP_SDK = "`harness mcp` needs the MCP SDK, which is the extra `mcp`."
+_OWN_SERVER = "harness"
+_MCP_REQUIREMENT = "mcp>=2.4,<3"  # as in pyproject.toml
+_OLDEST_MCP = (2, 4)
 
 
 class _Presets(TypedDict):
@@ -30,14 +37,14 @@ def skill_names() -> list[str]:
     return [name.removesuffix(".md") for name in templates if not name.startswith("_")]
 
 
-def wire(plan: Plan, shared: Record, personal: Record, slots: Slots, off_limits: OffLimits) -> None:
+def wire(plan: Plan, shared: Record, personal: Record, slots: Slots) -> None:
     """Plan the files of each chosen host, and take out what the slots no longer ask for."""
     values = template_values(slots)
     targets: list[Target] = []
     whole_files: dict[str, str] = {}
     for host in slots["hosts"]:
         config = hosts.config(host)
-        targets.extend(config.targets(plan.project, dict(values), off_limits))
+        targets.extend(config.targets(plan.project, dict(values), plan.off_limits))
         whole_files.update(config.files(dict(values)))
         whole_files.update(_skill_files(host))
         reviewers = [config.reviewer_file(each["name"]) for each in values["reviewers"]]
@@ -46,12 +53,16 @@ def wire(plan: Plan, shared: Record, personal: Record, slots: Slots, off_limits:
         take_out_unwanted(record, targets, whole_files)
     for target in targets:
         plan.notes.extend(target.notes)
-        _merge_target(plan, personal if target.personal else shared, target, off_limits)
+        _merge_target(plan, personal if target.personal else shared, target)
+    own_files(plan, shared, whole_files)
+    plan.notes += _own_server_notes(slots)
+
+
+def own_files(plan: Plan, record: Record, whole_files: dict[str, str]) -> None:
+    command = "harness init --global" if plan.project.is_users_store else "harness init"
     for path, text in whole_files.items():
-        if off_limits and off_limits(path):
-            continue
-        if not shared.own(path, text):
-            plan.notes.append(f"Kept your own {path}. Delete it and run `harness init` to get ours.")
+        if plan.may_change(path) and not record.own(path, text):
+            plan.notes.append(f"Kept your own {path}. Delete it and run `{command}` to get ours.")
 
 
 def tracked_hooks_file(project: Project, host: str, slots: Slots, is_tracked: Callable[[str], bool]) -> str:
@@ -89,8 +100,8 @@ def take_out_unwanted(record: Record, targets: list[Target], whole_files: dict[s
             record.disown(path)
 
 
-def _merge_target(plan: Plan, record: Record, target: Target, off_limits: OffLimits) -> None:
-    if target.wanted and off_limits and off_limits(target.path):
+def _merge_target(plan: Plan, record: Record, target: Target) -> None:
+    if target.wanted and not plan.may_change(target.path):
         loss = (
             f"its hooks are not wired there. {WIRE_GLOBALLY}"
             if HOOKS_KEY in target.wanted
@@ -129,3 +140,30 @@ def _reviewer_values(reviewer: Reviewer) -> ReviewerValues:
         description=f"Reviews a change for {one_line(reviewer['focus'])}.",
         instructions=render("templates/prompts/reviewer.md", focus=reviewer["focus"]),
     )
+
+
+def has_mcp_sdk() -> bool:
+    """Ask the package's record, since importing it takes a second."""
+    try:
+        version = importlib.metadata.version("mcp")
+    except importlib.metadata.PackageNotFoundError:
+        return False
+    return tuple(int(number) for number in version.split(".")[:2]) >= _OLDEST_MCP
+
+
+def how_to_get_mcp_sdk() -> str:
+    with_pip = shlex.join([sys.executable, "-m", "pip", "install", _MCP_REQUIREMENT])
+    return f"Run `{with_pip}`, or install harness again with its extra, as in `uv tool install '.[mcp]'`."
+
+
+def _own_server_notes(slots: Slots) -> list[str]:
+    """Return what `init` says about the preset `harness`, if it is chosen."""
+    if _OWN_SERVER not in slots["mcp_servers"]:
+        return []
+    notice = "The MCP server `harness` runs outside the agent's sandbox, with no prompt. It writes only personal files."
+    return [notice, *(f"{each['what']} {each['fix']}" for each in own_server_can_start(slots))]
+
+
+def own_server_can_start(slots: Slots) -> Iterator[Finding]:
+    if _OWN_SERVER in slots["mcp_servers"] and not has_mcp_sdk():
+        yield Finding(what=NO_MCP_SDK, fix=how_to_get_mcp_sdk())

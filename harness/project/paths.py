@@ -208,6 +208,14 @@ class Project(clone.Checkout):
     def paused(self) -> bool:
         return os.path.exists(self.outside("paused"))
 
+    def leave(self) -> None:
+        """Pause the hooks of a project whose committed files stay. A pause that has words in it is not announced."""
+        files.replace(self.outside("paused"), b"uninstalled\n")
+
+    @property
+    def has_left(self) -> bool:
+        return bool(files.size(self.outside("paused")))
+
     def check_format(self) -> None:
         """Raise if a newer harness wrote `.harness/`."""
         version = files.read_text(self.committed("VERSION")).strip()

@@ -1,7 +1,5 @@
 """Reading and validating the fenced toml block of `constitution.md`."""
 
-from __future__ import annotations
-
 import difflib
 import json
 import os
@@ -10,20 +8,19 @@ import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from harness.base import files
+from harness.base import files, jsonl, release
 from harness.base.errors import HarnessError
-from harness.project import newer_slots
+from harness.base.shapes import Json
 from harness.project.paths import SLOT_SCHEMA
+from harness.project.shapes import Ban, Slots
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
-    from harness.base.shapes import Json
-    from harness.project.shapes import Ban, Slots
-
 _BLOCK = re.compile(r"^ {0,3}(`{3,}|~{3,})[ \t]*toml[ \t]*\r?\n(?P<body>.*?)^ {0,3}\1[ \t]*\r?$", re.M | re.S | re.I)
 _TABLE = re.compile(r"^\s*\[", re.M)
 _OPENING = re.compile(r"^ {0,3}(`{3,}|~{3,})[ \t]*toml\b", re.M | re.I)
+_TYPO = 0.7  # how like a known name an unknown one must be to count as a slip
 
 
 def schema() -> Json:
@@ -37,7 +34,7 @@ def defaults() -> Slots:
 def with_defaults(values: Json) -> Slots:
     """Return every slot: these values, which have been validated, and the defaults of the rest."""
     default_values = {name: slot["default"] for name, slot in schema()["properties"].items()}
-    return cast("Slots", default_values | values)
+    return cast(Slots, default_values | values)
 
 
 def read_document(path: str) -> str:
@@ -82,12 +79,27 @@ def read(path: str) -> Json:
 
 
 def known_values(text: str, root: str) -> tuple[Json, list[str]]:
-    """Return the values without those of a newer version, and a warning for each of these."""
-    return newer_slots.split(parse(text), schema(), root)
+    """Return the values without those of a teammate's newer harness, and a warning for each of these."""
+    known = schema()["properties"]
+    is_newer = release.is_newer(rendered_by(root))
+    kept = {}
+    left_out = []
+    for name, value in parse(text).items():
+        if name not in known and (is_newer or not difflib.get_close_matches(name.lower(), known, cutoff=_TYPO)):
+            left_out.append(f"the slot {name}")
+        elif is_newer and (unknown := _unknown_choices(value, known[name])):
+            left_out.append(f"{', '.join(map(str, unknown))} in the slot {name}")
+            if isinstance(value, list) and (rest := [item for item in value if item not in unknown]):
+                kept[name] = rest
+        else:
+            kept[name] = value
+    ignored = f"which harness {release.VERSION} does not know. It may be a newer version's, and is ignored."
+    return kept, [f"constitution.md has {what}, {ignored}" for what in left_out]
 
 
 def validate(values: Json, origin: str = "constitution.md") -> None:
     """Raise for a value that is wrong, with a message that starts with `origin`."""
+    # Here, since hooks load this module too, and validate only once the constitution has changed.
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
@@ -147,7 +159,7 @@ def _line_number(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
 
 
-def _explain(error: ValidationError) -> str:
+def _explain(error: "ValidationError") -> str:
     path = [str(part) for part in error.absolute_path]
     rule = error.schema if isinstance(error.schema, dict) else {}
     if error.validator == "additionalProperties" and isinstance(error.instance, dict):
@@ -175,3 +187,15 @@ def _nearest(name: str, valid: list[str]) -> str:
 
 def _shown(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def rendered_by(root: str) -> str:
+    """Return the version that last wrote this project's committed files."""
+    return jsonl.text_at(files.read_json(os.path.join(root, ".harness/installed.json")), "rendered_by")
+
+
+def _unknown_choices(value: object, slot: Json) -> list[object]:
+    item = jsonl.object_at(slot, "items")
+    choices = slot.get("enum") or item.get("enum") or jsonl.object_at(item, "then").get("enum")
+    given = value if isinstance(value, list) else [value]
+    return [each for each in given if choices and isinstance(each, str) and each not in choices]

@@ -11,33 +11,11 @@ check() {
   folder=$1 command=$2
   shift 2
   git diff --cached --quiet -- "$folder" "$@" && return
-  harness gate types "$folder" "$command"
-  case $? in
-    0) ;;
-{% if earlier %}
-    2 | 127) # Harness 0.1 has no `gate types`, so it goes on with the checks that it had.
-      case "$folder ${command%% *}" in
-{% for key, line in earlier %}
-        {{ key | shell }}) command={{ line | shell }} ;;
-{% endfor %}
-        *) echo "$folder is not checked: this script needs harness 0.2 or later"; return ;;
-      esac
-      echo "Checking $folder as harness 0.1 does."
-      (
-        PATH="$PWD/$folder/.venv/bin:$PWD/$folder/node_modules/.bin:$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH"
-        command -v "${command%% *}" >/dev/null || { echo "${command%% *} is not installed: $folder is not checked"; exit; }
-        cd "$folder" && eval "$command"
-      ) || status=1
-      ;;
-{% else %}
-    2) echo "$folder is not checked: this script needs harness 0.2 or later" ;;
-{% endif %}
-    *) status=1 ;;
-  esac
+  harness gate types "$folder" "$command" || status=1
 }
 
-{% for check in checks %}
-check {{ check.folder | shell }} {{ check.command | shell }}{% for inner in check.inner %} {{ (":!" ~ inner) | shell }}{% endfor %}
+{% for package, inner in checks %}
+check {{ package.folder | shell }} {{ package.typecheck | shell }}{% for folder in inner %} {{ (":!" ~ folder) | shell }}{% endfor %}
 
 {% endfor %}
 exit $status

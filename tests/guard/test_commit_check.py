@@ -1,6 +1,6 @@
 import pytest
 
-from harness.guard import commit_check
+from harness.guard import commit_check, gate
 from harness.project.paths import Project
 from harness.shell.line import commands_of
 from tests.guard.conftest import BAN
@@ -91,11 +91,11 @@ def test_a_missing_git_hook_gets_a_warning(banning):
 
 def test_a_git_hook_that_is_not_executable_does_not_count(banning):
     (banning.project / ".git/hooks/pre-commit").chmod(0o644)
-    assert not commit_check.is_hooked(Project(str(banning.project)))
+    assert not gate.is_hooked(Project(str(banning.project)))
 
 
 def test_a_folder_outside_git_is_not_hooked(tmp_path):
-    assert not commit_check.is_hooked(Project(str(tmp_path)))
+    assert not gate.is_hooked(Project(str(tmp_path)))
 
 
 def test_a_gate_line_that_is_commented_out_does_not_count():

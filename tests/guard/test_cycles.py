@@ -16,7 +16,7 @@ UPWARD = "src/shop/core/cart.py imports src/shop/web/page.py, but src/shop/core 
 
 def violations(place):
     place.git("add", "--all")
-    return cycles.violations(Project(str(place.project)), ["src/shop/web", "src/shop/core"])
+    return cycles.violations(Project(str(place.project)), ["src/shop/web", "src/shop/core"])[0]
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_the_gate_reads_what_is_staged_and_not_the_working_file(layered):
 def test_a_project_in_a_subfolder_is_read_from_its_own_root(layered):
     layered.put("src/shop/core/cart.py", "from shop.web import page\n")
     layered.git("add", "--all")
-    found = cycles.violations(Project(str(layered.project / "src")), ["shop/web", "shop/core"])
+    found, _ = cycles.violations(Project(str(layered.project / "src")), ["shop/web", "shop/core"])
     assert found[0].startswith("shop/core/cart.py imports shop/web/page.py")
 
 
@@ -75,8 +75,7 @@ def test_a_source_that_does_not_parse_is_named_and_the_rest_is_checked(layered):
     layered.put("src/shop/core/template.py", "from {{ name }} import x\n")
     layered.put("src/shop/core/old.py", "").write_bytes(b"# coding: latin-1\nimport shop.web.page  # \xe9\n")
     layered.git("add", "--all")
-    said = []
-    [found] = cycles.violations(Project(str(layered.project)), ["src/shop/web", "src/shop/core"], tell=said.append)
+    [found], said = cycles.violations(Project(str(layered.project)), ["src/shop/web", "src/shop/core"])
     assert found.startswith("src/shop/core/old.py imports src/shop/web/page.py")
     assert said == ["src/shop/core/template.py does not parse, so its imports are not checked."]
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.guard import commit_check
+from harness.guard import commit_check, gate
 from harness.project.paths import Project
 from harness.test_bed.script import say, shell, write
 from tests.guard.conftest import BAN, objection, provide
@@ -23,7 +23,7 @@ def stops_a_banned_line(place, folder=None):
 
 
 def is_hooked(place):
-    return commit_check.is_hooked(Project(str(place.project)))
+    return gate.is_hooked(Project(str(place.project)))
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from harness.guard import scripts
+from harness.project import slot_block
 from harness.project.paths import Project
 from tests.support import Agent, configure
 
@@ -39,16 +40,16 @@ def test_a_scripts_status(bare, source, approved, status):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "reason"),
+    ("name", "text", "is_on"),
     [
-        (scripts.BANS, "true\n", "the slot anti_flag_rules is not set"),
-        (scripts.TYPECHECK, "", "there is no such script"),
-        (scripts.TYPECHECK, f"#!/bin/sh\n{scripts.OFF}too slow\nmypy\n", "too slow"),
-        (scripts.TYPECHECK, "mypy\n", ""),
+        (scripts.BANS, "true\n", False),
+        (scripts.TYPECHECK, "", False),
+        (scripts.TYPECHECK, f"#!/bin/sh\n{scripts.OFF}too slow\nmypy\n", False),
+        (scripts.TYPECHECK, "mypy\n", True),
     ],
 )
-def test_why_a_script_is_off(name, text, reason):
-    assert scripts.why_off(name, text, {"anti_flag_rules": []}) == reason
+def test_whether_a_script_is_on(name, text, is_on):
+    assert scripts.is_on(name, text, slot_block.defaults()) == is_on
 
 
 @pytest.fixture

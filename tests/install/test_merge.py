@@ -6,7 +6,7 @@ import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.install import json_edit
+from harness.install import text_edit
 from harness.install.merge import merge
 
 OURS = {"hooks": [{"type": "command", "command": '"$HOME/.local/share/harness/bin/harness-hook" claude stop'}]}
@@ -84,4 +84,4 @@ def test_a_new_key_does_not_part_a_comment_from_its_table():
 
 @given(values, values, st.sampled_from([None, 1, 4]))
 def test_a_json_rewrite_always_gives_the_new_value(old, new, indent):
-    assert json.loads(json_edit.rewrite(json.dumps({"k": old}, indent=indent), {"k": new})) == {"k": new}
+    assert json.loads(text_edit.rewrite_json(json.dumps({"k": old}, indent=indent), {"k": new})) == {"k": new}

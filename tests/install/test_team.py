@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.install import own_check
+from harness.install import stack
 from tests.support import Agent, configure
 
 
@@ -90,4 +90,4 @@ def test_the_projects_own_check_is_offered_as_a_rule(bare):
 def test_which_check_is_the_projects_own(tmp_path, files, command):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    assert own_check.command(str(tmp_path)) == command
+    assert stack.own_check(str(tmp_path)) == command

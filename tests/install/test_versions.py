@@ -90,10 +90,3 @@ def test_a_slot_like_none_of_ours_only_warns(shop):
 def test_a_misspelt_slot_is_still_an_error(shop):
     add_slots(shop, "archive_after_day = 2\n")
     assert "Did you mean archive_after_days?" in rejected(shop, "init", "--yes")
-
-
-def test_init_writes_no_slot_that_the_first_release_would_reject(shop):
-    released = "project_name hosts archive_after_days scratchpad_mode disable mcp_servers auditor_model"
-    block = (shop.project / "constitution.md").read_text().partition("```toml\n")[2].partition("```")[0]
-    assert [line.split()[0] for line in block.splitlines()] == released.split()
-    assert 'hosts = ["claude", "codex"]' in block

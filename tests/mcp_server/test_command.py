@@ -9,7 +9,7 @@ from mcp import Client, StdioServerParameters
 
 from harness import api
 from harness.cli import main
-from harness.install import doctor, mcp_sdk
+from harness.install import doctor
 from tests.support import configure, init_in_process, plant
 
 MANUAL = Path(__file__).parents[2] / "docs/mcp.md"

@@ -6,10 +6,9 @@ Each subject has a module of checks. A check yields a finding for each thing tha
 import os
 
 from harness.base.errors import HarnessError
-from harness.install import constitution, mcp_sdk
+from harness.install import constitution, wiring
 from harness.install.doctor import (
     caller_checks,
-    guard_checks,
     hook_errors,
     host_checks,
     install_checks,
@@ -67,14 +66,14 @@ def _check_own_files(project: Project) -> tuple[Slots, list[Finding]]:
     """Return the slots, and the problems of what `init` has put into the project."""
     problems = list(storage_checks.writable(project))
     try:
-        settings = constitution.with_defaults(slot_block.read(project.in_force(constitution.PATH)))
+        settings = slot_block.with_defaults(slot_block.read(project.in_force(constitution.PATH)))
         problems += install_checks.up_to_date(project)
     except HarnessError as error:
         settings = _slots_of_hooks(project)
         problems.append(Finding(what=str(error), fix="Correct it, then run `harness init`."))
-    problems += mcp_sdk.preset_can_start(settings)
-    problems += guard_checks.gate_is_hooked(project, settings)
-    problems += guard_checks.scripts_are_approved(project)
+    problems += wiring.own_server_can_start(settings)
+    problems += install_checks.gate_is_hooked(project, settings)
+    problems += install_checks.scripts_are_approved(project)
     problems += storage_checks.personal_files_are_untracked(project)
     problems += storage_checks.files_parse(project)
     return settings, problems
@@ -87,4 +86,4 @@ def clear_errors(project: Project) -> None:
 
 def _slots_of_hooks(project: Project) -> Slots:
     """Return the slots that hooks go by while the constitution or a host's config is broken."""
-    return slots.current(project) if project.installed else constitution.with_defaults({})
+    return slots.current(project) if project.installed else slot_block.defaults()

@@ -1,4 +1,4 @@
-"""Whether what `init` wrote is current, starts, and is switched on."""
+"""Whether what `init` wrote is current, starts and is switched on, the commit gate and the scripts included."""
 
 import contextlib
 import os
@@ -10,15 +10,20 @@ from collections.abc import Iterator
 
 from harness.base import files, release
 from harness.base.errors import HarnessError
-from harness.install import git_hook, installing, journal, launchers, leaving, record, uninstalling
+from harness.guard import gate, scripts
+from harness.install import git_files, git_hook, installing, journal, launchers, record, uninstalling
 from harness.install.doctor.wording import RUN_INIT, first_few
+from harness.install.plan import Plan
 from harness.install.shapes import Finding
-from harness.project import everywhere, newer_slots, slot_block
+from harness.project import everywhere, slot_block
 from harness.project.paths import Project
+from harness.project.shapes import Slots
+from harness.project.slots import wants
 
 # The git hook has a check of its own, and a record is only our bookkeeping.
 _NOT_COMPARED = (*git_hook.FILE_NAMES, record.FILE_NAME)
 _UPGRADE = "Upgrade harness."
+_APPROVE = "Read it, then run `harness init`."
 
 
 def was_uninstalled(project: Project) -> bool:
@@ -40,7 +45,7 @@ def up_to_date(project: Project) -> Iterator[Finding]:
 def versions_agree(project: Project) -> Iterator[Finding]:
     """Name each version in play that is not this one, and the slots that this one passes over."""
     ours = f"this is harness {release.VERSION}"
-    rendered_by = newer_slots.rendered_by(project.root)
+    rendered_by = slot_block.rendered_by(project.root)
     if rendered_by not in ("", release.VERSION):
         fix = _UPGRADE if release.is_newer(rendered_by) else RUN_INIT
         yield Finding(what=f"The project's files were written by harness {rendered_by}, and {ours}.", fix=fix)
@@ -89,7 +94,34 @@ def can_search() -> Iterator[Finding]:
 
 
 def not_paused(project: Project) -> Iterator[Finding]:
-    if leaving.has_left(project):
+    if project.has_left:
         yield Finding(what="You have uninstalled harness here for yourself.", fix=RUN_INIT)
     elif project.paused:
         yield Finding(what="Every hook is paused.", fix="Run `harness resume`.")
+
+
+def gate_is_hooked(project: Project, settings: Slots) -> Iterator[Finding]:
+    if project.top and wants(settings, "gate") and not gate.is_hooked(project):
+        yield Finding(what="Git's pre-commit hook does not run the commit gate.", fix=_how_to_hook(project))
+
+
+def _how_to_hook(project: Project) -> str:
+    """Name `init` only where it would change something."""
+    plan = Plan(project)
+    plan.off_limits = git_files.tracked(project) if record.is_local(project) else None
+    with contextlib.suppress(HarnessError):  # a file that it cannot read has a finding of its own
+        git_hook.hook_in(plan)
+    if plan.changed():
+        return RUN_INIT
+    by_hand = f"Make {gate.hook_path(project)} executable, and have it run this line:\n    {gate.hook_line(project)}"
+    return f"{by_hand}  Or go without the gate: add it to the slot `disable`."
+
+
+def scripts_are_approved(project: Project) -> Iterator[Finding]:
+    for name in (*scripts.CHECKS, scripts.FORMAT):
+        path = f".harness/scripts/{name}"
+        status = scripts.status(project, name)
+        if status == "unapproved":
+            yield Finding(what=f"{path} is not approved in this clone, so it is not run.", fix=_APPROVE)
+        elif status == "changed":
+            yield Finding(what=f"{path} has changed since it was approved, so the change is not run.", fix=_APPROVE)

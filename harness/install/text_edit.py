@@ -1,12 +1,39 @@
-"""Giving JSON text a new value while leaving every unchanged part as it was written."""
+"""Changing a file as a person saved it: its byte order mark, line ends, spacing and comments stay."""
 
 import json
 import re
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass
+from typing import Any
 
+import tomlkit
+
+from harness.base.errors import HarnessError
+from harness.base.shapes import Json
+
+BOM = "\ufeff"
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[ \t\r\n]*")
+
+
+def plain(text: str) -> str:
+    """Return the text without a BOM, and with LF line ends."""
+    return text.removeprefix(BOM).replace("\r\n", "\n")
+
+
+def with_line_ends_of(model: str, text: str) -> str:
+    return text.replace("\n", "\r\n") if "\r\n" in model else text
+
+
+def with_last_line_ended(text: str) -> str:
+    if text and not text.endswith("\n"):
+        return text + "\n"
+    return text
+
+
+def trailing_space(text: str) -> str:
+    return text[len(text.rstrip()) :]
 
 
 @dataclass
@@ -21,16 +48,11 @@ class _Member:
     trail: str  # the white space after it
 
 
-@dataclass
-class _Wanted:
-    """One member of the new value, and the written one that it continues."""
-
-    key: str | None
-    value: object
-    written: _Member | None
+_Wanted = tuple[str | None, object, _Member | None]
+"""The key and the value of a new member, and the written one that it continues."""
 
 
-def rewrite(text: str, new: object) -> str:
+def rewrite_json(text: str, new: object) -> str:
     first_indent = re.search(r"^[ \t]+(?=\S)", text, re.M)
     unit = first_indent[0] if first_indent else "  "
     body = text.strip()
@@ -48,7 +70,8 @@ def _patched(text: str, old: object, new: object, indent: str | None, unit: str)
         return _dumped(new, indent, unit)
     if isinstance(old, dict) and isinstance(new, dict):
         members = _members(text)
-        return _rebuilt(text, members, _paired_by_key(members, new), unit)
+        by_key = {member.key: member for member in members}
+        return _rebuilt(text, members, ((key, value, by_key.get(key)) for key, value in new.items()), unit)
     if isinstance(old, list) and isinstance(new, list):
         members = _members(text)
         return _rebuilt(text, members, _paired_in_order(members, new), unit)
@@ -61,26 +84,19 @@ def _rebuilt(text: str, members: list[_Member], wanted: Iterator[_Wanted], unit:
     last = members[-1]
     new_lead = last.lead if len(members) > 1 else first.lead or " "
     parts = []
-    for each in wanted:
-        member = each.written
+    for key, value, member in wanted:
         if member is None:
-            label = "" if each.key is None else json.dumps(each.key, ensure_ascii=False) + ": "
-            parts.append(new_lead + label + _dumped(each.value, _indent_in(new_lead), unit))
+            label = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
+            parts.append(new_lead + label + _dumped(value, _indent_in(new_lead), unit))
         else:
-            value = _patched(member.text, member.value, each.value, _indent_in(member.lead), unit)
+            patched = _patched(member.text, member.value, value, _indent_in(member.lead), unit)
             trail = "" if member is last else member.trail
-            parts.append(member.lead + member.label + value + trail)
+            parts.append(member.lead + member.label + patched + trail)
     return text[0] + first.lead + ",".join(parts).lstrip() + last.trail + text[-1]
 
 
 def _indent_in(lead: str) -> str | None:
     return lead.rpartition("\n")[2] if "\n" in lead else None
-
-
-def _paired_by_key(members: list[_Member], new: dict[str, object]) -> Iterator[_Wanted]:
-    by_key = {member.key: member for member in members}
-    for key, value in new.items():
-        yield _Wanted(key, value, by_key.get(key))
 
 
 def _paired_in_order(members: list[_Member], new: list[object]) -> Iterator[_Wanted]:
@@ -92,9 +108,9 @@ def _paired_in_order(members: list[_Member], new: list[object]) -> Iterator[_Wan
         elif rest and rest[0].value not in new:
             position = 0  # changed in place
         else:
-            yield _Wanted(None, value, None)
+            yield None, value, None
             continue
-        yield _Wanted(None, value, rest[position])
+        yield None, value, rest[position]
         rest = rest[position + 1 :]
 
 
@@ -134,3 +150,53 @@ def _dumped(value: object, indent: str | None, unit: str) -> str:
     if indent is None:
         return json.dumps(value, ensure_ascii=False)
     return json.dumps(value, ensure_ascii=False, indent=unit).replace("\n", "\n" + indent)
+
+
+def rewrite_toml(text: str, new: Json) -> str:
+    ending = trailing_space(text) or "\n"
+    text = _with_new_keys(text, new)
+    document = tomlkit.parse(text)
+    _patch_table(document, tomllib.loads(text), new)
+    result = tomlkit.dumps(document).rstrip() + ending
+    if tomllib.loads(result) != new:
+        raise HarnessError("its layout cannot be edited safely. Write its dotted keys as [tables].")
+    return result
+
+
+def _with_new_keys(text: str, new: Json) -> str:
+    """Put new keys right under their table's header. tomlkit puts them below the comment on the next table."""
+    for name, old_table in tomllib.loads(text).items():
+        new_table = new.get(name)
+        if not isinstance(old_table, dict) or not isinstance(new_table, dict):
+            continue
+        headers = list(re.finditer(rf"^\[{re.escape(name)}\].*\n", text, re.M))
+        if len(headers) != 1:
+            continue
+        added = {key: value for key, value in new_table.items() if key not in old_table and not isinstance(value, dict)}
+        position = headers[0].end()
+        text = text[:position] + tomlkit.dumps(added) + text[position:]
+    return text
+
+
+def _patch_table(table: MutableMapping[str, Any], old: Json, new: Json) -> None:
+    for key in old.keys() - new.keys():
+        del table[key]
+    for key, value in new.items():
+        before = old.get(key)
+        if before == value:
+            continue
+        if isinstance(before, dict) and isinstance(value, dict):
+            _patch_table(table[key], before, value)
+        elif isinstance(before, list) and isinstance(value, list):
+            _patch_array(table[key], before, value)
+        else:
+            table[key] = value
+
+
+def _patch_array(array: list[object], old: list[object], new: list[object]) -> None:
+    for position in reversed(range(len(old))):
+        if old[position] not in new:
+            del array[position]
+    for item in new:
+        if item not in old:
+            array.append(item)
