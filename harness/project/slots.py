@@ -49,7 +49,7 @@ def _build(path: str, outdated: bytes) -> bytes:
 
     before = jsonl.parse(outdated) or {}
     users, users_problem = _read(users_file(), jsonl.object_at(before, "users"))
-    own, problem = _read(path, jsonl.object_at(before, "own" if "own" in before else "slots"))
+    own, problem = _read(path, jsonl.object_at(before, "own"))
     values = slot_block.with_defaults(users | own | {"exclude": users.get("exclude", [])})
     if users_problem:
         problem = f"{user_path(GLOBAL)}/{users_problem.removeprefix(user_path(GLOBAL) + '/')}"

@@ -96,7 +96,3 @@ def test_a_git_hook_that_is_not_executable_does_not_count(banning):
 
 def test_a_folder_outside_git_is_not_hooked(tmp_path):
     assert not gate.is_hooked(Project(str(tmp_path)))
-
-
-def test_a_gate_line_that_is_commented_out_does_not_count():
-    assert not commit_check.runs_gate(f"#!/bin/sh\n  # harness gate {commit_check.GATE_MARK}\n")

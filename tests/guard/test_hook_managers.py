@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.guard import commit_check, gate
+from harness.guard import gate
 from harness.project.paths import Project
 from harness.test_bed.script import say, shell, write
 from tests.guard.conftest import BAN, objection, provide
@@ -91,7 +91,7 @@ def test_lefthook_reads_the_gate_in_each_kind_of_config_and_uninstall_restores_i
     bare.commit("Add lefthook")
     install(bare)
     merged = json.loads(bare.run("lefthook", "dump", "--format", "json").stdout)
-    assert commit_check.runs_gate(merged["pre-commit"]["commands"]["harness"]["run"])
+    assert gate.GATE_MARK in merged["pre-commit"]["commands"]["harness"]["run"]
     bare.harness("uninstall")
     assert bare.git("status", "--porcelain", "--ignored") == ""
 

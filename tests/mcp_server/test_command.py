@@ -9,7 +9,7 @@ from mcp import Client, StdioServerParameters
 
 from harness import api
 from harness.cli import main
-from harness.install import doctor
+from harness.install import doctor, wiring
 from tests.support import configure, init_in_process, plant
 
 MANUAL = Path(__file__).parents[2] / "docs/mcp.md"
@@ -59,4 +59,4 @@ def test_without_the_sdk_doctor_objects_to_the_preset(bare, without_the_sdk, mon
     monkeypatch.setenv("PATH", "/usr/bin:/bin")  # or doctor would start the hosts
     init_in_process(bare, "--set", PRESET)
     report = doctor.examine(api.open_project(bare.project))
-    assert mcp_sdk.MISSING in [problem["what"] for problem in report["problems"]]
+    assert wiring.NO_MCP_SDK in [problem["what"] for problem in report["problems"]]
