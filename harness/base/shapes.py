@@ -123,8 +123,7 @@ class CallStep(_Happening):
     runs: list[list[str]]  # the words of each command that is more than a lookup
     commit: str
     commit_title: str  # the digest of the message's first line, for a commit that prints no hash
-    piped: bool  # its exit code is that of a filter
-    failing: bool  # so the output had to tell
+    failing: bool  # its exit code was 0, and the output told of a failed check
     unmatched: bool  # its id is not the one that the hook saw
     digest: str  # equal for two calls with the same input
     escalated: bool  # it asked to run outside the sandbox

@@ -79,7 +79,6 @@ def call(tool: str = "", summary: str = "") -> CallStep:
         "runs": [],
         "commit": "",
         "commit_title": "",
-        "piped": False,
         "failing": False,
         "unmatched": False,
         "digest": "",

@@ -8,7 +8,7 @@ from harness.project import paths as projects
 from harness.project.messages import say
 from harness.project.shapes import Slots
 from harness.shell import argv
-from harness.shell.commit_options import commit_options
+from harness.shell.argv import commit_options
 from harness.shell.syntax import Command
 
 

@@ -18,7 +18,7 @@ from harness.project.messages import say
 from harness.project.paths import Project
 from harness.session import latest_steps
 from harness.session.folder import Session
-from harness.shell import acts, argv, check_kinds, checks, course
+from harness.shell import argv, checks, course
 from harness.shell.line import commands_of
 from harness.shell.syntax import Command
 
@@ -148,7 +148,7 @@ def _may_change_files(root: str, deed: Deed) -> bool:
         return True
     command = Command(())
     command.words = deed["words"]
-    act = acts.act_of(command, fed=False, receiver="")
+    act = course.act_of(command, fed=False, receiver="")
     if act == "run":
         return not _leaves_files(argv.behind_runner(deed["words"]))
     if act == "check":
@@ -256,7 +256,7 @@ def _is_run_of(wanted: list[str], deed: Deed) -> bool:
     words = argv.behind_runner(deed["words"])
     if not words or not wanted or _is_rehearsal(wanted, words):
         return False
-    if not check_kinds.kind_of(wanted):
+    if not checks.kind_of(wanted):
         return command_match.covers(course.kept_words(wanted, whole=False), words)
     run: Check = {"words": words, "folder": deed["folder"], "passed": True}
     is_named = command_match.covers(wanted, words) or _runs_its_tasks(wanted, words)
@@ -270,6 +270,6 @@ def _is_rehearsal(wanted: list[str], words: list[str]) -> bool:
 
 def _runs_its_tasks(wanted: list[str], words: list[str]) -> bool:
     """Tell whether a runner is given the wanted tasks in another way: `make test lint`, or `npm run test`."""
-    tasks = set(check_kinds.tasks_of(wanted))
+    tasks = set(checks.tasks_of(wanted))
     has_options = argv.flags(wanted) <= argv.flags(words)
-    return words[0] == wanted[0] and has_options and bool(tasks) and tasks <= set(check_kinds.tasks_of(words))
+    return words[0] == wanted[0] and has_options and bool(tasks) and tasks <= set(checks.tasks_of(words))

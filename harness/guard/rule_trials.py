@@ -10,8 +10,7 @@ from harness.project.paths import Project
 from harness.session import audit
 from harness.session.folder import Session, all_sessions
 from harness.session.shapes import LoggedCall
-from harness.shell.edits import Expansion, edited_files
-from harness.shell.line import Reading, commands_of
+from harness.shell.line import Expansion, Reading, commands_of, edited_files
 
 _MOST_SESSIONS = 300
 _MOST_EXAMPLES = 5

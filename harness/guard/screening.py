@@ -106,8 +106,7 @@ class Screening:
         return line
 
     def _read_line(self, line: str, folder: str) -> None:
-        from harness.shell.edits import Expansion
-        from harness.shell.line import Reading
+        from harness.shell.line import Expansion, Reading
 
         reading = Reading(line, folder)
         expansion = Expansion(reading.commands)

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 
 from harness.base.shapes import TOOK_EFFECT, CallStep, Check
 from harness.learn import clauses
-from harness.shell import argv, check_kinds
+from harness.shell import argv
+from harness.shell.checks import kind_of
 
 _FAILED = re.compile(
     r"\b(?:fail(?:s|ed|ing|ures?)?|broken?|red|errors?|complain\w*|unhappy)\b|失败|挂了|报错|没过|没通过|不通过|红了",
@@ -78,7 +79,7 @@ def _kinds_that_failed(calls: Sequence[CallStep]) -> list[str]:
 
 
 def _kind_of(check: Check) -> str | None:
-    return check_kinds.kind_of(check["words"])
+    return kind_of(check["words"])
 
 
 def usual_command(kind: str, checks_by_session: Iterable[list[Check]], reports: list[str]) -> str:

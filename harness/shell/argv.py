@@ -191,11 +191,13 @@ def passed_on(words: list[str], *, apart_too: bool = True) -> list[list[str]]:
 
 def behind_runner(words: list[str]) -> list[str]:
     """Return the command that is meant, behind `uv run`, `python -m` or any other launcher, without its folder."""
+    if not words or _GATES.get(words[0]) == ():  # most commands
+        return words
     meant = 0
     for at, is_announced, is_apart in islice(_starts(words), _MOST_STARTS):
         if not is_apart and words[at - 1] not in _VALUE_OPTIONS and _is_meant(words, at, meant, is_announced):
             meant = at
-    return [program_name(words[meant]), *words[meant + 1 :]] if words else []
+    return [program_name(words[meant]), *words[meant + 1 :]]
 
 
 def _is_meant(words: list[str], at: int, launcher: int, is_announced: bool) -> bool:
@@ -275,3 +277,47 @@ def _known_name(word: str) -> str:
     name = program_name(word) if "bin/" in word or word.endswith(JAVA_BUILDERS) else word
     name = name.partition("@")[0]
     return name.rstrip("0123456789.") if name.startswith(("pip", "python")) else name
+
+
+# The options of a `git commit`, read as git reads them, so that `-m "-n"` is a message
+
+_SHORT_WITH_VALUE = "mFCct"
+_SHORT_WITH_ATTACHED_VALUE = "uS"
+_LONG_WITH_VALUE = (
+    "--message --file --author --date --reuse-message --reedit-message --fixup --squash --template --cleanup "
+    "--trailer --pathspec-from-file"
+)
+
+
+def commit_options(arguments: list[str]) -> list[tuple[str, str]]:
+    """Return each option after the word `commit`, with its value."""
+    options = []
+    rest = iter(arguments)
+    for word in rest:
+        if word == "--":
+            break
+        if word.startswith("--"):
+            options.append(_long_option(word, rest))
+        elif word.startswith("-"):
+            options += _short_options(word, rest)
+    return options
+
+
+def _long_option(word: str, rest: Iterator[str]) -> tuple[str, str]:
+    """Return the option, and take its value from `rest` if it stands there."""
+    name, equals, value = word.partition("=")
+    if not equals and name in _LONG_WITH_VALUE.split():
+        value = next(rest, "")
+    return name, value
+
+
+def _short_options(word: str, rest: Iterator[str]) -> list[tuple[str, str]]:
+    """Return the options in a word such as `-am`, and take the last one's value from `rest` if it stands there."""
+    options: list[tuple[str, str]] = []
+    for after, letter in enumerate(word[1:], 2):
+        if letter in _SHORT_WITH_VALUE:
+            return [*options, (f"-{letter}", word[after:] or next(rest, ""))]
+        if letter in _SHORT_WITH_ATTACHED_VALUE:
+            return [*options, (f"-{letter}", word[after:])]
+        options.append((f"-{letter}", ""))
+    return options

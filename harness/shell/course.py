@@ -1,10 +1,103 @@
 """The course of a shell line: what it runs and changes, in order, and what must have succeeded on the way."""
 
-from harness.base.shapes import Act, Deed
+from itertools import pairwise
+
+from harness.base.shapes import Act, Check, Deed, Link
 from harness.base.text import printable
-from harness.shell.acts import act_of
-from harness.shell.edits import edited_files
+from harness.shell import argv
+from harness.shell.argv import words_in
+from harness.shell.checks import kind_of
+from harness.shell.line import edited_files, edits_in_place, sed_files
 from harness.shell.syntax import Command
+
+_READERS = words_in("cat head tail sed gsed less more nl bat")
+_SEARCHERS = words_in("grep egrep fgrep rg ag ack ast-grep")
+_CHANGERS = words_in("rm mv cp touch apply_patch patch")
+_IDLE = words_in("cd pushd popd echo printf true false : sleep set test [ [[ for exit sort uniq cut tr awk jq tee")
+_GLANCES = words_in("ls pwd wc stat file which type command diff cmp du")
+_FILTERS = _SEARCHERS | _GLANCES  # after a pipe, they only narrow what came before
+_GIT_ACTS: dict[str, Act] = {
+    "grep": "search",
+    "commit": "commit",
+    **dict.fromkeys(("status", "log", "diff", "show", "blame", "branch", "rev-parse", "ls-files"), "status"),
+    **dict.fromkeys(("apply", "restore", "revert", "merge", "rebase", "cherry-pick"), "change"),
+}
+_HARNESS_ACTS: dict[str, Act] = {"recall": "memory", "handoff": "handoff", "gate": "check", "review": "check"}
+_FIND_FILTERS = ("-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-newer", "-mtime", "-mmin", "-size")
+
+
+def act_of(command: Command, *, fed: bool, receiver: str) -> Act | None:
+    """Return what a command does, or None if nothing to speak of.
+
+    `fed` tells that its input is a pipe, and `receiver` is the program that its output is piped to.
+    """
+    words = argv.behind_runner(command.words)
+    if not words or words[0] in _IDLE:
+        return None
+    program = words[0]
+    if _asks_for_help(words):
+        return "help"
+    if program in _CHANGERS or edits_in_place(command):
+        return "change"
+    if program in _READERS:
+        return _act_of_reader(command)
+    if fed and program in _FILTERS:
+        return None
+    if _dumps_tree(words):
+        return "search" if receiver in _SEARCHERS else "list"
+    return "check" if kind_of(command.words) else _act_of_program(words)
+
+
+def read_files(command: Command) -> list[str]:
+    """Return the files that a reader such as `cat` shows."""
+    words = argv.behind_runner(command.words)
+    if words[0] in ("sed", "gsed"):
+        return sed_files(words) + command.reads
+    valued_options = ("-n", "-c") if words[0] in ("head", "tail") else ()
+    return argv.operands(words, valued_options) + command.reads
+
+
+def _act_of_reader(command: Command) -> Act | None:
+    return "read" if read_files(command) and not command.writes else None
+
+
+def _asks_for_help(words: list[str]) -> bool:
+    if "--help" in words or words[0] in ("man", "help"):
+        return True
+    if words[0] in _GLANCES:  # `ls -h` and `ls help` mean something else
+        return False
+    return words[1:] == ["-h"] or words[1:2] == ["help"]
+
+
+def _dumps_tree(words: list[str]) -> bool:
+    if words[0] == "find":
+        return not any(word in _FIND_FILTERS and value != "*" for word, value in pairwise(words))
+    if words[0] == "rg":
+        return "--files" in words and not argv.flags(words) & {"-g", "--glob", "-t", "--type"}
+    if words[0] == "ls":
+        return bool(argv.flags(words) & {"-R", "--recursive"})
+    return words[0] == "tree" or words in (["fd"], ["fd", "."], ["git", "ls-files"])
+
+
+def _act_of_program(words: list[str]) -> Act | None:
+    program = words[0]
+    if program in _SEARCHERS or program in ("find", "fd"):
+        return "search"
+    if program == "git":
+        return _GIT_ACTS.get(_first(argv.split_git(words)[1]), "run")
+    if program == "harness":
+        operands = argv.operands(words)
+        return _HARNESS_ACTS.get(_first(operands), "run" if "approve" in operands else None)
+    if program in _GLANCES:
+        return "glance"
+    return "run"
+
+
+def _first(words: list[str]) -> str:
+    return words[0] if words else ""
+
+
+# The deeds of a line, in order
 
 _MOST_DEEDS = 60
 _MOST_WORDS = 40
@@ -15,7 +108,7 @@ _BLOCKS = ("if", "while", "until", "do", "{")
 def deeds(commands: list[Command], reaching: int | None = None) -> list[Deed]:
     """Return what the line does before it reaches the command at this index, or else its end. Reads are left out."""
     before = commands[:reaching]
-    sure = sure_to_have_passed(before, None if reaching is None else commands[reaching])
+    sure = _sure_to_have_passed(before, None if reaching is None else commands[reaching])
     found: list[Deed] = []
     is_report = False  # the output of a check is no change to the work, wherever it is kept
     for at, command in enumerate(before):
@@ -45,7 +138,7 @@ def _edits(command: Command, act: Act | None) -> list[str]:
     return [command.folder]
 
 
-def sure_to_have_passed(commands: list[Command], target: Command | None) -> set[int]:
+def _sure_to_have_passed(commands: list[Command], target: Command | None) -> set[int]:
     """Return the places of the commands that have succeeded if the target starts, or with none if the line succeeds."""
     sure: set[int] = set()
     chain: set[int] = set()  # those that `&&` joins to the next command
@@ -116,3 +209,59 @@ def _ends_group(command: Command, following: Command | None) -> bool:
 
 def _keywords(command: Command) -> list[str]:
     return [words[0] for words in command.wrapped]
+
+
+# Its pipelines: all that is needed later to tell whose exit code and output came back
+
+_MOST_LINKS = 60
+
+
+def checks_and_chain(commands: list[Command]) -> tuple[list[Check], list[Link]]:
+    """Return the checks among the commands, without verdicts, and the chain that they stand in."""
+    checks: list[Check] = []
+    chain: list[Link] = []
+    settings = ""  # what `set` has been given so far
+    sure = _sure_to_have_passed(commands, None)
+    for at, command in enumerate(commands):
+        if chain and chain[-1]["then"] == "|":
+            chain[-1]["filters"].append(kept_words(command.words, whole=True))
+            chain[-1]["masked"] = "pipefail" not in settings
+        elif command.words or not chain or chain[-1]["then"]:  # else it is the `sh -c` round the links before it
+            if len(chain) == _MOST_LINKS:
+                break
+            chain.append(_link(command, checks, decisive=at in sure))
+        if command.program == "set":
+            settings += " " + " ".join(command.words[1:])
+        chain[-1]["diverted"] |= command.diverted or any(words[0].endswith("timeout") for words in command.wrapped)
+        chain[-1]["then"] = _link_joint(command.then, stops_at_errors=" -e" in settings)
+    return checks, chain if checks else []
+
+
+def _link(command: Command, checks: list[Check], *, decisive: bool) -> Link:
+    """Return the link that starts with this command, and add it to the checks if it is one."""
+    is_check = kind_of(command.words) is not None
+    if is_check:
+        checks.append({"words": kept_words(command.words, whole=True), "folder": command.folder, "passed": None})
+    return {
+        "program": command.program,
+        "check": len(checks) - 1 if is_check else None,
+        "says": _echoed(command),
+        "filters": [],
+        "masked": False,
+        "decisive": decisive,
+        "diverted": False,
+        "then": "",
+    }
+
+
+def _link_joint(separator: str, *, stops_at_errors: bool) -> str:
+    if separator not in (";", "\n", ")"):
+        return separator
+    return "&&" if stops_at_errors else ";"
+
+
+def _echoed(command: Command) -> str:
+    if command.program != "echo" or command.diverted or command.piped:
+        return ""
+    text = " ".join(word for word in command.words[1:] if word not in ("-e", "-n"))
+    return text.replace("\\n", "\n").strip().partition("\n")[0][:200]

@@ -3,13 +3,12 @@
 from harness.base import steps
 from harness.base.files import SCRATCH_FOLDERS
 from harness.base.redact import redact, redacted_line
-from harness.base.shapes import TOOK_EFFECT, Act, CallStep, Outcome
+from harness.base.shapes import TOOK_EFFECT, Act, CallStep, Message, Outcome
 from harness.base.text import fingerprint, printable
 from harness.shell import argv, course
-from harness.shell.acts import act_of, read_files
-from harness.shell.commit_options import commit_options
-from harness.shell.edits import edited_files, edits_in_place
-from harness.shell.line import commands_of, without_contents
+from harness.shell.argv import commit_options
+from harness.shell.course import act_of, read_files
+from harness.shell.line import commands_of, edited_files, edits_in_place, without_contents
 from harness.shell.syntax import Command
 
 _PART_READERS = ("head", "tail", "sed", "gsed")
@@ -31,13 +30,9 @@ def shell_step(line: str, folder: str) -> CallStep:
         _add_command(step, command, fed=fed, receiver=receiver)
     step["deeds"] = course.deeds(commands)
     if "check" in step["acts"]:
-        from harness.shell.chain import checks_and_chain
-
-        step["checks"], step["chain"] = checks_and_chain(commands)
+        step["checks"], step["chain"] = course.checks_and_chain(commands)
     if "commit" in step["acts"] or any(words[0] in ("gh", "glab") for words in step["runs"]):
-        from harness.shell.messages import messages_of
-
-        step["messages"] = messages_of(commands)
+        step["messages"] = _messages_of(commands)
     return step
 
 
@@ -52,9 +47,7 @@ def finish(step: CallStep, *, succeeded: bool, output: str) -> CallStep:
     if step["checks"] or not succeeded:
         _read_reports(step, output, succeeded=succeeded)
     if step["messages"] or any(words[0] in ("gh", "glab") for words in step["runs"]):
-        from harness.shell.messages import settle_messages
-
-        settle_messages(step, ends, succeeded=succeeded)
+        _settle_messages(step, ends, succeeded=succeeded)
     return step
 
 
@@ -75,12 +68,14 @@ def count_words(text: str) -> int:
 
 def _read_reports(step: CallStep, output: str, *, succeeded: bool) -> None:
     """Judge the step's checks, let them decide its outcome, and keep the errors of a failure."""
-    from harness.shell import signs  # most calls do without
+    from harness.shell import reports  # most calls do without
 
-    lines = signs.lines_of(output)
+    lines = reports.lines_of(output)
     if step["checks"]:
         _judge_checks(step, lines, succeeded=succeeded)
-    step["errors"] = [] if step["outcome"] in TOOK_EFFECT else signs.error_lines(lines, of_a_check=bool(step["checks"]))
+    step["errors"] = (
+        [] if step["outcome"] in TOOK_EFFECT else reports.error_lines(lines, of_a_check=bool(step["checks"]))
+    )
 
 
 def _judge_checks(step: CallStep, lines: list[str], *, succeeded: bool) -> None:
@@ -112,7 +107,6 @@ def _add_command(step: CallStep, command: Command, *, fed: bool, receiver: str) 
     elif act == "commit":
         _add_commit_message(step, command)
     if act in ("run", "check", "commit", "change") and len(step["runs"]) < _MOST_RUNS:
-        step["piped"] = command.piped
         step["runs"].append(_words_to_keep(command, act))
 
 
@@ -181,3 +175,91 @@ def _last_commit(output: str) -> str:
         if line.startswith("[") and len(word) >= 7 and not word.strip("0123456789abcdef"):
             return word
     return ""
+
+
+# The messages of the commits and pull requests that a line makes
+
+_REQUEST_COMMANDS = (["gh", "pr", "create"], ["gh", "pr", "edit"], ["glab", "mr", "create"], ["glab", "mr", "update"])
+_REFUSALS = ("fatal:", "error:", "husky - ", "GraphQL:", "pull request create failed", "Aborting commit")
+_NOTHING_STAGED = ("nothing to commit", "nothing added to commit", "no changes added to commit")
+
+
+def _messages_of(commands: list[Command]) -> list[Message]:
+    """Return the messages that these commands would give."""
+    found: list[Message] = []
+    for at, command in enumerate(commands):
+        words = argv.behind_runner(command.words)
+        if words[:3] in _REQUEST_COMMANDS:
+            found.append({"kind": "pr", "text": _request_text(words, commands[: at + 1])})
+        elif words[:1] == ["git"]:
+            found.append({"kind": "commit", "text": _commit_text(argv.split_git(words)[1], commands[: at + 1])})
+    return [message for message in found if message["text"] and not message["text"].startswith("$")]
+
+
+def _settle_messages(step: CallStep, output: str, *, succeeded: bool) -> None:
+    """Keep only the messages of what was really made, and note the URL of a new pull request."""
+    lines = [line.strip() for line in output.splitlines()]
+    urls = [] if "already exists" in output else list(filter(_is_request_url, lines))
+    if urls and _opens_a_request(step):
+        step["pull_request"] = urls[-1]
+    went_well = succeeded and not _was_refused(step, lines)
+    made = {"commit": bool(step["commit"]) or went_well, "pr": bool(urls) or went_well}
+    step["messages"] = [message for message in step["messages"] if made[message["kind"]]]
+
+
+def _is_request_url(line: str) -> bool:
+    page, _, number = line.rpartition("/")
+    is_url = line.startswith(("https://", "http://")) and "@" not in line and " " not in line
+    return is_url and page.endswith(("/pull", "/merge_requests")) and number.isdigit()
+
+
+def _was_refused(step: CallStep, lines: list[str]) -> bool:
+    # A `git status` after a quiet commit says "nothing to commit" too.
+    refusals = _REFUSALS if step["acts"][-1:] == ["status"] else _REFUSALS + _NOTHING_STAGED
+    return any(line.startswith(refusals) or line.endswith("...Failed") for line in lines)
+
+
+def _opens_a_request(step: CallStep) -> bool:
+    return any(words[1:3] in (["pr", "create"], ["mr", "create"]) for words in step["runs"])
+
+
+def _commit_text(git_words: list[str], commands: list[Command]) -> str:
+    if git_words[:1] != ["commit"] or "--dry-run" in git_words:
+        return ""
+    options = commit_options(git_words[1:])
+    paragraphs = [value for name, value in options if name in ("-m", "--message")]
+    paragraphs += [_contents(value, commands) for name, value in options if name in ("-F", "--file")]
+    return "\n\n".join(paragraph.strip() for paragraph in paragraphs).strip()
+
+
+def _request_text(words: list[str], commands: list[Command]) -> str:
+    """Return the title and the body. If only the body is changed, the first line is empty."""
+    title = _value(words, "--title", "-t")
+    body = _value(words, "--body", "-b") if words[0] == "gh" else _value(words, "--description", "-d")
+    body = body or _contents(_value(words, "--body-file", "-F"), commands)
+    return f"{title.strip()}\n\n{body.strip()}".rstrip()
+
+
+def _value(words: list[str], long: str, short: str) -> str:
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        if word in (long, short):
+            return following
+        if word.startswith(f"{long}="):
+            return word.partition("=")[2]
+    return ""
+
+
+def _contents(path: str, commands: list[Command]) -> str:
+    """Return what the last command reads from this file, as far as the line itself shows it."""
+    *earlier, reader = commands
+    if path not in ("-", "/dev/stdin"):
+        return next((_written(command) for command in reversed(earlier) if path in command.writes), "")
+    if earlier and earlier[-1].piped:
+        return _written(earlier[-1])
+    return reader.stdin
+
+
+def _written(command: Command) -> str:
+    if command.program in ("echo", "printf"):
+        return command.words[-1].replace("\\n", "\n")
+    return command.stdin

@@ -5,6 +5,8 @@ Written by hand because it runs before every tool call, and must give an answer 
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 _WORD_END = frozenset(" \t\r\n;&|()<>")
 _SPECIAL = _WORD_END | frozenset("'\"\\$`")
 _REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<>", ">", "<")
@@ -77,11 +79,11 @@ class Parser:
             character = self.text[self.at]
             if character in " \t\r":
                 self.at += 1
-            elif self._sees("\\\n"):
+            elif character == "\\" and self._sees("\\\n"):
                 self.at += 2
             elif character == "#":
                 self.at = self._find("\n")
-            elif self._sees(("<", ">", "&>")):
+            elif character in "<>&" and self._sees(("<", ">", "&>")):
                 self._read_redirect(command)
             elif character in _WORD_END:
                 break
@@ -198,10 +200,12 @@ class Parser:
         return self._read_up_to("'") if character == "'" else self._read_quoted('"')
 
     def _read_plain(self) -> str:
-        start = self.at
-        while self.at < len(self.text) and self.text[self.at] not in _SPECIAL:
-            self.at += 1
-        return self.text[start : self.at]
+        text = self.text
+        start = end = self.at
+        while end < len(text) and text[end] not in _SPECIAL:
+            end += 1
+        self.at = end
+        return text[start:end]
 
     def _read_escape(self) -> str:
         escaped = self.text[self.at + 1 : self.at + 2]
@@ -244,11 +248,10 @@ class Parser:
         return self.text[start : self.at]
 
 
-class _Heredoc:
-    def __init__(self, command: Command, delimiter: str, *, expands: bool) -> None:
-        self.command = command
-        self.delimiter = delimiter
-        self.expands = expands
+class _Heredoc(NamedTuple):
+    command: Command
+    delimiter: str
+    expands: bool
 
 
 def _is_file(operator: str, target: str) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 
 from harness.shell import argv
-from harness.shell.commit_options import commit_options
+from harness.shell.argv import commit_options
 
 
 @pytest.mark.parametrize("path", ["~/a", "$HOME/a", "${HOME}/a"])

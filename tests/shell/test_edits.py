@@ -1,12 +1,12 @@
 import pytest
 
-from harness.shell.edits import edited_files
-from harness.shell.line import commands_of
+from harness.shell.line import Expansion, commands_of, edited_files
 from harness.shell.steps import shell_step
 
 
 def edits(line, folder="/p", look=False):
-    paths = [path for command in commands_of(line, str(folder)) for path in edited_files(command, look=look)]
+    commands = commands_of(line, str(folder))
+    paths = Expansion(commands).paths if look else [path for command in commands for path in edited_files(command)]
     return [path.removeprefix(f"{folder}/") for path in paths]
 
 

@@ -25,7 +25,7 @@ def read(payload: Json) -> Event:
     event.typed_skills = [word[1:].rstrip(".,:;!?") for word in event.prompt.split() if word.startswith("$")]
     command = text_at(payload.get("tool_input"), "command")
     if event.tool == PATCH_TOOL:
-        from harness.shell.patches import patched_files
+        from harness.shell.line import patched_files
 
         event.tool_kind = "edit"
         event.edits = [os.path.normpath(os.path.join(event.cwd, path)) for path in patched_files(command)]

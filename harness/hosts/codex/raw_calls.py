@@ -9,7 +9,7 @@ from harness.hosts.shapes import CodexState
 from harness.hosts.wire import MCP_PREFIX, joined_text
 from harness.shell import argv
 from harness.shell import steps as shell_steps
-from harness.shell.patches import patched_files
+from harness.shell.line import patched_files
 
 _SHELL_FUNCTIONS = ("exec_command", "shell", "shell_command")
 _QUESTION_TOOL = "request_user_input"

@@ -9,7 +9,7 @@ from harness.hosts.shapes import CodexState, Script
 from harness.hosts.wire import MCP_PREFIX
 from harness.shell import argv
 from harness.shell import steps as shell_steps
-from harness.shell.patches import patched_files
+from harness.shell.line import patched_files
 
 _MOST_COMMANDS = 20
 _MOST_CELLS = 8

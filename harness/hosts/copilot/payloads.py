@@ -79,7 +79,7 @@ def _fill_call(event: Event, payload: Json) -> None:
 def edited(arguments: object) -> list[str]:
     """Return the paths of an edit. Some models have `apply_patch` for it, whose input is the patch itself."""
     if isinstance(arguments, str):
-        from harness.shell.patches import patched_files
+        from harness.shell.line import patched_files
 
         return patched_files(arguments)
     path = text_at(arguments, "path")
