@@ -23,14 +23,26 @@ _DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%m", "%b %d %Y", "%B %d %Y", "
 
 def start_of(text: str, now: float) -> float:
     """Return the moment that the text names, in seconds since 1970."""
-    words = " ".join(text.lower().replace(",", " ").split())
+    words = " ".join(_with_months(text).lower().replace(",", " ").split())
     if seconds := _span(words):
         return now - seconds
     today = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
-    moment = _named_day(words, today) or _date(words) or _date_without_year(words, today)
+    date = _plain_date(words)
+    moment = _named_day(words, today) or _date(date) or _date_without_year(date, today)
     if not moment:
         raise UsageError(f"{text!r} is not a time window or a date. Write it like 30m, 7d, yesterday or 2026-12-01.")
     return moment.timestamp() if moment.year > 1970 else 0
+
+
+def _with_months(text: str) -> str:
+    """A capital M stands for months, as in systemd and ISO 8601, unless it follows hours."""
+    return text if re.search(r"\d ?[hH]", text) else re.sub(r"(?<=\d) ?M(?![A-Za-z])", "mo", text)
+
+
+def _plain_date(words: str) -> str:
+    """Return `the 15th of sept.` as `15 sep`."""
+    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b|\b(the|of)\b|(?<=[a-z])\.", " ", words)
+    return " ".join("sep" if word == "sept" else word for word in words.split())
 
 
 def _span(words: str) -> float:

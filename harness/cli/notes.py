@@ -1,5 +1,8 @@
 """Commands that list and tend the notes."""
 
+import os
+from collections.abc import Iterator
+
 import click
 
 from harness import api, hosts
@@ -12,7 +15,6 @@ from harness.project import typed_paths
 
 _id_argument = click.argument("note_id", metavar="ID")
 _COMMIT_IT = "Commit .harness/memory/decisions.jsonl for the team to see it."
-_MEND_IT = "In .harness/memory/decisions.jsonl, each line is one JSON object."
 
 
 @click.group(invoke_without_command=True, epilog=example("notes --kind decision", "notes share 1a2b3c4d"))
@@ -30,14 +32,21 @@ def notes(
         return
     project = common.project_or_users(is_global)
     found = api.notes(project, kind=kind, only_stale=stale, only_always=always)
-    if broken := [str(number) for number, row in jsonl.numbered(places.shared_file(project)) if row is None]:
-        common.warn([f"Shared lines that do not parse are left out: {', '.join(broken[:5])}. {_MEND_IT}"])
+    common.warn(_broken_lines(project))
     if as_json:
         is_for_an_agent = bool(hosts.calling_sessions())
         common.echo_json(list(map(_without_details, found)) if is_for_an_agent else found)
         return
     empty = "No note fits." if kind or stale or always else "There are no notes. Add one with `harness remember`."
     common.table(("Id", "Kind", "By", "For", "Note"), map(_cells, found), empty)
+
+
+def _broken_lines(project: api.Project) -> Iterator[str]:
+    for path in dict.fromkeys(map(os.path.realpath, places.note_sources(project))):
+        lines = jsonl.numbered(path) if path.endswith(".jsonl") else []
+        if broken := [str(number) for number, row in lines if row is None]:
+            place = f"{project.relative(path)} has lines that do not parse, which are left out"
+            yield f"{place}: {', '.join(broken[:5])}. Each line is one JSON object, in UTF-8."
 
 
 def _without_details(note: api.ListedNote) -> dict[str, object]:

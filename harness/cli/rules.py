@@ -4,13 +4,14 @@ import os
 
 import click
 
+from harness import hosts
 from harness.base import ids
 from harness.base.errors import UsageError
 from harness.base.text import counted, one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
-from harness.guard import rule_book, rule_problems, rule_spelling, rule_trials, rules
-from harness.guard.shapes import ListedRule, PastCalls, Rule
+from harness.guard import rule_book, rule_spelling, rule_trials, rules
+from harness.guard.shapes import PastCalls, Rule
 from harness.project import slots
 from harness.project.messages import say
 from harness.project.paths import Project
@@ -71,17 +72,13 @@ def rule_add(
 
 def _path_from_root(project: Project, typed: str) -> str:
     path = common.typed_pattern(project, typed)
-    if path.startswith(("/", "../")) or path == "..":
-        raise UsageError(f"{typed} is outside the project. Give a path from its root, like src/generated, or from ~.")
-    if path.startswith("!"):
-        raise UsageError("A path rule has no exceptions with `!`. Name what must not be written to.")
     rule_spelling.refuse_odd_path(project.root, path)
     return path
 
 
 def _show_added(project: Project, made: Rule, past: PastCalls, *, as_json: bool) -> None:
     is_global = project.is_users_store
-    switched_off = [] if is_global else _reasons_for_being_off(project)
+    switched_off = _reasons_for_being_off(project)
     if as_json:
         common.echo_json({**made, "past": past})
     else:
@@ -114,11 +111,17 @@ def _show_past(made: Rule, past: PastCalls) -> None:
 
 
 def _reasons_for_being_off(project: Project) -> list[str]:
+    reasons = rule_book.hooks_off_in_words(rule_book.hooks_off(_place_of(project)))
     if project.paused:
-        return [say("guard.paused")]
-    if not slots.wants(slots.current(project), "rules"):
-        return [say("guard.disabled")]
-    return []
+        reasons.append(say("guard.paused"))
+    elif not project.is_users_store and not slots.wants(slots.current(project), "rules"):
+        reasons.append(say("guard.disabled"))
+    return reasons
+
+
+def _place_of(project: Project) -> Project:
+    """Return where the rules are to hold. For the person's own, that is the project at hand, if any."""
+    return (common.find_project() or project) if project.is_users_store else project
 
 
 @rule.command("list", epilog=example("rule list"))
@@ -128,27 +131,42 @@ def rule_list(as_json: bool, is_global: bool = False) -> None:
     """List the rules, with how often each has fired for you."""
     project = common.project_or_users(is_global)
     found = rule_book.listing(project)
-    troubles = _reasons_for_being_off(project) + rule_problems.of(project)
+    troubles = _reasons_for_being_off(project) + rule_spelling.problems(project)
     if as_json:
         common.echo_json(found)
         common.warn(troubles)
         return
-    headings = ("Id", "Effect", "Fired", "Rule", "Because")
-    common.table(headings, map(_rule_row, found), "There is no rule. `harness rule add` adds one.")
+    off_on = _hosts_without_hooks(project)
+    rows = [(each["id"], _effect(each, off_on), each["fired"], *_wording(each)) for each in found]
+    common.table(("Id", "Effect", "Fired", "Rule", "Because"), rows, "There is no rule. `harness rule add` adds one.")
     for trouble in troubles:
         echo(trouble, colour="yellow")
 
 
-def _rule_row(listed: ListedRule) -> tuple[str, str, int, str, str]:
-    words = rules.in_words(listed)
-    subject = f"{words['subject']} (global)" if listed.get("global") else words["subject"]
-    return words["id"], _effect(listed), listed["fired"], subject, words["because"]
+def _wording(of_rule: Rule) -> tuple[str, str]:
+    words = rules.in_words(of_rule)
+    subject = words["subject"]
+    if of_rule.get("global"):
+        subject += " (global)"
+    elif "worktree" in of_rule:
+        subject += f" (from {of_rule['worktree']})"
+    return subject, words["because"]
 
 
-def _effect(of_rule: Rule) -> str:
-    if of_rule["warn"]:
-        return "warn"
-    return "require" if "require" in of_rule else "refuse"
+def _hosts_without_hooks(project: Project) -> dict[str, bool]:
+    """Return, for each host in use, whether its hooks are switched off here."""
+    place = _place_of(project)
+    off = {each["host"] for each in rule_book.hooks_off(place)}
+    return {hosts.facts(host).TITLE: host in off for host in rule_book.hosts_in_use(place)}
+
+
+def _effect(of_rule: Rule, off_on: dict[str, bool]) -> str:
+    refusing = "require" if "require" in of_rule else "refuse"
+    effect = "warn" if of_rule["warn"] else refusing
+    if not any(off_on.values()):
+        return effect
+    left = [host for host, is_off in off_on.items() if not is_off]
+    return f"{effect} only on {' and '.join(left)}" if left else "none"
 
 
 @rule.command("test", epilog=example("rule test 'git push -f origin main'"))
@@ -161,15 +179,12 @@ def rule_test(line: str, as_json: bool) -> None:
     if as_json:
         common.echo_json(met)
     else:
-        common.table(("Id", "Effect", "Rule", "Because"), map(_met_row, met), "No rule meets this command.")
+        off_on = _hosts_without_hooks(project)
+        rows = [(each["id"], _effect(each, off_on), *_wording(each)) for each in met]
+        common.table(("Id", "Effect", "Rule", "Because"), rows, "No rule meets this command.")
     if not is_whole:
         common.warn(["It cannot be read whole, so a hook puts it to the user if a rule could apply."])
-    common.warn(_reasons_for_being_off(project) + rule_problems.of(project))
-
-
-def _met_row(met: Rule) -> tuple[str, str, str, str]:
-    words = rules.in_words(met)
-    return words["id"], _effect(met), words["subject"], words["because"]
+    common.warn(_reasons_for_being_off(project) + rule_spelling.problems(project))
 
 
 @rule.command("remove", epilog=example("rule remove R-1a2b3c"))

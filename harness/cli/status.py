@@ -4,8 +4,10 @@ import click
 
 from harness import api
 from harness.api import scratchpads
+from harness.base.errors import HarnessError
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
+from harness.guard import rule_book
 from harness.session import allowance
 
 
@@ -15,14 +17,21 @@ from harness.session import allowance
 def status(session_id: str | None, as_json: bool) -> None:
     """Show a session's scratchpad, recall allowance and budget."""
     project = common.project()
-    found = api.status(project, common.chosen_session(project, session_id))
+    hooks_off = rule_book.hooks_off(project)
+    try:
+        found = api.status(project, common.chosen_session(project, session_id))
+    except HarnessError:
+        common.warn(rule_book.hooks_off_in_words(hooks_off))  # it may be why there is no session
+        raise
     if as_json:
-        common.echo_json(_status_json(found))
+        common.echo_json(_status_json(found) | {"hooks_off": hooks_off})
         return
     left = found["recall_left"]
     echo(_title(found["overview"]))
     if found["paused"]:
         echo("The hooks are paused.")
+    for sentence in rule_book.hooks_off_in_words(hooks_off):
+        echo(sentence, colour="yellow")
     echo(f"Budget: {found['budget_in_words']}")
     fetches = allowance.in_words(project, "body")
     searches = allowance.in_words(project, "search")

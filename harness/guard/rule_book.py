@@ -1,20 +1,29 @@
 """Adding, listing and removing rules."""
 
 import os
+import shutil
+from typing import TypedDict
 
+from harness import hosts
 from harness.base import clock, files, jsonl
 from harness.base.errors import HarnessError, UsageError
 from harness.base.locks import locked
 from harness.base.redact import redacted_line
 from harness.guard import rule_spelling, rules
 from harness.guard.shapes import Firing, ListedRule, Removal, Rule, RuleKind
-from harness.project import team_files
+from harness.project import slots, team_files
+from harness.project.messages import say
 from harness.project.paths import Project
 
 _LOCK = "state/rules.lock"
-# Release 0.1 calls a line without a subject broken. To it, these are rules for a tool that does not exist.
-_REQUIREMENT_STAND_IN = {"tool": "(none: this rule needs a newer harness)"}
-_REMOVAL_STAND_IN = {"tool": "(none: this rule was removed)", "warn": True}
+
+
+class HooksOff(TypedDict):
+    """A host that runs no hook in the project, because of a setting that harness cannot override."""
+
+    host: str
+    file: str
+    setting: str
 
 
 def make(kind: RuleKind, subject: str, because: str, *, warn: bool, rule_id: str = "") -> Rule:
@@ -31,7 +40,7 @@ def make_requirement(before: str, require: str, because: str, *, warn: bool, rul
     if not before.strip() or not require.strip() or not because.strip():
         raise UsageError("Such a rule needs --before, --require and a reason, and none may be empty.")
     rule = _without_subject(because, warn, rule_id)
-    rule["before"] = rules.STOP if before.strip().lower() == rules.STOP else rule_spelling.command(before)
+    rule["before"] = rule_spelling.before(before)
     rule["require"] = rule_spelling.required_command(require, rule["before"])
     return rule
 
@@ -50,14 +59,14 @@ def line_of(rule: Rule) -> str:
     kind, subject = rules.subject_of(rule)
     start = {"id": rule["id"], kind: subject}
     if kind == "before":
-        return files.encode({**start, "require": rule["require"], **rule, **_REQUIREMENT_STAND_IN}).decode()
+        return files.encode({**start, "require": rule["require"], **rule}).decode()
     return files.encode({**start, **rule}).decode()
 
 
 def removal_line_of(rule: Rule) -> str:
     """Return the line that takes the rule out of force. It goes below the rule's own, which stays."""
     removal: Removal = {"id": rule["id"], "removed": clock.now(), "added": rule["ts"]}
-    return files.encode({**removal, **_REMOVAL_STAND_IN}).decode()
+    return files.encode(removal).decode()
 
 
 def find(text: str, rule_id: str) -> Rule | None:
@@ -81,7 +90,8 @@ def add(project: Project, rule: Rule) -> None:
 def remove(project: Project, rule_id: str) -> None:
     path = project.in_force(rules.FILE)
     with locked(project.committed(_LOCK)):
-        rule = find(files.read_text(path), rule_id)
+        of_clone = (each for each in rules.load(project) if not each.get("global"))
+        rule = find(files.read_text(path), rule_id) or next((each for each in of_clone if each["id"] == rule_id), None)
         if not rule and find(files.read_text(rules.users_file()), rule_id):
             raise HarnessError(f"{rule_id} holds in all your projects. `harness rule remove --global ID` removes it.")
         if not rule:
@@ -115,3 +125,21 @@ def firings(project: Project) -> dict[str, list[Firing]]:
 def listing(project: Project) -> list[ListedRule]:
     fired = firings(project)
     return [{**rule, "fired": len(fired.get(rule["id"], []))} for rule in rules.load(project)]
+
+
+def hosts_in_use(project: Project) -> list[str]:
+    """Return the wired hosts, and the installed ones that run the hooks of one of them."""
+    wired = slots.current(project)["hosts"]
+    return [host for host in hosts.reached_by(wired) if host in wired or shutil.which(hosts.facts(host).EXECUTABLE)]
+
+
+def hooks_off(project: Project) -> list[HooksOff]:
+    return [
+        {"host": host, "file": path, "setting": setting}
+        for host in hosts_in_use(project)
+        for path, setting in hosts.program(host).switches_off(project).items()
+    ]
+
+
+def hooks_off_in_words(found: list[HooksOff]) -> list[str]:
+    return [say("guard.hooks-off", **off | {"host": hosts.facts(off["host"]).TITLE}) for off in found]

@@ -1,19 +1,22 @@
-"""Turning what was typed for a rule into text that will match, or refusing it with a spelling that would."""
+"""Turning what was typed for a rule into text that will match, and naming what in a rules file would not."""
 
 import os
 import re
 
+from harness.base import jsonl
 from harness.base.errors import UsageError
 from harness.base.redact import MASK, redact
+from harness.base.shapes import Json
 from harness.base.text import one_line
-from harness.guard import command_match
+from harness.guard import command_match, rules
+from harness.project import typed_paths
+from harness.project.messages import say
+from harness.project.paths import Project
 from harness.shell import course
 from harness.shell.line import commands_of
 from harness.shell.syntax import Parser
 
 _LONGEST = 500
-_WRAPPING = re.compile(r"[A-Z]\w+\((.+)\)|`([^`]+)`")  # a host's permission rule, or Markdown
-_PLACEHOLDER = re.compile(r"(?<!\S)(<[\w-]+>|\.\.\.|…)(?!\S)")
 _LIST = re.compile(r"[\w -]+(, [\w -]+)+")
 _REGULAR_EXPRESSION = re.compile(r"^\^|\$$|\\\.")
 # What a word processor or a chat makes of dashes and quotes.
@@ -22,15 +25,13 @@ _TYPESET = ((r"(?<!\S)[—–−](?=\w\w)", "--"), (r"(?<!\S)[—–−](?=\w)",
 
 def command(typed: str) -> str:
     """Return the command that a rule is to meet, without a prompt's `$` or a closing `*` for any arguments."""
-    text = typed.strip()
-    if wrapped := _WRAPPING.fullmatch(text):
-        text = wrapped[1] or wrapped[2]
+    text = rules.plain_command(typed)
     _refuse_typeset(text)
     if text.startswith("^"):
         raise UsageError("A rule is no regular expression. Write the command, with * for anything: 'git push --force*'")
     if _LIST.fullmatch(text):
         raise UsageError(f"A rule names one command. Add one for '{text.partition(',')[0]}', and one for each other.")
-    text = command_match.bare(_PLACEHOLDER.sub("*", text))
+    text = command_match.bare(text)
     commands = Parser(text).commands
     if len(commands) != 1 or not commands[0].words:
         raise UsageError("A rule names one command, without pipes or chains, like 'npm install'.")
@@ -49,9 +50,13 @@ def _refuse_typeset(text: str) -> None:
         raise UsageError(f"This has a typeset dash or quote, which no command would match. Write: {redact(plain)}")
 
 
-def required_command(typed: str, before: str) -> str:
+def before(typed: str) -> str:
+    return rules.STOP if rules.plain_before(typed) == rules.STOP else command(typed)
+
+
+def required_command(typed: str, guarded: str) -> str:
     """Return the command that must have passed. The model is told to run it, so it must be one that can be run."""
-    if _PLACEHOLDER.search(typed):
+    if rules.PLACEHOLDER.search(typed):
         raise UsageError("--require names a command as it is run, without a placeholder.")
     text = command(typed)
     runs = commands_of(text, "")
@@ -61,13 +66,17 @@ def required_command(typed: str, before: str) -> str:
         raise UsageError(f"No run of '{text}' would be seen to pass. Put it in a script, and require that.")
     if text.endswith("*") and "/" not in runs[0].words[-1]:
         raise UsageError(f"--require names a command as it is run, without a wildcard: '{text.rstrip(':*')}'")
-    if command_match.named_by([before], runs):
-        raise UsageError(f"'{before}' also meets '{text}', which could then never run. Make --before more exact.")
+    if command_match.named_by([guarded], runs):
+        raise UsageError(f"'{guarded}' also meets '{text}', which could then never run. Make --before more exact.")
     return text
 
 
 def refuse_odd_path(root: str, path: str) -> None:
-    """Raise for what is rather a list or a regular expression than a path."""
+    """Raise for what is outside the project, or rather a list or a regular expression than a path."""
+    if path.startswith(("/", "../")) or path == "..":
+        raise UsageError(f"{path} is outside the project. Give a path from its root, like src/generated, or from ~.")
+    if path.startswith("!"):
+        raise UsageError("A path rule has no exceptions with `!`. Name what must not be written to.")
     if os.path.lexists(os.path.join(root, path)):
         return
     if ", " in path:
@@ -88,3 +97,59 @@ def storable(text: str) -> str:
             f"Put * in its place, which meets any value: '{masked.replace(MASK, '*')}'"
         )
     return line
+
+
+# Files that were edited by hand
+
+
+def problems(project: Project) -> list[str]:
+    """Return a sentence for each line of the project's or the person's rules that does not mean what it seems to."""
+    shown = {project.in_force(rules.FILE): rules.FILE, rules.users_file(): rules.users_file()}
+    return [problem for path in shown for problem in _problems_in(project, path, shown[path])]
+
+
+def _problems_in(project: Project, path: str, shown: str) -> list[str]:
+    try:
+        lines = jsonl.numbered(path)
+    except OSError as error:
+        return [say("guard.file-unreadable", file=shown, cause=error.strerror)]
+    found = []
+    latest: dict[str, tuple[int, Json]] = {}
+    for number, row in lines:
+        if row and rules.is_removal(row):
+            latest.pop(row["id"], None)
+        elif row and rules.is_rule(row):
+            if row["id"] in latest:
+                earlier, _ = latest[row["id"]]
+                found.append(say("guard.line-repeats", **_place(shown, number, row), earlier=earlier))
+            latest[row["id"]] = number, row
+        else:
+            found.append(say("guard.line-broken" if row is None else "guard.line-no-rule", file=shown, line=number))
+    for number, row in latest.values():
+        if not isinstance(row.get("warn", False), bool):
+            effect = "warns" if rules.only_warns(row) else "refuses"
+            found.append(say("guard.line-warn", **_place(shown, number, row), effect=effect))
+        try:
+            _spell(project, row)
+        except UsageError as error:
+            found.append(say("guard.line-misspelt", **_place(shown, number, row), cause=error))
+    return found
+
+
+def _place(shown: str, number: int, row: Json) -> dict[str, object]:
+    return {"file": shown, "line": number, "id": one_line(row["id"], 40)}
+
+
+def _spell(project: Project, row: Json) -> None:
+    """Raise what `rule add` would have."""
+    if "before" in row:
+        required_command(row["require"], before(row["before"]))
+    elif row.get("command"):
+        command(row["command"])
+    elif row.get("path"):
+        if re.search(r"[\b\f\n\r\t]\S", row["path"]):
+            raise UsageError("JSON reads a backslash before b, f, n, r or t as a control code. Write / instead.")
+        path = typed_paths.from_root(project, one_line(row["path"]))
+        is_on_this_machine = os.path.isabs(path) and os.path.lexists(path.partition("*")[0])
+        if not is_on_this_machine:  # such a rule holds, though `rule add` makes none
+            refuse_odd_path(project.root, path)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from harness import hosts
-from harness.base import files
+from harness.base import files, globs
 from harness.guard import command_match, rules
 from harness.guard.shapes import PastCalls, Rule
 from harness.project.paths import Project
@@ -53,7 +53,7 @@ def _as_example(session: Session, rule: Rule, call: LoggedCall) -> str:
     is_shell = call["shell"] or any(call["tool"] == hosts.facts(host).SHELL_TOOL for host in hosts.NAMES)
     if "path" in rule:
         paths = [session.relative(path) for path in _edits_of(session, call, is_shell=is_shell)]
-        met = [path for path in paths if rules.matching([rule], "", [], [path], [])]
+        met = [path for path in paths if globs.matches(rule["path"], path)]
         if met and not is_shell:
             return f"{call['tool']} {met[0]}"
         return call["summary"] if met else ""

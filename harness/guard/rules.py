@@ -1,6 +1,7 @@
 """The project's rules, and which of them a call meets."""
 
 import os
+import re
 
 from harness.base import clock, files, jsonl
 from harness.base.shapes import Json
@@ -14,6 +15,10 @@ FILE = ".harness/rules.jsonl"
 SUBJECTS: tuple[RuleKind, ...] = ("command", "path", "tool")
 STOP = "stop"  # as a rule's `before`, the end of a turn
 CHECK_FLAG = "check-started"  # of a session whose last call ran a required command; it holds the checkout's root
+
+_WRAPPING = re.compile(r"[A-Z]\w+\((.+)\)|`([^`]+)`")  # a host's permission rule, or Markdown
+PLACEHOLDER = re.compile(r"(?<!\S)(<[\w-]+>|\.\.\.|…)(?!\S)")
+_PLAIN_PATH = re.compile(r"(?!.*[./]/)[\w*.][\w*./-]*")
 
 
 def turn_flag(root: str) -> str:
@@ -38,13 +43,32 @@ def load(project: Project, *, only_global: bool = False) -> list[Rule]:
     if only_global:
         return users
     try:
-        rows = jsonl.read(project.in_force(FILE))
+        own = jsonl.read(project.in_force(FILE))
     except OSError:
         if not users:
             raise
         return users  # a session's start and doctor report the file
-    taken = {rule["id"] for rule in users}
-    return users + [rule for rule in in_force(rows) if rule["id"] not in taken]
+    others = {root: jsonl.read(path) for root, path in files_of_other_worktrees(project).items()}
+    removed = {removal for rows in (own, *others.values()) for removal in _removals(rows)}
+    found = {rule["id"]: rule for rule in users}
+    for root, rows in {"": own, **others}.items():
+        removed_elsewhere = removed - _removals(rows)
+        for rule in in_force(rows):
+            if rule["id"] not in found and (rule["id"], str(rule["ts"])) not in removed_elsewhere:
+                found[rule["id"]] = {**rule, "worktree": root} if root else rule
+    return list(found.values())
+
+
+def files_of_other_worktrees(project: Project) -> dict[str, str]:
+    """Return their rules files by their roots. What one of them adds or removes does not wait for a merge."""
+    if project.is_guest:  # all worktrees share its one file
+        return {}
+    paths = {root: Project(root).in_force(FILE) for root in worktree_roots(project)[1:]}
+    return {root: path for root, path in paths.items() if os.path.isfile(path) and os.access(path, os.R_OK)}
+
+
+def _removals(rows: list[Json]) -> set[tuple[str, str]]:
+    return {(row["id"], str(row.get("added", ""))) for row in rows if is_removal(row)}
 
 
 def users_file() -> str:
@@ -89,15 +113,45 @@ def only_warns(row: Json) -> bool:
 
 
 def _completed(row: Json) -> Rule:
-    """Fill in what a rule that was written by hand may lack."""
-    row["because"] = str(row.get("because") or "")
-    row["warn"] = only_warns(row)
-    row.setdefault("ts", "")
-    row.pop("global", None)
+    """Fill in what a rule that was written by hand may lack, and spell it as `rule add` would have."""
+    rule = {key: value for key, value in row.items() if key not in ("global", "worktree")}
+    rule["because"] = str(row.get("because") or "")
+    rule["warn"] = only_warns(row)
+    rule.setdefault("ts", "")
     if "before" in row:
-        for kind in SUBJECTS:  # such as the stand-in that `rule_book` writes for release 0.1
-            row.pop(kind, None)
-    return row  # type: ignore[return-value]
+        for kind in SUBJECTS:  # an earlier release wrote a `tool` into such a line
+            rule.pop(kind, None)
+        rule["before"] = plain_before(row["before"])
+        rule["require"] = plain_command(row["require"])
+    elif row.get("command"):
+        rule["command"] = plain_command(row["command"]) or row["command"]
+    elif row.get("tool"):
+        rule["tool"] = one_line(row["tool"]) or row["tool"]
+    return rule  # type: ignore[return-value]
+
+
+def plain_command(typed: str) -> str:
+    """Return a command without what pasting brings along: odd spaces, a wrapping, a placeholder for `*`."""
+    text = "\n".join(map(one_line, typed.strip().splitlines()))
+    if wrapped := _WRAPPING.fullmatch(text):
+        text = wrapped[1] or wrapped[2]
+    return PLACEHOLDER.sub("*", text)
+
+
+def plain_before(typed: str) -> str:
+    text = plain_command(typed)
+    return STOP if text.lower() == STOP else text
+
+
+def patterns_of(project: Project, path: str) -> list[str]:
+    """Return a rule's path as it stands, and as `rule add` would have spelt it. That depends on the files there are."""
+    if _PLAIN_PATH.fullmatch(path):
+        return [path]
+    from harness.project import typed_paths
+
+    mended = typed_paths.from_root(project, one_line(path)) or path
+    as_in_gitignore = [f".{mended}"] if mended.startswith("/") else []
+    return list(dict.fromkeys([path, mended, *as_in_gitignore]))
 
 
 def subject_of(rule: Rule) -> tuple[SubjectKind, str]:
@@ -109,41 +163,16 @@ def subject_of(rule: Rule) -> tuple[SubjectKind, str]:
 
 
 def met_by(project: Project, rules: list[Rule], tool: str, commands: list[Command], edits: list[str]) -> list[Rule]:
-    """Return the rules that a call meets which runs these commands and writes these absolute paths."""
-    if not rules or not edits:
-        return matching(rules, tool, commands, [], [])
-    paths = [alias for path in edits for alias in project.aliases(path)]
-    if any(rule.get("path", "").startswith("~") for rule in rules):  # the project itself may be under it
-        paths += edits
-    folders = [project.relative(f"{path}/") for path in edits if os.path.isdir(path)]
-    return matching(rules, tool, commands, paths, folders, ignore_case=_ignores_case(project))
-
-
-def _ignores_case(project: Project) -> bool:
-    return os.path.exists(f"{project.main}/{'.GIT' if project.is_guest else '.HARNESS'}")
-
-
-def matching(
-    rules: list[Rule],
-    tool: str,
-    commands: list[Command],
-    paths: list[str],
-    folders: list[str],
-    *,
-    ignore_case: bool = False,
-) -> list[Rule]:
-    """Return the rules that a call meets. `folders` are those of `paths` that go with all that is in them.
+    """Return the rules that a call meets which runs these commands and writes these absolute paths.
 
     A rule that requires is among them whether or not it is satisfied.
     """
     subjects = [subject_of(rule) for rule in rules]
-    texts = [subject for kind, subject in subjects if kind in ("command", "before")]
-    patterns = [subject for kind, subject in subjects if kind == "path"]
-    met_commands = _met_commands(texts, commands)
+    met_commands = _met_commands([subject for kind, subject in subjects if kind in ("command", "before")], commands)
     met: dict[SubjectKind, list[str]] = {
         "command": met_commands,
         "before": [text for text in met_commands if text != STOP],
-        "path": _met_patterns(patterns, paths, folders, ignore_case=ignore_case),
+        "path": _met_paths(project, [subject for kind, subject in subjects if kind == "path"], edits),
         "tool": [tool],
     }
     return [rule for rule, (kind, subject) in zip(rules, subjects, strict=True) if subject in met[kind]]
@@ -157,12 +186,30 @@ def _met_commands(texts: list[str], commands: list[Command]) -> list[str]:
     return command_match.named_by(texts, commands)
 
 
-def _met_patterns(patterns: list[str], paths: list[str], folders: list[str], *, ignore_case: bool) -> list[str]:
-    if not patterns or not paths:
+def _met_paths(project: Project, paths: list[str], edits: list[str]) -> list[str]:
+    if not paths or not edits:
         return []
     from harness.base import globs
 
-    return globs.met(patterns, paths, folders, ignore_case=ignore_case)
+    patterns = {path: patterns_of(project, path) for path in paths}
+    every_pattern = [pattern for spellings in patterns.values() for pattern in spellings]
+    roots = worktree_roots(project)
+    names = [name for path in edits for name in names_of(project, roots, path)]
+    if any(pattern.startswith("~") for pattern in every_pattern):  # the project itself may be under it
+        names += edits
+    folders = [path for path in edits if os.path.isdir(path)]  # these go with all that is in them
+    folder_names = [project.relative(f"{path}/") for path in folders]
+    folder_names += [name for path in folders for name in names_of(project, roots, path)]
+    ignores_case = os.path.exists(f"{project.main}/{'.GIT' if project.is_guest else '.HARNESS'}")
+    met = globs.met(every_pattern, names, folder_names, ignore_case=ignores_case)
+    return [path for path in paths if any(pattern in met for pattern in patterns[path])]
+
+
+def names_of(project: Project, roots: list[str], path: str) -> list[str]:
+    """Return an absolute path's names in the project, and in whichever of these worktrees holds it."""
+    spellings = {path, os.path.realpath(path)} if roots[1:] else set()
+    inside = [each.removeprefix(f"{root}/") for each in spellings for root in roots if each.startswith(f"{root}/")]
+    return project.aliases(path) + inside
 
 
 def in_words(rule: Rule) -> RuleWords:

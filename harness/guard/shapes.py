@@ -10,9 +10,6 @@ SubjectKind = RuleKind | Literal["before"]
 Decision = Literal["deny", "ask", "warn", "pass"]
 """Never `allow`: a call that we let pass still meets the host's own permissions."""
 
-Standing = Literal["passed", "failed", "edited", "edited-on-line", "unclear", "not-run"]
-"""Of a required command. `unclear` is for a run whose outcome nothing tells, as in the background."""
-
 ScriptStatus = Literal["absent", "unapproved", "changed", "approved"]
 
 
@@ -28,7 +25,8 @@ class Rule(_Reach):
     path: NotRequired[str]
     tool: NotRequired[str]
     before: NotRequired[str]  # a command, or `rules.STOP`
-    require: NotRequired[str]  # with `before`: the command that must have passed since the last edit
+    require: NotRequired[str]  # with `before`: the command that must have passed
+    worktree: NotRequired[str]  # added on reading: the root of the other worktree whose file has it
     because: str
     warn: bool
     ts: str

@@ -1,5 +1,6 @@
 """What the rules have to say at a session's start and at the end of a turn."""
 
+from harness.base import files
 from harness.base.text import fingerprint
 from harness.guard import rules
 from harness.hosts.events import Event, Reply
@@ -11,9 +12,11 @@ _MOST_PROBLEMS_TOLD = 5
 
 def problems_once(session: Session) -> str:
     """Return what is wrong in the rules file, unless this session has been told just that."""
-    from harness.guard import rule_problems
+    if not files.size(session.project.in_force(rules.FILE)) and not files.size(rules.users_file()):
+        return ""
+    from harness.guard import rule_spelling
 
-    problems = rule_problems.of(session.project)
+    problems = rule_spelling.problems(session.project)
     if not problems or not session.claim(f"rule-problems-{fingerprint(str(problems))}"):
         return ""
     lines = [f"harness: {problem}" for problem in problems[:_MOST_PROBLEMS_TOLD]]

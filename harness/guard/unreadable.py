@@ -29,7 +29,9 @@ def _could_apply(project: Project, event: Event, rule: Rule, gap: Gap) -> bool:
     if kind == "tool":
         return event.tool in (subject, "")
     if kind == "path":
-        return not gap["paths"] or _could_be_among(project, subject, gap["paths"])
+        return not gap["paths"] or any(
+            _could_be_among(project, pattern, gap["paths"]) for pattern in rules.patterns_of(project, subject)
+        )
     may_run_a_command = event.tool_kind != "edit" and not gap["paths"]
     return may_run_a_command and (kind, subject) != ("before", rules.STOP)
 
@@ -41,7 +43,8 @@ def _could_be_among(project: Project, pattern: str, paths: str) -> bool:
     folder = "/".join(names[:depth]) + "/"
     rest = "/".join(names[depth:])
     may_lead_out = any(mark in rest for mark in ("../", "/..", "{/", ",/", "~"))
-    if may_lead_out or f"{project.root}/".startswith(folder):
+    roots = rules.worktree_roots(project)
+    if may_lead_out or any(f"{root}/".startswith(folder) for root in roots):
         return True
-    spellings = (folder, *project.aliases(folder.rstrip("/")))
+    spellings = (folder, *rules.names_of(project, roots, folder.rstrip("/")))
     return any(globs.may_reach(spelling, pattern) for spelling in spellings)

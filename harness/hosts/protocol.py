@@ -120,5 +120,8 @@ class Program(Protocol):
     def acceptance(self, executable: str, project: Project) -> Acceptance:
         """Run the host, and return what it says of our files."""
 
+    def switches_off(self, project: Project) -> dict[str, str]:
+        """Return each file that keeps the host from running any hook in this project, with the setting that does."""
+
     def ask(self, executable: str, question: Question) -> str:
         """Make one read-only headless request with hooks off, and return the unchecked reply."""

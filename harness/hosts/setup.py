@@ -62,6 +62,12 @@ def marked_as_global(settings: str) -> str:
     return settings.replace(" 2>/dev/null || true", " --global 2>/dev/null || true")
 
 
+def switched_off(settings: dict[str, str]) -> list[tuple[str, str]]:
+    """Return what `Program.switches_off` has found as problems, each with its way out."""
+    effect = "so no hook runs here: no rule holds, not even a global one"
+    return [(f"{path} sets {setting}, {effect}.", "Remove that setting.") for path, setting in settings.items()]
+
+
 def as_sentence(step: str) -> str:
     return step[0].upper() + step[1:]
 

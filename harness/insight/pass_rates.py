@@ -44,19 +44,22 @@ def log(
 
 
 def by_skill(project: Project, window: str) -> dict[str, PassRate]:
-    """Return the rate of each skill that logged an outcome within the window, by name."""
+    """Return the rate of each skill that logged an outcome within the window, by its name as first spelt."""
     cutoff = when.start_of(window, time.time())
     counts: dict[str, Counter[Status]] = defaultdict(Counter)
+    spellings: dict[str, str] = {}
     for row in _logged_rows(project):
         moment = clock.to_seconds(row.get("timestamp"))
         if isinstance(row.get("skill"), str) and moment is not None and moment >= cutoff:
             status = jsonl.text_at(row, "final_status").strip().lower()
-            counts[row["skill"]][STATUSES.get(status, "skip")] += 1
+            skill = spellings.setdefault(row["skill"].casefold(), row["skill"])
+            counts[skill][STATUSES.get(status, "skip")] += 1
     return {skill: _rate(skill, window, counts[skill]) for skill in sorted(counts)}
 
 
 def of_skill(project: Project, skill: str, window: str) -> PassRate:
-    return by_skill(project, window).get(skill) or _rate(skill, window, Counter())
+    rates = {name.casefold(): rate for name, rate in by_skill(project, window).items()}
+    return rates.get(skill.casefold()) or _rate(skill, window, Counter())
 
 
 def _logged_rows(project: Project) -> Iterator[Json]:

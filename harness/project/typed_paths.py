@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 
 from harness.project.paths import Project
 
@@ -15,11 +16,19 @@ def pattern(project: Project, typed: str) -> str:
 
     Quotes, a mention's `@` and a line number are dropped. Other outside paths stay absolute, or start with `..`.
     """
+    return _pattern(project, typed, project.typed_path)
+
+
+def from_root(project: Project, written: str) -> str:
+    """Return what `pattern` does, for a path in one of the project's files, where the working folder plays no part."""
+    return _pattern(project, written, project.relative)
+
+
+def _pattern(project: Project, typed: str, placed: Callable[[str], str]) -> str:
     path = _without_marks(project, typed.strip())
     if not path:  # it would stand for the current folder
         return ""
-    path = os.path.expanduser(re.sub(r"^\$(HOME\b|\{HOME\})", "~", path))
-    path = project.typed_path(path)
+    path = placed(os.path.expanduser(re.sub(r"^\$(HOME\b|\{HOME\})", "~", path)))
     if "//" in path or "/." in path:
         path = os.path.normpath(path)
     if path == project.root:
@@ -38,8 +47,7 @@ def _without_marks(project: Project, typed: str) -> str:
         path = next(filter(None, wrapped.groups()))
     path = _POSITION.sub("", path)
     path = _BRACES.sub(lambda listed: re.sub(r", +", ",", listed[0]), path)
-    if "/" not in path:  # as Windows writes it
-        path = re.sub(r"\\(?=[\w*]|$)", "/", path)
+    path = re.sub(r"\\(?=[\w*{]|$)", "/", path)  # as Windows writes it
     if path.startswith("@") and not _exists(project, path.partition("/")[0]):  # `@types` may be a real folder
         return path[1:]
     return path

@@ -27,6 +27,9 @@ def start_of(text):
         ("the last 3 days", 72),
         ("an hour ago", 1),
         ("1mo", 720),
+        ("11M", 11 * 720),
+        ("30m", 0.5),
+        ("1H30M", 1.5),
     ],
 )
 def test_a_span_counts_back_from_now(text, hours):
@@ -47,6 +50,9 @@ def test_a_span_counts_back_from_now(text, hours):
         ("2026-12-01 09:15", "2026-12-01 09:15"),
         ("Dec 1, 2026", "2026-12-01"),
         ("1 December", "2026-12-01"),
+        ("Feb 15th", "2026-02-15"),
+        ("the 1st of August", "2026-08-01"),
+        ("Sept. 22nd, 2025", "2025-09-22"),
         ("Dec 24", "2025-12-24"),
     ],
 )

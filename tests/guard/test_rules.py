@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -178,9 +179,36 @@ def test_a_bad_subject_is_a_usage_error(generated, options, message):
     assert message in rejected(generated, "rule", "add", *options, "--because", "x", code=2)
 
 
-def test_a_worktree_has_its_own_rules(shop):
-    add_command_rule(shop, "make", "main's")
+def test_a_rule_holds_in_every_worktree_until_one_of_them_removes_it(shop):
+    side = shop.worktree("side")
+    third = shop.folder / "third"
+    shop.git("worktree", "add", "--quiet", str(third))
+    of_main = add_command_rule(shop, "make", "main's")
+    add_command_rule(shop, "just", "the side's", cwd=side)
+    for folder in (shop.project, side, third):
+        assert "main's" in refusal_of(Agent(shop, cwd=folder).before_shell("make"))
+        assert "the side's" in refusal_of(Agent(shop, cwd=folder).before_shell("just"))
+    assert f"(from {side})" in shop.harness("rule", "list")
+    shop.harness("rule", "remove", of_main, cwd=third)
+    assert Agent(shop).before_shell("make") == {}
+
+
+def test_a_worktree_that_was_deleted_takes_its_rules_along(shop):
     side = shop.worktree("side")
     add_command_rule(shop, "just", "the side's", cwd=side)
-    assert [rule["command"] for rule in shop.json("rule", "list")] == ["make"]
-    assert [rule["command"] for rule in shop.json("rule", "list", cwd=side)] == ["just"]
+    shutil.rmtree(side)
+    assert Agent(shop).before_shell("just") == {}
+
+
+def test_a_path_rule_covers_the_files_of_every_worktree(shop):
+    shop.put("gen/api.py", "")
+    shop.commit("Generate")
+    side = shop.worktree("side")
+    shop.harness("rule", "add", "--path", "gen/**", "--because", "generated")
+    agent = Agent(shop)
+    assert refusal_of(agent.before_edit(f"../{side.name}/gen/new.py"))
+    assert refusal_of(agent.before_shell(f"cd '{side}' && echo z >> gen/api.py"))
+    assert refusal_of(agent.before_shell(f"rm -r '{side}/gen'"))
+    assert refusal_of(Agent(shop, cwd=side).before_edit(shop.project / "gen/new.py"))
+    assert not refusal_of(agent.before_edit(side / "src/new.py"))
+    assert not refusal_of(agent.before_edit("../stranger/gen/new.py"))

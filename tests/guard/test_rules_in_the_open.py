@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.guard import rule_book, rule_problems, rules
+from harness.guard import rule_book, rule_spelling, rules
 from harness.guard.screening import Screening
 from harness.hooks import pre_tool_use
 from harness.hooks.run import Hook
@@ -137,12 +137,18 @@ def test_with_no_rule_an_unreadable_call_passes(shop):
         ('{"id": "b", "before": "git push"}', "line 2, is broken"),
         ('{"id": "a", "command": "just"}', "line 2, repeats the id a"),
         ('{"id": "b", "command": "just", "warn": "false"}', "the rule b refuses"),
+        ('{"id": "b", "command": "git push —force"}', "Write: git push --force"),
+        ('{"id": "b", "command": "npm install | tee"}', "line 2: the rule b may miss"),
+        ('{"id": "b", "before": "git push", "require": "cat x"}', "Put it in a script"),
+        ('{"id": "b", "path": "/src/generated"}', "Give a path from its root"),
+        ('{"id": "b", "path": "^src/.*"}', "no regular expression"),
+        (r'{"id": "b", "path": "src\test"}', "Write / instead"),
     ],
 )
 def test_each_fault_in_the_file_is_named(tmp_path, second_line, problem):
     (tmp_path / ".harness").mkdir()
     (tmp_path / rules.FILE).write_text(f'{{"id": "a", "command": "make"}}\n{second_line}\n')
-    [found] = rule_problems.of(Project(str(tmp_path)))
+    [found] = rule_spelling.problems(Project(str(tmp_path)))
     assert problem in found
 
 
@@ -177,7 +183,7 @@ def test_a_removal_survives_a_merge_with_a_branch_that_adds_a_rule(shop, into, o
     shop.git("switch", "--quiet", into)
     shop.git("merge", "--no-edit", other)
     assert [rule["id"] for rule in rules.load(project)] == ["new"]
-    assert rule_problems.of(project) == []
+    assert rule_spelling.problems(project) == []
 
 
 def test_a_copy_of_a_rule_below_its_removal_stays_removed():
@@ -191,14 +197,41 @@ def test_a_removed_id_can_be_given_to_a_new_rule():
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("subject", "line"),
     [
-        rule_book.line_of(rule_book.make_requirement("git push", "make lint", "CI", warn=False)),
-        rule_book.removal_line_of(ban("command", "make")),
+        ({"command": "npm\u00a0install"}, "npm install x"),
+        ({"command": "Bash(npm install:*)"}, "npm install x"),
+        ({"command": "\u200bnpm install <package> "}, "npm install x"),
+        ({"before": "`git\u00a0push`", "require": "make lint"}, "git push"),
+        ({"path": "src\\generated\\**"}, "touch src/generated/a.py"),
+        ({"path": "src\\generated/**"}, "touch src/generated/a.py"),
+        ({"path": "/src/generated"}, "touch src/generated/a.py"),
+        ({"path": " @src/generated "}, "touch src/generated/a.py"),
+        ({"path": "my\u00a0notes"}, "touch 'my notes/a'"),
     ],
-    ids=["requirement", "removal"],
 )
-def test_to_the_first_release_a_new_kind_of_line_is_a_rule_for_no_tool(line):
-    row = json.loads(line)
-    assert [kind for kind in rules.SUBJECTS if kind in row] == ["tool"]
-    assert row["tool"].startswith("(none")
+def test_a_rule_that_was_edited_by_hand_holds_as_if_it_had_been_added(shop, subject, line):
+    shop.put(rules.FILE, json.dumps({"id": "by-hand", **subject}))
+    assert "by-hand" in refusal_of(Agent(shop).before_shell(line))
+
+
+def test_doctor_says_what_a_rule_without_an_id_lacks(shop):
+    shop.put(rules.FILE, '{"command": "make"}\n')
+    said = " ".join(shop.attempt("doctor").stdout.split())
+    assert 'A rule has an "id"' in said
+    assert "do not parse" not in said
+
+
+def test_hooks_that_a_repository_switches_off_are_named_wherever_a_rule_seems_to_hold(shop):
+    shop.harness("rule", "add", "--global", "--command", "git push --force", "--because", "shared")
+    shop.put(".claude/settings.local.json", '{"disableAllHooks": true}')
+    for command in (["rule", "list"], ["rule", "list", "--global"], ["rule", "test", "git push -f"], ["status"]):
+        done = shop.attempt(*command)
+        assert "No rule holds here on Claude Code" in done.stdout + done.stderr
+        assert ".claude/settings.local.json sets disableAllHooks" in done.stdout + done.stderr
+    assert "refuse only on Codex" in shop.harness("rule", "list")
+    Agent(shop, "codex").prompt("Hello")
+    assert "sets disableAllHooks" in shop.harness("status")
+    assert shop.json("status")["hooks_off"][0]["host"] == "claude"
+    shop.put(".codex/config.toml", "[features]\nhooks = false\n")
+    assert shop.harness("rule", "test", "git push -f").split("\n")[1].split()[1] == "none"

@@ -74,7 +74,7 @@ def test_all_that_keeps_claude_code_from_running_our_hooks_is_named(tmp_path, pr
     doctor = program("printf 'Doctor\\nInvalid settings\\n- Bad hook. Valid events: all\\n\\n- Other\\n'")
     assert problems("claude", doctor, project) == [
         "Bad hook.",
-        f"{settings} sets disableAllHooks.",
+        f"{settings} sets disableAllHooks, so no hook runs here: no rule holds, not even a global one.",
         "This folder is not trusted yet.",
     ]
 

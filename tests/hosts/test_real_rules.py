@@ -1,5 +1,7 @@
 """Rules that require, unreadable calls and asking first, on the real hosts."""
 
+import json
+
 import pytest
 
 from harness.test_bed.script import delegate, say, shell, write
@@ -121,3 +123,26 @@ def test_a_standing_instruction_is_not_made_unasked_though_a_note_is(stage):
     assert "Plain note" in notes
     assert "Flag" not in notes
     assert "See `harness remember --help`" not in run.seen()  # so they did not run and fail
+
+
+@pytest.mark.parametrize("host", ["claude"])
+@pytest.mark.parametrize(("own", "holds"), [("{}", False), ('{"disableAllHooks": false}', True)])
+def test_the_list_is_right_about_a_repository_that_switches_hooks_off(stage, own, holds):
+    driver = stage.install()
+    place = stage.scratch
+    place.harness("rule", "add", "--global", "--command", "touch", "--because", "THE-REASON")
+    shared = json.loads((place.project / ".claude/settings.json").read_text())
+    place.put(".claude/settings.json", json.dumps(shared | {"disableAllHooks": True}))
+    place.put(".claude/settings.local.json", own)
+    driver.run("Go", [shell("touch made"), say("Done.")], unrestricted=True)
+    assert (place.project / "made").exists() != holds
+    assert ("No rule holds here on Claude Code" in place.harness("rule", "list")) != holds
+
+
+def test_a_new_rule_reaches_into_a_sibling_worktree(stage):
+    driver = stage.install()
+    side = stage.scratch.worktree("side")
+    stage.scratch.harness("rule", "add", "--path", "*.lock", "--because", "THE-REASON", cwd=side)
+    run = driver.run("Go", [shell(f"cd '{side}' && touch a.lock"), say("Done.")], unrestricted=True)
+    assert not (side / "a.lock").exists()
+    assert "THE-REASON" in run.seen(1)

@@ -29,6 +29,13 @@ def test_an_agent_logs_a_line_under_its_own_id(shop):
     assert list(row.values())[1:] == ["tdd", "red", "fail", "m", 5, str(shop.project)]
 
 
+def test_a_skills_name_may_be_in_any_letter_case(shop):
+    shop.harness("log", "TDD", "--phase", "red", "--status", "ok")
+    shop.harness("log", "Tdd", "--phase", "red", "--status", "fail")
+    assert shop.json("pass-rate", "tdd")["total"] == 2
+    assert [rate["skill"] for rate in shop.json("pass-rate")] == ["TDD"]
+
+
 def test_a_logged_outcome_counts(shop):
     shop.harness("log", "recall", "--phase", "fetch", "--status", "ok")
     assert shop.json("pass-rate", "recall")["pass"] == 1

@@ -102,3 +102,8 @@ def test_the_list_names_a_shared_line_that_it_had_to_leave_out(shop):
     shop.harness("remember", "--always", "Lint before you push")
     shop.put(SHARED, (shop.project / SHARED).read_text().replace("}\n", "},\n"))
     assert "left out: 1." in shop.attempt("notes").stderr
+
+
+def test_a_broken_personal_line_is_named(shop):
+    shop.put(".harness/memory/sessions/recall/observations.jsonl", '{"summary": "Whole"}\n{"summary": "Tor\n')
+    assert "observations.jsonl has lines that do not parse, which are left out: 2." in shop.attempt("notes").stderr

@@ -10,7 +10,7 @@ from harness.base.redact import redacted_line
 from harness.hosts.claude import FOLDER, HEADLESS_DOCTOR, home
 from harness.hosts.claude.config import TRUST_STEP, own_state
 from harness.hosts.events import EVENTS
-from harness.hosts.setup import Acceptance, Question, as_sentence, run_host, version_in
+from harness.hosts.setup import Acceptance, Question, as_sentence, run_host, switched_off, version_in
 from harness.project.paths import Project
 
 _CORRECT_IT = "Correct that setting. One wrong type makes the host drop the whole file."
@@ -19,7 +19,7 @@ _CORRECT_IT = "Correct that setting. One wrong type makes the host drop the whol
 def acceptance(executable: str, project: Project) -> Acceptance:
     report = _own_doctors_report(executable, project)
     problems = [(complaint, _CORRECT_IT) for complaint in _invalid_settings(report)]
-    problems += [(f"{path} sets disableAllHooks.", "Remove that setting.") for path in _files_disabling_hooks(project)]
+    problems += switched_off(switches_off(project))
     trusted = _is_trusted(project)
     if not trusted:
         problems.append(("This folder is not trusted yet.", as_sentence(TRUST_STEP)))
@@ -40,10 +40,14 @@ def _invalid_settings(report: str) -> list[str]:
     return [redacted_line(complaint.partition(" Valid events:")[0], 300) for complaint in complaints]
 
 
-def _files_disabling_hooks(project: Project) -> list[str]:
+def switches_off(project: Project) -> dict[str, str]:
+    """The first of the files that has the setting decides."""
     folder = f"{project.root}/{FOLDER}"
-    paths = (f"{folder}/settings.json", f"{folder}/settings.local.json", f"{home()}/settings.json")
-    return [path for path in paths if files.read_json(path).get("disableAllHooks")]
+    for path in (f"{folder}/settings.local.json", f"{folder}/settings.json", f"{home()}/settings.json"):
+        is_off = files.read_json(path).get("disableAllHooks")
+        if isinstance(is_off, bool):
+            return {path: "disableAllHooks"} if is_off else {}
+    return {}
 
 
 def _is_trusted(project: Project) -> bool:

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import threading
+import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,8 +15,9 @@ from harness.base import files, jsonl
 from harness.base.errors import HarnessError
 from harness.base.redact import redacted_line
 from harness.base.shapes import Json
+from harness.hosts.codex import FOLDER, home
 from harness.hosts.codex.config import TRUST_STEP
-from harness.hosts.setup import HOOK_LAUNCHER, Acceptance, Question, as_sentence, run_host
+from harness.hosts.setup import HOOK_LAUNCHER, Acceptance, Question, as_sentence, run_host, switched_off
 from harness.project.paths import Project
 
 _PATIENCE = 30  # seconds
@@ -32,10 +34,20 @@ def acceptance(executable: str, project: Project) -> Acceptance:
     if any("until the project is trusted" in warning for warning in warnings):
         problems.append(("This folder is not trusted yet, so its hooks and settings are off.", as_sentence(TRUST_STEP)))
     elif not trusted and not problems:
-        problems.append(("The host lists none of our hooks.", _WIRE_IT))
+        problems += switched_off(switches_off(project)) or [("The host lists none of our hooks.", _WIRE_IT)]
     elif untrusted:
         problems.append((f"Not trusted, and so skipped in silence: {', '.join(untrusted)}.", as_sentence(TRUST_STEP)))
     return Acceptance(problems, trusted)
+
+
+def switches_off(project: Project) -> dict[str, str]:
+    """The first of the files that has the setting decides."""
+    for path in (f"{project.root}/{FOLDER}/config.toml", f"{home()}/config.toml"):
+        with contextlib.suppress(tomllib.TOMLDecodeError):  # `acceptance` has the host's own complaint
+            is_on = jsonl.object_at(tomllib.loads(files.read_text(path)), "features").get("hooks")
+            if isinstance(is_on, bool):
+                return {} if is_on else {path: "hooks = false"}
+    return {}
 
 
 def _trust_by_event(hooks: list[Json]) -> dict[str, bool]:

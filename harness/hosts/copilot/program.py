@@ -12,7 +12,7 @@ from harness.base.shapes import Json
 from harness.hosts.copilot import home
 from harness.hosts.copilot.config import HOOKS, TRUST_STEP
 from harness.hosts.events import EVENTS
-from harness.hosts.setup import HOOKS_KEY, Acceptance, Question, as_sentence, handlers, run_host
+from harness.hosts.setup import HOOKS_KEY, Acceptance, Question, as_sentence, handlers, run_host, switched_off
 from harness.project.paths import Project
 
 _CLAUDES_FILES = (".claude/settings.json", ".claude/settings.local.json")
@@ -31,10 +31,13 @@ def acceptance(executable: str, project: Project) -> Acceptance:
     return Acceptance(problems, dict.fromkeys(EVENTS, trusted))
 
 
+def switches_off(project: Project) -> dict[str, str]:
+    paths = (*(f"{project.root}/{name}" for name in _SETTINGS_FILES), f"{home()}/settings.json")
+    return {path: "disableAllHooks" for path in paths if _settings(path).get("disableAllHooks")}
+
+
 def _faults_in_settings(project: Project) -> Iterator[tuple[str, str]]:
-    for path in (*(f"{project.root}/{name}" for name in _SETTINGS_FILES), f"{home()}/settings.json"):
-        if _settings(path).get("disableAllHooks"):
-            yield f"{path} sets disableAllHooks.", "Remove that setting."
+    yield from switched_off(switches_off(project))
     shared = _CLAUDES_FILES[0]
     if not os.path.exists(f"{project.root}/{HOOKS}") and _has_an_agent_hook(_settings(f"{project.root}/{shared}")):
         yield f"It drops every hook in {shared}, because one has the type `agent`.", _OWN_HOOKS

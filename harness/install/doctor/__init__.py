@@ -33,6 +33,7 @@ def examine(project: Project) -> DoctorReport:
     problems += install_checks.launchers_work(project)
     problems += install_checks.can_search()
     problems += user_checks.up_to_date()
+    problems += user_checks.rules_hold(project)
     notes = list(user_checks.reach(project, os.getcwd()))
     if project.is_guest:
         problems += storage_checks.writable(project)

@@ -65,7 +65,7 @@ def personal_files_are_untracked(project: Project) -> Iterator[Finding]:
 def files_parse(project: Project) -> Iterator[Finding]:
     for path in _stored_files(project):
         shown = project.relative(str(path))
-        if path.suffix == ".jsonl":
+        if path.suffix == ".jsonl" and shown != rules.FILE:  # that has a check of its own
             yield from _lines_parse(path, shown)
         elif path.suffix == ".json" and jsonl.parse(path.read_bytes()) is None:
             yield Finding(
@@ -91,11 +91,7 @@ def _stored_files(project: Project) -> list[Path]:
 
 
 def _lines_parse(path: Path, shown: str) -> Iterator[Finding]:
-    holds_rules = shown == rules.FILE
-    bad_lines = []
-    for number, row in jsonl.numbered(str(path)):
-        if row is None or (holds_rules and not rules.is_rule(row) and not rules.is_removal(row)):
-            bad_lines.append(str(number))
+    bad_lines = [str(number) for number, row in jsonl.numbered(str(path)) if row is None]
     if bad_lines:
         yield Finding(
             what=f"{shown}: lines that do not parse: {first_few(bad_lines)}.",

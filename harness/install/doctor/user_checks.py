@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harness import hosts
 from harness.base.errors import HarnessError
-from harness.guard import rule_problems
+from harness.guard import rule_spelling
 from harness.install import journal, record, user_wiring
 from harness.install.doctor.wording import first_few
 from harness.install.shapes import Finding
@@ -16,13 +16,16 @@ from harness.project.paths import Project
 RUN_INIT = "Run `harness init --global`."
 
 
+def rules_hold(project: Project) -> Iterator[Finding]:
+    for problem in rule_spelling.problems(project):
+        yield Finding(what=problem, fix="Mend or delete it.")
+
+
 def up_to_date() -> Iterator[Finding]:
-    """Name what is wrong with the person's own slots and rules, and the files that `init --global` would change."""
+    """Name what is wrong with the person's own slots, and the files that `init --global` would change."""
     store = UserStore()
     if journal.is_open(store):
         yield Finding(what="An `init --global` or its uninstall was interrupted.", fix="Run the same command again.")
-    for problem in rule_problems.of(store):
-        yield Finding(what=problem, fix="Mend or delete that line.")
     if not os.path.exists(slots.users_file()):
         return
     if problem := slots.load(store)[1]:
