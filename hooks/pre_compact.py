@@ -2,7 +2,7 @@
 """PreCompact: write a snapshot. It prints nothing, since output would enter the summary request."""
 
 from harness.hooks.run import Hook, main
-from harness.session import branches, snapshots
+from harness.session import branches, listing, snapshots
 from harness.session.catch_up import catch_up
 
 
@@ -13,7 +13,7 @@ def handle(hook: Hook) -> None:
     hook.session.announce_compaction()
     if hook.wants("scratchpad"):
         with hook.part("scratchpad"):
-            branches.publish(hook.session, summary)
+            listing.keep(hook.session, hook.slots, branches.publish(hook.session, summary))
     if hook.wants("snapshots"):
         snapshots.write_automatic(hook.session, summary, hook.slots, "auto-precompaction")
 

@@ -2,14 +2,16 @@
 """PreToolUse: guard the call, log it, and give the model what it needs to know just now."""
 
 from harness.base.deadline import Deadline
+from harness.guard import rules
 from harness.guard.screening import Screening
-from harness.hooks.run import Hook, main
+from harness.hooks.run import USUAL_PATIENCE, Hook, main
 from harness.project import health
-from harness.session import audit, budget
+from harness.session import audit
+from harness.store import record as records
 
 # A host gives the hook ten seconds, and then lets the call through.
 _SECONDS_TO_GUARD = 4
-_SECONDS_FOR_THE_REST = 2
+_SECONDS_FOR_THE_REST = 4
 # By their endings, since a user may give our MCP server any name.
 _OUR_TOOLS = ("resume", "recall", "search", "remember", "handoff", "session_log")
 
@@ -21,7 +23,10 @@ def handle(hook: Hook) -> None:
             screening.run(hook.slots)
         if guarding.missed:
             screening.give_up(hook.slots)
-    if hook.is_repeat:
+    if not hook.reply.deny:
+        records.wait_as_a_hook(USUAL_PATIENCE)
+    hook.open_session()
+    if hook.is_repeat:  # two equal calls of one request look the same, so each was guarded
         _keep_only_the_verdict(hook)
         return
     with Deadline(_SECONDS_FOR_THE_REST) as rest:
@@ -40,22 +45,31 @@ def _keep_only_the_verdict(hook: Hook) -> None:
 
 
 def _log_and_inform(hook: Hook, screening: Screening) -> None:
-    if hook.wants("audit"):
-        with hook.part("audit"):
-            audit.log_request(hook.session, hook.event, screening.decision, screening.rules)
+    with hook.part("audit"):
+        _log(hook, screening)
     if hook.reply.deny:
         return
-    if hook.event.tool_kind == "mcp" and hook.event.tool.endswith(_OUR_TOOLS):
-        from harness.session import tickets
+    with hook.part("rules that require"):
+        screening.note_files()
+    if hook.event.tool_kind == "mcp" and hook.event.tool.endswith(_OUR_TOOLS) and hook.event.call_id:
+        from harness.session import lookup
 
         with hook.part("MCP ticket"):
-            tickets.leave(hook.session, hook.event)
+            lookup.leave_ticket(hook.session, hook.event.call_id)
     if screening.edits:
         _before_edit(hook, screening.edits)
     if hook.wants("budget") and not hook.event.agent:
         _advise(hook)
-    with hook.part("rules that require"):
-        screening.note_files()
+
+
+def _log(hook: Hook, screening: Screening) -> None:
+    session = hook.session
+    event = hook.event
+    request = audit.request_of(session, event, screening.decision, screening.rules)
+    with session.record.writing():
+        rules.log_firings(session, event.call_id or event.firing, screening.rules)
+        if hook.wants("audit"):
+            audit.log_request(session, event, request)
 
 
 def _before_edit(hook: Hook, edits: list[str]) -> None:
@@ -73,6 +87,8 @@ def _before_edit(hook: Hook, edits: list[str]) -> None:
 
 
 def _advise(hook: Hook) -> None:
+    from harness.session import budget
+
     current = budget.of_session(hook.session, hook.slots)
     if current.has_reached(hook.slots["budget_thresholds"][0]):
         from harness.session import menus

@@ -17,6 +17,13 @@ from harness.project import health, slots
 from harness.project import paths as projects
 from harness.project.shapes import Part
 from harness.session.folder import COMPACTING, Session
+from harness.store import record as records
+from harness.store import sessions
+from harness.store.database import RecordError
+
+# Seconds to wait for the record. A refusal comes within one, and a host gives SessionEnd three.
+USUAL_PATIENCE = 3.0
+_PATIENCE = {"pre-tool-use": 0.5, "session-end": 1.0}
 
 
 class Hook:
@@ -30,6 +37,20 @@ class Hook:
         self.is_repeat = False  # the hook has already run for this event, from another of the host's files
         self.session = Session(project, event.session)
         self.slots, self.constitution_problem = slots.load(project)
+
+    def open_session(self) -> None:
+        """Save where the session runs. If the record cannot be read, the hook goes on without it."""
+        try:
+            sessions.get(self.session.record, self.session.id)
+        except RecordError as error:
+            health.report(self.project, f"{self.event.host} {self.name}", error)
+            records.do_without(self.project, error)
+            if self.name == "session-start":
+                self.tell_user(f"harness: {error}")
+            return
+        with self.part("session state"):
+            self.is_repeat = bool(self.event.firing) and not self.session.claim(f"run-{self.event.firing}")
+            self.session.save_assumed()
 
     def wants(self, part: Part) -> bool:
         return slots.wants(self.slots, part)
@@ -115,13 +136,11 @@ def _hook(name: EventName, event: Event, project: projects.Project) -> Hook:
 
 
 def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> None:
-    with hook.part("session state"):
-        hook.is_repeat = bool(hook.event.firing) and not hook.session.claim_firing(hook.event.firing)
-        hook.session.note_whereabouts(hook.event)
+    records.wait_as_a_hook(_PATIENCE.get(hook.name, USUAL_PATIENCE))
+    hook.session.assume(hook.event)
+    if hook.name != "pre-tool-use":  # it guards first, whatever the state of the record
+        hook.open_session()
     if hook.is_repeat:
-        if hook.name == "pre-tool-use":  # two equal calls of one request look the same, and each must be guarded
-            (handle or _handler(hook.name))(hook)
-            _answer(hook)
         return
     if hook.name == "session-start" and (hook.project.is_guest or hook.event.cwd != hook.project.root):
         from harness.project import inbox
@@ -135,10 +154,10 @@ def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> 
             take_in_inbox(hook.project)
     with hook.part("handler"):
         (handle or _handler(hook.name))(hook)
-    if _reaches_the_model(hook) and hook.session.has(COMPACTING):
-        from harness.session.reopening import follow_compaction
+    with hook.part("after compaction"):
+        if _reaches_the_model(hook) and hook.session.has(COMPACTING):
+            from harness.session.reopening import follow_compaction
 
-        with hook.part("after compaction"):
             hook.tell_model(follow_compaction(hook.session, hook.slots))
     _answer(hook)
     if hook.name != "pre-tool-use":  # it writes nothing that needs a new copy at once
@@ -149,17 +168,16 @@ def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> 
 def _reaches_the_model(hook: Hook) -> bool:
     """Return whether context from this firing gets to the session's own model, in the midst of its work."""
     is_in_a_turn = hook.name in ("user-prompt-submit", "pre-tool-use", "post-tool-use")
-    return is_in_a_turn and not hook.event.agent and not hook.reply.deny
+    return is_in_a_turn and not hook.event.agent and not hook.reply.deny and not hook.is_repeat
 
 
 def _leave_heartbeat(hook: Hook, started: float) -> None:
     path = health.heartbeat(hook.project, hook.event.host, hook.name)
     beat = {"ts": clock.now(), "ms": round((time.monotonic() - started) * 1000), "session": hook.session.id}
+    files.overwrite(path, files.encode(beat).ljust(200))
     if hook.name == "session-start":
-        beat["delivered"] = "\n\n".join(hook.reply.context)
-        files.write_json(path, beat)
-    else:
-        files.overwrite(path, files.encode(beat).ljust(200))
+        delivered = "\n\n".join(hook.reply.context)
+        sessions.set_flag(hook.session.record, sessions.PROJECT, sessions.DELIVERED + hook.event.host, delivered)
 
 
 def _tell_of_pause(project: projects.Project, event: Event) -> None:

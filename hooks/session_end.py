@@ -3,8 +3,9 @@
 
 from harness.hooks.run import Hook, main
 from harness.learn import watch
-from harness.session import branches, lasting, notes, scratchpad
+from harness.session import listing, notes
 from harness.session.catch_up import catch_up
+from harness.store import backup
 
 
 def handle(hook: Hook) -> None:
@@ -13,22 +14,18 @@ def handle(hook: Hook) -> None:
         return
     session.mark_ended()
     summary = catch_up(session, seconds=0.4)
-    sections = None
-    if hook.wants("scratchpad"):
-        with hook.part("scratchpad"):
-            sections = scratchpad.sections(session, summary)
-            branches.save_sections(session, sections)
-    if hook.wants("history"):
-        with hook.part("lasting row"):
-            lasting.keep(session, summary, hook.slots, sections)
+    with hook.part("listing"):
+        listing.keep(session, hook.slots)
     last_change = max(summary["edit_ts"], notes.last_written(session))
-    if hook.wants("snapshots") and last_change > session.last_snapshot:
+    if hook.wants("snapshots") and last_change > session.row.snapshot_ts:
         from harness.session import snapshots
 
         with hook.part("snapshot"):
             snapshots.write_automatic(session, summary, hook.slots, "auto-session-end")
     if hook.wants("learn"):
         watch.before_prompt(session)
+    with hook.part("backup"):
+        backup.save_if_due(session.project, session.record, if_quick=True)
     if hook.wants("history"):
         from harness.history import indexing
 

@@ -6,7 +6,8 @@ from harness.guard import turn_rules
 from harness.hooks.run import Hook, main
 from harness.memory.store import Memory
 from harness.project.paths import is_wired_globally, user_path
-from harness.session import opening, relay, upkeep
+from harness.session import opening, upkeep
+from harness.store import backup
 
 
 def handle(hook: Hook) -> None:
@@ -29,7 +30,7 @@ def handle(hook: Hook) -> None:
     carried = None
     if hook.event.source == "startup":
         with hook.part("continue"):
-            carried = relay.take(hook.project, hook.event.host)
+            carried = opening.take_story(hook.session)
     event = hook.event
     text, kept = opening.compose(hook.session, hook.slots, memory, event.source, command, carried, event.parent)
     hook.tell_model(text)
@@ -42,7 +43,9 @@ def handle(hook: Hook) -> None:
 
         with hook.part("archive"):
             archive.move_due(memory, HOOK_PATIENCE)
-    upkeep.prune_daily(hook.project)
+    with hook.part("pruning"):
+        upkeep.prune_daily(hook.project)
+    backup.save_if_due(hook.project, hook.session.record)
 
 
 if __name__ == "__main__":

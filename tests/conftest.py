@@ -62,13 +62,14 @@ def shop_original():
 
 
 @pytest.fixture
-def bare(request):
+def bare(request, own_home, monkeypatch):
     """A git repository and a HOME, without harness unless the test also takes `shop`, which is the same place.
 
     The test fails if a hook logs an error that it did not expect.
     """
     original = "shop_original" if "shop" in request.fixturenames else "bare_original"
     with watched_copy(request.getfixturevalue(original)) as place:
+        monkeypatch.setenv("HOME", str(place.home))  # the record is there
         yield place
 
 

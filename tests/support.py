@@ -7,6 +7,7 @@ import os
 import shlex
 import shutil
 import uuid
+from pathlib import Path
 from unittest import mock
 from weakref import WeakKeyDictionary
 
@@ -14,10 +15,14 @@ import pytest
 
 from harness import hosts
 from harness.base import clock, jsonl
+from harness.base.text import safe_name
 from harness.cli import main
 from harness.memory import entries
-from harness.project import health, paths
+from harness.project import everywhere, health, paths
 from harness.project.paths import Project
+from harness.session import scratchpad
+from harness.store import database, sessions
+from harness.store import record as records
 from harness.test_bed import scratch, transcripts
 from harness.test_bed.stage import DRIVERS
 
@@ -96,6 +101,44 @@ def plant(place, kind, summary, days_old=0, **fields):
     entry = entries.make(kind, {headline_key: summary} | fields, ts=clock.ago(days_old * clock.DAY))
     jsonl.append(Project(str(place.project)).personal(f"memory/sessions/recall/{file_name}"), [entry])
     return entry["id"]
+
+
+def record_file(place):
+    with mock.patch.dict(os.environ, HOME=str(place.home)):
+        return Path(everywhere.find(str(place.project)).outside(database.FILE))
+
+
+@contextlib.contextmanager
+def opened_record(place):
+    with mock.patch.dict(os.environ, HOME=str(place.home)):
+        yield records.of(everywhere.find(str(place.project)))
+
+
+def stored_rows(place, table):
+    with opened_record(place) as record:
+        return record.rows(f"SELECT * FROM {table}")
+
+
+def keep_only_story(place, session_id):
+    """Do to a session what 90 idle days do."""
+    place.harness("show", session_id)
+    with opened_record(place) as record:
+        sessions.keep_only_story(record, session_id)
+
+
+def age_session(place, session_id, seconds):
+    """Move all that tells when the session was last at work into the past."""
+    with opened_record(place) as record:
+        row = sessions.get(record, session_id)
+        times = {name: getattr(row, name) - seconds for name in ("active_at", "turn_at", "written_at")}
+        sessions.update(record, session_id, **times)
+
+
+def age_flag(place, session_id, name, seconds):
+    with opened_record(place) as record:
+        assert record.change(
+            "UPDATE flags SET set_at = set_at - ? WHERE session = ? AND name = ?", seconds, session_id, name
+        )
 
 
 def configure(place, *assignments):
@@ -190,7 +233,6 @@ class Agent:
         self.host = host
         self.cwd = cwd or place.project
         self.id = session or str(uuid.uuid4())
-        self.folder = place.project / ".harness/state/sessions" / self.id
         self.variables = {hosts.facts(host).SESSION_VARIABLE: self.id}
         path = place.folder / f"{uuid.uuid4()}.jsonl"
         branch = Project(str(self.cwd)).branch
@@ -280,4 +322,7 @@ class Agent:
 
     @property
     def pad(self):
-        return (self.folder / "scratchpad.md").read_text()
+        """The scratchpad as the last hook left it."""
+        with opened_record(self.place) as record:
+            stored = sessions.listing(record, safe_name(self.id))["scratchpad"]
+        return scratchpad.render({name: stored.get(name, []) for name in scratchpad.HEADINGS})

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import api, hosts
-from tests.support import Agent, configure, plant, rejected, tree
+from tests.support import Agent, configure, plant, rejected, stored_rows, tree
 
 PAGE = Path(__file__).parents[1] / "docs/api.md"
 
@@ -223,8 +223,7 @@ def test_a_failed_recall_keeps_its_warnings(shop, project):
 def test_a_fetch_is_a_signal_while_learning_is_on(shop, project, four_ids, disabled, recorded):
     configure(shop, f"disable={disabled}")
     api.fetch(project, None, four_ids[:1])
-    stored = b"".join(path.read_bytes() for path in (shop.project / ".harness").rglob("*.jsonl"))
-    assert (b"memory-ref" in stored) is recorded
+    assert [signal["type"] for signal in stored_rows(shop, "signals")] == ["memory-ref"] * recorded
 
 
 def test_browsing_lists_the_newest_first(shop, project):

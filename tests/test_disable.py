@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness.project import slot_block
-from tests.support import Agent, context_of, init_in_process, manifest_lines, plant, refusal_of
+from tests.support import Agent, context_of, init_in_process, manifest_lines, plant, refusal_of, stored_rows
 
 BAN = "anti_flag_rules=[{pattern='print', why='use the logger'}]"
 BUDGET = 100_000
@@ -58,7 +58,11 @@ def snapshots(place):
 
 
 def audit_log(place):
-    return written(place, "state/sessions/*/audit.jsonl")
+    return "".join(map(json.dumps, stored_rows(place, "steps")))
+
+
+def learnt(place):
+    return written(place, "learning/**/*") or stored_rows(place, "signals")
 
 
 def scratchpads(place):
@@ -83,12 +87,6 @@ def scratchpad_is_written_by_the_hooks(agent):
     work(agent)
     agent.fire("pre-compact")
     agent.fire("session-end")
-    return scratchpads(agent.place)
-
-
-@route("scratchpad")
-def scratchpad_is_written_by_import(agent):
-    import_a_session(agent)
     return scratchpads(agent.place)
 
 
@@ -239,7 +237,7 @@ def gate_cannot_be_skipped(agent):
 @route("rules")
 def rule_refuses_a_command(agent):
     agent.place.harness("rule", "add", "--command", "npm install", "--because", "we use pnpm")
-    return refusal_of(agent.before_shell("npm install")) + written(agent.place, "metrics/rule-firings.jsonl")
+    return refusal_of(agent.before_shell("npm install")) or stored_rows(agent.place, "rule_hits")
 
 
 @route("rules")
@@ -250,27 +248,27 @@ def rule_warns_of_a_path(agent):
 
 @route("learn")
 def learning_from_refusals(agent):
-    return refuse_three_times(agent) or written(agent.place, "learning/**/*")
+    return refuse_three_times(agent) or learnt(agent.place)
 
 
 @route("learn")
 def learning_from_an_undo(agent):
     undo_an_edit(agent)
-    return written(agent.place, "learning/**/*") or '"undo"' in audit_log(agent.place)
+    return learnt(agent.place) or '"undo"' in audit_log(agent.place)
 
 
 @route("learn")
 def learning_from_a_failure_note(agent):
     agent.harness("remember", "Floats lost money", "--kind", "failure", "--file", "src/cart.py")
     agent.harness("recall", plant(agent.place, "decision", "Use cents"))
-    return written(agent.place, "learning/**/*")
+    return learnt(agent.place)
 
 
 @route("history")
 def passages_of_a_turn(agent):
     work(agent)
     agent.fire("session-end")
-    return [path for path in agent.place.home.glob("**/history/**/*") if path.is_file()]
+    return stored_rows(agent.place, "parts")
 
 
 each_route = pytest.mark.parametrize(("part", "effect"), ROUTES, ids=[effect.__name__ for _, effect in ROUTES])

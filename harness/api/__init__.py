@@ -35,8 +35,9 @@ from harness.base.errors import HarnessError, UsageError
 from harness.memory.shapes import Entry, ListedNote, Note, NoteKind, Snapshot
 from harness.project.paths import Project
 from harness.session.folder import Session
-from harness.session.shapes import BudgetReport, Overview, Sections
+from harness.session.shapes import BudgetReport, Sections
 from harness.session.story_shapes import Continuation, Forgotten, Story
+from harness.store.sessions import Overview
 
 __all__ = [
     "BudgetReport",

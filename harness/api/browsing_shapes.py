@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal, TypedDict
 
-from harness.session.shapes import Call
+from harness.store.steps import Call
 
 if TYPE_CHECKING:
     from harness.base.shapes import Step
-    from harness.history.shapes import PartKind
     from harness.insight.shapes import PassRate
     from harness.memory.shapes import Entry
-    from harness.session.shapes import Overview, Sections
+    from harness.session.shapes import Sections
+    from harness.store.sessions import Overview
+    from harness.store.steps import PartKind
 
 Tier = Literal["recall", "archive"]
 

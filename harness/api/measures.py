@@ -12,7 +12,7 @@ from harness.base.shapes import TOOK_EFFECT
 from harness.project import slots
 from harness.project.paths import Project
 from harness.session.folder import Session
-from harness.session.shapes import Call
+from harness.store.steps import Call
 
 if TYPE_CHECKING:
     from harness.base.shapes import Json

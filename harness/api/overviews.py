@@ -11,7 +11,7 @@ from harness.project import slots
 from harness.project.paths import Project
 from harness.session import allowance, lookup
 from harness.session.folder import Session
-from harness.session.shapes import Overview
+from harness.store.sessions import Overview
 
 
 def status(project: Project, session: Session) -> Status:

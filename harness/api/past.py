@@ -8,7 +8,10 @@ from harness.project import slots
 from harness.project.paths import Project
 from harness.session import lookup
 from harness.session.folder import Session
-from harness.session.story_shapes import Continuation, Forgotten, Row, Story
+from harness.session.story_shapes import Continuation, Forgotten, Story
+from harness.store import record as records
+from harness.store import sessions
+from harness.store.sessions import Listing
 
 
 def story(project: Project, session: Session | None, reference: str) -> Story:
@@ -46,11 +49,9 @@ def forget_session(project: Project, reference: str) -> Forgotten:
     from harness.base import rewriting
     from harness.base.locks import locked
     from harness.insight import grades
-    from harness.learn import forgetting as learning
     from harness.session import forgetting
 
-    session = Session(project, lookup.full_id(reference, _forgettable_ids(project)))
-    learning.forget(project, session.id)
+    session = Session(project, lookup.full_id(reference, forgettable_ids(project)))
     with locked(project.personal("metrics/.lock")):
         rewriting.drop_rows(grades.history_file(project), lambda grade: grade.get("sessionId") == session.id)
     snapshots = forgetting.forget(session)
@@ -58,14 +59,15 @@ def forget_session(project: Project, reference: str) -> Forgotten:
     return {"id": session.id, "snapshots": snapshots, "notes_kept": notes}
 
 
-def _forgettable_ids(project: Project) -> list[str]:
+def forgettable_ids(project: Project) -> list[str]:
     """A session that has expired may still have snapshots, and forgetting one twice is no error."""
     from harness.session import forgetting
 
-    return [*lookup.known_ids(project), *lookup.forgotten_ids(project), *forgetting.ids_with_snapshots(project)]
+    record = records.of(project)
+    return [*sessions.ids(record), *sessions.forgotten_ids(record), *forgetting.ids_with_snapshots(project)]
 
 
-def _row_and_story(project: Project, reference: str) -> tuple[Row, Story]:
+def _row_and_story(project: Project, reference: str) -> tuple[Listing, Story]:
     from harness.session import listing
     from harness.session import story as stories
 

@@ -19,8 +19,10 @@ from harness.memory.store import Memory
 from harness.project import slots
 from harness.project.messages import say
 from harness.project.paths import Project
-from harness.session import lasting, listing
+from harness.session import listing
 from harness.session.folder import Session
+from harness.store import record as records
+from harness.store import sessions
 
 DEFAULT_LIMIT = 10
 MOST_FOR_A_SESSION = 25
@@ -122,7 +124,7 @@ def own_scope(project: Project, session: Session | None) -> history.Scope:
 
 
 def title_of(project: Project, session_id: str) -> str:
-    row = lasting.read(project, session_id) or listing.row(project, slots.current(project), session_id)
+    row = sessions.listing(records.of(project), session_id) or listing.row(project, slots.current(project), session_id)
     return one_line(row["overview"]["title"], quoting.TITLE_LENGTH)
 
 

@@ -4,7 +4,8 @@ from typing import Literal, NotRequired, TypedDict
 
 from harness.history.shapes import Excerpt, Stretch
 from harness.memory.shapes import Entry, Note
-from harness.session.shapes import BudgetReport, Overview, Sections
+from harness.session.shapes import BudgetReport, Sections
+from harness.store.sessions import Overview
 
 
 class PassageEntry(Stretch):

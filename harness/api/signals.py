@@ -40,4 +40,4 @@ def _try_to_save(project: Project, sightings: list[Sighting]) -> None:
     from harness.learn.signals import Signals
 
     with contextlib.suppress(OSError, HarnessError):
-        Signals(project).add(sightings, patience=1)
+        Signals(project).add(sightings)

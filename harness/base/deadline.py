@@ -1,9 +1,9 @@
 """Leaving a block of code when its time is up."""
 
-import _signal  # type: ignore[import-not-found]  # `signal` builds its enums at import, which the benchmark shows
+import signal
 
-WALL_CLOCK = (_signal.ITIMER_REAL, _signal.SIGALRM)
-PROCESSOR_TIME = (_signal.ITIMER_VIRTUAL, _signal.SIGVTALRM)
+WALL_CLOCK = (signal.ITIMER_REAL, signal.SIGALRM)
+PROCESSOR_TIME = (signal.ITIMER_VIRTUAL, signal.SIGVTALRM)
 
 
 class _OutOfTime(BaseException):
@@ -24,16 +24,16 @@ class Deadline:
 
     def __enter__(self) -> "Deadline":
         try:
-            _signal.signal(self._signal, self._interrupt)
+            signal.signal(self._signal, self._interrupt)
         except ValueError:
             return self
         self._is_set = True
-        _signal.setitimer(self._timer, self._seconds)
+        signal.setitimer(self._timer, self._seconds)
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
         if self._is_set:
-            _signal.setitimer(self._timer, 0)
+            signal.setitimer(self._timer, 0)
         self.missed = isinstance(error, _OutOfTime) and error.args == (self,)
         return self.missed
 

@@ -4,13 +4,12 @@ import click
 
 from harness import api
 from harness.base import clock
-from harness.base.shapes import TOOK_EFFECT
 from harness.cli import common
 from harness.cli.common import example, json_option, session_option
-from harness.session import audit as audit_log
-from harness.session.catch_up import catch_up_if_writable
-from harness.session.folder import Session, all_sessions
-from harness.session.shapes import Call
+from harness.session.catch_up import catch_up_all, catch_up_if_writable
+from harness.store import record as records
+from harness.store import steps
+from harness.store.steps import Call, CallFilter
 
 _SHOWN = 50
 _HEADINGS = ("Time (UTC)", "Session", "Tool", "Decision", "Outcome", "Summary")
@@ -37,32 +36,20 @@ def audit(
 ) -> None:
     """List tool calls with our decision and their outcome."""
     project = common.project()
-    cutoff = clock.since(since) if since else ""
-    sessions = [api.find_session(project, session_id)] if session_id else all_sessions(project)
-    calls = [call for call in _calls_in_order(sessions) if _matches(call, cutoff, tool, failed)]
-    if as_json:
-        common.echo_json(calls[-limit:] if limit else calls)
-        return
-    shown = calls if everything else calls[-(limit or _SHOWN) :]
-    common.table(_HEADINGS, map(_row, shown), "No call matches.")
-    if len(shown) < len(calls):
-        common.echo(f"The latest {len(shown):,} of {len(calls):,} calls. --all or --limit N shows more.")
-
-
-def _calls_in_order(sessions: list[Session]) -> list[Call]:
-    calls: list[Call] = []
-    for session in sessions:
+    session = api.find_session(project, session_id) if session_id else None
+    wanted = CallFilter(session.id if session else "", clock.since(since) if since else "", tool or "", failed)
+    if session:
         catch_up_if_writable(session)
-        calls += audit_log.calls(session)
-    return sorted(calls, key=lambda call: call["ts"])
-
-
-def _matches(call: Call, cutoff: str, tool: str | None, only_failed: bool) -> bool:
-    if call["ts"] < cutoff:
-        return False
-    if tool and call["tool"].lower() != tool.lower():
-        return False
-    return not only_failed or call["outcome"] not in (*TOOK_EFFECT, None)
+    else:
+        catch_up_all(project)
+    record = records.of(project)
+    if as_json:
+        common.echo_json(steps.calls(record, wanted, limit))
+        return
+    shown = steps.calls(record, wanted, None if everything else limit or _SHOWN)
+    common.table(_HEADINGS, map(_row, shown), "No call matches.")
+    if len(shown) < (matching := steps.count_calls(record, wanted)):
+        common.echo(f"The latest {len(shown):,} of {matching:,} calls. --all or --limit N shows more.")
 
 
 def _row(call: Call) -> tuple[object, ...]:

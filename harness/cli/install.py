@@ -8,8 +8,9 @@ from pathlib import Path
 
 import click
 
-from harness import hosts
-from harness.base import clock, files
+from harness import api, hosts
+from harness.base import clock
+from harness.base.errors import HarnessError
 from harness.base.shapes import Json
 from harness.base.text import counted
 from harness.cli import common
@@ -22,6 +23,7 @@ from harness.project import everywhere
 from harness.project.paths import USER_FOLDER, WIRED, Project, twins_folder, user_path
 from harness.project.shapes import Slots
 from harness.project.slots import current, users_file
+from harness.store import record as records
 
 _IMPORT_SECONDS = 90 * clock.DAY
 
@@ -100,14 +102,21 @@ def _init_globally(changes: Json, *, dry_run: bool, downgrade: bool) -> None:
             echo(f"Once, for {step}")
 
 
-@click.command(epilog=example("uninstall", "uninstall --global"))
+@click.command(epilog=example("uninstall", "uninstall --global", "uninstall --purge ~/deleted-clone"))
+@click.argument("gone", metavar="[FOLDER]", required=False)
 @click.option("--global", "is_global", is_flag=True, help="Take out what `init --global` added.")
 @click.option("--me", "only_me", is_flag=True, help="Just for you: change no tracked file.")
 @click.option("--purge", is_flag=True, help="Also delete memory, sessions, rules and metrics.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
-def uninstall(purge: bool, yes: bool, only_me: bool = False, is_global: bool = False) -> None:
-    """Take out what init added. Memory stays."""
+def uninstall(purge: bool, yes: bool, only_me: bool = False, is_global: bool = False, gone: str | None = None) -> None:
+    """Take out what init added. Memory stays.
+
+    With --purge, FOLDER is a clone that you have deleted, as `sessions --all` names it.
+    """
     asks = common.is_terminal() and not yes
+    if gone:
+        _purge_gone(gone, purge=purge, asks=asks)
+        return
     if is_global:
         _uninstall_globally(purge=purge, asks=asks)
         return
@@ -125,6 +134,18 @@ def uninstall(purge: bool, yes: bool, only_me: bool = False, is_global: bool = F
     was_interrupted = _finish_interrupted(project)
     plan = uninstalling.uninstall(project, purge=purge, only_me=only_me, announce=announce)
     _show_changes(plan, was_interrupted=was_interrupted)
+
+
+def _purge_gone(folder: str, *, purge: bool, asks: bool) -> None:
+    if not purge:
+        raise click.UsageError("FOLDER goes with --purge. To uninstall from a project, run this inside it.")
+    if hosts.calling_sessions():
+        raise HarnessError("Refused: another project's history is for the user to delete, in a terminal.")
+    if asks:
+        click.confirm(f"Delete the history of the clone that was in {folder} for good?", abort=True)
+    if not uninstalling.purge_departed(os.path.realpath(os.path.expanduser(folder))):
+        raise HarnessError(f"Nothing is kept of a deleted clone in {folder}. If it is there, run this inside it.")
+    echo("Deleted its history.")
 
 
 def _uninstall_globally(*, purge: bool, asks: bool) -> None:
@@ -247,10 +268,12 @@ def _what_is_kept(slots: Slots) -> str:
 
 
 def _keep_earlier_sessions(project: Project, slots: Slots) -> None:
-    """After an upgrade, give the sessions from before it their history and their lasting row."""
+    """After an upgrade, read the sessions from before it again, so that no later command has to."""
     from harness.session import listing
 
-    for session_id in common.progress(listing.unsaved_ids(project, slots), "Saving history"):
+    if not records.exists(project):
+        return
+    for session_id in common.progress(listing.outdated_ids(project, slots), "Saving history"):
         listing.row(project, slots, session_id)
 
 
@@ -267,7 +290,7 @@ def _offer_import(project: Project, slots: Slots, *, asks: bool) -> None:
     from harness.cli import importing
     from harness.insight import history
 
-    if files.names(project.personal("state/sessions")):
+    if records.exists(project) and api.session_count(project):
         return
     transcripts = history.transcripts_of(project, _IMPORT_SECONDS)
     if not transcripts:

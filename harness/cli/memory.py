@@ -6,7 +6,7 @@ from harness import api
 from harness.api import handoffs
 from harness.api.projects import read_memory
 from harness.base.text import counted
-from harness.cli import common
+from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option, session_option
 from harness.memory import entries
 from harness.memory.archive import move_due
@@ -76,7 +76,7 @@ def remember(
 def forget(entry_id: str | None, session_id: str | None, as_json: bool, is_global: bool = False) -> None:
     """Retire an entry, which stays on file, or delete a session."""
     if session_id and not entry_id:
-        _show_forgotten(api.forget_session(common.project(), session_id), as_json)
+        _show_forgotten(api.forget_session(spanning.project_with(session_id), session_id), as_json)
     elif not entry_id or session_id:
         raise click.UsageError("Give either an entry's ID or --session ID.")
     elif as_json:

@@ -13,7 +13,7 @@ from harness.api import recalling, searching
 from harness.base.text import printable
 from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option, session_option
-from harness.history import store
+from harness.history import indexing
 from harness.history.question import Question
 from harness.memory import entries
 from harness.project.messages import say
@@ -104,7 +104,7 @@ def _best_of(by_root: dict[str, api.Findings], limit: int) -> list[tuple[str, ap
 
 
 def _why_nothing(project: api.Project, query: str, *, is_filtered: bool) -> str:
-    if not store.session_ids(project):
+    if not indexing.has_history(project):
         return "Nothing matches. There is no history yet: `harness import` brings in earlier sessions."
     if Question(query).phrases:
         return "Nothing matches. A quoted phrase must match exactly; try it without the quotes."

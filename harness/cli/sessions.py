@@ -14,7 +14,7 @@ from harness.base.text import one_line
 from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option
 from harness.project import typed_paths
-from harness.session import relay, story, telling
+from harness.session import continuing, story, telling
 
 _HEADINGS = ("Id ends", "Active (UTC)", "Host", "Branch", "Input", "Cache", "Output", "Title")
 _USUAL_WIDTH = 120
@@ -144,7 +144,7 @@ def continue_command(reference: str, host_arguments: tuple[str, ...], host: str 
     if not executable:
         raise HarnessError(f"`{facts.EXECUTABLE}` is not on your PATH. Install it, or choose another host with --in.")
     if way["carried"]:
-        relay.leave(project, way["host"], way["carried"])
+        continuing.leave_story(project, way["host"], way["carried"])
         echo(f"Starting a new {facts.TITLE} session, which is given that one's scratchpad and story.", err=True)
     else:
         echo(f"Resuming it in {facts.TITLE}.", err=True)

@@ -7,9 +7,13 @@ from typing import TypeVar
 import click
 
 from harness import api, hosts
+from harness.api.past import forgettable_ids
+from harness.base import ids
 from harness.base.errors import HarnessError
 from harness.cli import common
 from harness.project import known
+from harness.store import record as records
+from harness.store import sessions
 
 T = TypeVar("T")
 
@@ -37,6 +41,17 @@ def of_each_project(ask: Callable[[api.Project], T]) -> Iterator[tuple[str, T]]:
             if isinstance(error, HarnessError) and error.exit_code != 1:  # a wrong call is wrong in all of them
                 raise
             common.warn([f"Left out {project.root}: {error}"])
+
+
+def project_with(reference: str) -> api.Project:
+    """Return the project at hand if it has that session, or else, for a person, the one other project that has."""
+    here = common.project() if common.find_project() else None
+    if hosts.calling_sessions() or (here and ids.fitting(reference, forgettable_ids(here))):
+        return common.project()
+    others = [each for each in known.projects() if records.exists(each)]
+    owners = {session: project for project in others for session in sessions.ids(records.of(project))}
+    session_id = ids.resolved(reference, owners, "sessions")
+    return owners[session_id] if session_id else common.project()
 
 
 def shown(root: str) -> str:

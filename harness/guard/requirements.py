@@ -103,8 +103,7 @@ def note_checks(session: Session, required: list[Rule], commands: list[Command])
 
 
 def _note(session: Session, flag: str, text: str) -> None:
-    session.release(flag)
-    session.claim(flag, text.encode(errors="replace"))
+    session.set_flag(flag, text)
 
 
 def _start_flag(rule: Rule, root: str) -> str:

@@ -10,10 +10,12 @@ from harness.base.errors import HarnessError, UsageError
 from harness.base.locks import locked
 from harness.base.redact import redacted_line
 from harness.guard import rule_spelling, rules
-from harness.guard.shapes import Firing, ListedRule, Removal, Rule, RuleKind
+from harness.guard.shapes import ListedRule, Removal, Rule, RuleKind
 from harness.project import slots, team_files
 from harness.project.messages import say
 from harness.project.paths import Project
+from harness.store import record as records
+from harness.store import steps
 
 _LOCK = "state/rules.lock"
 
@@ -105,25 +107,8 @@ def without(text: bytes, rule_id: str) -> bytes:
     return b"".join(line for line in lines if (jsonl.parse(line) or {}).get("id") != rule_id)
 
 
-def firings(project: Project) -> dict[str, list[Firing]]:
-    """Return each rule's firings by its id. A call that was delivered twice counts once."""
-    distinct: dict[tuple[str, str], Firing] = {}
-    for row in jsonl.read(rules.firings_file(project)):
-        firing: Firing = {
-            "rule": jsonl.text_at(row, "rule"),
-            "ts": jsonl.text_at(row, "ts"),
-            "session": jsonl.text_at(row, "session"),
-            "call": jsonl.text_at(row, "call"),
-        }
-        distinct[firing["rule"], firing["call"]] = firing
-    by_rule: dict[str, list[Firing]] = {}
-    for firing in distinct.values():
-        by_rule.setdefault(firing["rule"], []).append(firing)
-    return by_rule
-
-
 def listing(project: Project) -> list[ListedRule]:
-    fired = firings(project)
+    fired = steps.hits(records.of(project))
     return [{**rule, "fired": len(fired.get(rule["id"], []))} for rule in rules.load(project)]
 
 

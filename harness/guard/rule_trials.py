@@ -3,14 +3,15 @@
 from collections import Counter
 
 from harness import hosts
-from harness.base import files, globs
+from harness.base import globs
 from harness.guard import command_match, rules
 from harness.guard.shapes import PastCalls, Rule
 from harness.project.paths import Project
 from harness.session import audit
-from harness.session.folder import Session, all_sessions
-from harness.session.shapes import LoggedCall
+from harness.session.audit import LoggedCall
+from harness.session.folder import Session, latest_sessions
 from harness.shell.line import Expansion, Reading, commands_of, edited_files
+from harness.store import steps
 
 _MOST_SESSIONS = 300
 _MOST_EXAMPLES = 5
@@ -26,7 +27,7 @@ def on_line(project: Project, line: str, folder: str) -> tuple[list[Rule], bool]
 
 def on_past_calls(project: Project, rule: Rule) -> PastCalls:
     """Return how often the rule would have met a call of the latest sessions, with the commonest of those calls."""
-    sessions = sorted(all_sessions(project), key=lambda session: session.last_active)[-_MOST_SESSIONS:]
+    sessions = latest_sessions(project, _MOST_SESSIONS)[::-1]
     met: Counter[str] = Counter()
     for session in sessions:
         if _may_have_met(session, rule):
@@ -41,7 +42,7 @@ def _may_have_met(session: Session, rule: Rule) -> bool:
     if kind not in ("command", "before"):
         return True
     words = command_match.words_of(subject)
-    return bool(words) and command_match.program_of(words) in files.read_text(session.audit_log)
+    return bool(words) and steps.mentions(session.record, session.id, command_match.program_of(words))
 
 
 def _calls_of(session: Session) -> list[LoggedCall]:

@@ -6,10 +6,12 @@ import re
 from harness.base import clock, files, jsonl
 from harness.base.shapes import Json
 from harness.base.text import fingerprint, one_line
-from harness.guard.shapes import Firing, Rule, RuleKind, RuleWords, SubjectKind
+from harness.guard.shapes import Rule, RuleKind, RuleWords, SubjectKind
 from harness.project.paths import GLOBAL, Project, user_path
 from harness.session.folder import Session
 from harness.shell.syntax import Command
+from harness.store import steps
+from harness.store.steps import Hit
 
 FILE = ".harness/rules.jsonl"
 SUBJECTS: tuple[RuleKind, ...] = ("command", "path", "tool")
@@ -231,11 +233,7 @@ def _subject_in_words(rule: Rule) -> str:
     return f"`{one_line(rule['require'], 120)}` before {moment}"
 
 
-def firings_file(project: Project) -> str:
-    return project.personal("metrics/rule-firings.jsonl")
-
-
 def log_firings(session: Session, call_id: str, rule_ids: list[str]) -> None:
     now = clock.now()
-    rows: list[Firing] = [{"rule": rule, "ts": now, "session": session.id, "call": call_id or now} for rule in rule_ids]
-    jsonl.append(firings_file(session.project), rows)
+    hits: list[Hit] = [{"rule": rule, "ts": now, "session": session.id, "call": call_id or now} for rule in rule_ids]
+    steps.add_hits(session.record, hits)

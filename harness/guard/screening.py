@@ -136,7 +136,6 @@ class Screening:
         elif not self._reply.deny:
             self._reply.context += [text for _, text in fired[:_MOST_RULES_TOLD]]
         self.rules = [rule["id"] for rule, _ in fired]
-        rules.log_firings(self._session, self._event.call_id or self._event.firing, self.rules)
 
     def _unmet(self, required: list[Rule]) -> list[tuple[Rule, str]]:
         from harness.guard import requirements

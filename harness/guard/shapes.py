@@ -66,13 +66,6 @@ class PastCalls(TypedDict):
     examples: list[str]
 
 
-class Firing(TypedDict):
-    rule: str
-    ts: str
-    session: str
-    call: str
-
-
 class Finding(TypedDict):
     finding: str
     rule_source: str

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from harness.base.text import fingerprint, one_line
-from harness.history.shapes import Part, PartKind, Passage
+from harness.history.shapes import Part, Passage
+from harness.store.steps import PartKind
 
 ID_PREFIX = "HIS-"
 USUAL_LENGTH = 900

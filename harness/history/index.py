@@ -1,4 +1,4 @@
-"""The search index: SQLite's FTS5 over every passage. It is a cache, and follows the sessions' files."""
+"""The search index: SQLite's FTS5 over every passage. It is a cache, and follows the record."""
 
 import json
 import re
@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from itertools import chain
 
 from harness.history import cutting, terms
-from harness.history.shapes import Passage, Recorded, Stretch
+from harness.history.shapes import Part, Passage, Stretch
 
-VERSION = 1  # raise it when the tables, the terms or the cuts change
+VERSION = 2  # raise it when the tables, the terms or the cuts change
 STRIDE = 1 << 24
 """A passage's address is its session's number times this, plus its place in the session."""
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS sessions(number INTEGER PRIMARY KEY, id TEXT UNIQUE, size, host, passages, updated);
+CREATE TABLE IF NOT EXISTS sessions(number INTEGER PRIMARY KEY, id TEXT UNIQUE, state, host, passages, updated);
 CREATE TABLE IF NOT EXISTS passages(address INTEGER PRIMARY KEY, id TEXT, turn, ts, text);
 CREATE INDEX IF NOT EXISTS ids ON passages(id, ts);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(terms, tokenize=ascii, columnsize=0);
@@ -43,18 +43,18 @@ class Index:
 
     # Writing
 
-    def sizes(self) -> dict[str, int]:
-        """Return the size that each session's file had when it was indexed."""
-        return dict(self.database.execute("SELECT id, size FROM sessions"))
+    def states(self) -> dict[str, int]:
+        """Return the state that each session's history had when it was indexed."""
+        return dict(self.database.execute("SELECT id, state FROM sessions"))
 
-    def put(self, session_id: str, size: int, recorded: Recorded) -> None:
+    def put(self, session_id: str, state: int, host: str, parts: list[Part]) -> None:
         """Bring a session up to date. Only the passages that differ are written."""
-        passages = cutting.passages(session_id, recorded["parts"])
+        passages = cutting.passages(session_id, parts)
         updated = max((passage["ts"] for passage in passages), default="")
         run = self.database.execute
         run("INSERT OR IGNORE INTO sessions(id) VALUES (?)", [session_id])
-        facts = [size, _storable(recorded["host"]), len(passages), updated, session_id]
-        run("UPDATE sessions SET size = ?, host = ?, passages = ?, updated = ? WHERE id = ?", facts)
+        facts = [state, host, len(passages), updated, session_id]
+        run("UPDATE sessions SET state = ?, host = ?, passages = ?, updated = ? WHERE id = ?", facts)
         first = self.number_of(session_id) * STRIDE
         stored = run(
             "SELECT address, id, text FROM passages WHERE address BETWEEN ? AND ?", [first, first + STRIDE - 1]
@@ -69,6 +69,14 @@ class Index:
         for address in old:
             run("DELETE FROM passages WHERE address = ?", [address])
             run("DELETE FROM words WHERE rowid = ?", [address])
+
+    def erase(self, session_id: str) -> None:
+        """Leave no word of a session in the file, where a deleted row's stay until their segment is merged."""
+        self.put(session_id, 0, "", [])
+        self.database.execute("DELETE FROM sessions WHERE id = ?", [session_id])
+        self.database.execute("INSERT INTO words(words) VALUES ('optimize')")
+        self.database.commit()
+        self.database.execute("VACUUM")
 
     # Sessions
 

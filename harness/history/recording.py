@@ -1,28 +1,26 @@
-"""Writing history. This runs at the end of every turn, so it only appends: `store` drops what is repeated."""
+"""Writing history: what it keeps of each step."""
 
-import os
 from collections.abc import Callable
 
-from harness.base import files
 from harness.base.shapes import TOOK_EFFECT, CallStep, Step
-from harness.history import places
-from harness.history.shapes import PartKind, StoredPart
 from harness.project import slots
 from harness.project.paths import Project
+from harness.store import record as records
+from harness.store import sessions, steps
+from harness.store.steps import PartKind, Span, StoredPart
 
 
-def is_forgotten(project: Project, session_id: str) -> bool:
-    return os.path.exists(places.forgotten_mark(project, session_id))
-
-
-def append(project: Project, session_id: str, host: str, parts: list[StoredPart]) -> None:
-    """Add to a session's history, unless it was forgotten or history is switched off."""
-    if not parts or not slots.wants(slots.current(project), "history") or is_forgotten(project, session_id):
+def append(project: Project, session_id: str, parts: list[StoredPart], replacing: Span | None = None) -> None:
+    """Add to a session's history, unless it was forgotten or history is off, in place of those in the span."""
+    if not parts or not slots.wants(slots.current(project), "history"):
         return
-    path = places.session_file(project, session_id)
-    files.append(path, files.encode({"host": host, "parts": parts}))
-    if is_forgotten(project, session_id):  # while this was writing
-        files.remove(path)
+    record = records.of(project)
+    with record.writing():
+        if sessions.is_forgotten(record, session_id):
+            return
+        if replacing:
+            steps.drop_parts(record, session_id, replacing)
+        steps.add_parts(record, session_id, parts)
 
 
 def parts_of(step: Step, relative: Callable[[str], str]) -> list[StoredPart]:

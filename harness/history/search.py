@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from harness.base import ids
-from harness.history import excerpts, indexing, store, terms
+from harness.history import excerpts, indexing, terms
 from harness.history.index import STRIDE, Index
 from harness.history.question import Question, pattern_of
 from harness.history.ranking import Ranking
@@ -29,7 +29,7 @@ class Scope(NamedTuple):
 
 def search(project: Project, question: Question, scope: Scope, limit: int, width: int) -> list[Excerpt]:
     """Return excerpts of at most `width` characters: three of the best session, then one of each of the next."""
-    if not store.session_ids(project):
+    if not indexing.has_history(project):
         return []
     return indexing.ask(project, partial(_search, question, scope, limit, width))
 
@@ -37,7 +37,7 @@ def search(project: Project, question: Question, scope: Scope, limit: int, width
 def fitting(project: Project, reference: str) -> list[Stretch]:
     """Return the passages whose id starts or ends so, but no more than it takes to show that there are several."""
     piece = ids.bare(reference)
-    if not _ID_OR_PIECE.fullmatch(piece) or not store.session_ids(project):
+    if not _ID_OR_PIECE.fullmatch(piece) or not indexing.has_history(project):
         return []
 
     def read(index: Index) -> list[Stretch]:

@@ -1,27 +1,8 @@
 """The shapes of history."""
 
-from typing import Literal, TypedDict
+from typing import TypedDict
 
-PartKind = Literal["prompt", "reply", "plan", "task", "title", "recap", "commit", "pr", "edit", "names", "failure"]
-MarkKind = Literal["nudge", "rewind"]
-
-
-class _Told(TypedDict, total=False):
-    origin: str  # a prompt's, as its step has it
-    final: bool  # a reply that may be its turn's answer
-    call: str  # the id of the call that it comes from
-    errors: list[str]  # a failure's error lines
-    ref: str  # a commit's hash, or a pull request's URL
-    agent: str  # the subagent that did it
-    prompts: int  # how many a rewind takes back
-
-
-class StoredPart(_Told):
-    """A part as it is written. A mark says nothing itself, but changes how the parts around it are read."""
-
-    kind: PartKind | MarkKind
-    ts: str
-    text: str
+from harness.store.steps import PartKind
 
 
 class Part(TypedDict):
@@ -47,13 +28,6 @@ class Passage(TypedDict):
     session: str
     turn: int
     ts: str
-    parts: list[Part]
-
-
-class Recorded(TypedDict):
-    """All that history holds of a session."""
-
-    host: str
     parts: list[Part]
 
 

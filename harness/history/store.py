@@ -1,91 +1,27 @@
-"""Reading a session's history, and removing it."""
+"""Reading a session's history."""
 
 from bisect import bisect_right
 from typing import cast
 
-from harness.base import files, jsonl
-from harness.history import cutting, places
-from harness.history.recording import is_forgotten
-from harness.history.shapes import Part, PartKind, Passage, Recorded, StoredPart
+from harness.history.shapes import Part
 from harness.project.paths import Project
+from harness.store import record as records
+from harness.store import steps
+from harness.store.steps import PartKind, StoredPart
 
 _WITHIN_A_TURN = ("answer", "refusal")
-_SAID_ONCE = ("title", "task", "recap")  # hosts write these again and again
 
 
-def session_ids(project: Project) -> list[str]:
-    """Return the sessions that have history."""
-    names = files.names(places.sessions_folder(project))
-    return [name.removesuffix(places.SUFFIX) for name in names if name.endswith(places.SUFFIX)]
-
-
-def sizes(project: Project) -> dict[str, int]:
-    """Return the size of each session's history, which only grows."""
-    folder = places.sessions_folder(project)
-    return {name: files.size(f"{folder}/{name}{places.SUFFIX}") for name in session_ids(project)}
-
-
-def read(project: Project, session_id: str) -> Recorded:
+def read(project: Project, session_id: str) -> list[Part]:
     """Return a session's parts, whole and in order. Within a turn, its subagents' come last."""
-    if is_forgotten(project, session_id):
-        return {"host": "", "parts": []}
-    batches = jsonl.read(places.session_file(project, session_id))
-    host = jsonl.text_at(batches[-1], "host") if batches else ""
-    return {"host": host, "parts": completed([row for batch in batches for row in _rows_of(batch.get("parts"))])}
+    return completed(steps.parts(records.of(project), session_id))
 
 
-def completed(rows: list[StoredPart]) -> list[Part]:
-    """Return the parts that these rows tell of, each once and in its turn."""
-    stored = _distinct(rows)
+def completed(stored: list[StoredPart]) -> list[Part]:
+    """Return the parts that these rows tell of, each in its turn."""
     own = _in_turns([row for row in stored if "agent" not in row])
     delegated = _among_turns([row for row in stored if "agent" in row], own)
     return sorted(own + delegated, key=lambda part: part["turn"])
-
-
-def passages(project: Project, session_id: str) -> list[Passage]:
-    """Return a session's passages in order."""
-    return cutting.passages(session_id, read(project, session_id)["parts"])
-
-
-def remove(project: Project, session_id: str) -> bool:
-    """Delete a session's history, and the index that holds a copy of it. Return whether it had any."""
-    path = places.session_file(project, session_id)
-    had_any = files.size(path) > 0
-    files.remove(path)
-    if had_any:
-        drop_index(project)
-    return had_any
-
-
-def forget(project: Project, session_id: str) -> bool:
-    """Remove a session's history for good: it is never recorded again. Return whether it had any."""
-    files.create(places.forgotten_mark(project, session_id))
-    return remove(project, session_id)
-
-
-def drop_index(project: Project) -> None:
-    """Delete the index, which the next search builds again. Deleting rows would leave their words in the file."""
-    for ending in ("", "-journal"):
-        files.remove(places.index_file(project) + ending)
-
-
-def _rows_of(parts: object) -> list[StoredPart]:
-    if not isinstance(parts, list):
-        return []
-    return [row for row in parts if _is_part(row)]
-
-
-def _is_part(row: object) -> bool:
-    return isinstance(row, dict) and all(isinstance(row.get(key), str) for key in ("kind", "ts", "text"))
-
-
-def _distinct(rows: list[StoredPart]) -> list[StoredPart]:
-    """Return each part once. A kill, a second fold and parallel hooks all write some again."""
-    first: dict[tuple[str, ...], StoredPart] = {}
-    for row in rows:
-        ts = "" if row["kind"] in _SAID_ONCE else row["ts"]
-        first.setdefault((row["kind"], row.get("call") or ts, row["text"]), row)
-    return list(first.values())
 
 
 def _in_turns(rows: list[StoredPart]) -> list[Part]:

@@ -15,7 +15,7 @@ from harness.insight.scoring import DIMENSIONS, FULL, Dimension
 from harness.insight.shapes import DimensionName, Grade, Letter, Rubric, Side
 from harness.project.paths import Project
 from harness.session import audit, lookup, overview
-from harness.session.catch_up import catch_up_if_writable
+from harness.session.catch_up import as_its_parents, catch_up_if_writable
 from harness.session.folder import Session, all_sessions
 from harness.session.summary import Summary, of_steps
 
@@ -39,12 +39,7 @@ def of_transcript(path: str) -> Grade:
 def _subagents_work(path: str) -> Iterator[Step]:
     host = stream.host_of(path)
     for agent, file in hosts.transcript(host).subagents(path).items():
-        for step in stream.read(host, file, {}):
-            if step["kind"] == "tokens":
-                step["used"] = None  # the context is the parent's alone
-            if step["kind"] == "call" or step["kind"] == "tokens":
-                step["agent"] = agent
-                yield step
+        yield from as_its_parents(agent, stream.read(host, file, {}))
 
 
 def of_entries(path: str) -> Grade:

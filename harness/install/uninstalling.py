@@ -11,11 +11,13 @@ from harness.install import constitution, git_files, git_hook, guests, journal, 
 from harness.install.plan import Plan
 from harness.install.record import Record
 from harness.install.shapes import OffLimits
-from harness.project import clone, copies, git
+from harness.project import clone, copies, git, known
 from harness.project.paths import Project
+from harness.store import database, sessions
+from harness.store import record as records
 
 _MEMORY = ("memory", "rules.jsonl", *files.PERSONAL_FOLDERS)
-_KEPT_OUTSIDE = ("history", guests.STORE)
+_KEPT_OUTSIDE = (database.FILE, f"{database.FILE}-journal", database.BACKUP, guests.STORE, clone.ROOT, clone.OWNER)
 _CONVENTIONS = "conventions.md"
 
 
@@ -26,6 +28,8 @@ def uninstall(
 
     `announce` is first given the tracked files that will change. With `only_me` there are none.
     """
+    if purge:
+        purge_departed(project.main)
     if project.is_guest:
         return guests.uninstall(project, purge=purge, only_me=only_me)
     if project.main != project.root and os.path.exists(f"{project.main}/{record.PERSONAL}"):
@@ -55,6 +59,14 @@ def uninstall(
     journal.close(project)
     _drop_id(project)
     return plan
+
+
+def purge_departed(root: str) -> int:
+    """Delete what is kept of the clones that were once in this folder, and return how many there were."""
+    departed = [project for project in known.projects() if isinstance(project, known.Departed) and project.root == root]
+    for project in departed:
+        shutil.rmtree(project.outside(""))
+    return len(departed)
 
 
 def _drop_id(project: Project) -> None:
@@ -109,7 +121,8 @@ def _clear_outside(project: Project, *, purge: bool) -> None:
 
 
 def _keeps_anything_outside(project: Project) -> bool:
-    return any(files.names(project.outside(name)) for name in _KEPT_OUTSIDE)
+    has_sessions = records.exists(project) and sessions.keeps_any(records.of(project))
+    return has_sessions or bool(files.names(project.outside(guests.STORE)))
 
 
 def _plan_recorded_files(plan: Plan, personal: Record) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from harness.base import files, jsonl, lines, steps
 from harness.base.shapes import TOOK_EFFECT, CallStep, Step
 from harness.guard import rules
 from harness.learn import candidates, contexts, instructions, quotes, sources
@@ -15,6 +14,7 @@ from harness.learn.signals import Signals
 from harness.memory import entries, standing
 from harness.memory.store import Memory
 from harness.project.paths import Project
+from harness.session import audit
 from harness.session.folder import Session, all_sessions
 
 _UNCHALLENGED_PER_SIGNAL = 2
@@ -82,7 +82,7 @@ def unchallenged(project: Project, context: Context, first: Signal) -> Iterator[
 def _steps_back_to(session: Session, signal: Signal) -> Iterator[Step]:
     """Yield the steps after the signal, from the last to the first. Of those at its very time, the order tells."""
     is_after = session.id == signal["session"]
-    for step in _steps_backwards(session):
+    for step in _steps_backwards(session, signal["ts"]):
         if step["kind"] == "prompt" and step["ts"] < signal["ts"]:
             return
         if step["ts"] == signal["ts"] and step["kind"] == "call" and step["outcome"] == "refused":
@@ -91,14 +91,9 @@ def _steps_back_to(session: Session, signal: Signal) -> Iterator[Step]:
             yield step
 
 
-def _steps_backwards(session: Session) -> Iterator[Step]:
-    if not files.size(session.audit_log):
-        return
-    with open(session.audit_log, "rb", buffering=0) as file:
-        for line, _ in lines.backwards(file, 0):
-            row = jsonl.parse(line) or {}
-            if row.get("kind") in ("call", "undo", "prompt") and (step := steps.loaded(row)):
-                yield step
+def _steps_backwards(session: Session, since: str) -> Iterator[Step]:
+    logged = audit.steps_backwards(session, since)
+    yield from (step for step in logged if step["kind"] in ("call", "undo", "prompt"))
 
 
 def _calls_left_standing(session: Session, backwards: Iterator[Step]) -> Iterator[CallStep]:

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from harness.base.shapes import CallStep, PromptStep, UndoStep
-from harness.guard import rule_book
-from harness.guard.shapes import Firing
 from harness.learn import contexts, sources
 from harness.learn.shapes import Context, Fitness, LedgerEntry, Signal
 from harness.project.paths import Project
 from harness.session import audit
 from harness.session.folder import Session, all_sessions
+from harness.store import record as records
+from harness.store import steps as stored_steps
+from harness.store.steps import Hit
 
 READY_SESSIONS = 5
 EXPIRY_SESSIONS = 20
@@ -41,8 +42,8 @@ class Record:
         return {each.id: [step for step in self.log(each) if step["kind"] != "prompt"] for each in self.sessions}
 
     @cached_property
-    def _firings(self) -> dict[str, list[Firing]]:
-        return rule_book.firings(self.project)
+    def _firings(self) -> dict[str, list[Hit]]:
+        return stored_steps.hits(records.of(self.project))
 
     def calls(self) -> Iterator[tuple[Session, CallStep]]:
         for session in self.sessions:
@@ -86,12 +87,12 @@ class Record:
             return {session.id for session in self.sessions}
         return {session.id for session, _ in self.calls_with(context)}
 
-    def _firings_of(self, entry: LedgerEntry) -> list[Firing]:
+    def _firings_of(self, entry: LedgerEntry) -> list[Hit]:
         if "applied" not in entry or "rule" not in entry["applied"]:
             return []
         return self._firings.get(entry["applied"]["rule"]["id"], [])
 
-    def _has_expired(self, signals: list[Signal], firings: list[Firing]) -> bool:
+    def _has_expired(self, signals: list[Signal], firings: list[Hit]) -> bool:
         times = [signal["ts"] for signal in signals] + [firing["ts"] for firing in firings]
         return self.sessions_since(max(times, default="")) >= EXPIRY_SESSIONS
 

@@ -13,9 +13,9 @@ from harness.base.locks import locked
 from harness.learn.shapes import LedgerEntry, Pattern, Status
 from harness.project import git
 from harness.project.paths import PACKAGE, Project
+from harness.store import record as records
 
 _FILE = "ledger.json"
-_SAID_FILE = "ledger-said.json"  # apart, since release 0.1 fails on such entries
 
 
 class Ledger:
@@ -23,7 +23,8 @@ class Ledger:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        entries = self._read(_SAID_FILE) | self._read(_FILE)
+        records.of(project)  # its migration brings an earlier release's two ledgers together
+        entries = self._read(_FILE)
         self.entries = {key: entries[key] for key in sorted(entries, key=lambda key: (len(key), key))}
 
     def _read(self, name: str) -> dict[str, LedgerEntry]:
@@ -33,10 +34,7 @@ class Ledger:
         return cast(dict[str, LedgerEntry], entries)
 
     def save(self) -> None:
-        said = {key: entry for key, entry in self.entries.items() if entry["type"] == "said"}
-        files.write_json(self.path(_FILE), {key: entry for key, entry in self.entries.items() if key not in said})
-        if said or os.path.exists(self.path(_SAID_FILE)):
-            files.write_json(self.path(_SAID_FILE), said)
+        files.write_json(self.path(_FILE), self.entries)
 
     def path(self, name: str) -> str:
         return self.project.personal(f"learning/{name}")

@@ -1,11 +1,8 @@
 """What Stop tells the user about learning. Each thing is said once."""
 
-import os
-
 from harness import hosts
-from harness.base import files
 from harness.base.text import fingerprint, one_line
-from harness.learn import candidates, news
+from harness.learn import candidates
 from harness.learn.evidence import Evidence
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger
@@ -14,6 +11,9 @@ from harness.learn.signals import Signals
 from harness.project import slots
 from harness.project.messages import say
 from harness.session.folder import Session
+from harness.store import record as records
+from harness.store import sessions
+from harness.store.sessions import LEARNING_NEWS, PROJECT
 
 _STRONG_SHARE = 0.75
 _MANY_PENDING = 3
@@ -33,7 +33,7 @@ def _is_strong(entry: LedgerEntry) -> bool:
 
 def fresh(session: Session) -> str:
     """Return the notices that the user has not had yet, and mark them as told."""
-    news.clear(session.project)
+    sessions.release(session.record, PROJECT, LEARNING_NEWS)
     ledger = Ledger(session.project)
     lines = []
     if subjects := _claim_new_subjects(ledger):
@@ -64,12 +64,13 @@ def _claim_new_subjects(ledger: Ledger) -> list[str]:
 
 
 def _is_untold(ledger: Ledger, candidate_id: str) -> bool:
-    return not ledger.id_of(candidate_id) and not os.path.exists(_told_flag(ledger, candidate_id))
+    was_told = sessions.flag(records.of(ledger.project), PROJECT, _told_flag(candidate_id)) is not None
+    return not ledger.id_of(candidate_id) and not was_told
 
 
 def _claim_telling(ledger: Ledger, thing: str) -> bool:
-    return files.create(_told_flag(ledger, thing))
+    return sessions.claim(records.of(ledger.project), PROJECT, _told_flag(thing))
 
 
-def _told_flag(ledger: Ledger, thing: str) -> str:
-    return ledger.path(f"told/{fingerprint(thing)}")
+def _told_flag(thing: str) -> str:
+    return f"learn-told-{fingerprint(thing)}"

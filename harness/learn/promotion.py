@@ -3,7 +3,7 @@
 from harness.base import clock, files
 from harness.base.errors import HarnessError, UsageError
 from harness.base.shapes import TOOK_EFFECT
-from harness.learn import applying, candidates, changes, news, proposals, said, sources
+from harness.learn import applying, candidates, changes, proposals, said, sources
 from harness.learn.candidates import Candidate
 from harness.learn.evidence import Evidence
 from harness.learn.fitness import Record
@@ -14,8 +14,10 @@ from harness.memory.store import Memory
 from harness.project.paths import Project
 from harness.project.rendering import render
 from harness.project.shapes import Slots
-from harness.session.catch_up import catch_up_if_writable
-from harness.session.folder import all_sessions
+from harness.session.catch_up import catch_up_all
+from harness.store import record as records
+from harness.store import sessions
+from harness.store.sessions import LEARNING_NEWS, PROJECT
 
 _OPEN: tuple[Status, ...] = ("pending", "deferred")
 
@@ -23,10 +25,8 @@ _OPEN: tuple[Status, ...] = ("pending", "deferred")
 def gather(project: Project, slots: Slots, *, dry_run: bool = False) -> tuple[Signals, Record]:
     """Store the signals that the hooks could not see, such as a revert or those of a session that died."""
     if not dry_run:
-        for session in all_sessions(project):
-            catch_up_if_writable(session)
+        catch_up_all(project)
     signals = Signals(project)
-    signals.read()  # an unreadable file stops us before anything is added to it
     record = Record(project)
     found = sources.regrets_in_memory(Memory(project, slots["archive_after_days"]))
     for session in record.sessions:
@@ -80,7 +80,8 @@ def run(
             withdraw_unfounded(ledger, evidence)
             result = _promote(ledger, evidence, ranked, session_id, budget)
             _write_pending(ledger, result["patterns"])
-        news.announce(project)
+        if records.of(project).is_writable:
+            sessions.claim(records.of(project), PROJECT, LEARNING_NEWS)
     if for_person:
         waiting = [row["id"] for row in result["patterns"] if row["status"] in _OPEN]
         result["proposals"] = [proposals.of_entry(key, ledger.entries[key], signals, record) for key in waiting]

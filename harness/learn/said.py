@@ -12,6 +12,8 @@ from harness.learn.shapes import Context, Shape
 from harness.learn.signals import THRESHOLDS, Sighting, Signals, Topic
 from harness.session import quoting
 from harness.session.folder import Session
+from harness.store import record as records
+from harness.store import steps
 
 
 class _Saying(NamedTuple):
@@ -29,7 +31,7 @@ def signals_of(record: Record) -> Signals:
 
 def topics(record: Record) -> list[Topic]:
     """Return the instructions, and the reports of a failed check, that came in enough sessions."""
-    ids = {*store.session_ids(record.project), *(session.id for session in record.sessions)}
+    ids = {*steps.history_states(records.of(record.project)), *(session.id for session in record.sessions)}
     sessions = [Session(record.project, session_id) for session_id in sorted(ids)]
     # A script repeats its prompt, and means nothing by that.
     prompts = [prompt for session in sessions if not session.headless for prompt in _prompts_of(record, session)]
@@ -37,7 +39,7 @@ def topics(record: Record) -> list[Topic]:
 
 
 def _prompts_of(record: Record, session: Session) -> list[_Saying]:
-    parts = store.read(record.project, session.id)["parts"]
+    parts = store.read(record.project, session.id)
     if not parts:  # history is off, or the session is older than it
         return [_Saying(session, step["ts"], step["text"]) for step in record.log(session) if step["kind"] == "prompt"]
     own = [part for part in parts if part["kind"] == "prompt" and not part["agent"] and not part["rewound"]]
@@ -100,8 +102,8 @@ def _calls_around(record: Record, prompt: _Saying) -> tuple[list[CallStep], list
     return [], []
 
 
-def _calls_in(steps: list[Deed]) -> list[CallStep]:
-    return [step for step in steps if step["kind"] == "call"]
+def _calls_in(deeds: list[Deed]) -> list[CallStep]:
+    return [step for step in deeds if step["kind"] == "call"]
 
 
 def _is_repeated(sayings: list[_Saying]) -> bool:

@@ -26,13 +26,6 @@ class Shape(TypedDict):
     flags: NotRequired[list[str]]  # of a command
 
 
-class HashedShape(Shape):
-    """The way back from a signal to what it was about."""
-
-    id: str  # the signal's
-    context: str
-
-
 class Context(TypedDict):
     """What a pattern's signals have in common, as a rule would name it."""
 

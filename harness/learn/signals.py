@@ -1,20 +1,21 @@
-"""The store of signals. A signal holds a keyed hash of its context, and the way back is a file apart."""
+"""Signals. Each has a keyed hash of its context, which is all that a model is shown of it."""
 
 import hmac
 import os
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from harness.base import files, jsonl
-from harness.base.errors import HarnessError
-from harness.base.locks import COMMAND_PATIENCE, locked
+from harness.base import files
 from harness.base.shapes import Json
 from harness.guard.rules import SUBJECTS
-from harness.learn import contexts, news
-from harness.learn.shapes import Context, HashedShape, Shape, Signal, SignalType
+from harness.learn import contexts
+from harness.learn.shapes import Context, Shape, Signal, SignalType
+from harness.project import inbox
 from harness.project.paths import Project
+from harness.store import record as records
+from harness.store import sessions, steps
+from harness.store.sessions import LEARNING_NEWS, PROJECT
 
-TYPES: tuple[SignalType, ...] = ("override", "regret", "memory-ref")  # those that are stored
 THRESHOLDS: dict[SignalType, int] = {"override": 3, "regret": 1, "said": 3}
 NO_SESSION = "terminal"
 
@@ -42,24 +43,28 @@ class Topic:
 
 class _Hashed(NamedTuple):
     signal: Signal
-    shape: HashedShape
+    shape: Shape
 
 
 class Signals:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._key = files.read_bytes(self._path("key")) or os.urandom(32).hex().encode()
+        self._key_file = project.personal("learning/key")
+        self._key = files.read_bytes(self._key_file) or os.urandom(32).hex().encode()
         self._unsaved: list[_Hashed] = []
         self.topics: dict[str, Topic] = {}  # by their hash
 
-    def add(self, sightings: list[Sighting], patience: float = COMMAND_PATIENCE) -> None:
-        """Store those that are not stored yet."""
+    def add(self, sightings: list[Sighting]) -> None:
+        """Store those that are not stored yet. From a sandbox they go to the inbox, and count meanwhile."""
         if not sightings:
             return
-        with locked(self._path(".lock"), patience):
-            self._settle_key()
-            for signal_type in {sighting.type for sighting in sightings}:
-                self._append_new(signal_type, [sighting for sighting in sightings if sighting.type == signal_type])
+        self.save_key()
+        stored = {signal["id"] for signal in steps.signals(records.of(self._project))}
+        new = [each for each in map(self._hashed, sightings) if each.signal["id"] not in stored]
+        if new:
+            rows = [{**each.signal, "shape": each.shape} for each in new]
+            inbox.write_or_leave(self._project, lambda: self._store(rows), "signals", {"rows": rows})
+            self._unsaved += new
 
     def pretend(self, sightings: list[Sighting]) -> None:
         """Count these as stored, for a dry run."""
@@ -73,20 +78,15 @@ class Signals:
 
     def save_key(self) -> None:
         """Make the hashes of signals that are not stored the same in every later run."""
-        with locked(self._path(".lock")):
-            self._settle_key()
+        files.create(self._key_file, self._key)
+        self._key = files.read_bytes(self._key_file) or self._key  # another process may have been quicker
 
     def ids_of(self, sightings: list[Sighting]) -> set[str]:
         return {self._hashed(sighting).signal["id"] for sighting in sightings}
 
     def read(self) -> list[Signal]:
-        """Return all signals, oldest first, or raise: a count from part of them could promote the wrong thing."""
-        found = [each.signal for each in self._unsaved]
-        try:
-            for signal_type in TYPES:
-                found += _read_signals(self._file_of(signal_type))
-        except (OSError, HarnessError) as error:
-            raise HarnessError(f"A signal file cannot be read, so nothing is promoted or applied. {error}") from None
+        """Return all signals, oldest first."""
+        found = [each.signal for each in self._unsaved] + steps.signals(records.of(self._project))
         distinct = {signal["id"]: signal for signal in found}
         return sorted(distinct.values(), key=lambda signal: (signal["ts"], signal["id"]))
 
@@ -94,10 +94,9 @@ class Signals:
         """Return what stands behind these signals' hash, if a rule could name it."""
         if signals and signals[0]["context"] in self.topics:
             return self.topics[signals[0]["context"]].context
-        ids = {signal["id"] for signal in signals}
-        known = [cast(HashedShape, row) for row in jsonl.read(self._path("contexts.jsonl")) if _is_shape(row)]
-        known += [each.shape for each in self._unsaved]
-        shapes = [shape for shape in known if shape["id"] in ids]
+        known = steps.signal_shapes(records.of(self._project), signals[0]["context"]) if signals else {}
+        known |= {each.signal["id"]: each.shape for each in self._unsaved}
+        shapes = [known[signal["id"]] for signal in signals if signal["id"] in known]
         if not shapes:
             return None
         shared = contexts.shared(shapes)
@@ -106,28 +105,12 @@ class Signals:
             return None
         return {"kind": kind, "subject": shared["subject"]}
 
-    def _path(self, name: str) -> str:
-        return self._project.personal(f"learning/{name}")
-
-    def _file_of(self, signal_type: SignalType) -> str:
-        return self._path(f"signals/{signal_type}.jsonl")
-
-    def _settle_key(self) -> None:
-        """Take the key that another process may have saved meanwhile, or else save ours."""
-        if saved := files.read_bytes(self._path("key")):
-            self._key = saved
-        else:
-            files.replace(self._path("key"), self._key, durable=True)
-
-    def _append_new(self, signal_type: SignalType, sightings: list[Sighting]) -> None:
-        path = self._file_of(signal_type)
-        stored = {jsonl.text_at(row, "id") for row in jsonl.read(path)}
-        by_id = {each.signal["id"]: each for each in map(self._hashed, sightings)}
-        new = [each for signal_id, each in by_id.items() if signal_id not in stored]
-        if new and signal_type in THRESHOLDS:
-            jsonl.append(self._path("contexts.jsonl"), [each.shape for each in new])
-            news.announce(self._project)
-        jsonl.append(path, [each.signal for each in new])
+    def _store(self, rows: list[Json]) -> None:
+        record = records.of(self._project)
+        with record.writing():
+            steps.add_signals(record, rows)
+            if any(row["type"] in THRESHOLDS for row in rows):
+                sessions.claim(record, PROJECT, LEARNING_NEWS)
 
     def _hashed(self, sighting: Sighting) -> _Hashed:
         context = self._hash(f"{sighting.shape['kind']} {sighting.shape['subject']}")
@@ -139,25 +122,7 @@ class Signals:
             "feature": sighting.feature,
             "type": sighting.type,
         }
-        return _Hashed(signal, {"id": signal["id"], "context": context, **sighting.shape})
+        return _Hashed(signal, sighting.shape)
 
     def _hash(self, text: str) -> str:
         return hmac.new(self._key, text.encode(errors="replace"), "sha256").hexdigest()[:16]
-
-
-def _read_signals(path: str) -> list[Signal]:
-    signals = []
-    for number, row in jsonl.read_strictly(path):
-        if row.get("type") not in TYPES or not _has_texts(row, "id", "ts", "session", "context"):
-            raise HarnessError(f"{path}:{number}: not a signal. Mend or delete that line.")
-        row.setdefault("feature", None)
-        signals.append(cast(Signal, row))
-    return signals
-
-
-def _is_shape(row: Json) -> bool:
-    return _has_texts(row, "id", "kind", "subject")
-
-
-def _has_texts(row: Json, *keys: str) -> bool:
-    return all(isinstance(row.get(key), str) for key in keys)

@@ -30,8 +30,7 @@ def feature_of(session: Session) -> str | None:
 def overrides(session: Session, steps: Sequence[Step] | None = None) -> list[Sighting]:
     """Return what the person refused or undid, among these steps or else in the whole session."""
     if steps is None:
-        # A hook calls this, so the log is not loaded whole. What a rule denied can look like a refusal.
-        steps = audit.steps_holding(session, '"refused"', '"undo"', '"deny"', '"denied"')
+        steps = audit.corrections(session)
     found = []
     for step in steps:
         if step["kind"] == "undo" or (step["kind"] == "call" and step["outcome"] == "refused"):

@@ -2,6 +2,8 @@
 
 from harness.session import undo
 from harness.session.folder import Session
+from harness.store import sessions
+from harness.store.sessions import LEARNING_NEWS, PROJECT
 
 # A prompt with none of these states no lasting rule, and spares the hook the code that reads its form.
 _CUES = (
@@ -37,9 +39,7 @@ def after_turn(session: Session) -> str:
     # Nobody reads a headless run's notice, unless a person has shown to be there.
     if session.headless and not session.summary["corrections"]:
         return ""
-    from harness.learn import news
-
-    if not news.is_waiting(session.project):
+    if sessions.flag(session.record, PROJECT, LEARNING_NEWS) is None:
         return ""
     from harness.learn import notices
 
@@ -52,8 +52,7 @@ def _claim_new_corrections(session: Session) -> bool:
 
 
 def _store_overrides(session: Session) -> None:
-    from harness.base.locks import HOOK_PATIENCE
     from harness.learn import sources
     from harness.learn.signals import Signals
 
-    Signals(session.project).add(sources.overrides(session), HOOK_PATIENCE)
+    Signals(session.project).add(sources.overrides(session))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from harness import api
 from harness.hosts import mcp_callers
-from harness.session import lookup, tickets
+from harness.session import lookup
+from harness.store.sessions import READER_PREFIX
 
 IDLE_MINUTES = 30
 
@@ -30,7 +31,7 @@ class StandIn:
             self._key = os.urandom(8).hex()
             self.note_served()
         session = named or api.Session(project, f"mcp-{self._key}")
-        reader = api.Session(project, f"{lookup.READER_PREFIX}{self._key}")
+        reader = api.Session(project, f"{READER_PREFIX}{self._key}")
         return Caller(project, session, reader, has_hooks=False)
 
     def note_served(self) -> None:
@@ -49,19 +50,19 @@ def find(folder: str, meta: object, stand_in: StandIn) -> Caller:
 
 
 def _named_session(project: api.Project, meta: object) -> api.Session | None:
-    session_id = tickets.take(project, mcp_callers.call_id(meta)) or mcp_callers.session_id(meta)
+    session_id = lookup.take_ticket(project, mcp_callers.call_id(meta)) or mcp_callers.session_id(meta)
     return api.Session(project, session_id) if session_id else lookup.calling(project)
 
 
 def _has_hooks(session: api.Session) -> bool:
     """Not `seen_by_hooks`, which a handoff through this server makes true."""
-    return bool(session.context["command"] or session.turn["ts"])
+    return bool(session.row.command or session.turn["ts"])
 
 
 def _checkout_of(session: api.Session) -> api.Project:
     """The server stays in the folder where it started, while a session may move into a worktree."""
     started_in = session.project
-    root = session.whereabouts["root"]
+    root = session.row.root
     if root == started_in.root or not os.path.isdir(root) or not _is_same_clone(api.Project(root), started_in):
         return started_in
     return api.open_project(root)

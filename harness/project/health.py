@@ -52,6 +52,14 @@ class Running:
             pass
 
 
+def is_running(process: int) -> bool:
+    try:
+        os.kill(process, 0)  # sends nothing
+    except (OSError, OverflowError):
+        return False
+    return True
+
+
 def report(project: Project | None, where: str, cause: BaseException | str, *, harmless: bool = False) -> None:
     """Add a redacted row to the error log. This never fails."""
     from harness.base.redact import redacted_line
@@ -60,7 +68,7 @@ def report(project: Project | None, where: str, cause: BaseException | str, *, h
         "ts": clock.now(),
         "where": where,
         "cause": redacted_line(_described(cause), 400),
-        "harmless": harmless,
+        "harmless": harmless or getattr(cause, "harmless", False),
     }
     path = error_log(project)
     try:

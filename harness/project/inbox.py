@@ -14,6 +14,7 @@ from harness.project.paths import Project
 from harness.project.shapes import Parcel, ParcelKind
 
 _PREFIX = ".harness-inbox-"
+_FOR_THE_RECORD = ("notes", "snapshot", "signals")
 
 
 def expect_from(project: Project, folder: str) -> None:
@@ -31,8 +32,9 @@ def write_or_leave(project: Project, write: Callable[[], object], kind: ParcelKi
     try:
         write()
     except OSError:
-        # In the main checkout, its own inbox lies beside what has just failed.
-        folders = project.inboxes[1:] if project.root == project.personal_root else project.inboxes
+        # In the main checkout, its own inbox lies beside the file that has just failed.
+        is_beside = kind not in _FOR_THE_RECORD and project.root == project.personal_root
+        folders = project.inboxes[1:] if is_beside else project.inboxes
         if not _leave_in_one_of(folders, kind, parcel):
             raise
 

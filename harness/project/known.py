@@ -7,7 +7,7 @@ from harness.project import clone, everywhere
 from harness.project.paths import Project, user_path
 
 
-class _Departed(everywhere.Guest):
+class Departed(everywhere.Guest):
     """A clone that is no longer where it was last seen. Its history is still this person's."""
 
     def __init__(self, root: str, folder: str) -> None:
@@ -31,4 +31,4 @@ def _of_folder(folder: str) -> Project | None:
     project = everywhere.find(root)
     if project and project.outside("") == f"{folder}/":
         return project
-    return _Departed(root, folder)
+    return Departed(root, folder)

@@ -102,6 +102,6 @@ class TeamParcel(TypedDict):
     lines: str
 
 
-ParcelKind = Literal["entries", "log", "claim", "snapshot", "notes", "team"]
+ParcelKind = Literal["entries", "log", "claim", "snapshot", "notes", "team", "signals"]
 Parcel = EntriesParcel | LogParcel | ClaimParcel | SnapshotParcel | NotesParcel | TeamParcel
 """A write that waits in the inbox. Its kind is the ending of its file's name."""

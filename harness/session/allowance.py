@@ -34,7 +34,7 @@ def take(session: Session, kind: str, key: str) -> bool:
         if flag in taken:
             continue
         try:
-            if session.claim(flag, key.encode()) or session.flag_text(flag) == key:
+            if session.claim(flag, key) or session.flag_text(flag) == key:
                 return True
         except OSError:
             _leave_claim(session, flag, key)

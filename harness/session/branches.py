@@ -1,31 +1,24 @@
 """Which session last worked on a branch, and the copy of its scratchpad that is kept for people."""
 
-import os
 import time
 
 from harness.base import files
-from harness.base.text import safe_name
 from harness.project.paths import Project
 from harness.session import scratchpad
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
 from harness.session.shapes import Section, Sections
 from harness.session.summary import Summary
+from harness.store import record as records
+from harness.store import sessions
 
 _ACTIVE_SECONDS = 15 * 60
-_KEPT = 10
-
-
-def _folder(project: Project, branch: str) -> str:
-    return project.personal(f"state/branches/{safe_name(branch)}")
+_MOST_TRIED = 200
 
 
 def mark(session: Session, when: float | None = None) -> None:
-    """Touch an empty file, whose time says which session is newest. The prompt does so too, as Stop may not fire."""
-    path = f"{_folder(session.project, session.branch)}/{session.id}"
-    files.create(path)
-    moment = when or time.time()
-    os.utime(path, (moment, moment), follow_symlinks=False)
+    """Note that the session has a turn on its branch. The prompt does so too, as Stop may not fire."""
+    sessions.note_work(session.record, session.id, session.branch, when or time.time())
 
 
 def counts_as_work(session: Session, summary: Summary) -> bool:
@@ -35,20 +28,12 @@ def counts_as_work(session: Session, summary: Summary) -> bool:
 
 
 def newest(project: Project, other_than: str = "") -> Session | None:
-    folder = _folder(project, project.branch)
-    names = sorted(files.names(folder), key=lambda name: files.modified(f"{folder}/{name}"), reverse=True)
     deadline = time.monotonic() + 0.5
-    for position, name in enumerate(names):
-        session = Session(project, name)
-        if name == other_than:
-            continue
+    for session_id in sessions.on_branch(records.of(project), project.branch)[:_MOST_TRIED]:
+        session = Session(project, session_id)
         seconds = max(deadline - time.monotonic(), 0.01)
-        if counts_as_work(session, catch_up_if_writable(session, seconds)):
-            for outdated in names[position + _KEPT :]:
-                files.remove(f"{folder}/{outdated}")
+        if session_id != other_than and counts_as_work(session, catch_up_if_writable(session, seconds)):
             return session
-        if not is_active(session):
-            files.remove(f"{folder}/{name}")
     return None
 
 
@@ -56,23 +41,12 @@ def is_active(session: Session) -> bool:
     return not session.turn["ended"] and time.time() - session.last_active < _ACTIVE_SECONDS
 
 
-def save(session: Session, summary: Summary) -> str:
-    return save_sections(session, scratchpad.sections(session, summary))
-
-
-def save_sections(session: Session, found: Sections) -> str:
-    text = scratchpad.render(found)
-    session.save_scratchpad(text)
-    return text
-
-
 def publish(session: Session, summary: Summary) -> Sections:
-    """Save the session's scratchpad and the copy. Return what it was made of."""
+    """Write the copy of the scratchpad. Return what it was made of."""
     sections = scratchpad.sections(session, summary)
-    text = save_sections(session, sections)
     if counts_as_work(session, summary):
         adopt_foreign_copy(session.project)
-        files.replace(_copy(session.project), text.encode(errors="replace"))
+        files.replace(_copy(session.project), scratchpad.render(sections).encode(errors="replace"))
     return sections
 
 

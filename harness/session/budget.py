@@ -71,16 +71,15 @@ class Budget:
 def of_session(session: Session, slots: Slots) -> Budget:
     """Cheap enough for every tool call: it reads only what the fold has not."""
     size = files.size(session.transcript)
-    is_replaced = session.offset > size
-    offset = 0 if is_replaced else session.offset
+    is_replaced = session.row.read_to > size
+    offset = 0 if is_replaced else session.row.read_to
     known = blank_tokens() if is_replaced else session.summary.copy()
-    whereabouts = session.whereabouts
-    if not known["model"].startswith(whereabouts["model"]):  # a payload may give the name without its date
-        _switch(known, whereabouts["model"], known["version"])
-    known["window"] = whereabouts["window"]
+    if not known["model"].startswith(session.model):  # a payload may give the name without its date
+        _switch(known, session.model, known["version"])
+    known["window"] = session.window
     count, end = next(_counts_backwards(session.host, session.transcript, offset), (None, 0))
     # The host may announce a compaction before it has written it down.
-    is_announced = (end or offset) <= session.context["compacted_at_offset"] <= size
+    is_announced = (end or offset) <= session.row.compacted_at_offset <= size
     is_stale = is_announced and not _follows_compaction(count, known)
     _take_in(known, count, unread=size - offset)
     if is_stale:
@@ -105,11 +104,10 @@ def note_compaction(session: Session, summary: Tokens) -> None:
     """Remember where this version and model compacted, or ran on, for the project's other sessions."""
     if summary["model"]:
         known = summary.copy()
-        whereabouts = session.whereabouts
-        if whereabouts["model"].startswith(summary["model"]):
-            known["model"] = whereabouts["model"]
-            known["window"] = whereabouts["window"]
-        Points(session.project, session.host, known).remember()
+        if session.model.startswith(summary["model"]):
+            known["model"] = session.model
+            known["window"] = session.window
+        Points(session.project, session.host, known).remember(session.record)
 
 
 def _counts_backwards(host: str, path: str, floor: int) -> Iterator[tuple[Count, int]]:

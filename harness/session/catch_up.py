@@ -1,74 +1,188 @@
-"""Bringing a session's fold, audit log and history up to the end of its transcript."""
+"""Bringing the record up to the end of a session's transcript: read the new steps, store them, update the summary.
 
+Reading takes the time, and holds no lock. The other two share a transaction with the place that was reached.
+"""
+
+import copy
 import os
 import time
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from harness.base import files
+from harness import hosts
+from harness.base import clock, files
 from harness.base.errors import HarnessError
-from harness.base.shapes import Step
+from harness.base.shapes import Json, Step
 from harness.history import recording
-from harness.history.shapes import StoredPart
 from harness.project import health
-from harness.session import audit, blanks
-from harness.session.folder import Session
-from harness.session.shapes import Fold
-from harness.session.summary import Summary, advance
+from harness.project.paths import Project
+from harness.session import audit
+from harness.session import summary as summaries
+from harness.session.folder import AGENT_FLAG, Session
+from harness.session.summary import Summary
+from harness.store import record as records
+from harness.store import sessions
+from harness.store.sessions import SessionRow
+from harness.store.steps import Span
 
 HOOK_SECONDS = 0.7
-_PARTS_A_WRITE = 200
+_SECONDS_A_TRANSACTION = 2.0  # of reading. It bounds the memory, and how long storing keeps the hooks waiting
+_BYTES_A_SECOND = 10_000_000  # at least this much of a transcript is read in that time
+_LARGEST_TO_READ_AGAIN = 100_000_000  # that is done in one piece
+_REMEMBERED = 4  # ids that a subagent's parser keeps, since hundreds of subagents must not swell the parent's state
+
+
+class News(NamedTuple):
+    """What a session's transcripts have gained."""
+
+    steps: list[Step]
+    cursor: Json
+    agents: dict[str, Json]
+    readings: int  # that the session had had before
+    starts_over: bool  # the steps are all of the transcript's, from its start
+    is_cut_short: bool  # by the time
+
+
+def read_new_steps(session: Session, seconds: float = HOOK_SECONDS) -> News | None:
+    """Return the steps of the session and its subagents that the record lacks, or None if there are none."""
+    row = session.row
+    size = files.size(session.transcript)
+    if not size or not os.path.isfile(session.transcript) or _is_forgotten(session):
+        return None
+    from harness.hosts import stream
+
+    cursor = session.reading["cursor"]
+    agents = session.reading["agents"]
+    can_read_all = size < min(seconds * _BYTES_A_SECOND, _LARGEST_TO_READ_AGAIN) and session.record.is_writable
+    if can_read_all and (_is_outdated(row) or (row.history_changes and not row.read_to)):
+        return _read(session, {}, {}, float("inf"))
+    seconds = min(seconds, _SECONDS_A_TRANSACTION)
+    if not row.read_to or not stream.continues(session.transcript, cursor):
+        return _read(session, {}, {}, seconds)
+    if size == row.read_to and not agents and not session.flags(AGENT_FLAG):  # they work while their parent is silent
+        return None
+    news = _read(session, copy.deepcopy(cursor), copy.deepcopy(agents), seconds)
+    return news if _offsets(news.cursor, news.agents) != _offsets(cursor, agents) else None
+
+
+def store_steps(session: Session, news: News | None) -> News | None:
+    """Add the steps to the audit log and to history, and return them for `update_summary`. Call it in a transaction."""
+    if news and (sessions.get(session.record, session.id).readings != news.readings or _is_forgotten(session)):
+        session.reload()  # another process was quicker
+        news = read_new_steps(session)
+    if not news:
+        return None
+    folders = (step["cwd"] for step in news.steps if step["kind"] == "session" and step["cwd"])
+    start = next(folders, "") if news.starts_over else session.summary["first_cwd"]
+
+    def relative(path: str) -> str:
+        inside = session.project.relative(path.removeprefix(f"{session.row.root or start}/"))
+        return inside.removeprefix(f"{start}/") if start else inside  # an import may be of a folder that is gone
+
+    span = _span_of(news.steps) if news.starts_over and not news.is_cut_short else None
+    audit.log_steps(session, news.steps, replacing=span)
+    parts = [part for step in news.steps for part in recording.parts_of(step, relative)]
+    recording.append(session.project, session.id, parts, replacing=span)
+    return news
+
+
+def update_summary(session: Session, news: News | None) -> Summary:
+    """Fold the stored steps into the summary, and save it with the place that was reached."""
+    if not news:
+        return session.summary
+    compaction_before = _last_compaction(session.summary)
+    summary = _folded(session, news)
+    version = summaries.VERSION if news.starts_over else session.row.summary_version
+    last_step = clock.to_seconds(summary["updated"]) or files.modified(session.transcript)
+    session.save_reading(version, min(last_step, time.time()))  # reading a dead session must not make it look active
+    if _last_compaction(summary) != compaction_before:
+        from harness.session.budget import note_compaction
+
+        note_compaction(session, summary)
+    return summary
 
 
 def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Summary:
-    """Fold and log what is new. The offset is saved last, so a kill can only repeat lines, which readers drop."""
-    if not os.path.isfile(session.transcript) or _is_forgotten(session):
-        return session.summary
-    from harness.hosts import stream
-
-    state = session.fold
-    compaction_before = _last_compaction(state["summary"])
-    if session.offset and not stream.continues(session.transcript, state["cursor"]):
-        state = blanks.fresh_fold()
-    elif _needs_refolding(session):
-        _refold(session, seconds)
-        return session.summary
-    elif not session.offset and files.size(session.transcript):
-        state = blanks.fresh_fold()
-    elif files.size(session.transcript) == session.offset and not _has_subagents(session):
-        return session.summary
-    offsets_before = _offsets(state)
-    audit.log_steps(session, _recorded(session, state, _folded(session, state, seconds)))
-    if _offsets(state) != offsets_before:
-        session.save_fold(state)
-    if _last_compaction(session.summary) != compaction_before:
-        from harness.session.budget import note_compaction
-
-        note_compaction(session, session.summary)
+    """Do all three, for as long as there is time and more to read."""
+    deadline = time.monotonic() + seconds
+    while news := read_new_steps(session, seconds):
+        try:
+            with session.record.writing():
+                update_summary(session, store_steps(session, news))
+        except BaseException:
+            session.reload()  # its summary is ahead of the record's
+            raise
+        if not news.is_cut_short or time.monotonic() > deadline:
+            break
     return session.summary
 
 
 def catch_up_if_writable(session: Session, seconds: float = float("inf")) -> Summary:
-    """For commands, which may run where they cannot write: they then get the fold without saving it."""
-    logged = files.modified(session.audit_log)
-    active = max(logged, files.modified(session.transcript))
+    """For commands, which may run where they cannot write: they then get the summary without saving it."""
     try:
-        summary = catch_up(session, seconds)
-        if files.modified(session.audit_log) != logged:  # reading a dead session must not make it look active
-            os.utime(session.audit_log, (active, active))
+        if session.record.is_writable:
+            return catch_up(session, seconds)
     except (OSError, HarnessError):
-        return _fold_unsaved(session, seconds)
-    return summary
+        pass
+    if os.access(session.transcript, os.R_OK) and not _is_forgotten(session):
+        from harness.hosts import stream
+
+        session.reload()
+        reading = session.reading
+        goes_on = stream.continues(session.transcript, reading["cursor"])
+        _folded(session, _read(session, reading["cursor"] if goes_on else {}, reading["agents"], seconds))
+    return session.summary
+
+
+def catch_up_all(project: Project) -> None:
+    """Catch up on each session that has something unread, or whose subagents may have."""
+    record = records.of(project)
+    yesterday = time.time() - clock.DAY
+    for row in sessions.reading_places(record) if record.is_writable else []:
+        if has_unread(row) or row.active_at > yesterday:
+            catch_up_if_writable(Session(project, row.id))
+
+
+def has_unread(row: SessionRow) -> bool:
+    size = files.size(row.transcript)
+    can_be_read_again = _is_outdated(row) and size < _LARGEST_TO_READ_AGAIN
+    return bool(size) and (size != row.read_to or can_be_read_again)
 
 
 def feed(session: Session, step: Step) -> None:
-    """Fold a step from a payload, for a session that keeps no transcript."""
-    advance(session.summary, step)
-    recording.append(session.project, session.id, session.host, recording.parts_of(step, session.relative))
-    session.save_fold(session.fold)
+    """Take in a step from a payload, for a session that keeps no transcript."""
+    with session.record.writing():
+        session.reload()
+        summaries.advance(session.summary, step)
+        session.save_reading(summaries.VERSION, time.time())
+        recording.append(session.project, session.id, recording.parts_of(step, session.relative))
+
+
+def subagent_transcripts(session: Session) -> dict[str, str]:
+    """Return them by the subagent's id: those beside the session's own, and those that hooks were told of."""
+    return hosts.transcript(session.host).subagents(session.transcript) | session.flags(AGENT_FLAG)
+
+
+def as_its_parents(agent: str, steps: Iterable[Step]) -> Iterator[Step]:
+    """Yield a subagent's calls and tokens, which count as the session's. Its context is its own."""
+    for step in steps:
+        if step["kind"] == "tokens":
+            step["used"] = None
+        if (step["kind"] == "call" or step["kind"] == "tokens") and not step["inherited"]:
+            step["agent"] = agent
+            yield step
 
 
 def _is_forgotten(session: Session) -> bool:
-    return not session.offset and recording.is_forgotten(session.project, session.id)
+    return not session.row.read_to and sessions.is_forgotten(session.record, session.id)
+
+
+def _is_outdated(row: SessionRow) -> bool:
+    return bool(row.read_to) and row.summary_version < summaries.VERSION
+
+
+def _offsets(cursor: Json, agents: dict[str, Json]) -> list[object]:
+    return [each.get("offset") for each in (cursor, *agents.values())]
 
 
 def _last_compaction(summary: Summary) -> tuple[object, object]:
@@ -76,83 +190,65 @@ def _last_compaction(summary: Summary) -> tuple[object, object]:
     return summary["compacted_at"], summary["survived"]
 
 
-def _has_subagents(session: Session) -> bool:
-    """They may be at work while their parent writes nothing."""
-    return bool(session.fold["agents"] or session.flags(audit.AGENT_FLAG))
+def _span_of(steps: list[Step]) -> Span | None:
+    times = [step["ts"] for step in steps if step["ts"]]
+    agents = {step["agent"] for step in steps if step["kind"] == "call" or step["kind"] == "tokens"}
+    return Span(min(times), max(times), sorted(filter(None, agents))) if times else None
 
 
-def _offsets(state: Fold) -> list[object]:
-    return [cursor.get("offset") for cursor in (state["cursor"], *state["agents"].values())]
+def _folded(session: Session, news: News) -> Summary:
+    summary = summaries.blank() if news.starts_over else session.summary
+    for step in news.steps:
+        summaries.advance(summary, step)
+    session.reading = {"cursor": news.cursor, "agents": news.agents, "summary": summary}
+    return summary
 
 
-def _needs_refolding(session: Session) -> bool:
-    if session.offset:
-        return any(session.fold["versions"].get(name, 1) < version for name, version in blanks.VERSIONS.items())
-    return audit.has_steps(session)  # the fold was lost
-
-
-def _refold(session: Session, seconds: float) -> None:
-    """Fold from the start, beside the old state. That stays whole until this has reached the end."""
-    from harness.base.locks import COMMAND_PATIENCE, locked
+def _read(session: Session, saved: Json, agents: dict[str, Json], seconds: float) -> News:
+    """Read on from these cursors, and move them along."""
     from harness.hosts import stream
 
-    with locked(session.lock_file, min(seconds, COMMAND_PATIENCE)):
-        session.reload()
-        if not _needs_refolding(session):
-            return
-        state = session.refold
-        if state["versions"] != blanks.VERSIONS or not stream.continues(session.transcript, state["cursor"]):
-            session.drop_refold()
-            state = blanks.fresh_fold()
-        deadline = time.monotonic() + seconds
-        audit.log_steps(session, _recorded(session, state, _folded(session, state, seconds)), session.refold_log)
-        if time.monotonic() > deadline and state["cursor"]["offset"] < files.size(session.transcript):
-            session.save_refold(state)
-            return
-        summary = state["summary"]
-        # Release 0.1 logged a fork's copy of its parent's calls, which are older than the fork.
-        audit.take_in_refolded(session, "" if summary["parent"] else summary["started"])
-        session.save_fold(state)
-        session.drop_refold()
-
-
-def _fold_unsaved(session: Session, seconds: float) -> Summary:
-    session.reload()
-    if os.access(session.transcript, os.R_OK) and not _is_forgotten(session):
-        for _ in _folded(session, session.fold, seconds):
-            pass
-    return session.summary
-
-
-def _folded(session: Session, state: Fold, seconds: float) -> Iterator[Step]:
-    """Yield the new steps of the session and its subagents, each after it was folded into `state`."""
-    from harness.hosts import stream
-    from harness.session import subagents
-
-    cursor = stream.load_cursor(state["cursor"])
+    deadline = time.monotonic() + seconds
+    cursor = stream.load_cursor(saved)
+    starts_over = not cursor["offset"]
     skipped_before = cursor["oversized"]
-    delegated = subagents.new_steps(session, state["agents"], seconds / 4)
-    for step in subagents.interleaved(stream.read(session.host, session.transcript, cursor, seconds), delegated):
-        advance(state["summary"], step)
-        yield step
+    if starts_over:
+        agents = {}
+    delegated = _subagents_steps(session, agents, seconds / 2)
+    is_cut_short = time.monotonic() > deadline - seconds / 2
+    steps = list(_interleaved(stream.read(session.host, session.transcript, cursor, seconds), delegated))
     if cursor["oversized"] > skipped_before:
         cause = f"Skipped a line of over 4 MB in {session.transcript}."
         health.report(session.project, "transcript", cause, harmless=True)
+    is_cut_short = is_cut_short or time.monotonic() > deadline
+    return News(steps, saved, agents, session.row.readings, starts_over, is_cut_short)
 
 
-def _recorded(session: Session, state: Fold, steps: Iterable[Step]) -> Iterator[Step]:
-    """Yield the steps, and add them to history. If that cannot be written it raises, so that no offset passes them."""
+def _subagents_steps(session: Session, cursors: dict[str, Json], seconds: float) -> list[Step]:
+    from harness.hosts import stream
 
-    def relative(path: str) -> str:
-        inside = session.relative(path)
-        start = state["summary"]["first_cwd"]  # an imported session may have run in a folder that is gone
-        return inside.removeprefix(f"{start}/") if start else inside
+    deadline = time.monotonic() + seconds
+    found: list[Step] = []
+    for agent, path in subagent_transcripts(session).items():
+        cursor = stream.load_cursor(cursors.setdefault(f"{AGENT_FLAG}{agent}", {}))
+        left = deadline - time.monotonic()
+        if left > 0 and os.path.isfile(path) and files.size(path) > cursor["offset"]:
+            found += as_its_parents(agent, stream.read(session.host, path, cursor, left))
+            _trim(cursor["parser"])
+    return sorted(found, key=lambda step: step["ts"])
 
-    parts: list[StoredPart] = []
-    for step in steps:
-        parts += recording.parts_of(step, relative)
-        if len(parts) >= _PARTS_A_WRITE:
-            recording.append(session.project, session.id, session.host, parts)
-            parts = []
+
+def _interleaved(own: Iterable[Step], theirs: list[Step]) -> Iterator[Step]:
+    """Yield the session's own steps in their order, with its subagents' between them by time."""
+    waiting = theirs[::-1]
+    for step in own:
+        while waiting and waiting[-1]["ts"] < step["ts"]:
+            yield waiting.pop()
         yield step
-    recording.append(session.project, session.id, session.host, parts)
+    yield from reversed(waiting)
+
+
+def _trim(parser: Json) -> None:
+    for name in ("recent", "counted"):
+        if name in parser:
+            parser[name] = dict(list(parser[name].items())[-_REMEMBERED:])

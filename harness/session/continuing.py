@@ -1,5 +1,6 @@
 """Carrying on a past session: by its host's own resume, or in a new session that is told its story."""
 
+import json
 import os
 
 from harness import hosts
@@ -8,15 +9,20 @@ from harness.history.quoting import quoted
 from harness.project.messages import say
 from harness.project.paths import Project
 from harness.project.shapes import Slots
-from harness.session import scratchpad, telling
+from harness.session import opening, scratchpad, telling
+from harness.session.folder import Session
 from harness.session.shapes import Sections
-from harness.session.story_shapes import Carried, Continuation, Row, Story
+from harness.session.story_shapes import Carried, Continuation, Story
+from harness.store import record as records
+from harness.store import sessions
+from harness.store.sessions import PROJECT, Listing
 
 
-def planned(project: Project, slots: Slots, row: Row, story: Story, host: str) -> Continuation:
+def planned(project: Project, slots: Slots, row: Listing, story: Story, host: str) -> Continuation:
     """Return the way to continue in that host. Raise if a new session is needed and would not be told."""
     facts = hosts.facts(host)
-    if _can_resume(row, host):
+    session = Session(project, story["id"])
+    if _can_resume(session, row, host):
         return {
             "host": host,
             "command": [facts.EXECUTABLE, facts.RESUME, story["id"]],
@@ -30,16 +36,29 @@ def planned(project: Project, slots: Slots, row: Row, story: Story, host: str) -
             f"{facts.TITLE} is not wired to this project, so a new session would be told nothing.\n"
             f"Add {host} to the slot `hosts` and run `harness init`, or choose another with --in."
         )
-    return {"host": host, "command": [facts.EXECUTABLE], "folder": project.root, "carried": _carried(story)}
+    return {"host": host, "command": [facts.EXECUTABLE], "folder": project.root, "carried": _carried(session, story)}
 
 
-def _can_resume(row: Row, host: str) -> bool:
+def leave_story(project: Project, host: str, carried: Carried) -> None:
+    """Leave it for the next new session of that host in this checkout, for as long as this process lives.
+
+    It is no variable, since a host may run its hooks from a server that was started earlier.
+    """
+    left = json.dumps({"pid": os.getpid(), "carried": carried})
+    sessions.set_flag(records.of(project), PROJECT, opening.story_flag(project, host), left)
+
+
+def drop_stories(project: Project) -> None:
+    sessions.release_all(records.of(project), PROJECT, opening.STORY_FLAG)
+
+
+def _can_resume(session: Session, row: Listing, host: str) -> bool:
     """A host finds a session by its transcript, and by the folder that it was started in."""
-    is_whole = row["resumable"] and os.path.isfile(row["transcript"]) and os.path.isdir(row["folder"])
+    is_whole = row["resumable"] and os.path.isfile(session.transcript) and os.path.isdir(row["folder"])
     return row["overview"]["host"] == host and is_whole
 
 
-def _carried(story: Story) -> Carried:
+def _carried(session: Session, story: Story) -> Carried:
     without_its_end: Story = {**story, "scratchpad": {}}
     told = telling.quoted(telling.for_a_model(without_its_end))
     closing = scratchpad.render({name: story["scratchpad"].get(name, []) for name in scratchpad.HEADINGS})
@@ -47,4 +66,4 @@ def _carried(story: Story) -> Carried:
     kept: Sections = {
         name: lines for name, lines in story["scratchpad"].items() if name in ("objective", "next", "context")
     }
-    return {"text": text, "inherited": kept}
+    return {"text": text, "inherited": kept, "origins": opening.origins_of(kept, session)}

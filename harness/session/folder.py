@@ -1,168 +1,223 @@
-"""The owner of a session's files. Nothing else knows their names, and every change is a verb here.
+"""One session in the record. Every change to it is a verb here."""
 
-Many processes touch the folder, and most take no lock, so each file has one kind of writer at a time.
-"""
+import time
+from functools import cached_property
+from typing import Any, TypedDict, cast
 
-import os
-from collections.abc import Mapping
-
-from harness.base import files
+from harness.base import files, jsonl
 from harness.base.shapes import Json
 from harness.base.text import safe_name
 from harness.hosts.events import Event
 from harness.project.paths import Project
-from harness.session import blanks
-from harness.session.shapes import Context, Fold, Notes, Opening, Section, Sections, Turn, Whereabouts
-from harness.session.summary import Answer, Asked, Summary, filled
+from harness.session import summary as summaries
+from harness.session.summary import Answer, Asked, Summary
+from harness.store import record as records
+from harness.store import sessions
+from harness.store.database import Record
+from harness.store.sessions import Section, Sections, SessionRow, SummaryRow
 
 SECTIONS: tuple[Section, ...] = ("objective", "last", "next", "blockers", "context")
 COMPACTING = "compacting"  # the flag of a compaction that was announced; it holds the number of earlier ones
-_REOPENED = "reopened"
-_RECENT_FIRINGS = 200
-_LONGEST_FIRINGS = 16_000  # bytes
+AGENT_FLAG = "agent-"  # with a subagent's id, it holds the path of its transcript, if it has its own
+_TOLD_AFTER_COMPACTION = "reopened"
+
+
+class Turn(TypedDict):
+    """The current turn. Each prompt starts it anew."""
+
+    ts: str
+    prompt: str
+    asked: Asked
+    prompts_before: int | None
+    recall_typed: bool
+    answer: Answer
+    nudged: bool
+    offered: str  # the options of the budget menu
+    offered_in: int  # its epoch
+    changed: dict[str, str]  # each file that the agent changed, with its fingerprint from before
+    stopped: bool
+    ended: bool
+
+
+class Opening(TypedDict):
+    """What a session remembers of its SessionStart. `SessionRow` explains the fields."""
+
+    command: str
+    shown: list[str]
+    inherited: Sections
+    origins: dict[str, str]
+
+
+class Note(TypedDict):
+    ts: str
+    lines: list[str]
+
+
+Notes = dict[Section, Note]
+"""What the agent wrote into its scratchpad."""
 
 
 class Session:
+    """It keeps what it has read, until it writes or `reload` is called."""
+
     def __init__(self, project: Project, session_id: str) -> None:
         self.project = project
         self.id = safe_name(session_id)
-        self.folder = project.personal(f"state/sessions/{self.id}")
-        self.audit_log = f"{self.folder}/audit.jsonl"
-        self.refold_log = f"{self.folder}/refold.jsonl"
-        self.lock_file = f"{self.folder}/.lock"
-        self._stored: dict[str, Json] = {}
-        self._fold: Fold | None = None
+        self._assumed: Json = {}
+
+    @property
+    def record(self) -> Record:
+        return records.of(self.project)
+
+    @cached_property
+    def row(self) -> SessionRow:
+        return sessions.get(self.record, self.id)._replace(**self._assumed)
+
+    def reload(self) -> None:
+        """Forget what was read, since another process may have written."""
+        vars(self).pop("row", None)
+        vars(self).pop("reading", None)
+
+    def _change(self, **changes: Any) -> None:
+        sessions.update(self.record, self.id, only_story=False, written_at=time.time(), **changes)
+        vars(self).pop("row", None)
 
     @property
     def exists(self) -> bool:
-        return os.path.isdir(self.folder)
+        """Whether more than its story is kept."""
+        return bool(self.row.written_at) and not self.row.only_story
 
     @property
     def last_active(self) -> float:
-        return max(map(files.modified, (self.audit_log, self._path("turn"), self._path("context"))))
+        return self.row.active_at
 
-    @property
-    def seen_by_hooks(self) -> bool:
-        return bool(self.read("turn") or self.read("context"))
+    def mark_active(self) -> None:
+        self._change(active_at=time.time())
 
-    def remove_folder(self) -> None:
-        import shutil
-
-        if self.exists:
-            files.prepare(self.audit_log)  # refuses a symlink
-            shutil.rmtree(self.folder)
-        self.reload()
-
-    # Where it runs
-
-    @property
-    def whereabouts(self) -> Whereabouts:
-        """What the payloads said, and otherwise what the transcript did."""
-        known = blanks.whereabouts()
-        known["model"] = self.summary["model"]
-        known["window"] = self.summary["window"]
-        known["branch"] = self.summary["branch"]
-        known["headless"] = self.summary["headless"]
-        return filled(known, self.read("session"))
-
-    @property
-    def _told(self) -> Whereabouts:
-        return filled(blanks.whereabouts(), self.read("session"))
+    # Where it runs: what the payloads said, and otherwise what the transcript did
 
     @property
     def host(self) -> str:
-        return self._told["host"]
+        return self.row.host
 
     @property
     def transcript(self) -> str:
-        return self._told["transcript"]
+        return self.row.transcript
 
     @property
     def branch(self) -> str:
-        return self.whereabouts["branch"]
+        return self.row.branch if self.row.root else self.summary["branch"]
 
     @property
     def model(self) -> str:
-        return self.whereabouts["model"]
+        return self.row.model or self.summary["model"]
+
+    @property
+    def window(self) -> int | None:
+        return self.row.window or self.summary["window"]
 
     @property
     def headless(self) -> bool | None:
-        return self.whereabouts["headless"]
+        return self.summary["headless"] if self.row.headless is None else self.row.headless
 
     def relative(self, path: str) -> str:
         """Return the path within the project. The session may have worked in another checkout than the reader's."""
-        root = self._told["root"] or self.summary["first_cwd"]
+        root = self.row.root or self.summary["first_cwd"]
         return self.project.relative(path.removeprefix(f"{root}/") if root else path)
 
-    def note_whereabouts(self, event: Event) -> None:
-        if event.agent:
-            self.update("session", host=event.host)
-        else:
-            self.update("session", **_told_by(event), root=self.project.root, branch=self.project.branch)
-
     def assume(self, event: Event) -> None:
-        """Take the event's facts for true in this process, without saving them."""
-        self.read("session").update(_told_by(event))
+        """Take the event's facts for true in this process. This needs no record."""
+        told: Json = {"host": event.host}
+        if not event.agent:
+            told |= {
+                "transcript": event.transcript,
+                "model": event.model,
+                "window": event.window,
+                "headless": event.headless,
+            }
+        self._assumed = {name: value for name, value in told.items() if value not in ("", None)}
+        if not event.agent:
+            self._assumed |= {"root": self.project.root, "branch": self.project.branch}
+        vars(self).pop("row", None)
+
+    def save_assumed(self) -> None:
+        stored = sessions.get(self.record, self.id)
+        if stored.only_story or stored != stored._replace(**self._assumed):
+            self._change(**self._assumed)
 
     def point_to(self, host: str, transcript: str) -> None:
-        self.update("session", host=host, transcript=transcript)
+        if not self.exists or (host, transcript) != (self.host, self.transcript):
+            self._change(host=host, transcript=transcript)
 
     def note_place(self, root: str, branch: str) -> None:
-        self.update("session", root=root, branch=branch)
+        if (root, branch) != (self.row.root, self.row.branch):
+            self._change(root=root, branch=branch)
 
     # What it was told at its start
 
     @property
-    def context(self) -> Context:
-        return filled(blanks.context(), self.read("context"))
+    def context(self) -> Opening:
+        row = self.row
+        return {"command": row.command, "shown": row.shown, "inherited": row.inherited, "origins": row.origins}
 
     @property
     def command(self) -> str:
         """What its agent types to run harness."""
-        return self.context["command"] or "harness"
+        return self.row.command or "harness"
 
     @property
     def epoch(self) -> int:
-        """How often the context has been compacted. Flags that re-arm carry it in their name."""
-        return self.context["epoch"]
+        return self.row.epoch
 
     def note_opening(self, opening: Opening, *, compacted: bool) -> None:
-        changes = dict(opening)
-        if compacted:
-            changes["epoch"] = self.epoch + 1
-            changes["compacted_at_offset"] = files.size(self.transcript)
-        self.update("context", **changes)
-        if self.turn["ended"]:
-            self.update("turn", ended=False)
+        with self.record.writing():
+            self._change(**opening, seen_by_hooks=True, active_at=time.time())
+            if compacted:
+                self._change(epoch=self.epoch + 1, compacted_at_offset=files.size(self.transcript))
+            if self.turn["ended"]:
+                self._change_turn(ended=False)
 
     def announce_compaction(self) -> None:
-        self.drop_compaction()
-        self.release(_REOPENED)
-        self.claim(COMPACTING, str(self.summary["compactions"]).encode())
+        with self.record.writing():
+            self.release(_TOLD_AFTER_COMPACTION)
+            self.set_flag(COMPACTING, str(self.summary["compactions"]))
 
-    def claim_reopening(self) -> bool:
+    def claim_telling_after_compaction(self) -> bool:
         """Return True to the one hook that is to tell the model what the announced compaction takes from it."""
-        return self.claim(_REOPENED)
+        return self.claim(_TOLD_AFTER_COMPACTION)
 
     def end_compaction(self) -> None:
-        self.update("context", epoch=self.epoch + 1)
-        self.drop_compaction()
+        with self.record.writing():
+            if self.has(COMPACTING):
+                self._change(epoch=self.epoch + 1)
+            self.drop_compaction()
 
     def drop_compaction(self) -> None:
         self.release(COMPACTING)
-
-    def replace_inherited(self, inherited: Sections) -> None:
-        self.update("context", inherited=inherited)
 
     # The current turn
 
     @property
     def turn(self) -> Turn:
-        return filled(blanks.turn(), self.read("turn"))
+        blank: Turn = {
+            "ts": "",
+            "prompt": "",
+            "asked": summaries.blank_asked(),
+            "prompts_before": None,
+            "recall_typed": False,
+            "answer": summaries.blank_answer(),
+            "nudged": False,
+            "offered": "",
+            "offered_in": 0,
+            "changed": {},
+            "stopped": False,
+            "ended": False,
+        }
+        return summaries.filled(blank, self.row.turn)
 
     @property
     def last_turn_time(self) -> float:
-        return files.modified(self._path("turn")) or self.last_active
+        return self.row.turn_at or self.last_active
 
     def begin_turn(self, ts: str, prompt: str, asked: Asked, *, recall_typed: bool) -> None:
         turn = {
@@ -172,158 +227,135 @@ class Session:
             "prompts_before": self.summary["prompts"],
             "recall_typed": recall_typed,
         }
-        self.write("turn", turn)
+        self._save_turn(turn)
 
     def note_answer(self, answer: Answer) -> None:
-        self.update("turn", answer={"kind": "reply", **answer})  # release 0.1 folds it as a step
+        self._change_turn(answer=answer)
 
     def note_menu(self, options: str) -> None:
-        self.update("turn", offered=options, offered_in=self.epoch)
+        self._change_turn(offered=options, offered_in=self.epoch)
 
     def note_changed_files(self, contents_before: dict[str, str]) -> None:
-        self.update("turn", changed=contents_before, stopped=True)
+        self._change_turn(changed=contents_before, stopped=True)
 
     def mark_nudged(self) -> None:
-        self.update("turn", nudged=True)
+        self._change_turn(nudged=True)
 
     def mark_ended(self) -> None:
-        self.update("turn", ended=True)
+        self._change_turn(ended=True)
 
-    # The fold
+    def _change_turn(self, **changes: object) -> None:
+        with self.record.writing():
+            self._save_turn(sessions.get(self.record, self.id).turn | changes)
 
-    @property
-    def fold(self) -> Fold:
-        """As last saved or folded. Changes to it last until `save_fold`."""
-        if self._fold is None:
-            self._fold = filled(blanks.fold(), self.read("fold"))
-        return self._fold
+    def _save_turn(self, turn: Json) -> None:
+        now = time.time()
+        self._change(turn=turn, turn_at=now, active_at=now, seen_by_hooks=True)
+
+    # The summary
+
+    @cached_property
+    def reading(self) -> SummaryRow:
+        """The summary, and the places in the transcripts up to which it goes."""
+        stored = sessions.summary(self.record, self.id)
+        stored["summary"] = summaries.filled(summaries.blank(), stored["summary"])
+        return stored
 
     @property
     def summary(self) -> Summary:
-        return self.fold["summary"]
+        return cast(Summary, self.reading["summary"])
 
-    @property
-    def offset(self) -> int:
-        """How much of the transcript is folded."""
-        offset = self.fold["cursor"].get("offset")
-        return offset if isinstance(offset, int) else 0
-
-    def save_fold(self, fold: Fold) -> None:
-        self.write("fold", fold)
-        self._fold = fold
-
-    def reload(self) -> None:
-        """Forget what was read, since another process may have written."""
-        self._stored.clear()
-        self._fold = None
-
-    @property
-    def refold(self) -> Fold:
-        """A second fold, which takes the place of an outdated one when it has reached the end."""
-        return filled(blanks.fold(), self.read("refold"))
-
-    def save_refold(self, fold: Fold) -> None:
-        self.write("refold", fold)
-
-    def drop_refold(self) -> None:
-        self._stored.pop("refold", None)
-        files.remove(self._path("refold"))
-        files.remove(self.refold_log)
+    def save_reading(self, version: int, active_at: float) -> None:
+        """Save `reading` as it has been changed. `version` is that of the code that began it."""
+        with self.record.writing():
+            sessions.save_summary(self.record, self.id, self.reading)
+            self._change(
+                read_to=self.reading["cursor"].get("offset", 0),
+                readings=self.row.readings + 1,
+                summary_version=version,
+                active_at=max(active_at, self.last_active),
+            )
 
     # The scratchpad and snapshots
 
     @property
     def notes(self) -> Notes:
-        stored = self.read("notes")
-        found = {name: filled(blanks.note(), stored.get(name)) for name in SECTIONS}
-        return {name: note for name, note in found.items() if note["ts"]}
+        """What the agent wrote, also from a sandbox, whose writes wait in the inbox for the next hook."""
+        found = cast(Notes, self.row.notes)
+        if any(map(files.names, self.project.inboxes)):
+            from harness.project import inbox
 
-    def add_notes(self, notes: Notes, patience: float) -> None:
-        """Under a lock, because an agent makes several calls at once, each with another section."""
-        from harness.base.locks import locked
+            for _, pending in inbox.pending(self.project, ".notes"):
+                if pending.get("session") == self.id:
+                    found = _newer(found, notes_in(pending.get("notes")))
+        return found
 
-        with locked(self.lock_file, patience):
-            self._stored.pop("notes", None)
-            self.write("notes", {**self.read("notes"), **notes})  # type: ignore[dict-item]
-
-    def save_scratchpad(self, text: str) -> None:
-        files.replace(f"{self.folder}/scratchpad.md", text.encode(errors="replace"))
-
-    @property
-    def last_snapshot(self) -> str:
-        return str(self.read("snapshot").get("ts", ""))
+    def add_notes(self, notes: Notes) -> None:
+        """In one transaction, because an agent makes several calls at once, each with another section."""
+        with self.record.writing():
+            stored = cast(Notes, sessions.get(self.record, self.id).notes)
+            self._change(notes=_newer(stored, notes))
 
     def mark_snapshot(self, ts: str) -> None:
-        self.update("snapshot", ts=ts)
+        self._change(snapshot_ts=ts)
 
-    # Flags: files that only one process can make
+    # Flags
 
-    def claim(self, flag: str, content: bytes = b"") -> bool:
+    def claim(self, flag: str, value: str = "") -> bool:
         """Return True to the first caller only."""
-        return files.create(self.flag_file(flag), content)
-
-    def claim_firing(self, mark: str) -> bool:
-        """Return True to the first of the runs with this mark. A host makes them one after another."""
-        path = f"{self.folder}/firings"
-        recent = files.read_bytes(path).split()[-_RECENT_FIRINGS:]
-        if mark.encode() in recent:
+        if self.has(flag):
             return False
-        if files.size(path) > _LONGEST_FIRINGS:
-            files.replace(path, b"\n".join(recent) + b"\n")
-        files.append(path, f"{mark}\n".encode())
-        return True
+        with self.record.writing():
+            if not self.exists:
+                self._change()
+            return sessions.claim(self.record, self.id, flag, value)
+
+    def set_flag(self, flag: str, value: str) -> None:
+        sessions.set_flag(self.record, self.id, flag, value)
 
     def release(self, flag: str) -> None:
-        files.remove(self.flag_file(flag))
+        sessions.release(self.record, self.id, flag)
+
+    def release_all(self, prefix: str) -> None:
+        sessions.release_all(self.record, self.id, prefix)
 
     def has(self, flag: str) -> bool:
-        return os.path.exists(self.flag_file(flag))
+        return sessions.flag(self.record, self.id, flag) is not None
 
     def flag_text(self, flag: str) -> str:
-        return files.read_text(self.flag_file(flag))
+        return sessions.flag(self.record, self.id, flag) or ""
 
-    def flag_file(self, flag: str) -> str:
-        return f"{self.folder}/flags/{safe_name(flag)}"
+    def flag_time(self, flag: str) -> float:
+        return sessions.flag_time(self.record, self.id, flag)
 
-    def flags(self, prefix: str) -> list[str]:
-        return [name for name in files.names(f"{self.folder}/flags") if name.startswith(prefix)]
+    def flags(self, prefix: str) -> dict[str, str]:
+        """Return the values of the flags that start so, by the rest of their names."""
+        return sessions.flags(self.record, self.id, prefix)
 
     def hint_flag(self, entry_id: str, agent: str = "") -> str:
         audience = f"hint.{agent}" if agent else "hint"
         return f"{audience}-{self.epoch}-{entry_id}"
 
-    # The raw files. These three are public for programs written against release 0.1; a test keeps ours from using them.
-
-    def read(self, name: str) -> Json:
-        if name not in self._stored:
-            self._stored[name] = files.read_json(self._path(name))
-        return self._stored[name]
-
-    def write(self, name: str, content: Mapping[str, object]) -> None:
-        self._stored[name] = dict(content)
-        if name == "fold":
-            self._fold = None
-        files.write_json(self._path(name), content)
-
-    def update(self, name: str, **changes: object) -> None:
-        changed = self.read(name) | changes
-        if changed != self.read(name):
-            self.write(name, changed)
-
-    def _path(self, name: str) -> str:
-        return f"{self.folder}/{name}.json"
-
 
 def all_sessions(project: Project) -> list[Session]:
-    return [Session(project, name) for name in files.names(project.personal("state/sessions"))]
+    """Return those of which more than the story is kept, by their ids."""
+    return [Session(project, session_id) for session_id in sorted(sessions.working_ids(records.of(project)))]
 
 
-def _told_by(event: Event) -> dict[str, object]:
-    told = {
-        "host": event.host,
-        "transcript": event.transcript,
-        "model": event.model,
-        "window": event.window,
-        "headless": event.headless,
-    }
-    return {key: value for key, value in told.items() if value not in ("", None)}
+def latest_sessions(project: Project, most: int) -> list[Session]:
+    """Return the last to be active, the latest first."""
+    return [Session(project, session_id) for session_id in sessions.working_ids(records.of(project))[:most]]
+
+
+def notes_in(written: object) -> Notes:
+    """Return the notes that have the right form, out of what the agent could have written itself."""
+    found: Notes = {}
+    for name in SECTIONS:
+        note = jsonl.object_at(written, name)
+        if jsonl.text_at(note, "ts") and isinstance(note.get("lines"), list):
+            found[name] = {"ts": note["ts"], "lines": [line for line in note["lines"] if isinstance(line, str)]}
+    return found
+
+
+def _newer(old: Notes, new: Notes) -> Notes:
+    return old | {name: note for name, note in new.items() if name not in old or note["ts"] >= old[name]["ts"]}

@@ -1,93 +1,110 @@
-"""Removing a session's text from its own stores, from memory, and from the copies that other sessions hold."""
+"""Removing a session's text from the record, from memory, and from the sessions that were handed its scratchpad."""
 
-from harness import hosts
 from harness.base import files, jsonl, rewriting
 from harness.base.locks import locked
 from harness.base.shapes import Json
-from harness.history import store
+from harness.history import indexing
 from harness.memory import entries, places
-from harness.project import health
 from harness.project.paths import Project
-from harness.session import branches, heirs, lasting, listing, lookup, relay, upkeep
+from harness.session import branches, continuing, upkeep
 from harness.session.folder import Session
+from harness.store import backup, migration, sessions
 
+FORGOTTEN = "(forgotten)"
 _NOT_TEXT_OF_SESSIONS = "slots"  # the cache of the last good constitution, which cannot always be rebuilt
+_SNAPSHOT_TEXTS = ("focus", "next_intent")
+_SNAPSHOT_LISTS = ("objective", "context")
 
 
 def forget(session: Session) -> int:
-    """Remove the session for good, and return how many snapshots it had.
-
-    What it is found by goes last, so that a run that was interrupted can be repeated.
-    """
+    """Remove the session for good, and return how many snapshots it had. A run that was interrupted can be repeated."""
     project = session.project
+    record = session.record
     upkeep.take_in_inbox(project)
-    handed_on = _handed_on(session)
-    snapshots = _drop_snapshots(session, handed_on)
-    for heir, lines in handed_on.items():
-        heirs.disinherit(Session(project, heir), lines)
+    quoting = sessions.quoting(record, session.id)
+    snapshots = _drop_snapshots(session, quoting)
     project.rewrite(upkeep.skill_log(project, session.id), None)
     project.keep_copies()  # or `git clean` would bring back the files as they were
-    store.forget(project, session.id)
-    lasting.remove(project, session.id)
-    session.remove_folder()
-    _drop_copies(project)
+    with record.writing():
+        for later_id, lines in quoting.items():
+            _take_out(Session(project, later_id), lines)
+        sessions.forget(record, session.id)
+        sessions.release_all(record, sessions.PROJECT, sessions.DELIVERED)
+        continuing.drop_stories(project)
+    migration.remove_session(project, session.id)
+    indexing.erase(project, session.id)
+    _drop_caches(project)
+    backup.erase_deleted(project, record)
     return snapshots
 
 
 def ids_with_snapshots(project: Project) -> set[str]:
-    return {jsonl.text_at(snapshot, "session") for snapshot in _snapshots(project)} - {""}
-
-
-def _handed_on(session: Session) -> dict[str, list[str]]:
-    """Return the lines of this session that each other one has inherited, also at second hand."""
-    project = session.project
-    rows = {session_id: lasting.read(project, session_id) for session_id in lookup.known_ids(project)}
-    inherited = {each: heirs.inherited_lines(Session(project, each), row) for each, row in rows.items()}
-    not_its_own = inherited.pop(session.id, [])
-    stored: list[object] = [listing.parts(session), rows.get(session.id), session.fold, session.turn, session.notes]
-    stored += [snapshot for snapshot in _snapshots(project) if _is_snapshot_of(session, snapshot)]
-    wording = heirs.Wording(heirs.texts_in(stored))
-    candidates = {line for lines in inherited.values() for line in lines}.difference(not_its_own)
-    its_own = set(filter(wording.is_source_of, candidates))
-    found = {each: [line for line in lines if line in its_own] for each, lines in inherited.items()}
-    return {each: lines for each, lines in found.items() if lines}
-
-
-def _snapshots(project: Project) -> list[Json]:
-    return [row for path in _snapshot_files(project) for row in jsonl.read(path) if row.get("kind") == entries.SNAPSHOT]
+    rows = (row for path in _snapshot_files(project) for row in jsonl.read(path))
+    return {jsonl.text_at(row, "session") for row in rows if row.get("kind") == entries.SNAPSHOT} - {""}
 
 
 def _snapshot_files(project: Project) -> list[str]:
     return [*places.recall_files(project), *places.archive_files(project)]
 
 
-def _is_snapshot_of(session: Session, row: Json) -> bool:
-    return row.get("kind") == entries.SNAPSHOT and row.get("session") == session.id
-
-
-def _drop_snapshots(session: Session, handed_on: dict[str, list[str]]) -> int:
+def _drop_snapshots(session: Session, quoting: dict[str, list[str]]) -> int:
     def change(row: Json) -> Json | None:
-        if _is_snapshot_of(session, row):
+        if row.get("kind") != entries.SNAPSHOT:
+            return row
+        if row.get("session") == session.id:
             return None
-        lines = handed_on.get(jsonl.text_at(row, "session"))
-        return heirs.snapshot_without(row, lines) if lines and row.get("kind") == entries.SNAPSHOT else row
+        lines = quoting.get(jsonl.text_at(row, "session"))
+        return _snapshot_without(row, lines) if lines else row
 
     with locked(places.lock_file(session.project)):
         dropped = [row for path in _snapshot_files(session.project) for row in rewriting.change_rows(path, change)]
     return len({jsonl.text_at(row, "id") for row in dropped})
 
 
-def _drop_copies(project: Project) -> None:
+def _snapshot_without(snapshot: Json, lines: list[str]) -> Json:
+    cleaned = snapshot.copy()
+    for key in _SNAPSHOT_TEXTS:
+        if isinstance(snapshot.get(key), str):
+            cleaned[key] = _without(snapshot[key], lines)
+    for key in _SNAPSHOT_LISTS:
+        if isinstance(snapshot.get(key), list):
+            cleaned[key] = [line for line in snapshot[key] if _without(str(line), lines) == line]
+    return cleaned
+
+
+def _take_out(later: Session, lines: list[str]) -> None:
+    """Take those inherited lines out of a later session's row and listing."""
+    inherited = {name: [line for line in found if line not in lines] for name, found in later.row.inherited.items()}
+    origins = {line: origin for line, origin in later.row.origins.items() if line not in lines}
+    sessions.update(later.record, later.id, inherited=inherited, origins=origins)
+    listing = sessions.listing(later.record, later.id)
+    if not listing:
+        return
+    for shown in (listing["overview"], *listing["former"]):
+        shown["objective"] = _without(shown["objective"], lines)
+        shown["title"] = _without(shown["title"], lines)
+    for name, found in listing["scratchpad"].items():
+        listing["scratchpad"][name] = [_without(line, lines) for line in found]
+    listing["basis"] = ""
+    sessions.save_listing(later.record, listing)
+
+
+def _without(text: str, lines: list[str]) -> str:
+    """A title is a piece of a line, and an objective has several lines in it."""
+    piece = text.rstrip("…").casefold()
+    if piece and any(piece in line.casefold() for line in lines):
+        return FORGOTTEN
+    for line in lines:
+        text = text.replace(line, FORGOTTEN)
+    return text
+
+
+def _drop_caches(project: Project) -> None:
     """Drop whatever may quote any session, and is made again when it is needed."""
-    relay.drop_all(project)
     cache = project.personal("state/cache")
     for name in files.names(cache):
         if not name.startswith(_NOT_TEXT_OF_SESSIONS):
             files.remove(f"{cache}/{name}")
-    for host in hosts.NAMES:
-        path = health.heartbeat(project, host, "session-start")
-        if beat := files.read_json(path):
-            files.write_json(path, {key: value for key, value in beat.items() if key != "delivered"})
     if not branches.foreign_copy(project):
         files.remove(project.personal("state/scratchpad.md"))
         if newest := branches.newest(project):

@@ -7,11 +7,10 @@ import heapq
 import os
 from collections.abc import Iterator
 
-from harness import hosts
 from harness.base import files
 from harness.base.shapes import CallStep, PromptStep
 from harness.hosts import stream
-from harness.session import audit
+from harness.session.catch_up import subagent_transcripts
 from harness.session.folder import Session
 
 _FIRST_WINDOW = 256 * 1024
@@ -29,9 +28,7 @@ def newest_first(session: Session) -> Iterator[CallStep | PromptStep]:
 
 
 def _subagent_transcripts(session: Session) -> list[str]:
-    beside = hosts.transcript(session.host).subagents(session.transcript).values()
-    told_to_hooks = map(session.flag_text, session.flags(audit.AGENT_FLAG))
-    return sorted(filter(os.path.isfile, {*beside, *told_to_hooks}))
+    return sorted(filter(os.path.isfile, set(subagent_transcripts(session).values())))
 
 
 def _backwards(host: str, path: str) -> Iterator[CallStep | PromptStep]:

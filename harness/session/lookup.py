@@ -1,20 +1,19 @@
 """Which session a command is about."""
 
-import os
 import time
 
 from harness import hosts
-from harness.base import files, ids
+from harness.base import clock, files, ids
 from harness.base.errors import HarnessError
 from harness.base.text import one_line
-from harness.history import places, store
 from harness.project.paths import Project
-from harness.session import lasting
-from harness.session.audit import AGENT_FLAG
-from harness.session.folder import Session, all_sessions
+from harness.session.folder import AGENT_FLAG, Session, latest_sessions
+from harness.store import record as records
+from harness.store import sessions
+from harness.store.sessions import PROJECT
 
-READER_PREFIX = "mcp-reader-"  # of a folder that only counts the fetches of an MCP client, and is no session
-_MOST_PARENTS = 8
+_TICKET = "ticket-"
+_MOST_ASKED = 30
 _RECENT_BYTES = 2_000_000
 _AT_WORK_SECONDS = 60
 _LONGEST_WAIT = 1  # seconds; the row usually comes within 0.1
@@ -30,8 +29,7 @@ def _session_or_parent(project: Project, own_id: str) -> Session:
     session = Session(project, own_id)
     if session.exists:
         return session
-    parents = [each for each in all_sessions(project) if each.flags(AGENT_FLAG)]
-    latest = sorted(parents, key=lambda each: each.last_active, reverse=True)[:_MOST_PARENTS]
+    latest = [each for each in latest_sessions(project, _MOST_ASKED) if each.flags(AGENT_FLAG)]
     return _naming(latest, own_id) or _soon_naming(latest, own_id) or session
 
 
@@ -58,20 +56,24 @@ def _end_of(transcript: str) -> bytes:
         return file.read()
 
 
-def known_ids(project: Project) -> set[str]:
-    """Return every session of which anything is kept: a working folder, a row or history."""
-    working = files.names(project.personal("state/sessions"))
-    return {*working, *lasting.ids(project), *store.session_ids(project)}
+def leave_ticket(session: Session, call_id: str) -> None:
+    """Tell our MCP server whose call is coming. It may outlive a `/clear`, and so have an earlier session's id."""
+    with session.record.writing():
+        sessions.release_all(session.record, PROJECT, _TICKET, before=time.time() - clock.DAY)
+        sessions.set_flag(session.record, PROJECT, _TICKET + call_id, session.id)
+
+
+def take_ticket(project: Project, call_id: str) -> str:
+    """Return the id of the session that makes this call, or "" if no hook saw it."""
+    record = records.of(project)
+    session_id = sessions.flag(record, PROJECT, _TICKET + call_id)
+    if session_id:
+        sessions.release(record, PROJECT, _TICKET + call_id)
+    return session_id or ""
 
 
 def listed_ids(project: Project) -> list[str]:
-    """Return those that were not forgotten. One that was, and goes on, has a working folder again."""
-    kept = known_ids(project).difference(forgotten_ids(project))
-    return sorted(each for each in kept if not each.startswith(READER_PREFIX))
-
-
-def forgotten_ids(project: Project) -> list[str]:
-    return files.names(os.path.dirname(places.forgotten_mark(project, "any")))
+    return sessions.listed_ids(records.of(project))
 
 
 def full_id(reference: str, known: list[str]) -> str:
@@ -83,7 +85,7 @@ def full_id(reference: str, known: list[str]) -> str:
 
 
 def named(project: Project, reference: str) -> Session:
-    """Find a session that has its working folder, by its id or by a start or an end of it that fits only one."""
+    """Find a session of which more than the story is kept, by its id, or a start or end of it that fits only one."""
     if (session := Session(project, reference)).exists:
         return session
     session = Session(project, full_id(reference, listed_ids(project)))
@@ -102,7 +104,7 @@ def named_or_new(project: Project, reference: str) -> Session:
 
 
 def latest(project: Project) -> Session | None:
-    return _most_recent([each for each in all_sessions(project) if not each.id.startswith(READER_PREFIX)])
+    return _most_recent(latest_sessions(project, 1))
 
 
 def choose(project: Project, reference: str | None) -> Session:
@@ -112,5 +114,5 @@ def choose(project: Project, reference: str | None) -> Session:
     return session
 
 
-def _most_recent(sessions: list[Session]) -> Session | None:
-    return max(sessions, key=lambda session: session.last_active, default=None)
+def _most_recent(among: list[Session]) -> Session | None:
+    return max(among, key=lambda session: session.last_active, default=None)

@@ -6,8 +6,8 @@ from harness.project import health
 from harness.project.messages import say
 from harness.project.shapes import Slots
 from harness.session.budget import Budget
-from harness.session.folder import Session
-from harness.session.shapes import Level, Turn
+from harness.session.folder import Session, Turn
+from harness.session.shapes import Level
 
 _LEVELS: tuple[Level, ...] = ("notice", "firm", "last")
 _MUCH_HIGHER = 1.1
@@ -61,7 +61,7 @@ def _claim_level(session: Session, slots: Slots, budget: Budget, audience: str) 
     if not reached:
         return None
     if not session.has(_first_point_flag(session)):
-        session.claim(_first_point_flag(session), str(budget.limit).encode())
+        session.claim(_first_point_flag(session), str(budget.limit))
     flags = [_flag(session, budget, audience, level) for level in reached]
     if not session.claim(flags[-1]):
         return None

@@ -1,5 +1,6 @@
 """What a session is told when it starts, resumes or has been compacted."""
 
+import json
 import time
 
 from harness import hosts
@@ -12,16 +13,20 @@ from harness.memory.shapes import Entry
 from harness.memory.store import Memory
 from harness.project import health
 from harness.project.messages import say
+from harness.project.paths import Project
 from harness.project.shapes import Slots
 from harness.project.slots import wants
 from harness.session import allowance, branches, scratchpad
 from harness.session.catch_up import catch_up_if_writable
-from harness.session.folder import Session
-from harness.session.shapes import Opening, Section, Sections
+from harness.session.folder import Opening, Session
+from harness.session.shapes import Section, Sections
 from harness.session.story_shapes import Carried
+from harness.store import sessions
+from harness.store.sessions import PROJECT
 
 _INHERITED: tuple[Section, ...] = ("objective", "next", "context")
 _ROOM_FOR_HEADINGS = 400
+STORY_FLAG = "story-"
 
 
 class _Pad:
@@ -47,10 +52,9 @@ def compose(
     `carried` takes the place of the branch's past, and so does the `parent` of a fork. `rules` takes the place of
     the lines on how to call harness.
     """
-    context = session.context
-    kept: Opening = {"command": command, "shown": context["shown"], "inherited": context["inherited"]}
+    kept: Opening = {**session.context, "command": command}
     # A resumed session still holds what it was told before, and a host may add it a second time.
-    resumed = source == "resume" and bool(context["command"])
+    resumed = source == "resume" and bool(session.row.command)
     if rules is None:
         rules = "" if resumed else _calling_rules(session, slots, command)
     parts = [rules]
@@ -60,6 +64,7 @@ def compose(
     if carried:
         parts.append(carried["text"])
         kept["inherited"] = carried["inherited"]
+        kept["origins"] = kept["origins"] | carried["origins"]
     elif wants(slots, "scratchpad"):
         with health.Guarded(session.project, "session-start: scratchpad"):
             pad = _forks_pad(session, parent, kept) if source == "fork" else _pad(session, source, kept)
@@ -74,6 +79,24 @@ def compose(
             parts.append(_conventions_pointer(session))
         parts.append(_unseen_manifest(manifest, parts, kept, pad))
     return "\n\n".join(part.strip() for part in parts if part), kept
+
+
+def story_flag(project: Project, host: str) -> str:
+    """Return the project's flag in which `harness continue` leaves a story for the host that it becomes."""
+    return f"{STORY_FLAG}{host} {project.root}"
+
+
+def take_story(session: Session) -> Carried | None:
+    """Return what was left, once. A host that was quit before its first prompt leaves nothing to a later one."""
+    flag = story_flag(session.project, session.host)
+    left = sessions.flag(session.record, PROJECT, flag)
+    if not left:
+        return None
+    age = time.time() - sessions.flag_time(session.record, PROJECT, flag)
+    sessions.release(session.record, PROJECT, flag)
+    story = json.loads(left)
+    is_awaited = age < clock.DAY and health.is_running(story["pid"])  # process ids are used again
+    return story["carried"] if is_awaited else None
 
 
 def _calling_rules(session: Session, slots: Slots, command: str) -> str:
@@ -110,9 +133,7 @@ def _forks_pad(fork: Session, parent_id: str, kept: Opening) -> _Pad:
     if not parent_id or not parent.exists:
         return _own_pad(fork)
     if parent.notes and not fork.notes:
-        from harness.base.locks import HOOK_PATIENCE
-
-        fork.add_notes(parent.notes, HOOK_PATIENCE)
+        fork.add_notes(parent.notes)
     if fork.summary["prompts"]:
         return _own_pad(fork)
     catch_up_if_writable(parent, 0.3)  # the host has not written the fork's transcript yet
@@ -127,7 +148,18 @@ def _own_pad(session: Session) -> _Pad:
 def _inherit(other: Session, label: str, kept: Opening) -> _Pad:
     found = scratchpad.sections(other, other.summary)
     kept["inherited"] = {name: found[name] for name in _INHERITED}
+    kept["origins"] = kept["origins"] | origins_of(kept["inherited"], other)
     return _Pad(other.id, _labelled(label, found))
+
+
+def origins_of(handed_on: Sections, giver: Session) -> dict[str, str]:
+    """Return whose words each line is: the giver's, unless it was given them itself."""
+    earlier = giver.row.origins
+    return {
+        line: next((origin for words, origin in earlier.items() if words in line or line in words), giver.id)
+        for lines in handed_on.values()
+        for line in filter(None, lines)
+    }
 
 
 def _label_of(other: Session) -> str:

@@ -5,8 +5,9 @@ from harness.project.shapes import Slots
 from harness.session import marker, scratchpad
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.folder import Session
-from harness.session.shapes import Overview, Sections
+from harness.session.shapes import Sections
 from harness.session.summary import Summary, Tokens
+from harness.store.sessions import Overview
 
 
 def spend(summary: Tokens) -> tuple[int, str]:

@@ -1,17 +1,24 @@
 """The candidates for a session's compaction point, and the memory of where others compacted."""
 
+import json
+
 from harness import hosts
-from harness.base import files, jsonl
+from harness.base import jsonl
 from harness.project.paths import Project
 from harness.session.summary import Tokens
+from harness.store import record as records
+from harness.store import sessions
+from harness.store.database import Record
+from harness.store.sessions import PROJECT
 
+_FLAG = "compaction "
 _CROSSING = 1.05  # how far above its point the size that the host reports usually lies
 
 
 class Points:
     """Where a session may compact: by the host's settings and rule, and by what sessions were seen to do.
 
-    `compactions.json` has two kinds of key. "HOST MODEL" gives the last point on any version, for a model that no
+    The project's flags have two kinds of key. "HOST MODEL" gives the last point on any version, for a model that no
     rule knows. "HOST VERSION MODEL SETUP" gives `compacted_at` or `survived`. SETUP is the rule's point, which
     tells one window from another, or "settings" if those set the point.
     """
@@ -22,8 +29,8 @@ class Points:
             project, known["model"], known["window"], known["version"]
         )
         self._first, self._source = self._expected[0] if self._expected else (0, "")
-        self._path = project.personal("state/compactions.json") if project else ""
-        self._stored = files.read_json(self._path) if project else {}
+        flags = sessions.flags(records.of(project), PROJECT, _FLAG) if project else {}
+        self._stored = {key: json.loads(seen) for key, seen in flags.items()}
         self._model_key = f"{host} {known['model']}"
         stem = f"{host} {known['version']} {known['model']}"
         self._settings_key = f"{stem} settings"
@@ -54,7 +61,7 @@ class Points:
             return self._expected[:1] + higher
         return higher or self._expected
 
-    def remember(self) -> None:
+    def remember(self, record: Record) -> None:
         compacted_at = self._known["compacted_at"]
         seen: dict[str, object] = {}
         if self._source == "host-settings":
@@ -65,8 +72,8 @@ class Points:
             seen[self._rule_key] = sighting
         elif self._outlived_its_point():
             seen[self._rule_key] = {"survived": self._known["survived"]}
-        if self._stored | seen != self._stored:
-            files.write_json(self._path, self._stored | seen)
+        for key, value in seen.items():
+            sessions.set_flag(record, PROJECT, _FLAG + key, json.dumps(value))
 
     def _own_compaction(self) -> int | None:
         """Return where this session compacted, unless it has run past that since, or settings made it do so."""

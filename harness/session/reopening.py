@@ -3,7 +3,6 @@
 import time
 
 from harness import hosts
-from harness.base import files
 from harness.memory.store import Memory
 from harness.project import health
 from harness.project.shapes import Slots
@@ -22,14 +21,14 @@ def follow_compaction(session: Session, slots: Slots) -> str:
         session.drop_compaction()
         return ""
     # What is added while it is under way survives, and so is in the first request that has the summary.
-    text = _reopen(session, slots) if session.claim_reopening() else ""
+    text = _reopen(session, slots) if session.claim_telling_after_compaction() else ""
     if has_ended:
         session.end_compaction()
     return text
 
 
 def _may_be_under_way(session: Session) -> bool:
-    age = time.time() - files.modified(session.flag_file(COMPACTING))
+    age = time.time() - session.flag_time(COMPACTING)
     return hosts.facts(session.host).COMPACTS_IN_BACKGROUND and age < _LONGEST_COMPACTION
 
 

@@ -3,9 +3,11 @@
 from collections import Counter
 
 from harness.base.text import one_line
-from harness.history.shapes import Part, PartKind
+from harness.history.shapes import Part
 from harness.session import quoting
-from harness.session.story_shapes import Delivery, FailedCommand, Prompt, Row, Story, Totals
+from harness.session.story_shapes import Delivery, FailedCommand, Prompt, Story, Totals
+from harness.store.sessions import Listing
+from harness.store.steps import PartKind
 
 SCREENFUL: Totals = {"prompts": 24, "files": 12, "commits": 6, "pull_requests": 4, "failures": 4}
 _FIRST_PROMPTS = 1
@@ -16,7 +18,7 @@ _TITLE_LIMIT = 200
 Numbered = list[tuple[int, Part]]
 
 
-def of(row: Row, parts: list[Part]) -> Story:
+def of(row: Listing, parts: list[Part]) -> Story:
     """Return the whole story."""
     numbered = _with_prompt_numbers(parts)
     prompts = _prompts(numbered)
@@ -107,7 +109,7 @@ def _answer(parts: list[Part]) -> str:
     return quoting.reply_gist(text) or one_line(text.replace("```", ""), _TITLE_LIMIT)  # it is all code
 
 
-def _most_edited_first(row: Row, parts: list[Part]) -> list[str]:
+def _most_edited_first(row: Listing, parts: list[Part]) -> list[str]:
     """Return the edited files. Those outside the project, such as a host's own plans, come last."""
     edits = Counter(part["text"] for part in parts if part["kind"] == "edit")
     return sorted(row["files"], key=lambda path: (path.startswith("/"), -edits[path]))

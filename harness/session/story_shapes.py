@@ -1,23 +1,9 @@
-"""A session's lasting row and its story.."""
+"""A session's story."""
 
 from typing import TypedDict
 
-from harness.session.shapes import Overview, Sections
-
-
-class Row(TypedDict):
-    """What lasts of a session when its transcript and its working folder are gone."""
-
-    overview: Overview
-    branches: list[str]  # each that it was on at a prompt
-    former: list[Overview]  # of its transcripts before the present one, joined; empty as a rule
-    files: list[str]  # edited, from the project's root
-    scratchpad: Sections
-    inherited: list[str]  # the lines that it was given of another session's scratchpad
-    folder: str  # where it was started
-    transcript: str
-    resumable: bool  # the transcript is where its host keeps it
-    basis: str  # the state of the files that it was made from; empty if a hook made it, which has no time for all
+from harness.session.shapes import Sections
+from harness.store.sessions import Overview
 
 
 class Prompt(TypedDict):
@@ -78,6 +64,7 @@ class Carried(TypedDict):
 
     text: str
     inherited: Sections
+    origins: dict[str, str]
 
 
 class Continuation(TypedDict):

@@ -9,8 +9,9 @@ from harness.base.text import counted, one_line
 from harness.history import quoting
 from harness.project.messages import say
 from harness.session import story as stories
-from harness.session.shapes import Overview, Section
+from harness.session.shapes import Section
 from harness.session.story_shapes import Delivery, FailedCommand, Prompt, Story, Totals
+from harness.store.sessions import Overview
 
 _PROMPT_LINES = 48  # for all prompts and answers together
 _MOST_LINES_EACH = 3

@@ -8,19 +8,16 @@ from harness.project.messages import say
 from harness.session import notes, quoting
 from harness.session.catch_up import catch_up
 from harness.session.folder import Session
-from harness.session.summary import Summary
 
 _LONGEST_WAIT = 0.2
 _LONGEST_REPLY = 100_000
 
 
-def fold(session: Session, last_reply: str) -> Summary:
+def note_reply(session: Session, last_reply: str) -> None:
     """The last reply comes from the payload, because a terminal session writes it down a little later."""
-    summary = catch_up(session)
-    answer = quoting.of_reply(redact(last_reply[:_LONGEST_REPLY]), max(clock.now(), summary["prompt_ts"]))
+    answer = quoting.of_reply(redact(last_reply[:_LONGEST_REPLY]), max(clock.now(), session.summary["prompt_ts"]))
     if answer["text"] and not session.turn["nudged"]:
         session.note_answer(answer)
-    return summary
 
 
 def await_reply(session: Session, last_reply: str) -> bool:

@@ -16,7 +16,8 @@ def begin(session: Session, event: Event) -> None:
     step["ts"] = clock.now()
     asked = quoting.read_prompt(step["text"])
     recall_typed = any(name in ("recall", "harness-recall") for name in event.typed_skills)
-    session.begin_turn(step["ts"], quoting.prompt_line(step["text"]), asked, recall_typed=recall_typed)
-    if not session.transcript:
-        feed(session, step)
-    branches.mark(session)
+    with session.record.writing():
+        session.begin_turn(step["ts"], quoting.prompt_line(step["text"]), asked, recall_typed=recall_typed)
+        if not session.transcript:
+            feed(session, step)
+        branches.mark(session)

@@ -1,8 +1,9 @@
 """Noticing that the person put a file back as it was before the agent's turn."""
 
+import json
 import os
 
-from harness.base import clock, files
+from harness.base import clock, files, jsonl
 from harness.base.shapes import TOOK_EFFECT
 from harness.base.text import fingerprint
 from harness.session import audit
@@ -19,7 +20,7 @@ def note_before(session: Session, paths: list[str]) -> None:
         flag = f"{_FLAG}{fingerprint(path)}"
         if not session.has(flag):
             before = {"path": path, "content": _content(path), "branch": session.project.branch}
-            session.claim(flag, files.encode(before))
+            session.claim(flag, json.dumps(before))
 
 
 def note_turn_end(session: Session) -> None:
@@ -34,14 +35,14 @@ def log_undone(session: Session) -> bool:
     undone = [path for path, content in _changed(session, befores).items() if _content(path) == content]
     if undone:
         audit.log_steps(session, [{"kind": "undo", "ts": clock.now(), "inherited": False, "edits": undone}])
-    for flag in session.flags(_FLAG):
-        session.release(flag)
+    if session.flags(_FLAG):
+        session.release_all(_FLAG)
     return bool(undone)
 
 
 def _befores(session: Session) -> dict[str, str]:
     """A switch of branch is no verdict on an edit, so other branches' files are left out."""
-    rows = [files.read_json(session.flag_file(flag)) for flag in session.flags(_FLAG)]
+    rows = [jsonl.parse(before) or {} for before in session.flags(_FLAG).values()]
     return {row["path"]: row["content"] for row in rows if row.get("branch") == session.project.branch}
 
 
@@ -55,7 +56,7 @@ def _changed(session: Session, befores: dict[str, str]) -> dict[str, str]:
 
 def _edited_once_by_tool(session: Session, since: str) -> list[str]:
     """After an interrupt nobody saw the files. The agent cannot have put back one that it edited just once."""
-    calls = [step for step in audit.steps_since(session, since) if step["kind"] == "call"]
+    calls = [step for step in audit.steps(session, since) if step["kind"] == "call"]
     calls = [call for call in calls if call["outcome"] in TOOK_EFFECT]
     if any("change" in call["acts"] and not call["edits"] for call in calls):
         return []

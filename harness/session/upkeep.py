@@ -7,9 +7,17 @@ from harness.base.shapes import Json
 from harness.base.text import safe_name
 from harness.project import inbox, slots
 from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.project.shapes import Slots
+from harness.session.catch_up import has_unread
+from harness.session.folder import Session, notes_in
+from harness.store import backup, sessions, steps
+from harness.store import record as records
+from harness.store.sessions import PROJECT
 
-KEPT_DAYS = 90  # of a working folder
+KEPT_DAYS = 90  # of all but a session's story
+_PRUNED = "pruned"  # this flag of the project holds `history_days`
+_SECONDS_TO_PRUNE = 0.3
+_LARGEST_TRANSCRIPT = 20_000_000  # bytes that a session start may have to read, to save a story
 
 
 def skill_log(project: Project, session_id: str) -> str:
@@ -41,15 +49,25 @@ def _take_in(project: Project, kind: str, parcel: Json) -> None:
 
         team_files.append_once(project, parcel["file"], parcel["lines"], HOOK_PATIENCE)
         return
+    if kind == "signals":
+        steps.add_signals(records.of(project), [row for row in parcel["rows"] if _is_signal(row)])
+        sessions.claim(records.of(project), PROJECT, sessions.LEARNING_NEWS)
+        return
     session = Session(project, parcel["session"])
     if kind == "notes":
-        session.add_notes(parcel["notes"], HOOK_PATIENCE)
+        session.add_notes(notes_in(parcel["notes"]))
     elif kind == "snapshot":
-        session.mark_snapshot(parcel["ts"])
-    elif kind == "claim":
-        session.claim(parcel["flag"], parcel["key"].encode())
+        session.mark_snapshot(str(parcel["ts"]))
+    elif kind == "claim" and parcel["flag"].startswith(("body-", "search-")):
+        session.claim(parcel["flag"], str(parcel["key"]))
     elif kind == "log" and session.claim(f"log-{parcel['key']}"):
         jsonl.append(skill_log(project, session.id), [parcel["row"]])
+
+
+def _is_signal(row: Json) -> bool:
+    texts = [row[key] for key in ("id", "type", "context", "ts", "session")]
+    texts += [row["feature"] or "", row["shape"]["kind"], row["shape"]["subject"], *row["shape"].get("flags", [])]
+    return all(isinstance(text, str) for text in texts)
 
 
 def prune_daily(project: Project) -> None:
@@ -58,14 +76,46 @@ def prune_daily(project: Project) -> None:
     Age is counted up to the run before this one, so a clock that is wrong for less than a day removes nothing.
     """
     settings = slots.current(project)
-    stamp = project.personal("state/pruned")
+    record = records.of(project)
     kept_for = str(settings["history_days"] or "")
     now = time.time()
-    last_run = files.modified(stamp)
-    if abs(now - last_run) < clock.DAY and files.read_text(stamp) == kept_for:
+    last_run = sessions.flag_time(record, PROJECT, _PRUNED)
+    if abs(now - last_run) < clock.DAY and sessions.flag(record, PROJECT, _PRUNED) == kept_for:
         return
-    from harness.session import retention
+    present = min(now, max(last_run, files.modified(project.in_force("constitution.md"))))
+    if settings["history_days"]:
+        _remove_ended(project, present - settings["history_days"] * clock.DAY)
+    if _keep_only_stories(project, settings, present - KEPT_DAYS * clock.DAY):
+        sessions.set_flag(record, PROJECT, _PRUNED, kept_for)  # otherwise the next start goes on
 
-    last_known = max(last_run, files.modified(project.in_force("constitution.md")))
-    if retention.remove_what_is_due(project, settings, min(now, last_known), KEPT_DAYS):
-        files.replace(stamp, kept_for.encode())  # otherwise the next start goes on
+
+def _remove_ended(project: Project, before: float) -> None:
+    record = records.of(project)
+    expired = sessions.ended_before(record, before, clock.stamp(before))
+    if not expired:
+        return
+    with record.writing():
+        for session_id in expired:
+            sessions.remove(record, session_id)
+    backup.drop_index(project)
+    backup.save(project, record)
+
+
+def _keep_only_stories(project: Project, settings: Slots, idle_since: float) -> bool:
+    """Return False if time ran out, and some are left."""
+    from harness.session import listing
+
+    record = records.of(project)
+    deadline = time.monotonic() + _SECONDS_TO_PRUNE
+    for session_id in sessions.idle_ids(record, idle_since):
+        if time.monotonic() > deadline:
+            return False
+        row = sessions.get(record, session_id)
+        if has_unread(row) and files.size(row.transcript) > _LARGEST_TRANSCRIPT:
+            continue
+        listing.row(project, settings, session_id)
+        if sessions.get(record, session_id).history_changes:
+            sessions.keep_only_story(record, session_id)
+        else:
+            sessions.remove(record, session_id)
+    return True

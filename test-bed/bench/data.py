@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 from dataclasses import dataclass
 from unittest import mock
 
@@ -11,7 +10,7 @@ from harness.base import clock, jsonl
 from harness.base.shapes import Json
 from harness.memory import entries, places
 from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.store import record as records
 from harness.test_bed import transcripts
 from harness.test_bed.bench import past_sessions
 from harness.test_bed.scratch import Scratch
@@ -95,9 +94,14 @@ def _add_sessions(place: Scratch, project: Project, count: int) -> None:
     for number in range(_TURNS_OF_A_SESSION):
         log.turn(number)
     place.harness("import", str(log.path))
-    imported = Session(project, PAST_SESSION)
-    for number in range(count - 1):
-        shutil.copytree(imported.folder, Session(project, f"{PAST_SESSION}-{number}").folder)
+    with mock.patch.dict(os.environ, HOME=str(place.home)):
+        record = records.of(Project(str(place.project)))
+        with record.writing():
+            for table, column in (("sessions", "id"), ("summaries", "session"), ("steps", "session")):
+                rows = record.rows(f"SELECT * FROM {table} WHERE {column} = ?", PAST_SESSION)
+                for number in range(count - 1):
+                    for row in rows:
+                        record.put(table, row | {column: f"{PAST_SESSION}-{number}"})
 
 
 def _add_history(place: Scratch, count: int) -> None:

@@ -6,8 +6,10 @@ from itertools import accumulate
 from harness import hosts
 from harness.base import clock
 from harness.history import recording
-from harness.history.shapes import StoredPart
 from harness.project.paths import Project
+from harness.store import record as records
+from harness.store import sessions
+from harness.store.steps import StoredPart
 
 QUESTION = "why did the refund webhook retry the same invoice after we removed the cache lock in term77?"
 _TURNS = 4
@@ -17,6 +19,7 @@ _RANKS_APART = 15  # so the commonest real word is in half the passages, and the
 
 
 def add(project: Project, count: int) -> None:
+    record = records.of(project)
     chance = random.Random(2)
     words = [f"term{_letters(rank)}" for rank in range(_VOCABULARY)]
     for number, word in enumerate([*_REAL_WORDS.split(), "term77"], 1):
@@ -33,7 +36,9 @@ def add(project: Project, count: int) -> None:
             parts.append({"kind": "prompt", "ts": ts, "text": prose(20)})
             parts.append({"kind": "edit", "ts": ts, "text": f"src/m{chance.randrange(500)}.py"})
             parts += [{"kind": "reply", "ts": ts, "text": prose(48)} for _ in range(10)]
-        recording.append(project, f"history-{number}", hosts.NAMES[0], parts)
+        with record.writing():
+            sessions.update(record, f"history-{number}", host=hosts.NAMES[0], only_story=True)
+            recording.append(project, f"history-{number}", parts)
 
 
 def _letters(number: int) -> str:

@@ -39,10 +39,9 @@ def test_a_snapshot_that_met_a_held_lock_is_reported_and_taken_later(shop, lock)
 
 
 @pytest.mark.parametrize("garbage", ["{", "[]", '{"cursor": 3, "summary": {"used": "x"}, "epoch": [], "next": 1}'])
-def test_corrupt_state_is_rebuilt(agent, shop, garbage):
+def test_corrupt_caches_are_rebuilt(agent, shop, garbage):
     whole_turn(agent)
-    caches = shop.project.glob(".harness/state/cache/*")
-    for path in (*agent.folder.glob("*.json"), agent.folder / "notes.json", *caches):
+    for path in shop.project.glob(".harness/state/cache/*"):
         path.write_text(garbage)
     agent.prompt("continue")
     agent.stop()
@@ -78,25 +77,25 @@ def test_a_skill_log_leads_nowhere_outside(shop, outside):
     assert tree(outside) == before
 
 
-def test_a_linked_session_folder_is_reported_and_not_written(shop, outside):
+def test_a_linked_folder_is_reported_and_not_written(shop, outside):
     expect_hook_error(shop, "is a symlink")
     before = tree(outside)
     agent = Agent(shop)
-    agent.folder.parent.mkdir(parents=True, exist_ok=True)
-    agent.folder.symlink_to(outside)
-    whole_turn(agent)
+    (shop.project / ".harness/state/hooks").symlink_to(outside)
+    for event in WIRED:
+        agent.fire_unchecked(event)
     assert tree(outside) == before
     assert "is a symlink" in doctor(shop)
 
 
-@pytest.mark.parametrize("name", ["audit.jsonl", "scratchpad.md", "../../hooks/claude.stop.json"])
+@pytest.mark.parametrize("name", ["scratchpad.md", "hooks/claude.stop.json"])
 def test_a_linked_file_is_not_written(shop, outside, name):
     expect_hook_error(shop, "is a symlink")
     expect_hook_error(shop, "symbolic links")
     before = tree(outside)
     agent = Agent(shop)
     agent.start()
-    link = agent.folder / name
+    link = shop.project / ".harness/state" / name
     link.unlink(missing_ok=True)
     link.symlink_to(outside / "file")
     whole_turn(agent)

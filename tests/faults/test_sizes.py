@@ -5,7 +5,7 @@ import pytest
 
 from harness.test_bed.bench import timing
 from tests.faults.turns import doctor, whole_turn
-from tests.support import Agent, context_of, expect_hook_error, tree
+from tests.support import Agent, context_of, expect_hook_error, stored_rows, tree
 
 MOST_MB = 60
 # In one process, through the hooks' own entry. The benchmark times the hooks at 2,000 sessions.
@@ -55,17 +55,16 @@ def test_a_unicode_line_separator_splits_no_row(agent):
 
 def test_a_long_transcript_is_caught_up_over_several_hooks(shop):
     agent = Agent(shop)
-    fold = agent.folder / "fold.json"
     agent.log.grow_to(600 * 1024 * 1024).prompt("New task: the last one").reply("Done.", 300_000)
     assert "82% used" in context_of(agent.before_shell("ls"))
     offset = 0
     while offset < agent.log.path.stat().st_size:
         assert peak_mb_of_stop(agent) < MOST_MB
-        reached = json.loads(fold.read_text())["cursor"]["offset"]
+        reached = stored_rows(shop, "sessions")[0]["read_to"]
         assert reached > offset
         offset = reached
     assert "the last one" in agent.pad
-    assert fold.stat().st_size < 20_000
+    assert len(json.dumps(stored_rows(shop, "summaries"))) < 20_000
 
 
 @pytest.mark.parametrize("padding", [0, 90_000])

@@ -15,11 +15,11 @@ def unfinished(shop):
 
 @pytest.fixture
 def killed(shop):
-    """A Stop hook that waited on a pipe in the place of its state, until it was killed."""
+    """A Stop hook that waited on a pipe in the place of the scratchpad's copy, until it was killed."""
     agent = Agent(shop)
     agent.prompt("Work")
-    (agent.folder / "session.json").unlink()
-    os.mkfifo(agent.folder / "session.json")
+    copy = shop.project / ".harness/state/scratchpad.md"
+    os.mkfifo(copy)
     running = shop.project / ".harness/state/hooks/running"
     command = [str(shop.launchers / "harness-hook"), "claude", "stop"]
     with shop.start(command, shop.project, shop.variables) as hook:
@@ -27,7 +27,7 @@ def killed(shop):
         hook.stdin.close()
         while not any(running.iterdir()) and hook.poll() is None:
             time.sleep(0.01)
-    (agent.folder / "session.json").unlink()
+    copy.unlink()
     return shop
 
 

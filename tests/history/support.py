@@ -3,6 +3,8 @@ from itertools import count
 from harness.base import clock
 from harness.history import cutting, recording, search, store
 from harness.history.question import Question
+from harness.store import record as records
+from harness.store import sessions
 
 _TICKS = count()
 
@@ -13,7 +15,12 @@ def talk(project, session_id, *texts, days_old=1, host="claude"):
     for number, text in enumerate(texts):
         ts = clock.ago(days_old * clock.DAY - next(_TICKS) / 100)
         parts.append({"kind": "reply" if number % 2 else "prompt", "ts": ts, "text": text})
-    recording.append(project, session_id, host, parts)
+    record(project, session_id, parts, host)
+
+
+def record(project, session_id, parts, host="claude"):
+    sessions.update(records.of(project), session_id, host=host)
+    recording.append(project, session_id, parts)
 
 
 def filler(sentences, topic="ordinary"):
@@ -29,4 +36,8 @@ def sessions_found(project, query, **scope):
 
 
 def all_text(project, session_id):
-    return "\n".join(map(cutting.text_of, store.passages(project, session_id)))
+    return "\n".join(map(cutting.text_of, passages(project, session_id)))
+
+
+def passages(project, session_id):
+    return cutting.passages(session_id, store.read(project, session_id))

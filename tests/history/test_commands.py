@@ -4,8 +4,7 @@ import pytest
 
 from harness import api
 from harness.base import tokens
-from harness.history import store
-from tests.history.support import filler, talk
+from tests.history.support import filler, passages, talk
 from tests.session.past import past
 from tests.support import Agent, configure, plant, rejected
 
@@ -25,7 +24,7 @@ def test_an_earlier_session_answers_after_its_transcript_and_a_git_clean(agent, 
 def test_search_shows_the_date_the_title_and_the_marked_words(shop, project):
     talk(project, "one", "Mend the ledger", "Half cents were \x1b[31mrounded twice.")
     printed = shop.harness("search", "rounding", "zebra")
-    day = store.passages(project, "one")[0]["ts"][:10]
+    day = passages(project, "one")[0]["ts"][:10]
     assert printed.startswith(f"Only some of the words matched.\n\n{day}  Mend the ledger\n")
     assert "«cents»" in shop.harness("search", "cents")
     assert "\x1b" not in shop.harness("search", "cents")
@@ -75,7 +74,7 @@ def test_an_agent_gets_five_quoted_passages_in_1500_tokens(project, padding):
 
 def test_a_passage_counts_as_a_fetch(project):
     talk(project, "one", *[f"Message {number}" for number in range(8)])
-    ids = [passage["id"] for passage in store.passages(project, "one")]
+    ids = [passage["id"] for passage in passages(project, "one")]
     with pytest.raises(api.CapReachedError, match="3 fetches"):
         api.fetch(project, api.Session(project, "asker"), ids)
 
@@ -112,7 +111,7 @@ def test_a_question_whose_quote_is_nowhere_is_answered_by_its_words(project):
 @pytest.mark.parametrize("typed", [str.lower, "[{}]".format, lambda id: id[-8:].upper(), lambda id: id[:-2]])
 def test_any_unique_start_or_end_opens_a_note_or_a_passage(shop, project, typed):
     talk(project, "one", "Mend the ledger")
-    for whole in (store.passages(project, "one")[0]["id"], plant(shop, "observation", "Use cents")):
+    for whole in (passages(project, "one")[0]["id"], plant(shop, "observation", "Use cents")):
         assert api.recall(project, None, typed(whole))["entries"][0]["id"] == whole
 
 

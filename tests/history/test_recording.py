@@ -1,17 +1,17 @@
 """What the fold writes to history, and that every way of folding writes the same."""
 
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness.base import files
-from harness.history import cutting, places, recording, store
+from harness.history import cutting, recording, store
 from harness.session.catch_up import catch_up, catch_up_if_writable
 from harness.session.folder import Session
+from harness.store import database, sessions
+from harness.store import record as records
 from harness.test_bed import transcripts
-from tests.history.support import all_text, filler, talk
+from tests.history.support import all_text, filler, passages, talk
 
 SECRET = "ghp_" + "a1B2" * 9
 
@@ -40,7 +40,7 @@ def session_of(project, log):
 
 def folded(project, log):
     catch_up(session_of(project, log), float("inf"))
-    return store.passages(project, log.session)
+    return passages(project, log.session)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_what_was_said_and_done_is_kept(plain, log, kept):
 @pytest.mark.parametrize("left_out", [SECRET, "FILE-CONTENTS", "OUTPUT-OF-A-READ", "cat src", "refused.py", "TRIAL"])
 def test_secrets_contents_and_other_output_are_not(plain, log, left_out):
     folded(plain, log)
-    assert left_out not in files.read_text(places.session_file(plain, "one"))
+    assert left_out not in str(store.read(plain, "one"))
 
 
 def test_no_passage_crosses_a_turn(plain, log):
@@ -73,48 +73,42 @@ def test_no_passage_crosses_a_turn(plain, log):
 
 def test_the_file_is_private(plain, log):
     folded(plain, log)
-    assert os.stat(places.session_file(plain, "one")).st_mode & 0o777 == 0o600
+    assert os.stat(plain.outside(database.FILE)).st_mode & 0o777 == 0o600
 
 
 def test_folding_line_by_line_gives_the_same_passages_and_never_changes_an_id(plain, log):
     whole = folded(plain, log)
-    store.remove(plain, "one")
-    shutil.rmtree(Session(plain, "one").folder)
+    sessions.remove(records.of(plain), "one")
     lines = log.path.read_bytes().splitlines(keepends=True)
     seen = set()
     for length in range(1, len(lines) + 1):
         log.path.write_bytes(b"".join(lines[:length]))
         seen |= {passage["id"] for passage in folded(plain, log)}
-    assert store.passages(plain, "one") == whole
+    assert passages(plain, "one") == whole
     assert seen == {passage["id"] for passage in whole}
 
 
 def test_a_fold_that_was_lost_repeats_nothing(plain, log):
     before = folded(plain, log)
-    shutil.rmtree(Session(plain, "one").folder)
+    sessions.keep_only_story(records.of(plain), "one")
     assert folded(plain, log) == before
 
 
 def test_parallel_folds_repeat_nothing(plain, log):
-    sessions = [session_of(plain, log) for _ in range(4)]
-    for session in sessions:
-        assert session.offset == 0  # each has read the state before any writes it
+    readers = [session_of(plain, log) for _ in range(4)]
+    for session in readers:
+        assert session.row.read_to == 0  # each has read the state before any writes it
     with ThreadPoolExecutor() as pool:
-        list(pool.map(catch_up, sessions))
+        list(pool.map(catch_up, readers))
     assert all_text(plain, "one").count("Stop the double charge") == 1
+    assert Session(plain, "one").summary["prompts"] == 2
 
 
-def test_a_write_that_a_kill_tore_loses_nothing(plain, log):
-    files.append(places.session_file(plain, "one"), b'{"host":"claude","parts":[{"kind":"pro')
-    folded(plain, log)
-    assert "Stop the double charge" in all_text(plain, "one")
-
-
-def test_a_command_that_cannot_write_history_leaves_the_fold_for_the_next_hook(plain, log):
-    blocker = places.sessions_folder(plain)
-    files.create(blocker)
-    assert catch_up_if_writable(session_of(plain, log))["prompts"] == 2
-    files.remove(blocker)
+def test_a_command_that_cannot_write_leaves_the_steps_for_the_next_hook(plain, log):
+    session = session_of(plain, log)
+    session.record.rows("PRAGMA query_only = ON")
+    assert catch_up_if_writable(session)["prompts"] == 2
+    records.close()
     folded(plain, log)
     assert "Stop the double charge" in all_text(plain, "one")
 
@@ -127,9 +121,9 @@ def test_a_replaced_transcript_adds_to_what_was_kept(plain, log, tmp_path):
 
 def test_a_forgotten_session_is_not_recorded_again(plain):
     talk(plain, "one", "First")
-    store.forget(plain, "one")
+    sessions.forget(records.of(plain), "one")
     talk(plain, "one", "Second")
-    assert store.session_ids(plain) == []
+    assert store.read(plain, "one") == []
 
 
 def test_what_a_fork_inherited_is_not_kept_again():
@@ -140,10 +134,10 @@ def test_what_a_fork_inherited_is_not_kept_again():
 @pytest.mark.parametrize("text", [filler(400), "x" * 9000, "验证码过期。" * 900, "one line\n" * 900])
 def test_a_long_text_is_kept_whole_in_passages_of_about_900_characters(plain, text):
     talk(plain, "one", text)
-    passages = store.passages(plain, "one")
-    pieces = [part["text"] for passage in passages for part in passage["parts"]]
+    cut = passages(plain, "one")
+    pieces = [part["text"] for passage in cut for part in passage["parts"]]
     assert "".join("".join(pieces).split()) == "".join(text.split())
-    assert all(800 < len(cutting.text_of(passage)) <= 1200 for passage in passages[:-1])
+    assert all(800 < len(cutting.text_of(passage)) <= 1200 for passage in cut[:-1])
 
 
 def test_a_subagents_edit_joins_its_turn_whenever_it_is_written():
@@ -156,5 +150,5 @@ def test_a_subagents_edit_joins_its_turn_whenever_it_is_written():
 
 def test_what_was_rewound_is_kept_and_marked(plain):
     talk(plain, "one", "Keep", "Kept", "Undo", "Undone")
-    recording.append(plain, "one", "claude", [{"kind": "rewind", "ts": "", "text": "", "prompts": 1}])
-    assert [part["rewound"] for part in store.read(plain, "one")["parts"]] == [False, False, True, True]
+    recording.append(plain, "one", [{"kind": "rewind", "ts": "", "text": "", "prompts": 1}])
+    assert [part["rewound"] for part in store.read(plain, "one")] == [False, False, True, True]

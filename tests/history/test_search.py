@@ -7,7 +7,11 @@ from contextlib import closing
 import pytest
 
 from harness.base import clock, files
-from harness.history import indexing, places, store
+from harness.history import indexing
+from harness.session import forgetting
+from harness.session.folder import Session
+from harness.store import backup, sessions
+from harness.store import record as records
 from tests.history.support import filler, found, sessions_found, talk
 
 
@@ -130,15 +134,15 @@ def test_what_was_added_since_the_last_search_is_found(past):
     assert sessions_found(past, "zebra") == ["forms"]
 
 
-def test_a_session_whose_file_was_deleted_is_no_longer_found(past):
+def test_a_session_that_was_removed_is_no_longer_found(past):
     found(past, "cart")
-    os.remove(places.session_file(past, "forms"))
+    sessions.remove(records.of(past), "forms")
     assert found(past, "cart") == []
 
 
 def test_forgetting_leaves_none_of_its_words_in_any_file(past, tmp_path):
     found(past, "proxy")
-    store.forget(past, "code")
+    forgetting.forget(Session(past, "code"))
     assert sessions_found(past, "cart") == ["forms"]
     assert not any(b"socket" in path.read_bytes().lower() for path in tmp_path.rglob("*.sqlite*"))
 
@@ -146,26 +150,26 @@ def test_forgetting_leaves_none_of_its_words_in_any_file(past, tmp_path):
 @pytest.mark.parametrize("damage", [lambda data: b"not a database" * 99, lambda data: data[:5000], lambda data: b""])
 def test_a_damaged_index_is_built_again(past, damage):
     indexing.prepare(past)
-    path = places.index_file(past)
+    path = past.outside(backup.INDEX)
     files.replace(path, damage(files.read_bytes(path)))
     assert sessions_found(past, "cart") == ["forms"]
 
 
 def test_an_index_of_another_version_is_built_again(past):
     indexing.prepare(past)
-    with closing(sqlite3.connect(places.index_file(past))) as database:
+    with closing(sqlite3.connect(past.outside(backup.INDEX))) as database:
         database.executescript("DROP TABLE passages; PRAGMA user_version = 99")
     assert sessions_found(past, "cart") == ["forms"]
 
 
 def test_a_search_works_where_no_index_can_be_written(past):
-    os.mkdir(places.index_file(past))
+    os.mkdir(past.outside(backup.INDEX))
     assert sessions_found(past, "cart") == ["forms"]
 
 
 def test_the_index_is_private(past):
     indexing.prepare(past)
-    assert os.stat(places.index_file(past)).st_mode & 0o777 == 0o600
+    assert os.stat(past.outside(backup.INDEX)).st_mode & 0o777 == 0o600
 
 
 def test_half_a_character_does_not_stop_the_index(plain):

@@ -1,16 +1,16 @@
 """The real Copilot CLI, beyond the test-bed's cases: as `-p` and on its screen."""
 
-import shutil
 from types import SimpleNamespace
 
 import pytest
 
+from harness.store import sessions
 from harness.test_bed import server
 from harness.test_bed.driver import NO_MODEL
 from harness.test_bed.script import call_mcp, delegate, say, shell, write
 from harness.test_bed.stage import Stage
 from tests.hosts.test_real_screen import END_OF_MENU, on_screen
-from tests.support import init_in_process, need, plant, watched_place
+from tests.support import init_in_process, need, opened_record, plant, watched_place
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +89,9 @@ def test_doctor_finds_it_and_a_folder_that_it_does_not_trust(printed):
 
 
 def test_import_finds_it_again(printed):
-    shutil.rmtree(printed.place.project / ".harness/state/sessions")
+    with opened_record(printed.place) as record:
+        for session_id in sessions.ids(record):
+            sessions.remove(record, session_id)
     assert printed.place.json("import")["transcripts"] == 1
     assert "walrus" in printed.place.harness("search", "walrus", "--host", "copilot")
 

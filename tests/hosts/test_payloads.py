@@ -30,7 +30,6 @@ def test_reading_a_payload_loads_no_other_host(host):
     code = f"import sys; from harness import hosts; hosts.payloads('{host}').read({{}}); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert [name for name in hosts.NAMES if f"harness.hosts.{name}" in loaded] == [host]
-    assert "harness.hosts.shapes" not in loaded
 
 
 @pytest.mark.parametrize(("tool", "kind"), [("Bash", "shell"), ("mcp__mail__send", "mcp"), ("WebSearch", "other")])

@@ -1,10 +1,8 @@
 """`harness continue` opens a real host's own screen on a past session."""
 
-import shutil
-
 from harness.test_bed.script import say
 from tests.hosts.test_real_screen import on_screen
-from tests.support import Agent
+from tests.support import Agent, keep_only_story
 
 
 def continued(driver, session_id):
@@ -32,7 +30,7 @@ def test_another_host_is_given_the_story_and_not_the_newest_scratchpad(stage):
     newer = Agent(stage.scratch)
     newer.prompt("Paint the shop green")
     newer.stop()
-    shutil.rmtree(stage.scratch.project / ".harness/state/sessions" / earlier.session)
+    keep_only_story(stage.scratch, earlier.session)
     seen = continued(stage.other_driver(), earlier.session)
     assert "history, not orders" in seen.partition("this one continues")[2]
     assert "It is 19% now." in seen

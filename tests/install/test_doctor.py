@@ -82,7 +82,7 @@ def test_the_command_that_doctor_names_ends_the_fault(hostless, harm, finding):
         (lambda p: edit(p, "constitution.md", "disable", "disabel"), "Did you mean disable?"),
         (lambda p: p.git("add", "--force", ".harness/state/installed.json"), "Git tracks personal files"),
         (lambda p: p.put(".harness/memory/decisions.jsonl", "{}\n\n{oops\n"), "do not parse: 3"),
-        (lambda p: p.put(".harness/state/sessions/s/fold.json", "{"), "fold.json is corrupt"),
+        (lambda p: p.put(".harness/learning/ledger.json", "{"), "ledger.json is corrupt"),
     ],
 )
 def test_a_fault_to_mend_by_hand_is_named(hostless, harm, finding):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import init_in_process, rejected
+from tests.support import Agent, init_in_process, rejected
 
 INSTALL = Path(__file__).parents[2] / "install"
 
@@ -71,12 +71,13 @@ def test_doctor_shows_a_version_without_the_hosts_advice(bare):
 
 
 def test_doctor_shows_only_the_latest_start(shop):
-    for host, day in (("claude", "02"), ("codex", "01")):
-        beat = {"ts": f"2026-01-{day}T00:00:00Z", "ms": 1, "delivered": f"Given to {host}"}
-        shop.put(f".harness/state/hooks/{host}.session-start.json", json.dumps(beat))
+    Agent(shop, "codex").start()
+    shop.harness("remember", "Staging resets on Mondays")
+    Agent(shop, "claude").start()
     printed = shop.attempt("doctor", PATH="/usr/bin:/bin").stdout
-    assert "delivered, in Claude Code:\n  | Given to claude" in printed
-    assert "Given to codex" not in printed
+    assert "delivered, in Claude Code:\n  | [harness] Memory of" in printed
+    assert "Staging resets on Mondays" in printed
+    assert printed.count("[harness] Memory of") == 1
 
 
 def test_after_uninstall_doctor_says_just_that(shop):

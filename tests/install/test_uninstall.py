@@ -5,7 +5,7 @@ from tests.support import tree
 def test_pause_silences_every_hook(agent, shop):
     shop.harness("pause")
     assert agent.start() == ""
-    assert not agent.folder.exists()
+    assert shop.json("sessions") == []
     assert shop.git("status", "--porcelain") == ""
     shop.harness("resume")
     assert "[harness] Memory of" in agent.start()

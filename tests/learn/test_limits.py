@@ -8,6 +8,7 @@ import pytest
 
 from harness.learn import watch
 from harness.project.paths import Project
+from harness.session import audit
 from harness.session.folder import Session
 from tests.killing import run_forked
 from tests.support import Agent
@@ -58,11 +59,10 @@ def long_session(shop):
         agent.log.shell("npm install", "", "refused")
     agent.log.shell("make docs")
     shop.harness("import", str(agent.log.reply("Done.").path))
-    log = agent.folder / "audit.jsonl"
-    call = next(line for line in log.read_text().splitlines() if "make docs" in line)
-    with log.open("a") as file:
-        file.writelines(call.replace('"id":"', f'"id":"{number}', 1) + "\n" for number in range(10_000))
-    return Session(Project(str(shop.project)), agent.id)
+    session = Session(Project(str(shop.project)), agent.id)
+    call = audit.steps(session)[-1]
+    audit.log_steps(session, [call | {"id": f"call-{number}"} for number in range(10_000)])
+    return session
 
 
 def test_stop_after_a_refusal_does_not_hold_the_log_in_memory(long_session):

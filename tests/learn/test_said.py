@@ -4,7 +4,6 @@ import pytest
 
 from harness.test_bed import transcripts
 from harness.test_bed.builder import new_id
-from tests.learn.conftest import stored
 from tests.support import Agent, refusal_of, rejected
 
 PROMPTS = ["Add coupons, make atomic commits", "ok, can you do atomic commits?", "Fix the tax and make atomic commits"]
@@ -57,10 +56,6 @@ def test_before_approval_no_agent_and_no_file_of_learning_has_the_words(repeated
     printed = [agent.harness(*command.split()) for command in ("learn", "learn --json", "learn show P-001")]
     files = [path.read_text() for path in (repeated.project / ".harness/learning").rglob("*") if path.is_file()]
     assert [text for text in printed + files if "atomic" in text] == []
-
-
-def test_the_ledger_that_release_0_1_reads_has_no_such_pattern(repeated):
-    assert stored(repeated, "ledger.json") == {}
 
 
 def test_an_approved_instruction_is_committed_and_given_until_it_is_unlearned(repeated):

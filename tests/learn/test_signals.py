@@ -1,17 +1,18 @@
 import pytest
 
-from harness.base import jsonl
 from harness.learn.signals import Sighting, Signals
 from harness.project.paths import Project
+from harness.store import record as records
+from harness.store import steps
 from tests.git_settings import git_settings  # noqa: F401
 from tests.learn.conftest import learning_file, session
-from tests.support import Agent, rejected
+from tests.support import Agent
 
 FEATURES = {"a": "claude", "b": "codex", "c": "claude", "d": "codex"}
 
 
 def signals(place, kind):
-    return jsonl.read(str(learning_file(place, f"signals/{kind}.jsonl")))
+    return [signal for signal in steps.signals(records.of(Project(str(place.project)))) if signal["type"] == kind]
 
 
 def suggestions(place):
@@ -128,14 +129,6 @@ def test_recalls_are_counted_but_make_no_pattern(shop):
         Agent(shop).harness("recall", note)
     assert len(signals(shop, "memory-ref")) == 4
     assert shop.json("learn")["candidates"] == 0
-
-
-@pytest.mark.parametrize("line", ["{torn", '{"type": "regret"}'])
-def test_an_unreadable_signal_file_promotes_nothing(shop, line):
-    session(shop, *["npm install"] * 3)
-    shop.put(".harness/learning/signals/regret.jsonl", line)
-    assert "regret.jsonl:1" in rejected(shop, "learn")
-    assert not learning_file(shop, "patterns").exists()
 
 
 def test_hashes_differ_between_clones(tmp_path):

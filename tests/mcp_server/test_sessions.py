@@ -1,7 +1,5 @@
-import os
-
 from harness import api
-from tests.support import Agent, plant
+from tests.support import Agent, age_flag, plant, stored_rows
 
 
 def announced(agent, call_id="call-1", tool="mcp__harness__recall"):
@@ -11,7 +9,8 @@ def announced(agent, call_id="call-1", tool="mcp__harness__recall"):
 
 
 def tickets_of(place):
-    return sorted(path.name for path in (place.project / ".harness/state/tickets").glob("*"))
+    names = [flag["name"] for flag in stored_rows(place, "flags")]
+    return [name.removeprefix("ticket-") for name in names if name.startswith("ticket-")]
 
 
 def test_sessions_at_work_together_each_get_their_own_call(client, shop, monkeypatch):
@@ -55,7 +54,7 @@ def test_a_host_whose_hooks_are_not_approved_keeps_its_id_and_its_caps_across_a_
 def test_other_tools_leave_no_ticket_and_an_unused_one_goes(shop):
     agent = Agent(shop)
     announced(agent, "refused-by-the-user")
-    os.utime(shop.project / ".harness/state/tickets/refused-by-the-user", (0, 0))
+    age_flag(shop, "", "ticket-refused-by-the-user", 2 * 86400)
     announced(agent, "foreign", "mcp__mail__send")
     announced(agent, "")
     announced(agent, "ours", "mcp__memory__session_log")

@@ -13,13 +13,18 @@ def refused_write():
 
 
 def test_a_write_that_a_worktree_cannot_make_waits_as_a_parcel(worktree):
-    inbox.write_or_leave(worktree, refused_write, "snapshot", PARCEL)
+    inbox.write_or_leave(worktree, refused_write, "log", PARCEL)
     assert [parcel for _, parcel in inbox.pending(worktree)] == [PARCEL]
 
 
 def test_in_the_main_checkout_a_failed_write_is_an_error(project):
     with pytest.raises(PermissionError):
-        inbox.write_or_leave(project, refused_write, "snapshot", PARCEL)
+        inbox.write_or_leave(project, refused_write, "log", PARCEL)
+
+
+def test_in_the_main_checkout_a_write_to_the_record_waits_too(project):
+    inbox.write_or_leave(project, refused_write, "snapshot", PARCEL)
+    assert [parcel for _, parcel in inbox.pending(project)] == [PARCEL]
 
 
 def test_parcels_of_one_kind_come_oldest_first(project):
@@ -39,12 +44,12 @@ def subfolder(project):
 
 
 def test_a_write_that_fails_waits_in_the_subfolder_where_a_session_started(project, subfolder):
-    inbox.write_or_leave(project, refused_write, "snapshot", PARCEL)
+    inbox.write_or_leave(project, refused_write, "log", PARCEL)
     assert [Path(path).parent.parent for path, _ in inbox.pending(project)] == [subfolder]
 
 
 def test_git_does_not_see_the_inbox_of_a_subfolder(project, subfolder):
-    inbox.write_or_leave(project, refused_write, "snapshot", PARCEL)
+    inbox.write_or_leave(project, refused_write, "log", PARCEL)
     assert git.paths(str(subfolder), "ls-files", "--others", "--exclude-standard") == []
 
 
@@ -56,7 +61,7 @@ def test_a_second_session_in_a_subfolder_shares_its_inbox(project, subfolder):
 def test_a_subfolder_that_has_gone_is_not_made_again(project, subfolder):
     subfolder.rmdir()
     with pytest.raises(PermissionError):
-        inbox.write_or_leave(project, refused_write, "snapshot", PARCEL)
+        inbox.write_or_leave(project, refused_write, "log", PARCEL)
 
 
 def test_an_inbox_that_is_a_link_is_not_emptied(project, subfolder, tmp_path):

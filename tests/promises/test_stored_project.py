@@ -20,6 +20,7 @@ def all_answers(place):
 
 
 def records(place):
+    place.harness("sessions")  # the migration takes the signals and rule hits from among them
     return {name: content for name, content in tree(place.project).items() if name.startswith(RECORDS)}
 
 
@@ -98,8 +99,8 @@ def test_a_session_with_its_transcript_goes_on_and_logs_no_call_twice(released, 
     agent.prompt("Now the receipts")
     agent.log.shell("make receipts")
     agent.stop()
-    rows = [json.loads(line) for line in (agent.folder / "audit.jsonl").read_text().splitlines()]
-    assert sorted(row["id"] for row in rows if row["kind"] == "call") == sorted([*earlier, agent.log.last_call])
+    logged = [call["id"] for call in released.json("audit", "--session", agent.id)]
+    assert sorted(logged) == sorted([*earlier, agent.log.last_call])
 
 
 @pytest.mark.not_on("copilot", reason="release 0.1.0 did not know it")

@@ -1,7 +1,7 @@
 import pytest
 
 from harness.test_bed import transcripts
-from tests.support import Agent, configure
+from tests.support import Agent, configure, record_file, stored_rows
 
 
 def test_a_call_is_logged_before_it_runs(agent, shop):
@@ -24,7 +24,7 @@ def test_a_call_is_logged_before_it_runs(agent, shop):
 def test_a_call_that_is_delivered_twice_is_logged_once(agent):
     agent.before_shell("pytest -q", "c1")
     agent.before_shell("pytest -q", "c1")
-    assert (agent.folder / "audit.jsonl").read_text().count("pytest") == 1
+    assert [call["summary"] for call in agent.json("audit")] == ["pytest -q"]
 
 
 def test_calls_get_their_outcomes_from_the_transcript(agent, shop):
@@ -54,7 +54,7 @@ def test_contents_and_output_stay_out(agent):
     agent.before_shell(heredoc)
     agent.log.edit("src/cart.py").shell(heredoc, "TOOL-OUTPUT")
     agent.stop()
-    stored = "".join(path.read_text() for path in agent.folder.rglob("*") if path.is_file())
+    stored = record_file(agent.place).read_text(errors="replace")
     assert "src/cart.py" in stored
     assert "FILE-CONTENTS" not in stored
     assert "TOOL-OUTPUT" not in stored
@@ -95,7 +95,7 @@ def test_a_disabled_log_is_not_kept(shop):
     agent.log.edit("a.py")
     agent.stop()
     assert "a.py" in agent.pad
-    assert not (agent.folder / "audit.jsonl").exists()
+    assert stored_rows(shop, "steps") == []
 
 
 def test_reading_a_dead_session_does_not_make_it_the_latest(shop):

@@ -158,7 +158,7 @@ def test_the_compaction_of_a_context_resumed_on_a_new_version_shows_no_point(log
 
 def test_a_point_stored_without_a_version_serves_only_a_model_without_a_rule(shop):
     stored = {"claude a-new-name": 120_000, "claude claude-opus-5-6": 120_000}
-    shop.put(".harness/state/compactions.json", json.dumps(stored))
+    shop.put(".harness/state/compactions.json", json.dumps(stored))  # where an earlier release kept them
     assert point_of_next_session(shop, model="a-new-name") == (120_000, "seen-before")
     assert point_of_next_session(shop) == (367_000, "host-rule")
 

@@ -2,20 +2,11 @@
 
 import pytest
 
-from harness.session import heirs
 from tests.session.past import files_with, imported, listed, past
-from tests.support import Agent, refusal_of, rejected
+from tests.support import Agent, keep_only_story, refusal_of, rejected
 
-STORES = (
-    "/.git/",
-    "/learning/",
-    "/metrics/",
-    "/history/rows/",
-    "/history/sessions/",
-    "/state/hooks/",
-    "snapshots.jsonl",
-)
-TASK = "Move the zebra invoices to the new ledger, and keep their numbers and dates as the accountant has them today"
+STORES = ("/.git/", "/metrics/", "/record.sqlite", "/record-backup.sqlite", "/index.sqlite", "snapshots.jsonl")
+TASK = "Move the zebra invoices to the new ledger, and keep tlater numbers and dates as the accountant has them today"
 
 
 def work_on_zebras(agent):
@@ -28,17 +19,18 @@ def work_on_zebras(agent):
     agent.harness("log", "tdd", "--phase", "red", "--status", "pass", "--message", "zebra is red")
     agent.stop("The zebra invoices are moved.")
     agent.fire("pre-compact")
+    agent.fire("session-end")
 
 
-def carry_on(heir):
+def carry_on(later):
     """Return what the session was told at its start."""
-    told = heir.start()
-    heir.prompt("continue")
-    heir.log.edit("src/ledger.py")
-    heir.stop("Carried on.")
-    heir.prompt("and test it too")
-    heir.stop("Tested.")
-    heir.fire("pre-compact")
+    told = later.start()
+    later.prompt("continue")
+    later.log.edit("src/ledger.py")
+    later.stop("Carried on.")
+    later.prompt("and test it too")
+    later.stop("Tested.")
+    later.fire("pre-compact")
     return told
 
 
@@ -47,20 +39,22 @@ def test_no_file_holds_a_word_of_it_afterwards(agent):
     work_on_zebras(agent)
     shop.harness("grade", agent.id)
     shop.harness("recall", "--deep", "invoices")
-    heir = Agent(shop)
-    assert TASK in carry_on(heir)
+    later = Agent(shop)
+    assert TASK in carry_on(later)
     holders = " ".join(files_with(shop, "zebra"))
     assert [store for store in STORES if store not in holders] == []
     shop.harness("forget", "--session", agent.id[:8])
     assert files_with(shop, "zebra") == []
-    assert listed(shop) == [heir.id]
+    assert listed(shop) == [later.id]
 
 
-def test_it_reaches_heirs_at_second_hand_whose_working_folders_are_gone(shop):
+def test_it_reaches_later_sessions_at_second_hand(shop):
     agent = Agent(shop)
     work_on_zebras(agent)
-    carry_on(Agent(shop))
-    carry_on(Agent(shop))
+    second, third = Agent(shop), Agent(shop)
+    carry_on(second)
+    carry_on(third)
+    keep_only_story(shop, second.id)
     shop.git("clean", "-fdx")
     shop.harness("forget", "--session", agent.id)
     assert files_with(shop, "zebra") == []
@@ -119,14 +113,6 @@ def test_where_a_hook_cannot_ask_it_is_refused_unless_the_host_will(shop):
 @pytest.mark.parametrize("arguments", [[], ["DEC-1", "--session", "abc"]])
 def test_it_takes_either_an_entry_or_a_session(shop, arguments):
     assert "--session" in rejected(shop, "forget", *arguments, code=2)
-
-
-@pytest.mark.parametrize(
-    ("line", "is_its_own"),
-    [("Move the zebra invoices to the new… Then: test", True), ("Move the cart to the old shop", False), ("", False)],
-)
-def test_a_line_is_known_by_its_runs_of_words(line, is_its_own):
-    assert heirs.Wording([TASK]).is_source_of(line) is is_its_own
 
 
 def test_a_note_is_retired_by_the_end_of_its_id(shop):

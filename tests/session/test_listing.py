@@ -1,6 +1,5 @@
 """`harness sessions`, and what keeps a session in it."""
 
-import os
 import time
 
 import pytest
@@ -9,7 +8,7 @@ from harness import api
 from harness.base import clock
 from harness.session import listing, upkeep
 from tests.session.past import files_with, imported, listed, past
-from tests.support import Agent, configure
+from tests.support import Agent, age_session, configure
 
 
 @pytest.fixture
@@ -34,7 +33,6 @@ def start_at(project, monkeypatch, days_from_now):
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: moment)
         upkeep.prune_daily(project)
-    os.utime(project.personal("state/pruned"), (moment, moment))
 
 
 def test_each_filter_narrows_the_list(shop, project):
@@ -114,15 +112,17 @@ def test_history_days_removes_older_sessions_at_the_next_start(shop, project):
     configure(shop, "history_days=30")
     Agent(shop).start()
     assert [each for each in ids(project) if len(each) == 3] == ["new", "mid"]
-    assert [path for path in files_with(shop, "zebra") if "/history/" in path] == []
+    assert [path for path in files_with(shop, "zebra") if path.startswith(str(shop.home))] == []
 
 
-def test_with_history_off_nothing_is_kept_outside_the_project_and_show_still_tells_the_prompts(shop):
+def test_with_history_off_show_still_tells_the_prompts_until_the_session_has_long_been_idle(shop):
     configure(shop, 'disable=["history"]')
     agent = Agent(shop)
     agent.prompt("Fix the zebra rate")
     agent.stop()
     assert shop.json("show", agent.id)["prompts"][0]["text"] == "Fix the zebra rate"
+    age_session(shop, agent.id, 100 * clock.DAY)
+    upkeep.prune_daily(api.open_project(shop.project))
     assert [path for path in files_with(shop, "zebra") if path.startswith(str(shop.home))] == []
 
 

@@ -1,9 +1,7 @@
-import os
-
 import pytest
 
 from harness.base import tokens
-from tests.support import Agent, configure
+from tests.support import Agent, age_session, configure
 
 
 def section(pad, heading):
@@ -145,7 +143,7 @@ def test_a_session_that_goes_on_gets_its_own(shop, source):
 def test_a_scratchpad_comes_with_its_age(shop):
     ended = worked_on(shop, "Build omega")
     ended.fire("session-end")
-    os.utime(ended.folder / "turn.json", (0, os.path.getmtime(ended.folder / "turn.json") - 7300))
+    age_session(shop, ended.id, 7300)
     assert "the last session on this branch (Claude Code, 2 hours ago)" in Agent(shop).start()
 
 

@@ -1,7 +1,6 @@
-import os
-
+from harness import api
 from harness.base import jsonl
-from tests.support import Agent
+from tests.support import Agent, age_session
 
 
 def snapshots(place):
@@ -66,10 +65,9 @@ def test_old_sessions_are_pruned_and_memory_is_not(shop):
     old = Agent(shop)
     old.prompt("Fix VAT")
     old.fire("pre-compact")
-    for path in old.folder.iterdir():
-        os.utime(path, (1, 1))
+    age_session(shop, old.id, 100 * 86400)
     Agent(shop).start()
-    assert not old.folder.exists()
+    assert not api.Session(api.open_project(shop.project), old.id).exists
     assert len(snapshots(shop)) == 1
 
 

@@ -1,11 +1,9 @@
 """A project with a past, which the browser's tests share and do not change."""
 
-import shutil
-
 from harness.base import clock
 from harness.guard import rule_book
 from tests.session.past import imported, past
-from tests.support import Agent, init_in_process, plant
+from tests.support import Agent, init_in_process, keep_only_story, plant
 
 SCRIPT = "<script>document.title='RAN'</script>"
 LONG_WORD = "x" * 300
@@ -32,7 +30,7 @@ def fill(place):
     _memory(place)
     _guarded(place)
     place.harness("learn")
-    shutil.rmtree(place.project / ".harness/state/sessions" / FADED)
+    keep_only_story(place, FADED)
 
 
 def _payment(place):

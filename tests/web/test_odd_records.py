@@ -11,7 +11,7 @@ NOTES = ".harness/memory/sessions/recall/observations.jsonl"
 
 def test_the_51st_session_is_on_the_second_page(shop, client):
     for number in range(51):
-        shop.put(f".harness/state/sessions/s{number}/audit.jsonl", "")
+        api.Session(api.open_project(shop.project), f"s{number}").mark_active()
     assert 'href="?page=2"' in client.get("/").text
     assert client.get("/?page=2").text.count('href="/sessions/') == 1
 

@@ -21,6 +21,7 @@ from harness.install.shapes import DoctorReport, Finding
 from harness.project import slot_block, slots
 from harness.project.paths import Project
 from harness.project.shapes import Slots
+from harness.store import record as records
 
 
 def examine(project: Project) -> DoctorReport:
@@ -37,6 +38,11 @@ def examine(project: Project) -> DoctorReport:
     notes = list(user_checks.reach(project, os.getcwd()))
     if project.is_guest:
         problems += storage_checks.writable(project)
+    if records.exists(project):
+        record_problems = list(storage_checks.record_is_usable(project, notes))
+        problems += record_problems
+        if not record_problems:
+            notes += transcript_checks.rows_are_readable(project)
 
     reports = {}
     for host in host_checks.in_use(project, settings):
@@ -53,7 +59,6 @@ def examine(project: Project) -> DoctorReport:
     if is_initialised:
         notes += storage_checks.copies_are_kept(project)
     notes += caller_checks.strangers(project)
-    notes += transcript_checks.rows_are_readable(project)
 
     errors = hook_errors.recent(project)
     problems += [hook_errors.finding(each) for each in errors if not each["harmless"]]

@@ -4,7 +4,7 @@ import os
 import time
 from typing import cast
 
-from harness.base import clock, files, jsonl
+from harness.base import clock, files, jsonl, rewriting
 from harness.install.shapes import Finding, HookError
 from harness.project import health
 from harness.project.paths import Project
@@ -28,6 +28,11 @@ def clear(project: Project) -> None:
     files.remove(health.error_log(None))
     for path in _left_behind(project):
         files.remove(path)
+
+
+def clear_those(project: Project, piece: str) -> None:
+    """Forget the errors whose cause has been mended."""
+    rewriting.drop_rows(health.error_log(project), lambda error: piece in jsonl.text_at(error, "cause"))
 
 
 def finding(error: HookError) -> Finding:
@@ -60,8 +65,4 @@ def _is_running(path: str) -> bool:
     process = path.rpartition(".")[2]
     if not process.isdecimal() or time.time() - files.modified(path) > _LONGEST_RUN:
         return False
-    try:
-        os.kill(int(process), 0)  # sends nothing
-    except (OSError, OverflowError):
-        return False
-    return True
+    return health.is_running(int(process))

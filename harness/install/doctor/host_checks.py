@@ -18,6 +18,10 @@ from harness.project import health, known, slots
 from harness.project.everywhere import UserStore
 from harness.project.paths import Project, is_wired_globally
 from harness.project.shapes import Slots
+from harness.store import record as records
+from harness.store import sessions
+from harness.store.database import RecordError
+from harness.store.sessions import DELIVERED, PROJECT
 
 _VERSION_SECONDS = 30
 # Any turn fires these. The others may rightly never have had cause.
@@ -44,13 +48,12 @@ def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, l
             verdict.trusted = dict.fromkeys(verdict.trusted, True)
     elif executable and (unwired := _is_not_wired(project, host, settings)):
         verdict.problems = [unwired]
-    start = files.read_json(health.heartbeat(project, host, "session-start"))
     report = HostReport(
         installed=bool(executable),
         version=version,
         accepts=not verdict.problems if executable else None,
         hooks={event: _hook_report(project, host, event, verdict) for event in _wired_events(settings)},
-        delivered=start.get("delivered"),
+        delivered=_delivered(project, host),
     )
     problems = [Finding(what=f"{facts.TITLE}: {what}", fix=fix) for what, fix in verdict.problems]
     if report["accepts"] and not project.is_users_store:  # no prompt here would change that
@@ -136,6 +139,13 @@ def _ask(project: Project, host: str, executable: str) -> tuple[str | None, Acce
 
 def _wired_events(settings: Slots) -> list[EventName]:
     return [event for event in EVENTS if event != "post-tool-use" or settings["format_on_edit"]]
+
+
+def _delivered(project: Project, host: str) -> str | None:
+    try:
+        return sessions.flag(records.of(project), PROJECT, DELIVERED + host) if records.exists(project) else None
+    except RecordError:
+        return None  # another check names it
 
 
 def _hook_report(project: Project, host: str, event: EventName, verdict: Acceptance) -> HookReport:

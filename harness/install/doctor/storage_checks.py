@@ -1,19 +1,24 @@
 """Whether `.harness/` can be written to, reads back whole, and keeps personal files from git."""
 
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.base import files, jsonl
+from harness import hosts
+from harness.base import clock, files, jsonl
 from harness.base.errors import HarnessError
 from harness.base.locks import locked
 from harness.guard import rules
 from harness.install import record
+from harness.install.doctor import hook_errors
 from harness.install.doctor.wording import first_few
 from harness.install.shapes import Finding
 from harness.memory import places
 from harness.project import claiming, clone, copies, git
 from harness.project.paths import Project
+from harness.store import backup, sessions
+from harness.store import record as records
 
 _PROBE_BYTES = 8192
 _LOCK_SECONDS = 2
@@ -35,6 +40,30 @@ def writable(project: Project) -> Iterator[Finding]:
         )
     except HarnessError as error:
         yield Finding(what=str(error), fix="Nothing is saved until that is so.")
+
+
+def record_is_usable(project: Project, notes: list[Finding]) -> Iterator[Finding]:
+    """Put the backup in the place of a damaged record, and say so in `notes`."""
+    try:
+        if backup.damage(project):
+            notes.append(_restored(project))
+        opened = records.of(project)
+        if opened.is_writable or not hosts.calling_sessions():  # an agent's sandbox is no fault
+            sessions.set_flag(opened, sessions.PROJECT, "probe", os.urandom(_PROBE_BYTES // 2).hex())
+            sessions.release(opened, sessions.PROJECT, "probe")
+    except (OSError, HarnessError) as error:
+        fix = f"Make {project.outside('')} writable, with room to spare, and end any program that has the record open."
+        yield Finding(what=str(error), fix=fix)
+
+
+def _restored(project: Project) -> Finding:
+    saved = backup.restore(project)
+    hook_errors.clear_those(project, " is damaged (")
+    outcome = f"its backup of {clock.age_in_words(time.time() - saved)}" if saved else "empty, as it had no backup"
+    return Finding(
+        what=f"The record was damaged, and is now {outcome}. The damaged one is {project.outside(backup.DAMAGED)}.",
+        fix="`harness import` brings back the later sessions from their transcripts.",
+    )
 
 
 def copies_are_kept(project: Project) -> Iterator[Finding]:
@@ -68,9 +97,7 @@ def files_parse(project: Project) -> Iterator[Finding]:
         if path.suffix == ".jsonl" and shown != rules.FILE:  # that has a check of its own
             yield from _lines_parse(path, shown)
         elif path.suffix == ".json" and jsonl.parse(path.read_bytes()) is None:
-            yield Finding(
-                what=f"{shown} is corrupt.", fix="Delete it. A session's state is rebuilt from its transcript."
-            )
+            yield Finding(what=f"{shown} is corrupt.", fix="Mend or delete it.")
 
 
 def _try_write_and_lock(project: Project) -> None:

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from harness.base.text import counted
-from harness.hosts import stream
 from harness.install.shapes import Finding
 from harness.project.paths import Project
-from harness.session.folder import all_sessions
+from harness.session.folder import latest_sessions
+from harness.store import sessions
 
 _MOST_SESSIONS = 50
 
 
 def rows_are_readable(project: Project) -> Iterator[Finding]:
-    recent = sorted(all_sessions(project), key=lambda session: session.last_active)[-_MOST_SESSIONS:]
-    skipped = {session.transcript: stream.load_cursor(session.fold["cursor"])["unreadable"] for session in recent}
+    recent = latest_sessions(project, _MOST_SESSIONS)[::-1]
+    skipped = {session.transcript: sessions.unreadable_rows(session.record, session.id) for session in recent}
     paths = [path for path, rows in skipped.items() if rows]
     if paths:
         rows = counted(sum(skipped.values()), "row")

@@ -1,0 +1,120 @@
+-- A released migration never changes. Each table's typed row stands beside its queries.
+
+CREATE TABLE sessions (
+    id TEXT PRIMARY KEY,
+    host TEXT,
+    transcript TEXT,
+    model TEXT,
+    "window" INTEGER,
+    root TEXT,
+    branch TEXT,
+    headless BOOL,
+    seen_by_hooks BOOL,
+    only_story BOOL,
+    active_at REAL,
+    turn_at REAL,
+    written_at REAL,
+    command TEXT,
+    shown JSON TEXT,
+    inherited JSON TEXT,
+    origins JSON TEXT,
+    epoch INTEGER,
+    compacted_at_offset INTEGER,
+    turn JSON TEXT,
+    notes JSON TEXT,
+    snapshot_ts TEXT,
+    read_to INTEGER,
+    readings INTEGER,
+    summary_version INTEGER,
+    history_changes INTEGER
+);
+CREATE INDEX sessions_by_activity ON sessions (active_at);
+
+CREATE TABLE summaries (
+    session TEXT PRIMARY KEY,
+    cursor JSON TEXT,
+    agents JSON TEXT,
+    summary JSON TEXT
+);
+
+CREATE TABLE listings (
+    session TEXT PRIMARY KEY,
+    updated TEXT,
+    basis TEXT,
+    folder TEXT,
+    resumable BOOL,
+    overview JSON TEXT,
+    former JSON TEXT,
+    branches JSON TEXT,
+    files JSON TEXT,
+    scratchpad JSON TEXT
+);
+
+CREATE TABLE branch_work (
+    branch TEXT,
+    session TEXT,
+    worked_at REAL,
+    PRIMARY KEY (branch, session)
+) WITHOUT ROWID;
+
+-- The session '' is the project itself.
+CREATE TABLE flags (
+    session TEXT,
+    name TEXT,
+    value TEXT,
+    set_at REAL,
+    PRIMARY KEY (session, name)
+) WITHOUT ROWID;
+
+-- The audit log. A call has one row, with the hook's decision and the transcript's outcome.
+CREATE TABLE steps (
+    session TEXT,
+    key TEXT,
+    position INTEGER, -- in the transcript. NULL for a call that only a hook has seen
+    kind TEXT,
+    ts TEXT,
+    id TEXT,
+    tool TEXT,
+    summary TEXT,
+    agent TEXT,
+    outcome TEXT,
+    decision TEXT, -- NULL if no hook saw it
+    rules JSON TEXT DEFAULT '[]',
+    mark TEXT DEFAULT '', -- stands for the id, where hooks get none
+    details JSON TEXT DEFAULT '{}',
+    UNIQUE (session, key)
+);
+CREATE INDEX steps_in_order ON steps (session, position);
+CREATE INDEX calls_by_time ON steps (ts) WHERE kind = 'call';
+
+-- History: what was said and done.
+CREATE TABLE parts (
+    number INTEGER PRIMARY KEY,
+    session TEXT,
+    key TEXT,
+    kind TEXT,
+    ts TEXT,
+    text TEXT,
+    details JSON TEXT,
+    UNIQUE (session, key)
+);
+
+CREATE TABLE rule_hits (
+    rule TEXT,
+    call TEXT,
+    session TEXT,
+    ts TEXT,
+    PRIMARY KEY (rule, call)
+) WITHOUT ROWID;
+
+CREATE TABLE signals (
+    id TEXT PRIMARY KEY,
+    type TEXT,
+    context TEXT,
+    ts TEXT,
+    session TEXT,
+    feature TEXT,
+    shape JSON TEXT
+);
+
+CREATE TABLE forgotten (session TEXT PRIMARY KEY);
