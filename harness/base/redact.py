@@ -6,13 +6,17 @@ from typing import Any, Literal
 
 from harness.base.text import one_line
 
-_Sort = Literal["password", "sure", "likely"]
+# What a name stands for. A short one, such as `pass` or `pwd`, is also a word or a command.
+_Sort = Literal["password", "short", "sure", "likely"]
 
 MASK = "[REDACTED]"
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))"
 _QUOTED = r"""(?:"[^"\n]+"|'[^'\n]+')"""
-_UNQUOTED_CHARACTER = r"""(?:[^\s"',;&]|[,;&](?![\w-]+[=:])(?=[^\s"'&]))"""
+_UNQUOTED_CHARACTER = r"""(?:[^\s"',;&<]|<(?!/)|[,;&](?![\w-]+[=:])(?=[^\s"'&]))"""
 _VALUE = f"(?P<secret>{_QUOTED}|{_UNQUOTED_CHARACTER}+)"
+_LITERAL = rf"""(?!"?[$<`{{-]){_VALUE}"""  # no variable, placeholder or further option
+_ARGUMENTS = r"(?:[^\n|;&]|(?<=\\)\n){0,200}?"
+_MIXED = r"""(?=[^\s"']{0,60}\d)(?=[^\s"']{0,60}[A-Za-z])"""  # a digit and a letter lie ahead
 _KEY_BODY = r"(?:.{0,8000}?-----END [A-Z ]*-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})*)"
 
 # Compiling is what costs a hook its time, so a pattern is tried only on text that holds one of its cues.
@@ -35,51 +39,117 @@ _SK_KEY = (
 _WEB_TOKEN = _START + r"(?:(?P<secret>eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?)|eyJ[\w-]*)"
 # A credential has a digit or padding. One that is very long is masked without looking further for them.
 _CREDENTIAL = r"""(?P<secret>(?=\S{0,500}[\d=]|\S{500})[^\s"'$<]{12,})"""
+# A user's name, and then the password.
+_USER_OPTION = r" (?:-[uUD]|--user(?:name)?)[ =]"
+_AFTER_A_USER = (
+    (("curl ",), r"""curl (?:[^\n|;&]|(?<=\\)\n){0,300}?(?:-u|--user)[ =]?["']?[^\s:"']+:(?P<secret>[^\s"']+)"""),
+    (("@tcp(", "@unix("), r""":(?<=\w:)(?P<secret>[^\s"':]{1,200})@(?:tcp|unix)\("""),
+    (("sqlplus ", "oracle:thin:"), r"""(?:sqlplus (?:-\w+ )?|oracle:thin:)\w+/(?P<secret>[^\s@$]{1,200})@"""),
+    ((":5432:",), r":5432:[\w*-]+:[\w*-]+:(?P<secret>\S+)"),
+    (("machine ",), rf"machine \S++[\s+-]+login \S++[\s+-]+password +{_LITERAL}"),
+    (
+        ("identified ",),
+        rf"(?:IDENTIFIED|(?:(?i:(?:create|alter) user) \S+|@'[^'\s]*') identified)"
+        rf"(?i:(?: with \w+)? by (?:password )?){_LITERAL}",
+    ),
+    (
+        ("auth(", "auth=(", "auth = (", "login(", "credential(", "credentials("),
+        rf"""(?i)(?:auth|login|credentials?)(?: ?= ?)?\({_QUOTED}, ?["']{_MIXED}(?P<secret>[^\s"']+)["']\)""",
+    ),
+    # Elsewhere -p is a port, a path or a package.
+    (
+        (" -u ", " --user", " -d cn=", ' -d "cn=', " login "),
+        rf"(?:{_USER_OPTION}| login(?= )){_ARGUMENTS} -[pPw] +"
+        rf"""(?=["']?{_MIXED}(?![\d.]+:|[\w~-]*[./])){_LITERAL}""",
+    ),
+)
+# The program tells that an argument is a secret.
+_STORES_A_SECRET = r"secrets? (?:set|put|create|add)\b"
+_READS_A_SECRET = rf"(?:(?:password|token)-stdin|--with-token|sudo -S|chpasswd|passwd --stdin|{_STORES_A_SECRET})"
+_IN_COMMANDS = (
+    (("mysql ", "mysqldump ", "mysqladmin ", "mariadb "), rf"(?:mysql|mariadb){_ARGUMENTS} -p{_VALUE}"),
+    (("sshpass",), rf"sshpass(?: -v)? -p *{_LITERAL}"),
+    (
+        (" login ", "mongo"),
+        r"(?:(?:docker|az) login|mongo(?:sh|dump|restore|import|export)"
+        rf"|(?: login|mongo)(?>{_ARGUMENTS}{_USER_OPTION})){_ARGUMENTS} -p[ =]+(?!\d+:){_LITERAL}",
+    ),
+    (("redis-cli",), rf"redis-cli{_ARGUMENTS} -a +{_LITERAL}"),
+    (("zip -",), rf"zip(?: -\w+){{0,5}} -P +{_LITERAL}"),
+    (("htpasswd -",), rf"htpasswd -(?=\w*b)(?:\w*n\w*|\w+ \S+) \S+ {_LITERAL}"),
+    (("openssl ",), rf"""(?:-pass\w{{0,4}} +["']?pass:|openssl enc{_ARGUMENTS} -k +){_LITERAL}"""),
+    (("secret ", "secrets "), rf"{_STORES_A_SECRET}{_ARGUMENTS} (?:-b|--body|--value)[ =]+{_LITERAL}"),
+    (("--from-literal",), rf"create secret{_ARGUMENTS} --from-literal[ =][\w.-]+={_LITERAL}"),
+    (
+        ("-stdin", "--with-token", "sudo -s", "passwd", "secret ", "secrets "),
+        rf"""(?:echo|printf)(?: -\w+| ["']?%s(?:\\n)?["']?)?+ (?>{_LITERAL}) *\|{_ARGUMENTS}{_READS_A_SECRET}""",
+    ),
+    (("<<<",), rf"{_READS_A_SECRET}{_ARGUMENTS}<<< *{_LITERAL}"),
+)
 _PATTERNS = (
     (("private key",), rf"(?s)(?P<secret>-----BEGIN (?=[A-Z ]*PRIVATE KEY)[A-Z ]*-----{_KEY_BODY})"),
     (("hooks.slack.com", "/api/webhooks/"), r"(?:hooks\.slack\.com/services|/api/webhooks)/(?P<secret>[\w/-]{16,})"),
     (("authorization",), rf"""(?i)authorization["']?: *["']?(?:\w+ )?{_CREDENTIAL}"""),
     (("cookie",), r"""(?i)cookie["']?: *["']?[\w-]+=(?P<secret>[^\s"';]{12,})"""),
     (("bearer ",), r"(?i)bearer +(?P<secret>(?=\S*\d)[\w.~+/=-]{12,})"),
-    (("curl ",), r"""curl [^\n|;&]{0,300}?(?:-u|--user)[ =]?["']?[^\s:"']+:(?P<secret>[^\s"']+)"""),
-    (("mysql ", "mysqldump ", "mariadb "), rf"(?:mysql|mariadb)[^\n|;&]{{0,200}}? -p{_VALUE}"),
-    (("sshpass", "docker login"), rf"(?:sshpass|docker login)[^\n|;&]{{0,200}}? -p +{_VALUE}"),
-    (("redis-cli",), rf"redis-cli[^\n|;&]{{0,200}}? -a +{_VALUE}"),
+    *_AFTER_A_USER,
+    *_IN_COMMANDS,
     (("密码", "密钥"), r"密[码钥](?:是|为|[:：=]) *(?P<secret>[!-~]{6,})"),
-    (("<password>",), r"(?i)<password>(?P<secret>[^<\s]+)</"),
+    (
+        ("contraseña", "contrasena", "senha", "passwort"),
+        rf"""(?i)(?:contrase[ñn]a|senha|passwort)["']? ?[:=] *(?=["']?{_MIXED}){_LITERAL}""",
+    ),
     (("sk-",), _SK_KEY),
     *((cues, f"{_START}(?P<secret>{pattern})") for cues, pattern in _PREFIXED),
     (("eyj",), _WEB_TOKEN),
 )
+_BY_CUE = [(cue, pattern) for cues, pattern in _PATTERNS for cue in cues]
 _IN_URLS = (
     # After http, digits and a slash are a port, and the @ belongs to the path.
     r"""(?:https?://[^\s/:@]*:(?!\d+[/?])|(?<!http)(?<!https)://[^\s/:@]*:)(?P<secret>[^\s"']{1,200})@(?=[\w\[])""",
     r"://(?P<secret>[\w-]{20,})@",
 )
+# A diff that changes a value does not repeat the name, which stands a line above.
+_CHANGED_VALUE = rf"\n-( +value: ){re.escape(MASK)}\n\+\1{_LITERAL}"
 
 # A name in front of a value is also everyday code and prose, so the value must look the part.
-_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig")
-_LINK = r"(?P<link>: ?\w+ = |\s*(?::=|=>|:\*\*|[:=])\s*| (?:for \w+ )?is +| +)"
-_BEFORE_VALUE = rf"""(?i)(?:{"|".join(_NAMES)})[\w-]{{0,30}}\\?["']?\]?{_LINK}\\?(?={_QUOTED}|{_UNQUOTED_CHARACTER})"""
-_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "_pass", "_pwd")
+_NAMES = ("pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "sig", "salt")
+# The value is in a field of its own, as in Kubernetes, Terraform, XML and the clouds' command lines.
+_FIELD = (
+    r"""(?:[\s,"'\\+-]|(?<=\\)n){1,60}?(?:(?:parameter)?value\\?["']?(?: ?: *|=| += (?="))|--(?:value|body)[ =])"""
+    r"| \{[^{}]{0,200}?default += |</\w+>\s*<(?:string|value)>"
+)
+_ASSIGNED = r": ?\w+ = |\s*(?::=|\?=|=>|:\*\*|\*\*:|[:：]|=(?!=+ ))\s*|>(?=[^\s<]{1,200}</)"
+_BESIDE = r"""(?:, ?|\(| (?:\|\||\?\?|===?) )(?=\\?["'])|`? (?:for \S{1,40} )?(?:is|to|was):? +|`? *\| +|[ \t]+"""
+_LINK = f"(?P<link>(?P<field>{_FIELD})|{_ASSIGNED}|(?P<beside>{_BESIDE}))"
+_BEFORE_VALUE = rf"""(?:{"|".join(_NAMES)})[\w-]{{0,30}}\\?["']?\]?{_LINK}\\?(?={_QUOTED}|{_UNQUOTED_CHARACTER})"""
+_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "_pass", "_pwd", "_pw", "_psk")
+_NOT_PASSWORDS = ("bypass", "compass", "surpass", "askpass", "sshpass", "oldpwd")
 _SURE_ENDINGS = ("secret", "token", "apikey", "api_key", "secretkey", "secret_key", "access_key", "private_key")
-_LIKELY_ENDINGS = ("key", "keys", "tokens", "secrets", "credential", "credentials", "auth", "sig", "signature")
-_QUALIFIERS = ("prod", "production", "dev", "staging", "test", "live", "local", "base", "value", "old", "new")
-_PLACEHOLDER_STARTS = ("<", "{", "-", "=", "~/", "./", "${", MASK[:-1])
+_LIKELY_ENDINGS = ("key", "token", "secret", "credential", "cred", "auth", "sig", "signature", "salt")  # or plural
+_QUALIFIERS = ("prod", "production", "dev", "staging", "test", "live", "local", "base", "value", "string", "old", "new")
+_PLACEHOLDER_STARTS = ("<", "{", "-", "=", "~/", "./", "...", "${", MASK[:-1])
 _END_LENGTH = 200
 
 
 def redact(text: str) -> str:
-    """Return the text with a mask in place of each secret."""
+    """Return the text with a mask in place of each secret. Redacting that again changes nothing."""
+    while (masked := _redact_once(text)) != text:  # a mask can change how its neighbours read
+        text = masked
+    return text
+
+
+def _redact_once(text: str) -> str:
     lowered = text.lower()
-    for cues, pattern in _PATTERNS:
-        if any(cue in lowered for cue in cues):
-            text = re.sub(pattern, _masked, text)
+    for pattern in dict.fromkeys(pattern for cue, pattern in _BY_CUE if cue in lowered):
+        text = re.sub(pattern, _masked, text)
     if "://" in text and "@" in text:
         for pattern in _IN_URLS:
             text = re.sub(pattern, _masked, text)
     if any(_may_be_assigned(lowered, name) for name in _NAMES):
         text = _mask_assigned(text)
+        if f"value: {MASK}\n+" in text:
+            text = re.sub(_CHANGED_VALUE, _masked, text)
     return text
 
 
@@ -98,7 +168,7 @@ def redacted_line(text: str, limit: int) -> str:
 
 
 def _masked(match: re.Match[str]) -> str:
-    if match["secret"] is None:
+    if match["secret"] is None or match["secret"].startswith(MASK):
         return match[0]
     before = match.string[match.start() : match.start("secret")]
     after = match.string[match.end("secret") : match.end()]
@@ -109,8 +179,8 @@ def _may_be_assigned(lowered: str, name: str) -> bool:
     """Tell cheaply whether a value may follow the name. Prose such as "the tests pass" is not worth a pattern."""
     before, *rest = lowered.split(name)
     for after in rest:
-        is_option = "--" in before[-20:]
-        if is_option or any(character in "=:\"'" or character.isdigit() for character in after[:60]):
+        is_setting = "-" in before[-20:] or before.endswith("_")
+        if is_setting or any(character in "=:：>\"'" or character.isdigit() for character in after[:60]):
             return True
         before = after
     return False
@@ -128,7 +198,7 @@ class _Value:
         self.ends_line = text[self.end : self.end + 1] in ("", "\n")
         self._start = start
         self._skipped = 0
-        self._bare = text[start : self.end].strip("\"'").rstrip(".:)`")
+        self._bare = text[start : self.end].strip("\"'`").rstrip(".:)`")
         self._last_digit = _last_index(self._bare, str.isdigit)
         self._last_letter = _last_index(self._bare, str.isalpha)
         self._last_block = _last_block(self._bare) if self.is_mixed else -1
@@ -155,6 +225,16 @@ class _Value:
         bare = self.bare
         return self.is_mixed and self._last_block >= self._skipped and len(bare) >= 16 and "." not in bare[-5:]
 
+    @property
+    def is_mixed_word(self) -> bool:
+        """Whether it is like `hunter2abc`, and longer than words such as `sha256`."""
+        return self.is_mixed and re.fullmatch(r"(?!0x)[A-Za-z0-9]{8,}", self.bare) is not None
+
+    @property
+    def has_symbols(self) -> bool:
+        """Whether it has the letters, digits and symbols that a rule for passwords asks for."""
+        return self.is_mixed and re.fullmatch(r"(?=.*[!@#$%^&*])[\w!@#$%^&*+?~-]{8,}", self.bare) is not None
+
 
 def _last_index(text: str, is_wanted: Callable[[str], bool]) -> int:
     for index in reversed(range(len(text))):
@@ -171,18 +251,18 @@ def _last_block(text: str) -> int:
 
 def _mask_assigned(text: str) -> str:
     before_value = re.compile(_BEFORE_VALUE)
+    lowered = text.replace("İ", "I").lower()  # quicker to search than to ignore case. Only İ would change its length
     pieces = []
     copied = 0
     position = 0
     value: _Value | None = None
-    while match := before_value.search(text, position):
+    while match := before_value.search(lowered, position):
         position = match.end()  # a harmless value may be the next name: "token password=x"
         if value and not value.quote and position < value.end:
             value.move_start_to(position)
         else:
             value = _Value(text, position)
-        name = text[max(match.start() - 40, 0) : match.start("link")].split()[-1]
-        if _looks_secret(name, match["link"], value):
+        if _looks_secret(text, match, value):
             pieces += [text[copied:position], MASK]
             copied = value.end
             position = value.end
@@ -195,36 +275,64 @@ def _sort_of(name: str) -> _Sort | None:
     while len(parts) > 1 and parts[-1] in _QUALIFIERS:
         parts.pop()
     spelt = "_".join(parts)
+    if spelt.endswith(_NOT_PASSWORDS):
+        return None
     if name.isupper():  # `PASS` is a password, and `pass` is a word
         spelt = "_" + spelt
-    if spelt.endswith(_PASSWORD_ENDINGS):
+    if spelt.endswith(_PASSWORD_ENDINGS) or re.search(r"[a-z]{2}(?:pass|pwd?)$", spelt):  # as in `storepass`
         return "password"
+    if spelt in ("pass", "pwd", "pw", "psk"):
+        return "short"
     if spelt.endswith(_SURE_ENDINGS):
         return "sure"
-    return "likely" if spelt.endswith(_LIKELY_ENDINGS) else None
+    return "likely" if spelt.removesuffix("s").endswith(_LIKELY_ENDINGS) else None
 
 
-def _looks_secret(name: str, link: str, value: _Value) -> bool:
+def _looks_secret(text: str, match: re.Match[str], value: _Value) -> bool:
+    """Weigh the name, the link and the value: the less the first two promise, the more the value must."""
+    link = match["link"]
+    words = text[max(match.start() - 40, 0) : match.start("link")].split()
+    name = re.findall(r"[\w.-]+", words[-1])[-1]
     sort = _sort_of(name)
     if sort is None or _is_plain_setting(value.bare, sort) or _is_code(value) or _is_commit(value.bare, link):
         return False
-    is_option = name.startswith("--")
-    if sort == "likely" or (link.isspace() and not is_option):
-        return value.is_random
+    if sort == "short":
+        is_quoted_word = link == "=" and bool(value.quote) and "/" not in value.bare
+        return not match["beside"] and (value.has_symbols or value.is_mixed_word or is_quoted_word)
+    if value.is_random or value.has_symbols:
+        return True
+    if sort == "likely":
+        return name.isupper() and value.is_mixed_word
+    if match["beside"]:
+        word_before = "".join(words[-2:-1])
+        is_sql = bool(value.quote) and word_before in ("with", "encrypted")
+        is_directive = link.isspace() and (name.startswith("-") or word_before == "ENV" or is_sql)
+        return is_directive or _suits_a_name_beside_it(value, name, link, sort)
+    if match["field"] and not name.isalpha():
+        return True
     return _suits_its_name(value, link, sort)
 
 
+def _suits_a_name_beside_it(value: _Value, name: str, link: str, sort: _Sort) -> bool:
+    """Tell whether the value is a secret, where no sign says that it is a value at all."""
+    if value.bare.isupper():  # the next name in a list
+        return False
+    if sort == "sure":
+        return name.isupper() and value.is_mixed_word
+    if value.quote and name.isupper():
+        return True
+    is_in_words = link.strip(" ,(") != ""  # such as "is" or "to"
+    return value.is_mixed_word or (is_in_words and value.is_mixed and len(value.bare) >= 6)
+
+
 def _suits_its_name(value: _Value, link: str, sort: _Sort) -> bool:
-    """Tell whether the value is a secret, given a name that promises one. After ":" or "is" it may be prose."""
-    if "=" in link or link.isspace() or value.quote:
+    """Tell whether the value is a secret, given a name that promises one. After ":" it may be prose."""
+    if "=" in link or ">" in link or value.quote:
         return True
     length = len(value.bare)
-    in_sentence = "is" in link
     if sort == "sure":
-        return value.is_random or (value.is_mixed and length >= 12 and not in_sentence)
-    if value.is_mixed and length >= 6:
-        return True
-    return value.ends_line and length >= 9 and not in_sentence
+        return value.is_mixed and length >= 12
+    return (value.is_mixed and length >= 6) or (value.ends_line and length >= 9)
 
 
 def _is_plain_setting(bare: str, sort: _Sort) -> bool:
@@ -232,7 +340,7 @@ def _is_plain_setting(bare: str, sort: _Sort) -> bool:
         return True
     if bare.isdigit():
         return sort != "password"
-    return bare.lower() in ("true", "false", "none", "null")
+    return bare.lower() in ("true", "false", "none", "null", "string")
 
 
 def _is_code(value: _Value) -> bool:
@@ -240,8 +348,10 @@ def _is_code(value: _Value) -> bool:
     bare = value.bare
     if bare.startswith("$") and value.quote != "'":
         return True
-    if value.quote or value.is_mixed:
+    if value.quote:
         return False
+    if value.is_mixed:
+        return re.fullmatch(r"[A-Za-z_.]+\[\d\]", bare) is not None
     return bare.startswith("/") or re.match(r"[\w.]+[(\[]", bare) is not None or _sort_of(bare) is not None
 
 

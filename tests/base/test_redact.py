@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.base.redact import MASK, redact, redact_all, redacted_line
+from tests.base import secret_forms
 from tests.base.growth import LINEAR, growth
 
 # Put together here, so that no scanner takes this file for a leak.
@@ -53,6 +54,7 @@ PASSWORDS = [
     "the password for staging is zq7hunter2",
     "DB_PASSWORD_PROD=zq7pass",
     "password: zq7horse",
+    "İİİ password=zq7hunter2",
     "sk-x-sk-ant-zq7-abcd-efgh",
 ]
 SECRETS = [
@@ -74,8 +76,20 @@ ORDINARY = [
     "Auth token: OAuth2 only. Fix authorization: check permissions/roles. curl x && date -u +%H:%M",
     "mysql -e 'select 1' && mkdir -pv x; docker login --password-stdin registry.io && docker run -p 8080:80 a",
     "task-management-system-for-the-warehouse and sk-learn",
+    'password = form.get("password")\npassword = sys.argv[1]\ntoken, value = get_atom(value[1:])',
+    "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: shop-db\n      key: password",
+    "- name: TOKEN_TTL\n  value: 3600s\n- name: DB_PASSWORD\n  value: ${DB_PASSWORD}",
+    "required = ['DB_PASSWORD', 'S3_BUCKET', 'API_TOKEN', 'OAUTH2ID']",
+    "Hash the password with bcrypt, log in with password authentication, and pass maxRetries=3 or pass user2name",
+    "The user is identified by email, and a row is identified by 'name'",
+    "Set bypass=always, GIT_ASKPASS=helper, pwd=/srv/app2 and SIGNATURE = 0x08074b50",
+    "  --token string   the token to send\n  --password ...",
+    'echo "$TOKEN" | docker login -u app --password-stdin; gh secret set A --body "$A"; az login -u a -p $PW',
+    "docker run -u app -p 8080:80 --name mongo -p 27017:27017 a; psql -U app -p 5432; diff -u -p cart2.c b",
+    "cargo test login -p shop; mkdir -p build2026; echo done | tee log; pr, pw := io.Pipe()",
 ]
 WORDS = ["key", "token", "PASS", "sk-", "eyJ", "authorization:", "bearer ", "curl ", "-u", "://", "[REDACTED]", " is "]
+WORDS += ["password", "value", "echo ", " login ", " -u ", " -p ", "-stdin", "@tcp(", "</", ">", "|", "Summer2026!x"]
 pieces = st.lists(st.sampled_from([*WORDS, *"\"':=,;& \n{}$/.-\\(@a1"]), min_size=1, max_size=8)
 
 
@@ -100,6 +114,24 @@ def test_redacting_twice_changes_nothing(secret):
     assert redact(once) == once
 
 
+@pytest.mark.parametrize("value", ["Summer2026!x", CORE[:24]])
+@pytest.mark.parametrize("form", secret_forms.FORMS)
+def test_a_secret_beside_its_name_is_masked_once_and_for_all(form, value):
+    once = redact(f"Try this:\n{form.replace('§', value)}\nand tell me")
+    assert value[:6] not in once
+    assert value[-4:] not in once
+    assert once.startswith(f"Try this:\n{form.partition('§')[0][:-5]}")
+    assert once.endswith("\nand tell me")
+    assert redact(once) == once
+
+
+@pytest.mark.parametrize(
+    "form", ["DBPASS=§", "ENV DB_PASSWORD §", "with password '§'", "- name: DB_PW\n  value: §", "mongosh -p §"]
+)
+def test_where_the_form_leaves_no_doubt_a_plain_word_is_masked(form):
+    assert "horse" not in redact(form.replace("§", "horse"))
+
+
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_survives(text):
     assert redact(text) == text
@@ -118,6 +150,12 @@ def test_any_text_is_either_unchanged_or_shows_a_mask(chosen):
     text = "".join(chosen)
     redacted = redact(text)
     assert redacted == text or MASK in redacted
+
+
+@given(pieces, st.sampled_from(secret_forms.FORMS), pieces)
+def test_redacting_any_text_twice_changes_nothing(before, form, after):
+    once = redact("".join([*before, form.replace("§", "Summer2026!x"), *after]))
+    assert redact(once) == once
 
 
 @pytest.mark.parametrize("unit", ["{key:0}", "{key:a}", "token=/", "sk-", "eyJ-", "authorization:$", "PRIVATE KEY "])
