@@ -1,12 +1,14 @@
 """The tools behind the official SDK's server. This is the only module that needs the extra `mcp`."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
-from mcp import stdio_server, types
+from mcp import MCPError, stdio_server, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from harness.base import release
+from harness.base.redact import redacted_line
 from harness.mcp_server.tools import Definition, Toolbox
 from harness.project.messages import say
 
@@ -17,12 +19,18 @@ def serve(folder: str) -> None:
 
 
 def create(toolbox: Toolbox) -> Server:
+    worker = ThreadPoolExecutor(max_workers=1)  # calls run one after another, and a ping is answered meanwhile
+
     async def list_tools(context: ServerRequestContext, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_tool(name, each) for name, each in toolbox.definitions.items()])
 
-    # It never awaits, so calls that come together run one after another.
     async def call_tool(context: ServerRequestContext, params: types.CallToolRequestParams) -> types.CallToolResult:
-        answer = toolbox.call(params.name, params.arguments or {}, context.meta)
+        if params.name not in toolbox.definitions:
+            message = f"There is no tool {redacted_line(params.name, 80)}. There are {', '.join(toolbox.definitions)}."
+            raise MCPError(types.INVALID_PARAMS, message)
+        answer = await asyncio.wrap_future(
+            worker.submit(toolbox.call, params.name, params.arguments or {}, context.meta)
+        )
         return types.CallToolResult(content=[types.TextContent(text=answer.text)], is_error=answer.is_error)
 
     return Server(

@@ -68,8 +68,6 @@ class Toolbox:
 
     def _checked(self, name: str, given: Json) -> Json:
         """Return the arguments as the tool takes them. Models send null for what they leave out, and any case."""
-        if name not in self.definitions:
-            raise UsageError(f"There is no tool {redacted_line(name, 80)}. There are {', '.join(self.definitions)}.")
         schema = self.definitions[name].schema
         arguments = {key: value for key, value in given.items() if value is not None}
         for key, value in arguments.items():

@@ -2,10 +2,11 @@ import asyncio
 import importlib.metadata
 import json
 import re
+import threading
 from pathlib import Path
 
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 
 from harness import api
 from harness.cli import main
@@ -39,6 +40,38 @@ def test_the_manuals_entry_for_cursor_serves_the_sdks_client_from_any_folder(sho
     reading = dict.fromkeys(["resume", "recall", "search"], True)
     assert only_reads == reading | dict.fromkeys(["remember", "handoff", "session_log"], False)
     assert "The cache hid a bug" in resumed.content[0].text
+
+
+def test_an_unknown_tool_is_an_error_of_the_protocol(client):
+    async def converse():
+        async with Client(client.server, mode="legacy") as connected:
+            with pytest.raises(MCPError, match="no tool forget") as raised:
+                await connected.call_tool("forget")
+        return raised.value.code
+
+    assert asyncio.run(converse()) == -32602
+
+
+def test_a_ping_is_answered_while_a_search_runs(client, monkeypatch):
+    searching = threading.Event()
+    pinged = threading.Event()
+    search_history = api.search_history
+
+    def search_after_the_ping(*arguments, **options):
+        searching.set()
+        assert pinged.wait(30)
+        return search_history(*arguments, **options)
+
+    async def converse():
+        async with Client(client.server, mode="legacy") as connected:
+            search = asyncio.create_task(connected.call_tool("search", {"query": "cache"}))
+            await asyncio.to_thread(searching.wait, 30)
+            await connected.session.send_ping()
+            pinged.set()
+            return await search
+
+    monkeypatch.setattr(api, "search_history", search_after_the_ping)
+    assert not asyncio.run(converse()).is_error
 
 
 def test_the_preset_says_where_it_runs_and_names_no_machine(bare):

@@ -62,7 +62,6 @@ def test_a_wrong_call_names_its_cause_and_saves_nothing(client, shop):
     assert "`kind`: 'rule' is not one of" in client.refusal("remember", text="A note", kind="rule")
     assert "`next_step` must not be empty" in client.refusal("handoff", focus="Work", next_step="")
     assert "`duration_ms`" in client.refusal("session_log", skill="a", phase="b", final_status="ok", duration_ms=-1)
-    assert "no tool forget" in client.refusal("forget")
     assert api.browse(project_of(shop)) == []
 
 
