@@ -109,6 +109,8 @@ def _show_evaluation(result: Evaluation, strict: bool, verbose: bool) -> None:
         judged = result["llm"]
         heading = f"{judged['host']} as judge ({judged['percent']}%, minimum {judged['minimum']:g}%)"
         _show_cases(heading, judged["cases"], verbose)
+        for line in judged["masked"]:
+            echo(f"Masked before sending: {line}", err=True)
 
 
 def _show_cases(heading: str, cases: list[CaseResult], verbose: bool) -> None:

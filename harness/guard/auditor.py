@@ -1,6 +1,7 @@
 """A second model's reading of a change. Only a valid, consistent reply can be a pass."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,8 +13,9 @@ from jsonschema.exceptions import best_match
 from harness import hosts
 from harness.base import clock, files, jsonl
 from harness.base.errors import HarnessError
-from harness.base.redact import redact_all, redacted_line
+from harness.base.redact import MASK, redact, redact_all, redacted_line
 from harness.base.shapes import Json
+from harness.base.text import one_line
 from harness.guard.shapes import Diagnosis, Occasion, Report, Verdict
 from harness.hosts.setup import Question
 from harness.project import git
@@ -23,6 +25,8 @@ from harness.project.shapes import Slots
 
 _DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv")
 _HIGHEST_PASSING_RISK = 5
+# What names the file, or the part of the prompt, that the next lines belong to.
+_HEADING = re.compile(r'(?:\+\+\+|---) "?[ab]/(.+?)["\t]*|===== (.+) =====|<(focus|constitution)>')
 
 
 def change(
@@ -62,8 +66,8 @@ def _untracked_files(project: Project) -> str:
 
 def review(
     project: Project, slots: Slots, target: str, text: str, *, focus: str, diagnose: bool, timeout: float
-) -> Report:
-    """Ask the auditor, and return its checked and redacted reply."""
+) -> tuple[Report, list[str]]:
+    """Ask the auditor. Return its checked and redacted reply, and the lines that were masked before it got them."""
     host = slots["auditor_model"]
     executable = _executable_of(host)
     schema_name = "diagnosis" if diagnose else "verdict"
@@ -77,7 +81,8 @@ def review(
         change=text,
         diagnose=diagnose,
     )
-    question = Question(prompt, schema, project.root, slots["auditor_model_id"], timeout)
+    sent = redact(prompt)
+    question = Question(sent, schema, project.root, slots["auditor_model_id"], timeout)
     reply = checked(hosts.program(host).ask(executable, question), schema)
     occasion: Occasion = {
         "ts": clock.now(),
@@ -86,7 +91,21 @@ def review(
         "target": target,
         "focus": focus or None,
     }
-    return cast(Report, redact_all({**reply, **occasion}))
+    return cast(Report, redact_all({**reply, **occasion})), _masked_lines(prompt, sent)
+
+
+def _masked_lines(prompt: str, sent: str) -> list[str]:
+    """Return each line that lost a secret, as it was sent, after the name of its file."""
+    as_written = set(prompt.split("\n"))
+    place = ""
+    masked = []
+    for line in sent.split("\n"):
+        if heading := _HEADING.fullmatch(line):
+            place = "".join(heading.groups(""))
+        elif MASK in line and line not in as_written:
+            start = max(line.index(MASK) - 60, 0)
+            masked.append(f"{place}: {one_line(line[start:], 100)}")
+    return masked
 
 
 def _executable_of(host: str) -> str:

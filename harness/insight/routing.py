@@ -11,6 +11,7 @@ from jsonschema import Draft202012Validator
 from harness import hosts
 from harness.base import files, jsonl
 from harness.base.errors import HarnessError
+from harness.base.redact import redact, redact_all, redacted_line
 from harness.hosts.setup import Question
 from harness.insight import skill_files, skill_use
 from harness.insight.shapes import Case, CaseResult, Evaluation, Judgement, NumberedCase, Tier
@@ -123,10 +124,20 @@ def judge(project: Project, slots: Slots, cases: Sequence[Case], minimum: float,
         raise HarnessError("There are no cases for --llm to judge. Run without it to see how to write one.")
     host = _first_installed([host] if host else [slots["auditor_model"], *slots["hosts"]])
     model = slots["auditor_model_id"] if host == slots["auditor_model"] else ""
-    choices = _ask_for_choices(project, host, model, cases)
+    descriptions = _descriptions(skill_files.installed(project))
+    prompts = [case["prompt"] for case in cases]
+    masked = [redacted_line(text, 200) for text in (*descriptions.values(), *prompts) if redact(text) != text]
+    choices = _ask_for_choices(project, host, model, descriptions, prompts)
     results = [_result(case, choices.get(number, "no answer")) for number, case in enumerate(cases, 1)]
     percent = 100 * sum(result["passed"] for result in results) / len(results)
-    return {"ok": percent >= minimum, "host": host, "percent": round(percent, 1), "minimum": minimum, "cases": results}
+    return {
+        "ok": percent >= minimum,
+        "host": host,
+        "percent": round(percent, 1),
+        "minimum": minimum,
+        "cases": results,
+        "masked": masked,
+    }
 
 
 def _first_installed(candidates: list[str]) -> str:
@@ -137,11 +148,12 @@ def _first_installed(candidates: list[str]) -> str:
     raise HarnessError(f"--llm needs a host's CLI on PATH: {' or '.join(sorted(programs.values()))}.")
 
 
-def _ask_for_choices(project: Project, host: str, model: str, cases: Sequence[Case]) -> dict[int, str]:
+def _ask_for_choices(
+    project: Project, host: str, model: str, descriptions: dict[str, str], prompts: list[str]
+) -> dict[int, str]:
     """Return the skill that the model chose for each case, counted from 1."""
     schema = files.read_json(f"{PACKAGE}/templates/schemas/judgement.json")
-    descriptions = _descriptions(skill_files.installed(project))
-    prompt = render("templates/prompts/routing.md", skills=descriptions, prompts=[case["prompt"] for case in cases])
+    prompt = render("templates/prompts/routing.md", skills=redact_all(descriptions), prompts=redact_all(prompts))
     question = Question(prompt, schema, project.root, model, _JUDGE_SECONDS)
     reply = jsonl.parse(hosts.program(host).ask(host, question))
     if reply is None or not Draft202012Validator(schema).is_valid(reply):

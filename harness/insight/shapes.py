@@ -118,6 +118,7 @@ class Judgement(TypedDict):
     percent: float
     minimum: float
     cases: list[CaseResult]
+    masked: list[str]
 
 
 class Evaluation(TypedDict):

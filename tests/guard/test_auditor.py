@@ -97,6 +97,18 @@ def test_the_auditor_gets_the_constitution_the_focus_and_the_whole_change(review
 
 
 @pytest.mark.every_host
+def test_the_auditor_is_sent_no_secret_and_the_user_is_told_which(reviewing):
+    reviewing.place.put(".env", "DEBUG=1\nDB_PASSWORD=Summer2026!x\nOLD_TOKEN=[REDACTED]\n")
+    done, run = reviewing.review([structured(PASS)], "--focus", "is API_TOKEN=Summer2026!y safe?")
+    assert "Summer2026" not in json.dumps(run.requests)
+    assert "+DEBUG=1" in run.seen(0)
+    assert done.stderr.splitlines() == [
+        "Masked before sending: focus: is API_TOKEN=[REDACTED] safe?",
+        "Masked before sending: .env: +DB_PASSWORD=[REDACTED]",
+    ]
+
+
+@pytest.mark.every_host
 def test_the_auditor_runs_apart_from_the_projects_model_hooks_and_servers(reviewing):
     place = reviewing.place
     _, run = reviewing.review([structured(PASS)], "src/cart.py")

@@ -111,3 +111,12 @@ def test_a_real_cli_judges_both_tiers_against_the_minimum(stage, minimum, code):
     assert done.returncode == code
     assert "50.0%" in done.stdout
     assert '2. "Subtle"' in run.seen(0)
+
+
+def test_the_judge_is_sent_no_secret(stage):
+    driver = stage.install(f"auditor_model={stage.host}")
+    put_cases(stage.scratch, {"prompt": 'Audit DB_PW="Summer2026!x" please', "expect": "review"})
+    with server.playing(driver, [structured({"choices": [{"case": 1, "skill": "review"}]})]) as (address, run):
+        done = stage.scratch.attempt("skills", "eval", "--llm", **driver.variables(address))
+    assert "Summer2026" not in json.dumps(run.requests)
+    assert "Masked before sending: Audit DB_PW=[REDACTED] please" in done.stderr
