@@ -20,7 +20,8 @@ def serve(port: int) -> None:
 
     application = app.create(common.project())
     listener = _listen(port)
-    echo(f"Serving http://127.0.0.1:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={application.config['TOKEN']}"
+    echo(f"Serving {address} (Ctrl-C stops it)")
     waitress.serve(application, sockets=[listener])
 
 

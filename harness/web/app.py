@@ -1,8 +1,9 @@
-"""The routes of the read-only page and `/pass-rate`, and what keeps them to this machine."""
+"""The routes of the read-only page and `/pass-rate`, and what keeps them to their owner."""
 
+import secrets
 from functools import partial
 
-from flask import Flask, Response, abort, jsonify, render_template, request
+from flask import Flask, Response, abort, current_app, jsonify, render_template, request
 from werkzeug.exceptions import NotFound
 
 from harness.api import HarnessError, Project, UsageError
@@ -15,15 +16,18 @@ _POLICY = "default-src 'none'; style-src 'self'; img-src data:; form-action 'sel
 
 
 def create(project: Project) -> Flask:
-    """Return the application that shows the project."""
+    """Return the application that shows the project to whoever has its `config["TOKEN"]`."""
     templates = f"{PACKAGE}/templates/pages"
     app = Flask(__name__, template_folder=templates, static_folder=f"{templates}/static")
+    app.config["TOKEN"] = secrets.token_hex(24)
     app.jinja_options = {"finalize": wording.visible, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(wording.FILTERS, reading=reading.of)
     app.jinja_env.globals.update(address_with=paging.address_with, address_of=finding.address_of)
     app.context_processor(lambda: {"project_name": slots.current(project)["project_name"]})
 
     app.before_request(_refuse_foreign_host)
+    app.before_request(_refuse_without_token)
+    app.after_request(_keep_token_in_cookie)
     app.after_request(_forbid_outside_content)
     app.register_error_handler(404, _not_found)
     app.register_error_handler(UsageError, lambda error: _error(str(error), 400))
@@ -45,6 +49,29 @@ def _refuse_foreign_host() -> None:
     name = request.headers.get("Host", "").partition(":")[0]
     if name.lower() not in _OWN_NAMES:
         abort(Response("This page answers only to 127.0.0.1 and localhost.\n", 403, mimetype="text/plain"))
+
+
+def _refuse_without_token() -> None:
+    """Any account on the machine can reach the port. `/pass-rate` holds nobody's words, and is for programs."""
+    if request.path == "/pass-rate":
+        return
+    if not _is_token(request.args.get("token", "")) and not _is_token(request.cookies.get(_cookie_name(), "")):
+        abort(Response("Open the address that `harness serve` printed in its terminal.\n", 403, mimetype="text/plain"))
+
+
+def _keep_token_in_cookie(response: Response) -> Response:
+    if _is_token(request.args.get("token", "")):
+        response.set_cookie(_cookie_name(), request.args["token"], httponly=True, samesite="Lax")
+    return response
+
+
+def _is_token(given: str) -> bool:
+    return given.isascii() and secrets.compare_digest(given, current_app.config["TOKEN"])
+
+
+def _cookie_name() -> str:
+    """A browser shares cookies among ports, and two projects may be served at once."""
+    return f"harness-{request.environ['SERVER_PORT']}"
 
 
 def _forbid_outside_content(response: Response) -> Response:

@@ -37,6 +37,6 @@ def typed(*names: str) -> dict[str, str]:
 
 def address_with(**changes: object) -> str:
     """Return this page's address with some parameters changed, on its first page unless `page` is one of them."""
-    parameters = {**request.args.to_dict(), "page": "", **changes}
+    parameters = {**request.args.to_dict(), "token": "", "page": "", **changes}
     query = urlencode({name: value for name, value in parameters.items() if value})
     return f"?{query}" if query else quote(request.path)

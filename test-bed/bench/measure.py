@@ -72,10 +72,12 @@ def _page_seconds(place: Scratch, harness: str) -> dict[str, float]:
     with place.start([harness, "serve", "--port", "0"], place.project, place.variables) as server:
         assert server.stdout
         address = server.stdout.readline().split()[1]
-        return {f"GET /{page}": timing.median_seconds(partial(_fetch, address + page)) for page in _PAGES}
+        browser = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
+        _fetch(browser, address)  # its token becomes the cookie
+        root = address.partition("?")[0]
+        return {f"GET /{page}": timing.median_seconds(partial(_fetch, browser, root + page)) for page in _PAGES}
 
 
-def _fetch(address: str) -> None:
-    without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with without_proxy.open(address) as response:
+def _fetch(browser: urllib.request.OpenerDirector, address: str) -> None:
+    with browser.open(address) as response:
         response.read()

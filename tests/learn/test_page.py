@@ -3,13 +3,13 @@
 import re
 
 from harness.project.paths import Project
-from harness.web import app
 from tests.learn.conftest import session
 from tests.support import Agent
+from tests.web.support import signed_in
 
 
 def page(place):
-    return app.create(Project(str(place.project))).test_client().get("/patterns").text
+    return signed_in(Project(str(place.project))).get("/patterns").text
 
 
 def state(place):

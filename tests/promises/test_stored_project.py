@@ -6,10 +6,10 @@ import pytest
 
 from harness import hosts
 from harness.project.paths import Project
-from harness.web import app
 from tests.promises import answers, listings, stored
 from tests.promises.stored import GONE, KEPT
 from tests.support import Agent, context_of, refusal_of, tree
+from tests.web.support import signed_in
 
 GIVEN = json.loads((listings.RELEASED / "answers.json").read_text())
 RECORDS = (".harness/memory/", ".harness/metrics/", ".harness/learning/", ".harness/rules.jsonl", ".harness/evals/")
@@ -117,7 +117,7 @@ def test_a_session_without_its_transcript_keeps_its_work_through_every_hook(rele
 
 @pytest.mark.parametrize("session_id", [*GONE.values(), *KEPT.values()])
 def test_the_page_shows_a_stored_sessions_calls(released, session_id):
-    client = app.create(Project(str(released.project))).test_client()
+    client = signed_in(Project(str(released.project)))
     assert "pytest -q" in client.get(f"/sessions/{session_id}").text
 
 

@@ -1,16 +1,15 @@
 import pytest
 
 from harness import api
-from harness.web import app
 from tests.support import watched_place
 from tests.web import made_up
-from tests.web.support import Visitor, chromium, serving
+from tests.web.support import Visitor, chromium, serving, signed_in
 
 
 @pytest.fixture
 def client(shop, monkeypatch):
     monkeypatch.setenv("HOME", str(shop.home))
-    return app.create(api.open_project(shop.project)).test_client()
+    return signed_in(api.open_project(shop.project))
 
 
 @pytest.fixture(scope="package")

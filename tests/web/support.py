@@ -7,12 +7,14 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from urllib.parse import urlsplit
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
+from harness.web import app
 from tests.support import need
 
 _FLAGS = (
@@ -28,8 +30,17 @@ _FLAGS = (
 _PATIENCE = 60
 
 
+def signed_in(project):
+    """Return a client in this process that has opened the address with the token."""
+    application = app.create(project)
+    client = application.test_client()
+    client.get(f"/static/style.css?token={application.config['TOKEN']}").close()
+    return client
+
+
 @contextlib.contextmanager
 def serving(place):
+    """Yield the address that the command prints."""
     command = [place.launchers / "harness", "serve", "--port", "0"]
     with subprocess.Popen(
         command,
@@ -40,7 +51,7 @@ def serving(place):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job would ignore it
     ) as server:
         try:
-            yield re.search(r"http://(127\.0\.0\.1:\d+)/", server.stdout.readline())[1]
+            yield re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0]
         finally:
             server.send_signal(signal.SIGINT)  # as Ctrl-C does, which lets coverage save what it measured
             try:
@@ -69,7 +80,8 @@ class Visitor:
 
     def __init__(self, driver, address):
         self.driver = driver
-        self.address = address
+        self.address = urlsplit(address).netloc
+        driver.get(address)
         self.resize(768, 1000)
 
     def resize(self, width, height):

@@ -1,24 +1,55 @@
 import http.client
 import json
+from urllib.parse import urlsplit
 
 import pytest
 
+from harness import api
+from harness.web import app
 from tests.support import rejected
-from tests.web.support import serving
+from tests.web.support import Visitor, serving
 
 
-def test_the_served_pass_rate_is_the_commands(shop):
+def test_the_served_pass_rate_is_the_commands_and_needs_no_token(shop):
     shop.harness("log", "tdd", "--phase", "red", "--status", "pass")
     with serving(shop) as address:
-        connection = http.client.HTTPConnection(address, timeout=30)
+        connection = http.client.HTTPConnection(urlsplit(address).netloc, timeout=30)
         connection.request("GET", "/pass-rate?skill=tdd&window=1h30m")
         served = json.load(connection.getresponse())
     assert served == shop.json("pass-rate", "tdd", "--window", "1h30m")
 
 
+@pytest.mark.parametrize("given", ["", "wrong", "é"])
+def test_without_the_token_every_route_gives_one_line(shop, given):
+    application = app.create(api.open_project(shop.project))
+    stranger = application.test_client()
+    stranger.set_cookie("harness-80", given)
+    routes = [rule.rule.replace("<int:number>", "1") for rule in application.url_map.iter_rules()]
+    answers = [stranger.get(route, query_string={"token": given}) for route in routes if route != "/pass-rate"]
+    line = "Open the address that `harness serve` printed in its terminal.\n"
+    assert {(answer.status_code, answer.text) for answer in answers} == {(403, line)}
+    assert not any("Set-Cookie" in answer.headers for answer in answers)
+
+
+def test_a_token_opens_only_the_server_that_printed_it(shop, browser):
+    shop.harness("remember", "The cache hid a bug")
+    with serving(shop) as first, serving(shop) as second:
+        one = Visitor(browser, first)
+        browser.get(f"http://{urlsplit(second).netloc}/memory?{urlsplit(first).query}")
+        assert one.text("body").startswith("Open the address")
+        other = Visitor(browser, second)
+        assert "The cache hid a bug" in other.open("/memory").text()
+        assert "The cache hid a bug" in one.open("/memory").text()
+
+
+def test_no_link_carries_the_token(client):
+    token = client.application.config["TOKEN"]
+    assert token not in client.get(f"/memory?token={token}").text
+
+
 def test_a_port_in_use_is_named(shop):
     with serving(shop) as address:
-        port = address.partition(":")[2]
+        port = str(urlsplit(address).port)
         assert f"Port {port} cannot be used (Address already in use)" in rejected(shop, "serve", "--port", port)
 
 
