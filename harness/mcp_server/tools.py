@@ -1,98 +1,169 @@
-"""The table of tools, and the boundary where a call's arguments are checked and its errors become text."""
+"""The six tools. No sandbox holds them, so they write only personal files and open no path that they are given."""
 
-import tomllib
-from collections.abc import Callable
-from typing import NamedTuple
+import os
+from collections.abc import Sequence
 
-import jsonschema
-
-from harness.base import files
-from harness.base.errors import HarnessError, UsageError
-from harness.base.redact import redact, redacted_line
-from harness.base.shapes import Json
-from harness.base.text import both_ends, printable
-from harness.mcp_server import callers, reading, writing
-from harness.project import health
-from harness.project.paths import PACKAGE
-
-_HANDLERS: dict[str, Callable[..., str]] = {
-    "resume": reading.resume,
-    "recall": reading.recall,
-    "search": reading.search,
-    "remember": writing.remember,
-    "handoff": writing.handoff,
-    "session_log": writing.session_log,
-}
+from harness import api
+from harness.api.projects import read_memory
+from harness.api.searching import DEFAULT_LIMIT
+from harness.base import globs
+from harness.base.text import one_line, printable
+from harness.mcp_server.callers import IDLE_MINUTES, Caller
+from harness.memory import entries, writer
+from harness.project import slots
+from harness.project.messages import say
+from harness.session import allowance, branches
 
 
-class Definition(NamedTuple):
-    description: str
-    only_reads: bool
-    schema: Json
+def resume(caller: Caller) -> str:
+    if caller.project.paused:
+        return say("mcp.paused")
+    return api.resume(caller.project, caller.reader, rules=_rules(caller.project))
 
 
-class Answer(NamedTuple):
-    text: str
-    is_error: bool = False
+def recall(caller: Caller, query: str = "", deep: bool = False, limit: int = DEFAULT_LIMIT) -> str:
+    try:
+        found = api.recall(caller.project, caller.reader, query, deep=deep, limit=int(limit))
+    except api.RecallError as error:
+        raise _explained(caller, error) from None
+    if found["entries"]:
+        text = found["text"]
+    elif found["kind"] == "manifest":
+        text = say("mcp.empty")
+    else:
+        text = say("mcp.nothing" if deep else "mcp.nothing-recent")
+    return _with_warnings(text, found["warnings"])
 
 
-class Toolbox:
-    """The tools of one running server, for the project that holds `folder`."""
-
-    def __init__(self, folder: str) -> None:
-        self.definitions = _definitions()
-        self._folder = folder
-        self._stand_in = callers.StandIn()
-
-    def call(self, name: str, arguments: Json, meta: object) -> Answer:
-        try:
-            text = self._run(name, self._checked(name, arguments), meta)
-        except (HarnessError, OSError) as error:
-            return Answer(printable(redact(str(error))), is_error=True)
-        except Exception as error:
-            cause = redacted_line(f"{type(error).__name__}: {error}", 300)
-            return Answer(f"{cause}\nAsk the user to run `harness doctor`.", is_error=True)
-        self._stand_in.note_served()
-        return Answer(printable(text))
-
-    def _run(self, name: str, arguments: Json, meta: object) -> str:
-        caller = callers.find(self._folder, meta, self._stand_in)
-        try:
-            return _HANDLERS[name](caller, **arguments)
-        except Exception as error:
-            if not isinstance(error, HarnessError):
-                health.report(caller.project, f"mcp {name}", error)
-            raise
-        finally:
-            caller.project.keep_copies()
-
-    def _checked(self, name: str, given: Json) -> Json:
-        """Return the arguments as the tool takes them. Models send null for what they leave out, and any case."""
-        schema = self.definitions[name].schema
-        arguments = {key: value for key, value in given.items() if value is not None}
-        for key, value in arguments.items():
-            if key not in schema["properties"]:
-                known = ", ".join(schema["properties"]) or "nothing"
-                raise UsageError(f"{name} has no argument `{redacted_line(key, 80)}`. It takes {known}.")
-            if "enum" in schema["properties"][key] and isinstance(value, str):
-                arguments[key] = value.strip().lower()
-        if mistake := jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(schema).iter_errors(arguments)):
-            where = f"`{mistake.path[0]}`" if mistake.path else name
-            raise UsageError(f"{where}: {both_ends(redact(mistake.message), 300)}.")
-        return arguments
+def search(caller: Caller, query: str, file: str = "", since: str = "", limit: int = DEFAULT_LIMIT) -> str:
+    project = caller.project
+    label = _file_label(project, file) if file else ""
+    try:
+        found = api.search_history(project, caller.reader, query, file=label, since=since, limit=int(limit))
+    except api.RecallError as error:
+        raise _explained(caller, error) from None
+    text = found["text"] or say("mcp.nothing")
+    if found["partial"]:
+        text = f"{say('history.partial')}\n{text}"
+    return _with_warnings(text, found["warnings"])
 
 
-def _definitions() -> dict[str, Definition]:
-    tables = tomllib.loads(files.read_text(f"{PACKAGE}/templates/prompts/tools.toml"))
-    return {
-        name: Definition(table["description"], table["only_reads"], _schema(table)) for name, table in tables.items()
-    }
+def _rules(project: api.Project) -> str:
+    lines = [say("mcp.rules")]
+    if slots.wants(slots.current(project), "manifest"):
+        lines.append(say("mcp.rules-recall", **_caps_in_words(project)))
+    return "\n".join(lines)
 
 
-def _schema(table: Json) -> Json:
-    return {
-        "type": "object",
-        "properties": table.get("arguments", {}),
-        "required": table.get("required", []),
-        "additionalProperties": False,
-    }
+def _explained(caller: Caller, error: api.RecallError) -> api.HarnessError:
+    """Return the refusal with what was fetched before it, which has counted against the cap."""
+    refusal = str(error)
+    if isinstance(error, api.CapReachedError) and not caller.has_hooks:
+        refusal = say("mcp.used-up", minutes=IDLE_MINUTES, **_caps_in_words(caller.project))
+    return api.HarnessError(f"{error.partial['text']}\n\n{refusal}".strip())
+
+
+def _caps_in_words(project: api.Project) -> dict[str, str]:
+    return {"fetches": allowance.in_words(project, "body"), "searches": allowance.in_words(project, "search")}
+
+
+def remember(
+    caller: Caller,
+    text: str,
+    kind: api.NoteKind = "observation",
+    details: str = "",
+    feature: str | None = None,
+    files: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    supersedes: str = "",
+) -> str:
+    if supersedes:
+        _check_replaceable(caller.project, supersedes)
+    saved = api.remember(
+        caller.project,
+        caller.session,
+        text,
+        kind=kind,
+        details=details,
+        feature=feature,
+        files=_file_labels(caller.project, files),
+        tags=tags,
+        personal=True,
+        supersedes=supersedes or None,
+    )
+    lines = [entries.line(saved["entry"])]
+    if kind == "decision" and not caller.project.is_guest:  # a guest has no committed file to share it in
+        lines.append(say("mcp.personal", id=saved["entry"]["id"]))
+    return _with_warnings("\n".join(lines), saved["warnings"])
+
+
+def handoff(
+    caller: Caller,
+    focus: str,
+    next_step: str,
+    decisions: Sequence[str] = (),
+    problems: Sequence[str] = (),
+    files: Sequence[str] = (),
+) -> str:
+    if not focus.strip() or not next_step.strip():
+        raise api.UsageError("`focus` and `next_step` must not be empty.")
+    snapshot = api.handoff(
+        caller.project,
+        caller.session,
+        focus=focus,
+        next_step=next_step,
+        decisions=decisions,
+        problems=problems,
+        files=_file_labels(caller.project, files),
+    )
+    if not caller.has_hooks:
+        _leave_as_last_on_branch(caller.session)
+    return entries.line(snapshot)
+
+
+def session_log(
+    caller: Caller,
+    skill: str,
+    phase: str,
+    final_status: str,
+    message: str = "",
+    duration_ms: float | None = None,
+    project_root: object = None,  # skills written for other servers send it
+) -> str:
+    duration = None if duration_ms is None else round(duration_ms)
+    api.log(
+        caller.project, caller.session, skill, phase=phase, status=final_status, message=message, duration_ms=duration
+    )
+    return "Logged."
+
+
+def _check_replaceable(project: api.Project, reference: str) -> None:
+    earlier = writer.the_one_named(read_memory(project), reference)  # refuses a global note
+    if entries.is_standing(earlier):
+        raise api.HarnessError(say("mcp.not-replaceable", id=earlier["id"]))
+
+
+def _leave_as_last_on_branch(session: api.Session) -> None:
+    """Do what hooks would have, so that the next session on any host is given this one's scratchpad."""
+    session.note_place(session.project.root, session.project.branch)
+    session.mark_ended()
+    branches.mark(session)
+
+
+def _file_label(project: api.Project, given: str) -> str:
+    """Return the path, folder or glob as seen from the project's root. Raise if it leads out of the project."""
+    label = os.path.normpath(project.relative(printable(given).strip()))  # the system refuses a NUL in a path
+    if label == project.root:
+        return "."
+    for spelling in globs.alternatives(label):
+        if spelling.startswith(("/", "~")) or ".." in spelling.split("/"):
+            raise api.UsageError(f"{one_line(given, 200)} is outside the project. Name files from the project's root.")
+    return label
+
+
+def _file_labels(project: api.Project, given: Sequence[str]) -> list[str]:
+    return [_file_label(project, each) for each in given if each.strip()]
+
+
+def _with_warnings(text: str, warnings: list[str]) -> str:
+    return "\n".join([text, *(f"Warning: {warning}" for warning in warnings)])

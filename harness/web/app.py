@@ -9,7 +9,7 @@ from werkzeug.exceptions import NotFound
 from harness.api import HarnessError, Project, UsageError
 from harness.project import slots
 from harness.project.paths import PACKAGE
-from harness.web import finding, memory_page, pages, paging, reading, session_page, wording
+from harness.web import filters, pages
 
 _OWN_NAMES = ("127.0.0.1", "localhost")
 _POLICY = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'"
@@ -20,9 +20,9 @@ def create(project: Project) -> Flask:
     templates = f"{PACKAGE}/templates/pages"
     app = Flask(__name__, template_folder=templates, static_folder=f"{templates}/static")
     app.config["TOKEN"] = secrets.token_hex(24)
-    app.jinja_options = {"finalize": wording.visible, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(wording.FILTERS, reading=reading.of)
-    app.jinja_env.globals.update(address_with=paging.address_with, address_of=finding.address_of)
+    app.jinja_options = {"finalize": filters.visible, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(filters.BY_NAME)
+    app.jinja_env.globals.update(address_with=pages.address_with, address_of=pages.address_of)
     app.context_processor(lambda: {"project_name": slots.current(project)["project_name"]})
 
     app.before_request(_refuse_foreign_host)
@@ -33,11 +33,11 @@ def create(project: Project) -> Flask:
     app.register_error_handler(UsageError, lambda error: _error(str(error), 400))
     app.register_error_handler(HarnessError, lambda error: _error(str(error), 500))
 
-    app.add_url_rule("/", "sessions", partial(finding.home, project))
-    app.add_url_rule("/sessions/<session_id>", "session", partial(session_page.session, project))
-    app.add_url_rule("/sessions/<session_id>/turns/<int:number>", "turn", partial(session_page.turn, project))
-    app.add_url_rule("/id/<path:reference>", "open_id", partial(finding.open_id, project))
-    app.add_url_rule("/memory", "memory", partial(memory_page.memory, project))
+    app.add_url_rule("/", "sessions", partial(pages.home, project))
+    app.add_url_rule("/sessions/<session_id>", "session", partial(pages.session, project))
+    app.add_url_rule("/sessions/<session_id>/turns/<int:number>", "turn", partial(pages.turn, project))
+    app.add_url_rule("/id/<path:reference>", "open_id", partial(pages.open_id, project))
+    app.add_url_rule("/memory", "memory", partial(pages.memory, project))
     app.add_url_rule("/skills", "skills", partial(pages.skills, project))
     app.add_url_rule("/patterns", "patterns", partial(pages.patterns, project))
     app.add_url_rule("/pass-rate", "pass_rate", partial(pages.pass_rate, project))

@@ -1,11 +1,222 @@
-"""The pages on skills and patterns, and `/pass-rate`."""
+"""What each route shows: sessions and search, memory, one session, skills and patterns."""
 
-from flask import Response, jsonify, render_template, request
+import math
+import re
+from typing import NamedTuple
+from urllib.parse import quote, urlencode
+
+from flask import Response, abort, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from harness import api
-from harness.api import Project
+from harness import api, hosts
+from harness.api import Project, Session, arguments, browsing, measures, searching
+from harness.base import ids
 from harness.insight.pass_rates import DEFAULT_WINDOW
+from harness.session import story as stories
+from harness.session.story_shapes import Totals
+from harness.web import chart
+
+_PAGE_SIZE = 50
+
+_FILTERS = ("since", "file", "branch", "host")
+_RESULTS = 15
+_MOST_RESULTS = 300
+_WIDTH_AFTER_THE_FIRST = 450
+_MAY_BE_AN_ID = re.compile(r"\S{4,}")
+_TOO_LONG_FOR_CHANCE = 8
+
+_SCRATCHPADS = "scratchpad"
+
+_STORY_AT_FIRST: Totals = {**stories.SCREENFUL, "failures": 10}
+
+
+class Page(NamedTuple):
+    """Which part of a long list is shown."""
+
+    number: int
+    total: int  # of the things in the whole list
+
+    @property
+    def last(self) -> int:
+        return max(math.ceil(self.total / _PAGE_SIZE), 1)
+
+    @property
+    def start(self) -> int:
+        return min((self.number - 1) * _PAGE_SIZE, self.total)
+
+    @property
+    def end(self) -> int:
+        return min(self.start + _PAGE_SIZE, self.total)
+
+
+def _page_number() -> int:
+    return max(request.args.get("page", 1, type=int), 1)
+
+
+def _form_fields(*names: str) -> dict[str, str]:
+    """Return these fields of the form. One that is missing is empty."""
+    return {name: request.args.get(name, "").strip() for name in names}
+
+
+def address_with(**changes: object) -> str:
+    """Return this page's address with some parameters changed, on its first page unless `page` is one of them."""
+    parameters = {**request.args.to_dict(), "token": "", "page": "", **changes}
+    query = urlencode({name: value for name, value in parameters.items() if value})
+    return f"?{query}" if query else quote(request.path)
+
+
+def home(project: Project) -> ResponseReturnValue:
+    form = _form_fields("q", *_FILTERS)
+    form["host"] = form["host"].lower()
+    shared = {
+        "form": form,
+        "hosts": [(name, hosts.facts(name).TITLE) for name in hosts.NAMES],
+        "is_filtered": any(form[name] for name in _FILTERS),
+    }
+    try:
+        if not form["q"]:
+            return render_template("sessions.html", **shared, **_sessions(project, form))
+        named = api.identify(project, form["q"]) if _MAY_BE_AN_ID.fullmatch(form["q"]) else []
+        if len(named) == 1 and len(ids.bare(form["q"])) >= _TOO_LONG_FOR_CHANCE:
+            return redirect(address_of(named[0]))
+        return render_template("results.html", **shared, named=named, **_results(project, form))
+    except api.HarnessError as error:
+        status = 400 if isinstance(error, api.UsageError) else 500
+        return render_template("finder.html", **shared, problem=str(error)), status
+
+
+def open_id(project: Project, reference: str) -> ResponseReturnValue:
+    """Go to whatever has that id, or offer the choice."""
+    return _one_of(api.identify(project, reference), reference)
+
+
+def _open_session_id(project: Project, reference: str) -> ResponseReturnValue:
+    return _one_of([named for named in api.identify(project, reference) if named["kind"] == "session"], reference)
+
+
+def address_of(named: api.Named) -> str:
+    if named["kind"] == "session":
+        return url_for("session", session_id=named["id"])
+    if named["kind"] == "passage":
+        return url_for("turn", session_id=named["session"], number=named["turn"])
+    return url_for("memory", q=named["id"])
+
+
+def _one_of(fitting: list[api.Named], reference: str) -> ResponseReturnValue:
+    if not fitting:
+        abort(404, f"Nothing here has the id {reference}. It may have been forgotten.")
+    if len(fitting) > 1:
+        return render_template("choice.html", named=fitting, reference=reference)
+    return redirect(address_of(fitting[0]))
+
+
+def _sessions(project: Project, form: dict[str, str]) -> dict[str, object]:
+    if any(form.values()):
+        matching = api.sessions(
+            project, since=form["since"], file=form["file"], branch=form["branch"], host=form["host"]
+        )
+        page = Page(_page_number(), len(matching))
+        shown = matching[page.start : page.end]
+    else:
+        page = Page(_page_number(), api.session_count(project))
+        shown = api.sessions(project, skip=page.start, limit=_PAGE_SIZE)
+    rows = [{**overview, "grade": api.grade(project, Session(project, overview["id"]))} for overview in shown]
+    return {"rows": rows, "page": page}
+
+
+def _results(project: Project, form: dict[str, str]) -> dict[str, object]:
+    limit = min(max(request.args.get("limit", _RESULTS, type=int), 1), _MOST_RESULTS)
+    filters = {name: form[name] for name in _FILTERS}
+    found = api.search_history(project, None, form["q"], limit=limit, **filters)
+    by_session: dict[str, list[api.Hit]] = {}
+    for number, hit in enumerate(found["hits"]):
+        shown = searching.narrowed(hit, _WIDTH_AFTER_THE_FIRST) if number else hit
+        by_session.setdefault(hit["session"], []).append(shown)
+    is_cut = len(found["notes"]) + len(found["hits"]) == limit
+    return {
+        "found": found,
+        "by_session": by_session,
+        "is_cut": is_cut,
+        "wider": min(2 * limit, _MOST_RESULTS) if limit < _MOST_RESULTS else None,
+        "has_sessions": api.session_count(project) > 0,
+    }
+
+
+def memory(project: Project) -> ResponseReturnValue:
+    form = _form_fields("q", "tier", "kind", "session")
+    form["tier"] = form["tier"].lower()
+    form["kind"] = form["kind"].lower()
+    pads = api.session_count(project)
+    try:
+        if form["tier"]:
+            arguments.check_choice("tier", form["tier"], (_SCRATCHPADS, *browsing.TIERS))
+        shown = _scratchpads(project, pads) if form["tier"] == _SCRATCHPADS else _entries(project, form)
+    except api.UsageError as error:
+        counts = api.inventory(project, limit=1)
+        return render_template("memory.html", form=form, pad_count=pads, listed=counts, problem=str(error)), 400
+    return render_template("memory.html", form=form, pad_count=pads, **shown)
+
+
+def _scratchpads(project: Project, total: int) -> dict[str, object]:
+    page = Page(_page_number(), total)
+    pads = api.session_pads(project, skip=page.start, limit=_PAGE_SIZE)
+    return {"listed": api.inventory(project, limit=1), "pads": pads, "page": page}
+
+
+def _entries(project: Project, form: dict[str, str]) -> dict[str, object]:
+    number = _page_number()
+    listed = api.inventory(
+        project,
+        form["q"],
+        tier=form["tier"],
+        kind=form["kind"],
+        session=form["session"],
+        skip=(number - 1) * _PAGE_SIZE,
+        limit=_PAGE_SIZE,
+    )
+    return {"listed": listed, "page": Page(number, listed["total"])}
+
+
+def session(project: Project, session_id: str) -> ResponseReturnValue:
+    try:
+        whole = api.story(project, None, session_id)
+    except api.HarnessError:
+        return _open_session_id(project, session_id)
+    shown = Session(project, whole["id"])
+    use = api.context_use(project, shown)
+    form = _form_fields("text", "tool", "outcome")
+    problem = ""
+    try:
+        calls = api.calls(project, shown, **form)
+    except api.UsageError as error:
+        problem = str(error)
+        calls = {**api.calls(project, shown), "calls": []}
+    page = Page(_page_number(), len(calls["calls"]))
+    text = render_template(
+        "session.html",
+        story=whole if request.args.get("all") else stories.abridged(whole, _STORY_AT_FIRST),
+        saved=api.inventory(project, session=shown.id, limit=5),
+        has_record=shown.exists,
+        form=form,
+        problem=problem,
+        outcomes=[(outcome, outcome.replace("_", " ")) for outcome in measures.OUTCOMES],
+        tools=[(tool, tool) for tool in calls["tools"]],
+        calls=calls,
+        newest_first=calls["calls"][::-1][page.start : page.end],
+        page=page,
+        chart=chart.layout(use["steps"], use["limit"], use["thresholds"]),
+        budget=use["in_words"],
+        grade=api.grade(project, shown),
+    )
+    return text, 400 if problem else 200
+
+
+def turn(project: Project, session_id: str, number: int) -> str:
+    try:
+        told = api.turn(project, session_id, number, query=request.args.get("q", ""))
+    except api.HarnessError as error:
+        abort(404, str(error))
+    return render_template("turn.html", turn=told)
 
 
 def skills(project: Project) -> ResponseReturnValue:

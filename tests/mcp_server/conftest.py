@@ -4,14 +4,13 @@ import pytest
 from mcp import Client
 
 from harness.mcp_server import stdio
-from harness.mcp_server.tools import Toolbox
 
 
 class Connection:
     """The SDK's client on one server in this process, which spares each test the second of a start."""
 
     def __init__(self, folder):
-        self.server = stdio.create(Toolbox(str(folder)))
+        self.server = stdio.create(stdio.Toolbox(str(folder)))
 
     def result(self, tool, meta=None, **arguments):
         async def call():
