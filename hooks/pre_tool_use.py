@@ -67,7 +67,7 @@ def _log(hook: Hook, screening: Screening) -> None:
     event = hook.event
     request = audit.request_of(session, event, screening.decision, screening.rules)
     with session.record.writing():
-        rules.log_firings(session, event.call_id or event.firing, screening.rules)
+        rules.log_hits(session, event.call_id or event.firing, screening.rules)
         if hook.wants("audit"):
             audit.log_request(session, event, request)
 

@@ -10,8 +10,9 @@ from harness.base.errors import UsageError
 from harness.base.text import counted, one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
-from harness.guard import rule_book, rule_spelling, rule_trials, rules
-from harness.guard.shapes import PastCalls, Rule
+from harness.guard import rule_book, rule_spelling, rules
+from harness.guard.rule_book import PastCalls
+from harness.guard.rules import Rule
 from harness.project import slots
 from harness.project.messages import say
 from harness.project.paths import Project
@@ -62,7 +63,7 @@ def rule_add(
         made = rule_book.make("path", _path_from_root(project, path), reason, warn=warn)
     else:
         made = rule_book.make_requirement(before or "", require or "", reason, warn=warn)
-    past = rule_trials.on_past_calls(common.find_project() or project, made)
+    past = rule_book.past_calls(common.find_project() or project, made)
     if dry_run:
         _show_trial(made, past, as_json=as_json)
     else:
@@ -175,7 +176,7 @@ def _effect(of_rule: Rule, off_on: dict[str, bool]) -> str:
 def rule_test(line: str, as_json: bool) -> None:
     """Say which rules meet a command, without running it."""
     project = common.project()
-    met, is_whole = rule_trials.on_line(project, line.removeprefix("$ "), os.getcwd())
+    met, is_whole = rule_book.met_by_line(project, line.removeprefix("$ "), os.getcwd())
     if as_json:
         common.echo_json(met)
     else:

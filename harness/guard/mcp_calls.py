@@ -1,6 +1,7 @@
 """What a call of an MCP tool runs or writes, as far as the names of the tool and its arguments tell."""
 
 import re
+import shlex
 
 from harness.base.shapes import Json
 from harness.shell import argv
@@ -29,8 +30,6 @@ def line_of(arguments: Json) -> str:
     words = command if isinstance(command, list) else arguments.get("args")
     line = command if isinstance(command, str) else ""
     if command and isinstance(words, list):
-        import shlex
-
         line += " " + shlex.join(map(str, words))
     return line
 

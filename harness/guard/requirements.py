@@ -12,7 +12,7 @@ from harness.base import clock
 from harness.base.shapes import CallStep, Check, Deed
 from harness.base.text import fingerprint
 from harness.guard import command_match, rules, working_tree
-from harness.guard.shapes import Rule
+from harness.guard.rules import Rule
 from harness.guard.working_tree import WorkingTree
 from harness.project.messages import say
 from harness.project.paths import Project
@@ -76,8 +76,8 @@ def told(message: str, rule: Rule, status: Status) -> str:
 def note_turn_start(session: Session) -> None:
     root = session.project.root
     # First a mark that no tree has: one that takes too long to read counts as changed, and is not read at every call.
-    _note(session, rules.turn_flag(root), f"{session.turn['ts']} unread")
-    _note(session, rules.turn_flag(root), f"{session.turn['ts']} {WorkingTree(root).contents}")
+    session.set_flag(rules.turn_flag(root), f"{session.turn['ts']} unread")
+    session.set_flag(rules.turn_flag(root), f"{session.turn['ts']} {WorkingTree(root).contents}")
 
 
 def note_passes(session: Session, required: list[Rule]) -> None:
@@ -98,12 +98,8 @@ def note_checks(session: Session, required: list[Rule], commands: list[Command])
     for deed in course.deeds(commands):
         for rule in required:
             if _is_run_of(_required_words(rule), deed) and (root := _root_of(session.project, deed["folder"])):
-                _note(session, _start_flag(rule, root), f"{clock.now()} {WorkingTree(root).names}")
-                _note(session, rules.CHECK_FLAG, root)
-
-
-def _note(session: Session, flag: str, text: str) -> None:
-    session.set_flag(flag, text)
+                session.set_flag(_start_flag(rule, root), f"{clock.now()} {WorkingTree(root).names}")
+                session.set_flag(rules.CHECK_FLAG, root)
 
 
 def _start_flag(rule: Rule, root: str) -> str:

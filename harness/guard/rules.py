@@ -2,16 +2,21 @@
 
 import os
 import re
+from typing import Literal, NotRequired, TypedDict
 
 from harness.base import clock, files, jsonl
 from harness.base.shapes import Json
 from harness.base.text import fingerprint, one_line
-from harness.guard.shapes import Rule, RuleKind, RuleWords, SubjectKind
 from harness.project.paths import GLOBAL, Project, user_path
 from harness.session.folder import Session
 from harness.shell.syntax import Command
 from harness.store import steps
 from harness.store.steps import Hit
+
+RuleKind = Literal["command", "path", "tool"]
+"""What a rule can ban."""
+
+SubjectKind = RuleKind | Literal["before"]
 
 FILE = ".harness/rules.jsonl"
 SUBJECTS: tuple[RuleKind, ...] = ("command", "path", "tool")
@@ -21,6 +26,32 @@ CHECK_FLAG = "check-started"  # of a session whose last call ran a required comm
 _WRAPPING = re.compile(r"[A-Z]\w+\((.+)\)|`([^`]+)`")  # a host's permission rule, or Markdown
 PLACEHOLDER = re.compile(r"(?<!\S)(<[\w-]+>|\.\.\.|…)(?!\S)")
 _PLAIN_PATH = re.compile(r"(?!.*[./]/)[\w*.][\w*./-]*")
+
+
+# Added on reading. The key is a keyword, which a class cannot have.
+_Reach = TypedDict("_Reach", {"global": bool}, total=False)
+
+
+class Rule(_Reach):
+    """It has exactly one of `command`, `path`, `tool` and `before`. `subject_of` tells which."""
+
+    id: str
+    command: NotRequired[str]
+    path: NotRequired[str]
+    tool: NotRequired[str]
+    before: NotRequired[str]  # a command, or `STOP`
+    require: NotRequired[str]  # with `before`: the command that must have passed
+    worktree: NotRequired[str]  # added on reading: the root of the other worktree whose file has it
+    because: str
+    warn: bool
+    ts: str
+
+
+class RuleWords(TypedDict):
+    id: str
+    whose: str
+    subject: str
+    because: str
 
 
 def turn_flag(root: str) -> str:
@@ -233,7 +264,7 @@ def _subject_in_words(rule: Rule) -> str:
     return f"`{one_line(rule['require'], 120)}` before {moment}"
 
 
-def log_firings(session: Session, call_id: str, rule_ids: list[str]) -> None:
+def log_hits(session: Session, call_id: str, rule_ids: list[str]) -> None:
     now = clock.now()
     hits: list[Hit] = [{"rule": rule, "ts": now, "session": session.id, "call": call_id or now} for rule in rule_ids]
     steps.add_hits(session.record, hits)

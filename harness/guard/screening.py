@@ -1,16 +1,30 @@
 """Deciding on a tool call before it runs. Each guard is imported only for a call that it may concern."""
 
+from typing import Literal, TypedDict
+
+from harness import hosts
 from harness.guard import rules
-from harness.guard.shapes import Decision, Gap, Rule
+from harness.guard.rules import Rule
 from harness.hosts.events import Event, Reply
 from harness.project import health
 from harness.project.messages import say
+from harness.project.paths import Project
 from harness.project.shapes import Slots
 from harness.project.slots import wants
 from harness.session.folder import Session
 from harness.shell.syntax import Command
 
+Decision = Literal["deny", "ask", "warn", "pass"]
+"""Never `allow`: a call that we let pass still meets the host's own permissions."""
+
 _MOST_RULES_TOLD = 3
+
+
+class Gap(TypedDict):
+    """A part of a call that could not be read."""
+
+    cause: Literal["too-large", "too-deep", "too-many", "too-slow"]
+    paths: str  # the glob or brace list, if that is all that is missing
 
 
 class Screening:
@@ -24,7 +38,7 @@ class Screening:
         self._gaps: list[Gap] = []
         self._required: list[Rule] = []
         self.edits = event.edits  # after `run`, also the files that a command line or an MCP tool writes
-        self.rules: list[str] = []  # the ids of those that fired
+        self.rules: list[str] = []  # the ids of those that it hit
 
     @property
     def decision(self) -> Decision:
@@ -127,21 +141,22 @@ class Screening:
 
     def _apply_rules(self, in_force: list[Rule]) -> None:
         met = rules.met_by(self._session.project, in_force, self._event.tool, self._commands, self.edits)
-        fired = [(rule, _ban_in_words(rule)) for rule in met if "require" not in rule]
-        if required := [rule for rule in met if "require" in rule]:
-            fired += self._unmet(required)
-        refusals = [text for rule, text in fired if not rule["warn"]]
+        hits = [(rule, _ban_in_words(rule)) for rule in met if "require" not in rule]
+        required = [rule for rule in met if "require" in rule]
+        if required and all(rule["warn"] for rule, _ in hits):  # a ban waits neither for git nor for the session
+            hits += self._unmet(required)
+        refusals = [text for rule, text in hits if not rule["warn"]]
         if refusals:
             self._reply.deny = "\n".join(refusals[:_MOST_RULES_TOLD])
         elif not self._reply.deny:
-            self._reply.context += [text for _, text in fired[:_MOST_RULES_TOLD]]
-        self.rules = [rule["id"] for rule, _ in fired]
+            self._reply.context += [text for _, text in hits[:_MOST_RULES_TOLD]]
+        self.rules = [rule["id"] for rule, _ in hits]
 
     def _unmet(self, required: list[Rule]) -> list[tuple[Rule, str]]:
         from harness.guard import requirements
 
         unmet: list[tuple[Rule, requirements.Status]] = [(rule, "unreadable") for rule in required]
-        # If git or the session's state fails, the rules stay unmet, and the bans of this call are still applied.
+        # If git or the session's state fails, the rules stay unmet.
         with health.Guarded(self._session.project, f"{self._event.host} pre-tool-use: rules that require"):
             unmet = requirements.unmet(self._session, required, self._commands)
         return [
@@ -151,9 +166,7 @@ class Screening:
 
     def _answer_for_gaps(self, in_force: list[Rule]) -> None:
         if self._gaps and not self._reply.deny:
-            from harness.guard import unreadable
-
-            unreadable.answer(self._session.project, self._event, in_force, self._gaps, self._reply)
+            _answer_unread(self._session.project, self._event, in_force, self._gaps, self._reply)
 
 
 def _ban_in_words(rule: Rule) -> str:
@@ -164,3 +177,49 @@ def _program_in(text: str, commands: list[Command]) -> bool:
     """Tell cheaply whether one of the commands could be the one in a rule's text, whatever runner starts either."""
     names = {word.rpartition("/")[2] for word in text.split()}
     return any(word.rpartition("/")[2] in names for command in commands for word in command.words)
+
+
+# Calls that cannot be read whole
+
+
+def _answer_unread(project: Project, event: Event, in_force: list[Rule], gaps: list[Gap], reply: Reply) -> None:
+    """If a rule could apply to the unread part, ask, or refuse where a hook cannot ask. If it only warns, remind."""
+    at_stake = [(rule, gap) for rule in in_force for gap in gaps if _could_apply(project, event, rule, gap)]
+    if not at_stake:
+        return
+    rule, gap = min(at_stake, key=lambda pair: pair[0]["warn"])
+    words = {**rules.in_words(rule), "cause": say(f"guard.{gap['cause']}")}
+    if rule["warn"]:
+        reply.context.append(say("guard.unread-warn", **words))
+    elif hosts.facts(event.host).CAN_ASK:
+        reply.ask = f"{reply.ask}\n{say('guard.unread-ask', **words)}".strip()
+    else:
+        reply.deny = say("guard.unread-deny", **words)
+
+
+def _could_apply(project: Project, event: Event, rule: Rule, gap: Gap) -> bool:
+    kind, subject = rules.subject_of(rule)
+    if kind == "tool":
+        return event.tool in (subject, "")
+    if kind == "path":
+        return not gap["paths"] or any(
+            _could_be_among(project, pattern, gap["paths"]) for pattern in rules.patterns_of(project, subject)
+        )
+    may_run_a_command = event.tool_kind != "edit" and not gap["paths"]
+    return may_run_a_command and (kind, subject) != ("before", rules.STOP)
+
+
+def _could_be_among(project: Project, pattern: str, paths: str) -> bool:
+    """Tell whether the pattern could match one of the paths that a glob or a brace list stands for."""
+    from harness.base import globs
+
+    names = paths.split("/")
+    depth = next((at for at, name in enumerate(names) if globs.is_glob(name)), len(names))
+    folder = "/".join(names[:depth]) + "/"
+    rest = "/".join(names[depth:])
+    may_lead_out = any(mark in rest for mark in ("../", "/..", "{/", ",/", "~"))
+    roots = rules.worktree_roots(project)
+    if may_lead_out or any(f"{root}/".startswith(folder) for root in roots):
+        return True
+    spellings = (folder, *rules.names_of(project, roots, folder.rstrip("/")))
+    return any(globs.may_reach(spelling, pattern) for spelling in spellings)

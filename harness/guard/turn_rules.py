@@ -38,7 +38,7 @@ def require_at_stop(session: Session, event: Event, reply: Reply, *, only_global
 
     turn_end.await_reply(session, event.last_reply)  # the turn's last calls are written down before it
     unmet = requirements.unmet_at_stop(session, required)
-    rules.log_firings(session, "", [rule["id"] for rule, _ in unmet])
+    rules.log_hits(session, "", [rule["id"] for rule, _ in unmet])
     for rule, status in unmet:
         if rule["warn"]:
             reply.notices.append(requirements.told("stop-warn", rule, status))

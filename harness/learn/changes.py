@@ -10,7 +10,7 @@ from harness.base.errors import HarnessError
 from harness.base.redact import redacted_line
 from harness.base.text import counted, fingerprint, is_plain_name
 from harness.guard import rule_book, rules
-from harness.guard.shapes import Rule
+from harness.guard.rules import Rule
 from harness.learn import contexts, quotes
 from harness.learn.shapes import Change, Context, LedgerEntry, Level
 from harness.memory import entries

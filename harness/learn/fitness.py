@@ -42,7 +42,7 @@ class Record:
         return {each.id: [step for step in self.log(each) if step["kind"] != "prompt"] for each in self.sessions}
 
     @cached_property
-    def _firings(self) -> dict[str, list[Hit]]:
+    def _hits(self) -> dict[str, list[Hit]]:
         return stored_steps.hits(records.of(self.project))
 
     def calls(self) -> Iterator[tuple[Session, CallStep]]:
@@ -72,14 +72,14 @@ class Record:
         own = [signal for signal in signals if signal["context"] == entry["hash"]]
         corrected = {signal["session"] for signal in own} & {session.id for session in self.sessions}
         met = corrected | self._sessions_with(entry["context"])
-        firings = self._firings_of(entry)
+        hits = self._hits_of(entry)
         return {
             "layer1": self.overrides_per_session(signals, entry["feature"]),
             "layer2": round(len(corrected) / len(met), 3) if met else None,
             "sessions": len(met),
             "ready": len(met) >= READY_SESSIONS,
-            "firings": len(firings),
-            "expired": not _is_silent_by_nature(entry) and self._has_expired(own, firings),
+            "firings": len(hits),
+            "expired": not _is_silent_by_nature(entry) and self._has_expired(own, hits),
         }
 
     def _sessions_with(self, context: Context) -> set[str]:
@@ -87,13 +87,13 @@ class Record:
             return {session.id for session in self.sessions}
         return {session.id for session, _ in self.calls_with(context)}
 
-    def _firings_of(self, entry: LedgerEntry) -> list[Hit]:
+    def _hits_of(self, entry: LedgerEntry) -> list[Hit]:
         if "applied" not in entry or "rule" not in entry["applied"]:
             return []
-        return self._firings.get(entry["applied"]["rule"]["id"], [])
+        return self._hits.get(entry["applied"]["rule"]["id"], [])
 
-    def _has_expired(self, signals: list[Signal], firings: list[Hit]) -> bool:
-        times = [signal["ts"] for signal in signals] + [firing["ts"] for firing in firings]
+    def _has_expired(self, signals: list[Signal], hits: list[Hit]) -> bool:
+        times = [signal["ts"] for signal in signals] + [hit["ts"] for hit in hits]
         return self.sessions_since(max(times, default="")) >= EXPIRY_SESSIONS
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from harness.guard.shapes import Rule, RuleKind
+from harness.guard.rules import Rule, RuleKind
 from harness.memory.shapes import Note
 
 SignalType = Literal["override", "regret", "memory-ref", "said"]

@@ -349,3 +349,10 @@ def test_a_headless_run_is_never_asked(ruled, host):
     agent = Agent(ruled, host, headless=True)
     change_by_a_script(agent)
     assert "decision" not in agent.stop()
+
+
+def test_a_ban_on_the_same_line_does_not_wait_for_git(shop):
+    shop.harness("rule", "add", "--before", "git push", "--require", "make lint", "--because", "CI")
+    shop.harness("rule", "add", "--command", "git push --force", "--because", "history is shared")
+    shop.put(".git/index", "damaged")
+    assert "history is shared" in refusal_of(Agent(shop).before_shell("git push --force"))
