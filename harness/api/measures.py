@@ -35,7 +35,8 @@ def calls(project: Project, session: Session, *, text: str = "", tool: str = "",
     session = _caught_up(project, session)
     recorded = [_with_short_path(session, call) for call in audit.calls(session)]
     chosen = [call for call in recorded if _matches(call, text, tool, outcome)]
-    books = [jsonl.read(rules.users_file()), jsonl.read(project.in_force(rules.FILE))]
+    paths = (rules.users_file(), project.in_force(rules.FILE), *rules.files_of_other_worktrees(project).values())
+    books = [jsonl.read(path) for path in paths]
     return {
         "calls": [{**call, "fired": [_fired(books, each, call["ts"]) for each in call["rules"]]} for call in chosen],
         "recorded": len(recorded),

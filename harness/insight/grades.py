@@ -141,9 +141,9 @@ def side(project: Project, reference: str) -> Side:
 
 def _group(project: Project, reference: str) -> list[Session]:
     """Return the sessions that `KEY=VALUE` or `KEY:VALUE` names. A bare value may be of any key, or name none."""
-    key, separator, value = reference.replace(":", "=", 1).partition("=")
+    key, separator, value = reference.casefold().replace(":", "=", 1).partition("=")
     if not separator or key not in _GROUPS:
-        return [session for session in all_sessions(project) if reference in _groups_of(session).values()]
+        return [session for session in all_sessions(project) if reference.casefold() in _groups_of(session).values()]
     sessions = [session for session in all_sessions(project) if _groups_of(session).get(key) == value]
     if not sessions:
         raise HarnessError(f"No session has the {key} {value}. `harness sessions` lists them.")
@@ -152,7 +152,7 @@ def _group(project: Project, reference: str) -> list[Session]:
 
 def _groups_of(session: Session) -> dict[str, str]:
     facts = {"host": session.host, "model": session.model, "branch": session.branch}
-    return {key: value for key, value in facts.items() if value}
+    return {key: value.casefold() for key, value in facts.items() if value}
 
 
 def _means(name: str, graded: list[Grade]) -> Side:

@@ -67,7 +67,7 @@ def test_a_session_is_compared_with_the_mean_of_a_group(shop, careless, careful)
 
 
 def test_a_group_is_named_with_its_key_or_without(shop, careless, careful):
-    references = ["host=codex", "host:codex", "codex", f"model={careful.log.model}"]
+    references = ["host=codex", "Host:Codex", "CODEX", f"model={careful.log.model}"]
     assert [side(shop, reference)["totalScore"] for reference in references] == [85] * 4
 
 
