@@ -22,7 +22,7 @@ MISTAKES = {
     "entry_key": ('memory.recent[0]["{}"]', "feature", "featrue"),
     "rule_key": ('rules.load(hook.project)[0]["{}"]', "because", "becuase"),
     "grade_key": ('grades.of_session(hook.session)["{}"]', "totalScore", "total_score"),
-    "session_state_key": ('hook.session.summary["{}"]', "objective", "objectives"),
+    "session_state_key": ('hook.session.summary["{}"]', "prompts", "promts"),
     "step_kind": ('step["kind"] == "{}"', "compaction", "compact"),
     "key_of_another_step_kind": ('step["kind"] == "{}" and step["edits"]', "call", "prompt"),
     "outcome": ('call["outcome"] == "{}"', "failed", "error"),

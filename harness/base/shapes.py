@@ -22,8 +22,8 @@ Act = Literal[
 PromptOrigin = Literal["typed", "queued", "command", "refusal", "answer"]
 """`queued` was typed while the agent worked, `refusal` with a refused call, and `answer` into a question tool."""
 
-Label = Literal["title", "name", "recap", "plan"]
-"""The host's title, a name that the person gave the session, the host's recap, or a plan that the agent proposed."""
+Label = Literal["title", "name", "recap", "plan", "pr-link"]
+"""The host's title, the person's name for the session, the host's recap, a proposed plan, or a pull request's URL."""
 
 
 class Check(TypedDict):

@@ -33,7 +33,7 @@ def parts_of(step: Step, relative: Callable[[str], str]) -> list[StoredPart]:
             return [{"kind": "prompt", "ts": ts, "text": step["text"], "origin": step["origin"]}]
         case "reply":
             return [{"kind": "reply", "ts": ts, "text": step["text"], "final": step["final"]}]
-        case "label":
+        case "label" if step["label"] != "pr-link":
             kind: PartKind = "title" if step["label"] == "name" else step["label"]
             return [{"kind": kind, "ts": ts, "text": step["text"]}]
         case "plan":

@@ -42,6 +42,7 @@ _CONTEXT_TAGS = (
     "in-app-browser-context",
 )
 _CONTEXT_ELEMENT = rf"(?s)<((?:{'|'.join(_CONTEXT_TAGS)})\w*)[^<>]*>.*?</\1>"
+_TASK_RECORD = r'(?s)\{"task_id":.*"task_type":"\w+".*\}\s*'  # of a background task; it passes through the prompt queue
 _PASTE_TAG = r"</?pasted_content[^<>]*>"
 _REQUEST_HEADINGS = ("\n## My request for Codex:", "\n## My request:")
 _PLAN_ORDERS = ("Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:")
@@ -54,6 +55,8 @@ def typed_part(message: str) -> str:
     text = _without_context(message)
     start = text.lstrip()
     if start.startswith(_AUTOMATIC) or (start.startswith("Automation: ") and "\nAutomation ID: " in start):
+        return ""
+    if re.fullmatch(_TASK_RECORD, start):
         return ""
     if start.startswith("# "):  # an editor's list of open tabs, selections or attached files
         for heading in _REQUEST_HEADINGS:
@@ -76,6 +79,6 @@ def split_plan(prompt: str) -> tuple[str, str]:
 
 def _without_context(message: str) -> str:
     """Drop the elements that hold context, and the tags round a paste. A tag that is only mentioned stays."""
-    if not any(f"<{tag}" in message for tag in (*_CONTEXT_TAGS, "pasted_content")):  # saves importing `re`
+    if "<" not in message:
         return message
     return re.sub(_PASTE_TAG, "", re.sub(_CONTEXT_ELEMENT, "", message))

@@ -2,7 +2,8 @@
 
 import re
 
-from harness.session import pasted, prose
+from harness.learn import speech
+from harness.session import quoting
 
 _LONGEST_SPEECH = 1500  # more than this is a review or a specification that was pasted
 _COURTESY = r"""ok(?:ay)?|yes|yeah|yep|sure|no(?=,)|oh|hmm|and|but|so|also|then|now|just|maybe|again|actually|please|pls
@@ -23,10 +24,10 @@ _CONDITION = re.compile(
 
 def sentences(prompt: str) -> list[str]:
     """Return the sentences that the person wrote. A plan or a long document has none."""
-    if pasted.pasted_plan(prompt):
+    if quoting.pasted_plan(prompt):
         return []
-    words = pasted.own_words(prompt).replace("’", "'")
-    return prose.sentences_of(words) if len(words) <= _LONGEST_SPEECH else []
+    words = speech.own_words(prompt).replace("’", "'")
+    return quoting.sentences_of(words) if len(words) <= _LONGEST_SPEECH else []
 
 
 def of_prompt(prompt: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 
 from harness.learn import clauses
-from harness.session import prose
+from harness.session.quoting import QUESTION_MARKS
 
 _FROM_NOW_ON = r"(?:from now on|from here on|going forward|in (?:the )?future)"
 _NO_ORDER = r"(?:mind|is|was|been|had|got|seen|saw|heard|thought|knew|the|an?|same|\w*[aeiouy]\w*ing)\b"
@@ -41,7 +41,7 @@ def is_stated_in(prompt: str) -> bool:
 def _states_a_rule(sentence: str) -> bool:
     if _PASSING.search(sentence):
         return False
-    if sentence.endswith(prose.QUESTION_MARKS) and not re.match(r"(?:can|could|would|will) you\b", sentence, re.I):
+    if sentence.endswith(QUESTION_MARKS) and not re.match(r"(?:can|could|would|will) you\b", sentence, re.I):
         return False
     if _REASONED_BAN.match(clauses.without_courtesy(sentence)):
         return True

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from harness.base import clock
 from harness.base.text import one_line
-from harness.learn import instructions, sources
+from harness.learn import instructions, sources, speech
 from harness.learn.fitness import Deed, Record
 from harness.learn.shapes import LedgerEntry, Signal
 from harness.learn.signals import Signals
-from harness.session import pasted, prose, tasks
 from harness.session.folder import Session
+from harness.session.quoting import QUESTION_MARKS
 
 _RIGHT_AFTER_SECONDS = 1800
 _LONGEST = 300
@@ -33,7 +33,7 @@ def with_overrides(own: list[Signal], signals: Signals, record: Record) -> list[
 
 
 def is_question(text: str) -> bool:
-    return text.endswith(prose.QUESTION_MARKS) and not tasks.is_request(text)
+    return text.endswith(QUESTION_MARKS) and not speech.is_request(text)
 
 
 def _with_override(signals: Signals, record: Record, signal: Signal) -> str:
@@ -57,5 +57,5 @@ def _next_words(following: Sequence[Deed], since: str) -> str:
     waited = (clock.to_seconds(step["ts"]) or 0) - (clock.to_seconds(since) or 0)
     if step["origin"] != "refusal" and waited > _RIGHT_AFTER_SECONDS:
         return ""
-    words = pasted.own_words(step["text"])
-    return "" if tasks.role_of_words(words) in ("go-on", "paste") else one_line(words, _LONGEST)
+    words = speech.own_words(step["text"])
+    return "" if speech.only_assents(words) else one_line(words, _LONGEST)

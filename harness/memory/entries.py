@@ -173,12 +173,14 @@ def shown_id(entry: Entry) -> str:
     return _token(entry["id"])
 
 
-def line(entry: Entry) -> str:
+def line(entry: Entry, *, with_focus: bool = True) -> str:
     """Return the entry's manifest line."""
     feature = _token(entry.get("feature") or "none")  # a row straight from `make` may have none
     kind = _token(entry["kind"])
     date = _token(entry["ts"][:10])
-    text = f"[{shown_id(entry)}] feature={feature} kind={kind} date={date} focus={quoted(headline(entry), 80)}"
+    text = f"[{shown_id(entry)}] feature={feature} kind={kind} date={date}"
+    if with_focus:
+        text += f" focus={quoted(headline(entry), 80)}"
     return " ".join([text, *marks(entry)])
 
 

@@ -61,7 +61,7 @@ def _can_resume(session: Session, row: Listing, host: str) -> bool:
 def _carried(session: Session, story: Story) -> Carried:
     without_its_end: Story = {**story, "scratchpad": {}}
     told = telling.quoted(telling.for_a_model(without_its_end))
-    closing = scratchpad.render({name: story["scratchpad"].get(name, []) for name in scratchpad.HEADINGS})
+    closing = scratchpad.TITLE + scratchpad.compact(story["scratchpad"])
     text = "\n".join([say("story.continued"), quoted(closing), told])
     kept: Sections = {
         name: lines for name, lines in story["scratchpad"].items() if name in ("objective", "next", "context")

@@ -192,9 +192,7 @@ def _unseen_manifest(manifest: Manifest, parts: list[str], kept: Opening, pad: _
 def _manifest_line(entry: Entry, pad: _Pad) -> str:
     if entry["kind"] == entries.SNAPSHOT and entries.session_of(entry) == pad.session != "":
         is_repeat = one_line(entries.headline(entry)).rstrip("…") in pad.text
-        if is_repeat:
-            entry = entry.copy()
-            entry["focus"] = say("start.same-work")
+        return entries.line(entry, with_focus=not is_repeat)
     return entries.line(entry)
 
 

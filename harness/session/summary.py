@@ -1,22 +1,43 @@
 """The summary: what a session has done so far, folded from its steps into one JSON value of a bounded size."""
 
+import re
 from collections.abc import Iterable, Mapping
-from typing import Literal, TypedDict, TypeVar
+from typing import TypedDict, TypeVar
 
-from harness.base.shapes import Json, Step
+from harness.base.shapes import (
+    TOOK_EFFECT,
+    CallStep,
+    CompactionStep,
+    Json,
+    PromptStep,
+    ReplyStep,
+    SessionStep,
+    Step,
+    TokensStep,
+)
+from harness.session import progress
+from harness.session.progress import Progress
+from harness.session.quoting import Answer as Answer
+from harness.session.quoting import Asked as Asked
+from harness.session.quoting import blank_answer as blank_answer
+from harness.session.quoting import blank_asked as blank_asked
 
-VERSION = 2  # raise it when the same transcript would now fold to something else
+VERSION = 3  # raise it when the same transcript would now fold to something else
 
-Role = Literal["task", "follow-up", "question", "remark", "chore", "paste", "go-on"]
 Shape = TypeVar("Shape", bound=Mapping[str, object])
 
+_MOST_NAMES = 200
+_RATE_TURNS = 6
+_TAKEN_OVER = 0  # as `previous`: the last count is that of another model or version
+_NO_BRANCH = r"[-.$].*|.*/|.*\.[A-Za-z]\w*|[\da-f]{7,40}|(?:origin/|HEAD).*"  # a path or a commit
 _ANY_KEY = "*"
 # What the lists and tables hold, since an empty one does not show it. Lists that are not named here hold text.
 _SAMPLES: dict[str, object] = {
-    "failing": [{"command": "", "runs": [[""]]}],
-    "failed_checks": [{"words": [""], "folder": "", "ts": "", "turn": 0}],
+    "asked": [{**blank_asked(), "ts": "", "turn": 0, "answers": "", "follows": "", "edited": [""]}],
+    "names": [{"kind": "", "text": "", "turn": 0, "branch": "", "inherited": False}],
+    "failures": [{"words": [""], "folder": "", "ts": "", "turn": 0, "error": "", "since": ""}],
     "turn_starts": [0],
-    "plan": {_ANY_KEY: [""]},
+    "tasks": {_ANY_KEY: [""]},
     "inherited": {_ANY_KEY: [""]},
     "changed": {_ANY_KEY: ""},
     "versions": {_ANY_KEY: 0},
@@ -36,96 +57,6 @@ class Facts(TypedDict):
     told_branch: str  # a host may name it only once, and the agent's own switch then shows in its commands
     parent: str  # the session that it was forked from
     midway: bool
-
-
-class Failure(TypedDict):
-    """A failed command as release 0.1 kept it."""
-
-    command: str
-    runs: list[list[str]]
-
-
-class FailedCheck(TypedDict):
-    words: list[str]
-    folder: str
-    ts: str
-    turn: int
-
-
-class Asked(TypedDict):
-    """A prompt, as far as its words tell."""
-
-    text: str  # the person's own words, abridged
-    role: Role
-    brings_plan: bool  # then the text is the plan's heading
-
-
-class Exchange(Asked):
-    """A prompt, with what the agent did about it."""
-
-    ts: str
-    number: int
-    subjects: list[str]
-    said: str  # the subjects of the agent's answer
-    gist: str  # of that answer, where the prompt names too little
-    leans: bool  # on the turn before it
-    moves_on: bool
-    interjected: bool  # typed into a running turn
-    familiar: float  # the share of its subjects that had come up before
-    cohesion: float  # the same of `said`
-    changes_subject: bool
-    answers: str  # the agent's question
-    branch: str
-    switched: bool  # the person changed branch before it
-    plan: str  # the heading of the plan that the agent proposed
-    commits: list[str]  # titles
-    pull_request: str
-    committed: bool  # with no edit since
-    edited: list[str]
-    calls: int
-
-
-class Exchanges(TypedDict):
-    exchanges: list[Exchange]
-    objective: str  # the prompt that opened the current piece
-    task_ts: str
-    task_turn: int
-    turn: int  # the number of the last exchange
-    rewound: list[str]  # the times between which the last rewind dropped everything
-    follow_up: str  # from release 0.1
-
-
-class Work(TypedDict):
-    prompt: str
-    prompt_ts: str
-    prompts: int
-    asked: bool  # the last prompt was a side question
-    in_turn: bool
-    nudged: bool
-    reply: str
-    reply_turn: int
-    last_said: str  # also after a nudge
-    said_next: str
-    question: str  # the agent's, while it is open
-    question_turn: int
-    recap: str
-    recap_turn: int
-    host_title: str
-    name: str  # that the person gave the session
-    plan: dict[str, list[str]]
-    plan_turn: int
-    calls: int
-    changes: int
-    corrections: int
-    edited: list[str]
-    edit_ts: str
-    read: list[str]
-
-
-class Failing(TypedDict):
-    failed_checks: list[FailedCheck]
-    passed_turn: int  # the last in which a check passed
-    failing: list[Failure]
 
 
 class Tokens(TypedDict):
@@ -151,19 +82,15 @@ class Skills(TypedDict):
     docs: list[str]
 
 
-class Summary(Facts, Exchanges, Work, Failing, Tokens, Skills):
-    """The folds, side by side."""
+class Summary(Facts, Progress, Tokens, Skills):
+    branches: list[str]  # all that it has been on, oldest first
 
 
-class Answer(TypedDict):
-    ts: str
-    text: str  # how it opens
-    next: str
-    question: str
-    subjects: str
+def blank() -> Summary:
+    return {**_blank_facts(), **progress.blank(), **blank_tokens(), "skills": [], "docs": [], "branches": []}
 
 
-def facts() -> Facts:
+def _blank_facts() -> Facts:
     return {
         "started": "",
         "updated": "",
@@ -177,75 +104,6 @@ def facts() -> Facts:
         "midway": False,
         "told_branch": "",
     }
-
-
-def exchanges() -> Exchanges:
-    return {"exchanges": [], "objective": "", "task_ts": "", "task_turn": 0, "turn": 0, "rewound": [], "follow_up": ""}
-
-
-def exchange() -> Exchange:
-    return {
-        "text": "",
-        "role": "go-on",
-        "brings_plan": False,
-        "ts": "",
-        "number": 0,
-        "subjects": [],
-        "said": "",
-        "gist": "",
-        "leans": False,
-        "moves_on": False,
-        "interjected": False,
-        "familiar": 0.0,
-        "cohesion": 0.0,
-        "changes_subject": False,
-        "answers": "",
-        "branch": "",
-        "switched": False,
-        "plan": "",
-        "commits": [],
-        "pull_request": "",
-        "committed": False,
-        "edited": [],
-        "calls": 0,
-    }
-
-
-_EXCHANGE = exchange()
-_EXCHANGE_TYPES = list(map(type, _EXCHANGE.values()))
-
-
-def work() -> Work:
-    return {
-        "prompt": "",
-        "prompt_ts": "",
-        "prompts": 0,
-        "asked": False,
-        "in_turn": False,
-        "nudged": False,
-        "reply": "",
-        "reply_turn": 0,
-        "last_said": "",
-        "said_next": "",
-        "question": "",
-        "question_turn": 0,
-        "recap": "",
-        "recap_turn": 0,
-        "host_title": "",
-        "name": "",
-        "plan": {},
-        "plan_turn": 0,
-        "calls": 0,
-        "changes": 0,
-        "corrections": 0,
-        "edited": [],
-        "edit_ts": "",
-        "read": [],
-    }
-
-
-def failing() -> Failing:
-    return {"failed_checks": [], "passed_turn": 0, "failing": []}
 
 
 def blank_tokens() -> Tokens:
@@ -268,22 +126,6 @@ def blank_tokens() -> Tokens:
     }
 
 
-def skills() -> Skills:
-    return {"skills": [], "docs": []}
-
-
-def blank() -> Summary:
-    return {**facts(), **exchanges(), **work(), **failing(), **blank_tokens(), **skills()}
-
-
-def blank_asked() -> Asked:
-    return {"text": "", "role": "go-on", "brings_plan": False}
-
-
-def blank_answer() -> Answer:
-    return {"ts": "", "text": "", "next": "", "question": "", "subjects": ""}
-
-
 def of_steps(steps: Iterable[Step]) -> Summary:
     summary = blank()
     for step in steps:
@@ -292,19 +134,18 @@ def of_steps(steps: Iterable[Step]) -> Summary:
 
 
 def advance(summary: Summary, step: Step) -> None:
-    from harness.session.folds import exchanges, facts, failing, skills, tokens, work
-
-    facts.advance(summary, step)
-    exchanges.advance(summary, step)
-    work.advance(summary, step)
-    failing.advance(summary, step)
-    tokens.advance(summary, step)
-    skills.advance(summary, step)
+    _facts(summary, step)
+    progress.advance(summary, step, summary["first_cwd"], summary["branch"])
+    _tokens(summary, step)
+    if step["kind"] == "skill":
+        summary["skills"] = list(dict.fromkeys([*summary["skills"], step["skill"]]))[:_MOST_NAMES]
+    elif step["kind"] == "doc":
+        summary["docs"] = sorted({*summary["docs"], step["doc"]})[:_MOST_NAMES]
 
 
 def branches_of(summary: Summary) -> list[str]:
     """Return the branches that the session worked on, oldest first."""
-    return [exchange["branch"] for exchange in summary["exchanges"] if exchange["branch"]]
+    return summary["branches"].copy()
 
 
 def filled(blank: Shape, stored: object) -> Shape:
@@ -317,16 +158,9 @@ def filled(blank: Shape, stored: object) -> Shape:
             values[key] = value
         elif isinstance(values[key], dict) and values[key]:
             filled(values[key], value)
-        elif key == "exchanges" and isinstance(value, list):
-            values[key] = [each if _is_whole_exchange(each) else filled(exchange(), each) for each in value]
         elif _fits(value, _SAMPLES.get(key, values[key])):
             values[key] = value
     return blank
-
-
-def _is_whole_exchange(stored: object) -> bool:
-    """A shortcut for the usual case, since every tool call loads a score of them."""
-    return isinstance(stored, dict) and list(map(type, map(stored.get, _EXCHANGE))) == _EXCHANGE_TYPES
 
 
 def _fits(value: object, sample: object) -> bool:
@@ -342,3 +176,116 @@ def _fits(value: object, sample: object) -> bool:
     if _ANY_KEY in sample:
         return all(_fits(item, sample[_ANY_KEY]) for item in value.values())
     return all(_fits(value.get(key), item_sample) for key, item_sample in sample.items())
+
+
+# When and where it ran
+
+
+def _facts(summary: Summary, step: Step) -> None:
+    if not step["inherited"]:
+        summary["started"] = summary["started"] or step["ts"]
+    summary["updated"] = max(summary["updated"], step["ts"])
+    if step["kind"] == "session":
+        summary["session"] = step["session"]
+        summary["cwd"] = step["cwd"]
+        summary["first_cwd"] = summary["first_cwd"] or step["cwd"]
+        summary["headless"] = step["headless"]
+        summary["parent"] = step["parent"]
+        summary["midway"] = bool(step["midway"])
+        summary["subagent"] = step["subagent"]
+        if step["branch"] != summary["told_branch"]:
+            summary["told_branch"] = step["branch"]
+            summary["branch"] = step["branch"]
+    elif step["kind"] == "call" and step["outcome"] in TOOK_EFFECT and not step["agent"]:
+        for words in step["runs"] if "cd " not in step["summary"] else []:
+            summary["branch"] = _branch_entered(words) or summary["branch"]
+    is_work = step["kind"] in ("prompt", "call")
+    if is_work and summary["branch"] and summary["branch"] not in summary["branches"]:
+        summary["branches"] = [*summary["branches"], summary["branch"]][-_MOST_NAMES:]
+
+
+def _branch_entered(words: list[str]) -> str:
+    match [word for word in words if word not in ("-q", "--quiet")]:
+        case ["git", "checkout", "-b" | "-B", name, *_] | ["git", "switch", "-c" | "-C", name, *_]:
+            return name
+        case ["git", "branch", "-m" | "-M", name]:
+            return name
+        case ["git", "checkout" | "switch", name] if not re.fullmatch(_NO_BRANCH, name):
+            return name
+    return ""
+
+
+# What it has spent, how full its context is, and what that shows of where its host compacts
+
+
+def _tokens(tokens: Tokens, step: Step) -> None:
+    if step["kind"] == "session":
+        _session(tokens, step)
+    elif step["kind"] == "tokens":
+        _spend(tokens, step)
+        _count(tokens, step)
+    elif step["kind"] == "compaction":
+        _compaction(tokens, step)
+    elif step["kind"] == "prompt" or step["kind"] == "reply" or step["kind"] == "call":
+        _text(tokens, step)
+
+
+def _text(tokens: Tokens, step: PromptStep | ReplyStep | CallStep) -> None:
+    if not step["inherited"]:
+        tokens["chars"] += step["chars"] or 0
+    if step["kind"] == "prompt" and tokens["used"]:
+        tokens["turn_starts"] = [*tokens["turn_starts"], tokens["used"]][-_RATE_TURNS:]
+
+
+def _session(tokens: Tokens, step: SessionStep) -> None:
+    tokens["window"] = step["window"]
+    _run_with(tokens, tokens["model"], step["version"])
+    if step["model"] != tokens["named_model"]:
+        tokens["named_model"] = step["model"]
+        _run_with(tokens, step["model"], step["version"])
+
+
+def _spend(tokens: Tokens, step: TokensStep) -> None:
+    if step["inherited"]:
+        return
+    tokens["spent"] += step["spent"]
+    tokens["spent_input"] += step["input"]
+    tokens["spent_cache"] += step["cache"]
+    tokens["spent_output"] += step["output"]
+
+
+def _count(tokens: Tokens, step: TokensStep) -> None:
+    if step["used"] is None or step["agent"]:
+        return
+    is_same_model = tokens["model"].startswith(step["model"])
+    _run_with(tokens, tokens["model"] if is_same_model else step["model"], step["version"])
+    # The host has sent another request without compacting, so its point lies above the earlier count.
+    # A compaction may log its own request too, so that is known only one count later.
+    tokens["survived"] = max(tokens["survived"], tokens["previous"] or 0)
+    tokens["previous"] = tokens["used"]
+    tokens["used"] = step["used"]
+
+
+def _run_with(tokens: Tokens, model: str, version: str) -> None:
+    """Where one model or version compacted says nothing of another, so a change forgets it."""
+    version = version or tokens["version"]
+    if model != tokens["model"] or version != tokens["version"]:
+        tokens["survived"] = 0
+        tokens["compacted_at"] = None
+        if tokens["used"]:
+            tokens["previous"] = _TAKEN_OVER
+    tokens["model"] = model
+    tokens["version"] = version
+
+
+def _compaction(tokens: Tokens, step: CompactionStep) -> None:
+    if not step["inherited"]:
+        tokens["compactions"] += 1
+    # A context that was taken over may lie far above the point, and is then compacted at once.
+    if step["auto"] and step["before"] and tokens["previous"] != _TAKEN_OVER:
+        previous = tokens["previous"] or 0
+        tokens["compacted_at"] = step["before"]
+        tokens["survived"] = previous if previous < step["before"] else 0
+    tokens["used"] = step["used"]
+    tokens["previous"] = None
+    tokens["turn_starts"] = []

@@ -20,7 +20,7 @@ from harness.base.shapes import Json
 from harness.base.text import safe_name
 from harness.project import everywhere, slots
 from harness.project.paths import Project
-from harness.store import backup, database, sessions, steps
+from harness.store import backup, database, old_summary, sessions, steps
 from harness.store.database import Record, RecordError
 from harness.store.sessions import PROJECT, Listing, SessionRow
 from harness.store.steps import Request, StoredPart
@@ -180,6 +180,7 @@ class _OldSession:
         self.inherited = [line for lines in row.inherited.values() for line in lines] + listed.get("inherited", [])
         if fold:
             cursor, agents, summary = (jsonl.object_at(fold, key) for key in ("cursor", "agents", "summary"))
+            summary = old_summary.converted(summary)
             sessions.save_summary(record, self.id, {"cursor": cursor, "agents": agents, "summary": summary})
         self._copy_listing(record, listed, sessions.listing_basis(row.written_at, marker_prefix))
         self._copy_history(record, batches)

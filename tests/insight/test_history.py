@@ -28,7 +28,7 @@ def test_import_takes_this_projects_transcripts_once(bare, host):
     assert bare.json("import")["snapshots"] == 1
     (session,) = bare.json("sessions")
     (snapshot,) = bare.json("recall")
-    assert session["objective"] == "Build ledger"
+    assert session["objective"] == 'Last asked: "Build ledger"'
     assert session["calls"] == 1
     assert snapshot["ts"][:10] == clock.ago(3 * clock.DAY)[:10]
     assert snapshot["files_touched"][0]["path"] == "src/a.py"
@@ -46,7 +46,7 @@ def test_a_subagents_file_does_not_replace_its_parents_session(shop):
         parent.path.read_text().replace('"isSidechain":false', '"isSidechain":true').replace("Build", "Help")
     )
     assert shop.json("import", str(parent.path), str(child))["subagents"] == 1
-    assert shop.json("sessions")[0]["objective"] == "Build ledger"
+    assert shop.json("sessions")[0]["objective"] == 'Last asked: "Build ledger"'
 
 
 def test_import_says_how_many_files_it_left_out_and_why(shop):

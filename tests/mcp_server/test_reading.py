@@ -71,4 +71,4 @@ def test_resume_without_hooks_gives_the_newest_work_on_the_branch_whoever_did_it
     client.call("handoff", focus="Move prices to cents", next_step="Convert the tax table")
     assert "## Current objective\nMove prices to cents" in client.call("resume")
     past_session(shop)
-    assert "## Current objective\nFind why the webhook" in client.call("resume")
+    assert 'Last asked: "Find why the webhook' in client.call("resume")

@@ -83,7 +83,7 @@ def test_the_listing_of_sessions(shop, host):
     agent.stop(tokens=2000)
     (row,) = shop.json("sessions")
     keys = ("host", "branch", "objective", "calls", "tokens", "confidence", "compactions", "marker")
-    assert [row[key] for key in keys] == [host, "main", "Fix VAT", 1, 7000, "REAL", 1, "[team: tdd]"]
+    assert [row[key] for key in keys] == [host, "main", 'Last asked: "Fix VAT"', 1, 7000, "REAL", 1, "[team: tdd]"]
     assert "Fix VAT [team: tdd]" in shop.harness("sessions")
 
 

@@ -85,7 +85,7 @@ def test_a_session_that_only_hooks_saw_outlives_git_clean(agent):
     agent.place.git("clean", "-fdx")
     told = agent.place.json("show", agent.id[-8:])
     assert told["title"] == "Fix the VAT rate"
-    assert told["scratchpad"]["last"] == ["It is 19% now."]
+    assert told["scratchpad"]["last"] == ['Answered: "It is 19% now."']
 
 
 def test_a_start_after_an_import_removes_nothing(shop, project):

@@ -1,19 +1,20 @@
 """The objective and the title, on small made-up sessions."""
 
+import json
+import re
+
 import pytest
 
-from harness.session import objective as composing
-from tests.session.pads import begin, folded, pad_of, title_of
+from harness.base import tokens
+from harness.session import scratchpad
+from harness.test_bed.script import say, shell
+from tests.session.pads import begin, pad_of, title_of
+from tests.support import Agent
 
 TASK = "Add partial refunds to the cart"
-ABOUT_REFUNDS = (
-    "Partial refunds split the captured payment by line item, restock the warehouse inventory, and email the "
-    "customer a credit receipt. The ledger records each refunded amount with its currency and reason."
-)
-ABOUT_IMAGES = (
-    "Thumbnails render lazily through an intersection observer, and the gallery decodes progressive images off "
-    "the main thread. The carousel preloads two neighbours, with blurred placeholders on slow networks."
-)
+COMMIT = ("git commit -m 'Split payments by line'", "[main 1a2b3c4] Split payments by line")
+PULL_REQUEST = ("gh pr create --title 'Refund single items' --body Done", "https://example.invalid/shop/pull/7")
+PLAN = "# Plan: Refund by line item\n\n## Steps\n" + "".join(f"{at}. Move table {at} over.\n" for at in range(1, 90))
 
 
 @pytest.fixture
@@ -23,265 +24,179 @@ def log(tmp_path, host):
 
 @pytest.fixture
 def working(log):
-    return log.prompt(TASK).edit("src/refunds.py").reply(ABOUT_REFUNDS)
+    return log.prompt(TASK).edit("src/refunds.py").reply("Refunds work.")
 
 
 def objective(log):
     return pad_of(log)["objective"]
 
 
+@pytest.mark.parametrize("prompt", ["Make the gallery load faster", "Agora corrija o login", "修复登录页面的验证码"])
+def test_the_newest_prompt_leads_in_any_language(working, prompt):
+    assert objective(working.prompt(prompt).reply("Done.")) == [f'Last asked: "{prompt}"', f'Before that: "{TASK}"']
+
+
+def test_the_opening_prompt_comes_last_after_the_names(working):
+    for number in range(30):
+        working.prompt(f"Now do part {number}").reply("Done.")
+    assert objective(working.shell(*COMMIT)) == [
+        'Last asked: "Now do part 29"',
+        *(f'Before that: "Now do part {number}"' for number in (28, 27, 26)),
+        'Commit: "Split payments by line"',
+        f'Earlier: "{TASK}"',
+    ]
+
+
+def test_no_run_of_short_prompts_buries_a_request(working):
+    working.prompt("Make the gallery load faster")
+    for _ in range(40):
+        working.prompt("continue").edit("web/gallery.ts")
+    assert objective(working)[:2] == ['Last asked: "continue"', 'Before that: "Make the gallery load faster"']
+
+
+def test_the_newest_is_whole_while_anything_else_can_give_way(working):
+    prompt = " ".join(f"Rule {number} says that a refund keeps its currency." for number in range(25))
+    text = scratchpad.render(pad_of(working.prompt(prompt).reply("It is done, at some length. " * 40)))
+    assert prompt in text
+    assert tokens.upper_estimate(text) <= 500
+
+
+def test_of_a_pasted_log_only_the_ends_are_kept(log):
+    pasted = "".join(f"src/tax.ts:{line}:1: error TS2304: Cannot find name.\n" for line in range(60))
+    (line,) = objective(log.prompt(f"The build broke:\n{pasted}Keep the API as it is.\n{pasted}Thanks"))
+    assert "Keep the API as it is." in line
+    assert line.count("TS2304") == 2
+
+
 @pytest.mark.parametrize(
-    "prompt",
+    ("answer", "prompt", "relation"),
     [
-        "create a PR",
-        "ok, can you commit and push?",
-        "stash the notes and drafts we made",
-        "rebase on main and fix the conflicts",
-        "lint is failing",
-        "taskrunner run lint is still failing",
-        "/simplify",
-        "option C",
-        "yes please",
-        "exit",
-        "what does --frozen-lockfile do?",
-        "can you give me the docker command for pruning volumes?",
-        "src/tax.ts:4:1: error TS2304: Cannot find name 'rate'.\nsrc/tax.ts:9:2: error TS2322: Wrong type.",
-        "this fails:\n```\nthread 'main' panicked at 'index out of bounds', src/lib.rs:4:5\n```",
-        "gh api -X PATCH repos/shop/site --input settings.json\ndoes not work",
-        "提交代码并推送",
-        "好的，继续吧",
-        "为什么要用互斥锁？",
-        "run clippy",
-        "cmmit",
-        "update the readme",
-        "rebase feat/vouchers onto feat/gallery",
-        "fix src/tax.ts:4:1: the name 'rate' is assigned a value but is never used anywhere in this module",
-        "error[E0502]: cannot borrow\nFor more information about this error, try `rustc --explain E0502`.",
-        "加个单元测试",
-        "跑一下 lint 和类型检查",
-        "解释一下 Arc 和 Rc 的区别",
-        "辛苦了，今天先到这里",
+        ("It works. Shall I lock the row?", "yes", 'in answer to "Shall I lock the row?"'),
+        ("好了。要加行锁吗？", "好的", 'in answer to "要加行锁吗？"'),
+        ("Two ways:\n1. Lock the row\n2. Retry it\n\nWhich one?", "2", 'in answer to "2. Retry it"'),
+        ("Duas formas:\nA) Travar\nB) Repetir\n\nQual?", "opção b", 'in answer to "B) Repetir"'),
+        ("It works. I can lock the row too.", "go on", 'after "I can lock the row too."'),
     ],
 )
-def test_a_chore_an_answer_a_side_question_or_a_paste_leaves_it_alone(working, prompt):
-    assert objective(working.prompt(prompt).reply("Done.")) == [TASK]
+def test_a_short_answer_comes_with_what_it_answers(working, answer, prompt, relation):
+    assert objective(working.reply(answer).prompt(prompt))[0] == f'Last asked: "{prompt}" {relation}'
+
+
+@pytest.mark.not_on("codex", reason="its question tool is not read")
+def test_so_does_a_choice_in_the_hosts_dialog(working):
+    working.prompt("Close the race too").question("Which way?", ["Lock", "Retry"], "Retry")
+    assert objective(working)[0] == 'Last asked: "Retry" in answer to "Which way? (Lock / Retry)"'
+
+
+def test_a_hosts_record_of_a_task_is_no_prompt(tmp_path):
+    record = json.dumps({"task_id": "b1", "description": "Build", "task_type": "local_bash"}, separators=(",", ":"))
+    log = begin("claude", tmp_path).prompt(TASK).queued(record)
+    assert objective(log) == [f'Last asked: "{TASK}"']
+    assert record in objective(log.prompt(f"{record} is what I see"))[0]
+
+
+def test_the_works_names(tmp_path, host):
+    log = begin(host, tmp_path, branch="feat/refunds").prompt(TASK).plan(PLAN).shell(*COMMIT).shell(*PULL_REQUEST)
+    assert objective(log)[1:] == [
+        'Plan: "Refund by line item", in full with `harness recall PLAN-s`',
+        'Pull request: "Refund single items" #7',
+        'Commit: "Split payments by line"',
+        "Branch: feat/refunds",
+    ]
+
+
+def test_the_names_that_the_person_and_the_host_gave(tmp_path):
+    log = begin("claude", tmp_path).prompt(TASK).reply("Done.").name("issue-7").recap("Refunds work for one item.")
+    log.row({"type": "pr-link", "sessionId": "s", "prNumber": 9, "prUrl": "https://example.invalid/shop/pull/9"})
+    names = ["Pull request: #9", 'Title: "issue-7"', 'The host\'s recap: "Refunds work for one item."']
+    assert objective(log)[1:] == names
+    assert "recap" not in str(objective(log.prompt("Cover vouchers too").prompt("And the fees too")))
+
+
+def test_an_old_name_is_dated(working):
+    working.shell(*COMMIT)
+    for number in range(6):
+        working.prompt(f"Now do part {number}")
+    assert 'Commit (6 prompts ago): "Split payments by line"' in objective(working)
 
 
 @pytest.mark.parametrize(
-    "prompt",
+    ("command", "title"),
     [
-        "fix the type errors",
-        "make clippy happy",
-        "ugh, build failing again",
-        "I mean, the widget is gone already",
-        "I was wrong, the widget stays",
-        "CI failed on windows, please look",
-        "resolve the merge conflicts in package-lock.json",
-        "regenerate the lockfile",
-        "clean up temp files and debug prints",
-        "move the changes to a new branch",
-        "回滚刚才的修改",
-        "save this to memory",
-        "add that to CLAUDE.md so you don't forget",
-        "把这个写到 AGENTS.md 里",
-        "write a handoff note for tomorrow",
-        "bump the version and publish",
-        "发布一个新版本",
-        "add .env to .gitignore",
-        "close the issue",
-        "sync with upstream",
-        "delete the worktree and branch",
-        "take a screenshot and verify",
-        "address the robot's comments",
-        "can you fix the robot review feedback?",
+        ("git commit --amend -m 'Split by item'", "Split by item"),
+        ("git reset --soft HEAD~1 && git commit -m 'Split by item'", "Split by item"),
+        ("git commit --amend --no-edit", "Split payments by line"),
     ],
 )
-def test_housekeeping_after_a_commit_leaves_it_alone(working, prompt):
-    working.shell("git commit -m 'Split payments by line'", "[main 1a2b3c4] Split payments by line")
-    assert objective(working.prompt(prompt).edit("NOTES.md").reply(ABOUT_IMAGES))[0] == TASK
+def test_a_commit_that_was_replaced_is_gone(working, command, title):
+    assert objective(working.shell(*COMMIT).shell(command, f"[main 2b3c4d5] {title}"))[1:] == [f'Commit: "{title}"']
 
 
-@pytest.mark.parametrize(
-    "prompt",
-    [
-        "Fix the memory leak",
-        "Add a version flag",
-        "Lint the failed uploads",
-        "Build a dashboard for failing tests",
-        "Publish the release calendar on the intranet",
-        "Fix nested comments",
-        "Fix the type errors in the gallery uploader",
-        "Document the deployment pipeline in AGENTS.md",
-        "Write the changelog",
-        "Add a commit hook for spelling",
-        "Push notifications should reach tablets",
-        "/fix the expired token bug",
-        "No, forget that. Build the login page",
-        "修复登录页面的验证码",
-    ],
-)
-def test_a_request_on_another_subject_replaces_it(working, prompt):
-    assert objective(working.prompt(prompt).edit("src/other.py").reply("Done.")) == [prompt]
-
-
-@pytest.mark.parametrize(
-    "prompt", ["Use Decimal instead", "also cover gift vouchers", "The receipt must show the refunded currency"]
-)
-def test_a_steer_is_added(working, prompt):
-    assert objective(working.prompt(prompt).edit("src/receipt.py").reply("Done.")) == [TASK, f"Latest: {prompt}"]
-
-
-@pytest.mark.parametrize("prompt", ["Keep the mobile API as it is", "make sure old clients work", "注意别改接口"])
-def test_a_condition_on_unfinished_work_is_a_steer(working, prompt):
-    assert objective(working.prompt(prompt).edit("src/api.py").reply("Done.")) == [TASK, f"Latest: {prompt}"]
-
-
-@pytest.mark.parametrize("prompt", ["button is misaligned", "the admin page crashes", "手机号要脱敏"])
-def test_a_terse_remark_on_unfinished_work_is_a_steer(working, prompt):
-    assert objective(working.prompt(prompt).edit("web/page.ts").reply(ABOUT_IMAGES)) == [TASK, f"Latest: {prompt}"]
-
-
-@pytest.mark.parametrize("prompt", ["restart the dev server", "deploy to staging", "把服务启动一下"])
-def test_an_errand_leaves_it_alone_whatever_is_edited_later(working, prompt):
-    working.prompt(prompt).shell("./serve").reply(ABOUT_IMAGES)
-    assert objective(working.prompt("still broken").edit("src/refunds.py").reply("Done.")) == [TASK]
-
-
-@pytest.mark.parametrize("prompt", ["create the alembic migration", "handle vouchers as well"])
-def test_a_small_job_on_unfinished_work_is_a_steer(working, prompt):
-    working.prompt(prompt).edit("db/0002.py").reply("Generated a revision with a unique index.")
-    assert objective(working) == [TASK, f"Latest: {prompt}"]
-
-
-def test_a_session_that_carries_on_adds_what_it_was_asked(log):
-    session = folded(log.prompt("update the readme").edit("README.md").reply("Done."))
-    lines = composing.lines(session.summary, "", [TASK, "Latest: cover vouchers"])
-    assert lines == [TASK, "Latest: update the readme"]
-
-
-def test_a_small_question_gives_way_to_the_request_that_it_led_up_to(log):
-    request = "Make the receipt list refunded items, with their currency"
-    log.prompt("what is on the receipt?").reply(ABOUT_REFUNDS)
-    assert objective(log.prompt(request).edit("src/receipt.py").reply(ABOUT_REFUNDS)) == [request]
-
-
-def test_a_small_question_stays_if_the_request_leans_on_it(log):
-    log.prompt("what is on the receipt?").reply(ABOUT_REFUNDS)
-    log.prompt("also make the receipt list refunded items, with their currency").edit("src/receipt.py")
-    assert objective(log.reply(ABOUT_REFUNDS))[0] == "what is on the receipt?"
-
-
-def test_a_prompt_that_is_sent_again_is_no_steer(working):
-    assert objective(working.prompt(TASK).edit("src/refunds.py").reply("Done.")) == [TASK]
-
-
-def test_a_bare_ticket_opens_work_that_its_first_answer_names(working):
-    working.prompt("#142").edit("web/gallery.ts").reply("The gallery loads every thumbnail at once.")
-    working.prompt("continue").edit("web/gallery.ts").reply("Done.")
-    assert objective(working) == ["#142", "First answer: The gallery loads every thumbnail at once."]
-
-
-def test_a_condition_after_a_commit_can_open_other_work(working):
-    working.shell("git commit -m 'Split payments by line'", "[main 1a2b3c4] Split payments by line")
-    working.prompt("Make sure thumbnails load lazily").edit("web/gallery.ts").reply("Done.")
-    assert objective(working) == ["Make sure thumbnails load lazily"]
-
-
-def test_one_shared_subject_ties_the_second_prompt_to_the_first(log):
-    log.prompt("Find out why refunds are paid twice").shell("cat src/refunds.py").reply("It is a race.")
-    log.prompt("Derive the refund key from the basket on the server").edit("src/keys.py").reply("Done.")
-    assert objective(log)[0] == "Find out why refunds are paid twice"
-
-
-def test_a_request_that_edits_the_unfinished_files_is_a_steer(working):
-    working.prompt("Handle negative quantities").edit("src/refunds.py").reply("Done.")
-    assert objective(working) == [TASK, "Latest: Handle negative quantities"]
-
-
-def test_the_answer_shows_that_a_prompt_in_new_words_is_on_the_subject(working):
-    working.prompt("Think about chargebacks").reply(f"Chargebacks change little. {ABOUT_REFUNDS}")
-    assert objective(working)[0] == TASK
-
-
-def test_a_question_that_leads_to_other_work_opens_it(working):
-    working.prompt("why is the gallery slow on phones?").reply(f"{ABOUT_IMAGES} Want me to switch that on?")
-    working.prompt("yes").edit("web/gallery.ts").reply("Done.")
-    assert objective(working)[0] == "why is the gallery slow on phones?"
-
-
-def test_an_offer_that_was_accepted_is_the_steer(working):
-    working.reply("Want me to lock the order row during a refund?").prompt("yes").edit("src/refunds.py").reply("Done.")
-    assert objective(working)[1] == 'Latest: "yes" to "Want me to lock the order row during a refund?"'
-
-
-def test_the_work_is_named_by_its_plan_commit_and_pull_request(working):
-    working.plan("# Refund by line item\n\nFirst the ledger.").prompt("commit it and open a PR")
-    working.shell("git commit -m 'Split payments by line'", "[main 1a2b3c4] Split payments by line")
-    working.shell("gh pr create --title 'Refund single items' --body Done", "https://example.invalid/shop/pull/7")
-    names = objective(working.reply("Done."))[1]
-    assert names == 'Plan: "Refund by line item"; PR: "Refund single items"; Commit: "Split payments by line"'
+@pytest.mark.parametrize("command", ["git checkout main", "git switch -q main"])
+def test_a_branch_that_was_left_is_gone_with_its_commits(working, command):
+    working.shell("git checkout -b feat/refunds").shell(*COMMIT).shell("git checkout src/cart.py")
+    assert objective(working)[1:] == ['Commit: "Split payments by line"', "Branch: feat/refunds"]
+    assert objective(working.shell(command))[1:] == []
 
 
 def test_a_commit_in_a_throwaway_repository_names_nothing(working):
     working.shell("cd /tmp/try && git init && git commit -m 'Initial commit'", "[main 1a2b3c4] Initial commit")
-    assert objective(working) == [TASK]
+    assert objective(working)[1:] == []
 
 
-def test_saying_so_changes_the_subject_whatever_the_answer_holds(working):
-    assert objective(working.prompt("next one: refund vouchers").reply(ABOUT_REFUNDS)) == ["next one: refund vouchers"]
+def test_the_next_session_can_fetch_the_whole_plan(shop, host):
+    planner = Agent(shop, host)
+    planner.prompt(TASK)
+    planner.log.plan(PLAN)
+    planner.stop()
+    later = Agent(shop, "codex")
+    (plan_id,) = re.findall(r"harness recall (PLAN-\w+)", later.start())
+    fetched = later.harness("recall", plan_id)
+    assert all(step in fetched for step in PLAN.splitlines())
 
 
-def test_a_feature_branch_is_named(tmp_path, host):
-    log = begin(host, tmp_path, branch="feat/refunds").prompt(TASK).reply("Done.")
-    assert objective(log) == [TASK, "Branch: feat/refunds"]
+def test_a_plan_survives_the_hosts_compaction(stage):
+    host = stage.install()
+    script = [shell("true"), shell("true", tokens=host.setups[0].point + 3000), *[shell("true")] * 3, say("Done.")]
+    run = host.run(f"Implement the following plan:\n\n{PLAN}", script, unrestricted=True)
+    assert run.compacted_before
+    plan_id = re.findall(r"harness recall (PLAN-\w+)", run.seen())[-1]
+    fetching = host.run("Go on", [shell(f"{host.harness} recall {plan_id}"), say("Read.")])
+    assert "89. Move table 89 over." in fetching.seen()
 
 
-def test_the_names_of_finished_work_are_dropped_with_it(working):
-    working.shell("git commit -m 'Split payments by line'", "[main 1a2b3c4] Split payments by line")
-    working.prompt("Make the gallery load faster").edit("web/gallery.ts").reply(ABOUT_IMAGES)
-    assert objective(working) == ["Make the gallery load faster"]
+def test_each_better_name_takes_over_the_title(tmp_path):
+    log = begin("claude", tmp_path).prompt(TASK)
+    titles = [
+        title_of(log),
+        title_of(log.shell(*COMMIT)),
+        title_of(log.title("Cart refunds")),
+        title_of(log.plan(PLAN)),
+        title_of(log.shell(*PULL_REQUEST)),
+        title_of(log.name("issue-7")),
+    ]
+    assert titles == [
+        TASK,
+        "Split payments by line",
+        "Cart refunds",
+        "Refund by line item",
+        "Refund single items",
+        "issue-7",
+    ]
 
 
-def test_the_opener_outlasts_any_number_of_follow_ups(working):
-    for _ in range(40):
-        working.prompt("continue").edit("src/refunds.py").reply("Done.")
-    assert objective(working) == [TASK]
-
-
-def test_a_plan_that_is_handed_over_gives_its_heading(tmp_path):
-    log = begin("claude", tmp_path).prompt(
-        "Implement the following plan:\n\n# Plan: Refund by line\n\n## Context\nText"
-    )
-    assert objective(log) == ["Refund by line"]
-
-
-def test_the_request_after_a_pasted_log_is_kept_without_it(log):
-    assert objective(log.prompt("at line 7 of cart.py\n" * 200 + "Fix refunds.")) == ["Fix refunds."]
-
-
-def test_a_greeting_is_no_objective(log):
-    assert objective(log.prompt("hi").reply("Hello.").prompt(TASK)) == [TASK]
-
-
-def test_a_fresh_recap_is_shown(tmp_path):
-    log = begin("claude", tmp_path).prompt(TASK).reply("Done.").recap("Refunds work for one item. Next: add the lock.")
-    assert objective(log) == [TASK, "Recap: Refunds work for one item."]
-
-
-def test_a_recap_goes_stale(tmp_path):
-    log = begin("claude", tmp_path).prompt(TASK).reply("Done.").recap("Refunds work for one item.")
-    for steer in ("also cover gift vouchers", "and shipping fees too"):
-        log.prompt(steer).edit("src/refunds.py").reply("Done.")
-    assert not any("Recap" in line for line in objective(log))
-
-
-def test_the_title_is_the_request_without_its_courtesies(log):
-    assert title_of(log.prompt("ok, can you add partial refunds to the cart?")) == TASK
-
-
-@pytest.mark.not_on("copilot", reason="its transcript has no title")
-def test_the_hosts_title_names_the_first_piece(working):
-    assert title_of(working.title("Cart refunds")) == "Cart refunds"
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ["hi", TASK, "commit it and push"],
+        [f"src/tax.ts:4:1: error TS2304: Cannot find name.\n    at tax (src/tax.ts:4:1)\n{TASK}"],
+        ["```\nthe build has gone wrong\n```", TASK],
+    ],
+)
+def test_no_greeting_log_or_later_chore_is_the_title(log, prompts):
+    for prompt in prompts:
+        log.prompt(prompt).reply("Done.")
+    assert title_of(log) == TASK
 
 
 def test_a_title_in_chinese_fills_a_line(log):
@@ -289,32 +204,13 @@ def test_a_title_in_chinese_fills_a_line(log):
     assert title_of(log.prompt(prompt)) == prompt
 
 
-def test_a_commit_without_a_subject_is_no_title(working):
-    assert title_of(working.shell("git commit -m 'Address review'", "[main 1a2b3c4] Address review")) == TASK
-
-
-def test_a_side_question_is_no_title(log):
-    log.prompt("review the local changes").reply("Fine.").prompt("why does the registry need a mutex?").reply("Races.")
-    assert title_of(log) == "Review the local changes"
-
-
-def test_a_session_that_only_asked_where_it_stood_is_titled_so(log):
-    assert title_of(log.prompt("Where were we?").shell("git status").reply("At the refunds.")) == "Where were we?"
-
-
-@pytest.mark.parametrize(
-    ("prompt", "title"), [("go on", TASK), ("can you continue?", TASK), ("继续", TASK), ("hello", "hello")]
-)
-def test_a_session_that_only_talks_takes_the_given_title_if_told_to_go_on(log, prompt, title):
-    session = folded(log.prompt(prompt).reply("The ledger comes next."))
-    assert composing.title(session.summary, [TASK]) == title
-
-
-def test_the_title_follows_the_work(working):
-    working.title("Cart refunds").prompt("Make the gallery load faster").edit("web/gallery.ts").reply(ABOUT_IMAGES)
-    assert title_of(working) == "Make the gallery load faster"
-
-
-def test_a_pull_request_gives_the_best_title(working):
-    working.shell("gh pr create --title 'Refund single items' --body Done", "https://example.invalid/shop/pull/7")
-    assert title_of(working.title("Cart refunds")) == "Refund single items"
+def test_a_session_that_only_goes_on_keeps_the_work_that_it_was_handed(shop):
+    for prompt in (TASK, "continue", "继续"):
+        agent = Agent(shop)
+        agent.start()
+        agent.prompt(prompt)
+        agent.log.edit("src/refunds.py")
+        agent.stop()
+    lines = ['Last asked: "继续"', "From the session before:", f'Last asked: "{TASK}"']
+    assert agent.json("scratchpad")["objective"] == lines
+    assert {session["title"] for session in shop.json("sessions")} == {TASK}

@@ -19,8 +19,8 @@ def delegated(shop, host):
 
 def test_a_subagents_edits_commits_and_checks_are_the_sessions(delegated):
     pad = delegated.json("scratchpad")
-    assert pad["objective"] == ["Add partial refunds", 'Commit: "Add the ledger"']
-    assert pad["last"] == ["The ledger is there.", "Files edited: src/ledger.py"]
+    assert pad["objective"] == ['Last asked: "Add partial refunds"', 'Commit: "Add the ledger"']
+    assert pad["last"] == ['Answered: "The ledger is there."', "Files edited: src/ledger.py"]
     assert pad["blockers"] == ["Still failing: `make test`"]
 
 
@@ -49,7 +49,7 @@ def test_a_fork_gets_its_parents_scratchpad_and_not_the_newest(shop, host):
     fork = Agent(shop, host)
     fork.log = parent.log.fork(fork.id)
     told = fork.start("fork")
-    assert "## Current objective\nBuild alpha" in told
+    assert '## Current objective\nLast asked: "Build alpha"' in told
     assert "The port is 8080" in told
     assert "omega" not in told
 
@@ -65,6 +65,6 @@ def test_a_task_that_was_rewound_does_not_come_back(tmp_path, host):
     log = begin(host, tmp_path).prompt("Add partial refunds").edit("refunds.py").reply("Done.")
     log.prompt("Translate the emails").edit("mail.py").shell("make test", "", "failed").reply("Want me to go on?")
     pad = pad_of(log.rewind().prompt("continue").reply("Done."))
-    assert pad["objective"] == ["Add partial refunds"]
-    assert pad["last"] == ["Done.", "Files edited: refunds.py"]
+    assert pad["objective"] == ['Last asked: "continue"', 'Before that: "Add partial refunds"']
+    assert pad["last"] == ['Answered: "Done."', "Files edited: refunds.py"]
     assert pad["blockers"] == []

@@ -12,8 +12,8 @@ def test_stop_writes_it_when_the_agent_never_cooperates(agent):
     agent.prompt("Fix the VAT rate")
     agent.log.edit("src/cart.py").shell("pytest -x tests/a.py", "", "failed").edit("src/no.py", "refused")
     assert agent.stop("## Result\n**VAT** is 20% [now](src/cart.py:3).\n```\ncode\n```") == {}
-    assert section(agent.pad, "Current objective") == "Fix the VAT rate"
-    assert section(agent.pad, "Last step") == "VAT is 20% now.\nFiles edited: src/cart.py"
+    assert section(agent.pad, "Current objective") == 'Last asked: "Fix the VAT rate"'
+    assert section(agent.pad, "Last step") == 'Answered: "Result: VAT is 20% now. `code`"\nFiles edited: src/cart.py'
     assert section(agent.pad, "Blockers") == "- Still failing: `pytest -x tests/a.py`"
     assert (agent.place.project / ".harness/state/scratchpad.md").read_text() == agent.pad
 
@@ -39,25 +39,26 @@ def test_a_later_turns_work_outdates_the_last_and_the_next_step(written):
     written.log.edit("lock.py")
     written.stop("Lock added.")
     pad = written.json("scratchpad")
-    assert pad["objective"] == ["Stop doubles"]
-    assert pad["last"] == ["Lock added.", "Files edited: lock.py"]
+    assert pad["objective"][0] == "Stop doubles"
+    assert pad["last"] == ['Answered: "Lock added."', "Files edited: lock.py"]
     assert pad["next"] == []
 
 
-def test_a_side_question_outdates_neither_objective_nor_next_step(written):
+def test_a_turn_without_an_edit_leaves_the_next_step(written):
     written.prompt("why did you pick that TTL?")
     written.stop()
-    pad = written.json("scratchpad")
-    assert pad["objective"] == ["Stop doubles"]
-    assert pad["next"] == ["Add lock"]
+    assert written.json("scratchpad")["next"] == ["Add lock"]
 
 
-def test_a_new_task_outdates_them_all(written):
-    written.prompt("Translate the emails")
+def test_a_new_request_goes_before_the_written_objective(written):
+    written.prompt("Translate all the emails of the shop")
     written.stop()
     pad = written.json("scratchpad")
-    assert pad["objective"] == ["Translate the emails"]
-    assert pad["context"] == []
+    assert pad["objective"] == [
+        'Last asked: "Translate all the emails of the shop"',
+        'The agent\'s earlier note: "Stop doubles"',
+    ]
+    assert pad["context"] == ["5 min"]
 
 
 @pytest.mark.parametrize("filler", ["word ", "验证码"])
@@ -81,7 +82,7 @@ def test_a_long_prompt_keeps_its_request_and_leaves_room(agent, pasted):
     assert "Fix refunds." in agent.pad
     assert "a.py" in agent.pad
     assert "Still failing: `pytest" in agent.pad
-    assert section(agent.pad, "Next step") == "Next I will update the tests."
+    assert "Next I will update the tests." in agent.pad
 
 
 def test_a_turn_that_is_not_in_the_transcript_comes_from_the_payloads(agent):
@@ -129,7 +130,7 @@ def test_a_new_session_gets_the_newest_scratchpad_that_is_work(shop, host):
     worked_on(shop, "Build omega", host=host)
     worked_on(shop, "Summarise the README", host=host, headless=True)
     told = Agent(shop).start()
-    assert section(told, "Current objective") == "Build omega"
+    assert section(told, "Current objective") == 'Last asked: "Build omega"'
     assert "still active" in told
 
 
@@ -137,7 +138,7 @@ def test_a_new_session_gets_the_newest_scratchpad_that_is_work(shop, host):
 def test_a_session_that_goes_on_gets_its_own(shop, source):
     first = worked_on(shop, "Build alpha")
     worked_on(shop, "Build omega")
-    assert section(first.start(source), "Current objective") == "Build alpha"
+    assert section(first.start(source), "Current objective") == 'Last asked: "Build alpha"'
 
 
 def test_a_scratchpad_comes_with_its_age(shop):
@@ -158,12 +159,14 @@ def test_nothing_is_said_twice_at_the_start(shop, handed_off):
     agent = Agent(shop)
     agent.prompt("Add partial refunds")
     agent.log.edit("a.py").shell("make test", "", "failed")
-    agent.stop("Done. Next I will add a row lock.")
+    agent.stop("Done. Shall I add a row lock?")
     if handed_off:
-        agent.harness("handoff", "--focus", "Add partial refunds", "--next", "Next I will add a row lock.")
+        agent.harness("handoff", "--focus", "Add partial refunds", "--next", "Shall I add a row lock?")
     agent.fire("session-end")
     told = Agent(shop).start()
     assert [told.count(text) for text in ("Add partial refunds", "add a row lock", "make test")] == [1, 1, 1]
+    assert "(none)" not in told
+    assert "focus=" not in told
 
 
 def test_a_session_that_died_is_caught_up_and_continue_inherits_its_objective(shop, host):

@@ -16,7 +16,7 @@ def test_precompact_writes_one_with_no_model_and_prints_nothing(agent, shop):
     assert (snapshot["focus"], snapshot["marker"]) == ("Fix VAT", "[harness-skills: tdd]")
     assert snapshot["decisions"] == [{"id": decision, "rule": "Use cents"}]
     assert snapshot["files_touched"] == [{"path": "src/cart.py", "why": "edited"}]
-    assert snapshot["open_problems"][0]["what"] == "Still failing: `pytest`"
+    assert snapshot["open_problems"][0]["what"] == 'Still failing: `pytest`, with "no"'
 
 
 def test_session_end_writes_one_only_after_a_change(agent, shop):

@@ -17,7 +17,7 @@ def worked(shop, host):
     log.prompt("Commit it and open a pull request")
     log.shell("git commit -m 'Read the VAT rate from the settings'", "[main 1a2b3c4] Read the VAT rate")
     log.shell("gh pr create --title 'Configurable VAT' --body 'Why'", "https://example.com/shop/pull/7")
-    log.reply("Both are done. Next, add the reduced rate.")
+    log.reply("Both are done. Add the reduced rate?")
     imported(shop, log)
     return log
 
@@ -26,7 +26,7 @@ def test_the_story_has_each_prompt_with_its_answer_and_all_that_was_done(shop, w
     told = shop.json("show", "[1111-BBBB]")
     assert [(prompt["text"], prompt["answer"]) for prompt in told["prompts"]] == [
         ("Make the VAT rate configurable", "The rate comes from the settings now."),
-        ("Commit it and open a pull request", "Both are done. Next, add the reduced rate."),
+        ("Commit it and open a pull request", "Both are done. Add the reduced rate?"),
     ]
     assert told["files"] == ["src/vat.py"]
     assert [(each["ref"], each["title"]) for each in told["commits"]] == [
@@ -34,7 +34,7 @@ def test_the_story_has_each_prompt_with_its_answer_and_all_that_was_done(shop, w
     ]
     assert [each["title"] for each in told["pull_requests"]] == ["Configurable VAT"]
     assert [(each["command"], each["prompt"]) for each in told["failures"]] == [("pytest -q", 1)]
-    assert told["scratchpad"]["next"] == ["Next, add the reduced rate."]
+    assert told["scratchpad"]["next"] == ['Waiting for the user\'s answer: "Add the reduced rate?"']
 
 
 def test_a_person_reads_the_same_story_after_the_transcript_and_all_ignored_files_are_gone(shop, worked):

@@ -15,6 +15,7 @@ from harness.hosts.wire import joined_text
 _LABEL_ROWS: dict[object, tuple[Label, str]] = {
     "ai-title": ("title", "aiTitle"),
     "custom-title": ("name", "customTitle"),
+    "pr-link": ("pr-link", "prUrl"),
 }
 _NOTICES = ("<task-notification>", "<bash-notification>")
 _HOSTS_OWN_AGENTS = ("acompact-", "aprompt_suggestion-", "aside_question-")  # their files repeat the parent's

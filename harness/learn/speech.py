@@ -1,10 +1,12 @@
-"""Telling what a person wrote from what they pasted: logs, commands, code and plans."""
+"""Telling what a person wrote from what they pasted: logs, commands and code."""
+
+import re
 
 from harness.base.text import one_line
-from harness.session import prose, tasks
+from harness.memory import words as terms
+from harness.session.quoting import QUESTION_MARKS
 
 _MOST_LINES = 120
-_PLAN_SIZE = 600
 _OUTPUT_STARTS = ("$ ", "❯", "➜", "% ", ">>> ", "⎿", "⏺", "│", "|", "+", "@@", "{", "}", "[", "//", "---", "===", "✓")
 _OUTPUT_WORDS = frozenset(("error", "warning", "fatal", "panic", "remote", "hint", "traceback", "exception", "caused"))
 _SHOUTED = (
@@ -18,6 +20,27 @@ _NEVER_LAST = ("a", "an", "the", "and", "or", "of", "my", "our", "your", "when",
 _PROGRAMS = frozenset(
     ("git", "gh", "npm", "npx", "pnpm", "yarn", "curl", "sudo", "docker", "kubectl", "cargo", "pip", "go", "uv")
 )
+_REQUEST = re.compile(
+    r"\b(?:(?:can|could|would|will) you|(?:can|could) we|please|let'?s|i (?:want|need|would like)|i'd like"
+    r"|we (?:need|should))\b|能不能|可以帮|请|帮我",
+    re.I,
+)
+_ASSENT = """
+a agreed ahead all alright and approved b both c can carry continue cool do done fine for go good great hello hi it keep
+going lgtm looks n nice no nope now ok okay on option perfect please proceed retry right so sounds stop sure thank
+thanks that the then this try again wait what why y yeah yep yes you 好 好的 继续 继续吧 可以 是 是的 对 嗯 谢谢
+"""
+_ORDERS = "add always also avoid change check debug don fix investigate make never remove revert see still"
+_OPENERS = (terms.STOP_WORDS | {*_ASSENT.split(), *_ORDERS.split()}) - {"to", "from", "on", "in", "ok"}
+
+
+def is_request(sentence: str) -> bool:
+    return bool(_REQUEST.search(sentence))
+
+
+def only_assents(text: str) -> bool:
+    """Return whether it says no more than yes, no or go on."""
+    return set(re.findall(r"[^\W\d]+", text.lower())) <= set(_ASSENT.split())
 
 
 def own_words(prompt: str) -> str:
@@ -31,26 +54,6 @@ def own_words(prompt: str) -> str:
         lines = lines[: output[0]] + [line for line in lines[output[0] :] if _speaks(line) and not _is_output(line)]
     bare = [_without_marks(line) for line in lines]
     return one_line(" ".join([*map(_closed, bare, bare[1:]), *bare[-1:]]), 4000)
-
-
-def first_line(prompt: str, words: str) -> str:
-    """Return what names the paste beside these words best: the first line that speaks of an error, or the first."""
-    lines = [line for line in prompt[:4000].replace("```", "\n").split("\n") if line.strip() not in words]
-    erring = [line for line in lines if "error" in line.lower() or "fail" in line.lower()]
-    return one_line("".join((erring or lines)[:1]), 200)
-
-
-def plan_heading(text: str) -> str:
-    """Return the title of a Markdown document that the text is, or holds after a line of introduction."""
-    for line in text[:1000].strip().split("\n")[:4]:
-        if line.startswith("# "):
-            return one_line(line[2:].removeprefix("Plan:").replace("**", ""), 200)
-    return ""
-
-
-def pasted_plan(prompt: str) -> str:
-    """Return the heading of the plan that a prompt hands over, or nothing."""
-    return plan_heading(prompt) if len(prompt) > _PLAN_SIZE or "\n## " in prompt else ""
 
 
 def _outside_fences(text: str) -> list[str]:
@@ -79,14 +82,16 @@ def _closed(line: str, following: str) -> str:
 
 
 def _speaks(line: str) -> bool:
-    return tasks.asks_for_something(line.strip()) or tasks.opens_like_speech(line)
+    first = "".join(re.findall(r"\w+", line[:40].lower())[:1])
+    opens_like_speech = first in _OPENERS or any(map(terms.is_wide, first))
+    return opens_like_speech or line.rstrip().endswith(QUESTION_MARKS) or is_request(line)
 
 
 def _is_output(line: str) -> bool:
     bare = line.strip()[:400]
     words = bare.split()
     if bare.startswith(_OUTPUT_STARTS) or bare.startswith(_SHOUTED):
-        return not bare.startswith("[Image") and not bare.endswith(prose.QUESTION_MARKS)
+        return not bare.startswith("[Image") and not bare.endswith(QUESTION_MARKS)
     if line.startswith(("    ", "\t")) and not bare.startswith(("-", "*")):
         return True
     if _opens_like_a_log(words[0]) or _is_command(words) or _GIT_GLYPH in bare:
@@ -111,7 +116,7 @@ def _is_command(words: list[str]) -> bool:
 
 
 def _is_mostly_code(line: str, words: list[str]) -> bool:
-    if not line.isascii() and prose.is_wide(line):
+    if terms.is_wide(max(line)):
         return False
     plain = sum(word.strip(".,:;!?()'\"").replace("'", "").isalpha() for word in words)
     marks = sum(character in _CODE_MARKS for character in line)
