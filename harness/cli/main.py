@@ -27,8 +27,7 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
         "mcp": ("mcp",),
     },
     "Sessions": {
-        "status": ("status", "scratchpad"),
-        "budget": ("budget", "statusline"),
+        "status": ("status", "scratchpad", "budget", "statusline"),
         "searching": ("search",),
         "sessions": ("sessions", "show", "continue"),
         "audit": ("audit",),
