@@ -24,7 +24,7 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
     "Memory": {
         "memory": ("remember", "recall", "forget", "handoff", "archive"),
         "notes": ("notes",),
-        "mcp": ("mcp",),
+        "serve": ("mcp",),
     },
     "Sessions": {
         "status": ("status", "scratchpad", "budget", "statusline"),

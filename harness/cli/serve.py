@@ -1,4 +1,4 @@
-"""The command that serves the page."""
+"""The two servers: the page, and memory over MCP."""
 
 import os
 import socket
@@ -8,6 +8,7 @@ import click
 from harness.base.errors import HarnessError
 from harness.cli import common
 from harness.cli.common import echo, example
+from harness.install import wiring
 
 
 @click.command(epilog=example("serve --port 8765"))
@@ -31,3 +32,17 @@ def _listen(port: int) -> socket.socket:
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise HarnessError(f"Port {port} cannot be used ({cause}). Choose another with --port.") from None
+
+
+@click.command(epilog=example("mcp"))
+def mcp() -> None:
+    """Serve this project's memory to an MCP client, on standard input and output.
+
+    The client starts it, in the project's folder. It runs outside the agent's sandbox, and writes only personal files.
+    The preset `harness` in the slot mcp_servers wires it for the hosts.
+    """
+    if not wiring.has_mcp_sdk():
+        raise HarnessError(f"{wiring.NO_MCP_SDK}\n{wiring.how_to_get_mcp_sdk()}")
+    from harness.mcp_server import stdio  # here, since the SDK is an extra
+
+    stdio.serve(os.getcwd())
