@@ -116,8 +116,10 @@ def compaction(stage: Stage) -> None:
     expect("Move refunds to the ledger" in pad, "the objective was not in the request after compaction")
     expect("Files edited: src/refunds.py" in pad, "the file in flight was not in the request after compaction")
     expect("kind=session-snapshot" in pad, "no snapshot was listed after compaction")
-    sources = [entry.get("source") for entry in stage.scratch.json("recall", "--deep", "refunds ledger")]
-    expect("auto-precompaction" in sources, "the hook before compaction wrote no snapshot")
+    found = stage.scratch.json("recall", "--deep", "refunds ledger")
+    snapshots = [entry for entry in found if entry.get("source") == "auto-precompaction"]
+    expect(snapshots, "the hook before compaction wrote no snapshot")
+    expect("src/refunds.py" in str(snapshots[0]["files_touched"]), "the file in flight was not in the snapshot")
 
 
 def _first_with_the_summary(run: Run) -> int:

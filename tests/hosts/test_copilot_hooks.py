@@ -2,6 +2,7 @@
 
 import json
 import time
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from harness.hosts import wire
 from harness.hosts.copilot import payloads, program, window
 from harness.project.paths import Project
 from harness.session import lookup
+from harness.test_bed import transcripts
 from tests.faults.turns import doctor
 from tests.support import Agent, context_of, init_in_process, refusal_of, tree
 
@@ -114,6 +116,19 @@ def test_what_a_subagent_saves_is_its_parents(copilot, shop):
     copilot.log.subagent("helper").reply("On it.")
     shop.harness("scratchpad", "--next", "Add the lock", COPILOT_AGENT_SESSION_ID="helper")
     assert "Add the lock" in copilot.harness("scratchpad")
+
+
+@pytest.mark.parametrize("written", [0, 20], ids=["between rows", "within a row"])
+@pytest.mark.parametrize("fields", [{"trigger": "auto"}, {"stop_reason": "end_turn"}], ids=["PreCompact", "Stop"])
+def test_a_hook_waits_for_the_rows_that_the_host_holds_back(tmp_path, monkeypatch, fields, written):
+    log = transcripts.begin("copilot", tmp_path / "events.jsonl", "one", tmp_path, time="2026-01-05T09:59:00.000Z")
+    on_disk = log.path.stat().st_size + written
+    log.edit("src/refunds.py").time = STAMP["timestamp"]
+    whole = log.event("hook.start", {}).path.read_bytes()
+    log.path.write_bytes(whole[:on_disk])
+    monkeypatch.setattr(time, "sleep", lambda _: log.path.write_bytes(whole))
+    event = payloads.read(log.payload(**fields) | STAMP)
+    assert "src/refunds.py" in Path(event.transcript).read_text()
 
 
 def test_a_subagent_finds_its_parent_though_the_transcript_lags(copilot, shop, monkeypatch):

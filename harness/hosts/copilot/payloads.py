@@ -7,7 +7,7 @@ from harness.base.jsonl import object_at, text_at
 from harness.base.shapes import Json
 from harness.base.text import fingerprint, safe_name
 from harness.hosts import wire
-from harness.hosts.copilot import SHELL_TOOL, home
+from harness.hosts.copilot import SHELL_TOOL, home, lag
 from harness.hosts.events import Event, Reply
 from harness.hosts.shapes import EventName
 
@@ -33,9 +33,9 @@ def read(payload: Json) -> Event:
     if moment := text_at(payload, "timestamp"):  # it is the same for each file that registers the hook
         event.firing = fingerprint(ascii(payload))
         if "stop_reason" in payload and not event.agent:
-            from harness.hosts.copilot.lag import await_rows
-
-            await_rows(event.transcript, moment)
+            lag.await_rows(event.transcript, moment, lag.WAIT_AT_STOP)
+        elif "trigger" in payload and not event.agent:
+            lag.await_rows(event.transcript, moment, lag.WAIT_AT_COMPACTION)
     _fill_prompt(event)
     if event.tool:
         _fill_call(event, payload)
