@@ -1,6 +1,8 @@
 """Turning prose, paths and Chinese into the terms that search and hints compare."""
 
-import Stemmer
+from functools import lru_cache
+
+import snowballstemmer
 
 _STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being both but by can could did do does
@@ -13,7 +15,7 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 _STOP_PAIRS = frozenset(
     ("我们", "这个", "那个", "什么", "怎么", "一下", "一个", "可以", "为什", "请帮", "帮我", "是不", "不是")
 )
-_STEMMER = Stemmer.Stemmer("english", 0)  # without its cache, which is slower than stemming
+_STEMMER = snowballstemmer.stemmer("english")  # it takes the compiled PyStemmer where that is installed
 _SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
 
 
@@ -22,6 +24,7 @@ def is_wide(character: str) -> bool:
     return "\u2e80" <= character <= "\ud7af" or "\uf900" <= character <= "\ufaff"
 
 
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """Return what a word's forms share: `retry`, `retries` and `retrying` give `retri`."""
     return str(_STEMMER.stemWord(word)) if word.isalpha() else word

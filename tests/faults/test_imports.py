@@ -29,4 +29,4 @@ def test_the_every_turn_hooks_load_nothing_slow(agent, shop):
         loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
         assert "harness.hooks.run" in loaded, event
         assert loaded & (SLOW_LIBRARIES | SLOW_STANDARD_MODULES) == set(), event
-        assert "Stemmer" not in loaded or event == "user-prompt-submit", event
+        assert "snowballstemmer" not in loaded or event == "user-prompt-submit", event
