@@ -44,6 +44,7 @@ class Copilot(Driver):
             "COPILOT_PROVIDER_BASE_URL": address,
             "COPILOT_PROVIDER_API_KEY": DUMMY_KEY,
             "COPILOT_PKG_CACHE_HOME": _unpacked().name,
+            "NODE_COMPILE_CACHE": f"{_unpacked().name}/compiled",
         }
 
     def screen_command(self) -> list[str]:

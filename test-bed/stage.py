@@ -60,7 +60,8 @@ class Stage:
         """Run `init` with these slots, commit what it wrote, and return the host's driver."""
         options = [word for assignment in assignments for word in ("--set", assignment)]
         self.scratch.harness("init", "--yes", *self.host_options, *options)
-        self.scratch.commit("Add harness")
+        self.scratch.git("add", "--all")
+        self.scratch.git("commit", "--quiet", "--allow-empty", "--no-verify", "--message", "Add harness")
         if self.broken_hook:
             self.scratch.prefix_launcher(f'[ "$2" != {self.broken_hook} ] || exit 0')
         return self.driver(self.host)

@@ -9,7 +9,7 @@ from harness.test_bed import scratch
 from harness.test_bed.scratch import Scratch
 from harness.test_bed.stage import Stage
 from tests import forked
-from tests.support import Agent, init_in_process, need, run_in_process, watched_copy
+from tests.support import NEEDS, Agent, init_in_process, need, run_in_process, watched_copy
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -23,8 +23,26 @@ def quick_commands():
         yield
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests on the real hosts spend part of their time waiting."""
+    return (yield) + 1
+
+
 def pytest_collection_modifyitems(items):
     items[:] = [test for test in items if _runs_on_its_host(test)]
+
+
+def pytest_unconfigure(config):
+    """End with one line that says what the skipped tests lack."""
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if not reporter or hasattr(config, "workerinput"):
+        return
+    reasons = [report.longrepr[2] for report in reporter.stats.get("skipped", [])]
+    needs = [reason.partition(NEEDS)[2] for reason in reasons if NEEDS in reason]
+    lacking = sorted({thing for each in needs for thing in each.split(", ")})
+    if lacking:
+        reporter.write_line(f"To run the skipped tests too, install: {', '.join(lacking)}.")
 
 
 def _runs_on_its_host(test):

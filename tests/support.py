@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import shlex
 import shutil
 import uuid
@@ -25,24 +26,34 @@ from harness.store import database, sessions
 from harness.store import record as records
 from harness.test_bed import scratch, transcripts
 from harness.test_bed.stage import DRIVERS
+from tests import forked
 
 # The end of every registered command. It hides a crash from the host, and would hide it from a test.
 SILENCER = " 2>/dev/null || true"
+NEEDS = "needs "  # opens the reason for a skip
 _LAUNCHER = f'"$HOME/{paths.USER_FOLDER}/bin/harness-hook"'
 # Set by `coverage run`. A Python that has it, and loads `site`, is measured too.
 _COVERAGE = {name: value for name, value in os.environ.items() if name == "COVERAGE_PROCESS_CONFIG"}
 
 _expected_errors = WeakKeyDictionary()
+_originals = WeakKeyDictionary()  # of each copied place
 
 
 def need(*programs):
-    for program in programs:
-        if not shutil.which(program):
-            unavailable(f"{program} is not on PATH")
+    if lacking := [program for program in programs if not _is_usable(program)]:
+        unavailable(", ".join(lacking))
 
 
-def unavailable(reason):
-    """Skip the test, or fail it where nothing may be skipped."""
+def _is_usable(program):
+    """A proxy of rustup is not, since it finds no toolchain in a scratch HOME."""
+    found = shutil.which(program)
+    rustup = shutil.which("rustup")
+    return found and not (rustup and os.path.samefile(found, rustup))
+
+
+def unavailable(thing):
+    """Skip the test for want of this, or fail it where nothing may be skipped."""
+    reason = NEEDS + thing
     if os.environ.get("HARNESS_NO_SKIPS"):
         pytest.fail(reason)
     pytest.skip(reason)
@@ -205,9 +216,17 @@ def watched_copy(original):
     with scratch.new_folder() as folder:
         _copy(original.folder, folder, os.fsencode(original.folder), os.fsencode(folder))
         place = scratch.Scratch(folder)
+        _originals[place] = original
         place.variables |= _COVERAGE
         yield place
         check_hook_errors(place)
+
+
+def _has_original_launcher(place):
+    if place not in _originals:
+        return False
+    own, original = (each.launchers / "harness-hook" for each in (place, _originals[place]))
+    return os.access(own, os.X_OK) and original.exists() and own.read_bytes() == original.read_bytes()
 
 
 def _copy(source, target, old_path, new_path):
@@ -275,7 +294,12 @@ class Agent:
         return command.replace(_LAUNCHER, f"sh -c {shlex.quote(script)} harness-hook")
 
     def _run(self, command, fields):
-        return self.place.run("sh", "-c", command, cwd=self.cwd, stdin=self.payload(**fields), **self.hook_variables)
+        payload = self.payload(**fields)
+        variables = self.place.variables | self.hook_variables
+        plain = re.fullmatch(rf"{re.escape(_LAUNCHER)} ([a-z -]+)", command)
+        if plain and _has_original_launcher(self.place) and forked.can_fork(variables):
+            return forked.hook(plain[1].split(), self.cwd, variables, payload)
+        return self.place.run("sh", "-c", command, cwd=self.cwd, stdin=payload, **self.hook_variables)
 
     def _traces(self, event):
         """A hook that runs leaves a heartbeat, or else an error."""

@@ -24,7 +24,7 @@ def cause(request):
 def run(shop, cause):
     """Runs a command for which `.harness/` cannot be written."""
     if shop.run("sh", "-c", "unshare -rm true").returncode:
-        unavailable("there are no mount namespaces here")
+        unavailable("unshare (with the right to make a mount namespace)")
     expect_hook_error(shop, cause)
 
     def run_unwritable(command, stdin=""):

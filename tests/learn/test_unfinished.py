@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.project.test_reftable import GIT
-from tests.support import rejected
+from tests.support import rejected, unavailable
 
 
 @pytest.fixture(params=["files", "reftable"])
@@ -18,7 +18,7 @@ def diverged(taught, request):
         link.symlink_to(os.path.realpath(shutil.which(GIT)))
         shutil.rmtree(taught.project / ".git/logs")  # git before 2.48 cannot migrate them
         if taught.run(link, "refs", "migrate", "--ref-format=reftable").returncode:
-            pytest.skip("this git has no reftable")
+            unavailable("git 2.46 or later")
     for switch, total in ((["-c", "other"], 1), (["main"], 2)):
         taught.git("switch", "--quiet", *switch)
         taught.put("src/cart.py", f"TOTAL = {total}\n")

@@ -6,8 +6,9 @@ import shutil
 import pytest
 
 from harness.project.paths import Project
+from tests.support import unavailable
 
-# `.ci/run` puts a git of 2.46 or later on the PATH by this name.
+# `./run-tests` puts a git of 2.46 or later on the PATH by this name.
 GIT = shutil.which("git-with-reftable") or "git"
 
 
@@ -20,7 +21,7 @@ def git(bare, request):
         return bare.run(os.path.realpath(shutil.which(GIT)), *arguments, cwd=folder, **options)
 
     if run("init", "--ref-format=reftable", f"--object-format={request.param}", "-b", "main").returncode:
-        pytest.skip("this git has no reftable")
+        unavailable("git 2.46 or later")
     run("commit", "--allow-empty", "-m", "Start")
     return run
 
