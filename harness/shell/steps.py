@@ -73,9 +73,8 @@ def _read_reports(step: CallStep, output: str, *, succeeded: bool) -> None:
     lines = reports.lines_of(output)
     if step["checks"]:
         _judge_checks(step, lines, succeeded=succeeded)
-    step["errors"] = (
-        [] if step["outcome"] in TOOK_EFFECT else reports.error_lines(lines, of_a_check=bool(step["checks"]))
-    )
+    if step["outcome"] not in TOOK_EFFECT:
+        step["errors"] = reports.error_lines(lines, of_a_check=bool(step["checks"]))
 
 
 def _judge_checks(step: CallStep, lines: list[str], *, succeeded: bool) -> None:
