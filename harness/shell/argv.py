@@ -129,10 +129,11 @@ SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 INTERPRETERS = ("python", "node", "tsx", "ts-node", "ruby", "php", *SHELLS)
 # These take their words as text or as files.
 _EVERYDAY = words_in(
-    "echo printf grep egrep fgrep rg ag ack sed gsed awk perl jq cat bat head tail less more wc sort uniq cut tr tee "
+    "echo printf grep rg ag ack sed gsed awk perl jq cat bat head tail less more wc sort uniq cut tr tee "
     "diff ls tree stat file du cp mv rm ln mkdir rmdir touch chmod chown tar cd pushd [ [[ for case alias read unset "
-    "man tldr whatis apropos which whereis type command hash ps pgrep pkill kill killall logger say open code vi vim "
-    "nvim nano curl wget gh glab psql mysql sqlite3 pip apt apt-get apt-cache dpkg brew aws gcloud gsutil"
+    "man tldr whatis apropos which whereis type command hash ps pkill kill killall logger say open code vi vim "
+    "nvim nano curl wget gh glab psql mysql sqlite3 pip apt apt-get apt-cache dpkg gsutil true false : yes "
+    "help info locate basename dirname sd fzf mail wall notify-send osascript cowsay figlet"
 )
 # The launchers whose words are known exactly, each with those of its options that take a value.
 WRAPPERS = {
@@ -153,6 +154,7 @@ _GATES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys((*PACKAGE_MANAGERS, "mise"), ("exec", "x", "dlx")),
     **dict.fromkeys((*_SCRIPT_RUNNERS[3:], "docker", "docker-compose", "podman", "kubectl"), ("run", "exec")),
     **dict.fromkeys(("python", "node", "tsx", "ts-node", "ruby", "php"), ("--",)),
+    **dict.fromkeys(("brew", "aws", "gcloud", "tox"), ("exec",)),
     "uv": ("run", "pip"),
     "git": ("foreach", "bisect", "--exec"),
     "find": ("-exec", "-execdir", "-ok"),
@@ -163,10 +165,12 @@ _GATES: dict[str, tuple[str, ...]] = {
 # Launchers, which are told by the shape of the line
 
 _STARTING_WORDS = words_in("run exec x dlx proxy shell foreach test")
-_NAMING_WORDS = words_in(  # after these a program is only spoken of
-    "install uninstall reinstall add remove upgrade update use pin search info show view list get which "
-    "where why help --help docs explain describe create new init start stop restart status enable disable logs"
+# After these a program is only spoken of. After the second sort, `--` may still bring a command.
+_NAMING_WORDS = words_in(
+    "install uninstall reinstall add remove upgrade update pin search info show view list get which where why "
+    "help --help docs explain describe status enable disable log logs --grep --search --query --pattern"
 )
+_NAMING_UNTIL_DASHES = words_in("use create new init start stop restart --message --title")
 _ALSO_SUBCOMMANDS = ("rm", "cp", "mv", "ls", "cat", "diff", "kill", "open")
 _VALUE_OPTIONS = ("--with", "--from", "--extra", "--group", "--python", "--package", "--name", "-p", "-u")
 _ANNOUNCEMENTS = ("-c", "--command", "--run", "--exec", "--", *_STARTING_WORDS)
@@ -185,13 +189,15 @@ class _Start(NamedTuple):
 
 def passed_on(words: list[str], *, apart_too: bool = True) -> list[list[str]]:
     """Return every command that these words may pass on. A quoted one is given as `sh -c` would take it."""
+    if not words or _GATES.get(words[0]) == ():
+        return []
     starts = (start.at for start in islice(_starts(words), _MOST_STARTS) if apart_too or not start.is_apart)
     return [["sh", "-c", words[at]] if " " in words[at] else words[at:] for at in starts]
 
 
 def behind_runner(words: list[str]) -> list[str]:
     """Return the command that is meant, behind `uv run`, `python -m` or any other launcher, without its folder."""
-    if not words or _GATES.get(words[0]) == ():  # most commands
+    if not words or words[0] in _KEEP_APART or _GATES.get(words[0]) == ():  # most commands
         return words
     meant = 0
     for at, is_announced, is_apart in islice(_starts(words), _MOST_STARTS):
@@ -206,7 +212,8 @@ def _is_meant(words: list[str], at: int, launcher: int, is_announced: bool) -> b
         return at + 1 < len(words) or name in CHECKERS or name == "make"
     if is_announced and (words[at - 1] == "--" or (words[at].startswith("./") and words[at].endswith(".sh"))):
         return True
-    return _known_name(words[launcher]) in (*_SCRIPT_RUNNERS, *PACKAGE_MANAGERS) or words[at - 1] == "-m"
+    runner = _known_name(program_name(words[launcher]))
+    return runner in (*_SCRIPT_RUNNERS, *PACKAGE_MANAGERS) or (runner == "python" and words[at - 1] == "-m")
 
 
 def _starts(words: list[str]) -> Iterator[_Start]:
@@ -216,9 +223,9 @@ def _starts(words: list[str]) -> Iterator[_Start]:
     while at < len(words) and words[0] != "test":
         program = _known_name(words[at] if at else program_name(words[0]))
         is_apart |= program in _KEEP_APART
-        is_known = program in _GATES
-        first = _gate(words, at, program) if is_known else at + 1
-        at = yield from _starts_after(words, first, is_announced=is_known, is_apart=is_apart)
+        first = _gate(words, at, program) if program in _GATES else at + 1
+        is_announced = program in _GATES or program in _SCRIPT_RUNNERS
+        at = yield from _starts_after(words, first, is_announced=is_announced, is_apart=is_apart)
 
 
 def _gate(words: list[str], at: int, program: str) -> int:
@@ -239,7 +246,7 @@ def _starts_after(words: list[str], first: int, *, is_announced: bool, is_apart:
     for at in range(first, len(words)):
         word = words[at]
         before = words[at - 1]
-        if word in _NAMING_WORDS and (names or not is_announced):
+        if _only_names_follow(words, at) and (names or not is_announced):
             break
         if word in _ANNOUNCEMENTS:
             is_announced |= word in _STARTING_WORDS
@@ -256,6 +263,12 @@ def _starts_after(words: list[str], first: int, *, is_announced: bool, is_apart:
                 return at
             names += word[0].isalpha() and "." not in word and not before.startswith("-") and name not in WRAPPERS
     return len(words)
+
+
+def _only_names_follow(words: list[str], at: int) -> bool:
+    if words[at] in _NAMING_UNTIL_DASHES:
+        return "--" not in words[at : at + _MOST_STARTS]
+    return words[at] in _NAMING_WORDS
 
 
 def _may_be_a_program(word: str) -> bool:
@@ -276,6 +289,8 @@ def _known_name(word: str) -> str:
     """Return the name under which a program is listed here. `src/git` is a file, whereas `.venv/bin/ruff` is `ruff`."""
     name = program_name(word) if "bin/" in word or word.endswith(JAVA_BUILDERS) else word
     name = name.partition("@")[0]
+    if name.endswith("grep"):
+        return "grep"
     return name.rstrip("0123456789.") if name.startswith(("pip", "python")) else name
 
 

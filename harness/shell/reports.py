@@ -113,7 +113,7 @@ _VERDICTS: dict[Kind, str] = {
     ),
     "format": r"All matched files use|\d+ files? (already formatted|would be left unchanged)",
     "build": r"Finished .*target\(s\)|\*\* .*BUILD SUCCEEDED|Build (succeeded|complete!)|0 Err\w*(\(s\))?$",
-    "all": r"(\[INFO\] )?BUILD SUCCESS|Tasks: +(\d+) successful, \2 total|congratulations",
+    "all": r"(\[INFO\] )?BUILD SUCCESS|Tasks: +(?P<done>\d+) successful, (?P=done) total|congratulations",
 }
 # These tell of one package, file or stage, and another may have failed.
 _PARTS_PASSED: dict[Kind, str] = {
@@ -167,8 +167,9 @@ def failures(lines: list[str]) -> dict[Kind, list[str]]:
 def passes(lines: list[str], kind: Kind | None, *, in_part: bool = True) -> int:
     """Return how many lines say that a check of this kind passed or, with `in_part`, that some of it did."""
     tables = (_VERDICTS, _PARTS_PASSED) if in_part else (_VERDICTS,)
-    forms = [re.compile(form) for table in tables for of, form in table.items() if kind in (of, "all") or of == "all"]
-    return sum(any(form.match(line) or form.match(_without_prefix(line)) for form in forms) for line in lines)
+    forms = [form for table in tables for of, form in table.items() if kind in (of, "all") or of == "all"]
+    matches = re.compile("|".join(forms)).match
+    return sum(bool(matches(line) or matches(_without_prefix(line))) for line in lines)
 
 
 def has_loose_error(lines: list[str]) -> bool:

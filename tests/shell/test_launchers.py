@@ -26,7 +26,9 @@ LAUNCHERS = [
     "gtimeout -k 5 60 {}",
     "caffeinate -i -t 60 {}",
     "arch -arm64 {}",
+    "npx cross-env CI=1 {}",
     "zorblax --fast {}",
+    "zorblax use staging -- {}",
 ]
 MENTIONS = [
     "echo {}",
@@ -40,6 +42,9 @@ MENTIONS = [
     "git commit -m '{}'",
     "gh issue create --title '{}'",
     "man {}",
+    "true {}",
+    "ugrep {}",
+    "zorblax --grep {}",
     "which {}",
     "pkill -f {}",
     "harness rule test {}",
