@@ -10,6 +10,7 @@ from harness.base.shapes import Json
 PERSONAL_FOLDERS = ("state", "memory/sessions", "metrics", "learning", "audits", "inbox")
 PRIVATE = 0o600
 SHARED = 0o666
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
 # A Mac has each under `/private` too, and its `$TMPDIR` in `/var/folders`.
@@ -40,8 +41,7 @@ def read_json(path: str) -> Json:
 
 def encode(value: object) -> bytes:
     """Return the value as one line of JSON."""
-    line = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return line.encode(errors="backslashreplace") + b"\n"
+    return _ENCODER.encode(value).encode(errors="backslashreplace") + b"\n"
 
 
 def names(folder: str) -> list[str]:
@@ -66,6 +66,10 @@ def size(path: str) -> int:
         return os.stat(path).st_size
     except OSError:
         return 0
+
+
+def is_readable(path: str) -> bool:
+    return os.path.isfile(path) and os.access(path, os.R_OK)
 
 
 def prepare(path: str) -> None:

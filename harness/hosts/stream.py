@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from harness import hosts
 from harness.base import files, jsonl, lines
@@ -62,6 +63,7 @@ def read(host: str, path: str, cursor: Cursor | Json, seconds: float = float("in
 def _read(host: str, path: str, place: Cursor, deadline: float, last_offset: float) -> Iterator[Step]:
     parser = hosts.transcript(host)
     read_row = parser.row_reader(place["parser"])
+    has_own_file = cache(partial(_has_own_file, host, path))
     with open(path, "rb") as file:
         for line, end in lines.forwards(file, place["offset"]):
             if end > last_offset or _is_half_written(line):
@@ -74,7 +76,9 @@ def _read(host: str, path: str, place: Cursor, deadline: float, last_offset: flo
             if line is None:
                 place["oversized"] += 1
             elif not parser.is_noise(line):
-                yield from _placed(_steps_in_time(line, read_row, place), host, path, place)
+                for step in _placed(_steps_in_time(line, read_row, place), host, path, place):
+                    if not has_own_file(step.get("agent")):
+                        yield step
             if time.monotonic() > deadline:
                 break
         place["identity"] = _identity(file.fileno(), place["offset"])
@@ -104,7 +108,7 @@ def _parents_steps(host: str, fork: Fork, deadline: float) -> Iterator[Step]:
 
 
 def _placed(steps: list[Step], host: str, path: str, place: Cursor) -> Iterator[Step]:
-    """Yield a line's steps with what only other files tell: whether they are a fork's copy, or a subagent's."""
+    """Yield a line's steps with what only other files tell: whether they are a fork's copy."""
     for step in steps:
         if step["kind"] == "session":
             fork = place["fork"] = place["fork"] or hosts.transcript(host).fork_of(path)
@@ -112,15 +116,11 @@ def _placed(steps: list[Step], host: str, path: str, place: Cursor) -> Iterator[
             step["session"] = fork["session"] or step["session"]
         elif place["fork"] and place["offset"] <= place["fork"]["copied"]:
             step["inherited"] = True
-        if not _is_in_own_file(step, host, path):
-            yield step
+        yield step
 
 
-def _is_in_own_file(step: Step, host: str, path: str) -> bool:
-    """Return whether this is an echo of a subagent's work, which its own transcript tells in full."""
-    if step["kind"] != "call" and step["kind"] != "tokens":
-        return False
-    agent = step["agent"]
+def _has_own_file(host: str, path: str, agent: object) -> bool:
+    """Return whether a subagent's own transcript tells in full the work of which this one has an echo."""
     if not agent:
         return False
     if agent in hosts.transcript(host).subagents(path):

@@ -88,7 +88,7 @@ def _sort_in(found: Found, project: Project, host: str, path: str, cutoff: float
     if files.modified(path) < cutoff:
         found.left_out["older"] += 1
         return
-    facts = _opening_facts(host, path, {"fork": parsing.no_fork()}) if _can_open(path) else steps.session()
+    facts = _opening_facts(host, path, {"fork": parsing.no_fork()}) if files.is_readable(path) else steps.session()
     if not facts["cwd"]:
         found.left_out["unreadable"] += 1
     elif not _is_of(project, facts["cwd"]):
@@ -99,10 +99,6 @@ def _sort_in(found: Found, project: Project, host: str, path: str, cutoff: float
         found.subagents.append(path)
     else:
         found.sessions.append(path)
-
-
-def _can_open(path: str) -> bool:
-    return os.path.isfile(path) and os.access(path, os.R_OK)
 
 
 def fold_in(project: Project, slots: Slots, paths: list[str], progress: Progress) -> Imported:
@@ -172,6 +168,9 @@ def _take_in_all(
     due = [session_id for session_id, sources in chosen.items() if _has_news(Session(project, session_id), sources)]
     counts["unchanged"] = sum(len(sources) for session_id, sources in chosen.items() if session_id not in due)
     due.sort(key=lambda session_id: -files.size(chosen[session_id][0].path))  # so that no core ends on a long one
+    with records.of(project).writing():  # one commit, in place of one for each
+        for session_id in due:
+            _point_to(Session(project, session_id), chosen[session_id][0])
     found: list[Snapshot] = []
     with _mapper(partial(_take_in, memory, slots, chosen), len(due)) as mapped:
         results = mapped(due)
@@ -194,7 +193,8 @@ def _has_news(session: Session, sources: list[_Source]) -> bool:
 @contextmanager
 def _mapper(work: Callable[[str], _Taken], count: int) -> Iterator[Callable[[list[str]], Iterator[_Taken]]]:
     """Yield a `map` of the work. Its processes are forked, so they need no imports and get the work as it is."""
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS, count // _SESSIONS_WORTH_A_WORKER)
+    # One more than the cores, since each waits for the disk at times.
+    workers = min((os.cpu_count() or 1) + 1, _MOST_WORKERS, count // _SESSIONS_WORTH_A_WORKER)
     if workers < 2:
         yield partial(map, work)
         return
@@ -207,16 +207,19 @@ def _do_work(session_id: str) -> _Taken:
     return _work[0](session_id)
 
 
+def _point_to(session: Session, source: _Source) -> None:
+    if not session.row.seen_by_hooks or not os.path.exists(session.transcript):
+        session.point_to(source.host, source.path)
+    for agent, path in source.agents.items():
+        session.claim(f"{AGENT_FLAG}{agent}", path)
+
+
 def _take_in(memory: store.Memory, slots: Slots, chosen: dict[str, list[_Source]], session_id: str) -> _Taken:
     session = Session(memory.project, session_id)
     new = 0
     for source in chosen[session_id]:
         read_to = session.row.read_to
-        with session.record.writing():
-            if not session.row.seen_by_hooks or not os.path.exists(session.transcript):
-                session.point_to(source.host, source.path)
-            for agent, path in source.agents.items():
-                session.claim(f"{AGENT_FLAG}{agent}", path)
+        _point_to(session, source)
         catch_up(session, seconds=float("inf"))
         new += session.row.read_to != read_to
     with session.record.writing():

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from functools import cache
 from itertools import takewhile
 
 from harness.base import clock, files, jsonl, lines
@@ -14,7 +15,6 @@ from harness.hosts.shapes import Fork
 
 _SLACK = 3  # seconds
 _SHORTEST_ID = 16
-_first_ids: dict[tuple[str, float], str] = {}  # an import asks for each file's once for every other file
 
 
 def fork_of(path: str) -> Fork:
@@ -42,7 +42,7 @@ def parent_at_start(path: str, seconds_idle: int | None, context_tokens: int | N
         return ""
     replied = time.time() - seconds_idle
     fits = []
-    for other in _siblings(path, replied - _SLACK):
+    for other in filter(files.is_readable, _siblings(path, replied - _SLACK)):
         when, sizes = _last_reply(other)
         if context_tokens in sizes or abs(when - replied) < _SLACK:
             fits.append((context_tokens not in sizes, abs(when - replied), _session_of(other)))
@@ -63,10 +63,12 @@ def _last_reply(path: str) -> tuple[float, tuple[int | None, ...]]:
 def _relatives(path: str, first: Json) -> list[str]:
     """Return the transcripts that hold this one's first message, oldest first."""
     started = min(clock.to_seconds(first.get("timestamp")) or 0, files.modified(path))
-    others = sorted(_siblings(path, started - _SLACK), key=files.modified)
+    others = _siblings(path, started - _SLACK)
     if first.get("subtype") == "compact_boundary":  # the copy starts at the parent's last compaction
-        return [other for other in others if _mentions(other, first["uuid"])]
-    return [other for other in others if _first_id(other) == first["uuid"] and _is_same_message(other, first)]
+        return [other for other in others if files.is_readable(other) and _mentions(other, first["uuid"])]
+    return [
+        other for other in others if _first_id(other, others[other]) == first["uuid"] and _is_same_message(other, first)
+    ]
 
 
 def _is_same_message(path: str, first: Json) -> bool:
@@ -103,18 +105,17 @@ def _lateness(path: str, shared: set[str]) -> tuple[int, str, float]:
     return -between, went_on, files.modified(path)
 
 
-def _siblings(path: str, since: float) -> list[str]:
+def _siblings(path: str, since: float) -> dict[str, float]:
+    """Return the transcripts beside this one that were written since then, with that time, oldest first."""
     folder, own_name = os.path.split(os.path.abspath(path))
-    names = (name for name in files.names(folder) if name.endswith(".jsonl") and name != own_name)
-    recent = (other for name in names if files.modified(other := f"{folder}/{name}") >= since)
-    return [other for other in recent if os.path.isfile(other) and os.access(other, os.R_OK)]
+    others = [f"{folder}/{name}" for name in files.names(folder) if name.endswith(".jsonl") and name != own_name]
+    by_time = sorted((files.modified(other), other) for other in others)
+    return {other: written for written, other in by_time if written >= since}
 
 
-def _first_id(path: str) -> str:
-    key = (path, files.modified(path))
-    if key not in _first_ids:
-        _first_ids[key] = next((row["uuid"] for row, _ in _messages(path)), "")
-    return _first_ids[key]
+@cache  # an import asks for each file's once for every other file
+def _first_id(path: str, written: float) -> str:
+    return next((row["uuid"] for row, _ in _messages(path)), "") if files.is_readable(path) else ""
 
 
 def _mentions(path: str, row_id: str) -> bool:
