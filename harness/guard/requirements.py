@@ -252,7 +252,9 @@ def _is_run_of(wanted: list[str], deed: Deed) -> bool:
     if not words or not wanted or _is_rehearsal(wanted, words):
         return False
     if not checks.kind_of(wanted):
-        return command_match.covers(course.kept_words(wanted, whole=False), words)
+        # A lone word after another program, as in `sha256sum ./verify`, is likelier a file than a command.
+        passed_on = argv.passed_on(deed["words"], apart_too=False) if len(wanted) > 1 else []
+        return any(command_match.covers(course.kept_words(wanted, whole=False), each) for each in (words, *passed_on))
     run: Check = {"words": words, "folder": deed["folder"], "passed": True}
     is_named = command_match.covers(wanted, words) or _runs_its_tasks(wanted, words)
     return is_named and checks.covers(run, {**run, "words": wanted})

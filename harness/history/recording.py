@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from harness.base.files import SCRATCH_FOLDERS
 from harness.base.shapes import TOOK_EFFECT, CallStep, Step
 from harness.project import slots
 from harness.project.paths import Project
@@ -69,9 +70,7 @@ def _parts_of_call(call: CallStep, relative: Callable[[str], str]) -> list[Store
 def _commits_in_a_scratch_folder(call: CallStep, relative: Callable[[str], str]) -> bool:
     """Tell whether it was only a trial, in a repository that is not the project's."""
     folders = [deed["folder"] for deed in call["deeds"] if deed["words"][:2] == ["git", "commit"]]
-    return bool(folders) and all(
-        relative(f"{folder}/.git").startswith(("/tmp/", "/private/tmp/")) for folder in folders
-    )
+    return bool(folders) and all(relative(f"{folder}/.git").startswith(SCRATCH_FOLDERS) for folder in folders)
 
 
 def _messages_of(call: CallStep) -> list[StoredPart]:

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, TypedDict
 
+from harness.base.files import SCRATCH_FOLDERS
 from harness.base.shapes import TOOK_EFFECT, CallStep, Check, LabelStep, PlanStep, Step
 from harness.base.text import one_line
 from harness.session import quoting
@@ -170,7 +171,7 @@ def is_outside_the_work(path: str, root: str) -> bool:
     if not root or path.startswith(f"{root}/"):
         return False
     hidden = [part for part in path.split("/")[:-1] if part.startswith(".") and part not in root.split("/")]
-    return bool(hidden) or path.startswith(("/tmp/", "/private/tmp/"))
+    return bool(hidden) or path.startswith(SCRATCH_FOLDERS)
 
 
 def _relate(prompt: Prompt, answer: Answer) -> None:
@@ -292,7 +293,8 @@ def _commits_replaced(words: list[str], step: CallStep) -> int:
 
 
 def _is_in_a_throwaway_repository(step: CallStep, root: str) -> bool:
-    is_in_tmp = "cd /tmp" in step["summary"] and not root.startswith("/tmp")
+    goes_there = any(f"cd {folder.rstrip('/')}" in step["summary"] for folder in SCRATCH_FOLDERS)
+    is_in_tmp = goes_there and not root.startswith(SCRATCH_FOLDERS)
     return is_in_tmp or "mktemp" in step["summary"] or any(words[:2] == ["git", "init"] for words in step["runs"])
 
 

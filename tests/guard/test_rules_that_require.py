@@ -356,3 +356,16 @@ def test_a_ban_on_the_same_line_does_not_wait_for_git(shop):
     shop.harness("rule", "add", "--command", "git push --force", "--because", "history is shared")
     shop.put(".git/index", "damaged")
     assert "history is shared" in refusal_of(Agent(shop).before_shell("git push --force"))
+
+
+@pytest.mark.parametrize(
+    ("line", "required", "is_met"),
+    [
+        ("rtk pytest", "pytest", True),
+        ("rtk proxy terraform validate", "terraform validate", True),
+        ("rtk echo terraform validate", "terraform validate", False),
+        ("sha256sum ./sign-off", "./sign-off", False),
+    ],
+)
+def test_a_required_command_counts_behind_a_launcher(tmp_path, line, required, is_met):
+    assert (Work(tmp_path, "claude").status(f"{line} && git push", required) == "passed") == is_met

@@ -78,3 +78,11 @@ def test_a_forgotten_session_is_not_shown(shop, client):
     api.forget_session(api.open_project(shop.project), agent.id)
     assert client.get(f"/sessions/{agent.id}").status_code == 404
     assert client.get(f"/sessions/{agent.id}/turns/1").status_code == 404
+
+
+def test_a_check_behind_a_filter_is_shown_as_unknown_and_not_as_a_failure(shop, client):
+    agent = Agent(shop)
+    agent.prompt("Tidy the cart")
+    agent.log.shell("make lint | tail -1", "")
+    agent.stop()
+    assert '<span class="quiet">unknown</span>' in client.get(f"/sessions/{agent.id}?outcome=unknown").text
