@@ -76,7 +76,7 @@ def remember(
 def forget(entry_id: str | None, session_id: str | None, as_json: bool, is_global: bool = False) -> None:
     """Retire an entry, which stays on file, or delete a session."""
     if session_id and not entry_id:
-        _show_forgotten(api.forget_session(spanning.project_with(session_id), session_id), as_json)
+        _show_forgotten(spanning.forget_session(session_id), as_json)
     elif not entry_id or session_id:
         raise click.UsageError("Give either an entry's ID or --session ID.")
     elif as_json:

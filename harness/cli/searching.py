@@ -76,7 +76,7 @@ def _search_all(query: str, wanted: Filter, limit: int, *, as_json: bool) -> Non
     def ask(project: api.Project) -> api.Findings:
         return api.search_history(project, None, query, limit=limit, **wanted._asdict())
 
-    best = _best_of(dict(spanning.of_each_project(ask)), limit)
+    best = _best_of(list(spanning.of_each_project(ask)), limit)
     if as_json:
         common.echo_json([{**result, "project": root} for root, result in best])
         return
@@ -90,10 +90,10 @@ def _search_all(query: str, wanted: Filter, limit: int, *, as_json: bool) -> Non
     echo("In a result's project, `harness show SESSION` tells the story." if best else "Nothing matches.")
 
 
-def _best_of(by_root: dict[str, api.Findings], limit: int) -> list[tuple[str, api.Entry | api.Hit]]:
+def _best_of(by_root: list[tuple[str, api.Findings]], limit: int) -> list[tuple[str, api.Entry | api.Hit]]:
     """Scores of two indexes do not compare. So whole matches lead, then each project's best, then the newest."""
     ranked: dict[str, tuple[tuple[bool, int], str, api.Entry | api.Hit]] = {}
-    for root, found in by_root.items():
+    for root, found in by_root:
         results: list[api.Entry | api.Hit] = [*found["notes"], *found["hits"]]
         for place, result in enumerate(results):
             is_partial = bool(result.get("partial", found["partial"]))

@@ -42,7 +42,7 @@ def sessions(
     """List the sessions, newest first, with the tokens that each has spent."""
     if spans and spanning.is_allowed():
         ask = partial(api.sessions, limit=limit, since=since, file=path, branch=branch, host=host)
-        _show_of_all(dict(spanning.of_each_project(ask)), limit, as_json=as_json)
+        _show_of_all(list(spanning.of_each_project(ask)), limit, as_json=as_json)
         return
     project = common.project()
     file = typed_paths.pattern(project, path) if path else None
@@ -56,9 +56,9 @@ def sessions(
         common.table(_HEADINGS, map(_row, overviews), empty)
 
 
-def _show_of_all(by_root: dict[str, list[api.Overview]], limit: int | None, *, as_json: bool) -> None:
-    found = [(root, overview) for root, overviews in by_root.items() for overview in overviews]
-    newest = sorted(found, key=lambda each: each[1]["updated"], reverse=True)[:limit]
+def _show_of_all(by_root: list[tuple[str, list[api.Overview]]], limit: int | None, *, as_json: bool) -> None:
+    found = {(root, overview["id"]): (root, overview) for root, overviews in by_root for overview in overviews}
+    newest = sorted(found.values(), key=lambda each: each[1]["updated"], reverse=True)[:limit]
     if as_json:
         common.echo_json([{**overview, "project": root} for root, overview in newest])
         return

@@ -12,6 +12,7 @@ from harness.base import ids
 from harness.base.errors import HarnessError
 from harness.cli import common
 from harness.project import known
+from harness.session import lookup
 from harness.store import record as records
 from harness.store import sessions
 
@@ -29,7 +30,10 @@ def is_allowed() -> bool:
 
 
 def of_each_project(ask: Callable[[api.Project], T]) -> Iterator[tuple[str, T]]:
-    """Yield each project's root and its answer. One that cannot be read is named, and stops no other."""
+    """Yield each project's root and its answer. One that cannot be read is named, and stops no other.
+
+    A root comes once for each clone that has been there.
+    """
     here = common.find_project()
     if here:
         here.settle()
@@ -43,15 +47,30 @@ def of_each_project(ask: Callable[[api.Project], T]) -> Iterator[tuple[str, T]]:
             common.warn([f"Left out {project.root}: {error}"])
 
 
-def project_with(reference: str) -> api.Project:
-    """Return the project at hand if it has that session, or else, for a person, the one other project that has."""
+def forget_session(reference: str) -> api.Forgotten:
+    """Forget it here and, for a person, in each other project that has it, such as an earlier clone of this one."""
+    if hosts.calling_sessions():
+        return api.forget_session(common.project(), reference)
     here = common.project() if common.find_project() else None
-    if hosts.calling_sessions() or (here and ids.fitting(reference, forgettable_ids(here))):
-        return common.project()
-    others = [each for each in known.projects() if records.exists(each)]
-    owners = {session: project for project in others for session in sessions.ids(records.of(project))}
-    session_id = ids.resolved(reference, owners, "sessions")
-    return owners[session_id] if session_id else common.project()
+    known_here = forgettable_ids(here) if here else []
+    holders = [found for _, found in of_each_project(_with_ids)]
+    everyones = [session_id for _, known_there in holders for session_id in known_there]
+    session_id = lookup.full_id(reference, known_here if ids.fitting(reference, known_here) else everyones)
+    owners = {project.outside(""): project for project, known_there in holders if session_id in known_there}
+    if here and any(project.root == here.main for project in owners.values()):
+        sessions.mark_forgotten(records.of(here), session_id)  # or `import` would bring it into the new clone
+    if here and session_id in forgettable_ids(here):
+        owners[here.outside("")] = here
+    results = [api.forget_session(project, session_id) for project in owners.values()]
+    return {
+        "id": session_id,
+        "snapshots": sum(result["snapshots"] for result in results),
+        "notes_kept": [note for result in results for note in result["notes_kept"]],
+    }
+
+
+def _with_ids(project: api.Project) -> tuple[api.Project, list[str]]:
+    return project, forgettable_ids(project) if records.exists(project) else []
 
 
 def shown(root: str) -> str:

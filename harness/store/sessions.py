@@ -174,7 +174,11 @@ def forget(record: Record, session: str) -> None:
     with record.writing():
         remove(record, session)
         _delete(record, session, ("signals", "rule_hits"))
-        record.put("forgotten", {"session": session})
+        mark_forgotten(record, session)
+
+
+def mark_forgotten(record: Record, session: str) -> None:
+    record.put("forgotten", {"session": session})
 
 
 def forgotten_ids(record: Record) -> list[str]:
