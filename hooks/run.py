@@ -19,7 +19,6 @@ from harness.project.shapes import Part
 from harness.session.folder import COMPACTING, Session
 from harness.store import record as records
 from harness.store import sessions
-from harness.store.database import RecordError
 
 # Seconds to wait for the record. A refusal comes within one, and a host gives SessionEnd three.
 USUAL_PATIENCE = 3.0
@@ -42,7 +41,7 @@ class Hook:
         """Save where the session runs. If the record cannot be read, the hook goes on without it."""
         try:
             sessions.get(self.session.record, self.session.id)
-        except RecordError as error:
+        except (OSError, HarnessError) as error:
             health.report(self.project, f"{self.event.host} {self.name}", error)
             records.do_without(self.project, error)
             if self.name == "session-start":

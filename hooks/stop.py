@@ -11,11 +11,12 @@ from harness.session.catch_up import read_new_steps, store_steps, update_summary
 def handle(hook: Hook) -> None:
     if hook.event.agent:
         return
-    news = read_new_steps(hook.session)
-    with hook.part("record"), hook.session.record.writing():
-        stored = store_steps(hook.session, news)
-        update_summary(hook.session, stored)
-        write_scratchpad(hook)
+    with hook.part("record"):
+        news = read_new_steps(hook.session)
+        with hook.session.record.writing():
+            stored = store_steps(hook.session, news)
+            update_summary(hook.session, stored)
+            write_scratchpad(hook)
     answer(hook)
 
 

@@ -39,7 +39,14 @@ def require(session: Session, event: Event, commands: list[Command], reply: Repl
         if hosts.facts(event.host).CAN_ASK:
             reply.ask = say("guard.ask", command=names[0])
         elif not any(_meets_host_rule(event.command, name) for name in names):
-            reply.deny = say("guard.ask-plainly", command=names[0], harness=session.command)
+            reply.deny = say("guard.ask-plainly", command=names[0], harness=_command_of(session))
+
+
+def _command_of(session: Session) -> str:
+    try:
+        return session.command
+    except OSError:  # no refusal depends on the record
+        return "harness"
 
 
 def _hides_the_session(line: str) -> bool:

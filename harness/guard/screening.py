@@ -67,9 +67,14 @@ class Screening:
 
     def note_files(self) -> None:
         """After `run`, and before the call can change them, note what rules that require must know of the files."""
+        if self._required:
+            from harness.guard.turn_rules import telling_if_unchecked
+
+            with telling_if_unchecked(self._required, self._reply):
+                self._note_files()
+
+    def _note_files(self) -> None:
         session = self._session
-        if not self._required:
-            return
         follows_a_check = session.has(rules.CHECK_FLAG)
         may_be_a_check = any(_program_in(rule["require"], self._commands) for rule in self._required)
         asks_at_stop = any(rule["before"] == rules.STOP for rule in self._required) and not session.headless

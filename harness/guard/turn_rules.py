@@ -1,5 +1,8 @@
 """What the rules have to say at a session's start and at the end of a turn."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from harness.base import files
 from harness.base.text import fingerprint
 from harness.guard import rules
@@ -27,12 +30,29 @@ def problems_once(session: Session) -> str:
 
 def require_at_stop(session: Session, event: Event, reply: Reply, *, only_global: bool = False) -> None:
     """Ask the agent for what is required before it stops. In a headless run, its follow-up would replace the answer."""
-    if event.continued or session.headless is not False:
-        return
     in_force = rules.load(session.project, only_global=only_global)
     required = [rule for rule in in_force if rule.get("before") == rules.STOP]
-    if not required:
+    if event.continued or not required:
         return
+    with telling_if_unchecked(required, reply):
+        session.mark_active()  # a record that takes no write may lack the note of the turn's start
+        if session.headless is False:
+            _require(session, event, reply, required)
+
+
+@contextmanager
+def telling_if_unchecked(required: list[rules.Rule], reply: Reply) -> Iterator[None]:
+    """If the block fails, tell the user which rules for the end of a turn go unchecked."""
+    try:
+        yield
+    except Exception:
+        for rule in required:
+            if rule["before"] == rules.STOP:
+                reply.notices.append(say("guard.stop-unchecked", **rules.in_words(rule)))
+        raise
+
+
+def _require(session: Session, event: Event, reply: Reply, required: list[rules.Rule]) -> None:
     from harness.guard import requirements
     from harness.session import turn_end
 

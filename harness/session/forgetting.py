@@ -20,6 +20,7 @@ def forget(session: Session) -> int:
     """Remove the session for good, and return how many snapshots it had. A run that was interrupted can be repeated."""
     project = session.project
     record = session.record
+    migration.migrate(project)  # old files that could not go until now
     upkeep.take_in_inbox(project)
     quoting = sessions.quoting(record, session.id)
     snapshots = _drop_snapshots(session, quoting)
@@ -31,7 +32,6 @@ def forget(session: Session) -> int:
         sessions.forget(record, session.id)
         sessions.release_all(record, sessions.PROJECT, sessions.DELIVERED)
         continuing.drop_stories(project)
-    migration.remove_session(project, session.id)
     indexing.erase(project, session.id)
     _drop_caches(project)
     backup.erase_deleted(project, record)
@@ -57,6 +57,8 @@ def _drop_snapshots(session: Session, quoting: dict[str, list[str]]) -> int:
         return _snapshot_without(row, lines) if lines else row
 
     with locked(places.lock_file(session.project)):
+        for path in _snapshot_files(session.project):
+            files.remove_torn(path)
         dropped = [row for path in _snapshot_files(session.project) for row in rewriting.change_rows(path, change)]
     return len({jsonl.text_at(row, "id") for row in dropped})
 
@@ -105,6 +107,7 @@ def _drop_caches(project: Project) -> None:
     for name in files.names(cache):
         if not name.startswith(_NOT_TEXT_OF_SESSIONS):
             files.remove(f"{cache}/{name}")
+    files.remove_torn(project.personal("state/scratchpad.md"))
     if not branches.foreign_copy(project):
         files.remove(project.personal("state/scratchpad.md"))
         if newest := branches.newest(project):

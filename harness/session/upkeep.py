@@ -98,6 +98,7 @@ def _remove_ended(project: Project, before: float) -> None:
         for session_id in expired:
             sessions.remove(record, session_id)
     backup.drop_index(project)
+    files.remove(project.outside(backup.DAMAGED))
     backup.save(project, record)
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import struct
 import time
+from contextlib import closing
 
 from harness.base import clock, files
 from harness.project.paths import Project
@@ -12,6 +13,8 @@ from harness.store.database import BACKUP, FILE, DamagedRecordError, Record
 
 INDEX = "index.sqlite"
 DAMAGED = "record-damaged.sqlite"
+_ASIDE = f"{BACKUP}.new"
+_WITH_LONG_VALUES = ("sessions", "summaries", "listings", "parts")  # they fill pages that have no structure
 _QUICK_TO_COPY = 20_000_000  # bytes, which take about a tenth of a second
 _JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 _JOURNAL_HEADER = struct.Struct(">8sIIIII")
@@ -24,13 +27,14 @@ def save(project: Project, record: Record) -> None:
     if record.refusal:
         raise record.refusal
     path = project.outside(BACKUP)
-    aside = f"{path}.new"
+    aside = project.outside(_ASIDE)
     # Or a copy that began before a session was forgotten could replace the one from after it.
     with locked(f"{path}.lock", max(database.patience(), HOOK_PATIENCE)):
         files.remove(f"{aside}-journal")
         files.replace(aside, b"")
         try:
             record.rows("VACUUM INTO ?", aside)
+            _read_through(Record(record.path, aside))
             os.replace(aside, path)
         finally:
             files.remove(aside)
@@ -50,8 +54,8 @@ def save_if_due(project: Project, record: Record, *, if_quick: bool = False) -> 
 
 def erase_deleted(project: Project, record: Record) -> None:
     """Leave no byte of deleted rows, in the record's free space or in any copy of it."""
-    record.rows("VACUUM")
     files.remove(project.outside(DAMAGED))
+    record.rows("VACUUM")
     try:
         save(project, record)
     except OSError:
@@ -59,13 +63,13 @@ def erase_deleted(project: Project, record: Record) -> None:
         raise
 
 
-def damage(project: Project) -> DamagedRecordError | None:
-    """Read the whole record, and return what is wrong with it."""
-    try:
-        _check(database.on_disk(project))
-    except DamagedRecordError as error:
-        return error
-    return None
+def check(record: Record) -> None:
+    """Read the whole record, and raise if it is damaged."""
+    verdict = record.value("PRAGMA integrity_check(1)")
+    if verdict != "ok":
+        raise database.damaged(record.path, " ".join(verdict.split()))
+    for table in record.column("SELECT name FROM sqlite_master WHERE type = 'table'"):
+        record.read_through(table)
 
 
 def restore(project: Project) -> float:
@@ -79,8 +83,8 @@ def restore(project: Project) -> float:
     if not _is_whole(backup):
         files.remove(backup)
         return 0
-    shutil.copy(backup, f"{path}.new")
-    os.replace(f"{path}.new", path)
+    shutil.copy(backup, project.outside(_ASIDE))
+    os.replace(project.outside(_ASIDE), path)
     return files.modified(backup)
 
 
@@ -94,8 +98,12 @@ def as_last_committed(path: str) -> bytes:
 
     SQLite will only roll back in place. The journal's format is part of its documented file format.
     """
-    journal = files.read_bytes(f"{path}-journal")
-    content = bytearray(files.read_bytes(path))
+    while True:
+        written_at = files.modified(path)
+        journal = files.read_bytes(f"{path}-journal")
+        content = bytearray(files.read_bytes(path))
+        if files.modified(path) == written_at:  # no lock keeps a hook from writing meanwhile
+            break
     start = 0
     while journal.startswith(_JOURNAL_MAGIC, start):
         _, page_count, _, pages_before, sector, page_size = _JOURNAL_HEADER.unpack_from(journal, start)
@@ -113,13 +121,13 @@ def _is_whole(path: str) -> bool:
     if not files.size(path):
         return False
     try:
-        _check(Record(path, path))
+        check(Record(path, path))
     except DamagedRecordError:
         return False
     return True
 
 
-def _check(record: Record) -> None:
-    verdict = record.value("PRAGMA integrity_check(1)")
-    if verdict != "ok":
-        raise database.damaged(record.path, " ".join(verdict.split()))
+def _read_through(copy: Record) -> None:
+    with closing(copy.connection):
+        for table in _WITH_LONG_VALUES:
+            copy.read_through(table)

@@ -3,6 +3,7 @@
 It uses the rollback journal, since a sandboxed agent could not read a closed WAL database.
 """
 
+import errno
 import json
 import os
 import sqlite3
@@ -21,7 +22,7 @@ BACKUP = "record-backup.sqlite"
 _COMMAND_PATIENCE = 10.0
 _SECONDS_BEFORE_WAITING_AGAIN = 5
 # Each lies in a project's personal folder, or outside it, until the migration has removed it.
-_SIGNS_OF_OLD_FILES = (
+SIGNS_OF_OLD_FILES = (
     "state/sessions",
     "state/compactions.json",
     "learning/signals",
@@ -37,13 +38,24 @@ sqlite3.register_converter("BOOL", lambda stored: stored == b"1")
 class RecordError(OSError):
     """The record cannot be read or written. The message says why, and what to do."""
 
+    def __str__(self) -> str:
+        return str(self.args[-1])  # an `errno` may come first
+
 
 class DamagedRecordError(RecordError):
     """Its message is made by `damaged`."""
 
 
+class NewerRecordError(RecordError):
+    """Its schema has a version that this harness does not know."""
+
+
 def damaged(path: str, cause: object) -> DamagedRecordError:
     return DamagedRecordError(f"The record {path} is damaged ({cause}). `harness doctor` restores its backup.")
+
+
+def read_only(path: str) -> RecordError:
+    return RecordError(errno.EROFS, f"The record {path} cannot be written from here.")
 
 
 class Record:
@@ -82,6 +94,12 @@ class Record:
     def value(self, query: str, *values: object) -> Any:
         """Return the first value, or None."""
         return next(iter(self.column(query, *values)), None)
+
+    def read_through(self, table: str) -> None:
+        """Raise if a value does not decode. SQLite's own check sees only the structure around the values."""
+        with self._explained():
+            for _ in self.connection.execute(f"SELECT * FROM {table}"):
+                pass
 
     def change(self, statement: str, *values: object) -> int:
         """Return how many rows it changed."""
@@ -124,7 +142,7 @@ class Record:
     def version(self) -> int:
         version: int = self.value("PRAGMA user_version")
         if version > VERSION:
-            raise RecordError(f"The record {self.path} has version {version}, and this harness {VERSION}. Upgrade it.")
+            raise NewerRecordError(f"The record {self.path} was written by a newer harness. Upgrade this one.")
         return version
 
     def _wait(self, seconds: float) -> None:
@@ -142,10 +160,14 @@ class Record:
         except (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError) as error:
             code = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")  # without one, a value did not decode
             if code.startswith("SQLITE_BUSY"):
-                _waiting.gave_up_at = time.monotonic()
+                give_up_waiting()
                 raise RecordError(f"Another process holds the lock of the record {self.path}.") from None
             if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                 raise damaged(self.path, error) from None
+            if code.startswith("SQLITE_READONLY"):
+                raise read_only(self.path) from None
+            if code == "SQLITE_FULL":
+                raise RecordError(errno.ENOSPC, f"No space left for the record {self.path}.") from None
             raise RecordError(f"The record {self.path} cannot be used: {error}.") from None
 
 
@@ -162,13 +184,17 @@ def wait_at_most(seconds: float) -> None:
     _waiting.gave_up_at = float("-inf")
 
 
+def give_up_waiting() -> None:
+    _waiting.gave_up_at = time.monotonic()
+
+
 def patience() -> float:
     """Return how long to wait for another process."""
     return 0 if time.monotonic() - _waiting.gave_up_at < _SECONDS_BEFORE_WAITING_AGAIN else _waiting.seconds
 
 
 def has_old_files(project: Project) -> bool:
-    signs = [*map(project.personal, _SIGNS_OF_OLD_FILES), *map(project.outside, _OUTSIDE_SIGNS_OF_OLD_FILES)]
+    signs = [*map(project.personal, SIGNS_OF_OLD_FILES), *map(project.outside, _OUTSIDE_SIGNS_OF_OLD_FILES)]
     return any(map(os.path.exists, signs))
 
 

@@ -1,5 +1,6 @@
 """A session's summary as earlier releases stored it, turned into today's. Its transcript may be gone."""
 
+from harness.base import jsonl
 from harness.base.shapes import Json
 
 _UNCHANGED = """
@@ -14,11 +15,29 @@ _HOSTS_JSON = '{"task_id":'  # it was taken for a prompt
 
 def converted(old: Json) -> Json:
     """Return the keys that the old summary tells. The reader gives the others their blank values."""
+    unchanged = {key: old[key] for key in _UNCHANGED.split() if key in old}
+    try:
+        return unchanged | _reshaped(old)
+    except (AttributeError, TypeError):  # a damaged file has a value of another type
+        return unchanged
+
+
+def converted_turn(old: Json) -> Json:
+    """The turn holds a prompt and an answer that the transcript did not have yet."""
+    asked = jsonl.object_at(old, "asked")
+    answer = jsonl.object_at(old, "answer")
+    text = _with_ending(jsonl.text_at(answer, "text"), jsonl.text_at(answer, "next"))
+    return old | {
+        "asked": {key: value for key, value in _prompt(asked).items() if key in ("text", "headline", "brings_plan")},
+        "answer": {"ts": answer.get("ts", ""), "text": text, "question": answer.get("question", "")},
+    }
+
+
+def _reshaped(old: Json) -> Json:
     exchanges = _rows(old, "exchanges") or _exchanges_of_release_one(old)
     turn = exchanges[-1].get("number", 0) if exchanges else 0
     typed = [each for each in exchanges if not each.get("text", "").startswith(_HOSTS_JSON)]
     return {
-        **{key: old[key] for key in _UNCHANGED.split() if key in old},
         **_last_words(old, turn),
         "turn": turn,
         "asked": [_prompt(each) for each in typed],
@@ -65,13 +84,16 @@ def _last_words(old: Json, turn: int) -> Json:
     reply_turn = old.get("reply_turn") or turn
     if old.get("in_turn") and reply_turn == turn:  # it was said on the way, and is no answer
         return {"remark": reply}
-    ending = old.get("said_next", "")
     answer = {
         "ts": old.get("updated", ""),
-        "text": reply if ending in reply else f"{reply} […] {ending}",
+        "text": _with_ending(reply, old.get("said_next", "")),
         "question": old.get("question", "") if old.get("question_turn", turn) == reply_turn else "",
     }
     return {"answer": answer, "answer_turn": reply_turn}
+
+
+def _with_ending(reply: str, ending: str) -> str:
+    return reply if ending in reply else f"{reply} […] {ending}"
 
 
 def _names(old: Json, exchanges: list[Json]) -> list[Json]:

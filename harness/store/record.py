@@ -7,13 +7,14 @@ from harness.project.paths import Project
 from harness.store.database import (
     BACKUP,
     FILE,
+    DamagedRecordError,
     Record,
     RecordError,
     can_write,
     has_old_files,
     in_memory,
     on_disk,
-    patience,
+    read_only,
     wait_at_most,
 )
 
@@ -43,9 +44,9 @@ def wait_as_a_hook(seconds: float) -> None:
     _process.is_hook = True
 
 
-def do_without(project: Project, error: RecordError) -> None:
+def do_without(project: Project, error: Exception) -> None:
     """Let an empty record stand in, so that a hook still does what needs none."""
-    _held(in_memory(project.outside(FILE), b"")).refusal = error
+    _held(in_memory(project.outside(FILE), b"")).refusal = RecordError(str(error))
 
 
 def close() -> None:
@@ -75,16 +76,21 @@ def _identity(path: str) -> tuple[str, int, int]:
 
 
 def _opened(project: Project, path: str) -> Record:
-    if has_old_files(project) and can_write(path):
+    if has_old_files(project):
         from harness.store import migration
 
-        return migration.migrated(project, patience() if _process.is_hook else None)
-    if not has_old_files(project):
-        try:
-            return on_disk(project)
-        except OSError:
-            if can_write(path):
-                raise
+        if _process.is_hook:
+            migration.for_a_hook(project)
+        elif can_write(path):
+            migration.for_a_command(project)
+        else:
+            return _read_only_copy(project, path)
+    try:
+        return on_disk(project)
+    except OSError as error:
+        # A copy may take longer than a hook has.
+        if isinstance(error, DamagedRecordError) or _process.is_hook or can_write(path):
+            raise
     return _read_only_copy(project, path)
 
 
@@ -93,6 +99,6 @@ def _read_only_copy(project: Project, path: str) -> Record:
     from harness.store import backup, migration
 
     record = in_memory(path, backup.as_last_committed(path))
-    migration.copy_old_files(project, record)
-    record.refusal = RecordError(f"The record {path} cannot be written from here.")
+    migration.in_memory(project, record)
+    record.refusal = read_only(path)
     return record

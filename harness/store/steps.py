@@ -209,6 +209,10 @@ def calls(record: Record, wanted: CallFilter, limit: int | None = None) -> list[
     return record.rows(query, *values, limit or -1)[::-1]
 
 
+def call_ids(record: Record, session: str) -> list[str]:
+    return record.column("SELECT id FROM steps WHERE session = ? AND kind = 'call'", session)
+
+
 def count_calls(record: Record, wanted: CallFilter) -> int:
     condition, values = _condition_of(wanted)
     return int(record.value(f"SELECT count(*) FROM steps WHERE {condition}", *values))
@@ -277,7 +281,7 @@ def add_hits(record: Record, hits: Iterable[Hit]) -> None:
     """A call that is delivered twice counts once."""
     rows = [(hit["rule"], hit["call"], hit["session"], hit["ts"]) for hit in hits]
     if rows:
-        record.change_each("INSERT OR IGNORE INTO rule_hits VALUES (?, ?, ?, ?)", rows)
+        record.change_each("INSERT OR IGNORE INTO rule_hits SELECT ?1, ?2, ?3, ?4 WHERE ?3 NOT IN forgotten", rows)
 
 
 def hits(record: Record) -> dict[str, list[Hit]]:

@@ -1,9 +1,13 @@
 """Our commands inside the real Codex's sandbox, with a model that calls its tools directly."""
 
+import re
+
 import pytest
 
 from harness.test_bed.driver import Setup
 from harness.test_bed.script import say, shell
+from tests.store import harm
+from tests.support import Agent, record_file
 
 DIRECT = Setup("a model that calls its tools directly", 244_800, model="gpt-5.5")
 READ_ONLY = Setup("a read-only sandbox", DIRECT.point, DIRECT.model, {"sandbox_mode": "read-only"})
@@ -28,6 +32,44 @@ def test_a_note_can_be_fetched_under_a_read_only_sandbox(stage):
 def test_the_model_is_told_why_a_read_only_sandbox_saves_nothing(stage):
     seen = seen_after(stage.install(), ["remember 'Kept'"], setup=READ_ONLY)
     assert "Not saved. Read-only file system" in seen
+
+
+@pytest.mark.parametrize("after_a_kill", [False, True], ids=["at rest", "after a killed hook"])
+@pytest.mark.parametrize("setup", [DIRECT, READ_ONLY], ids=["workspace", "read-only"])
+def test_the_record_serves_a_sandbox(stage, setup, after_a_kill):
+    codex = stage.install()
+    place = stage.scratch
+    note = stage.plant("observation", "A note", details="THE-BODY")
+    earlier = Agent(place, "codex")
+    earlier.prompt("Why do the zebra invoices fail?")
+    earlier.harness("scratchpad", "--context", "The ledger is in Lisbon")
+    earlier.stop("They round twice.")
+    if after_a_kill:  # before each command, so that no other hook has rolled the write back
+        place.prefix_launcher(f'[ "$2" = pre-tool-use ] && exec {harm.DYING_HOOK} "$@"')
+    commands = [
+        "search zebra",
+        f"show {earlier.id}",
+        f"recall {note}",
+        f"scratchpad --session {earlier.id}",
+        "scratchpad --next 'Round once'",
+        "handoff --focus 'The invoices' --next 'Round once' --problem 'No VAT'",
+    ]
+    journal = f"$(od -An -tx1 -N2 '{record_file(place)}-journal' 2>/dev/null | tr -d ' ')"
+    script = [shell(f'{codex.harness} {command}; echo "end:$?:{journal}."') for command in commands]
+    outputs = re.split(r"end:(\d):(\w*)\.", codex.run("Work", [*script, say("Done.")], setup=setup).seen())
+    searched, shown, recalled, pad, *saved = outputs[-19:-1:3]
+    assert set(outputs[-17::3]) == {"d9d5" if after_a_kill else ""}
+    assert "They round twice" in searched.rpartition("search zebra")[2]
+    assert "They round twice" in shown
+    assert "THE-BODY" in recalled
+    assert "The ledger is in Lisbon" in pad
+    if setup is READ_ONLY:
+        assert "".join(outputs[-18::3]) == "000011"
+        assert all("Not saved" in output and "ask to run this command outside it" in output for output in saved)
+    else:
+        assert "".join(outputs[-18::3]) == "000000"
+        assert "Round once" in place.harness("scratchpad")
+        assert "The invoices" in place.harness("recall")
 
 
 def test_the_cap_on_fetches_holds_in_a_worktree(stage):

@@ -117,7 +117,7 @@ def ask(place, line):
     assert "HARNESS_DEBUG" not in done.stderr
     text = done.stdout.replace(str(place.folder), "@FOLDER@")
     # Whether the password is masked is a question of its own.
-    text = re.sub(r"IDENTIFIED BY '[^']*'", "IDENTIFIED BY '@PASSWORD@'", text)
+    text = re.sub(r"IDENTIFIED BY ('[^']*'|\[REDACTED])", "IDENTIFIED BY '@PASSWORD@'", text)
     return json.loads(text) if text else {"exit code": done.returncode}
 
 

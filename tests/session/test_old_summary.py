@@ -1,7 +1,7 @@
 """A summary that an earlier release stored still gives a scratchpad and a title, with no transcript."""
 
 from harness.session import scratchpad, summary
-from harness.store.old_summary import converted
+from harness.store.old_summary import converted, converted_turn
 from tests.session.pads import begin, folded
 
 EARLY = "2026-03-04T10:00:00.000Z"
@@ -39,3 +39,13 @@ def test_one_of_the_first_release(tmp_path):
     assert title == "Add partial refunds"
     assert pad["objective"] == ['Last asked: "commit it"', 'Before that: "Add partial refunds"']
     assert pad["blockers"] == ["Still failing: `make`"]
+
+
+def test_a_turn_that_the_transcript_did_not_have_yet():
+    asked = {"text": "Add partial refunds", "role": "task", "brings_plan": False}
+    answer = {"ts": LATE, "text": "Added.", "next": "The lock is next.", "question": "", "subjects": "lock"}
+    assert converted_turn({"ts": EARLY, "asked": asked, "answer": answer}) == {
+        "ts": EARLY,
+        "asked": {"text": "Add partial refunds", "headline": "Add partial refunds", "brings_plan": False},
+        "answer": {"ts": LATE, "text": "Added. […] The lock is next.", "question": ""},
+    }

@@ -19,6 +19,7 @@ from harness.project import claiming, clone, copies, git
 from harness.project.paths import Project
 from harness.store import backup, sessions
 from harness.store import record as records
+from harness.store.database import DamagedRecordError, NewerRecordError
 
 _PROBE_BYTES = 8192
 _LOCK_SECONDS = 2
@@ -45,18 +46,23 @@ def writable(project: Project) -> Iterator[Finding]:
 def record_is_usable(project: Project, notes: list[Finding]) -> Iterator[Finding]:
     """Put the backup in the place of a damaged record, and say so in `notes`."""
     try:
-        if backup.damage(project):
+        try:
+            backup.check(records.of(project))
+        except DamagedRecordError:
             notes.append(_restored(project))
         opened = records.of(project)
         if opened.is_writable or not hosts.calling_sessions():  # an agent's sandbox is no fault
             sessions.set_flag(opened, sessions.PROJECT, "probe", os.urandom(_PROBE_BYTES // 2).hex())
             sessions.release(opened, sessions.PROJECT, "probe")
+    except NewerRecordError as error:
+        yield Finding(what=str(error), fix="Until then, hooks apply your rules and give your notes, and keep nothing.")
     except (OSError, HarnessError) as error:
         fix = f"Make {project.outside('')} writable, with room to spare, and end any program that has the record open."
         yield Finding(what=str(error), fix=fix)
 
 
 def _restored(project: Project) -> Finding:
+    records.close()
     saved = backup.restore(project)
     hook_errors.clear_those(project, " is damaged (")
     outcome = f"its backup of {clock.age_in_words(time.time() - saved)}" if saved else "empty, as it had no backup"
