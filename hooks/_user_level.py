@@ -4,22 +4,19 @@ import os
 import time
 
 from harness import hosts
-from harness.base import files
-from harness.base.text import fingerprint
+from harness.base import files, fingerprint
 from harness.hosts.events import Event
-from harness.project import everywhere, paths
-from harness.project.messages import say
-from harness.project.paths import Project
+from harness.project import PACKAGE, Project, everywhere, paired_runs_folder, say
 
-_LONGEST_WAIT_FOR_A_TWIN = 120  # seconds
+_LONGEST_WAIT_FOR_THE_OTHER = 120  # seconds
 
 
-def is_second_firing(event: Event, name: str, level: str) -> bool:
+def is_second_run(event: Event, name: str, level: str) -> bool:
     """Return whether the hook of the other level, the person's or the project's, has taken this event.
 
     Either may be untrusted, and so never come. Therefore the first acts, and leaves a token that the second takes away.
     """
-    folder = paths.twins_folder(event.host)
+    folder = paired_runs_folder(event.host)
     facts = (name, event.session, event.agent, event.source, event.call_id, event.prompt, event.command, *event.edits)
     token = f"{folder}/{fingerprint(ascii(facts))}"
     try:
@@ -46,7 +43,7 @@ def _take(token: str, level: str) -> bool:
 def _sweep(folder: str) -> None:
     for name in files.names(folder):
         try:
-            if time.time() - os.lstat(f"{folder}/{name}").st_mtime > _LONGEST_WAIT_FOR_A_TWIN:
+            if time.time() - os.lstat(f"{folder}/{name}").st_mtime > _LONGEST_WAIT_FOR_THE_OTHER:
                 os.unlink(f"{folder}/{name}")
         except OSError:
             pass  # another hook was quicker
@@ -65,19 +62,19 @@ def typed_skills(project: Project, event: Event) -> str:
     ours = [name for name in event.typed_skills if name.isalpha() and os.path.exists(_template(name))]
     if not ours:
         return ""
-    user_level = hosts.user_level(event.host)
-    if not user_level.SKILL_NAME_PREFIX:
+    config = hosts.config(event.host)
+    if not config.SKILL_NAME_PREFIX:
         return ""
     texts = []
     for name in dict.fromkeys(ours):
-        text = files.read_text(user_level.skill_file(user_level.SKILL_NAME_PREFIX + name))
+        text = files.read_text(config.user_skill_file(config.SKILL_NAME_PREFIX + name))
         if text and not _host_has_skill(project, event, name):
             texts.append(say("global.skill", name=name, text=text.partition("\n---\n")[2].strip()))
     return "\n\n".join(texts)
 
 
 def _template(name: str) -> str:
-    return f"{paths.PACKAGE}/templates/skills/{name}.md"
+    return f"{PACKAGE}/templates/skills/{name}.md"
 
 
 def _host_has_skill(project: Project, event: Event, name: str) -> bool:

@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
 """PreToolUse: guard the call, log it, and give the model what it needs to know just now."""
 
-from harness.base.deadline import Deadline
-from harness.guard import rules
-from harness.guard.screening import Screening
+from harness.base.clock import Deadline
+from harness.guard import Screening, rules
 from harness.hooks.run import USUAL_PATIENCE, Hook, main
 from harness.project import health
 from harness.session import audit
@@ -39,7 +38,7 @@ def _keep_only_the_verdict(hook: Hook) -> None:
     reply = hook.reply
     reply.context.clear()
     reply.notices.clear()
-    if reply.ask and hook.event.has_no_twin:  # the user has been asked, and each run would open a dialog
+    if reply.ask and hook.event.is_only_such_call:  # the user has been asked, and each run would open a dialog
         reply.ask = ""
         reply.allow = False
 
@@ -67,18 +66,18 @@ def _log(hook: Hook, screening: Screening) -> None:
     event = hook.event
     request = audit.request_of(session, event, screening.decision, screening.rules)
     with session.record.writing():
-        rules.log_hits(session, event.call_id or event.firing, screening.rules)
+        rules.log_hits(session, event.call_id or event.run_mark, screening.rules)
         if hook.wants("audit"):
             audit.log_request(session, event, request)
 
 
 def _before_edit(hook: Hook, edits: list[str]) -> None:
     if hook.wants("hints"):
-        from harness.session import hinting
+        from harness.session import notices
 
         with hook.part("hints"):
             paths = [hook.project.relative(path) for path in edits]
-            hook.tell_model(hinting.for_edit(hook.session, hook.slots, paths, hook.event.agent))
+            hook.tell_model(notices.hints_for_edit(hook.session, hook.slots, paths, hook.event.agent))
     if hook.wants("learn"):
         from harness.session import undo
 
@@ -91,9 +90,9 @@ def _advise(hook: Hook) -> None:
 
     current = budget.of_session(hook.session, hook.slots)
     if current.has_reached(hook.slots["budget_thresholds"][0]):
-        from harness.session import menus
+        from harness.session import notices
 
-        hook.tell_model(menus.advisory(hook.session, hook.slots, current))
+        hook.tell_model(notices.advisory(hook.session, hook.slots, current))
 
 
 if __name__ == "__main__":

@@ -6,17 +6,12 @@ import time
 from collections.abc import Callable
 
 from harness import hosts
-from harness.base import clock, files, jsonl
-from harness.base.errors import HarnessError
-from harness.base.lines import LONGEST
-from harness.base.shapes import Json
-from harness.hosts import wire
-from harness.hosts.events import EVENTS, OUTPUT_LIMIT, Event, Reply
-from harness.hosts.shapes import EventName
-from harness.project import health, slots
-from harness.project import paths as projects
-from harness.project.shapes import Part
-from harness.session.folder import COMPACTING, Session
+from harness.base import HarnessError, Json, clock, files, jsonl
+from harness.base.jsonl import LONGEST_LINE
+from harness.hosts import events
+from harness.hosts.events import EVENTS, OUTPUT_LIMIT, Event, EventName, Reply
+from harness.project import Part, Project, health, is_wired_globally, nearest_project, paired_runs_folder, slots
+from harness.session import COMPACTING, Session
 from harness.store import record as records
 from harness.store import sessions
 
@@ -26,9 +21,9 @@ _PATIENCE = {"pre-tool-use": 0.5, "session-end": 1.0}
 
 
 class Hook:
-    """One firing of a hook."""
+    """One run of a hook."""
 
-    def __init__(self, name: EventName, event: Event, project: projects.Project) -> None:
+    def __init__(self, name: EventName, event: Event, project: Project) -> None:
         self.name = name
         self.event = event
         self.project = project
@@ -48,7 +43,7 @@ class Hook:
                 self.tell_user(f"harness: {error}")
             return
         with self.part("session state"):
-            self.is_repeat = bool(self.event.firing) and not self.session.claim(f"run-{self.event.firing}")
+            self.is_repeat = bool(self.event.run_mark) and not self.session.claim(f"run-{self.event.run_mark}")
             self.session.save_assumed()
 
     def wants(self, part: Part) -> bool:
@@ -96,7 +91,7 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
         return
     host = event.host
     project = _project_of(event)
-    if not project or _is_second_firing(event, name):
+    if not project or _is_second_run(event, name):
         return
     if project.paused:
         if name == "session-start":
@@ -110,15 +105,15 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
             _fire(hook, handle, started)
 
 
-def _is_second_firing(event: Event, name: str) -> bool:
-    if not os.path.isdir(projects.twins_folder(event.host)):
+def _is_second_run(event: Event, name: str) -> bool:
+    if not os.path.isdir(paired_runs_folder(event.host)):
         return False
     from harness.hooks import _user_level
 
-    return _user_level.is_second_firing(event, name, "user" if "--global" in sys.argv else "project")
+    return _user_level.is_second_run(event, name, "user" if "--global" in sys.argv else "project")
 
 
-def _hook(name: EventName, event: Event, project: projects.Project) -> Hook:
+def _hook(name: EventName, event: Event, project: Project) -> Hook:
     """Open the project. One whose files stop harness is still held to the person's own rules."""
     try:
         project.check_format()
@@ -126,12 +121,12 @@ def _hook(name: EventName, event: Event, project: projects.Project) -> Hook:
         return Hook(name, event, project)
     except Exception as error:
         from harness.guard import rules
-        from harness.project.everywhere import Guest
+        from harness.project.everywhere import GlobalOnly
 
         if name != "pre-tool-use" or not rules.of_user():
             raise
         health.report(project, f"{event.host} {name}", error)
-        return Hook(name, event, Guest(project.root))
+        return Hook(name, event, GlobalOnly(project.root))
 
 
 def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> None:
@@ -141,7 +136,7 @@ def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> 
         hook.open_session()
     if hook.is_repeat:
         return
-    if hook.name == "session-start" and (hook.project.is_guest or hook.event.cwd != hook.project.root):
+    if hook.name == "session-start" and (hook.project.is_global_only or hook.event.cwd != hook.project.root):
         from harness.project import inbox
 
         with hook.part("inbox"):
@@ -155,17 +150,17 @@ def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> 
         (handle or _handler(hook.name))(hook)
     with hook.part("after compaction"):
         if _reaches_the_model(hook) and hook.session.has(COMPACTING):
-            from harness.session.reopening import follow_compaction
+            from harness.session.opening import follow_compaction
 
             hook.tell_model(follow_compaction(hook.session, hook.slots))
     _answer(hook)
     if hook.name != "pre-tool-use":  # it writes nothing that needs a new copy at once
-        hook.project.keep_copies()
+        hook.project.back_up()
     _leave_heartbeat(hook, started)
 
 
 def _reaches_the_model(hook: Hook) -> bool:
-    """Return whether context from this firing gets to the session's own model, in the midst of its work."""
+    """Return whether context from this run gets to the session's own model, in the midst of its work."""
     is_in_a_turn = hook.name in ("user-prompt-submit", "pre-tool-use", "post-tool-use")
     return is_in_a_turn and not hook.event.agent and not hook.reply.deny and not hook.is_repeat
 
@@ -179,8 +174,8 @@ def _leave_heartbeat(hook: Hook, started: float) -> None:
         sessions.set_flag(hook.session.record, sessions.PROJECT, sessions.DELIVERED + hook.event.host, delivered)
 
 
-def _tell_of_pause(project: projects.Project, event: Event) -> None:
-    from harness.project.messages import say
+def _tell_of_pause(project: Project, event: Event) -> None:
+    from harness.project import say
 
     last_told = project.outside("pause-told")
     has_uninstalled = files.size(project.outside("paused"))
@@ -194,14 +189,14 @@ def _tell_of_pause(project: projects.Project, event: Event) -> None:
 
 def _event(registered: str, name: str) -> Event | None:
     """Return nothing if the caller is no host."""
-    data = sys.stdin.buffer.read(LONGEST + 1)
-    if len(data) <= LONGEST:
+    data = sys.stdin.buffer.read(LONGEST_LINE + 1)
+    if len(data) <= LONGEST_LINE:
         payload = _payload(data)
-        return _read(wire.caller_of(payload, registered), payload)
+        return _read(events.caller_of(payload, registered), payload)
     end = data
-    while more := sys.stdin.buffer.read(LONGEST):  # a host takes a closed pipe for a failed hook
-        end = end[-wire.SALVAGED_BYTES :] + more
-    event = _read(wire.caller_of(wire.salvaged_head(data), registered), wire.salvaged(data, end))
+    while more := sys.stdin.buffer.read(LONGEST_LINE):  # a host takes a closed pipe for a failed hook
+        end = end[-events.SALVAGED_BYTES :] + more
+    event = _read(events.caller_of(events.salvaged_head(data), registered), events.salvaged(data, end))
     if not event:
         return None
     if name != "pre-tool-use" or not event.session:
@@ -213,7 +208,7 @@ def _event(registered: str, name: str) -> Event | None:
 def _read(caller: str, payload: Json) -> Event | None:
     if caller in hosts.NAMES:
         return hosts.payloads(caller).read(payload)
-    if project := _find(wire.folder_of_caller(payload)):
+    if project := _find(events.folder_of_caller(payload)):
         health.note_caller(project, caller)
     return None
 
@@ -226,13 +221,13 @@ def _payload(data: bytes) -> Json:
     return payload
 
 
-def _project_of(event: Event) -> projects.Project | None:
+def _project_of(event: Event) -> Project | None:
     """A session stays with the project that it started in when the agent changes folder."""
     here = _find(event.cwd)
     if event.start_folder in ("", event.cwd):
         return here
     origin = _find(event.start_folder)
-    if not origin and here and here.is_guest:
+    if not origin and here and here.is_global_only:
         from harness.project import everywhere
 
         return None if everywhere.is_excluded(os.path.realpath(event.start_folder)) else here
@@ -241,9 +236,9 @@ def _project_of(event: Event) -> projects.Project | None:
     return origin
 
 
-def _find(folder: str) -> projects.Project | None:
-    if not projects.is_wired_globally():
-        return projects.find(folder)
+def _find(folder: str) -> Project | None:
+    if not is_wired_globally():
+        return nearest_project(folder)
     from harness.project import everywhere
 
     return everywhere.find(folder)
@@ -260,7 +255,7 @@ def _answer(hook: Hook) -> None:
     reply = hook.reply
     write = hosts.payloads(hook.event.host).write
     if len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
-        from harness.project.messages import say
+        from harness.project import say
 
         lines = "\n\n".join(reply.context).split("\n")
         while lines and len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:

@@ -3,7 +3,7 @@
 
 from harness.hooks.run import Hook, main
 from harness.learn import watch
-from harness.session import listing, notes
+from harness.session import listing, turns
 from harness.session.catch_up import catch_up
 from harness.store import backup
 
@@ -16,7 +16,7 @@ def handle(hook: Hook) -> None:
     summary = catch_up(session, seconds=0.4)
     with hook.part("listing"):
         listing.keep(session, hook.slots)
-    last_change = max(summary["edit_ts"], notes.last_written(session))
+    last_change = max(summary["edit_ts"], turns.last_note_time(session))
     if hook.wants("snapshots") and last_change > session.row.snapshot_ts:
         from harness.session import snapshots
 

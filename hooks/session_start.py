@@ -2,10 +2,10 @@
 """SessionStart: tell the model where the work stands, and archive what is due."""
 
 from harness import hosts
-from harness.guard import turn_rules
+from harness.guard import problems_once
 from harness.hooks.run import Hook, main
-from harness.memory.store import Memory
-from harness.project.paths import is_wired_globally, user_path
+from harness.memory.reader import Memory
+from harness.project import is_wired_globally, user_path
 from harness.session import opening, upkeep
 from harness.store import backup
 
@@ -20,7 +20,7 @@ def handle(hook: Hook) -> None:
             hook.tell_user(_user_level.notice_of_shipped_files(hook.project, hook.event.cwd))
     if hook.wants("rules"):
         with hook.part("rules"):
-            hook.tell_user(turn_rules.problems_once(hook.session))
+            hook.tell_user(problems_once(hook.session))
     command = "harness"
     with hook.part("PATH"):
         command = hosts.payloads(hook.event.host).expose_command(user_path("bin/harness"))
@@ -39,10 +39,10 @@ def handle(hook: Hook) -> None:
         hook.session.drop_compaction()
     if memory and memory.archive_is_due:
         from harness.base.locks import HOOK_PATIENCE
-        from harness.memory import archive
+        from harness.memory import writer
 
         with hook.part("archive"):
-            archive.move_due(memory, HOOK_PATIENCE)
+            writer.archive_due(memory, HOOK_PATIENCE)
     with hook.part("pruning"):
         upkeep.prune_daily(hook.project)
     backup.save_if_due(hook.project, hook.session.record)

@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Stop: take the turn into the record, and show the budget menu."""
 
-from harness.guard import turn_rules
+from harness.guard import require_at_stop
 from harness.hooks.run import Hook, main
 from harness.learn import watch
-from harness.session import branches, budget, listing, menus, turn_end
+from harness.session import branches, budget, listing, turns
 from harness.session.catch_up import read_new_steps, store_steps, update_summary
 
 
@@ -22,7 +22,7 @@ def handle(hook: Hook) -> None:
 
 def write_scratchpad(hook: Hook) -> None:
     session = hook.session
-    turn_end.note_reply(session, hook.event.last_reply)
+    turns.note_reply(session, hook.event.last_reply)
     sections = None
     if hook.wants("scratchpad"):
         with hook.part("scratchpad"):
@@ -37,17 +37,25 @@ def answer(hook: Hook) -> None:
     event = hook.event
     if hook.wants("budget"):
         with hook.part("budget"):
-            current = budget.of_session(session, hook.slots)
-            if menus.is_near(hook.slots, current) and turn_end.await_reply(session, event.last_reply):
-                current = budget.of_session(session, hook.slots)
-            hook.tell_user(menus.menu(session, hook.slots, current))
+            _show_menu(hook)
     if hook.wants("scratchpad") and hook.slots["scratchpad_mode"] == "enforce" and not event.continued:
         with hook.part("scratchpad"):
-            hook.reply.keep_going = turn_end.rewrite_request(session)
+            hook.reply.keep_going = turns.rewrite_request(session)
     with hook.part("rules"):
-        turn_rules.require_at_stop(session, event, hook.reply, only_global=not hook.wants("rules"))
+        require_at_stop(session, event, hook.reply, only_global=not hook.wants("rules"))
     if hook.wants("learn"):
         hook.tell_user(watch.after_turn(session))
+
+
+def _show_menu(hook: Hook) -> None:
+    current = budget.of_session(hook.session, hook.slots)
+    if not current.is_near(hook.slots):
+        return
+    from harness.session import notices
+
+    if turns.await_reply(hook.session, hook.event.last_reply):
+        current = budget.of_session(hook.session, hook.slots)
+    hook.tell_user(notices.menu(hook.session, hook.slots, current))
 
 
 if __name__ == "__main__":

@@ -3,8 +3,8 @@
 
 from harness.hooks.run import Hook, main
 from harness.learn import watch
-from harness.project.paths import is_wired_globally
-from harness.session import budget, hinting, menus, turn_start
+from harness.project import is_wired_globally
+from harness.session import budget, notices, turns
 from harness.session.catch_up import catch_up
 
 
@@ -19,10 +19,10 @@ def handle(hook: Hook) -> None:
     if hook.wants("learn"):
         with hook.part("signals"):
             watch.before_prompt(session)
-        with hook.part("lasting rule"):
+        with hook.part("offer of a standing instruction"):
             hook.tell_model(watch.offer_to_keep(session, event.prompt))
     with hook.part("turn"):
-        turn_start.begin(session, event)
+        turns.begin(session, event)
     if event.typed_skills and is_wired_globally():
         from harness.hooks import _user_level
 
@@ -30,10 +30,10 @@ def handle(hook: Hook) -> None:
             hook.tell_model(_user_level.typed_skills(hook.project, event))
     if hook.wants("budget"):
         with hook.part("budget"):
-            hook.tell_model(menus.advisory(session, hook.slots, budget.of_session(session, hook.slots)))
-            hook.tell_model(menus.offered(session, last_turn))
+            hook.tell_model(notices.advisory(session, hook.slots, budget.of_session(session, hook.slots)))
+            hook.tell_model(notices.offered(session, last_turn))
     if hook.wants("hints"):
-        hook.tell_model(hinting.for_prompt(session, hook.slots, event.prompt))
+        hook.tell_model(notices.hints_for_prompt(session, hook.slots, event.prompt))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Self
 
-from harness.base import clock
-from harness.base.shapes import Json, Outcome
+from harness.base import Json, clock
+from harness.base.steps import Outcome
 
 FILE_CONTENTS = "FILE-CONTENTS"  # of every edit, so that a test can see whether contents were stored
 _DISTINCT_TURNS = 40  # more than the parsers remember, so that copies of them do not count as repeats

@@ -3,8 +3,7 @@
 import json
 from typing import IO
 
-from harness.base import files, jsonl, release
-from harness.base.shapes import Json
+from harness.base import Json, files, jsonl, release
 from harness.test_bed import messages_api
 from harness.test_bed.driver import DUMMY_KEY, Driver, Launch, Setup
 from harness.test_bed.script import Move, Run, expect

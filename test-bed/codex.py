@@ -7,8 +7,7 @@ from collections.abc import Sequence
 
 import tomli_w
 
-from harness.base import files, jsonl, release
-from harness.base.shapes import Json
+from harness.base import Json, files, jsonl, release
 from harness.hosts.codex import SERVER_SUFFIX
 from harness.hosts.codex.program import list_hooks
 from harness.test_bed.builder import new_id

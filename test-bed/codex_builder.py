@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 from typing import Self
 
-from harness.base.shapes import Json, Outcome
+from harness.base import Json
+from harness.base.steps import Outcome
 from harness.test_bed.builder import FILE_CONTENTS, Builder, new_id
 
 _WINDOW = 258_400

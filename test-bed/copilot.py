@@ -5,10 +5,9 @@ import json
 import tempfile
 from typing import IO
 
-from harness.base import files, jsonl
-from harness.base.shapes import Json
+from harness.base import Json, files, jsonl
 from harness.hosts.copilot.config import HOOKS
-from harness.hosts.shapes import EventName
+from harness.hosts.events import EventName
 from harness.test_bed import messages_api
 from harness.test_bed.driver import DUMMY_KEY, Driver, Launch, Setup
 from harness.test_bed.script import Failure, Move, Run

@@ -5,8 +5,8 @@ import itertools
 from pathlib import Path
 from typing import Self
 
-from harness.base import clock
-from harness.base.shapes import Json, Outcome
+from harness.base import Json, clock
+from harness.base.steps import Outcome
 from harness.test_bed.builder import FILE_CONTENTS, Builder, new_id
 
 _SECONDS = itertools.count(1)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness import hosts
-from harness.base.shapes import Json
-from harness.hosts.shapes import EventName
+from harness.base import Json
+from harness.hosts.events import EventName
 from harness.test_bed import server
 from harness.test_bed.scratch import Scratch
 from harness.test_bed.script import Move, Run

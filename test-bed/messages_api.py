@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from harness.base.shapes import Json
+from harness.base import Json
 from harness.test_bed.builder import new_id
 from harness.test_bed.script import Move
 from harness.test_bed.server import SUBAGENT_MARK

@@ -4,7 +4,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 
-from harness.base.errors import HarnessError, UsageError
+from harness.base import HarnessError, UsageError
 from harness.test_bed import global_cases, memory_cases, scratch, wiring_cases
 from harness.test_bed.script import Failure
 from harness.test_bed.shapes import CaseResult, Status

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import hosts
-from harness.project.paths import PACKAGE, USER_FOLDER
+from harness.project import PACKAGE, USER_FOLDER
 from harness.test_bed.script import expect
 
 _PATIENCE = 90  # seconds

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.base.shapes import Json
+from harness.base import Json
 from harness.test_bed.shapes import MoveKind
 
 

@@ -11,7 +11,7 @@ from socket import socket
 from socketserver import BaseServer
 from typing import Protocol
 
-from harness.base.shapes import Json
+from harness.base import Json
 from harness.test_bed.script import Move, Run, say
 from harness.test_bed.shapes import Purpose
 

@@ -8,7 +8,7 @@ from harness import hosts
 from harness.base import clock, jsonl
 from harness.hosts.setup import version_in
 from harness.memory import entries, places
-from harness.project.paths import Project
+from harness.project import Project
 from harness.test_bed.claude import Claude
 from harness.test_bed.codex import Codex
 from harness.test_bed.copilot import Copilot

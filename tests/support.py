@@ -15,14 +15,12 @@ from weakref import WeakKeyDictionary
 import pytest
 
 from harness import hosts
-from harness.base import clock, jsonl
-from harness.base.text import safe_name
+from harness.base import clock, jsonl, safe_name
 from harness.cli import main
 from harness.memory import entries
-from harness.project import everywhere, health, paths
-from harness.project.paths import Project
+from harness.project import USER_FOLDER, Project, everywhere, health, nearest_project
 from harness.session import scratchpad
-from harness.store import database, sessions
+from harness.store import FILE, sessions
 from harness.store import record as records
 from harness.test_bed import scratch, transcripts
 from harness.test_bed.stage import DRIVERS
@@ -31,7 +29,7 @@ from tests import forked
 # The end of every registered command. It hides a crash from the host, and would hide it from a test.
 SILENCER = " 2>/dev/null || true"
 NEEDS = "needs "  # opens the reason for a skip
-_LAUNCHER = f'"$HOME/{paths.USER_FOLDER}/bin/harness-hook"'
+_LAUNCHER = f'"$HOME/{USER_FOLDER}/bin/harness-hook"'
 # Set by `coverage run`. A Python that has it, and loads `site`, is measured too.
 _COVERAGE = {name: value for name, value in os.environ.items() if name == "COVERAGE_PROCESS_CONFIG"}
 
@@ -116,7 +114,7 @@ def plant(place, kind, summary, days_old=0, **fields):
 
 def record_file(place):
     with mock.patch.dict(os.environ, HOME=str(place.home)):
-        return Path(everywhere.find(str(place.project)).outside(database.FILE))
+        return Path(everywhere.find(str(place.project)).outside(FILE))
 
 
 @contextlib.contextmanager
@@ -184,7 +182,7 @@ def rejected(place, *arguments, code=1, **options):
 
 def hook_errors(place):
     """Return the cause of every error that a hook has logged, expected or not."""
-    logs = (place.home / paths.USER_FOLDER).rglob("errors.jsonl")
+    logs = (place.home / USER_FOLDER).rglob("errors.jsonl")
     return [row["cause"] for log in logs for row in jsonl.read(str(log))]
 
 
@@ -303,13 +301,13 @@ class Agent:
 
     def _traces(self, event):
         """A hook that runs leaves a heartbeat, or else an error."""
-        projects = [Project(str(self.place.project)), paths.find(str(self.cwd))]
+        projects = [Project(str(self.place.project)), nearest_project(str(self.cwd))]
         heartbeats = [health.heartbeat(project, self.host, event) for project in projects if project]
         times = [os.stat(path).st_mtime_ns for path in heartbeats if os.path.exists(path)]
         return times, hook_errors(self.place)
 
     def _is_paused(self):
-        return any((self.place.home / paths.USER_FOLDER).glob("projects/*/paused"))
+        return any((self.place.home / USER_FOLDER).glob("projects/*/paused"))
 
     def start(self, source="startup"):
         return context_of(self.fire("session-start", source=source))

@@ -13,7 +13,7 @@ from harness.base.shapes import CallStep, Step
 from harness.guard import rules
 from harness.hooks.run import Hook
 from harness.insight import grades
-from harness.memory.store import Memory
+from harness.memory.reader import Memory
 """
 # An expression with a gap, the word that belongs there, and the mistake.
 MISTAKES = {
@@ -59,23 +59,23 @@ def test_mypy_reports_each_mistake_and_not_its_correction(source):
     for name, (expression, right, wrong) in MISTAKES.items():
         paths.append(plant_expression(source, f"right_{name}", expression.format(right)))
         paths.append(plant_expression(source, f"wrong_{name}", expression.format(wrong)))
-    window = source / "harness/hosts/codex/window.py"
+    window = source / "harness/hosts/codex/context.py"
     window.write_text(window.read_text().replace("def compaction_points(", "def other_points("))
 
     report = run("mypy", "--cache-dir=/dev/null", *paths, cwd=source)
 
     assert [name for name in MISTAKES if not errors_in(report, f"wrong_{name}.py")] == []
     assert [error for name in MISTAKES for error in errors_in(report, f"right_{name}.py")] == []
-    assert 'Argument "window"' in "".join(errors_in(report, "contract.py"))
+    assert "Argument 4" in "".join(errors_in(report, "contract.py"))
 
 
 def test_import_linter_reports_a_circle_and_an_upward_import(source):
     (source / "harness/memory/hen.py").write_text("from harness.memory import egg\n")
     (source / "harness/memory/egg.py").write_text("def later() -> None:\n    from harness.memory import hen\n")
-    (source / "harness/base/upward.py").write_text("from harness.memory import store\n")
+    (source / "harness/base/upward.py").write_text("from harness.memory import reader\n")
 
     report = " ".join(run("lint-imports", "--no-cache", cwd=source).split())
 
     assert "No circles BROKEN" in report
     assert ".egg -> .hen" in report or ".hen -> .egg" in report
-    assert "harness.base.upward -> harness.memory.store" in report
+    assert "harness.base.upward -> harness.memory.reader" in report

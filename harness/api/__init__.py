@@ -5,39 +5,45 @@ only re-exports. No module here may have the name of an export, and each imports
 """
 
 from harness.api.browsing import identify, inventory, session_pads, turn
-from harness.api.browsing_shapes import Calls, ContextUse, Filed, Inventory, Named, SessionPad, SkillUse, Turn
 from harness.api.curating import edit_note, notes, share_note, unshare_note
-from harness.api.errors import CapReachedError, EmptySearchError, RecallError, UnknownEntryError
-from harness.api.handoffs import handoff
-from harness.api.measures import calls, context_use, grade, pass_rate, patterns, skills
-from harness.api.overviews import session_count, sessions, status
-from harness.api.past import continuation, forget_session, story
+from harness.api.measures import calls, context_use, grade, log, pass_rate, patterns, skills
+from harness.api.past import continuation, forget_session, session_count, sessions, status, story
 from harness.api.projects import find_session, open_project
 from harness.api.recalling import browse, fetch, manifest, recall, search
 from harness.api.remembering import forget, remember
-from harness.api.resuming import resume
-from harness.api.scratchpads import scratchpad
 from harness.api.searching import search_history
 from harness.api.shapes import (
+    Calls,
+    CapReachedError,
+    ContextUse,
+    EmptySearchError,
     Fetched,
+    Filed,
     Findings,
     Hit,
+    Inventory,
     Listing,
+    Named,
     Outline,
     PassageEntry,
+    RecallError,
     RecallLeft,
     Remembered,
     Scratchpad,
+    SessionPad,
+    SkillUse,
     Status,
+    Turn,
+    UnknownEntryError,
 )
-from harness.api.skill_log import log
-from harness.base.errors import HarnessError, UsageError
+from harness.api.working import handoff, resume, scratchpad
+from harness.base import HarnessError, UsageError
 from harness.memory.shapes import Entry, ListedNote, Note, NoteKind, Snapshot
-from harness.project.paths import Project
-from harness.session.folder import Session
-from harness.session.shapes import BudgetReport, Sections
-from harness.session.story_shapes import Continuation, Forgotten, Story
-from harness.store.sessions import Overview
+from harness.project import Project
+from harness.session import Session
+from harness.session.budget import BudgetReport
+from harness.session.story import Continuation, Forgotten, Story
+from harness.store.sessions import Overview, Sections
 
 __all__ = [
     "BudgetReport",

@@ -3,23 +3,21 @@
 from collections import Counter
 from itertools import islice
 
-from harness.api import arguments, searching
-from harness.api.browsing_shapes import Filed, Inventory, Named, Said, SessionPad, Tier, Turn
+from harness.api import checks, searching
 from harness.api.projects import read_memory
-from harness.base import ids
-from harness.base.errors import HarnessError
-from harness.history import cutting, excerpts
+from harness.api.shapes import Filed, Inventory, Named, Said, SessionPad, Tier, Turn
+from harness.base import HarnessError, ids
+from harness.history import excerpts, reading
 from harness.history import search as history
-from harness.history.question import Question, pattern_of
-from harness.history.shapes import Part
-from harness.memory import entries, short_ids
+from harness.history.reading import Part
+from harness.history.terms import Question, pattern_of
+from harness.memory import entries, reader
+from harness.memory.reader import Memory
 from harness.memory.search import search as search_memory
 from harness.memory.shapes import Entry
-from harness.memory.store import Memory
-from harness.project import slots
-from harness.project.paths import Project
-from harness.session import listing, lookup
-from harness.session.folder import Session
+from harness.project import Project, slots
+from harness.session import Session, listing, lookup
+from harness.session.lookup import Filter
 
 TIERS: tuple[Tier, ...] = ("recall", "archive")
 STANDING = "standing"
@@ -65,15 +63,15 @@ def inventory(
     `query` is an id or words, which put the best match first. The kind "standing" means the standing instructions in
     force. `session` is the whole id of the session that wrote them.
     """
-    arguments.check_at_least("skip", skip, 0)
-    arguments.check_at_least("limit", limit, 1)
+    checks.check_at_least("skip", skip, 0)
+    checks.check_at_least("limit", limit, 1)
     memory = read_memory(project)
     everything = memory.with_archive()
     kinds = dict.fromkeys([*_KINDS, *(entry["kind"] for entry in everything)])
     if tier:
-        arguments.check_choice("tier", tier, TIERS)
+        checks.check_choice("tier", tier, TIERS)
     if kind:
-        arguments.check_choice("kind", kind, kinds)
+        checks.check_choice("kind", kind, kinds)
 
     recent = set(map(entries.identity, memory.recent))
     matching = _matching(memory, everything, query.strip())
@@ -95,10 +93,10 @@ def inventory(
 
 def session_pads(project: Project, *, skip: int = 0, limit: int | None = None) -> list[SessionPad]:
     """List each session's scratchpad, newest first."""
-    arguments.check_at_least("skip", skip, 0)
-    arguments.check_at_least("limit", limit, 1)
-    rows = islice(listing.rows(project, slots.current(project), listing.Filter()), skip, None)
-    return [{"overview": row["overview"], "sections": row["scratchpad"]} for row in islice(rows, limit)]
+    checks.check_at_least("skip", skip, 0)
+    checks.check_at_least("limit", limit, 1)
+    found = islice(lookup.rows(project, slots.current(project), Filter()), skip, None)
+    return [{"overview": row["overview"], "sections": row["scratchpad"]} for row in islice(found, limit)]
 
 
 def turn(project: Project, reference: str, number: int, *, query: str = "") -> Turn:
@@ -120,7 +118,7 @@ def turn(project: Project, reference: str, number: int, *, query: str = "") -> T
 
 
 def _said(part: Part, question: Question) -> Said:
-    text = cutting.words_of(part)
+    text = reading.words_of(part)
     weights = dict.fromkeys(question.to_mark(question.terms), 1.0)
     return {
         "kind": part["kind"],
@@ -135,7 +133,9 @@ def _said(part: Part, question: Question) -> Said:
 def _with_id(memory: Memory, reference: str) -> list[Entry]:
     if exact := memory.find(reference):
         return exact
-    return [entry for entry_id in short_ids.fitting(memory, reference)[:_MOST_NAMED] for entry in memory.find(entry_id)]
+    return [
+        entry for entry_id in reader.fitting_ids(memory, reference)[:_MOST_NAMED] for entry in memory.find(entry_id)
+    ]
 
 
 def _matching(memory: Memory, everything: list[Entry], query: str) -> list[Entry]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from harness.api import arguments
+from harness.api import checks
 from harness.api.projects import read_memory
-from harness.base.errors import HarnessError, UsageError
-from harness.memory import entries, stale, standing
+from harness.base import HarnessError, UsageError
+from harness.memory import entries, standing
+from harness.memory.reader import Memory
 from harness.memory.shapes import ListedNote, Note, NoteChanges, NoteKind
-from harness.memory.store import Memory
-from harness.project.messages import say
-from harness.project.paths import Project
+from harness.project import Project, say
 
 
 def notes(
@@ -17,7 +16,7 @@ def notes(
 ) -> list[ListedNote]:
     """Return the notes in force, newest first, each with whose it is and whether it is shared."""
     if kind:
-        arguments.check_choice("kind", kind, entries.NOTE_KINDS)
+        checks.check_choice("kind", kind, entries.NOTE_KINDS)
     memory = read_memory(project)
     live = standing.among(memory.live) if only_always else memory.live
     found = [entry for entry in live if entry["kind"] != entries.SNAPSHOT and kind in (None, entry["kind"])]
@@ -47,9 +46,9 @@ def edit_note(
     if feature is not None:
         changes["feature"] = feature or None
     if files is not None:
-        changes["files"] = [path for path in arguments.path_list(project, files) if path]
+        changes["files"] = [path for path in checks.path_list(project, files) if path]
     if tags is not None:
-        changes["tags"] = [tag for tag in arguments.text_list("tags", tags) if tag]
+        changes["tags"] = [tag for tag in checks.text_list("tags", tags) if tag]
     if not changes:
         raise UsageError("There is nothing to change. Give the new text, details, feature, files or tags.")
     memory = read_memory(project)
@@ -63,7 +62,7 @@ def share_note(project: Project, note_id: str) -> Note:
     """Put a note of any kind into the committed file, and return it."""
     from harness.memory import revising
 
-    if project.is_guest:
+    if project.is_global_only:
         raise HarnessError(say("global.needs-init", what="Sharing a note"))
     memory = read_memory(project)
     return revising.share(memory, _note_to_keep(memory, note_id))
@@ -106,7 +105,7 @@ def _with_facts(memory: Memory, found: list[Note]) -> list[ListedNote]:
     for note in found:
         author, _, address = first_authors.get(note["id"], f"{name} <{email}>").rpartition(" <")
         is_mine = address == f"{email}>"
-        is_stale = "on_branch" not in note and stale.are_gone(project.root, entries.listed(note, "files"), None)
+        is_stale = "on_branch" not in note and entries.files_are_gone(project.root, entries.listed(note, "files"), None)
         facts = {
             "author": name if is_mine else author,
             "mine": is_mine,

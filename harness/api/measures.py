@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from harness.api import arguments
-from harness.api.browsing_shapes import Calls, ContextUse, FiredRule, SkillUse
-from harness.api.projects import reopened
-from harness.base import jsonl
-from harness.base.shapes import TOOK_EFFECT
-from harness.project import slots
-from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.api import checks
+from harness.api.projects import reloaded
+from harness.api.shapes import Calls, ContextUse, FiredRule, SkillUse
+from harness.base import UsageError, jsonl
+from harness.base.steps import TOOK_EFFECT
+from harness.project import Project, slots
+from harness.session import Session
 from harness.store.steps import Call
 
 if TYPE_CHECKING:
-    from harness.base.shapes import Json
+    from harness.base import Json
     from harness.insight.shapes import Grade, PassRate
     from harness.learn.shapes import Overview as PatternOverview
 
 OUTCOMES = ("not_ok", "failed", "not_found", "denied", "refused", "ok", "unknown")
+_NO_SESSION = "terminal"
 
 
 def calls(project: Project, session: Session, *, text: str = "", tool: str = "", outcome: str = "") -> Calls:
@@ -31,7 +31,7 @@ def calls(project: Project, session: Session, *, text: str = "", tool: str = "",
     from harness.session import audit
 
     if outcome:
-        arguments.check_choice("outcome", outcome, OUTCOMES)
+        checks.check_choice("outcome", outcome, OUTCOMES)
     session = _caught_up(project, session)
     recorded = [_with_short_path(session, call) for call in audit.calls(session)]
     chosen = [call for call in recorded if _matches(call, text, tool, outcome)]
@@ -65,7 +65,7 @@ def grade(project: Project, session: Session) -> Grade | None:
 
     if not session.exists:
         return None
-    graded = grades.of_session(reopened(project, session))
+    graded = grades.of_session(reloaded(project, session))
     return graded if graded["letter"] else None
 
 
@@ -105,7 +105,7 @@ def patterns(project: Project) -> list[PatternOverview]:
 def _caught_up(project: Project, session: Session) -> Session:
     from harness.session.catch_up import catch_up_if_writable
 
-    session = reopened(project, session)
+    session = reloaded(project, session)
     if session.exists:  # catching up would give a working folder to a session of which only the story is left
         catch_up_if_writable(session)
     return session
@@ -144,3 +144,27 @@ def _fired(books: list[list[Json]], rule_id: str, moment: str) -> FiredRule:
     words = rules.in_words(rule)
     in_force = rule in rules.in_force(own)
     return {"id": rule_id, "subject": words["subject"], "because": words["because"], "in_force": in_force}
+
+
+# Recording the outcomes from which pass rates are counted.
+
+
+def log(
+    project: Project,
+    session: Session | None,
+    skill: str,
+    *,
+    phase: str,
+    status: str,
+    message: str = "",
+    duration_ms: int | None = None,
+) -> None:
+    """Record how one phase of a skill went. `status` is pass, fail or skip; ok, error and skipped mean the same."""
+    from harness.insight import pass_rates
+
+    if not skill.strip():
+        raise UsageError("The skill's name is empty.")
+    checks.check_choice("status", status, pass_rates.STATUSES)
+    checks.check_at_least("duration_ms", duration_ms, 0)
+    session_id = session.id if session else _NO_SESSION
+    pass_rates.log(project, session_id, skill, phase, status, message, duration_ms)

@@ -1,17 +1,78 @@
-"""A past session: telling its story, carrying it on, and forgetting it."""
+"""The sessions: how one stands, the list of them, and a past one."""
+
+from itertools import islice
 
 from harness import hosts
-from harness.api import arguments, recall_caps
-from harness.api.projects import read_memory
-from harness.base.errors import HarnessError
-from harness.project import slots
-from harness.project.paths import Project
-from harness.session import lookup
-from harness.session.folder import Session
-from harness.session.story_shapes import Continuation, Forgotten, Story
+from harness.api import checks
+from harness.api.projects import read_memory, reloaded
+from harness.api.shapes import Status
+from harness.base import HarnessError, clock
+from harness.project import Project, slots
+from harness.session import Session, allowance, lookup
+from harness.session.story import Continuation, Forgotten, Story
 from harness.store import record as records
-from harness.store import sessions
-from harness.store.sessions import Listing
+from harness.store.sessions import Listing, Overview, forgotten_ids, ids
+
+# How one session stands, and the list of them all.
+
+
+def status(project: Project, session: Session) -> Status:
+    """Return a session's facts, scratchpad, recall allowance and budget, up to the end of its transcript."""
+    from harness.session import budget, listing, scratchpad
+    from harness.session.catch_up import catch_up_if_writable
+
+    session = reloaded(project, session)
+    settings = slots.current(project)
+    sections = scratchpad.sections(session, catch_up_if_writable(session))
+    left = allowance.left(session)
+    context_use = budget.of_session(session, settings)
+    return {
+        "overview": listing.overview_of(session, settings),
+        "paused": project.paused,
+        "scratchpad": scratchpad.render(sections),
+        "recall_left": {"body": left["body"], "search": left["search"]},
+        "budget": context_use.as_json(),
+        "budget_in_words": context_use.in_words(),
+    }
+
+
+def sessions(
+    project: Project,
+    *,
+    skip: int = 0,
+    limit: int | None = None,
+    since: str | None = None,
+    file: str | None = None,
+    branch: str | None = None,
+    host: str | None = None,
+) -> list[Overview]:
+    """List the sessions, newest first. `skip` and `limit` choose a part, and no transcript after it is read.
+
+    `since` is a span or a date, as on the command line. `file` is a file, a folder or a glob that the session edited.
+    """
+    from harness.session.lookup import Filter
+
+    checks.check_at_least("skip", skip, 0)
+    checks.check_at_least("limit", limit, 1)
+    if host:
+        checks.check_choice("host", host, hosts.NAMES)
+    wanted = Filter(
+        since=clock.since(since) if since else "",
+        file=project.relative(file or ""),
+        branch=branch or "",
+        host=host or "",
+    )
+    found = islice(lookup.rows(project, slots.current(project), wanted), skip, None)
+    chosen = [row["overview"] for row in islice(found, limit)]
+    return sorted(chosen, key=lambda shown: shown["updated"], reverse=True)
+
+
+def session_count(project: Project) -> int:
+    """Return how many sessions there are, without reading any."""
+    return len(lookup.listed_ids(project))
+
+
+# A past session: telling its story, carrying it on, and forgetting it.
 
 
 def story(project: Project, session: Session | None, reference: str) -> Story:
@@ -24,7 +85,7 @@ def story(project: Project, session: Session | None, reference: str) -> Story:
     _, told = _row_and_story(project, reference)
     if not session:
         return told
-    recall_caps.take_fetch(project, session, told["id"], recall_caps.nothing_fetched())
+    checks.take_fetch(project, session, told["id"], checks.nothing_fetched())
     return telling.for_a_model(told)
 
 
@@ -40,20 +101,20 @@ def continuation(project: Project, session: Session | None, reference: str, *, h
     settings = slots.current(project)
     row, told = _row_and_story(project, reference)
     host = host or told["host"]
-    arguments.check_choice("host", host, hosts.NAMES)
+    checks.check_choice("host", host, hosts.NAMES)
     return continuing.planned(project, settings, row, told, host)
 
 
 def forget_session(project: Project, reference: str) -> Forgotten:
     """Remove a session's text from every store and copy, for good. The notes that it saved on purpose stay."""
-    from harness.base import rewriting
+    from harness.base import jsonl
     from harness.base.locks import locked
     from harness.insight import grades
     from harness.session import forgetting
 
     session = Session(project, lookup.full_id(reference, forgettable_ids(project)))
     with locked(project.personal("metrics/.lock")):
-        rewriting.drop_rows(grades.history_file(project), lambda grade: grade.get("sessionId") == session.id)
+        jsonl.drop_rows(grades.history_file(project), lambda grade: grade.get("sessionId") == session.id)
     snapshots = forgetting.forget(session)
     notes = [entry["id"] for entry in read_memory(project).live if entry.get("session") == session.id]
     return {"id": session.id, "snapshots": snapshots, "notes_kept": notes}
@@ -64,7 +125,7 @@ def forgettable_ids(project: Project) -> list[str]:
     from harness.session import forgetting
 
     record = records.of(project)
-    return [*sessions.ids(record), *sessions.forgotten_ids(record), *forgetting.ids_with_snapshots(project)]
+    return [*ids(record), *forgotten_ids(record), *forgetting.ids_with_snapshots(project)]
 
 
 def _row_and_story(project: Project, reference: str) -> tuple[Listing, Story]:

@@ -2,12 +2,10 @@
 
 import os
 
-from harness.base.errors import HarnessError
-from harness.memory.store import Memory
-from harness.project import clone, everywhere, paths, slots
-from harness.project.paths import Project
-from harness.session import lookup
-from harness.session.folder import Session
+from harness.base import HarnessError
+from harness.memory.reader import Memory
+from harness.project import Project, clone, everywhere, is_wired_globally, slots
+from harness.session import Session, lookup
 
 
 def open_project(folder: str | os.PathLike[str]) -> Project:
@@ -16,7 +14,7 @@ def open_project(folder: str | os.PathLike[str]) -> Project:
     Raises `HarnessError` if there is none, or if a newer harness has written it.
     """
     project = everywhere.find(os.fspath(folder))
-    if not project and paths.is_wired_globally():
+    if not project and is_wired_globally():
         raise HarnessError(_why_not_served(os.path.realpath(folder)))
     if not project:
         raise HarnessError("There is no .harness/ in this folder or above it. Run `harness init` in your project.")
@@ -49,6 +47,6 @@ def read_memory(project: Project) -> Memory:
     return Memory(project, slots.current(project)["archive_after_days"])
 
 
-def reopened(project: Project, session: Session) -> Session:
+def reloaded(project: Project, session: Session) -> Session:
     """Return the session as it is on file now. A `Session` keeps what it has read, and a caller may hold it long."""
     return Session(project, session.id)

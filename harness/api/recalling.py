@@ -1,39 +1,45 @@
 """Reading memory, within a session's caps. Without a session, the reader is a person and nothing is capped."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
-from harness.api import arguments, recall_caps, recall_ids, searching, signals
-from harness.api.errors import EmptySearchError, UnknownEntryError
+from harness.api import checks, searching, signals
 from harness.api.projects import read_memory
-from harness.api.shapes import Fetched, Listing, Outline, PassageEntry, Recalled
-from harness.base import jsonl
-from harness.history import quoting
-from harness.history.question import Question
-from harness.history.shapes import Stretch
-from harness.memory import bodies, entries, places
+from harness.api.shapes import EmptySearchError, Fetched, Listing, Outline, PassageEntry, Recalled, UnknownEntryError
+from harness.base import ids, jsonl
+from harness.history import excerpts, reading
+from harness.history import search as history
+from harness.history.reading import Stretch
+from harness.history.terms import Question
+from harness.memory import entries, places, reader
 from harness.memory.manifest import Manifest
+from harness.memory.reader import Memory
 from harness.memory.search import search as search_memory
 from harness.memory.shapes import Entry
-from harness.memory.store import Memory
-from harness.project.messages import say
-from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.project import Project, say
+from harness.session import Session, lookup
+from harness.session.scratchpad import PLAN_ID
 
 DEFAULT_LIMIT = searching.DEFAULT_LIMIT
 _FEW = 2
+_MONTH = re.compile(r"dec-(\d{1,2}(-\d{2,4})?|\d{4}(-\d{1,2})?)", re.IGNORECASE)  # Dec-2025 is no decision
+_PASSAGE = re.compile(r"his-\d[\da-f-]*", re.IGNORECASE)
+_PLAN = re.compile(rf"{PLAN_ID}([\w.-]{{1,8}})")
+_END = re.compile(r"(\d*-)?[\da-f]{4,8}", re.IGNORECASE)
+_TOO_LONG_FOR_CHANCE = 6
 
 
 def recall(
     project: Project, session: Session | None, query: str = "", *, deep: bool = False, limit: int = DEFAULT_LIMIT
 ) -> Listing | Fetched:
     """Do what `harness recall` does: `manifest` for an empty query, `fetch` for ids, and `search` for anything else."""
-    arguments.check_at_least("limit", limit, 1)
+    checks.check_at_least("limit", limit, 1)
     words = query.split()
     if not words and not deep:
         return manifest(project, session)
     memory = read_memory(project)
-    if words and all(recall_ids.is_meant_as_id(memory, word, deep=deep) for word in words):
+    if words and all(_is_meant_as_id(memory, word, deep=deep) for word in words):
         return _fetch(memory, session, words)
     return _search(memory, session, query, deep=deep, limit=limit)
 
@@ -51,7 +57,7 @@ def search(
     Between two compactions a session has one deep search that finds something, unless the slot `recall_caps` gives it
     more; a further one raises `CapReachedError`. Its passages are cut to about 1,500 tokens in all.
     """
-    arguments.check_at_least("limit", limit, 1)
+    checks.check_at_least("limit", limit, 1)
     return _search(read_memory(project), session, query, deep=deep, limit=limit)
 
 
@@ -61,7 +67,7 @@ def fetch(project: Project, session: Session | None, ids: Sequence[str]) -> Fetc
     Between two compactions a session may fetch three, by default; a fourth raises `CapReachedError`. A repeat, a hinted
     entry and whatever the user asked for are free.
     """
-    return _fetch(read_memory(project), session, arguments.text_list("ids", ids))
+    return _fetch(read_memory(project), session, checks.text_list("ids", ids))
 
 
 def browse(project: Project, query: str = "", *, limit: int = DEFAULT_LIMIT) -> list[Entry]:
@@ -69,7 +75,7 @@ def browse(project: Project, query: str = "", *, limit: int = DEFAULT_LIMIT) -> 
 
     This is for showing memory to a person: it has no cap and records nothing.
     """
-    arguments.check_at_least("limit", limit, 1)
+    checks.check_at_least("limit", limit, 1)
     memory = read_memory(project)
     query = query.strip()
     if not query:
@@ -90,7 +96,7 @@ def _search(memory: Memory, session: Session | None, query: str, *, deep: bool, 
         return _listing("search", project, session, search_memory(memory, query, deep=False, limit=limit))
     listing = _with_history(project, session, query, searching.candidate_notes(memory, query, limit), limit)
     if listing["entries"]:
-        recall_caps.take_search(project, session, query)
+        checks.take_search(project, session, query)
     return listing
 
 
@@ -128,7 +134,7 @@ def _fetch(memory: Memory, session: Session | None, ids: list[str]) -> Fetched:
         if not found:
             message = f"No entry has the id {entry_id}. Look for it with `harness recall WORDS`."
             raise UnknownEntryError(message, _fetched(project, taken))
-        recall_caps.take_fetch(project, session, found[0]["id"], _fetched(project, taken))
+        checks.take_fetch(project, session, found[0]["id"], _fetched(project, taken))
         taken += found
         if found[0]["kind"] != "passage":
             signals.record_fetch(project, session, found[0])
@@ -136,7 +142,7 @@ def _fetch(memory: Memory, session: Session | None, ids: list[str]) -> Fetched:
 
 
 def _find(memory: Memory, reference: str) -> Sequence[Recalled]:
-    found = recall_ids.find(memory, reference)
+    found = _find_by_id(memory, reference)
     if isinstance(found, list):
         return found
     return [_as_entry(found, searching.title_of(memory.project, found["session"]))]
@@ -167,8 +173,8 @@ def _fetched(project: Project, found: list[Recalled]) -> Fetched:
 
 def _body(entry: Recalled) -> str:
     if entry["kind"] == "passage":
-        return f"{say('history.notice')}\n{quoting.block(entry, entry['summary'])}"
-    return bodies.body(entry)
+        return f"{say('history.notice')}\n{excerpts.quoted_block(entry, entry['summary'])}"
+    return entries.body(entry)
 
 
 def _listing(
@@ -210,3 +216,54 @@ def _damage_warnings(project: Project) -> list[str]:
         if damaged:
             warnings.append(f"{project.relative(path)}:{damaged[0]}: skipped, as it is not one JSON object.")
     return warnings
+
+
+# Telling ids from words, and finding the notes or the passage that an id means.
+
+
+def _is_meant_as_id(memory: Memory, word: str, *, deep: bool) -> bool:
+    """Return whether to fetch the word, and not search for it. The end of an id may also be a word or a number."""
+    word = ids.bare(word)
+    if _MONTH.fullmatch(word):
+        return bool(memory.find(word))
+    if _PASSAGE.fullmatch(word) or _PLAN.fullmatch(word) or memory.is_id(word):
+        return True
+    if deep or not _END.fullmatch(word):
+        return False
+    if len(word) < _TOO_LONG_FOR_CHANCE and search_memory(memory, word, deep=False, limit=1):
+        return False
+    return bool(reader.fitting_ids(memory, word) or history.fitting(memory.project, word))
+
+
+def _find_by_id(memory: Memory, reference: str) -> list[Entry] | Stretch:
+    """Return a passage, or the entries with that id, which may be none. Raise if the id is not unique."""
+    reference = ids.bare(reference)
+    if plan := _PLAN.fullmatch(reference):
+        return _last_plan(memory.project, plan[1]) or []
+    is_a_passage = _PASSAGE.fullmatch(reference)
+    if not is_a_passage and (exact := memory.find(reference)):
+        return exact
+    passages = {passage["id"]: passage for passage in history.fitting(memory.project, reference)}
+    notes = [] if is_a_passage else reader.fitting_ids(memory, reference)
+    meant = ids.resolved(reference, [*notes, *passages], "entries")
+    if meant is None:
+        return []
+    return passages.get(meant) or memory.find(meant)
+
+
+def _last_plan(project: Project, end_of_id: str) -> Stretch | None:
+    """Return the whole of the last plan in the session whose id ends so."""
+    for session_id in lookup.listed_ids(project):
+        if not session_id.endswith(end_of_id):
+            continue
+        for part in reversed(reading.read(project, session_id)):
+            if part["kind"] == "plan" and not part["rewound"]:
+                return {
+                    "id": PLAN_ID + end_of_id,
+                    "session": session_id,
+                    "host": Session(project, session_id).host,
+                    "turn": part["turn"],
+                    "ts": part["ts"],
+                    "text": part["text"],
+                }
+    return None

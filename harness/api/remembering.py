@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from harness.api import arguments, signals
+from harness.api import checks, signals
 from harness.api.projects import read_memory
 from harness.api.shapes import Remembered
-from harness.base.errors import HarnessError, UsageError
+from harness.base import HarnessError, UsageError
 from harness.base.redact import MASK
 from harness.memory import entries, standing
+from harness.memory.reader import Memory
 from harness.memory.shapes import Entry, Note, NoteFields, NoteKind
-from harness.memory.store import Memory
-from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.project import Project
+from harness.session import Session
 
 
 def remember(
@@ -36,15 +36,15 @@ def remember(
     """
     from harness.memory import writer
 
-    arguments.check_choice("kind", kind, entries.NOTE_KINDS)
-    personal = personal or project.is_guest or project.is_users_store  # neither has a committed file
+    checks.check_choice("kind", kind, entries.NOTE_KINDS)
+    personal = personal or project.is_global_only or project.is_users_store  # neither has a committed file
     if always:
         kind = _kind_of_instruction(kind)
     fields: NoteFields = {
         "details": details,
         "feature": feature or project.feature,
-        "files": arguments.path_list(project, files),
-        "tags": arguments.text_list("tags", tags),
+        "files": checks.path_list(project, files),
+        "tags": checks.text_list("tags", tags),
     }
     if session:
         fields["session"] = session.id
@@ -59,7 +59,7 @@ def remember(
     if not project.is_users_store and (supersedes or (kind == "failure" and files)):
         signals.record_regrets(project)
     shared = kind == "decision" and not personal
-    warnings = _masking_warnings(entry, text + details) + _twin_warnings(memory, entry)
+    warnings = _masking_warnings(entry, text + details) + _repeat_warnings(memory, entry)
     return {"entry": entry, "shared": shared, "warnings": warnings}
 
 
@@ -89,16 +89,16 @@ def _check_standing(memory: Memory, session: Session | None, entry: Note, supers
         raise HarnessError(f"Not saved: {earlier['id']} is a standing instruction. Add --always to replace it.")
 
 
-def _twin_warnings(memory: Memory, entry: Note) -> list[str]:
-    from harness.memory import twins
+def _repeat_warnings(memory: Memory, entry: Note) -> list[str]:
+    from harness.memory import writer
 
-    twin = None if "supersedes" in entry else twins.nearest(entry, memory.live)
-    if twin is None or memory.is_global(twin):
+    similar = None if "supersedes" in entry else writer.nearly_repeated(entry, memory.live)
+    if similar is None or memory.is_global(similar):
         return []
-    twin_id = entries.shown_id(twin)
+    similar_id = entries.shown_id(similar)
     return [
-        f"this is much like {twin_id}, {entries.quoted(entries.headline(twin), 80)}. Both now hold: "
-        f"`--supersedes {twin_id}` would have replaced it, and `harness forget {twin_id}` retires it now."
+        f"this is much like {similar_id}, {entries.quoted(entries.headline(similar), 80)}. Both now hold: "
+        f"`--supersedes {similar_id}` would have replaced it, and `harness forget {similar_id}` retires it now."
     ]
 
 

@@ -1,26 +1,21 @@
 """One search over notes and history. In a session it is the deep search, and its result is kept small."""
 
 from harness import hosts
-from harness.api import arguments, recall_caps
-from harness.api.errors import EmptySearchError
-from harness.api.projects import read_memory, reopened
-from harness.api.shapes import Findings, Hit
-from harness.base import clock, tokens
-from harness.base.errors import UsageError
-from harness.base.text import one_line
-from harness.history import cutting, excerpts, quoting, terms
+from harness.api import checks
+from harness.api.projects import read_memory, reloaded
+from harness.api.shapes import EmptySearchError, Findings, Hit
+from harness.base import UsageError, clock, one_line, tokens_at_most
+from harness.history import excerpts, reading, terms
 from harness.history import search as history
-from harness.history.question import Question, pattern_of
-from harness.history.shapes import Excerpt
+from harness.history.reading import Excerpt
+from harness.history.terms import Question, pattern_of
 from harness.memory import entries
+from harness.memory.reader import Memory
 from harness.memory.search import search as search_memory
 from harness.memory.shapes import Entry
-from harness.memory.store import Memory
-from harness.project import slots
-from harness.project.messages import say
-from harness.project.paths import Project
-from harness.session import listing
-from harness.session.folder import Session
+from harness.project import Project, say, slots
+from harness.session import Session, listing
+from harness.session.lookup import has_changed, was_on
 from harness.store import record as records
 from harness.store import sessions
 
@@ -31,7 +26,7 @@ _TOKENS_FOR_A_SESSION = 1450
 _SPARE_NOTES = 30
 _KEYS_WITHOUT_TEXT = ("id", "ts", "kind", "source", "session", "host")
 _NARROWEST = 100
-_WIDEST = cutting.MOST_LENGTH - quoting.TITLE_LENGTH - 1
+_WIDEST = reading.MOST_LENGTH - excerpts.TITLE_LENGTH - 1
 
 
 def search_history(
@@ -51,9 +46,9 @@ def search_history(
     is a span or a date, and `host` and `branch` are names; any of them leaves the notes out. For a session this is its
     deep search: five passages at most, in about 1,500 tokens, and `CapReachedError` if it has none left.
     """
-    arguments.check_at_least("limit", limit, 1)
+    checks.check_at_least("limit", limit, 1)
     if not query.strip():
-        raise EmptySearchError("A search needs words to search for.", recall_caps.nothing_fetched())
+        raise EmptySearchError("A search needs words to search for.", checks.nothing_fetched())
     scope = _scope(project, session, file=file, since=since, host=host, branch=branch)
     question = Question(query)
     is_filtered = bool(file or since or host or branch)
@@ -63,7 +58,7 @@ def search_history(
         found = findings(project, session, question, scope, notes, limit)
         found["partial"] = not any(question.is_met_by(set(terms.of_text(_words_of(note)))) for note in notes)
     if found["notes"] or found["hits"]:
-        recall_caps.take_search(project, session, " ".join([query, file, since, host, *branch.split()]))
+        checks.take_search(project, session, " ".join([query, file, since, host, *branch.split()]))
     return found
 
 
@@ -112,20 +107,20 @@ def text_of(notes: list[Entry], hits: list[Hit]) -> str:
     lines = [entries.line(note) for note in notes]
     if hits:
         lines.append(say("history.notice"))
-    return "\n".join(lines + [quoting.block(hit, hit["title"]) for hit in hits])
+    return "\n".join(lines + [excerpts.quoted_block(hit, hit["title"]) for hit in hits])
 
 
 def own_scope(project: Project, session: Session | None) -> history.Scope:
     """Return all of history but the turn that is asking."""
     if session is None:
         return history.Scope()
-    turn = reopened(project, session).turn
+    turn = reloaded(project, session).turn
     return history.Scope(asking=(session.id, "" if turn["answer"]["ts"] else turn["ts"]))
 
 
 def title_of(project: Project, session_id: str) -> str:
     row = sessions.listing(records.of(project), session_id) or listing.row(project, slots.current(project), session_id)
-    return one_line(row["overview"]["title"], quoting.TITLE_LENGTH)
+    return one_line(row["overview"]["title"], excerpts.TITLE_LENGTH)
 
 
 def _scope(
@@ -137,9 +132,9 @@ def _scope(
 
     def admits(session_id: str) -> bool:
         row = listing.row(project, settings, session_id)
-        if branch and not listing.was_on(row, branch):
+        if branch and not was_on(row, branch):
             return False
-        return not file or listing.has_changed(row, project.relative(file))
+        return not file or has_changed(row, project.relative(file))
 
     start = clock.since(since) if since else ""
     return own_scope(project, session)._replace(since=start, host=host, admits=admits if file or branch else None)
@@ -159,7 +154,7 @@ def _within_tokens(notes: list[Entry], hits: list[Hit]) -> list[Hit]:
     """Narrow the excerpts round their matches until the whole result fits."""
     width = _WIDEST
     shown = hits
-    while width > _NARROWEST and tokens.upper_estimate(text_of(notes, shown)) > _TOKENS_FOR_A_SESSION:
+    while width > _NARROWEST and tokens_at_most(text_of(notes, shown)) > _TOKENS_FOR_A_SESSION:
         width = width * 9 // 10
         shown = [narrowed(hit, width) for hit in hits]
     return shown

@@ -6,14 +6,14 @@ import contextlib
 from typing import TYPE_CHECKING
 
 from harness.api.projects import read_memory
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.project import slots
 
 if TYPE_CHECKING:
     from harness.learn.signals import Sighting
     from harness.memory.shapes import Entry
-    from harness.project.paths import Project
-    from harness.session.folder import Session
+    from harness.project import Project
+    from harness.session import Session
 
 
 def record_regrets(project: Project) -> None:

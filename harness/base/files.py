@@ -4,8 +4,7 @@ import json
 import os
 import stat
 
-from harness.base.errors import HarnessError
-from harness.base.shapes import Json
+from harness.base import HarnessError, Json
 
 PERSONAL_FOLDERS = ("state", "memory/sessions", "metrics", "learning", "audits", "inbox")
 PRIVATE = 0o600

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from harness.base.errors import HarnessError
-from harness.base.text import one_line
+from harness.base import HarnessError, one_line
 
 _SURROUNDINGS = "[]()<>`'\",.… \t\r\n"
 _MOST_NAMED = 5

@@ -5,8 +5,7 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from harness.base import files
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, files
 
 HOOK_PATIENCE = 0.3
 COMMAND_PATIENCE = 10.0

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal
 
-from harness.base.text import one_line
+from harness.base import one_line
 
 # What a name stands for. A short one, such as `pass` or `pwd`, is also a word or a command.
 _Sort = Literal["password", "short", "sure", "likely"]

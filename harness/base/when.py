@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
-from harness.base.errors import UsageError
+from harness.base import UsageError
 
 _DAY = 86400
 _UNITS = {

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Sequence
 import click
 
 from harness import api, hosts
-from harness.base.errors import HarnessError
-from harness.base.text import one_line, printable
-from harness.project import everywhere, paths, typed_paths
+from harness.base import HarnessError, one_line, printable
+from harness.project import Project, everywhere, find_remains, is_wired_globally, typed_paths
 from harness.session import lookup
 
 _MOST_WRAPPED_ROWS = 200  # laying out more takes too long
@@ -41,18 +40,18 @@ def find_project() -> api.Project | None:
 def project(*, even_remains: bool = False) -> api.Project:
     """Open the working folder's project. With `even_remains`, one whose `.harness/` was deleted will do."""
     folder = os.getcwd()
-    if even_remains and not find_project() and (remains := paths.find_remains(folder)):
+    if even_remains and not find_project() and (remains := find_remains(folder)):
         remains.check_format()
         return remains
     opened = api.open_project(folder)
     if command := click.get_current_context(silent=True):
-        command.call_on_close(opened.keep_copies)
+        command.call_on_close(opened.back_up)
     return opened
 
 
 def nearest_store(*, even_remains: bool = False) -> api.Project:
     """Open the working folder's project, or, where `init --global` serves none, this person's own store."""
-    if paths.is_wired_globally() and not find_project():
+    if is_wired_globally() and not find_project():
         return everywhere.UserStore()
     return project(even_remains=even_remains)
 
@@ -71,7 +70,7 @@ def typed_pattern(within: api.Project, typed: str) -> str:
     """Return a typed path or glob from the root. For all projects, it is read as in the one at hand, if any."""
     if not within.is_users_store:
         return typed_paths.pattern(within, typed)
-    return typed_paths.pattern(find_project() or paths.Project(os.getcwd()), typed)
+    return typed_paths.pattern(find_project() or Project(os.getcwd()), typed)
 
 
 def calling_session(within: api.Project, reference: str | None = None) -> api.Session | None:

@@ -5,8 +5,7 @@ import time
 import click
 
 from harness import hosts
-from harness.base import clock
-from harness.base.text import counted
+from harness.base import clock, counted
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.hosts.setup import version_in

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from harness.base.errors import HarnessError, UsageError
+from harness.base import HarnessError, UsageError
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.guard import bans, cycles, formatters, type_check

@@ -6,16 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from harness.base import when
-from harness.base.text import counted
+from harness.base import counted, when
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
-from harness.project import slots
-from harness.project.paths import Project
-from harness.project.shapes import Slots
+from harness.project import Project, Slots, slots
 
 if TYPE_CHECKING:
-    from harness.insight.history import Imported, Reason
+    from harness.insight.importing import Imported, Reason
 
 _REASONS: "dict[Reason, str]" = {
     "subagent": "of subagents whose parent's transcript is not among them",
@@ -35,12 +32,12 @@ _REASONS: "dict[Reason, str]" = {
 @json_option
 def import_command(paths: tuple[str, ...], since: str, as_json: bool) -> None:
     """Bring in this project's earlier transcripts. Safe to repeat."""
-    from harness.insight import history
+    from harness.insight import importing
 
     project = common.project()
     now = time.time()
     seconds = now - when.start_of(since, now)
-    found = history.Found(list(paths)) if paths else history.search_hosts(project, seconds)
+    found = importing.Found(list(paths)) if paths else importing.search_hosts(project, seconds)
     fold_in(project, slots.current(project), found.sessions + found.subagents, as_json=as_json, left_out=found.left_out)
 
 
@@ -48,9 +45,9 @@ def fold_in(
     project: Project, settings: Slots, paths: list[str], *, as_json: bool, left_out: "Counter[Reason] | None" = None
 ) -> None:
     """Import the transcripts, with a progress bar on a terminal, and print what came of it and of those left out."""
-    from harness.insight import history
+    from harness.insight import importing
 
-    counts = history.fold_in(project, settings, paths, lambda items: common.progress(items, "Importing"))
+    counts = importing.fold_in(project, settings, paths, lambda items: common.progress(items, "Importing"))
     counts["left_out"] = dict(Counter(counts["left_out"]) + Counter(left_out))
     if as_json:
         common.echo_json(counts)

@@ -9,19 +9,14 @@ from pathlib import Path
 import click
 
 from harness import api, hosts
-from harness.base import clock
-from harness.base.errors import HarnessError
-from harness.base.shapes import Json
-from harness.base.text import counted
+from harness.base import HarnessError, Json, clock, counted
 from harness.cli import common
 from harness.cli.common import echo, example
 from harness.guard import rule_book
-from harness.install import constitution, installing, journal, record, stack, uninstalling, user_wiring
+from harness.install import constitution, installing, journal, receipt, stack, uninstalling, user_wiring
 from harness.install.plan import Plan
 from harness.install.shapes import Action
-from harness.project import everywhere
-from harness.project.paths import USER_FOLDER, WIRED, Project, twins_folder, user_path
-from harness.project.shapes import Slots
+from harness.project import USER_FOLDER, WIRED, Project, Slots, everywhere, paired_runs_folder, user_path
 from harness.project.slots import current, users_file
 from harness.store import record as records
 
@@ -160,7 +155,7 @@ def _project_to_uninstall() -> Project:
     here = Path.cwd().resolve()
     candidates = (Project(str(folder)) for folder in (here, *here.parents))
     project = next(filter(journal.is_open, candidates), None) or common.project()
-    if project.is_guest and uninstalling.has_left_memory(project):
+    if project.is_global_only and uninstalling.has_left_memory(project):
         return Project(project.root)
     return project
 
@@ -184,7 +179,7 @@ def _show_next_steps(plan: Plan, slots: Slots, *, asks: bool) -> None:
 
 
 def _needs_trust(plan: Plan) -> bool:
-    return any(not path.endswith((constitution.PATH, record.FILE_NAME)) for path, _ in plan.changed())
+    return any(not path.endswith((constitution.PATH, receipt.FILE_NAME)) for path, _ in plan.changed())
 
 
 def _offer_own_check(project: Project, *, asks: bool) -> None:
@@ -237,8 +232,8 @@ def _grouped_changes(plan: Plan) -> dict[tuple[Action, str], list[str]]:
 
 
 def _is_bookkeeping(path: str) -> bool:
-    marks = (user_path("projects/"), os.path.realpath(user_path(WIRED)), os.path.realpath(twins_folder("")))
-    return path.endswith(record.FILE_NAME) or path.startswith(marks)
+    marks = (user_path("projects/"), os.path.realpath(user_path(WIRED)), os.path.realpath(paired_runs_folder("")))
+    return path.endswith(receipt.FILE_NAME) or path.startswith(marks)
 
 
 def _show_diff(plan: Plan) -> None:
@@ -288,11 +283,11 @@ def _hint_at_path() -> None:
 
 def _offer_import(project: Project, slots: Slots, *, asks: bool) -> None:
     from harness.cli import importing
-    from harness.insight import history
+    from harness.insight.importing import transcripts_of
 
     if records.exists(project) and api.session_count(project):
         return
-    transcripts = history.transcripts_of(project, _IMPORT_SECONDS)
+    transcripts = transcripts_of(project, _IMPORT_SECONDS)
     if not transcripts:
         return
     offer = f"The hosts hold {counted(len(transcripts), 'earlier session')} of this project."

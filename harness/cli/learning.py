@@ -5,17 +5,14 @@ from typing import cast
 
 import click
 
-from harness.base.errors import UsageError
-from harness.base.text import safe_name
+from harness.base import UsageError, safe_name
 from harness.cli import common, learning_output
 from harness.cli.common import echo, example, json_option, session_option
 from harness.learn import applying, promotion, proposals, review
 from harness.learn.ledger import Ledger, editing
 from harness.learn.shapes import Answer, Level, Promotion
 from harness.learn.signals import NO_SESSION
-from harness.project import slot_block, slots
-from harness.project.paths import Project
-from harness.project.shapes import Slots
+from harness.project import Project, Slots, slot_block, slots
 from harness.project.slots import users_file
 from harness.session import lookup
 

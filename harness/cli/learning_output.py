@@ -5,8 +5,7 @@ import sys
 import textwrap
 from collections.abc import Sequence
 
-from harness.base import clock
-from harness.base.text import counted
+from harness.base import clock, counted
 from harness.cli import common
 from harness.cli.common import echo
 from harness.learn import promotion

@@ -9,9 +9,7 @@ from itertools import chain
 
 import click
 
-from harness.base import release
-from harness.base.errors import HarnessError
-from harness.base.text import printable
+from harness.base import HarnessError, printable, release
 from harness.cli.common import Examples
 
 # By subject. A command's module is imported only when it runs, so `recall` does not pay for the web server.

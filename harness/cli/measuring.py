@@ -3,10 +3,7 @@
 import click
 
 from harness import api
-from harness.base import clock, jsonl
-from harness.base.errors import HarnessError, UsageError
-from harness.base.shapes import Json
-from harness.base.text import counted
+from harness.base import HarnessError, Json, UsageError, clock, counted, jsonl
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.insight import grades, pass_rates

@@ -3,13 +3,13 @@
 import click
 
 from harness import api
-from harness.api import handoffs
+from harness.api import working
 from harness.api.projects import read_memory
-from harness.base.text import counted
+from harness.base import counted
 from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option, session_option
 from harness.memory import entries
-from harness.memory.archive import move_due
+from harness.memory.writer import archive_due
 from harness.project import typed_paths
 
 KINDS = click.Choice(entries.NOTE_KINDS, case_sensitive=False)
@@ -160,7 +160,7 @@ def handoff(
     as_json: bool,
 ) -> None:
     """Save where the work stands, for the next session on any host."""
-    handoffs.check_wording(focus, next_step)  # a wrong call is told before a missing project or session
+    working.check_wording(focus, next_step)  # a wrong call is told before a missing project or session
     project = common.project()
     snapshot = api.handoff(
         project,
@@ -178,5 +178,5 @@ def handoff(
 @json_option
 def archive(as_json: bool) -> None:
     """Move personal entries that are due into the monthly files."""
-    moved = move_due(read_memory(common.project()))
+    moved = archive_due(read_memory(common.project()))
     common.report({"archived": moved}, f"Archived {counted(moved, 'entry', 'entries')}.", as_json)

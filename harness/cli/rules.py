@@ -5,17 +5,13 @@ import os
 import click
 
 from harness import hosts
-from harness.base import ids
-from harness.base.errors import UsageError
-from harness.base.text import counted, one_line
+from harness.base import UsageError, counted, ids, one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.guard import rule_book, rule_spelling, rules
 from harness.guard.rule_book import PastCalls
 from harness.guard.rules import Rule
-from harness.project import slots
-from harness.project.messages import say
-from harness.project.paths import Project
+from harness.project import Project, say, slots
 
 
 @click.group(epilog=example("rule add --command 'npm install' --because 'we use pnpm'"))
@@ -84,7 +80,9 @@ def _show_added(project: Project, made: Rule, past: PastCalls, *, as_json: bool)
         common.echo_json({**made, "past": past})
     else:
         holds = "" if switched_off else " It holds from the next call."
-        place = "for all your projects" if is_global else "for you here" if project.is_guest else f"to {rules.FILE}"
+        place = (
+            "for all your projects" if is_global else "for you here" if project.is_global_only else f"to {rules.FILE}"
+        )
         echo(f"Added {made['id']} {place}: {rules.in_words(made)['subject']}.{holds}")
         _show_past(made, past)
     common.warn(switched_off)

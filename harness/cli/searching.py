@@ -10,14 +10,14 @@ import click
 
 from harness import api, hosts
 from harness.api import recalling, searching
-from harness.base.text import printable
+from harness.base import printable
 from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option, session_option
 from harness.history import indexing
-from harness.history.question import Question
+from harness.history.terms import Question
 from harness.memory import entries
-from harness.project.messages import say
-from harness.session.listing import Filter
+from harness.project import say
+from harness.session.lookup import Filter
 
 _INDENT = "    "
 _WIDTH_AFTER_THE_FIRST = 400  # on a terminal, so that the best result stays on the screen

@@ -5,7 +5,7 @@ import socket
 
 import click
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.cli import common
 from harness.cli.common import echo, example
 from harness.install import wiring

@@ -8,9 +8,7 @@ from functools import partial
 import click
 
 from harness import api, hosts
-from harness.base import clock
-from harness.base.errors import HarnessError
-from harness.base.text import one_line
+from harness.base import HarnessError, clock, one_line
 from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option
 from harness.project import typed_paths

@@ -3,8 +3,7 @@
 import click
 from click.shell_completion import get_completion_class
 
-from harness.base import files
-from harness.base.errors import UsageError
+from harness.base import UsageError, files
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.project import slot_block

@@ -3,15 +3,14 @@
 import click
 
 from harness import hosts
-from harness.base import files, jsonl
-from harness.base.text import counted, one_line
+from harness.base import counted, files, jsonl, one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.hosts import stream
 from harness.insight import routing, skill_files, skill_use
 from harness.insight.shapes import CaseResult, Evaluation
 from harness.project import slots
-from harness.session import marker
+from harness.session import listing
 from harness.session.summary import of_steps
 
 
@@ -26,9 +25,9 @@ def skills() -> None:
 def marker_command(transcript: str, as_json: bool) -> None:
     """Print the skill-load marker of any transcript."""
     project = common.find_project()
-    prefix = slots.current(project)["marker_prefix"] if project else marker.DEFAULT_PREFIX
+    prefix = slots.current(project)["marker_prefix"] if project else listing.DEFAULT_MARKER_PREFIX
     folded = of_steps(stream.whole(transcript))
-    text = marker.of(folded, prefix)
+    text = listing.marker_of(folded, prefix)
     if as_json:
         common.echo_json({"marker": text or None, "skills": folded["skills"], "docs": folded["docs"]})
     elif text:

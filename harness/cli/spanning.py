@@ -8,10 +8,9 @@ import click
 
 from harness import api, hosts
 from harness.api.past import forgettable_ids
-from harness.base import ids
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, ids
 from harness.cli import common
-from harness.project import known
+from harness.project import everywhere
 from harness.session import lookup
 from harness.store import record as records
 from harness.store import sessions
@@ -37,7 +36,7 @@ def of_each_project(ask: Callable[[api.Project], T]) -> Iterator[tuple[str, T]]:
     here = common.find_project()
     if here:
         here.settle()
-    for project in known.projects():
+    for project in everywhere.known_projects():
         try:
             project.check_format()
             yield project.root, ask(project)

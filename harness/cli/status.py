@@ -5,19 +5,16 @@ import sys
 import click
 
 from harness import api, hosts
-from harness.api import scratchpads
-from harness.base import jsonl
-from harness.base.errors import HarnessError
-from harness.base.text import one_line
+from harness.api import working
+from harness.base import HarnessError, jsonl, one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.guard import rule_book
 from harness.hosts.events import Event
 from harness.project import everywhere, slots
-from harness.session import allowance, lookup, scratchpad
+from harness.session import Session, allowance, lookup, scratchpad
 from harness.session import budget as budgets
 from harness.session.catch_up import catch_up_if_writable
-from harness.session.folder import Session
 
 
 @click.command(epilog=example("status"))
@@ -88,7 +85,7 @@ def scratchpad_command(
     as_json: bool,
 ) -> None:
     """Write sections of the session's scratchpad, or print it."""
-    scratchpads.check_context(context)  # a wrong call is told before a missing project or session
+    working.check_context(context)  # a wrong call is told before a missing project or session
     project = common.project()
     session = common.chosen_session(project, session_id)
     pad = api.scratchpad(

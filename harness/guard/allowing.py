@@ -1,9 +1,8 @@
 """Allowing our own commands and MCP tools, on a host that has no settings for that. An allow covers the whole line."""
 
 from harness.guard.consent import NO_PROMPT
-from harness.hosts.wire import MCP_PREFIX, as_typed
-from harness.project.paths import PACKAGE, USER_FOLDER, user_path
-from harness.project.shapes import Slots
+from harness.hosts.events import MCP_PREFIX, as_typed
+from harness.project import PACKAGE, USER_FOLDER, Slots, user_path
 
 _LAUNCHERS = ("harness", f"~/{USER_FOLDER}/bin/harness", f'"$HOME/{USER_FOLDER}/bin/harness"')
 _PLAIN_MARKS = " -_./:=,@%+"

@@ -11,17 +11,12 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from harness import hosts
-from harness.base import clock, files, jsonl
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, Json, clock, files, jsonl, one_line
 from harness.base.redact import MASK, redact, redact_all, redacted_line
-from harness.base.shapes import Json
-from harness.base.text import one_line
 from harness.guard.shapes import Diagnosis, Occasion, Report, Verdict
 from harness.hosts.setup import Question
-from harness.project import git
-from harness.project.paths import PACKAGE, Project
+from harness.project import PACKAGE, Project, Slots, git
 from harness.project.rendering import render
-from harness.project.shapes import Slots
 
 _DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv")
 _HIGHEST_PASSING_RISK = 5

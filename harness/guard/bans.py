@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 from harness.base import globs
 from harness.base.redact import redacted_line
-from harness.project import git
-from harness.project.paths import Project
-from harness.project.shapes import Ban
+from harness.project import Ban, Project, git
 
 _DIFF = ("diff", "--cached", "--relative", "-U0", "--no-prefix", "--text")
 _OWN = ("constitution.md", ".harness")  # these spell out the patterns

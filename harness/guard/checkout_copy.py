@@ -13,8 +13,7 @@ from pathlib import Path
 
 from harness.base import files
 from harness.guard import tools
-from harness.project import git
-from harness.project.paths import Project
+from harness.project import Project, git
 
 _LIBRARIES = ("node_modules", ".venv", "venv")
 _EMITTED = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".map", ".json")

@@ -3,9 +3,8 @@
 from itertools import pairwise
 
 from harness.base.redact import MASK
-from harness.shell import argv
+from harness.shell import Command, Parser, argv
 from harness.shell.line import commands_of
-from harness.shell.syntax import Command, Parser
 
 _SWITCHES = ("-s", "--silent", "-q", "--quiet", "-v", "--verbose", "-y", "--yes", "-g", "--no-pager")
 _SPELLINGS = {

@@ -4,15 +4,12 @@ import os
 
 from harness.base import files
 from harness.guard import gate, scripts
-from harness.project import paths as projects
-from harness.project.messages import say
-from harness.project.shapes import Slots
-from harness.shell import argv
+from harness.project import Project, Slots, say
+from harness.shell import Command, argv
 from harness.shell.argv import commit_options
-from harness.shell.syntax import Command
 
 
-def judge(project: projects.Project, slots: Slots, commands: list[Command]) -> tuple[str, str]:
+def judge(project: Project, slots: Slots, commands: list[Command]) -> tuple[str, str]:
     """Return a refusal and a warning, either of which may be empty."""
     commits = _commits(project, commands)
     if not commits or not scripts.checks_on(project, slots):
@@ -25,14 +22,14 @@ def judge(project: projects.Project, slots: Slots, commands: list[Command]) -> t
     return "", ""
 
 
-def _is_hooked_once_mended(checkout: projects.Project) -> bool:
+def _is_hooked_once_mended(checkout: Project) -> bool:
     """An agent commits in a new worktree long before anyone runs `npm install` there, which husky's hooks wait for."""
     if checkout.top and not gate.is_hooked(checkout):
         gate.write_stand_in(checkout)
     return gate.is_hooked(checkout)
 
 
-def _commits(project: projects.Project, commands: list[Command]) -> list[tuple[projects.Project, str]]:
+def _commits(project: Project, commands: list[Command]) -> list[tuple[Project, str]]:
     """Return the checkout of each commit in this repository, and how it skips git's hook, if it does."""
     commits = []
     exported: dict[str, str] = {}
@@ -73,7 +70,7 @@ def _names_hooks_path(words: list[str]) -> bool:
     return any("core.hookspath" in word.lower() for word in words)
 
 
-def _skipping_variable(project: projects.Project, variables: dict[str, str]) -> str:
+def _skipping_variable(project: Project, variables: dict[str, str]) -> str:
     """Return the assignment that switches off the hook manager through which the gate runs."""
     if variables.get("HUSKY") == "0" and os.path.isdir(f"{project.top}/.husky"):
         return "HUSKY=0"
@@ -99,7 +96,7 @@ def _skipping_option(arguments: list[str]) -> str:
     return found
 
 
-def _checkout_of(project: projects.Project, command: Command, git_options: list[str]) -> projects.Project | None:
+def _checkout_of(project: Project, command: Command, git_options: list[str]) -> Project | None:
     """Return the project in the worktree of the commit, or None if that is known to be in another repository."""
     folder = command.folder
     for at, option in enumerate(git_options[:-1]):
@@ -107,7 +104,7 @@ def _checkout_of(project: projects.Project, command: Command, git_options: list[
             folder = argv.resolve(folder, git_options[at + 1])
     if not os.path.isdir(folder):
         return project
-    there = projects.Project(os.path.realpath(folder))
+    there = Project(os.path.realpath(folder))
     if there.top in ("", project.top):
         return project
-    return projects.Project(there.top + project.subfolder) if there.common_dir == project.common_dir else None
+    return Project(there.top + project.subfolder) if there.common_dir == project.common_dir else None

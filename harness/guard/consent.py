@@ -2,10 +2,9 @@
 
 from harness import hosts
 from harness.hosts.events import Event, Reply
-from harness.project.messages import say
-from harness.session.folder import Session
-from harness.shell import argv
-from harness.shell.syntax import Command, Parser
+from harness.project import say
+from harness.session import Session
+from harness.shell import Command, Parser, argv
 
 # `init` is among them because it approves the project's scripts.
 ASK_FIRST = (

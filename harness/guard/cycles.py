@@ -13,11 +13,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness.base import globs
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, globs
 from harness.guard import checkout_copy, tools
-from harness.project import git
-from harness.project.paths import Project
+from harness.project import Project, git
 
 _MOST_CYCLES = 20
 _SCRIPT_SUFFIXES = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts")

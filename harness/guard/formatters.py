@@ -5,14 +5,12 @@ import re
 import subprocess
 from pathlib import Path
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, fingerprint
 from harness.base.jsonl import object_at
-from harness.base.text import fingerprint
 from harness.guard import scripts, tools
 from harness.guard.tools import read_toml
-from harness.project import git
-from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.project import Project, git
+from harness.session import Session
 
 PYTHON_SUFFIXES = (".py", ".pyi")
 WEB_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".json", ".jsonc", ".css")

@@ -7,9 +7,7 @@ from collections.abc import Callable
 
 from harness.base import files
 from harness.guard import scripts
-from harness.project import git
-from harness.project.paths import USER_FOLDER, Project
-from harness.project.shapes import Slots
+from harness.project import USER_FOLDER, Project, Slots, git
 
 EXECUTABLE = 0o777
 GATE_MARK = "# harness commit gate"  # ends the line that has git run the checks

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from harness.base.shapes import Json
+from harness.base import Json
 from harness.shell import argv
 
 

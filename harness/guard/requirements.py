@@ -8,19 +8,15 @@ import os
 import time
 from typing import Literal, NamedTuple
 
-from harness.base import clock
-from harness.base.shapes import CallStep, Check, Deed
-from harness.base.text import fingerprint
+from harness.base import clock, fingerprint
+from harness.base.steps import CallStep, Check, Deed
 from harness.guard import command_match, rules, working_tree
 from harness.guard.rules import Rule
 from harness.guard.working_tree import WorkingTree
-from harness.project.messages import say
-from harness.project.paths import Project
-from harness.session import latest_steps
-from harness.session.folder import Session
-from harness.shell import argv, checks, course
+from harness.project import Project, say
+from harness.session import Session, latest_steps
+from harness.shell import Command, argv, checks, course
 from harness.shell.line import commands_of
-from harness.shell.syntax import Command
 
 Status = Literal["passed", "failed", "unknown", "running", "changed", "changed-on-line", "not-run", "unreadable"]
 """Of a required command. Each but the first names a message."""

@@ -6,18 +6,14 @@ from collections import Counter
 from typing import TypedDict
 
 from harness import hosts
-from harness.base import clock, files, globs, jsonl
-from harness.base.errors import HarnessError, UsageError
+from harness.base import HarnessError, UsageError, clock, files, globs, jsonl
 from harness.base.locks import locked
 from harness.base.redact import redacted_line
 from harness.guard import command_match, rule_spelling, rules
 from harness.guard.rules import Rule, RuleKind
-from harness.project import slots, team_files
-from harness.project.messages import say
-from harness.project.paths import Project
-from harness.session import audit
+from harness.project import Project, inbox, say, slots
+from harness.session import Session, audit, latest_sessions
 from harness.session.audit import LoggedCall
-from harness.session.folder import Session, latest_sessions
 from harness.shell.line import Expansion, Reading, commands_of, edited_files
 from harness.store import record as records
 from harness.store import steps
@@ -113,7 +109,7 @@ def with_removal(text: str, rule_id: str) -> str:
 
 
 def add(project: Project, rule: Rule) -> None:
-    team_files.add(project, "rules", line_of(rule))
+    inbox.add_team_lines(project, "rules", line_of(rule))
 
 
 def remove(project: Project, rule_id: str) -> None:

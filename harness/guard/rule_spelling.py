@@ -3,18 +3,12 @@
 import os
 import re
 
-from harness.base import jsonl
-from harness.base.errors import UsageError
+from harness.base import Json, UsageError, jsonl, one_line
 from harness.base.redact import MASK, redact
-from harness.base.shapes import Json
-from harness.base.text import one_line
 from harness.guard import command_match, rules
-from harness.project import typed_paths
-from harness.project.messages import say
-from harness.project.paths import Project
-from harness.shell import course
+from harness.project import Project, say, typed_paths
+from harness.shell import Parser, course
 from harness.shell.line import commands_of
-from harness.shell.syntax import Parser
 
 _LONGEST = 500
 _LIST = re.compile(r"[\w -]+(, [\w -]+)+")

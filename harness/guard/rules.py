@@ -4,12 +4,10 @@ import os
 import re
 from typing import Literal, NotRequired, TypedDict
 
-from harness.base import clock, files, jsonl
-from harness.base.shapes import Json
-from harness.base.text import fingerprint, one_line
-from harness.project.paths import GLOBAL, Project, user_path
-from harness.session.folder import Session
-from harness.shell.syntax import Command
+from harness.base import Json, clock, files, fingerprint, jsonl, one_line
+from harness.project import GLOBAL, Project, user_path
+from harness.session import Session
+from harness.shell import Command
 from harness.store import steps
 from harness.store.steps import Hit
 
@@ -94,7 +92,7 @@ def load(project: Project, *, only_global: bool = False) -> list[Rule]:
 
 def files_of_other_worktrees(project: Project) -> dict[str, str]:
     """Return their rules files by their roots. What one of them adds or removes does not wait for a merge."""
-    if project.is_guest:  # all worktrees share its one file
+    if project.is_global_only:  # all worktrees share its one file
         return {}
     paths = {root: Project(root).in_force(FILE) for root in worktree_roots(project)[1:]}
     return {root: path for root, path in paths.items() if os.path.isfile(path) and os.access(path, os.R_OK)}
@@ -233,7 +231,7 @@ def _met_paths(project: Project, paths: list[str], edits: list[str]) -> list[str
     folders = [path for path in edits if os.path.isdir(path)]  # these go with all that is in them
     folder_names = [project.relative(f"{path}/") for path in folders]
     folder_names += [name for path in folders for name in names_of(project, roots, path)]
-    ignores_case = os.path.exists(f"{project.main}/{'.GIT' if project.is_guest else '.HARNESS'}")
+    ignores_case = os.path.exists(f"{project.main}/{'.GIT' if project.is_global_only else '.HARNESS'}")
     met = globs.met(every_pattern, names, folder_names, ignore_case=ignores_case)
     return [path for path in paths if any(pattern in met for pattern in patterns[path])]
 

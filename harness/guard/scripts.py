@@ -6,12 +6,9 @@ that was last approved in that checkout runs.
 
 import os
 
-from harness.base import files
-from harness.base.text import fingerprint
+from harness.base import files, fingerprint
 from harness.guard.shapes import ScriptStatus
-from harness.project.messages import say
-from harness.project.paths import Project, user_path
-from harness.project.shapes import Slots
+from harness.project import Project, Slots, say, user_path
 
 TYPECHECK = "precommit-typecheck.sh"
 BANS = "lint-bans.sh"

@@ -6,10 +6,9 @@ import shutil
 import tomllib
 from pathlib import Path
 
-from harness.base import files
+from harness.base import Json, files
 from harness.base.jsonl import object_at
-from harness.base.shapes import Json
-from harness.project.paths import Project
+from harness.project import Project
 
 _TOOL_FOLDERS = (".venv/bin", "venv/bin", "node_modules/.bin")
 _RUFF_FILES = ("ruff.toml", ".ruff.toml")

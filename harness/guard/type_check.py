@@ -11,8 +11,7 @@ from pathlib import Path
 
 from harness.base import files
 from harness.guard import checkout_copy, tools
-from harness.project import git
-from harness.project.paths import Project
+from harness.project import Project, git
 
 TRIALS = "type-trials.json"  # outside the project: for each check that `init` has tried, why it failed, or nothing
 _TRIAL_SECONDS = 120

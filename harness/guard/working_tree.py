@@ -5,8 +5,7 @@ import os
 import stat
 from functools import cached_property
 
-from harness.base import clock
-from harness.base.text import fingerprint
+from harness.base import clock, fingerprint
 from harness.project import clone, git
 
 _NO_PART_OF_THE_WORK = (".git/", ".harness/")

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from harness.history import cutting, terms
-from harness.memory import words
+from harness.base import one_line, printable
+from harness.history import reading, terms
+from harness.history.reading import Stretch
+from harness.memory import entries, words
 
 Span = tuple[int, int]
 
@@ -12,11 +14,12 @@ _STARTS = re.compile(r"\n+|(?<=[.?!]) +|(?<=[。？！])")
 _ELLIPSIS = "…"
 _LONGEST_LEAD_IN = 16
 _LEAD = 0.25  # of the width, at most, before the first match
+TITLE_LENGTH = 70
 
 
 def window(passage: str, following: str, width: int, weights: dict[str, float], phrases: list[re.Pattern[str]]) -> str:
     """Return at most `width` characters from where the passage's matches are, running on into what follows."""
-    following = following.removeprefix(cutting.label_at(passage, len(passage)))
+    following = following.removeprefix(reading.label_at(passage, len(passage)))
     text = f"{passage}\n{following}".strip()
     if len(text) <= width:
         return text
@@ -53,7 +56,7 @@ def narrowed(text: str, spans: list[Span], width: int) -> tuple[str, list[Span]]
 
 def _lead_in(text: str, start: int) -> str:
     """Return what stands for the text before `start`, and says who is speaking."""
-    label = cutting.label_at(text, start)
+    label = reading.label_at(text, start)
     return "" if text.startswith(label, start) else label + _ELLIPSIS
 
 
@@ -101,3 +104,16 @@ def _cut(text: str, width: int) -> str:
         return text
     end = text.rfind(" ", max(width - 40, 1), width)
     return text[: end if end > 0 else width - 1].rstrip() + _ELLIPSIS
+
+
+# Passages as an agent is shown them: dated, and quoted so that no line of one passes for ours or the user's.
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}" for line in printable(text).splitlines() if line.strip())
+
+
+def quoted_block(passage: Stretch, title: str) -> str:
+    """Return a line that says where the passage is from, and its text."""
+    facts = f"date={one_line(passage['ts'][:10])} session={passage['session']} turn={passage['turn']}"
+    return f"[{passage['id']}] {facts} title={entries.quoted(title, TITLE_LENGTH)}\n{quoted(passage['text'])}"

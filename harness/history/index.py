@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
-from harness.history import cutting, terms
-from harness.history.shapes import Part, Passage, Stretch
+from harness.history import reading, terms
+from harness.history.reading import Part, Passage, Stretch
 
 VERSION = 2  # raise it when the tables, the terms or the cuts change
 STRIDE = 1 << 24
@@ -49,7 +49,7 @@ class Index:
 
     def put(self, session_id: str, state: int, host: str, parts: list[Part]) -> None:
         """Bring a session up to date. Only the passages that differ are written."""
-        passages = cutting.passages(session_id, parts)
+        passages = reading.passages(session_id, parts)
         updated = max((passage["ts"] for passage in passages), default="")
         run = self.database.execute
         run("INSERT OR IGNORE INTO sessions(id) VALUES (?)", [session_id])
@@ -61,7 +61,7 @@ class Index:
         )
         old = {address: (passage_id, text) for address, passage_id, text in stored}
         for address, passage in enumerate(passages, first):
-            text = _storable(cutting.text_of(passage))
+            text = _storable(reading.text_of(passage))
             if old.pop(address, None) != (passage["id"], text):
                 row = [address, passage["id"], passage["turn"], passage["ts"], text]
                 run("REPLACE INTO passages VALUES (?, ?, ?, ?, ?)", row)
@@ -145,7 +145,7 @@ class Index:
 
 def _terms_of(passage: Passage) -> str:
     """Return the passage's terms. What the person asked for counts twice, since they will ask in the same words."""
-    texts = [cutting.words_of(part) for part in passage["parts"]]
+    texts = [reading.words_of(part) for part in passage["parts"]]
     for part in passage["parts"]:
         if part["kind"] in ("prompt", "title") and len(part["text"]) < _LONGEST_REQUEST:
             texts.append(part["text"])

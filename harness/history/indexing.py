@@ -8,12 +8,11 @@ from contextlib import closing, suppress
 from typing import TypeVar
 
 from harness.base import files
-from harness.history import store
+from harness.history import reading
 from harness.history.index import Index
-from harness.project.paths import Project
-from harness.store import backup, sessions, steps
+from harness.project import Project
+from harness.store import RecordError, backup, sessions, steps
 from harness.store import record as records
-from harness.store.database import RecordError
 
 Result = TypeVar("Result")
 
@@ -106,7 +105,7 @@ def _update(project: Project, index: Index, seconds: float = float("inf")) -> No
     for number, session_id in enumerate(changed, 1):
         if steps.count_parts(record, session_id) < seconds * _PARTS_A_SECOND:
             host = sessions.get(record, session_id).host
-            index.put(session_id, present[session_id], host, store.read(project, session_id))
+            index.put(session_id, present[session_id], host, reading.read(project, session_id))
         if number % _SESSIONS_A_COMMIT == 0:  # so that an interrupted build goes on from here
             index.database.commit()
         if time.monotonic() > deadline:

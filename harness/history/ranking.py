@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from harness.history.index import STRIDE, Index
-from harness.history.question import Idea, Question
+from harness.history.terms import Idea, Question
 
 _SATURATION = 1.2
 _NEIGHBOUR_SHARE = 0.6  # of a word that only the passage before or after has

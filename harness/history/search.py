@@ -9,10 +9,10 @@ from typing import NamedTuple
 from harness.base import ids
 from harness.history import excerpts, indexing, terms
 from harness.history.index import STRIDE, Index
-from harness.history.question import Question, pattern_of
 from harness.history.ranking import Ranking
-from harness.history.shapes import Excerpt, Stretch
-from harness.project.paths import Project
+from harness.history.reading import Excerpt, Stretch
+from harness.history.terms import Question, pattern_of
+from harness.project import Project
 
 _OF_THE_BEST_SESSION = 3
 _ID_OR_PIECE = re.compile(r"his-[0-9a-f-]*|[0-9a-f-]+", re.IGNORECASE)

@@ -53,23 +53,13 @@ def transcript(host: str) -> protocol.Parser:
     return module
 
 
-def counts(host: str) -> protocol.Counts:
-    module: protocol.Counts = _load(f"{host}.counts")
-    return module
-
-
-def window(host: str) -> protocol.Window:
-    module: protocol.Window = _load(f"{host}.window")
+def context(host: str) -> protocol.Context:
+    module: protocol.Context = _load(f"{host}.context")
     return module
 
 
 def config(host: str) -> protocol.Config:
     module: protocol.Config = _load(f"{host}.config")
-    return module
-
-
-def user_level(host: str) -> protocol.UserLevel:
-    module: protocol.UserLevel = _load(f"{host}.user_level")
     return module
 
 

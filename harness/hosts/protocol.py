@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from harness.base.shapes import CompactionStep, Json, Step, TokensStep
-from harness.hosts.events import Event, Reply
+from harness.base import Json
+from harness.base.steps import CompactionStep, Step, TokensStep
+from harness.hosts.events import Event, EventName, Reply, TemplateValues
+from harness.hosts.parsing import Fork
 from harness.hosts.setup import Acceptance, Question, Target
-from harness.hosts.shapes import EventName, Fork, TemplateValues
-from harness.project.paths import Project
+from harness.project import Project
 
 
 class Facts(Protocol):
@@ -25,7 +26,7 @@ class Facts(Protocol):
     SKILLS_FOLDER: str
     DESCRIBES_SKILLS: bool  # whether the model's list of skills has more than their names
     COMPACT_COMMAND: str
-    COMPACTS_IN_BACKGROUND: bool  # whether hooks go on firing between PreCompact and the end of the compaction
+    COMPACTS_IN_BACKGROUND: bool  # whether hooks go on running between PreCompact and the end of the compaction
     RESUME: str  # the argument before the id of a session to resume
     CAN_ASK: bool  # whether a hook can make the host ask the user
     TOKEN_METRICS: tuple[str, ...]  # in its OpenTelemetry export
@@ -70,12 +71,10 @@ class Parser(Protocol):
         """Return where the history is that this session took over from another."""
 
 
-class Counts(Protocol):
+class Context(Protocol):
     def count(self, line: bytes) -> TokensStep | CompactionStep | None:
         """Return the count of this line alone, for reading from the end."""
 
-
-class Window(Protocol):
     def compaction_points(
         self, project: Project | None, model: str, window: int | None, version: str = ""
     ) -> list[tuple[int, str]]:
@@ -98,21 +97,19 @@ class Config(Protocol):
     def reviewer_file(self, name: str) -> str:
         """Return the path of a reviewer's definition."""
 
+    # For `init --global`. These paths are absolute.
 
-class UserLevel(Protocol):
-    """For `init --global`. Its paths are absolute."""
-
-    TRUST_STEP: str  # empty if the host runs a person's own hooks unasked
+    USER_TRUST_STEP: str  # empty if the host runs a person's own hooks unasked
     RUNS_BOTH_LEVELS: bool  # the person's hook and the project's. Then `setup.marked_as_global` must tell them apart
     SKILL_NAME_PREFIX: str  # where a person's skill must not have the name of a project's
 
-    def targets(self, values: TemplateValues) -> list[Target]:
+    def user_targets(self, values: TemplateValues) -> list[Target]:
         """Return our part of each file that we share with the person."""
 
-    def files(self, values: TemplateValues) -> dict[str, str]:
+    def user_files(self, values: TemplateValues) -> dict[str, str]:
         """Return the files that are wholly ours, by path, without the skills."""
 
-    def skill_file(self, name: str) -> str:
+    def user_skill_file(self, name: str) -> str:
         """Return the path of the person's skill of this name."""
 
 

@@ -8,11 +8,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from harness import hosts
-from harness.base import jsonl
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, Json, jsonl
 from harness.base.redact import redacted_line
-from harness.base.shapes import Json
-from harness.project.paths import USER_FOLDER
+from harness.project import USER_FOLDER
 
 HOOK_LAUNCHER = f"{USER_FOLDER}/bin/harness-hook"
 HOOKS_KEY = "hooks"

@@ -6,12 +6,10 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from harness import hosts
-from harness.base import files, jsonl, lines
-from harness.base.errors import HarnessError
-from harness.base.shapes import TOOK_EFFECT, Json, Step
-from harness.base.text import fingerprint
-from harness.hosts import parsing, skill_paths
-from harness.hosts.shapes import Cursor, Fork
+from harness.base import HarnessError, Json, files, fingerprint, is_plain_name, jsonl, steps
+from harness.base.steps import TOOK_EFFECT, Step
+from harness.hosts import parsing
+from harness.hosts.parsing import Cursor, Fork
 
 _SAMPLE = 256  # bytes
 _MOST_LINES_TO_RECOGNISE = 500
@@ -22,7 +20,7 @@ _SECONDS_FOR_A_LINE = 4.0  # of the ten that a host gives a hook
 def host_of(path: str) -> str:
     """Return the host that wrote this transcript."""
     with open(path, "rb") as file:
-        for number, (line, _) in enumerate(lines.forwards(file, 0)):
+        for number, (line, _) in enumerate(jsonl.lines_forwards(file, 0)):
             row = jsonl.parse(line or b"") or {}
             for host in hosts.NAMES:
                 if hosts.transcript(host).recognises(row):
@@ -65,7 +63,7 @@ def _read(host: str, path: str, place: Cursor, deadline: float, last_offset: flo
     read_row = parser.row_reader(place["parser"])
     has_own_file = cache(partial(_has_own_file, host, path))
     with open(path, "rb") as file:
-        for line, end in lines.forwards(file, place["offset"]):
+        for line, end in jsonl.lines_forwards(file, place["offset"]):
             if end > last_offset or _is_half_written(line):
                 break
             if (fork := place["fork"]) and fork["base"]:
@@ -132,7 +130,7 @@ def _steps_in_time(line: bytes, read_row: Callable[[Json], list[Step]], place: C
     """Pass over a line that takes too long. The host would kill the hook, and the next one would meet it again."""
     if len(line) < _LONG_LINE:
         return _steps_of_line(line, read_row, place)
-    from harness.base.deadline import PROCESSOR_TIME, Deadline
+    from harness.base.clock import PROCESSOR_TIME, Deadline
 
     with Deadline(_SECONDS_FOR_A_LINE, PROCESSOR_TIME):
         return _steps_of_line(line, read_row, place)
@@ -163,12 +161,12 @@ def _steps_of_line(line: bytes, read_row: Callable[[Json], list[Step]], place: C
 
 def _follow_skills(step: Step, skill_folders: dict[str, str], cwd: str) -> list[Step]:
     """Return the step, then the skills and their docs that it read. Note each skill's folder."""
-    if step["kind"] == "skill" and not skill_paths.is_skill_name(step["skill"]):
+    if step["kind"] == "skill" and not is_skill_name(step["skill"]):
         return []
     steps = [step]
     if step["kind"] == "call" and step["outcome"] in TOOK_EFFECT and not step["agent"]:
         for path in step["reads"]:
-            steps += skill_paths.steps_for_read(path, skill_folders, cwd)
+            steps += steps_for_read(path, skill_folders, cwd)
     for each in steps:
         each["inherited"] = step["inherited"]
         if each["kind"] == "skill" and each["folder"]:
@@ -180,3 +178,78 @@ def _identity(descriptor: int, offset: int) -> str:
     """Return a fingerprint of the first and the last bytes before `offset`."""
     size = min(_SAMPLE, offset)
     return fingerprint(os.pread(descriptor, size, 0) + os.pread(descriptor, size, offset - size))
+
+
+# Telling a skill's files from the project's own.
+
+
+def is_skill_name(name: str) -> bool:
+    """Return whether this is a `name` or a `pack:name`."""
+    return name.count(":") <= 1 and all(map(_is_name, name.split(":")))
+
+
+def steps_for_read(path: str, loaded: dict[str, str], cwd: str = "") -> list[Step]:
+    """Return the skill or the doc that this file is. `loaded` has the skills seen so far, which may stand anywhere."""
+    path = path.replace("\\", "/")
+    folder, _, file = path.rpartition("/")
+    if file == "SKILL.md":
+        skill = loaded.get(folder) or skill_at(path)[0] or _skill_outside(folder, cwd.replace("\\", "/"))
+        return [steps.skill(skill, folder)] if is_skill_name(skill) else []
+    holders = [holder for holder in loaded if path.startswith(holder + "/")]
+    skill = loaded[max(holders, key=len)] if holders else skill_at(path)[0]
+    stem = file.rpartition(".")[0] or file
+    doc = stem.replace(" ", "-")
+    return [steps.doc(skill, doc)] if is_skill_name(skill) and _is_name(doc) else []
+
+
+def _skill_outside(folder: str, cwd: str) -> str:
+    """Return the name of a skill that is kept anywhere but in the work itself, where it is a file like any other."""
+    is_outside = bool(cwd) and not f"{folder}/".startswith(f"{cwd}/")
+    return folder.rpartition("/")[2] if is_outside and "/skills/" in folder else ""
+
+
+def skill_at(path: str) -> tuple[str, str]:
+    """Return the name and folder of the installed skill that holds this file, or two empty strings."""
+    parts = path.split("/")
+    at = max((at for at, part in enumerate(parts[:-2]) if part == "skills"), default=0)
+    below_host = _below_host_folder(parts[:at])
+    if below_host is None:
+        return "", ""
+    if parts[-1] == "SKILL.md":  # skills may be kept in groups
+        name_at = len(parts) - 2
+    elif parts[at + 1] == ".system":
+        name_at = at + 2
+    else:
+        name_at = at + 1
+    if name_at == len(parts) - 1:
+        return "", ""
+    pack = _pack_of(below_host)
+    return f"{pack}:{parts[name_at]}" if pack else parts[name_at], "/".join(parts[: name_at + 1])
+
+
+def _below_host_folder(parts: list[str]) -> list[str] | None:
+    """Return the folders between a host's own and `skills`, or None if that is in no host's folder."""
+    for at in reversed(range(len(parts))):
+        if parts[at : at + 2] == ["plugins", "cache"]:  # the host's home may have any name
+            return parts[at:]
+        if _is_host_folder(parts[at]):
+            return None if parts[at + 1 : at + 2] == ["worktrees"] else parts[at + 1 :]
+    return None
+
+
+def _pack_of(parts: list[str]) -> str:
+    """Return the plugin at `plugins/cache/<marketplace>/<pack>/<version>` or at `plugins/.../<pack>`."""
+    if len(parts) < 2 or parts[0] != "plugins":
+        return ""
+    is_versioned = parts[1] == "cache" and len(parts) == 5
+    return parts[-2] if is_versioned else parts[-1]
+
+
+def _is_host_folder(name: str) -> bool:
+    """Return whether any host keeps skills or plugins in such a folder: an agent may read another host's."""
+    return any(name in (facts.FOLDER, facts.SKILLS_FOLDER.partition("/")[0]) for facts in map(hosts.facts, hosts.NAMES))
+
+
+def _is_name(name: str) -> bool:
+    """Return whether the name is plain, with the letters of any script allowed."""
+    return is_plain_name("".join("x" if character.isalnum() else character for character in name))

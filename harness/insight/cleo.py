@@ -4,9 +4,8 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 
-from harness.base import clock
+from harness.base import Json, clock
 from harness.base.jsonl import object_at
-from harness.base.shapes import Json
 from harness.insight.scoring import LOOKUP_WINDOW, Dimension, discovery
 
 _HELP = ("admin.help", "tools.skill.show", "tools.skill.list", "skills.list", "skills.show")

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 
-from harness.base.shapes import TOOK_EFFECT, Act, CallStep, Step
+from harness.base.steps import TOOK_EFFECT, Act, CallStep, Step
 from harness.insight import lapses, work
 from harness.insight.scoring import Dimension, lose_for_listing
 from harness.insight.work import RAN

@@ -5,18 +5,16 @@ from pathlib import Path
 from statistics import mean
 
 from harness import hosts
-from harness.base import clock, jsonl, tokens
-from harness.base.errors import HarnessError
+from harness.base import COARSE, ESTIMATED, REAL, HarnessError, Json, clock, jsonl, tokens_of_calls
 from harness.base.locks import locked
-from harness.base.shapes import Json, Step
+from harness.base.steps import Step
 from harness.hosts import stream
 from harness.insight import cleo, coding, otel, work
 from harness.insight.scoring import DIMENSIONS, FULL, Dimension
 from harness.insight.shapes import DimensionName, Grade, Letter, Rubric, Side
-from harness.project.paths import Project
-from harness.session import audit, lookup, overview
+from harness.project import Project
+from harness.session import Session, all_sessions, audit, listing, lookup
 from harness.session.catch_up import as_its_parents, catch_up_if_writable
-from harness.session.folder import Session, all_sessions
 from harness.session.summary import Summary, of_steps
 
 _LOWEST_SCORES: dict[Letter, int] = {"A": 90, "B": 75, "C": 60, "D": 45, "F": 0}
@@ -46,7 +44,7 @@ def of_entries(path: str) -> Grade:
     """Grade a file of CLEO's audit entries."""
     entries = _read_entries(path)
     session_id = next((entry["sessionId"] for entry in entries if entry.get("sessionId")), Path(path).stem)
-    spend = (tokens.from_calls(cleo.acts(entries)), tokens.COARSE)
+    spend = (tokens_of_calls(cleo.acts(entries)), COARSE)
     return _grade(session_id, "cleo", cleo.score(entries), len(entries), spend)
 
 
@@ -55,7 +53,7 @@ def with_otel(grade: Grade, path: str) -> Grade:
     spent = otel.tokens_of(path, grade["sessionId"])
     measured = grade.copy()
     measured["tokens"] = spent
-    measured["confidence"] = tokens.REAL
+    measured["confidence"] = REAL
     measured["score_per_1k_tokens"] = _per_thousand(grade["totalScore"], spent) if grade["letter"] else None
     return measured
 
@@ -76,7 +74,7 @@ def _of_steps(session_id: str, steps: Sequence[Step], summary: Summary) -> Grade
     began_earlier = bool(summary["parent"]) or summary["subagent"] or summary["midway"]
     dimensions = coding.score(steps, summary["first_cwd"], is_fork=began_earlier)
     did_work = any(call["outcome"] in work.RAN for call in calls)
-    grade = _grade(session_id, "coding", dimensions, len(calls) if did_work else 0, overview.spend(summary))
+    grade = _grade(session_id, "coding", dimensions, len(calls) if did_work else 0, listing.spend(summary))
     if not did_work:
         grade["letter"] = None
         grade["score_per_1k_tokens"] = None
@@ -158,14 +156,14 @@ def _groups_of(session: Session) -> dict[str, str]:
 def _means(name: str, graded: list[Grade]) -> Side:
     score = mean(grade["totalScore"] for grade in graded)
     spent = mean(grade["tokens"] for grade in graded)
-    are_all_real = all(grade["confidence"] == tokens.REAL for grade in graded)
+    are_all_real = all(grade["confidence"] == REAL for grade in graded)
     return {
         "name": name,
         "sessions": sum(grade["letter"] is not None for grade in graded),
         "totalScore": round(score, 1),
         "dimensions": {dimension: _mean_in(dimension, graded) for dimension in DIMENSIONS},
         "tokens": round(spent),
-        "confidence": tokens.REAL if are_all_real else tokens.ESTIMATED,
+        "confidence": REAL if are_all_real else ESTIMATED,
         "score_per_1k_tokens": _per_thousand(score, spent) if graded[0]["letter"] else None,
     }
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from harness.base.shapes import TOOK_EFFECT, CallStep
+from harness.base.steps import TOOK_EFFECT, CallStep
 from harness.insight import work
 from harness.insight.scoring import LOOKUP_WINDOW
 from harness.insight.work import FAILED, RAN

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness import hosts
-from harness.base.errors import HarnessError
-from harness.base.shapes import Json
+from harness.base import HarnessError, Json
 
 _METRICS = [metric for host in hosts.NAMES for metric in hosts.facts(host).TOKEN_METRICS]
 _CUMULATIVE = (2, "2", "AGGREGATION_TEMPORALITY_CUMULATIVE")

@@ -5,14 +5,12 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from harness.base import clock, files, jsonl, when
+from harness.base import Json, clock, files, jsonl, when
 from harness.base.redact import redacted_line
-from harness.base.shapes import Json
 from harness.insight.scoring import rounded_share
 from harness.insight.shapes import PassRate, SkillOutcome, Status
-from harness.project import inbox
-from harness.project.paths import Project
-from harness.project.shapes import LogParcel
+from harness.project import Project, inbox
+from harness.project.inbox import PendingLog
 from harness.session.upkeep import skill_log
 
 DEFAULT_WINDOW = "7d"
@@ -39,8 +37,8 @@ def log(
         "duration_ms": duration,
         "project_root": project.root,
     }
-    parcel: LogParcel = {"session": session_id, "row": outcome, "key": os.urandom(6).hex()}
-    inbox.write_or_leave(project, lambda: jsonl.append(skill_log(project, session_id), [outcome]), "log", parcel)
+    pending: PendingLog = {"session": session_id, "row": outcome, "key": os.urandom(6).hex()}
+    inbox.write_or_leave(project, lambda: jsonl.append(skill_log(project, session_id), [outcome]), "log", pending)
 
 
 def by_skill(project: Project, window: str) -> dict[str, PassRate]:

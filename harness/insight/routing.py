@@ -9,17 +9,15 @@ from collections.abc import Sequence
 from jsonschema import Draft202012Validator
 
 from harness import hosts
-from harness.base import files, jsonl
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, files, jsonl
 from harness.base.redact import redact, redact_all, redacted_line
 from harness.hosts.setup import Question
 from harness.insight import skill_files, skill_use
 from harness.insight.shapes import Case, CaseResult, Evaluation, Judgement, NumberedCase, Tier
 from harness.insight.skill_files import Skill
 from harness.memory import words
-from harness.project.paths import PACKAGE, Project
+from harness.project import PACKAGE, Project, Slots
 from harness.project.rendering import render
-from harness.project.shapes import Slots
 
 NO_SKILL = "none"
 TIERS: tuple[Tier, ...] = ("core", "hard")

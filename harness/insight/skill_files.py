@@ -10,10 +10,9 @@ from pathlib import Path
 import yaml
 
 from harness import hosts
-from harness.base.errors import HarnessError, UsageError
+from harness.base import HarnessError, UsageError, is_plain_name
 from harness.base.jsonl import text_at
-from harness.base.text import is_plain_name
-from harness.project.paths import Project
+from harness.project import Project
 from harness.project.rendering import render
 from harness.project.slot_block import read_document
 

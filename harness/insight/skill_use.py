@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from harness.base import clock
-from harness.base.shapes import Step
+from harness.base.steps import Step
 from harness.insight import skill_files
 from harness.insight.shapes import Misroute, SkillReport, UnopenedDocs
-from harness.project import git
-from harness.project.paths import Project
-from harness.session import audit
+from harness.project import Project, git
+from harness.session import all_sessions, audit
 from harness.session.catch_up import catch_up_if_writable
-from harness.session.folder import all_sessions
 
 
 @dataclass

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from harness.base.files import SCRATCH_FOLDERS
-from harness.base.shapes import TOOK_EFFECT, Act, CallStep, Outcome, Step
+from harness.base.steps import TOOK_EFFECT, Act, CallStep, Outcome, Step
 from harness.shell.argv import words_in
 
 FAILED: set[Outcome | None] = {"failed", "not_found"}

@@ -5,17 +5,13 @@ import tomllib
 
 import tomlkit
 
-from harness.base import files
-from harness.base.errors import HarnessError, UsageError
-from harness.base.shapes import Json
-from harness.base.text import fingerprint
+from harness.base import HarnessError, Json, UsageError, files, fingerprint
 from harness.install import stack, text_edit
 from harness.install.plan import Plan
-from harness.install.record import Record
+from harness.install.receipt import Record
 from harness.install.shapes import Appended
-from harness.project import slot_block
+from harness.project import Slots, slot_block
 from harness.project.rendering import render, toml_value
-from harness.project.shapes import Slots
 from harness.project.slots import users_file
 
 PATH = "constitution.md"

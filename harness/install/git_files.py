@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 from harness.install import text_edit
 from harness.install.plan import Plan
-from harness.project import git
-from harness.project.paths import Project
+from harness.project import Project, git
 
 
 def tracked(project: Project) -> Callable[[str], bool]:

@@ -3,12 +3,12 @@
 import os
 import re
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.guard import gate
 from harness.guard.gate import EXECUTABLE, FRAMEWORK_MARK, LEFTHOOK_MARK
 from harness.install import hook_managers
 from harness.install.plan import Plan
-from harness.project.paths import Project
+from harness.project import Project
 
 _NAME = "pre-commit"
 _MOVED_NAME = "pre-commit.before-harness"  # the user's own hook, if it is no shell script

@@ -8,9 +8,8 @@ import tomllib
 
 import yaml
 
-from harness.base import files
+from harness.base import Json, files
 from harness.base.jsonl import object_at
-from harness.base.shapes import Json
 from harness.guard import gate
 from harness.guard.gate import GATE_MARK, LEFTHOOK_CONFIGS, LEFTHOOK_LOCAL_CONFIGS
 from harness.install import git_files, text_edit

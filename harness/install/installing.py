@@ -4,26 +4,13 @@ import os
 import shutil
 
 from harness import hosts
-from harness.base import files, release
-from harness.base.errors import HarnessError
-from harness.base.shapes import Json
-from harness.install import (
-    constitution,
-    git_files,
-    git_hook,
-    guests,
-    launchers,
-    project_scripts,
-    record,
-    wiring,
-)
+from harness.base import HarnessError, Json, files, release
+from harness.install import constitution, git_files, git_hook, global_only, launchers, project_scripts, receipt, wiring
 from harness.install.plan import Plan
 from harness.install.project_scripts import Trial
-from harness.install.record import Record
-from harness.project import paths as projects
-from harness.project.paths import FORMAT_VERSION, Project
+from harness.install.receipt import Record
+from harness.project import FORMAT_VERSION, Project, Slots, find_remains, nearest_project
 from harness.project.rendering import render
-from harness.project.shapes import Slots
 from harness.project.slots import wants
 from harness.session import branches
 
@@ -46,7 +33,7 @@ def project_at(folder: str | None) -> Project:
 
 
 def _project_around(here: Project) -> Project:
-    around = projects.find(here.root) or projects.find_remains(here.root)
+    around = nearest_project(here.root) or find_remains(here.root)
     # A submodule or a nested repository is a project of its own. A repository at home holds dotfiles, and is none.
     if around and around.top == here.top and around.root != _home():
         return around
@@ -79,21 +66,21 @@ def plan_project(
     """Return the plan for the project's own files, and the slots that it comes from."""
     project.check_format()
     plan = Plan(project)
-    personal = Record(plan, record.PERSONAL)
+    personal = Record(plan, receipt.PERSONAL)
     # It sticks, in every worktree: a later `init` without the flag must not expose the files.
-    local = local or record.is_local(project)
+    local = local or receipt.is_local(project)
     personal.content["local"] = local
     _check_main_checkout(plan, local=local)
     if local:
         plan.off_limits = git_files.tracked(project)
-        if plan.read(record.SHARED) and plan.may_change(record.SHARED):
+        if plan.read(receipt.SHARED) and plan.may_change(receipt.SHARED):
             raise HarnessError(
                 "harness is installed here without --local. Run `harness uninstall` first; memory stays."
             )
         shared = personal
         constitution_path = project.in_force(constitution.PATH)
     else:
-        shared = Record(plan, record.SHARED)
+        shared = Record(plan, receipt.SHARED)
         constitution_path = f"{project.root}/{constitution.PATH}"
     rendered_by = shared.content["rendered_by"]
     holds_back = release.is_newer(rendered_by) and not downgrade
@@ -120,7 +107,7 @@ def _leave_newer_files(plan: Plan, personal: Record, version: str, changes: Json
     way_out = "Upgrade harness, or go back with `harness init --downgrade`."
     if changes:
         raise HarnessError(f"{mismatch} Nothing was changed.\n{way_out}")
-    own = () if personal.content["local"] else (record.PERSONAL, *personal.merged, *personal.files)
+    own = () if personal.content["local"] else (receipt.PERSONAL, *personal.merged, *personal.files)
     for path, _ in plan.changed():
         if not os.path.isabs(path) and not path.startswith(".git/") and path not in own:
             plan.revert(path)
@@ -130,7 +117,7 @@ def _leave_newer_files(plan: Plan, personal: Record, version: str, changes: Json
 def install(plan: Plan) -> None:
     plan.apply()
     plan.project.settle()
-    guests.adopt(plan)
+    global_only.adopt(plan)
     branches.adopt_foreign_copy(plan.project)
 
 

@@ -10,9 +10,8 @@ import stat
 from pathlib import Path
 from typing import TypedDict
 
-from harness.base import files
-from harness.base.text import fingerprint
-from harness.project.paths import Project, user_path
+from harness.base import files, fingerprint
+from harness.project import Project, user_path
 
 
 class Write(TypedDict):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from harness.base import files, release
 from harness.install.plan import Plan
-from harness.project.paths import PACKAGE, user_path
+from harness.project import PACKAGE, user_path
 from harness.project.rendering import render
 
 COMMAND = "harness"

@@ -13,9 +13,7 @@ from typing import TypeVar
 
 from tomlkit.exceptions import TOMLKitError
 
-from harness.base.errors import HarnessError
-from harness.base.shapes import Json
-from harness.base.text import fingerprint
+from harness.base import HarnessError, Json, fingerprint
 from harness.hosts.setup import HOOK_LAUNCHER, HOOKS_KEY, command_of, handlers
 from harness.install import text_edit
 from harness.install.shapes import Added, Found, KeyPath, MergeRecord

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.base import files
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, files
 from harness.install import journal
 from harness.install.shapes import Action, OffLimits
-from harness.project.paths import Project
+from harness.project import Project
 from harness.project.slot_block import read_document
 
 

@@ -6,16 +6,15 @@ import re
 import shlex
 from collections.abc import Callable
 
-from harness.base import files
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, files
 from harness.guard import cycles, formatters, scripts, type_check
 from harness.guard.gate import EXECUTABLE
 from harness.install import stack
 from harness.install.plan import Plan
-from harness.install.record import Record
+from harness.install.receipt import Record
 from harness.install.stack import Package
+from harness.project import Slots
 from harness.project.rendering import render
-from harness.project.shapes import Slots
 from harness.project.slots import wants
 
 _APPROVED_MODE = 0o700

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from harness.hosts.shapes import EventName
-from harness.project.shapes import Server, Slots
+from harness.hosts.events import EventName
+from harness.project import Server, Slots
 
 Action = Literal["created", "updated", "removed"]
 KeyPath = list[str]

@@ -9,8 +9,7 @@ from typing import Any
 
 import tomlkit
 
-from harness.base.errors import HarnessError
-from harness.base.shapes import Json
+from harness.base import HarnessError, Json
 
 BOM = "\ufeff"
 _DECODER = json.JSONDecoder()

@@ -5,19 +5,17 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from harness.base import files
-from harness.base.errors import HarnessError
-from harness.install import constitution, git_files, git_hook, guests, journal, record
+from harness.base import HarnessError, files
+from harness.install import constitution, git_files, git_hook, global_only, journal, receipt
 from harness.install.plan import Plan
-from harness.install.record import Record
+from harness.install.receipt import Record
 from harness.install.shapes import OffLimits
-from harness.project import clone, copies, git, known
-from harness.project.paths import Project
-from harness.store import database, sessions
+from harness.project import Project, clone, everywhere, git, git_backup
+from harness.store import BACKUP, FILE, sessions
 from harness.store import record as records
 
 _MEMORY = ("memory", "rules.jsonl", *files.PERSONAL_FOLDERS)
-_KEPT_OUTSIDE = (database.FILE, f"{database.FILE}-journal", database.BACKUP, guests.STORE, clone.ROOT, clone.OWNER)
+_KEPT_OUTSIDE = (FILE, f"{FILE}-journal", BACKUP, global_only.STORE, clone.ROOT, clone.OWNER)
 _CONVENTIONS = "conventions.md"
 
 
@@ -30,16 +28,16 @@ def uninstall(
     """
     if purge:
         purge_departed(project.main)
-    if project.is_guest:
-        return guests.uninstall(project, purge=purge, only_me=only_me)
-    if project.main != project.root and os.path.exists(f"{project.main}/{record.PERSONAL}"):
+    if project.is_global_only:
+        return global_only.uninstall(project, purge=purge, only_me=only_me)
+    if project.main != project.root and os.path.exists(f"{project.main}/{receipt.PERSONAL}"):
         raise HarnessError(
             f"Worktrees share the git hook and the memory. Uninstall in the main checkout, {project.main}."
         )
-    if only_me and not record.is_local(project):
+    if only_me and not receipt.is_local(project):
         return _uninstall_for_me(project, purge=purge)
     plan = Plan(project)
-    personal = Record(plan, record.PERSONAL)
+    personal = Record(plan, receipt.PERSONAL)
     local = personal.content["local"]
     plan.off_limits = git_files.tracked(project) if local else None
     keeps_memory = not purge and _has_memory(project)
@@ -63,7 +61,11 @@ def uninstall(
 
 def purge_departed(root: str) -> int:
     """Delete what is kept of the clones that were once in this folder, and return how many there were."""
-    departed = [project for project in known.projects() if isinstance(project, known.Departed) and project.root == root]
+    departed = [
+        project
+        for project in everywhere.known_projects()
+        if isinstance(project, everywhere.Departed) and project.root == root
+    ]
     for project in departed:
         shutil.rmtree(project.outside(""))
     return len(departed)
@@ -71,11 +73,11 @@ def purge_departed(root: str) -> int:
 
 def _drop_id(project: Project) -> None:
     """Take the clone's id out of its git directory, once nothing is kept under it."""
-    if not project.shelf or os.path.islink(project.shelf) or os.path.exists(project.outside("")):
+    if not project.git_folder or os.path.islink(project.git_folder) or os.path.exists(project.outside("")):
         return
-    names = {path.name for path in Path(project.shelf).rglob("*") if not path.is_dir()}
+    names = {path.name for path in Path(project.git_folder).rglob("*") if not path.is_dir()}
     if names <= {"id", clone.GATHERED}:  # a bare clone keeps its memory there too
-        shutil.rmtree(project.shelf, ignore_errors=True)
+        shutil.rmtree(project.git_folder, ignore_errors=True)
 
 
 def has_left_memory(project: Project) -> bool:
@@ -106,7 +108,7 @@ def _uninstall_for_me(project: Project, *, purge: bool) -> Plan:
 
 def _clear_outside(project: Project, *, purge: bool) -> None:
     """Delete this person's files for the project. What is kept of the past stays unless it is purged."""
-    copies.drop(project.main, project.copies)
+    git_backup.drop(project.main, project.backup_folder)
     folder = Path(project.outside(""))
     if purge or not _keeps_anything_outside(project):
         shutil.rmtree(folder, ignore_errors=True)
@@ -122,11 +124,11 @@ def _clear_outside(project: Project, *, purge: bool) -> None:
 
 def _keeps_anything_outside(project: Project) -> bool:
     has_sessions = records.exists(project) and sessions.keeps_any(records.of(project))
-    return has_sessions or bool(files.names(project.outside(guests.STORE)))
+    return has_sessions or bool(files.names(project.outside(global_only.STORE)))
 
 
 def _plan_recorded_files(plan: Plan, personal: Record) -> None:
-    shared = personal if personal.content["local"] else Record(plan, record.SHARED)
+    shared = personal if personal.content["local"] else Record(plan, receipt.SHARED)
     personal.content["local"] = False
     personal.content["hook"] = ""
     shared.content["rendered_by"] = ""
@@ -160,8 +162,8 @@ def _worktrees(project: Project) -> list[Project]:
 def _worktree_plan(worktree: Project) -> Plan:
     """Plan the removal of its personal files, which git is about to see. Its committed ones follow by merging."""
     plan = Plan(worktree)
-    Record(plan, record.PERSONAL).take_out_all()
-    plan.write(record.PERSONAL, None)
+    Record(plan, receipt.PERSONAL).take_out_all()
+    plan.write(receipt.PERSONAL, None)
     return plan
 
 
@@ -173,7 +175,7 @@ def _memory_paths(project: Project) -> list[Path]:
 
 
 def _is_housekeeping(path: Path) -> bool:
-    if path.name in (".gitignore", record.FILE_NAME, _CONVENTIONS):
+    if path.name in (".gitignore", receipt.FILE_NAME, _CONVENTIONS):
         return True
     return path.name.endswith(".lock") or path.parent.name == "cache"
 

@@ -6,17 +6,14 @@ import shutil
 from pathlib import Path
 
 from harness import hosts
-from harness.base import files, release
-from harness.base.errors import HarnessError
-from harness.base.shapes import Json
+from harness.base import HarnessError, Json, files, release
 from harness.hosts.setup import Target
-from harness.install import constitution, launchers, record, wiring
+from harness.install import constitution, launchers, receipt, wiring
 from harness.install.plan import Plan
-from harness.install.record import Record
-from harness.project import paths, slots
+from harness.install.receipt import Record
+from harness.project import WIRED, Slots, paired_runs_folder, slots, user_path
 from harness.project.everywhere import UserStore
 from harness.project.rendering import render
-from harness.project.shapes import Slots
 
 # Only a project's own `init` acts on these.
 _NOT_WIRED = ("mcp_servers", "junior_reviewers", "statusline", "clear_tool_results", "dependency_flow")
@@ -35,7 +32,7 @@ def plan_install(changes: Json, *, downgrade: bool = False) -> tuple[Plan, Slots
 
 def plan_hosts(changes: Json, *, downgrade: bool = False) -> tuple[Plan, Slots]:
     plan = Plan(UserStore())
-    ours = Record(plan, record.PERSONAL)
+    ours = Record(plan, receipt.PERSONAL)
     if release.is_newer(ours.content["rendered_by"]) and not downgrade:
         raise HarnessError(
             f"Your user-level files were written by harness {ours.content['rendered_by']}, and this is "
@@ -75,50 +72,50 @@ def _wanted(settings: Slots) -> tuple[list[Target], dict[str, str]]:
     wired: Slots = {**settings, "mcp_servers": [], "junior_reviewers": [], "clear_tool_results": False}
     values = dict(wiring.template_values(wired))
     targets: list[Target] = []
-    whole_files = {paths.user_path(paths.WIRED): "The hosts are wired at user level.\n"}
+    whole_files = {user_path(WIRED): "The hosts are wired at user level.\n"}
     for host in settings["hosts"]:
-        user_level = hosts.user_level(host)
-        targets += user_level.targets(values)
-        whole_files |= user_level.files(values)
+        config = hosts.config(host)
+        targets += config.user_targets(values)
+        whole_files |= config.user_files(values)
         whole_files |= _skill_files(host)
-        if user_level.RUNS_BOTH_LEVELS:
-            whole_files[f"{paths.twins_folder(host)}/.keep"] = "Tokens by which two hooks for one event act once.\n"
+        if config.RUNS_BOTH_LEVELS:
+            whole_files[f"{paired_runs_folder(host)}/.keep"] = "Tokens by which two hooks for one event act once.\n"
     return targets, whole_files
 
 
 def _skill_files(host: str) -> dict[str, str]:
-    user_level = hosts.user_level(host)
+    config = hosts.config(host)
     texts = {}
     for name in wiring.skill_names():
-        own_name = user_level.SKILL_NAME_PREFIX + name
+        own_name = config.SKILL_NAME_PREFIX + name
         text = render(f"templates/skills/{name}.md")
-        texts[user_level.skill_file(own_name)] = text.replace(f"name: {name}\n", f"name: {own_name}\n", 1)
+        texts[config.user_skill_file(own_name)] = text.replace(f"name: {name}\n", f"name: {own_name}\n", 1)
     return texts
 
 
 def _note_new_folders(plan: Plan, ours: Record, wanted: list[str]) -> None:
     """Record the hosts' folders that we are about to make, since only those may go again."""
-    of_hosts = [path for path in wanted if not path.startswith(paths.user_path(""))]
+    of_hosts = [path for path in wanted if not path.startswith(user_path(""))]
     new = {str(folder) for path in of_hosts for folder in Path(path).parents if not folder.exists()}
     ours.content["folders"] = sorted(new.union(ours.content["folders"]))
 
 
 def trust_steps(settings: Slots) -> list[str]:
-    steps = {hosts.facts(host).TITLE: hosts.user_level(host).TRUST_STEP for host in settings["hosts"]}
+    steps = {hosts.facts(host).TITLE: hosts.config(host).USER_TRUST_STEP for host in settings["hosts"]}
     return [f"{title}: {step}" for title, step in steps.items() if step]
 
 
 def uninstall(*, purge: bool) -> Plan:
     """Unwire the hosts, and return the plan that was applied. The launchers stay, as projects' hooks start them."""
     plan = Plan(UserStore())
-    ours = Record(plan, record.PERSONAL)
+    ours = Record(plan, receipt.PERSONAL)
     ours.take_out_all()
-    plan.write(record.PERSONAL, None)
+    plan.write(receipt.PERSONAL, None)
     plan.apply()
     for folder in sorted(ours.content["folders"], reverse=True):
         with contextlib.suppress(OSError):
             os.rmdir(folder)
-    shutil.rmtree(paths.twins_folder(""), ignore_errors=True)
+    shutil.rmtree(paired_runs_folder(""), ignore_errors=True)
     if purge:
         shutil.rmtree(plan.project.root, ignore_errors=True)
         plan.notes.append("Deleted your own slots, rules and notes. Each project's memory and history stay.")

@@ -9,16 +9,14 @@ from collections.abc import Callable, Iterator
 from typing import TypedDict, cast
 
 from harness import hosts
-from harness.base import files
-from harness.base.text import one_line
+from harness.base import files, one_line
 from harness.guard import consent
 from harness.hosts.setup import HOOKS_KEY, Target
 from harness.install.plan import Plan
-from harness.install.record import Record
+from harness.install.receipt import Record
 from harness.install.shapes import Finding, ReviewerValues, TemplateValues
-from harness.project.paths import PACKAGE, Project
+from harness.project import PACKAGE, Project, Reviewer, Server, Slots
 from harness.project.rendering import render
-from harness.project.shapes import Reviewer, Server, Slots
 
 WIRE_GLOBALLY = "Run `harness init --global`, whose hooks serve this project too."
 NO_MCP_SDK = "`harness mcp` needs the MCP SDK, which is the extra `mcp`."

@@ -2,17 +2,15 @@
 
 from functools import partial
 
-from harness.base import clock, files
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, clock, files
 from harness.base.redact import redacted_line
 from harness.learn import changes, committing, quotes, said
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger
 from harness.learn.shapes import AppliedChange, Change, LedgerEntry, Reversal, Whereabouts
 from harness.memory import standing
-from harness.memory.store import Memory
-from harness.project import git, slots
-from harness.project.paths import Project
+from harness.memory.reader import Memory
+from harness.project import Project, git, slots
 from harness.project.slot_block import read_document
 
 

@@ -5,19 +5,15 @@ from collections.abc import Sequence
 from typing import cast
 
 from harness import hosts
-from harness.base import files, jsonl
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, counted, files, fingerprint, is_plain_name, jsonl
 from harness.base.redact import redacted_line
-from harness.base.text import counted, fingerprint, is_plain_name
 from harness.guard import rule_book, rules
 from harness.guard.rules import Rule
 from harness.learn import contexts, quotes
 from harness.learn.shapes import Change, Context, LedgerEntry, Level
 from harness.memory import entries
 from harness.memory.shapes import Note
-from harness.project import paragraphs
-from harness.project.messages import say
-from harness.project.paths import Project
+from harness.project import Project, rendering, say
 
 DECISIONS = ".harness/memory/decisions.jsonl"
 
@@ -159,7 +155,7 @@ def added(change: Change, path: str, text: str) -> str:
     if is_in(change, path, text):
         return text
     if "paragraph" in change:
-        return paragraphs.add(path, text, paragraphs.marked(path, change["id"], change["paragraph"]))
+        return rendering.add_paragraph(path, text, rendering.marked_paragraph(path, change["id"], change["paragraph"]))
     return _with_line(text, addition(change))
 
 
@@ -181,7 +177,7 @@ def removed(change: Change, path: str, text: str) -> str:
     if not is_in(change, path, text):
         return text
     if "paragraph" in change:
-        _, learned = paragraphs.split(text)
+        _, learned = rendering.split_paragraphs(text)
         return text.replace(learned[change["id"]], "")
     return _with_line(text, change.get("removal") or removal_line(change))
 
@@ -198,7 +194,7 @@ def is_in(change: Change, path: str, text: str) -> bool:
     if "rule" in change:
         return rule_book.find(text, change["rule"]["id"]) is not None
     if "paragraph" in change:
-        return change["id"] in paragraphs.split(text)[1]
+        return change["id"] in rendering.split_paragraphs(text)[1]
     note_id = change["instruction"]["id"]
     rows = [row for line in text.split("\n") if note_id in line and (row := jsonl.parse(line))]
     is_retired = any(jsonl.text_at(row, "retires").startswith(note_id) for row in rows)
@@ -229,6 +225,6 @@ def mark(change: Change, text: str) -> str:
         rows = [row for line in text.split("\n") if (row := jsonl.parse(line)) and not rules.is_removal(row)]
         own = [sorted(row.items()) for row in rows if row.get("id") == change["rule"]["id"]]
         return fingerprint(str(own[-1:]))
-    rest, learned = paragraphs.split(text)
+    rest, learned = rendering.split_paragraphs(text)
     target = rest + learned.get(change["id"], "")
     return fingerprint(target.replace("\r\n", "\n"))

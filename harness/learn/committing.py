@@ -5,12 +5,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from harness.base import files
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, files
 from harness.base.redact import redacted_line
-from harness.project import git
-from harness.project.messages import say
-from harness.project.paths import Project
+from harness.project import Project, git, say
 from harness.project.slot_block import read_document
 
 _PLAIN_FILE = "100644"
@@ -19,7 +16,7 @@ Edit = Callable[[str, str], str]  # of a path and its text. An empty result remo
 
 def can_commit(project: Project, paths: list[str]) -> bool:
     """Return False outside git, and for files that are hidden from it. Raise an error in the middle of a merge."""
-    if project.is_guest:
+    if project.is_global_only:
         raise HarnessError(say("global.needs-init", what="Applying what was learnt"))
     if not project.top or git.attempt(project.root, "check-ignore", "--", *paths).returncode == 0:
         return False

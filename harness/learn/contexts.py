@@ -4,13 +4,12 @@ import os
 import shlex
 from collections.abc import Sequence
 
-from harness.base import globs
-from harness.base.shapes import CallStep, UndoStep
-from harness.base.text import is_plain_name
+from harness.base import globs, is_plain_name
+from harness.base.steps import CallStep, UndoStep
 from harness.guard import command_match
 from harness.learn.shapes import Context, ContextKind, Shape
-from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.project import Project
+from harness.session import Session
 from harness.shell import argv
 from harness.shell.line import commands_of
 from harness.shell.steps import shell_step

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from harness.base.shapes import TOOK_EFFECT, CallStep, Step
+from harness.base.steps import TOOK_EFFECT, CallStep, Step
 from harness.guard import rules
 from harness.learn import candidates, contexts, instructions, quotes, sources
 from harness.learn.candidates import Candidate
@@ -12,10 +12,9 @@ from harness.learn.fitness import Record
 from harness.learn.shapes import Context, Signal
 from harness.learn.signals import Signals
 from harness.memory import entries, standing
-from harness.memory.store import Memory
-from harness.project.paths import Project
-from harness.session import audit
-from harness.session.folder import Session, all_sessions
+from harness.memory.reader import Memory
+from harness.project import Project
+from harness.session import Session, all_sessions, audit
 
 _UNCHALLENGED_PER_SIGNAL = 2
 _RAN = (*TOOK_EFFECT, "failed", "not_found")

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from harness.base.shapes import CallStep, PromptStep, UndoStep
+from harness.base.steps import CallStep, PromptStep, UndoStep
 from harness.learn import contexts, sources
 from harness.learn.shapes import Context, Fitness, LedgerEntry, Signal
-from harness.project.paths import Project
-from harness.session import audit
-from harness.session.folder import Session, all_sessions
+from harness.project import Project
+from harness.session import Session, all_sessions, audit
 from harness.store import record as records
 from harness.store import steps as stored_steps
 from harness.store.steps import Hit

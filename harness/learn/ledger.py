@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import cast
 
-from harness.base import files, ids, jsonl
-from harness.base.errors import HarnessError, UsageError
+from harness.base import HarnessError, UsageError, files, ids, jsonl
 from harness.base.locks import locked
 from harness.learn.shapes import LedgerEntry, Pattern, Status
-from harness.project import git
-from harness.project.paths import PACKAGE, Project
+from harness.project import PACKAGE, Project, git
 from harness.store import record as records
 
 _FILE = "ledger.json"

@@ -1,16 +1,15 @@
 """What Stop tells the user about learning. Each thing is said once."""
 
 from harness import hosts
-from harness.base.text import fingerprint, one_line
+from harness.base import fingerprint, one_line
 from harness.learn import candidates
 from harness.learn.evidence import Evidence
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger
 from harness.learn.shapes import LedgerEntry
 from harness.learn.signals import Signals
-from harness.project import slots
-from harness.project.messages import say
-from harness.session.folder import Session
+from harness.project import say, slots
+from harness.session import Session
 from harness.store import record as records
 from harness.store import sessions
 from harness.store.sessions import LEARNING_NEWS, PROJECT

@@ -1,8 +1,7 @@
 """`harness learn`: from signals to briefings and first patterns, and the model's judgement of those."""
 
-from harness.base import clock, files
-from harness.base.errors import HarnessError, UsageError
-from harness.base.shapes import TOOK_EFFECT
+from harness.base import HarnessError, UsageError, clock, files
+from harness.base.steps import TOOK_EFFECT
 from harness.learn import applying, candidates, changes, proposals, said, sources
 from harness.learn.candidates import Candidate
 from harness.learn.evidence import Evidence
@@ -10,10 +9,9 @@ from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger, editing
 from harness.learn.shapes import Briefing, Context, LedgerEntry, Level, Pattern, Promotion, Status
 from harness.learn.signals import Signals
-from harness.memory.store import Memory
-from harness.project.paths import Project
+from harness.memory.reader import Memory
+from harness.project import Project, Slots
 from harness.project.rendering import render
-from harness.project.shapes import Slots
 from harness.session.catch_up import catch_up_all
 from harness.store import record as records
 from harness.store import sessions

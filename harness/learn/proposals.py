@@ -1,13 +1,12 @@
 """Patterns as a person reads them: what approving would change, why it is proposed, and where it stands."""
 
-from harness.base.text import counted
+from harness.base import counted
 from harness.learn import applying, changes, evidence, fitness, quotes, said
 from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger
 from harness.learn.shapes import LedgerEntry, Overview, Proposal, Signal
 from harness.learn.signals import Signals
-from harness.project.messages import say
-from harness.project.paths import Project
+from harness.project import Project, say
 
 _MOST_QUOTES = 3
 

@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from harness.base import clock
-from harness.base.text import one_line
+from harness.base import clock, one_line
 from harness.learn import instructions, sources, speech
 from harness.learn.fitness import Deed, Record
 from harness.learn.shapes import LedgerEntry, Signal
 from harness.learn.signals import Signals
-from harness.session.folder import Session
+from harness.session import Session
 from harness.session.quoting import QUESTION_MARKS
 
 _RIGHT_AFTER_SECONDS = 1800

@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from harness.base.shapes import TOOK_EFFECT, CallStep, Check
+from harness.base.steps import TOOK_EFFECT, CallStep, Check
 from harness.learn import clauses
 from harness.shell import argv
 from harness.shell.checks import kind_of

@@ -2,9 +2,8 @@
 
 from typing import cast
 
-from harness.base import clock, files, jsonl
-from harness.base.errors import HarnessError
-from harness.base.shapes import TOOK_EFFECT
+from harness.base import HarnessError, clock, files, jsonl
+from harness.base.steps import TOOK_EFFECT
 from harness.learn import applying, changes, promotion, proposals, quotes, said
 from harness.learn.evidence import Evidence
 from harness.learn.fitness import Record
@@ -21,10 +20,8 @@ from harness.learn.shapes import (
     Pattern,
     Recommendation,
 )
-from harness.project.messages import say
-from harness.project.paths import Project
+from harness.project import Project, Slots, say
 from harness.project.rendering import render
-from harness.project.shapes import Slots
 
 UNREVIEWED_SESSIONS = 7
 _TRIAL_SESSIONS = 5

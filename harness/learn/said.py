@@ -3,15 +3,14 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from harness.base.shapes import CallStep
-from harness.history import store
+from harness.base.steps import CallStep
+from harness.history import reading
 from harness.learn import instructions, reports, sources
 from harness.learn.fitness import Deed, Record
 from harness.learn.instructions import Meaning
 from harness.learn.shapes import Context, Shape
 from harness.learn.signals import THRESHOLDS, Sighting, Signals, Topic
-from harness.session import quoting
-from harness.session.folder import Session
+from harness.session import Session, quoting
 from harness.store import record as records
 from harness.store import steps
 
@@ -39,7 +38,7 @@ def topics(record: Record) -> list[Topic]:
 
 
 def _prompts_of(record: Record, session: Session) -> list[_Saying]:
-    parts = store.read(record.project, session.id)
+    parts = reading.read(record.project, session.id)
     if not parts:  # history is off, or the session is older than it
         return [_Saying(session, step["ts"], step["text"]) for step in record.log(session) if step["kind"] == "prompt"]
     own = [part for part in parts if part["kind"] == "prompt" and not part["agent"] and not part["rewound"]]

@@ -5,13 +5,11 @@ import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from harness.base import files
-from harness.base.shapes import Json
+from harness.base import Json, files
 from harness.guard.rules import SUBJECTS
 from harness.learn import contexts
 from harness.learn.shapes import Context, Shape, Signal, SignalType
-from harness.project import inbox
-from harness.project.paths import Project
+from harness.project import Project, inbox
 from harness.store import record as records
 from harness.store import sessions, steps
 from harness.store.sessions import LEARNING_NEWS, PROJECT

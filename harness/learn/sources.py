@@ -4,17 +4,15 @@ import re
 from collections.abc import Sequence
 
 from harness.base import clock
-from harness.base.shapes import CallStep, Step, UndoStep
+from harness.base.steps import CallStep, Step, UndoStep
 from harness.learn import contexts
 from harness.learn.shapes import Shape
 from harness.learn.signals import NO_SESSION, Sighting
 from harness.memory import entries
+from harness.memory.reader import Memory
 from harness.memory.shapes import Entry
-from harness.memory.store import Memory
-from harness.project import git
-from harness.project.paths import Project
-from harness.session import audit
-from harness.session.folder import Session
+from harness.project import Project, git
+from harness.session import Session, audit
 from harness.shell.steps import digest
 
 Commits = Sequence[tuple[Session, CallStep]]

@@ -2,7 +2,7 @@
 
 import re
 
-from harness.base.text import one_line
+from harness.base import one_line
 from harness.memory import words as terms
 from harness.session.quoting import QUESTION_MARKS
 

@@ -1,7 +1,6 @@
 """The hooks' part in learning: collect signals, and say when there is something to review. It starts nothing."""
 
-from harness.session import undo
-from harness.session.folder import Session
+from harness.session import Session, undo
 from harness.store import sessions
 from harness.store.sessions import LEARNING_NEWS, PROJECT
 
@@ -26,7 +25,7 @@ def offer_to_keep(session: Session, prompt: str) -> str:
     if not any(cue in lowered for cue in _CUES):
         return ""
     from harness.learn import lasting
-    from harness.project.messages import say
+    from harness.project import say
 
     return say("learn.offer", harness=session.command) if lasting.is_stated_in(prompt) else ""
 

@@ -5,7 +5,7 @@ import time
 from typing import NamedTuple
 
 from harness import api
-from harness.hosts import mcp_callers
+from harness.hosts import events
 from harness.session import lookup
 from harness.store.sessions import READER_PREFIX
 
@@ -50,7 +50,7 @@ def find(folder: str, meta: object, stand_in: StandIn) -> Caller:
 
 
 def _named_session(project: api.Project, meta: object) -> api.Session | None:
-    session_id = lookup.take_ticket(project, mcp_callers.call_id(meta)) or mcp_callers.session_id(meta)
+    session_id = lookup.take_ticket(project, events.mcp_call_id(meta)) or events.mcp_session_id(meta)
     return api.Session(project, session_id) if session_id else lookup.calling(project)
 
 

@@ -11,15 +11,10 @@ from mcp import MCPError, stdio_server, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from harness.base import files, release
-from harness.base.errors import HarnessError, UsageError
+from harness.base import HarnessError, Json, UsageError, both_ends, files, printable, release
 from harness.base.redact import redact, redacted_line
-from harness.base.shapes import Json
-from harness.base.text import both_ends, printable
 from harness.mcp_server import callers, tools
-from harness.project import health
-from harness.project.messages import say
-from harness.project.paths import PACKAGE
+from harness.project import PACKAGE, health, say
 
 _HANDLERS: dict[str, Callable[..., str]] = {
     "resume": tools.resume,
@@ -70,7 +65,7 @@ class Toolbox:
                 health.report(caller.project, f"mcp {name}", error)
             raise
         finally:
-            caller.project.keep_copies()
+            caller.project.back_up()
 
     def _checked(self, name: str, given: Json) -> Json:
         """Return the arguments as the tool takes them. Models send null for what they leave out, and any case."""

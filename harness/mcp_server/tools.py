@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from harness import api
 from harness.api.projects import read_memory
 from harness.api.searching import DEFAULT_LIMIT
-from harness.base import globs
-from harness.base.text import one_line, printable
+from harness.base import globs, one_line, printable
 from harness.mcp_server.callers import IDLE_MINUTES, Caller
 from harness.memory import entries, writer
-from harness.project import slots
-from harness.project.messages import say
+from harness.project import say, slots
 from harness.session import allowance, branches
 
 
@@ -92,7 +90,7 @@ def remember(
         supersedes=supersedes or None,
     )
     lines = [entries.line(saved["entry"])]
-    if kind == "decision" and not caller.project.is_guest:  # a guest has no committed file to share it in
+    if kind == "decision" and not caller.project.is_global_only:  # that has no file to share it in
         lines.append(say("mcp.personal", id=saved["entry"]["id"]))
     return _with_warnings("\n".join(lines), saved["warnings"])
 

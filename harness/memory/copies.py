@@ -1,12 +1,11 @@
 """Personal copies of shared lines. The shared file is the truth; a copy only shows a line to other branches."""
 
-from harness.base import files, jsonl
-from harness.base.errors import HarnessError
-from harness.base.text import fingerprint
-from harness.memory import checkouts, entries, places
+from harness.base import HarnessError, files, fingerprint, jsonl
+from harness.memory import entries, places
 from harness.memory.shapes import Entry, Retirement, Row
-from harness.project.cache import cached
-from harness.project.paths import Project
+from harness.memory.shared import files_of_branches
+from harness.project import Project
+from harness.project.slots import cached
 
 
 def reconciled(project: Project, personal: list[Row], shared: list[Row]) -> list[Row]:
@@ -70,7 +69,7 @@ def _surviving(project: Project, strays: list[Row]) -> list[Row]:
     if not strays:
         return []
     try:
-        content = cached(project, "copies", checkouts.watched(project), trace) if is_flagged else trace(b"")
+        content = cached(project, "copies", files_of_branches(project), trace) if is_flagged else trace(b"")
     except HarnessError:  # git cannot tell, and nothing is dropped on a guess
         return strays
     return [entries.complete(row) for row in (jsonl.parse(content) or {}).get("rows", strays)]

@@ -1,14 +1,11 @@
 """An entry of memory: making one, and reading one however it was written."""
 
+import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Final, Unpack
 
-from harness.base import clock, files
-from harness.base.errors import HarnessError, UsageError
-from harness.base.shapes import Json
-from harness.base.text import fingerprint, one_line
-from harness.memory import stale
+from harness.base import HarnessError, Json, UsageError, clock, files, fingerprint, globs, one_line, printable
 from harness.memory.shapes import (
     Entry,
     Identity,
@@ -32,6 +29,9 @@ _BRANCH_LIMIT = 100
 # Keys that are added on reading, or that only a personal copy has.
 LOCAL_KEYS = ("retired", "superseded_by", "lapsed", "on_branch", "retired_on_branch", "stale", "made_on", "worktree")
 _PREFIXES = {"observation": "OBS", "decision": "DEC", "failure": "FAIL", SNAPSHOT: "SS", RETIREMENT: "RET"}
+_IN_THE_LINE = ("id", "kind", "feature", "personal", *LOCAL_KEYS)
+STALE_MARK = "(stale: its files are gone)"
+_QUICK = 500  # the names that a hook looks at for one glob, before it takes the files to be there
 
 
 def make(kind: str, fields: Mapping[str, object], *, ts: str = "", seed: str = "") -> Json:
@@ -192,7 +192,7 @@ def marks(entry: Entry) -> list[str]:
     if entry.get("global"):
         found.append("(global)")
     if entry.get("stale"):
-        found.append(stale.MARK)
+        found.append(STALE_MARK)
     return found
 
 
@@ -228,3 +228,63 @@ def _check_size(row: Json) -> None:
     size = len(files.encode(row))
     if size > SIZE_LIMIT:
         raise HarnessError(f"Not saved: the entry has {size:,} bytes and the limit is 64 KB. Name a file instead.")
+
+
+# An entry in full, as text.
+
+
+def body(entry: Entry) -> str:
+    """Return the manifest line and each other key that has a value, indented so that none passes for our line."""
+    lines = [line(entry)]
+    for key, value in entry.items():
+        if key in _IN_THE_LINE or value in (None, "", []):
+            continue
+        if isinstance(value, list):
+            lines.append(f"  {key}:")
+            lines.extend(f"    - {_as_text(item)}" for item in value)
+        else:
+            lines.append(f"  {key}: {_as_text(value)}")
+    return "\n".join(printable(line).replace("\n", "\n      ") for line in lines)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_as_text(item)}" for key, item in value.items() if item not in (None, ""))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+# Telling that all the files which a note names are gone.
+
+
+def files_are_gone(root: str, patterns: list[str], patience: int | None = _QUICK) -> bool:
+    """Return whether there are patterns, and none of them matches anything."""
+    plain = [each for pattern in patterns for each in globs.alternatives(pattern)]
+    return bool(plain) and not any(_may_exist(root, pattern, patience) for pattern in plain)
+
+
+def fixed_start(pattern: str) -> str:
+    """Return the folders before a glob's first wildcard."""
+    fixed = []
+    for part in pattern.removeprefix("./").rstrip("/").split("/"):
+        if globs.is_glob(part):
+            break
+        fixed.append(part)
+    return "/".join(fixed)
+
+
+def _may_exist(root: str, pattern: str, patience: int | None) -> bool:
+    if os.path.lexists(os.path.join(root, pattern)):
+        return True
+    if not globs.is_glob(pattern):
+        return False
+    for count, path in enumerate(_paths_below(root, fixed_start(pattern))):
+        if count == patience or globs.matches(pattern, path):
+            return True
+    return False
+
+
+def _paths_below(root: str, start: str) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(os.path.join(root, start)):
+        subfolders[:] = [name for name in subfolders if name != ".git"]
+        for name in names + subfolders:
+            yield os.path.join(folder, name).removeprefix(root + "/")

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from harness.base import globs
 from harness.memory.places import note_sources, strays_flag
 from harness.memory.shapes import Note
-from harness.project.cache import cached
-from harness.project.paths import Project
+from harness.project import Project
+from harness.project.slots import cached
 
 MOST_HINTS = 3
 _MOST_CANDIDATES = 20  # more than are shown, since a session may have seen the first ones
@@ -60,23 +60,23 @@ class _Digest:
 
     def _marked(self, line: str, patterns: list[str]) -> str:
         """Files come and go while the digest stays, so this is checked each time."""
-        from harness.memory import stale
+        from harness.memory import entries
 
-        return f"{line} {stale.MARK}" if stale.are_gone(self._root, patterns) else line
+        return f"{line} {entries.STALE_MARK}" if entries.files_are_gone(self._root, patterns) else line
 
 
 def _sources(project: Project) -> list[str]:
     """Return what a digest follows. Branches count only while some copy's line is missing from this checkout."""
     if not os.path.exists(strays_flag(project)):
         return note_sources(project)
-    from harness.memory import checkouts
+    from harness.memory import shared
 
-    return note_sources(project) + checkouts.watched(project)
+    return note_sources(project) + shared.files_of_branches(project)
 
 
 def _digest_text(project: Project, days: float, keys_of: Callable[[Note], list[str]]) -> bytes:
     from harness.memory import entries, standing
-    from harness.memory.store import Memory
+    from harness.memory.reader import Memory
 
     live = Memory(project, days).live
     given = {note["id"] for note in standing.among(live)[: standing.MOST] if not note["files"]}
@@ -118,7 +118,7 @@ def _word_keys(note: Note) -> list[str]:
 
 
 def _scores(digest: _Digest, terms: list[str]) -> dict[int, float]:
-    from harness.memory import everyday
+    from harness.memory import words
 
     # A word that many notes share says little about which one is meant.
     few = max(digest.total // 50, 2)
@@ -126,7 +126,7 @@ def _scores(digest: _Digest, terms: list[str]) -> dict[int, float]:
     scores: dict[int, float] = {}
     for term in terms:
         rows = digest.rows(f" {term} ", most=too_many)
-        weight = everyday.weight(term)
+        weight = words.telling_weight(term)
         if len(rows) > few:
             weight *= 0.85
         for rest_of_key, place in rows:
@@ -161,7 +161,7 @@ def for_files(project: Project, days: float, paths: list[str]) -> list[tuple[str
 
 
 def _file_keys(project: Project, note: Note) -> list[str]:
-    from harness.memory.stale import fixed_start
+    from harness.memory.entries import fixed_start
 
     plain = [each for pattern in _patterns(project, note) for each in globs.alternatives(pattern)]
     return [f"{fixed_start(pattern)}\t{pattern}" for pattern in plain]

@@ -1,9 +1,8 @@
 """Reading the files that CCC-MAGI keeps beside ours. They stay as they are: its other scripts may still use them."""
 
-from harness.base import files, jsonl
-from harness.base.shapes import Json
+from harness.base import Json, files, jsonl
 from harness.memory import places
-from harness.project.paths import Project
+from harness.project import Project
 
 _PROGRESS_KEYS = {"last": "last_action", "next": "resume_hint", "files left": "files_remaining_list"}
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from harness.base import tokens
-from harness.base.shapes import Json
-from harness.base.text import one_line
+from harness.base import Json, one_line, tokens_at_most
 from harness.memory import entries, legacy, standing
+from harness.memory.reader import Memory
 from harness.memory.shapes import Entry, Snapshot
-from harness.memory.store import Memory
-from harness.project.messages import say
+from harness.project import say
 
 MOST_LINES = 15
 DECISION_LINES = 5  # kept for decisions, however old
@@ -93,7 +91,7 @@ def _with_few_automatic(ranked: list[Entry]) -> Iterator[Entry]:
 
 
 def _cost(entry: Entry) -> float:
-    return tokens.upper_estimate(entries.line(entry))
+    return tokens_at_most(entries.line(entry))
 
 
 def _to_resume_from(snapshots: list[Snapshot]) -> Snapshot | None:

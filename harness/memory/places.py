@@ -1,8 +1,7 @@
 """The files that hold memory."""
 
-from harness.base import files
-from harness.base.text import fingerprint
-from harness.project.paths import GLOBAL, Project, user_path
+from harness.base import files, fingerprint
+from harness.project import GLOBAL, Project, user_path
 
 
 def shared_file(project: Project) -> str:

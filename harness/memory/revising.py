@@ -3,13 +3,12 @@
 import codecs
 import os
 
-from harness.base import clock, files, jsonl
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, clock, files, jsonl
 from harness.base.locks import locked
 from harness.memory import entries, places, shared, tracing, writer
+from harness.memory.reader import Memory
 from harness.memory.shapes import Note, NoteChanges, Row
-from harness.memory.store import Memory
-from harness.project.paths import Project
+from harness.project import Project
 
 
 def edit(memory: Memory, note: Note, changes: NoteChanges) -> Note:

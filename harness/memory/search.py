@@ -1,16 +1,33 @@
 """Ranked search over memory, with no index."""
 
+import math
+import re
+from collections.abc import Iterator
+
 from harness.base import files, jsonl
-from harness.memory import entries, places, ranking, store, words
+from harness.memory import entries, places, reader, words
 from harness.memory.shapes import Entry, Identity
 
 _MOST_TERMS = 24
+_SATURATION = 1.2
+_LENGTH_PENALTY = 0.3
+_COVERAGE_BONUS = 0.5
+_BATCH = 400
+_PLENTY = 2000  # lines with one word
+_SOURCE_STRIDE = 1 << 40
+
+_STARTS_A_WORD = rb"(?:(?<![a-z0-9\\])|(?<=\\[nt]))"
+_ENDS_A_WORD = rb"(?![a-z0-9])"
+_IS_NO_BARE_VALUE = rb'(?<!":)(?<!": )'  # such as null
+_IS_NO_KEY = rb'(?![a-z_]*":)'
+_LAST_LETTERS = {"e": b"(?:e|ing)", "i": b"[iy]", "l": b"(?:l|ilit)"}  # saving, retry, capability
+_KEYS_WITHOUT_TEXT = (b'"id', b'"ts', b'"kind', b'"source', b'"session', b'"host', b"_id", b'"supersedes', b'"marker')
 
 
-def search(memory: store.Memory, query: str, *, deep: bool, limit: int) -> list[Entry]:
+def search(memory: reader.Memory, query: str, *, deep: bool, limit: int) -> list[Entry]:
     """Return the best matches, and the newer first among equals. `deep` searches the archive too."""
     found: dict[Identity, Entry] = {}
-    for line in ranking.best_lines(_sources(memory, deep=deep), _terms(query)):
+    for line in best_lines(_sources(memory, deep=deep), _terms(query)):
         if len(found) >= limit:
             break
         row = jsonl.parse(line)
@@ -23,7 +40,7 @@ def search(memory: store.Memory, query: str, *, deep: bool, limit: int) -> list[
     return list(found.values())
 
 
-def _sources(memory: store.Memory, *, deep: bool) -> list[bytes]:
+def _sources(memory: reader.Memory, *, deep: bool) -> list[bytes]:
     """Return the JSON lines to search: what is not archived, then each month from the latest."""
     unarchived = memory.entries if deep else memory.recent
     newest_first = sorted(unarchived, key=lambda entry: entry["ts"], reverse=True)
@@ -52,3 +69,122 @@ def _unescaped(content: bytes) -> bytes:
             line = files.encode(jsonl.parse(line)).removesuffix(b"\n")
         lines.append(line)
     return b"\n".join(lines)
+
+
+# BM25 over the starts of words, run on the bytes of JSON lines so that only the winners need parsing.
+
+
+def best_lines(sources: list[bytes], terms: list[str]) -> Iterator[bytes]:
+    """Yield the lines that hold any term, best first. Equals keep their order."""
+    corpus = _Corpus(sources, terms)
+    # The words that a line holds pick the contenders, a batch at a time. Only those are scored in full.
+    contenders = corpus.roughly_ranked()
+    for start in range(0, len(contenders), _BATCH):
+        batch = contenders[start : start + _BATCH]
+        batch.sort(key=lambda address: (-corpus.score(address), address))
+        yield from map(corpus.line_at, batch)
+
+
+class _Term:
+    """A stem to look for, and the addresses of the lines that hold it."""
+
+    def __init__(self, term: str) -> None:
+        start = _shared_start(term)
+        # Several forms, because bytes.lower() leaves other letters than ASCII alone.
+        cases = (start, start.capitalize(), start.upper())
+        self._forms = sorted({case.encode(errors="replace").lower() for case in cases})
+        self.pattern = re.compile(_pattern(term, self._forms))
+        self.addresses: set[int] = set()
+        self._lines_searched = 0
+
+    def add_lines_of(self, lowered: bytes, first_address: int, line_count: int) -> None:
+        self._lines_searched += line_count
+        for form in self._forms:
+            at = lowered.find(form)  # `find` skips ahead several times as fast as a pattern can
+            while at >= 0:
+                if self.pattern.match(lowered, at) and _is_in_text(lowered, at):
+                    at = lowered.find(b"\n", at)
+                    self.addresses.add(first_address + at)
+                at = lowered.find(form, at + 1)
+
+    def count_in(self, line: bytes) -> int:
+        count = 0
+        for form in self._forms:
+            at = line.find(form)
+            while at >= 0:
+                if self.pattern.match(line, at) and _is_in_text(line, at):
+                    count += 1
+                at = line.find(form, at + 1)
+        return count
+
+    @property
+    def rarity(self) -> float:
+        holders = len(self.addresses)
+        return math.log(1 + (self._lines_searched - holders + 0.5) / (holders + 0.5))
+
+
+def _is_in_text(lowered: bytes, at: int) -> bool:
+    """Return whether this place is in what someone wrote, and not in an id, a time or the like."""
+    return not lowered.endswith(_KEYS_WITHOUT_TEXT, 0, lowered.rfind(b'":', 0, at))
+
+
+def _shared_start(term: str) -> str:
+    return term[:-1] if _endings(term) else term
+
+
+def _endings(term: str) -> bytes:
+    """Return the pattern for the stem's last letter, or nothing if all of the word's forms have that letter."""
+    if len(term) < 3 or not term.isascii() or not term.isalpha():
+        return b""
+    return _LAST_LETTERS.get(term[-1], b"")
+
+
+def _pattern(term: str, forms: list[bytes]) -> bytes:
+    spelt = b"(?:" + b"|".join(map(re.escape, forms)) + b")"
+    if words.is_wide(term[0]):
+        return spelt
+    pattern = _STARTS_A_WORD + _IS_NO_BARE_VALUE + spelt + _endings(term) + _IS_NO_KEY
+    if len(term) < 3:  # too many words start with it
+        pattern += _ENDS_A_WORD
+    return pattern
+
+
+class _Corpus:
+    """The lines of all sources. A line's address is its source's number times the stride, plus where it ends."""
+
+    def __init__(self, sources: list[bytes], terms: list[str]) -> None:
+        self._sources = [source if source.endswith(b"\n") else source + b"\n" for source in sources]
+        self._terms = [_Term(term) for term in terms]
+        line_counts = [source.count(b"\n") for source in self._sources]
+        self._usual_length = sum(map(len, self._sources)) / sum(line_counts)
+        for number, source in enumerate(self._sources):
+            lowered = source.lower()
+            for term in self._worth_looking_for():
+                term.add_lines_of(lowered, number * _SOURCE_STRIDE, line_counts[number])
+
+    def _worth_looking_for(self) -> list[_Term]:
+        """Return the terms that are not plentiful yet, or else the rarest. The others still count in a line's score."""
+        scarce = [term for term in self._terms if len(term.addresses) < _PLENTY]
+        return scarce or sorted(self._terms, key=lambda term: term.rarity)[-1:]
+
+    def roughly_ranked(self) -> list[int]:
+        """Return the addresses of the lines with any term, by the summed rarity of their terms."""
+        sums: dict[int, float] = {}
+        for term in self._terms:
+            rarity = term.rarity
+            for address in sorted(term.addresses):
+                sums[address] = sums.get(address, 0) + rarity
+        return sorted(sums, key=sums.__getitem__, reverse=True)
+
+    def line_at(self, address: int) -> bytes:
+        number, end = divmod(address, _SOURCE_STRIDE)
+        source = self._sources[number]
+        start = source.rfind(b"\n", 0, end) + 1
+        return source[start:end]
+
+    def score(self, address: int) -> float:
+        line = self.line_at(address).lower()
+        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(line) / self._usual_length)
+        present = {term: count for term in self._terms if (count := term.count_in(line))}
+        score = sum(term.rarity * count * (_SATURATION + 1) / (count + damping) for term, count in present.items())
+        return score * (1 + _COVERAGE_BONUS * len(present) / len(self._terms))

@@ -1,8 +1,11 @@
 """What a version of the committed file says. Merges by union can leave several lines for one note."""
 
-from harness.base import jsonl
-from harness.memory import entries
+import os
+
+from harness.base import files, jsonl
+from harness.memory import entries, places
 from harness.memory.shapes import Row
+from harness.project import Project
 
 
 def read(path: str) -> list[Row]:
@@ -40,3 +43,38 @@ def _current(rows: list[Row]) -> list[Row]:
                 row for row in current if not is_part_of(row, removal["retires"]) or last_change(row) > removal["ts"]
             ]
     return current
+
+
+# A clone's checkouts, and the files that change when its branches do. None of this runs git.
+
+
+def checkout_name(project: Project) -> str:
+    """Return git's name for the worktree, or "" for the main checkout."""
+    return "" if project.git_dir == project.common_dir else os.path.basename(project.git_dir)
+
+
+def checkouts_by_name(project: Project) -> dict[str, Project]:
+    """Return the project in each checkout that still exists."""
+    found = {"": Project(project.main), checkout_name(project): project}
+    if not project.common_dir:
+        return found
+    for name in files.names(f"{project.common_dir}/worktrees"):
+        folder = f"{project.common_dir}/worktrees/{name}"
+        link = os.path.normpath(os.path.join(folder, files.read_text(f"{folder}/gitdir").strip()))
+        if os.path.isfile(link):
+            found.setdefault(name, Project(os.path.dirname(link) + project.root.removeprefix(project.top)))
+    return found
+
+
+def files_of_branches(project: Project) -> list[str]:
+    """Return the paths that change with any branch or any checkout's shared file. Git renames a ref into its folder."""
+    paths = [places.strays_flag(project)]
+    for checkout in checkouts_by_name(project).values():
+        paths.append(places.shared_file(checkout))
+        if checkout.git_dir:
+            paths += [f"{checkout.git_dir}/HEAD", f"{checkout.git_dir}/reftable"]
+    if project.common_dir:
+        paths += [f"{project.common_dir}/packed-refs", f"{project.common_dir}/reftable"]
+        for refs in ("heads", "remotes"):
+            paths += [folder for folder, _, _ in os.walk(f"{project.common_dir}/refs/{refs}")]
+    return paths

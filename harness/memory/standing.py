@@ -5,12 +5,11 @@ An older harness reads such a line as a plain decision.
 
 from collections.abc import Iterable, Sequence
 
-from harness.base.errors import HarnessError
-from harness.base.text import one_line
+from harness.base import HarnessError, one_line
 from harness.memory import entries, places
+from harness.memory.reader import Memory
 from harness.memory.shapes import Entry, Note, SharedLine
-from harness.memory.store import Memory
-from harness.project.messages import say
+from harness.project import say
 
 MOST = 10
 MOST_BYTES = 500  # so that ten fit a hook's output beside the scratchpad

@@ -4,10 +4,9 @@ import os
 from functools import cached_property
 
 from harness.base import clock, jsonl
-from harness.memory import checkouts, entries, places, shared
+from harness.memory import entries, places, shared
 from harness.memory.shapes import Row
-from harness.project import git
-from harness.project.paths import Project
+from harness.project import Project, git
 
 _CLOCK_SLACK = 30 * clock.DAY
 _OFFLINE = ("-c", "protocol.allow=never")  # a partial clone would fetch what it lacks
@@ -40,7 +39,7 @@ class _Clone:
 
     def __init__(self, project: Project, since: str) -> None:
         self._project = project
-        self._checkouts = checkouts.by_name(project)
+        self._checkouts = shared.checkouts_by_name(project)
         self._since = clock.stamp(max((clock.to_seconds(since) or 0) - _CLOCK_SLACK, clock.DAY))
         self._histories: dict[tuple[str, ...], set[str]] = {}
 

@@ -1,19 +1,18 @@
-"""A clone as git lays it out, and the shelf: our folder in its git directory.
+"""A clone as git lays it out, and the git folder: our folder in its git directory.
 
-The shelf holds the clone's id, and what `git clean` must not reach.
+The git folder holds the clone's id, and what `git clean` must not reach.
 Every hook reads this much. `claiming` and `copies` do the writing.
 """
 
 import os
 
-from harness.base import files, jsonl
-from harness.base.text import fingerprint
+from harness.base import files, fingerprint, jsonl
 
 ID_LENGTH = 32
-OWNER = "clone"  # in a clone's folder outside the project: where its shelf was last seen
+OWNER = "clone"  # in a clone's folder outside the project: where its git folder was last seen
 ROOT = "root"  # beside it: where the project was last seen
 STAMPS = "stamps.json"
-GATHERED = "gathered"  # on the shelf of a bare clone, once it holds the personal files
+GATHERED = "gathered"  # in the git folder of a bare clone, once it holds the personal files
 # The personal folders that cannot be rebuilt. A clean takes the whole of a `--local` install too.
 STORES = ("memory/sessions", "learning", "metrics", "audits")
 INSTALL = ""
@@ -119,8 +118,8 @@ def _is_same_folder(spelled: str, folder: str) -> bool:
         return False
 
 
-def shelf(git_dir: str, subfolder: str) -> str:
-    """Return the shelf of the project in this subfolder of the repository. Outside git there is none."""
+def git_folder(git_dir: str, subfolder: str) -> str:
+    """Return the git folder of the project in this subfolder of the repository. Outside git there is none."""
     if not git_dir:
         return ""
     if subfolder:
@@ -128,29 +127,29 @@ def shelf(git_dir: str, subfolder: str) -> str:
     return f"{git_dir}/harness"
 
 
-def written_id(shelf: str) -> str:
-    """Return the id on the shelf, if it has the form of one: it becomes a path, and an agent may have written it."""
+def written_id(git_folder: str) -> str:
+    """Return the stored id, if it has the form of one: it becomes a path, and an agent may have written it."""
     try:
-        text = files.read_text(f"{shelf}/id").strip()
+        text = files.read_text(f"{git_folder}/id").strip()
     except OSError:
         return ""
     return text if len(text) == ID_LENGTH and _HEX_DIGITS.issuperset(text) else ""
 
 
 def owner(folder: str) -> str:
-    """Return the shelf of the clone that this folder outside the project belongs to."""
+    """Return the git folder of the clone that this folder outside the project belongs to."""
     return os.fsdecode(files.read_bytes(f"{folder}/{OWNER}"))
 
 
-def own_id(shelf: str, folders: str) -> str:
+def own_id(git_folder: str, folders: str) -> str:
     """Return the id, unless it was copied from a clone that still has it. `folders` holds a folder for each id."""
-    clone_id = written_id(shelf)
+    clone_id = written_id(git_folder)
     if not clone_id:
         return ""
     last_seen = owner(f"{folders}/{clone_id}")
-    if last_seen in ("", shelf):
+    if last_seen in ("", git_folder):
         return clone_id
-    is_copied = written_id(last_seen) == clone_id and not os.path.samefile(last_seen, shelf)
+    is_copied = written_id(last_seen) == clone_id and not os.path.samefile(last_seen, git_folder)
     return "" if is_copied else clone_id
 
 
@@ -159,9 +158,9 @@ def is_bare(git_dir: str) -> bool:
     return "bare=true" in settings.replace(" ", "").lower().split()
 
 
-def changed_stores(checkout: str, shelf: str) -> list[str]:
+def changed_stores(checkout: str, git_folder: str) -> list[str]:
     """Return the stores in which a file has come, gone or been replaced since their copies were last made."""
-    stamps = files.read_json(f"{shelf}/{STAMPS}")
+    stamps = files.read_json(f"{git_folder}/{STAMPS}")
     return [store for store in (INSTALL, *STORES) if not _holds(checkout, jsonl.object_at(stamps, store))]
 
 

@@ -5,10 +5,18 @@ There a repository may be a stranger's, so only something in this person's own f
 
 import os
 
-from harness.base import files
-from harness.base.text import fingerprint
-from harness.project import clone, paths, slots
-from harness.project.paths import Project, user_path
+from harness.base import files, fingerprint
+from harness.project import (
+    CONSTITUTION,
+    GLOBAL,
+    INITIALISED,
+    Project,
+    clone,
+    is_wired_globally,
+    nearest_project,
+    slots,
+    user_path,
+)
 
 
 class UserStore(Project):
@@ -17,16 +25,16 @@ class UserStore(Project):
     is_users_store = True
 
     def __init__(self) -> None:
-        super().__init__(os.path.realpath(user_path(paths.GLOBAL)), in_git=False)
+        super().__init__(os.path.realpath(user_path(GLOBAL)), in_git=False)
 
     def outside(self, relative: str) -> str:
         return f"{self.root}/{relative}"
 
 
-class Guest(Project):
+class GlobalOnly(Project):
     """A repository in which this person has not run `init`. Nothing of ours is read from it, or kept in it."""
 
-    is_guest = True
+    is_global_only = True
 
     def __init__(self, root: str) -> None:
         super().__init__(root)
@@ -44,7 +52,7 @@ class Guest(Project):
         return self.personal(relative)
 
     def in_force(self, relative: str) -> str:
-        is_ours = relative.startswith(".harness/") or relative == paths.CONSTITUTION
+        is_ours = relative.startswith(".harness/") or relative == CONSTITUTION
         return f"{self.personal_root if is_ours else self.root}/{relative}"
 
     @property
@@ -62,13 +70,13 @@ class Guest(Project):
 
 def find(start: str) -> Project | None:
     """Return the project that serves a folder. Every way in opens its project so."""
-    project = paths.find(start)
-    if not paths.is_wired_globally():
+    project = nearest_project(start)
+    if not is_wired_globally():
         return project
     while project and not was_initialised(project):
         is_below_the_top = project.top not in ("", project.root)
-        project = paths.find(os.path.dirname(project.root)) if is_below_the_top else None
-    return project or _guest_at(os.path.realpath(start))
+        project = nearest_project(os.path.dirname(project.root)) if is_below_the_top else None
+    return project or _global_only_at(os.path.realpath(start))
 
 
 def was_initialised(project: Project) -> bool:
@@ -86,15 +94,15 @@ def was_initialised(project: Project) -> bool:
 
 def has_mark_of_init(folder: str) -> bool:
     """Release 0.1 left no mark in a clone's folder, but only its `init` approved scripts."""
-    return os.path.exists(f"{folder}/{paths.INITIALISED}") or os.path.isdir(f"{folder}/scripts")
+    return os.path.exists(f"{folder}/{INITIALISED}") or os.path.isdir(f"{folder}/scripts")
 
 
-def _guest_at(folder: str) -> Guest | None:
+def _global_only_at(folder: str) -> GlobalOnly | None:
     top = clone.repository_top(folder)
     if not top or top == os.path.realpath(os.path.expanduser("~")):  # there it holds dotfiles, and is no project
         return None
-    guest = Guest(top)
-    return None if is_excluded(folder, guest.main) else guest
+    project = GlobalOnly(top)
+    return None if is_excluded(folder, project.main) else project
 
 
 def is_excluded(*folders: str) -> bool:
@@ -118,15 +126,45 @@ def _covers(excluded: str, folder: str) -> bool:
 
 def passed_over(project: Project, folder: str) -> str:
     """Return the folder whose own harness files have no effect, as `init` has not been run there. Empty if none."""
-    nearest = paths.find(folder)
+    nearest = nearest_project(folder)
     if nearest and nearest.root != project.root and nearest.top == project.top:
         return nearest.root
-    if project.is_guest and (nearest or _ships_files(project.root)):
+    if project.is_global_only and (nearest or _ships_files(project.root)):
         return project.root
     return ""
 
 
 def _ships_files(root: str) -> bool:
-    constitution = f"{root}/{paths.CONSTITUTION}"
+    constitution = f"{root}/{CONSTITUTION}"
     has_slots = os.path.isfile(constitution) and b"```toml" in files.read_bytes(constitution).lower()
     return has_slots or os.path.lexists(f"{root}/.harness")
+
+
+# Every project of which this person has memory or history.
+
+
+class Departed(GlobalOnly):
+    """A clone that is no longer where it was last seen. Its history is still this person's."""
+
+    def __init__(self, root: str, folder: str) -> None:
+        self._folder = folder
+        super().__init__(root)
+
+    def outside(self, relative: str) -> str:
+        return f"{self._folder}/{relative}"
+
+
+def known_projects() -> list[Project]:
+    """Return them by their root, without those under the slot `exclude`."""
+    found = [_of_folder(user_path(f"projects/{name}")) for name in files.names(user_path("projects"))]
+    return sorted((project for project in found if project), key=lambda project: project.root)
+
+
+def _of_folder(folder: str) -> Project | None:
+    root = os.fsdecode(files.read_bytes(f"{folder}/{clone.ROOT}")) or clone.owner(folder).partition("/.git/")[0]
+    if not root or is_excluded(root):
+        return None
+    project = find(root)
+    if project and project.outside("") == f"{folder}/":
+        return project
+    return Departed(root, folder)

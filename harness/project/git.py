@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 
 # Git's own defaults, but for the two in `core`. What says which files count, such as ignores and filters, holds on.
 _SETTINGS = {

@@ -1,13 +1,21 @@
 """What hooks leave behind for `harness doctor`: when they ran, and what went wrong."""
 
 import os
+from typing import TypedDict
 
-from harness.base import clock, files, jsonl
-from harness.base.errors import HarnessError
-from harness.project.paths import Project, user_path
-from harness.project.shapes import LoggedError
+from harness.base import HarnessError, clock, files, jsonl
+from harness.project import Project, user_path
 
 _LOG_LIMIT = 200_000
+
+
+class LoggedError(TypedDict):
+    """A row of the error log that hooks keep for `harness doctor`."""
+
+    ts: str
+    where: str
+    cause: str
+    harmless: bool
 
 
 def error_log(project: Project | None) -> str:

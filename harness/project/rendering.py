@@ -1,14 +1,16 @@
 """Filling the templates that are written into a project. Too slow for hooks, which use `messages`."""
 
 import json
+import re
 import shlex
 
 import jinja2
 import tomli_w
 
-from harness.base.errors import HarnessError
-from harness.base.text import one_line
-from harness.project.paths import PACKAGE
+from harness.base import HarnessError, one_line
+from harness.project import PACKAGE
+
+_MARKED = re.compile(r"\r?\n<!-- harness-learned (P-\d+) -->\r?\n.*?<!-- /harness-learned -->\r?\n", re.S)
 
 
 def toml_value(value: object) -> str:
@@ -47,3 +49,32 @@ def render(template: str, /, **values: object) -> str:
         return _ENVIRONMENT.get_template(template).render(values)
     except jinja2.UndefinedError as error:
         raise HarnessError(f"{template} has an unfilled slot: {error}.") from None
+
+
+# Learned paragraphs in a skill or a reviewer agent. They are marked, so `init` keeps them and unlearn finds them.
+
+
+def marked_paragraph(path: str, pattern_id: str, paragraph: str) -> str:
+    """Return the paragraph between its marks, escaped for the file at `path`."""
+    paragraph = paragraph.replace("<!--", "<!-")
+    if path.endswith(".toml"):
+        paragraph = paragraph.replace("\\", "\\\\").replace('"', '\\"')
+    return f"\n<!-- harness-learned {pattern_id} -->\n{paragraph}\n<!-- /harness-learned -->\n"
+
+
+def add_paragraph(path: str, text: str, block: str) -> str:
+    """Return the text with a marked block at the end of its instructions, in the text's own line ends."""
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    block = block.replace("\r\n", "\n").replace("\n", line_end)
+    if not path.endswith(".toml"):
+        return text + block
+    instructions = re.search(r'instructions\s*=\s*""".*?(?=""")', text, re.S)
+    if not instructions:
+        raise HarnessError(f'{path} has no instructions in a """ string to add to. Write them as one.')
+    return text[: instructions.end()] + block + text[instructions.end() :]
+
+
+def split_paragraphs(text: str) -> tuple[str, dict[str, str]]:
+    """Return the text without its learned paragraphs, and those by pattern id."""
+    learned = {match[1]: match[0] for match in _MARKED.finditer(text)}
+    return _MARKED.sub("", text), learned

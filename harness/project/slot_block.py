@@ -8,11 +8,8 @@ import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from harness.base import files, jsonl, release
-from harness.base.errors import HarnessError
-from harness.base.shapes import Json
-from harness.project.paths import SLOT_SCHEMA
-from harness.project.shapes import Ban, Slots
+from harness.base import HarnessError, Json, files, jsonl, release
+from harness.project import SLOT_SCHEMA, Ban, Slots
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

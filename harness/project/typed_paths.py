@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
-from harness.project.paths import Project
+from harness.project import Project
 
 _POSITION = re.compile(r"(:\d+([:-]\d+)?:?|#L\d+(-L?\d+)?)$")
 _WRAPPING = re.compile(r"(?:Edit|Write|Read)\((.+)\)|`(.+)`|\"(.+)\"|'(.+)'")  # a permission rule, or quotes

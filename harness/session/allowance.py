@@ -1,10 +1,8 @@
 """How much of memory an agent may fetch between two compactions."""
 
-from harness.base.text import counted
-from harness.project import inbox, slots
-from harness.project.messages import say
-from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.base import counted
+from harness.project import Project, inbox, say, slots
+from harness.session import Session
 
 CAPS = {"body": 3, "search": 1}  # unless the slot `recall_caps` says otherwise
 _NOUNS = {"body": ("fetch", "fetches"), "search": ("deep search", "deep searches")}
@@ -54,9 +52,9 @@ def _taken(session: Session, kind: str) -> dict[str, str]:
     """Return what each used flag was used for, also those that wait in the inbox."""
     flags = _flags(session, kind)
     taken = {}
-    for _, parcel in inbox.pending(session.project, ".claim"):
-        if parcel.get("session") == session.id and parcel.get("flag") in flags:
-            taken[parcel["flag"]] = parcel["key"]
+    for _, pending in inbox.pending(session.project, ".claim"):
+        if pending.get("session") == session.id and pending.get("flag") in flags:
+            taken[pending["flag"]] = pending["key"]
     for flag in filter(session.has, flags):
         taken[flag] = session.flag_text(flag)
     return taken

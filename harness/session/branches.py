@@ -3,14 +3,13 @@
 import time
 
 from harness.base import files
-from harness.project.paths import Project
-from harness.session import scratchpad
+from harness.project import Project
+from harness.session import Session, scratchpad
 from harness.session.catch_up import catch_up_if_writable
-from harness.session.folder import Session
-from harness.session.shapes import Section, Sections
 from harness.session.summary import Summary
 from harness.store import record as records
 from harness.store import sessions
+from harness.store.sessions import Section, Sections
 
 _ACTIVE_SECONDS = 15 * 60
 _MOST_TRIED = 200

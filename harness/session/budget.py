@@ -1,17 +1,19 @@
 """How much of its context a session has used, against the point at which its host will compact."""
 
+import json
 import os
 from collections.abc import Iterator
+from typing import TypedDict
 
 from harness import hosts
-from harness.base import files, lines, tokens
-from harness.base.shapes import CompactionStep, TokensStep
-from harness.project.paths import Project
-from harness.project.shapes import Slots
-from harness.session.folder import Session
-from harness.session.points import Points
-from harness.session.shapes import BudgetReport
+from harness.base import REAL, files, jsonl
+from harness.base.steps import CompactionStep, TokensStep
+from harness.project import Project, Slots
+from harness.session import Session
 from harness.session.summary import Tokens, blank_tokens, of_steps
+from harness.store import Record, sessions
+from harness.store import record as records
+from harness.store.sessions import PROJECT
 
 Count = TokensStep | CompactionStep
 
@@ -25,6 +27,16 @@ SOURCES = {
     "seen-before": "inferred from what this model did before",
     "corrected": "inferred anew after the session ran past the first point",
 }
+_FLAG = "compaction "
+_CROSSING = 1.05  # how far above its point the size that the host reports usually lies
+
+
+class BudgetReport(TypedDict):
+    used: int | None
+    limit: int | None
+    percent: int | None
+    source: str | None
+    confidence: str | None
 
 
 class Budget:
@@ -41,31 +53,35 @@ class Budget:
     def has_reached(self, threshold: int) -> bool:
         return self.used is not None and self.limit is not None and 100 * self.used >= threshold * self.limit
 
+    def is_near(self, slots: Slots) -> bool:
+        """Return whether there may be something to say."""
+        return self.used is None or self.has_reached(slots["budget_thresholds"][0])
+
     def as_json(self) -> BudgetReport:
         return {
             "used": self.used,
             "limit": self.limit,
             "percent": self.percent,
             "source": self.source,
-            "confidence": None if self.used is None else tokens.REAL,
+            "confidence": None if self.used is None else REAL,
         }
 
     def in_brief(self) -> str:
         if self.used is None:
             return "context unknown"
         if not self.limit:
-            return f"context {self.used:,} tokens {tokens.REAL}"
+            return f"context {self.used:,} tokens {REAL}"
         about = "~" if self.is_inferred else ""
-        used = f"{round(self.used / 1000)}K {tokens.REAL}"
+        used = f"{round(self.used / 1000)}K {REAL}"
         return f"context {self.percent}% ({used} of {about}{round(self.limit / 1000)}K)"
 
     def in_words(self) -> str:
         if self.used is None:
             return "Context use is unknown until the next reply."
         if not self.limit or not self.source:
-            return f"{self.used:,} tokens used ({tokens.REAL}). Where this host compacts is unknown."
+            return f"{self.used:,} tokens used ({REAL}). Where this host compacts is unknown."
         point = f"{self.limit:,}, the compaction point {SOURCES[self.source]}"
-        return f"{self.percent}% used: {self.used:,} tokens ({tokens.REAL}) of {point}."
+        return f"{self.percent}% used: {self.used:,} tokens ({REAL}) of {point}."
 
 
 def of_session(session: Session, slots: Slots) -> Budget:
@@ -114,9 +130,9 @@ def _counts_backwards(host: str, path: str, floor: int) -> Iterator[tuple[Count,
     """Yield the counts after offset `floor`, last first, each with where its line ends."""
     if not os.path.isfile(path):
         return
-    read = hosts.counts(host).count
+    read = hosts.context(host).count
     with open(path, "rb", buffering=0) as file:
-        for line, end in lines.backwards(file, max(floor, files.size(path) - _FURTHEST_BACK)):
+        for line, end in jsonl.lines_backwards(file, max(floor, files.size(path) - _FURTHEST_BACK)):
             if step := read(line):
                 yield step, end
 
@@ -175,3 +191,90 @@ def _against_limit(project: Project | None, host: str, chosen_limit: int, known:
         if point > passed:
             return Budget(used, point, "corrected" if position else source)
     return Budget(used, None, None)
+
+
+# The candidates for a session's compaction point, and the memory of where others compacted.
+
+
+class Points:
+    """Where a session may compact: by the host's settings and rule, and by what sessions were seen to do.
+
+    The project's flags have two kinds of key. "HOST MODEL" gives the last point on any version, for a model that no
+    rule knows. "HOST VERSION MODEL SETUP" gives `compacted_at` or `survived`. SETUP is the rule's point, which
+    tells one window from another, or "settings" if those set the point.
+    """
+
+    def __init__(self, project: Project | None, host: str, known: Tokens) -> None:
+        self._known = known
+        self._expected = hosts.context(host).compaction_points(
+            project, known["model"], known["window"], known["version"]
+        )
+        self._first, self._source = self._expected[0] if self._expected else (0, "")
+        flags = sessions.flags(records.of(project), PROJECT, _FLAG) if project else {}
+        self._stored = {key: json.loads(seen) for key, seen in flags.items()}
+        self._model_key = f"{host} {known['model']}"
+        stem = f"{host} {known['version']} {known['model']}"
+        self._settings_key = f"{stem} settings"
+        self._rule_key = f"{stem} {self._first}"
+
+    def candidates(self) -> list[tuple[int, str]]:
+        """Return the points with their sources. A later one applies once the session has run past those before."""
+        expected = self._expected
+        if self._source == "host-settings" or not self._known["version"]:
+            return expected[:1] + self._on_any_version() + expected[1:]
+        sighting = self._own_sighting() or jsonl.object_at(self._stored, self._rule_key)
+        point = jsonl.number_at(sighting, "compacted_at")
+        if point and self._fits_window(point):
+            return expected if point == self._first else [(point, "seen-before"), *expected]
+        return self._above(jsonl.number_at(sighting, "survived") or 0) or self._on_any_version()
+
+    def _fits_window(self, point: int) -> bool:
+        """A session that did not tell its window may have had a larger one than this."""
+        window = self._known["window"]
+        return not window or point <= window * _CROSSING
+
+    def _above(self, survived: int) -> list[tuple[int, str]]:
+        """Return the expected points without those that a session has run past."""
+        if survived < self._first:
+            return self._expected
+        higher = [(point, "seen-before") for point, _ in self._expected if point > survived]
+        if self._known["survived"] >= self._first:  # this session shows it too, so to it they are corrections
+            return self._expected[:1] + higher
+        return higher or self._expected
+
+    def remember(self, record: Record) -> None:
+        compacted_at = self._known["compacted_at"]
+        seen: dict[str, object] = {}
+        if self._source == "host-settings":
+            if compacted_at:
+                seen[self._settings_key] = {"compacted_at": compacted_at}
+        elif sighting := self._own_sighting():
+            seen[self._model_key] = compacted_at
+            seen[self._rule_key] = sighting
+        elif self._outlived_its_point():
+            seen[self._rule_key] = {"survived": self._known["survived"]}
+        for key, value in seen.items():
+            sessions.set_flag(record, PROJECT, _FLAG + key, json.dumps(value))
+
+    def _own_compaction(self) -> int | None:
+        """Return where this session compacted, unless it has run past that since, or settings made it do so."""
+        point = self._known["compacted_at"]
+        by_settings = jsonl.number_at(self._stored.get(self._settings_key), "compacted_at")
+        return point if point and point > self._known["survived"] and point != by_settings else None
+
+    def _own_sighting(self) -> dict[str, int]:
+        point = self._own_compaction()
+        if not point:
+            return {}
+        # The host reports the size that crossed its point. Just above the rule's, that bears the rule out.
+        if self._known["survived"] < self._first <= point <= self._first * _CROSSING:
+            return {"compacted_at": self._first}
+        return {"compacted_at": point}
+
+    def _outlived_its_point(self) -> bool:
+        point, _ = next(iter(self.candidates()), (0, ""))
+        return 0 < point <= self._known["survived"]
+
+    def _on_any_version(self) -> list[tuple[int, str]]:
+        point = self._own_compaction() or jsonl.number_at(self._stored, self._model_key)
+        return [(point, "seen-before")] if point else []

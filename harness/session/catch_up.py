@@ -10,15 +10,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from harness import hosts
-from harness.base import clock, files
-from harness.base.errors import HarnessError
-from harness.base.shapes import Json, Step
-from harness.history import recording
-from harness.project import health
-from harness.project.paths import Project
-from harness.session import audit
+from harness.base import HarnessError, Json, clock, files
+from harness.base.steps import Step
+from harness.project import Project, health
+from harness.session import AGENT_FLAG, Session, audit
 from harness.session import summary as summaries
-from harness.session.folder import AGENT_FLAG, Session
 from harness.session.summary import Summary
 from harness.store import record as records
 from harness.store import sessions
@@ -81,8 +77,8 @@ def store_steps(session: Session, news: News | None) -> News | None:
 
     span = _span_of(news.steps) if news.starts_over and not news.is_cut_short else None
     audit.log_steps(session, news.steps, replacing=span)
-    parts = [part for step in news.steps for part in recording.parts_of(step, relative)]
-    recording.append(session.project, session.id, parts, replacing=span)
+    parts = [part for step in news.steps for part in audit.parts_of(step, relative)]
+    audit.add_history(session.project, session.id, parts, replacing=span)
     return news
 
 
@@ -155,7 +151,7 @@ def feed(session: Session, step: Step) -> None:
         session.reload()
         summaries.advance(session.summary, step)
         session.save_reading(summaries.VERSION, time.time())
-        recording.append(session.project, session.id, recording.parts_of(step, session.relative))
+        audit.add_history(session.project, session.id, audit.parts_of(step, session.relative))
 
 
 def subagent_transcripts(session: Session) -> dict[str, str]:

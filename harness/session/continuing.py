@@ -4,18 +4,14 @@ import json
 import os
 
 from harness import hosts
-from harness.base.errors import HarnessError
-from harness.history.quoting import quoted
-from harness.project.messages import say
-from harness.project.paths import Project
-from harness.project.shapes import Slots
-from harness.session import opening, scratchpad, telling
-from harness.session.folder import Session
-from harness.session.shapes import Sections
-from harness.session.story_shapes import Carried, Continuation, Story
+from harness.base import HarnessError
+from harness.history.excerpts import quoted
+from harness.project import Project, Slots, say
+from harness.session import Session, opening, scratchpad, telling
+from harness.session.story import Carried, Continuation, Story
 from harness.store import record as records
 from harness.store import sessions
-from harness.store.sessions import PROJECT, Listing
+from harness.store.sessions import PROJECT, Listing, Sections
 
 
 def planned(project: Project, slots: Slots, row: Listing, story: Story, host: str) -> Continuation:

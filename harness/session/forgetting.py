@@ -1,13 +1,11 @@
 """Removing a session's text from the record, from memory, and from the sessions that were handed its scratchpad."""
 
-from harness.base import files, jsonl, rewriting
+from harness.base import Json, files, jsonl
 from harness.base.locks import locked
-from harness.base.shapes import Json
 from harness.history import indexing
 from harness.memory import entries, places
-from harness.project.paths import Project
-from harness.session import branches, continuing, upkeep
-from harness.session.folder import Session
+from harness.project import Project
+from harness.session import Session, branches, continuing, upkeep
 from harness.store import backup, migration, sessions
 
 FORGOTTEN = "(forgotten)"
@@ -25,7 +23,7 @@ def forget(session: Session) -> int:
     quoting = sessions.quoting(record, session.id)
     snapshots = _drop_snapshots(session, quoting)
     project.rewrite(upkeep.skill_log(project, session.id), None)
-    project.keep_copies()  # or `git clean` would bring back the files as they were
+    project.back_up()  # or `git clean` would bring back the files as they were
     with record.writing():
         for later_id, lines in quoting.items():
             _take_out(Session(project, later_id), lines)
@@ -59,7 +57,7 @@ def _drop_snapshots(session: Session, quoting: dict[str, list[str]]) -> int:
     with locked(places.lock_file(session.project)):
         for path in _snapshot_files(session.project):
             files.remove_torn(path)
-        dropped = [row for path in _snapshot_files(session.project) for row in rewriting.change_rows(path, change)]
+        dropped = [row for path in _snapshot_files(session.project) for row in jsonl.change_rows(path, change)]
     return len({jsonl.text_at(row, "id") for row in dropped})
 
 

@@ -8,10 +8,10 @@ import os
 from collections.abc import Iterator
 
 from harness.base import files
-from harness.base.shapes import CallStep, PromptStep
+from harness.base.steps import CallStep, PromptStep
 from harness.hosts import stream
+from harness.session import Session
 from harness.session.catch_up import subagent_transcripts
-from harness.session.folder import Session
 
 _FIRST_WINDOW = 256 * 1024
 _GROWTH = 4

@@ -1,43 +1,24 @@
 """Each session's listing: what is shown of it without reading it. It is made anew only if the session has changed."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from harness import hosts
-from harness.base import clock, files, globs
-from harness.base.errors import HarnessError
-from harness.base.text import one_line
-from harness.history import recording
-from harness.history.shapes import Part
-from harness.project.paths import Project
-from harness.project.shapes import Slots
-from harness.session import audit, overview, scratchpad
+from harness.base import ESTIMATED, REAL, HarnessError, clock, files, one_line, tokens_of_characters
+from harness.project import Project, Slots
+from harness.session import Session, audit, scratchpad
 from harness.session.catch_up import catch_up_if_writable, has_unread
-from harness.session.folder import Session
-from harness.session.summary import Summary, branches_of
+from harness.session.summary import Skills, Summary, Tokens, branches_of
 from harness.store import record as records
 from harness.store import sessions, steps
 from harness.store.sessions import Listing, Overview, Sections
 from harness.store.steps import StoredPart
 
+if TYPE_CHECKING:  # Stop reads no history
+    from harness.history.reading import Part
+
 _TITLE_LIMIT = 80
-
-
-class Filter(NamedTuple):
-    """What a session must have. What is empty asks nothing."""
-
-    since: str = ""  # a stamp
-    file: str = ""  # a path, folder or glob, from the project's root
-    branch: str = ""
-    host: str = ""
-
-
-def rows(project: Project, slots: Slots, wanted: Filter) -> Iterator[Listing]:
-    """Yield the listings that match, newest first. A transcript is read only when its turn comes."""
-    for session_id in sessions.listed_ids(records.of(project)):
-        current = row(project, slots, session_id)
-        if _matches(current, wanted):
-            yield current
+DEFAULT_MARKER_PREFIX = "harness-skills"
+_MOST_DOCS = 12
 
 
 def row(project: Project, slots: Slots, session_id: str) -> Listing:
@@ -71,43 +52,11 @@ def outdated_ids(project: Project, slots: Slots) -> list[str]:
     return [each for each, found in stored.items() if not (found and _is_current(Session(project, each), slots, found))]
 
 
-def has_changed(listing: Listing, path: str) -> bool:
-    """Return whether the session edited that file, a file of that name or in that folder, or one that fits the glob.
-
-    Letter case does not count.
-    """
-    edits = [edited.casefold() for edited in listing["files"]]
-    wanted = path.casefold()
-    if globs.is_glob(wanted):
-        return any(globs.matches(wanted, edited) for edited in edits)
-    wanted = wanted.removeprefix("./").rstrip("/")
-    if wanted in ("", "."):
-        return bool(edits)
-    if "/" not in wanted and any(edited.endswith(f"/{wanted}") for edited in edits):
-        return True
-    return any(f"{edited}/".startswith(f"{wanted}/") for edited in edits)
-
-
-def was_on(listing: Listing, branch: str) -> bool:
-    return branch.casefold() in map(str.casefold, [listing["overview"]["branch"] or "", *listing["branches"]])
-
-
-def parts(session: Session) -> list[Part]:
+def parts(session: Session) -> "list[Part]":
     """Return what was said and done: the session's history, or else the little that its audit log holds."""
-    from harness.history import store
+    from harness.history import reading
 
-    return store.read(session.project, session.id) or store.completed(_logged_parts(session))
-
-
-def _matches(listing: Listing, wanted: Filter) -> bool:
-    shown = listing["overview"]
-    if shown["updated"] < wanted.since:
-        return False
-    if wanted.host and shown["host"] != wanted.host:
-        return False
-    if wanted.branch and not was_on(listing, wanted.branch):
-        return False
-    return not wanted.file or has_changed(listing, wanted.file)
+    return reading.read(session.project, session.id) or reading.completed(_logged_parts(session))
 
 
 def _is_current(session: Session, slots: Slots, stored: Listing) -> bool:
@@ -137,10 +86,10 @@ def _made(
     if earlier:  # the summary holds only the latest
         branches = earlier["branches"] + branches
         edited = earlier["files"] + edited
-    shown = overview.of_fold(session, summary, sections, slots)
+    shown = _overview_of_summary(session, summary, sections, slots)
     former = _former_life(summary, earlier) if earlier else []
     return {
-        "overview": overview.joined(former[0], shown) if former else shown,
+        "overview": _joined(former[0], shown) if former else shown,
         "former": former,
         "branches": list(dict.fromkeys(branches)),
         "files": list(dict.fromkeys(_edits_in_history(session) or edited)),
@@ -173,7 +122,7 @@ def _from_history(session: Session) -> Listing:
     """Return the listing of a session of which history alone is kept."""
     said = parts(session)
     times = [part["ts"] for part in said]
-    shown = overview.blank(session.id)
+    shown = _blank_overview(session.id)
     shown["host"] = session.host
     shown["started"] = min(times, default=None)
     shown["updated"] = max(times, default=clock.stamp(session.last_active))
@@ -191,10 +140,105 @@ def _from_history(session: Session) -> Listing:
 
 
 def _logged_parts(session: Session) -> list[StoredPart]:
-    return [part for step in audit.steps(session) for part in recording.parts_of(step, session.relative)]
+    return [part for step in audit.steps(session) for part in audit.parts_of(step, session.relative)]
 
 
 def _keep_logged_parts(session: Session) -> None:
     """A session from before there was history, whose transcript is gone, has its story in the audit log alone."""
     if not session.row.history_changes and not files.size(session.transcript):
-        recording.append(session.project, session.id, _logged_parts(session))
+        audit.add_history(session.project, session.id, _logged_parts(session))
+
+
+# A session in a few facts, for listings.
+
+
+def spend(summary: Tokens) -> tuple[int, str]:
+    """Return all tokens sent and received, with the label of the figure."""
+    if summary["spent"]:
+        return summary["spent"], REAL
+    return tokens_of_characters(summary["chars"]), ESTIMATED
+
+
+def overview_of(session: Session, slots: Slots) -> Overview:
+    summary = catch_up_if_writable(session)
+    return _overview_of_summary(session, summary, scratchpad.sections(session, summary), slots)
+
+
+def _overview_of_summary(session: Session, summary: Summary, sections: Sections, slots: Slots) -> Overview:
+    spent, label = spend(summary)
+    is_split = spent > 0 and summary["spent_input"] + summary["spent_cache"] + summary["spent_output"] == spent
+    return {
+        "id": session.id,
+        "host": session.host,
+        "model": session.model or None,
+        "branch": session.branch or None,
+        "started": summary["started"] or None,
+        "updated": summary["updated"] or clock.stamp(session.last_active),
+        "title": scratchpad.title(session, summary),
+        "objective": " ".join(sections["objective"]),
+        "calls": summary["calls"],
+        "tokens": spent,
+        "tokens_input": summary["spent_input"] if is_split else None,
+        "tokens_cache": summary["spent_cache"] if is_split else None,
+        "tokens_output": summary["spent_output"] if is_split else None,
+        "confidence": label,
+        "compactions": summary["compactions"],
+        "marker": marker_of(summary, slots["marker_prefix"]),
+    }
+
+
+def _joined(former: Overview, latest: Overview) -> Overview:
+    """Return one overview of a session that has had two transcripts."""
+    both = latest.copy()
+    both["started"] = former["started"]
+    both["title"] = latest["title"] or former["title"]
+    for count in ("calls", "tokens", "compactions"):
+        both[count] += former[count]
+    is_split = all(each["tokens_input"] is not None or not each["tokens"] for each in (former, latest))
+    for share in ("tokens_input", "tokens_cache", "tokens_output"):
+        both[share] = (former[share] or 0) + (latest[share] or 0) if is_split else None
+    if former["confidence"] == ESTIMATED or not latest["tokens"]:
+        both["confidence"] = former["confidence"]
+    return both
+
+
+def _blank_overview(session_id: str) -> Overview:
+    return {
+        "id": session_id,
+        "host": "",
+        "model": None,
+        "branch": None,
+        "started": None,
+        "updated": "",
+        "title": "",
+        "objective": "",
+        "calls": 0,
+        "tokens": 0,
+        "tokens_input": None,
+        "tokens_cache": None,
+        "tokens_output": None,
+        "confidence": ESTIMATED,
+        "compactions": 0,
+        "marker": "",
+    }
+
+
+# The skill-load marker. It holds names that the stream of steps has already checked, and nothing else.
+
+
+def marker_of(summary: Skills, prefix: str = DEFAULT_MARKER_PREFIX) -> str:
+    halves = []
+    if summary["skills"]:
+        halves.append(",".join(summary["skills"]))
+    if summary["docs"]:
+        halves.append(_docs_in_words(summary["docs"]))
+    if not halves:
+        return ""
+    return f"[{prefix}: {' | '.join(halves)}]"
+
+
+def _docs_in_words(docs: list[str]) -> str:
+    words = f"docs: {','.join(docs[:_MOST_DOCS])}"
+    if len(docs) > _MOST_DOCS:
+        words += f" +{len(docs) - _MOST_DOCS} more"
+    return words

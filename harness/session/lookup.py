@@ -1,16 +1,17 @@
 """Which session a command is about."""
 
 import time
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from harness import hosts
-from harness.base import clock, files, ids
-from harness.base.errors import HarnessError
-from harness.base.text import one_line
-from harness.project.paths import Project
-from harness.session.folder import AGENT_FLAG, Session, latest_sessions
+from harness.base import HarnessError, clock, files, globs, ids, one_line
+from harness.project import Project, Slots
+from harness.session import AGENT_FLAG, Session, latest_sessions
+from harness.session.listing import row
 from harness.store import record as records
 from harness.store import sessions
-from harness.store.sessions import PROJECT
+from harness.store.sessions import PROJECT, Listing
 
 _TICKET = "ticket-"
 _MOST_ASKED = 30
@@ -116,3 +117,52 @@ def choose(project: Project, reference: str | None) -> Session:
 
 def _most_recent(among: list[Session]) -> Session | None:
     return max(among, key=lambda session: session.last_active, default=None)
+
+
+class Filter(NamedTuple):
+    """What a session must have. What is empty asks nothing."""
+
+    since: str = ""  # a stamp
+    file: str = ""  # a path, folder or glob, from the project's root
+    branch: str = ""
+    host: str = ""
+
+
+def rows(project: Project, slots: Slots, wanted: Filter) -> Iterator[Listing]:
+    """Yield the listings that match, newest first. A transcript is read only when its turn comes."""
+    for session_id in sessions.listed_ids(records.of(project)):
+        current = row(project, slots, session_id)
+        if _matches(current, wanted):
+            yield current
+
+
+def has_changed(listing: Listing, path: str) -> bool:
+    """Return whether the session edited that file, a file of that name or in that folder, or one that fits the glob.
+
+    Letter case does not count.
+    """
+    edits = [edited.casefold() for edited in listing["files"]]
+    wanted = path.casefold()
+    if globs.is_glob(wanted):
+        return any(globs.matches(wanted, edited) for edited in edits)
+    wanted = wanted.removeprefix("./").rstrip("/")
+    if wanted in ("", "."):
+        return bool(edits)
+    if "/" not in wanted and any(edited.endswith(f"/{wanted}") for edited in edits):
+        return True
+    return any(f"{edited}/".startswith(f"{wanted}/") for edited in edits)
+
+
+def was_on(listing: Listing, branch: str) -> bool:
+    return branch.casefold() in map(str.casefold, [listing["overview"]["branch"] or "", *listing["branches"]])
+
+
+def _matches(listing: Listing, wanted: Filter) -> bool:
+    shown = listing["overview"]
+    if shown["updated"] < wanted.since:
+        return False
+    if wanted.host and shown["host"] != wanted.host:
+        return False
+    if wanted.branch and not was_on(listing, wanted.branch):
+        return False
+    return not wanted.file or has_changed(listing, wanted.file)

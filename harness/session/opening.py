@@ -4,29 +4,24 @@ import json
 import time
 
 from harness import hosts
-from harness.base import clock, files
-from harness.base.text import one_line
+from harness.base import clock, files, one_line
 from harness.hosts.events import OUTPUT_LIMIT
 from harness.memory import entries, standing
 from harness.memory.manifest import Manifest
+from harness.memory.reader import Memory
 from harness.memory.shapes import Entry
-from harness.memory.store import Memory
-from harness.project import health
-from harness.project.messages import say
-from harness.project.paths import Project
-from harness.project.shapes import Slots
+from harness.project import Project, Slots, health, say
 from harness.project.slots import wants
-from harness.session import allowance, branches, scratchpad
-from harness.session.catch_up import catch_up_if_writable
-from harness.session.folder import Opening, Session
-from harness.session.shapes import Section, Sections
-from harness.session.story_shapes import Carried
+from harness.session import COMPACTING, Opening, Session, allowance, branches, scratchpad
+from harness.session.catch_up import catch_up, catch_up_if_writable
+from harness.session.story import Carried
 from harness.store import sessions
-from harness.store.sessions import PROJECT
+from harness.store.sessions import PROJECT, Section, Sections
 
 _INHERITED: tuple[Section, ...] = ("objective", "next", "context")
 _ROOM_FOR_HEADINGS = 400
 STORY_FLAG = "story-"
+_LONGEST_COMPACTION = 600  # seconds; one that has not ended by then has failed
 
 
 class _Pad:
@@ -202,3 +197,34 @@ def _conventions_pointer(session: Session) -> str:
     if not any(line.strip() and not line.startswith("#") for line in outside_comments.split("\n")):
         return ""
     return say("start.conventions", path=path.removeprefix(session.project.root + "/"))
+
+
+# After a compaction that no SessionStart follows, the next hook that reaches the model says what that would have.
+
+
+def follow_compaction(session: Session, slots: Slots) -> str:
+    """Return where the work stands, once. When the context has shrunk, re-arm what is said once per compaction."""
+    announced = session.flag_text(COMPACTING)
+    has_ended = announced.isdecimal() and catch_up(session)["compactions"] > int(announced)
+    if not has_ended and not _may_be_under_way(session):
+        session.drop_compaction()
+        return ""
+    # What is added while it is under way survives, and so is in the first request that has the summary.
+    text = _told_again(session, slots) if session.claim_telling_after_compaction() else ""
+    if has_ended:
+        session.end_compaction()
+    return text
+
+
+def _may_be_under_way(session: Session) -> bool:
+    age = time.time() - session.flag_time(COMPACTING)
+    return hosts.facts(session.host).COMPACTS_IN_BACKGROUND and age < _LONGEST_COMPACTION
+
+
+def _told_again(session: Session, slots: Slots) -> str:
+    memory = None
+    with health.Guarded(session.project, "after compaction: memory"):
+        memory = Memory(session.project, slots["archive_after_days"])
+    text, kept = compose(session, slots, memory, "compact", session.command)
+    session.note_opening(kept, compacted=False)
+    return text

@@ -3,9 +3,9 @@
 import re
 from typing import Literal, TypedDict
 
+from harness.base import one_line
 from harness.base.files import SCRATCH_FOLDERS
-from harness.base.shapes import TOOK_EFFECT, CallStep, Check, LabelStep, PlanStep, Step
-from harness.base.text import one_line
+from harness.base.steps import TOOK_EFFECT, CallStep, Check, LabelStep, PlanStep, Step
 from harness.session import quoting
 from harness.session.quoting import Answer, Asked
 

@@ -4,8 +4,7 @@ import re
 from itertools import groupby, pairwise
 from typing import TypedDict
 
-from harness.base.text import both_ends, one_line
-from harness.base.tokens import upper_estimate
+from harness.base import both_ends, one_line, tokens_at_most
 
 QUESTION_MARKS = ("?", "？", "؟")
 GAP = "[…]"
@@ -92,15 +91,15 @@ def length_in_words(text: str) -> float:
 
 def is_telling(prompt: str) -> bool:
     """Return whether it is long enough to mean something without what came before it."""
-    return length_in_words(prompt) >= _TELLING_WORDS or upper_estimate(prompt) > 10
+    return length_in_words(prompt) >= _TELLING_WORDS or tokens_at_most(prompt) > 10
 
 
 def clipped(text: str, allowance: float) -> str:
     """Return the start of the text, within so many tokens and without half a word."""
-    if upper_estimate(text) <= allowance:
+    if tokens_at_most(text) <= allowance:
         return text
     end = min(len(text), int(allowance * 3.6))
-    while end and upper_estimate(f"{text[:end]}…") > allowance:
+    while end and tokens_at_most(f"{text[:end]}…") > allowance:
         end -= max(end // 20, 1)
     space = text.rfind(" ", end * 3 // 4, end + 1)
     return text[: space if space > 0 else end].rstrip(" ,;:") + "…"
@@ -108,12 +107,12 @@ def clipped(text: str, allowance: float) -> str:
 
 def abridged(text: str, allowance: float) -> str:
     """Return how the text opens and ends, within so many tokens, and in whole sentences where little is lost by it."""
-    if upper_estimate(text) <= allowance:
+    if tokens_at_most(text) <= allowance:
         return text
     end = clipped(text[::-1], allowance * 0.4)[::-1]
     later = re.search(_SENTENCE_BREAK, end[: len(end) * 2 // 3])
     end = end[later.end() :] if later else end.removeprefix("…")
-    start = clipped(text, allowance - upper_estimate(f" {GAP} {end}")).removesuffix("…")
+    start = clipped(text, allowance - tokens_at_most(f" {GAP} {end}")).removesuffix("…")
     breaks = [found.start() for found in re.finditer(_SENTENCE_BREAK, start) if found.start() > len(start) * 0.6]
     start = start[: breaks[-1]] if breaks else start
     return re.sub(_GAPS, GAP, f"{start.rstrip()} {GAP} {end.lstrip()}")
@@ -150,10 +149,10 @@ def read_prompt(text: str) -> Asked:
         return {"text": heading, "headline": heading, "brings_plan": True}
     lines = [line for line in _both_ends_of(text).split("\n") if line.strip()]
     marked = _with_paste_marks(lines)
-    if upper_estimate(text) > _WITHOUT_PASTE:
+    if tokens_at_most(text) > _WITHOUT_PASTE:
         lines = _without_pastes(marked)
     quoted = _joined([line.strip() for line in lines])
-    if upper_estimate(quoted) > _WHOLE_PROMPT:
+    if tokens_at_most(quoted) > _WHOLE_PROMPT:
         quoted = abridged(quoted, _CUT_PROMPT)
     own = (sentence for line, is_pasted in marked if not is_pasted for sentence in sentences_of(line))
     headline = next((sentence for sentence in own if is_telling(sentence) and not _is_code(sentence)), "")
@@ -264,7 +263,7 @@ def _in_place_of_code(fenced: re.Match[str]) -> str:
 def _as_command(code: str) -> str:
     lines = [line.strip() for line in code.replace("\\\n", " ").split("\n") if line.strip()]
     command = one_line(", then ".join(f"`{line}`" for line in lines))
-    return command if len(lines) <= _LINES_OF_A_COMMAND and upper_estimate(command) <= _COMMAND else ""
+    return command if len(lines) <= _LINES_OF_A_COMMAND and tokens_at_most(command) <= _COMMAND else ""
 
 
 def _as_text(blocks: list[str]) -> str:
@@ -301,7 +300,7 @@ def _beside(rest: list[str], listed: list[str]) -> str:
 
 
 def _within(lines: list[str], allowance: float) -> list[str]:
-    if upper_estimate(" ".join(lines)) <= allowance:
+    if tokens_at_most(" ".join(lines)) <= allowance:
         return lines
     lines = lines if len(lines) <= 2 * _MOST_OPTIONS else [*lines[: 2 * _MOST_OPTIONS], GAP]
     return [clipped(line, allowance / len(lines)) for line in lines]

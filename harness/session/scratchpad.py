@@ -5,16 +5,13 @@ import re
 import shlex
 import time
 
-from harness.base import clock
-from harness.base.text import one_line
-from harness.base.tokens import upper_estimate
+from harness.base import clock, one_line, tokens_at_most
 from harness.project import slots
-from harness.session import progress, quoting
-from harness.session.folder import Session
+from harness.session import Session, progress, quoting
 from harness.session.progress import Failure, Name, NameKind, Prompt
 from harness.session.quoting import abridged, clipped
-from harness.session.shapes import Section, Sections
 from harness.session.summary import Summary
+from harness.store.sessions import Section, Sections
 
 TITLE = "# Scratchpad"
 TOKEN_CAP = 500
@@ -111,7 +108,7 @@ def title(session: Session, summary: Summary) -> str:
         *(prompt["text"] for prompt in summary["asked"]),
     ]
     best = next(filter(str.strip, candidates), "")
-    is_wide = upper_estimate(best) > len(best) / 2  # such a script takes twice the tokens to fill a line
+    is_wide = tokens_at_most(best) > len(best) / 2  # such a script takes twice the tokens to fill a line
     return clipped(best, 2 * _TITLE_TOKENS if is_wide else _TITLE_TOKENS)
 
 
@@ -382,23 +379,23 @@ def _fitted(found: Sections) -> Sections:
     fitted = {name: found.get(name, []) for name in HEADINGS}
     for name, spared, allowance in _CUTS:
         blocks = [TITLE, *(_block(each, fitted[each]) for each in HEADINGS)]
-        excess = upper_estimate("\n\n".join(blocks)) + 1 - TOKEN_CAP
+        excess = tokens_at_most("\n\n".join(blocks)) + 1 - TOKEN_CAP
         if excess <= 0:
             break
         lines = found.get(name, []) if spared else fitted[name]
-        room = max(allowance, upper_estimate("".join(fitted[name][spared:])) - excess)
+        room = max(allowance, tokens_at_most("".join(fitted[name][spared:])) - excess)
         fitted[name] = lines[:spared] + _shortened(lines[spared:], room)
     return fitted
 
 
 def _shortened(lines: list[str], allowance: float) -> list[str]:
     """Share the allowance among the lines. What a short one does not need goes to the longer ones."""
-    while sum(min(upper_estimate(line), _SHORTEST_LINE) for line in lines) > allowance:
+    while sum(min(tokens_at_most(line), _SHORTEST_LINE) for line in lines) > allowance:
         lines = lines[:-1]
     shortened = {}
-    for done, line in enumerate(sorted(lines, key=upper_estimate)):
+    for done, line in enumerate(sorted(lines, key=tokens_at_most)):
         shortened[line] = abridged(line, allowance / (len(lines) - done))
-        allowance -= upper_estimate(shortened[line])
+        allowance -= tokens_at_most(shortened[line])
     return [shortened[line] for line in lines]
 
 

@@ -1,23 +1,26 @@
 """Snapshots: where a session's work stood, made from what is already known and with no model call."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
-from harness.base import clock
+from harness.base import clock, fingerprint, one_line
 from harness.base.locks import HOOK_PATIENCE
-from harness.base.text import fingerprint, one_line
-from harness.memory import entries, legacy, store, writer
-from harness.memory.shapes import Entry, Problem, Settled, SnapshotFields
-from harness.project.shapes import Slots
+from harness.memory import entries, legacy, reader, writer
+from harness.memory.shapes import Entry, Problem, Settled, Snapshot, SnapshotFields, TouchedFile
+from harness.project import Project, Slots, git, inbox
+from harness.project.inbox import PendingSnapshot
 from harness.project.slots import wants
-from harness.session import marker, notes, scratchpad
-from harness.session.folder import Session
+from harness.session import Session, listing, scratchpad, turns
+from harness.session.catch_up import catch_up_if_writable
 from harness.session.summary import Summary
+from harness.store.sessions import Sections
 
 _MOST_ITEMS = 20
 _LOGS = ("decision-log", "checkpoint")  # the sources of CCC-MAGI's decisions
+_MOST_FILES = 60
 
 
-def of_place(memory: store.Memory, branch: str) -> SnapshotFields:
+def of_place(memory: reader.Memory, branch: str) -> SnapshotFields:
     """Return the fields that need no session."""
     feature = memory.project.feature_of(branch)
     point = legacy.checkpoint(memory.project, branch, feature)
@@ -39,7 +42,7 @@ def of_place(memory: store.Memory, branch: str) -> SnapshotFields:
     return fields
 
 
-def of_session(memory: store.Memory, session: Session, summary: Summary, slots: Slots) -> SnapshotFields:
+def of_session(memory: reader.Memory, session: Session, summary: Summary, slots: Slots) -> SnapshotFields:
     pad = scratchpad.sections(session, summary)
     own = [entry for entry in memory.live if entry["kind"] == "decision" and entry.get("session") == session.id]
     fields = of_place(memory, session.branch)
@@ -53,7 +56,7 @@ def of_session(memory: store.Memory, session: Session, summary: Summary, slots: 
     fields["context"] = pad["context"]
     fields["session"] = session.id
     fields["host"] = session.host
-    fields["marker"] = marker.of(summary, slots["marker_prefix"])
+    fields["marker"] = listing.marker_of(summary, slots["marker_prefix"])
     return fields
 
 
@@ -66,12 +69,12 @@ def write_automatic(session: Session, summary: Summary, slots: Slots, source: st
     """Save a snapshot, unless they are switched off. The same event delivered twice writes one."""
     if not wants(slots, "snapshots"):
         return
-    occasion = f"{source} {summary} {notes.last_written(session)} {session.epoch}"
+    occasion = f"{source} {summary} {turns.last_note_time(session)} {session.epoch}"
     flag = f"snapshot-{fingerprint(occasion)}"
     if not session.claim(flag):
         return
     try:
-        memory = store.Memory(session.project, slots["archive_after_days"])
+        memory = reader.Memory(session.project, slots["archive_after_days"])
         fields = of_session(memory, session, summary, slots)
         fields["source"] = source
         writer.save_personal(session.project, [entries.snapshot(fields)], HOOK_PATIENCE)
@@ -81,7 +84,7 @@ def write_automatic(session: Session, summary: Summary, slots: Slots, source: st
     session.mark_snapshot(clock.now())
 
 
-def _previous_id(memory: store.Memory, branch: str) -> str | None:
+def _previous_id(memory: reader.Memory, branch: str) -> str | None:
     earlier = [
         each for each in memory.live if each["kind"] == entries.SNAPSHOT and each.get("branch", branch) == branch
     ]
@@ -90,3 +93,64 @@ def _previous_id(memory: store.Memory, branch: str) -> str | None:
 
 def _as_rules(decisions: Sequence[Entry]) -> list[Settled]:
     return [{"id": entry["id"], "rule": one_line(entries.headline(entry), 200)} for entry in decisions[-_MOST_ITEMS:]]
+
+
+# A snapshot in the words of the agent or the person, filled in from the session and from git.
+
+
+class Handoff(TypedDict):
+    focus: str
+    next: str
+    decisions: list[str]
+    problems: list[str]
+    files: list[str]
+
+
+def write_handoff(memory: reader.Memory, session: Session | None, slots: Slots, told: Handoff) -> Snapshot:
+    project = memory.project
+    if session:
+        fields = of_session(memory, session, catch_up_if_writable(session), slots)
+    else:
+        fields = of_place(memory, project.branch)
+    stated: list[Settled] = [{"id": f"d-{at:03d}", "rule": rule} for at, rule in enumerate(told["decisions"], 1)]
+    problems = told["problems"] + [problem["what"] for problem in fields["open_problems"]]
+    fields["focus"] = told["focus"]
+    fields["next_intent"] = told["next"]
+    fields["decisions"] = stated + fields["decisions"]
+    fields["open_problems"] = as_problems(list(dict.fromkeys(problems)))
+    fields["files_touched"] = _files(project, told["files"], fields["files_touched"])
+    fields["feature"] = project.feature
+    fields["branch"] = project.branch
+    fields["source"] = "handoff"
+    entry = entries.snapshot(fields)
+    writer.save(project, [entry])
+    if session:
+        _tell_session(session, told)
+    return entry
+
+
+def _files(project: Project, named: list[str], edited: list[TouchedFile]) -> list[TouchedFile]:
+    why = dict.fromkeys(named, "named in the handoff")
+    for file in edited:
+        why.setdefault(file["path"], file["why"])
+    for path in _uncommitted(project):
+        why.setdefault(path, "not committed")
+    return [{"path": path, "why": why[path]} for path in list(why)[: _MOST_FILES + len(named)]]
+
+
+def _uncommitted(project: Project) -> list[str]:
+    if git.has_commit(project.root):
+        changed = git.paths(project.root, "diff", "--name-only", "--relative", "--no-ext-diff", "HEAD")
+    else:
+        changed = git.paths(project.root, "ls-files", "--cached")
+    return changed + git.paths(project.root, "ls-files", "--others", "--exclude-standard")
+
+
+def _tell_session(session: Session, told: Handoff) -> None:
+    sections: Sections = {"objective": [told["focus"]], "next": [told["next"]]}
+    if told["problems"]:
+        sections["blockers"] = told["problems"]
+    turns.write_notes(session, sections)
+    now = clock.now()
+    pending: PendingSnapshot = {"session": session.id, "ts": now}
+    inbox.write_or_leave(session.project, lambda: session.mark_snapshot(now), "snapshot", pending)

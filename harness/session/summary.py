@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import TypedDict, TypeVar
 
-from harness.base.shapes import (
+from harness.base import Json
+from harness.base.steps import (
     TOOK_EFFECT,
     CallStep,
     CompactionStep,
-    Json,
     PromptStep,
     ReplyStep,
     SessionStep,

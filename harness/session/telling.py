@@ -4,14 +4,12 @@ import textwrap
 from collections.abc import Sequence
 
 from harness import hosts
-from harness.base import clock, tokens
-from harness.base.text import counted, one_line
-from harness.history import quoting
-from harness.project.messages import say
+from harness.base import clock, counted, one_line, tokens_at_most
+from harness.history import excerpts
+from harness.project import say
 from harness.session import story as stories
-from harness.session.shapes import Section
-from harness.session.story_shapes import Delivery, FailedCommand, Prompt, Story, Totals
-from harness.store.sessions import Overview
+from harness.session.story import Delivery, FailedCommand, Prompt, Story, Totals
+from harness.store.sessions import Overview, Section
 
 _PROMPT_LINES = 48  # for all prompts and answers together
 _MOST_LINES_EACH = 3
@@ -46,7 +44,7 @@ def for_a_model(story: Story) -> Story:
     """Return as much of the story as an agent is given."""
     most = _FOR_A_MODEL.copy()
     shorter = stories.abridged(story, most)
-    while most["prompts"] > _FEWEST_PROMPTS and tokens.upper_estimate(quoted(shorter)) > _MODEL_TOKENS:
+    while most["prompts"] > _FEWEST_PROMPTS and tokens_at_most(quoted(shorter)) > _MODEL_TOKENS:
         most["prompts"] -= 1
         shorter = stories.abridged(story, most)
     return shorter
@@ -54,7 +52,7 @@ def for_a_model(story: Story) -> Story:
 
 def quoted(story: Story) -> str:
     """Return the story under a heading that calls it history, with every line marked as a quotation."""
-    body = quoting.quoted("\n".join(lines(story, _MODEL_WIDTH)))
+    body = excerpts.quoted("\n".join(lines(story, _MODEL_WIDTH)))
     return f"{say('story.quoted')}\n{body}"
 
 

@@ -3,11 +3,9 @@
 import json
 import os
 
-from harness.base import clock, files, jsonl
-from harness.base.shapes import TOOK_EFFECT
-from harness.base.text import fingerprint
-from harness.session import audit
-from harness.session.folder import Session
+from harness.base import clock, files, fingerprint, jsonl
+from harness.base.steps import TOOK_EFFECT
+from harness.session import Session, audit
 
 _FLAG = "before-"
 _SAMPLE = 128 * 1024

@@ -2,14 +2,10 @@
 
 import time
 
-from harness.base import clock, files, jsonl
-from harness.base.shapes import Json
-from harness.base.text import safe_name
-from harness.project import inbox, slots
-from harness.project.paths import Project
-from harness.project.shapes import Slots
+from harness.base import Json, clock, files, jsonl, safe_name
+from harness.project import Project, Slots, inbox, slots
+from harness.session import Session, notes_in
 from harness.session.catch_up import has_unread
-from harness.session.folder import Session, notes_in
 from harness.store import backup, sessions, steps
 from harness.store import record as records
 from harness.store.sessions import PROJECT
@@ -25,10 +21,10 @@ def skill_log(project: Project, session_id: str) -> str:
 
 
 def take_in_inbox(project: Project) -> None:
-    """Carry out what sandboxed commands left. The agent can write parcels, so none of them names a path."""
-    for path, parcel in inbox.pending(project):
+    """Carry out what sandboxed commands left. The agent can write pending writes, so none of them names a path."""
+    for path, pending in inbox.pending(project):
         try:
-            _take_in(project, path.rpartition(".")[2], parcel)
+            _take_in(project, path.rpartition(".")[2], pending)
         except (KeyError, TypeError, AttributeError):
             if content := files.read_bytes(path):  # otherwise a parallel hook has taken it in
                 files.replace(project.committed(f"inbox/.unreadable-{path.rpartition('/')[2]}"), content)
@@ -36,32 +32,32 @@ def take_in_inbox(project: Project) -> None:
     inbox.remove_emptied(project)
 
 
-def _take_in(project: Project, kind: str, parcel: Json) -> None:
+def _take_in(project: Project, kind: str, pending: Json) -> None:
     from harness.base.locks import HOOK_PATIENCE
 
     if kind == "entries":
         from harness.memory import writer
 
-        writer.save_personal(project, parcel["rows"], HOOK_PATIENCE)
+        writer.save_personal(project, pending["rows"], HOOK_PATIENCE)
         return
     if kind == "team":
-        from harness.project import team_files
+        from harness.project import inbox
 
-        team_files.append_once(project, parcel["file"], parcel["lines"], HOOK_PATIENCE)
+        inbox.append_team_lines_once(project, pending["file"], pending["lines"], HOOK_PATIENCE)
         return
     if kind == "signals":
-        steps.add_signals(records.of(project), [row for row in parcel["rows"] if _is_signal(row)])
+        steps.add_signals(records.of(project), [row for row in pending["rows"] if _is_signal(row)])
         sessions.claim(records.of(project), PROJECT, sessions.LEARNING_NEWS)
         return
-    session = Session(project, parcel["session"])
+    session = Session(project, pending["session"])
     if kind == "notes":
-        session.add_notes(notes_in(parcel["notes"]))
+        session.add_notes(notes_in(pending["notes"]))
     elif kind == "snapshot":
-        session.mark_snapshot(str(parcel["ts"]))
-    elif kind == "claim" and parcel["flag"].startswith(("body-", "search-")):
-        session.claim(parcel["flag"], str(parcel["key"]))
-    elif kind == "log" and session.claim(f"log-{parcel['key']}"):
-        jsonl.append(skill_log(project, session.id), [parcel["row"]])
+        session.mark_snapshot(str(pending["ts"]))
+    elif kind == "claim" and pending["flag"].startswith(("body-", "search-")):
+        session.claim(pending["flag"], str(pending["key"]))
+    elif kind == "log" and session.claim(f"log-{pending['key']}"):
+        jsonl.append(skill_log(project, session.id), [pending["row"]])
 
 
 def _is_signal(row: Json) -> bool:

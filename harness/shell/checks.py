@@ -3,7 +3,7 @@
 from functools import lru_cache
 from itertools import pairwise
 
-from harness.base.shapes import Check
+from harness.base.steps import Check
 from harness.shell import argv
 from harness.shell.argv import (
     CHECKERS,

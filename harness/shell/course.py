@@ -2,13 +2,12 @@
 
 from itertools import pairwise
 
-from harness.base.shapes import Act, Check, Deed, Link
-from harness.base.text import printable
-from harness.shell import argv
+from harness.base import printable
+from harness.base.steps import Act, Check, Deed, Link
+from harness.shell import Command, argv
 from harness.shell.argv import words_in
 from harness.shell.checks import kind_of
 from harness.shell.line import edited_files, edits_in_place, sed_files
-from harness.shell.syntax import Command
 
 _READERS = words_in("cat head tail sed gsed less more nl bat")
 _SEARCHERS = words_in("grep egrep fgrep rg ag ack ast-grep")

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 from itertools import islice, pairwise
 
-from harness.shell import argv
+from harness.shell import Command, Parser, argv
 from harness.shell.argv import SHELLS, WRAPPERS, after_options, flags, operands, passed_on, program_name, resolve
-from harness.shell.syntax import Command, Parser
 
 _KEYWORDS = frozenset(("if", "then", "else", "elif", "fi", "while", "until", "do", "done", "!", "{", "}", "export"))
 _DEEPEST = 8
@@ -256,10 +255,10 @@ class Expansion:
     def _brace_choices(self, word: str, folder: str) -> list[str]:
         if "{" not in word:
             return [word]
-        from harness.base import braces
+        from harness.base import globs
 
         most = max(_MOST_CHOICES - len(self.paths), 1)
-        choices = braces.choices(word, most + 1)
+        choices = globs.brace_choices(word, most + 1)
         if len(choices) > most:
             self.unfinished.append(argv.resolve(folder, word))
         return choices[:most]

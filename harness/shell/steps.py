@@ -1,15 +1,13 @@
 """A shell line as a step: what it looks at, changes and checks, and how that went."""
 
-from harness.base import steps
+from harness.base import fingerprint, printable, steps
 from harness.base.files import SCRATCH_FOLDERS
 from harness.base.redact import redact, redacted_line
-from harness.base.shapes import TOOK_EFFECT, Act, CallStep, Message, Outcome
-from harness.base.text import fingerprint, printable
-from harness.shell import argv, course
+from harness.base.steps import TOOK_EFFECT, Act, CallStep, Message, Outcome
+from harness.shell import Command, argv, course
 from harness.shell.argv import commit_options
 from harness.shell.course import act_of, read_files
 from harness.shell.line import commands_of, edited_files, edits_in_place, without_contents
-from harness.shell.syntax import Command
 
 _PART_READERS = ("head", "tail", "sed", "gsed")
 _NOT_FOUND = ("No such file or directory", "command not found", ": not found", "does not exist", "did not match any")

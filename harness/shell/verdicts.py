@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from harness.base.shapes import Check, Link
+from harness.base.steps import Check, Link
 from harness.shell import argv, reports
 from harness.shell.argv import Kind
 from harness.shell.checks import kind_of, runs_others, tool_words

@@ -7,9 +7,8 @@ import time
 from contextlib import closing
 
 from harness.base import clock, files
-from harness.project.paths import Project
-from harness.store import database
-from harness.store.database import BACKUP, FILE, DamagedRecordError, Record
+from harness.project import Project
+from harness.store import BACKUP, FILE, DamagedRecordError, Record, damaged, patience
 
 INDEX = "index.sqlite"
 DAMAGED = "record-damaged.sqlite"
@@ -29,7 +28,7 @@ def save(project: Project, record: Record) -> None:
     path = project.outside(BACKUP)
     aside = project.outside(_ASIDE)
     # Or a copy that began before a session was forgotten could replace the one from after it.
-    with locked(f"{path}.lock", max(database.patience(), HOOK_PATIENCE)):
+    with locked(f"{path}.lock", max(patience(), HOOK_PATIENCE)):
         files.remove(f"{aside}-journal")
         files.replace(aside, b"")
         try:
@@ -67,7 +66,7 @@ def check(record: Record) -> None:
     """Read the whole record, and raise if it is damaged."""
     verdict = record.value("PRAGMA integrity_check(1)")
     if verdict != "ok":
-        raise database.damaged(record.path, " ".join(verdict.split()))
+        raise damaged(record.path, " ".join(verdict.split()))
     for table in record.column("SELECT name FROM sqlite_master WHERE type = 'table'"):
         record.read_through(table)
 

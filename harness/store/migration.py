@@ -11,12 +11,19 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness.base import files, rewriting
-from harness.base.errors import HarnessError
-from harness.project import everywhere, health
-from harness.project.paths import Project
-from harness.store import backup, database, sessions
-from harness.store.database import Record, RecordError
+from harness.base import HarnessError, files, jsonl
+from harness.project import Project, everywhere, health
+from harness.store import (
+    SIGNS_OF_OLD_FILES,
+    Record,
+    RecordError,
+    backup,
+    give_up_waiting,
+    has_old_files,
+    on_disk,
+    patience,
+    sessions,
+)
 from harness.store.sessions import PROJECT
 
 _PATIENCE = 600.0  # for another process that is at it
@@ -36,15 +43,15 @@ def migrate(project: Project) -> None:
     from harness.store import old_files
 
     with locked(project.outside("migration.lock"), _PATIENCE):
-        if not database.has_old_files(project):
+        if not has_old_files(project):
             return
-        record = database.on_disk(project)
+        record = on_disk(project)
         with record.writing():
             old_files.copy(project, record)
             sessions.claim(record, PROJECT, _flag_of(project))
         _rewrite_personal_files(project)
         backup.save(project, record)
-        signs_last = (*_NO_SIGNS, *database.SIGNS_OF_OLD_FILES)
+        signs_last = (*_NO_SIGNS, *SIGNS_OF_OLD_FILES)
         for path in [path for name in signs_last for path in old_files.paths(project, name)]:
             _remove(project, path)
         _remove(project, project.outside("history"))
@@ -69,9 +76,9 @@ def for_a_hook(project: Project) -> None:
         if _is_copied(project):
             return
     try:
-        process.wait(database.patience())
+        process.wait(patience())
     except subprocess.TimeoutExpired:
-        database.give_up_waiting()
+        give_up_waiting()
         raise UnderWayError("The sessions of an earlier release are being moved into the record.") from None
     if not _is_copied(project):
         raise RecordError("The sessions of an earlier release could not be moved. `harness doctor` says why.")
@@ -79,7 +86,7 @@ def for_a_hook(project: Project) -> None:
 
 def in_memory(project: Project, record: Record) -> None:
     """Add the old files to a copy of the record, for a reader that cannot write."""
-    if database.has_old_files(project) and sessions.flag(record, PROJECT, _flag_of(project)) is None:
+    if has_old_files(project) and sessions.flag(record, PROJECT, _flag_of(project)) is None:
         from harness.store import old_files
 
         with record.writing():
@@ -99,7 +106,7 @@ def _flag_of(project: Project) -> str:
 
 
 def _is_copied(project: Project) -> bool:
-    return sessions.flag(database.on_disk(project), PROJECT, _flag_of(project)) is not None
+    return sessions.flag(on_disk(project), PROJECT, _flag_of(project)) is not None
 
 
 def _rewrite_personal_files(project: Project) -> None:
@@ -109,7 +116,7 @@ def _rewrite_personal_files(project: Project) -> None:
     folder = Path(project.personal(""))
     with locked(project.personal("memory/sessions/.lock")):
         for path in [path for pattern in _STAYING for path in folder.glob(pattern)]:
-            rewriting.change_rows(str(path), redact_all)
+            jsonl.change_rows(str(path), redact_all)
     if said := files.read_json(project.personal("learning/ledger-said.json")):
         ledger = project.personal("learning/ledger.json")
         files.write_json(ledger, said | files.read_json(ledger))
@@ -118,13 +125,13 @@ def _rewrite_personal_files(project: Project) -> None:
         files.write_json(str(path), {key: value for key, value in beat.items() if key != "delivered"})
     if copy := files.read_text(project.personal("state/scratchpad.md")):
         files.replace(project.personal("state/scratchpad.md"), redact(copy).encode())
-    project.keep_copies()
+    project.back_up()
 
 
 def _remove(project: Project, path: str) -> None:
     """Remove a file or a folder, after its copy in the git directory, from which it would come back."""
-    if project.copies and path.startswith(f"{project.main}/.harness/"):
-        _remove(project, project.copies + path.removeprefix(project.main))
+    if project.backup_folder and path.startswith(f"{project.main}/.harness/"):
+        _remove(project, project.backup_folder + path.removeprefix(project.main))
     if os.path.isdir(path) and not os.path.islink(path):
         files.prepare(path)  # refuses a path through a symlink
         shutil.rmtree(path)

@@ -11,14 +11,11 @@ from functools import lru_cache
 from types import UnionType
 from typing import Any, Literal, NotRequired, Union, cast, get_args, get_origin, is_typeddict
 
-from harness.base import clock, files, jsonl
+from harness.base import Json, clock, files, jsonl, safe_name
 from harness.base.redact import redact
-from harness.base.shapes import Json, Step
-from harness.base.text import safe_name
-from harness.project import slots
-from harness.project.paths import Project
-from harness.store import old_summary, sessions, steps
-from harness.store.database import Record, RecordError
+from harness.base.steps import Step
+from harness.project import Project, slots
+from harness.store import Record, RecordError, old_summary, sessions, steps
 from harness.store.sessions import PROJECT, Listing, Overview, SessionRow, SummaryRow
 from harness.store.steps import Hit, Request, StoredPart
 

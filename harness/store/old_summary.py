@@ -1,7 +1,6 @@
 """A session's summary as earlier releases stored it, turned into today's. Its transcript may be gone."""
 
-from harness.base import jsonl
-from harness.base.shapes import Json
+from harness.base import Json, jsonl
 
 _UNCHANGED = """
 started updated session cwd first_cwd branch headless subagent told_branch parent midway

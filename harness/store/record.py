@@ -3,8 +3,8 @@
 import os
 import threading
 
-from harness.project.paths import Project
-from harness.store.database import (
+from harness.project import Project
+from harness.store import (
     BACKUP,
     FILE,
     DamagedRecordError,

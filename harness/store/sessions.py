@@ -3,8 +3,8 @@
 import time
 from typing import Any, Literal, NamedTuple, TypedDict
 
-from harness.base.shapes import Json
-from harness.store.database import Record, placeholders
+from harness.base import Json
+from harness.store import Record, placeholders
 
 Section = Literal["objective", "last", "next", "blockers", "context"]
 Sections = dict[Section, list[str]]

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
-from harness.base import files
-from harness.base.shapes import Json, Outcome
-from harness.base.text import fingerprint
-from harness.store.database import Record, placeholders
+from harness.base import Json, files, fingerprint
+from harness.base.steps import Outcome
+from harness.store import Record, placeholders
 
 Decision = Literal["pass", "warn", "ask", "deny"]
 PartKind = Literal["prompt", "reply", "plan", "task", "title", "recap", "commit", "pr", "edit", "names", "failure"]

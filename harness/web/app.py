@@ -7,8 +7,7 @@ from flask import Flask, Response, abort, current_app, jsonify, render_template,
 from werkzeug.exceptions import NotFound
 
 from harness.api import HarnessError, Project, UsageError
-from harness.project import slots
-from harness.project.paths import PACKAGE
+from harness.project import PACKAGE, slots
 from harness.web import filters, pages
 
 _OWN_NAMES = ("127.0.0.1", "localhost")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypedDict
 
 from harness.base import clock
-from harness.base.shapes import Step
+from harness.base.steps import Step
 
 WIDTH = 960
 HEIGHT = 260

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from harness.base import clock
-from harness.base.text import counted, printable
+from harness.base import clock, counted, printable
 from harness.memory import entries
 from harness.session import telling
 

@@ -9,11 +9,11 @@ from flask import Response, abort, jsonify, redirect, render_template, request, 
 from flask.typing import ResponseReturnValue
 
 from harness import api, hosts
-from harness.api import Project, Session, arguments, browsing, measures, searching
+from harness.api import Project, Session, browsing, checks, measures, searching
 from harness.base import ids
 from harness.insight.pass_rates import DEFAULT_WINDOW
 from harness.session import story as stories
-from harness.session.story_shapes import Totals
+from harness.session.story import Totals
 from harness.web import chart
 
 _PAGE_SIZE = 50
@@ -149,7 +149,7 @@ def memory(project: Project) -> ResponseReturnValue:
     pads = api.session_count(project)
     try:
         if form["tier"]:
-            arguments.check_choice("tier", form["tier"], (_SCRATCHPADS, *browsing.TIERS))
+            checks.check_choice("tier", form["tier"], (_SCRATCHPADS, *browsing.TIERS))
         shown = _scratchpads(project, pads) if form["tier"] == _SCRATCHPADS else _entries(project, form)
     except api.UsageError as error:
         counts = api.inventory(project, limit=1)

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from unittest import mock
 
 from harness import hosts
-from harness.base import clock, jsonl
-from harness.base.shapes import Json
+from harness.base import Json, clock, jsonl
 from harness.memory import entries, places
-from harness.project.paths import Project
+from harness.project import Project
 from harness.store import record as records
 from harness.test_bed import transcripts
 from harness.test_bed.bench import past_sessions

@@ -5,8 +5,8 @@ from itertools import accumulate
 
 from harness import hosts
 from harness.base import clock
-from harness.history import recording
-from harness.project.paths import Project
+from harness.project import Project
+from harness.session import audit
 from harness.store import record as records
 from harness.store import sessions
 from harness.store.steps import StoredPart
@@ -38,7 +38,7 @@ def add(project: Project, count: int) -> None:
             parts += [{"kind": "reply", "ts": ts, "text": prose(48)} for _ in range(10)]
         with record.writing():
             sessions.update(record, f"history-{number}", host=hosts.NAMES[0], only_story=True)
-            recording.append(project, f"history-{number}", parts)
+            audit.add_history(project, f"history-{number}", parts)
 
 
 def _letters(number: int) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from harness import hosts
-from harness.base.shapes import Json
-from harness.hosts.shapes import EventName
+from harness.base import Json
+from harness.hosts.events import EventName
 from harness.test_bed import transcripts
 from harness.test_bed.bench import past_sessions
 from harness.test_bed.bench.timing import Job

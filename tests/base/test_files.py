@@ -1,7 +1,6 @@
 import pytest
 
-from harness.base import files, jsonl
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, files, jsonl
 from harness.base.locks import locked
 
 

@@ -1,7 +1,6 @@
 import pytest
 
-from harness.base import ids
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, ids
 
 KNOWN = ["DEC-20261201-1a2b3c4d", "OBS-20261201-9f8e7d6c", "R-1", "R-12"]
 

@@ -2,8 +2,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from harness.base import clock, when
-from harness.base.errors import UsageError
+from harness.base import UsageError, clock, when
 
 NOW = datetime(2026, 12, 10, 15, 30)  # a Thursday
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from harness import hosts
-from harness.base.errors import UsageError
+from harness.base import UsageError
 from harness.test_bed import runner
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness.base.text import fingerprint
+from harness.base import fingerprint
 from tests.everywhere.support import GLOBAL, fire, opening, refusal, repository
 from tests.support import init_in_process, rejected, tree
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from harness.project.paths import PACKAGE
+from harness.project import PACKAGE
 from tests.faults.turns import WIRED, doctor
 from tests.support import Agent, context_of, expect_hook_error
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.project.paths import PACKAGE
+from harness.project import PACKAGE
 from tests.faults.turns import SYSTEM_PATH, TASK, whole_turn
 from tests.support import Agent, watched_place
 

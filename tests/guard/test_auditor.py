@@ -3,10 +3,9 @@ import socket
 
 import pytest
 
-from harness.base import files
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, files
 from harness.guard import auditor
-from harness.project.paths import PACKAGE, Project
+from harness.project import PACKAGE, Project
 from harness.test_bed import server
 from harness.test_bed.script import say, structured
 from tests.support import configure, rejected, tree

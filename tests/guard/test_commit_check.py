@@ -1,7 +1,7 @@
 import pytest
 
 from harness.guard import commit_check, gate
-from harness.project.paths import Project
+from harness.project import Project
 from harness.shell.line import commands_of
 from tests.guard.conftest import BAN
 from tests.support import Agent, configure, context_of, refusal_of, watched_place

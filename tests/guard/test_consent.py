@@ -2,8 +2,8 @@ import pytest
 
 from harness.guard import consent
 from harness.hosts.events import Event, Reply
-from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.project import Project
+from harness.session import Session
 from harness.shell.line import commands_of
 from tests.support import Agent, refusal_of
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.guard import cycles
-from harness.project.paths import Project
+from harness.project import Project
 from tests.git_settings import git_settings  # noqa: F401
 from tests.guard.conftest import objection, provide
 from tests.support import configure, need

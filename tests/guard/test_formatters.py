@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from harness.guard import formatters
-from harness.project.paths import Project
+from harness.project import Project
 from tests.guard.conftest import provide
 from tests.support import Agent, init_in_process, need
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from harness.guard import bans
-from harness.project.paths import Project
+from harness.project import Project
 from tests.git_settings import git_settings  # noqa: F401
 from tests.guard.conftest import BAN, objection
 from tests.support import Agent, configure, need, rejected, tree

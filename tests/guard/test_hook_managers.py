@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness.guard import gate
-from harness.project.paths import Project
+from harness.project import Project
 from harness.test_bed.script import say, shell, write
 from tests.guard.conftest import BAN, objection, provide
 from tests.support import Agent, init_in_process, refusal_of

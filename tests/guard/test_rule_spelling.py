@@ -4,11 +4,9 @@ import os
 
 import pytest
 
-from harness.base import globs
-from harness.base.errors import UsageError
+from harness.base import UsageError, globs
 from harness.guard import command_match, mcp_calls, rule_book, rule_spelling, rules
-from harness.project import typed_paths
-from harness.project.paths import Project
+from harness.project import Project, typed_paths
 from harness.shell.line import commands_of
 from tests.support import Agent, init_in_process, refusal_of, watched_place
 

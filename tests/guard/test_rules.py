@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from harness.guard import command_match, rule_book, rules
-from harness.project.paths import Project
+from harness.project import Project
 from harness.shell.line import commands_of
 from tests.support import Agent, context_of, refusal_of, rejected, watched_place
 

@@ -4,12 +4,11 @@ import json
 
 import pytest
 
-from harness.guard import rule_book, rule_spelling, rules
-from harness.guard.screening import Screening
+from harness.guard import Screening, rule_book, rule_spelling, rules
 from harness.hooks import pre_tool_use
 from harness.hooks.run import Hook
 from harness.hosts.events import Event
-from harness.project.paths import Project
+from harness.project import Project
 from harness.shell.line import Reading
 from tests.base.growth import LINEAR, growth
 from tests.support import Agent, init_in_process, refusal_of, watched_place

@@ -5,11 +5,10 @@ import time
 
 import pytest
 
-from harness.base import clock
-from harness.base.errors import UsageError
+from harness.base import UsageError, clock
 from harness.guard import requirements, rule_book
-from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.project import Project
+from harness.session import Session
 from harness.shell.line import commands_of
 from harness.test_bed import transcripts
 from tests.support import Agent, context_of, expect_hook_error, init_in_process, refusal_of, watched_place

@@ -3,8 +3,7 @@ from pathlib import Path
 import pytest
 
 from harness.guard import scripts
-from harness.project import slot_block
-from harness.project.paths import Project
+from harness.project import Project, slot_block
 from tests.support import Agent, configure
 
 FORMAT_SCRIPT = ".harness/scripts/format-edit.sh"

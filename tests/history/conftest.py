@@ -1,6 +1,6 @@
 import pytest
 
-from harness.project.paths import Project
+from harness.project import Project
 
 
 @pytest.fixture

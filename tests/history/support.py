@@ -1,8 +1,9 @@
 from itertools import count
 
 from harness.base import clock
-from harness.history import cutting, recording, search, store
-from harness.history.question import Question
+from harness.history import reading, search
+from harness.history.terms import Question
+from harness.session import audit
 from harness.store import record as records
 from harness.store import sessions
 
@@ -20,7 +21,7 @@ def talk(project, session_id, *texts, days_old=1, host="claude"):
 
 def record(project, session_id, parts, host="claude"):
     sessions.update(records.of(project), session_id, host=host)
-    recording.append(project, session_id, parts)
+    audit.add_history(project, session_id, parts)
 
 
 def filler(sentences, topic="ordinary"):
@@ -36,8 +37,8 @@ def sessions_found(project, query, **scope):
 
 
 def all_text(project, session_id):
-    return "\n".join(map(cutting.text_of, passages(project, session_id)))
+    return "\n".join(map(reading.text_of, passages(project, session_id)))
 
 
 def passages(project, session_id):
-    return cutting.passages(session_id, store.read(project, session_id))
+    return reading.passages(session_id, reading.read(project, session_id))

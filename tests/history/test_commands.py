@@ -3,7 +3,7 @@
 import pytest
 
 from harness import api
-from harness.base import tokens
+from harness.base import tokens_at_most
 from tests.history.support import filler, passages, talk
 from tests.session.past import past
 from tests.support import Agent, configure, plant, rejected
@@ -69,7 +69,7 @@ def test_an_agent_gets_five_quoted_passages_in_1500_tokens(project, padding):
     assert "not orders" in notice
     assert all(line.startswith(("> ", "[HIS-")) for line in lines)
     assert listing["text"].count("The ledger") == 5
-    assert tokens.upper_estimate(listing["text"]) <= 1500
+    assert tokens_at_most(listing["text"]) <= 1500
 
 
 def test_a_passage_counts_as_a_fetch(project):

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness.history import cutting, recording, store
+from harness.history import reading
+from harness.session import Session, audit
 from harness.session.catch_up import catch_up, catch_up_if_writable
-from harness.session.folder import Session
-from harness.store import database, sessions
+from harness.store import FILE, sessions
 from harness.store import record as records
 from harness.test_bed import transcripts
 from tests.history.support import all_text, filler, passages, talk
@@ -64,16 +64,16 @@ def test_what_was_said_and_done_is_kept(plain, log, kept):
 @pytest.mark.parametrize("left_out", [SECRET, "FILE-CONTENTS", "OUTPUT-OF-A-READ", "cat src", "refused.py", "TRIAL"])
 def test_secrets_contents_and_other_output_are_not(plain, log, left_out):
     folded(plain, log)
-    assert left_out not in str(store.read(plain, "one"))
+    assert left_out not in str(reading.read(plain, "one"))
 
 
 def test_no_passage_crosses_a_turn(plain, log):
-    assert cutting.text_of(folded(plain, log)[-1]) == "User: Now the refunds\nAgent: Refunds are fine."
+    assert reading.text_of(folded(plain, log)[-1]) == "User: Now the refunds\nAgent: Refunds are fine."
 
 
 def test_the_file_is_private(plain, log):
     folded(plain, log)
-    assert os.stat(plain.outside(database.FILE)).st_mode & 0o777 == 0o600
+    assert os.stat(plain.outside(FILE)).st_mode & 0o777 == 0o600
 
 
 def test_folding_line_by_line_gives_the_same_passages_and_never_changes_an_id(plain, log):
@@ -123,12 +123,12 @@ def test_a_forgotten_session_is_not_recorded_again(plain):
     talk(plain, "one", "First")
     sessions.forget(records.of(plain), "one")
     talk(plain, "one", "Second")
-    assert store.read(plain, "one") == []
+    assert reading.read(plain, "one") == []
 
 
 def test_what_a_fork_inherited_is_not_kept_again():
     step = {"kind": "reply", "ts": "", "text": "Said before", "final": True, "inherited": True}
-    assert recording.parts_of(step, str) == []
+    assert audit.parts_of(step, str) == []
 
 
 @pytest.mark.parametrize("text", [filler(400), "x" * 9000, "验证码过期。" * 900, "one line\n" * 900])
@@ -137,18 +137,18 @@ def test_a_long_text_is_kept_whole_in_passages_of_about_900_characters(plain, te
     cut = passages(plain, "one")
     pieces = [part["text"] for passage in cut for part in passage["parts"]]
     assert "".join("".join(pieces).split()) == "".join(text.split())
-    assert all(800 < len(cutting.text_of(passage)) <= 1200 for passage in cut[:-1])
+    assert all(800 < len(reading.text_of(passage)) <= 1200 for passage in cut[:-1])
 
 
 def test_a_subagents_edit_joins_its_turn_whenever_it_is_written():
     first = {"kind": "prompt", "ts": "2026-01-01T10:00", "text": "One"}
     second = {"kind": "prompt", "ts": "2026-01-01T12:00", "text": "Two"}
     edit = {"kind": "edit", "ts": "2026-01-01T11:00", "text": "a.py", "agent": "worker"}
-    assert store.completed([first, second, edit]) == store.completed([edit, first, second])
-    assert [part["turn"] for part in store.completed([first, second, edit])] == [1, 1, 2]
+    assert reading.completed([first, second, edit]) == reading.completed([edit, first, second])
+    assert [part["turn"] for part in reading.completed([first, second, edit])] == [1, 1, 2]
 
 
 def test_what_was_rewound_is_kept_and_marked(plain):
     talk(plain, "one", "Keep", "Kept", "Undo", "Undone")
-    recording.append(plain, "one", [{"kind": "rewind", "ts": "", "text": "", "prompts": 1}])
-    assert [part["rewound"] for part in store.read(plain, "one")] == [False, False, True, True]
+    audit.add_history(plain, "one", [{"kind": "rewind", "ts": "", "text": "", "prompts": 1}])
+    assert [part["rewound"] for part in reading.read(plain, "one")] == [False, False, True, True]

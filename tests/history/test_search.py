@@ -8,8 +8,7 @@ import pytest
 
 from harness.base import clock, files
 from harness.history import indexing
-from harness.session import forgetting
-from harness.session.folder import Session
+from harness.session import Session, forgetting
 from harness.store import backup, sessions
 from harness.store import record as records
 from tests.history.support import filler, found, sessions_found, talk

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from harness.guard import allowing
-from harness.hosts import wire
-from harness.hosts.copilot import payloads, program, window
-from harness.project.paths import Project
+from harness.hosts import events
+from harness.hosts.copilot import context, payloads, program
+from harness.project import Project
 from harness.session import lookup
 from harness.test_bed import transcripts
 from tests.faults.turns import doctor
@@ -34,16 +34,16 @@ def copilot(shop):
         ({}, {}, "claude"),
         ({}, {"COPILOT_CLI": "1"}, "claude"),
         (STAMP, {"COPILOT_CLI": "1"}, "copilot"),
-        (STAMP, {}, wire.OTHER_CALLER),
-        (STAMP, {"COPILOT_CLI": "1", "COPILOT_AGENT_SESSION_ID": "s"}, wire.OTHER_CALLER),
-        ({"hookEventName": "Stop", "sessionId": "s"}, {}, wire.OTHER_CALLER),
-        (CURSOR | STAMP, {"COPILOT_CLI": "1"}, wire.CURSOR),
+        (STAMP, {}, events.OTHER_CALLER),
+        (STAMP, {"COPILOT_CLI": "1", "COPILOT_AGENT_SESSION_ID": "s"}, events.OTHER_CALLER),
+        ({"hookEventName": "Stop", "sessionId": "s"}, {}, events.OTHER_CALLER),
+        (CURSOR | STAMP, {"COPILOT_CLI": "1"}, events.CURSOR),
     ],
 )
 def test_the_caller_is_told_by_its_payload_before_its_variables(payload, variables, caller, monkeypatch):
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    assert wire.caller_of({"session_id": "s"} | payload, "claude") == caller
+    assert events.caller_of({"session_id": "s"} | payload, "claude") == caller
 
 
 @pytest.mark.parametrize(("fields", "name"), [(CURSOR, "Cursor"), (STAMP, "VS Code")])
@@ -58,7 +58,7 @@ def test_another_caller_gets_nothing_leaves_nothing_and_is_named_by_doctor(shop,
 
 def test_a_huge_call_of_claude_code_with_a_timestamp_among_its_arguments_is_still_its_own():
     start = json.dumps({"session_id": "s", "tool_input": STAMP}).encode()
-    assert wire.caller_of(wire.salvaged_head(start), "claude") == "claude"
+    assert events.caller_of(events.salvaged_head(start), "claude") == "claude"
 
 
 def test_doctor_reports_on_it_once_it_has_come_in(shop):
@@ -209,4 +209,4 @@ def test_our_own_request_at_stop_is_no_prompt():
 @pytest.mark.parametrize(("share", "point"), [("", 800), ("0.5", 500), ("lots", 800), ("50", 800)])
 def test_the_compaction_point_follows_a_valid_threshold(share, point, monkeypatch):
     monkeypatch.setenv("COPILOT_BACKGROUND_COMPACTION_THRESHOLD", share)
-    assert window.compaction_points(None, "any", 1000)[0][0] == point
+    assert context.compaction_points(None, "any", 1000)[0][0] == point

@@ -7,9 +7,9 @@ from unittest import mock
 import pytest
 
 from harness import hosts
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.hosts.setup import HOOK_LAUNCHER, Question, run_host
-from harness.project.paths import Project
+from harness.project import Project
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from harness import hosts
-from harness.project.paths import SLOT_SCHEMA
+from harness.project import SLOT_SCHEMA
 from harness.test_bed.stage import DRIVERS, Stage
 from tests.hosts import own_settings
 from tests.hosts.test_real_screen import on_screen

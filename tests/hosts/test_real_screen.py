@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import hosts
-from harness.project import health
-from harness.project.paths import Project
+from harness.project import Project, health
 from harness.test_bed import server
 from harness.test_bed.script import say, shell
 from tests.support import need

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.hosts import skill_paths
+from harness.hosts import stream
 
 
 @pytest.mark.parametrize(
@@ -20,14 +20,14 @@ from harness.hosts import skill_paths
     ],
 )
 def test_the_skill_that_holds_a_file(path, skill):
-    assert skill_paths.skill_at(path)[0] == skill
+    assert stream.skill_at(path)[0] == skill
 
 
 @pytest.mark.parametrize(("name", "is_one"), [("pack:发布", True), ("a:b:c", False), ("../a", False), ("", False)])
 def test_a_skills_name(name, is_one):
-    assert skill_paths.is_skill_name(name) is is_one
+    assert stream.is_skill_name(name) is is_one
 
 
 @pytest.mark.parametrize(("path", "skills"), [("/h/dots/skills/ship/SKILL.md", ["ship"]), ("/p/skills/a/SKILL.md", [])])
 def test_a_skill_outside_the_work_is_loaded_and_one_inside_it_is_only_read(path, skills):
-    assert [step["skill"] for step in skill_paths.steps_for_read(path, {}, "/p")] == skills
+    assert [step["skill"] for step in stream.steps_for_read(path, {}, "/p")] == skills

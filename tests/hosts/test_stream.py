@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.base import lines, steps
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, jsonl, steps
 from harness.hosts import stream
 from tests.hosts.logs import begin, column, steps_of
 
@@ -92,7 +91,7 @@ def test_another_file_is_named_as_no_transcript(tmp_path):
 
 
 def test_an_overlong_line_is_counted_and_passed_over(tmp_path, host):
-    log = begin(host, tmp_path).bookkeeping(lines.LONGEST).prompt("After it")
+    log = begin(host, tmp_path).bookkeeping(jsonl.LONGEST_LINE).prompt("After it")
     cursor = {}
     found = list(stream.read(host, str(log.path), cursor))
     assert found[-1]["text"] == "After it"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness import hosts
-from harness.project.paths import Project
+from harness.project import Project
 
 
 @pytest.fixture
@@ -20,14 +20,14 @@ def write(path, text):
 
 
 def test_an_unknown_model_has_no_point(host):
-    assert hosts.window(host).compaction_points(None, "new", None) == []
+    assert hosts.context(host).compaction_points(None, "new", None) == []
 
 
 def test_claude_codes_local_settings_go_over_the_others(tmp_path, project):
     write(tmp_path / ".claude/settings.json", json.dumps({"autoCompactWindow": 500_000}))
     write(tmp_path / "shop/.claude/settings.json", json.dumps({"autoCompactWindow": 300_000}))
     write(tmp_path / "shop/.claude/settings.local.json", json.dumps({"autoCompactWindow": 200_000}))
-    points = hosts.window("claude").compaction_points(project, "claude-opus-5", None)
+    points = hosts.context("claude").compaction_points(project, "claude-opus-5", None)
     assert points == [(167_000, "host-settings"), (967_000, "host-rule"), (1_000_000, "host-rule")]
 
 
@@ -44,17 +44,17 @@ def test_claude_codes_local_settings_go_over_the_others(tmp_path, project):
 )
 def test_claude_codes_variables(monkeypatch, variable, value, window, first):
     monkeypatch.setenv(variable, value)
-    assert hosts.window("claude").compaction_points(None, "new", window)[0] == first
+    assert hosts.context("claude").compaction_points(None, "new", window)[0] == first
 
 
 def test_codexs_project_settings_go_over_the_persons(tmp_path, project):
     write(tmp_path / ".codex/config.toml", "model_context_window = 100000\nmodel_auto_compact_token_limit = 70000")
     write(tmp_path / "shop/.codex/config.toml", "model_auto_compact_token_limit = 50000")
-    points = hosts.window("codex").compaction_points(project, "", None)
+    points = hosts.context("codex").compaction_points(project, "", None)
     assert points == [(50_000, "host-settings"), (90_000, "host-rule"), (100_000, "host-rule")]
 
 
 def test_codexs_rule_stands_if_its_config_is_broken(tmp_path):
     write(tmp_path / ".codex/config.toml", "model_context_window = = 1")
-    points = hosts.window("codex").compaction_points(None, "", 258_400)
+    points = hosts.context("codex").compaction_points(None, "", 258_400)
     assert points == [(244_800, "host-rule"), (272_000, "host-rule")]

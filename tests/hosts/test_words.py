@@ -3,7 +3,7 @@
 import pytest
 
 from harness import hosts
-from harness.hosts import definitions
+from harness.hosts import parsing
 from tests.hosts.logs import begin, column, steps_of
 
 
@@ -123,4 +123,4 @@ def test_an_edit_tells_the_names_that_it_defines(tmp_path, host):
     ],
 )
 def test_definitions_are_found_by_their_shape(line, names):
-    assert definitions.in_edit("a", line) == names
+    assert parsing.defined_in_edit("a", line) == names

@@ -1,8 +1,8 @@
 import pytest
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.insight import grades
-from harness.project.paths import Project
+from harness.project import Project
 from tests.support import Agent
 
 CLEO_KEYS = ["sessionId", "totalScore", "maxScore", "letter", "dimensions", "flags", "timestamp", "entryCount"]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.insight import otel
 from tests.support import Agent
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from harness.insight import pass_rates
-from harness.project.paths import Project
+from harness.project import Project
 from tests.support import Agent
 
 LOG = ".harness/metrics/sessions/a.jsonl"

@@ -3,10 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.insight import routing
-from harness.project import slots
-from harness.project.paths import Project
+from harness.project import Project, slots
 from harness.test_bed import server
 from harness.test_bed.script import structured
 from tests.insight.support import put_skill

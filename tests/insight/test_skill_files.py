@@ -1,8 +1,8 @@
 import pytest
 
-from harness.base.errors import HarnessError, UsageError
+from harness.base import HarnessError, UsageError
 from harness.insight import skill_files
-from harness.project.paths import Project
+from harness.project import Project
 from tests.insight.support import put_skill
 
 

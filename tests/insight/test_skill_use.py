@@ -3,7 +3,7 @@ import json
 import pytest
 
 from harness.insight import skill_use
-from harness.project.paths import Project
+from harness.project import Project
 from tests.git_settings import git_settings  # noqa: F401
 from tests.insight.support import put_skill
 from tests.support import Agent

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.project.rendering import render
 from tests.install.places import settings
 from tests.support import Agent, configure, rejected

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from harness.project.paths import PACKAGE
+from harness.project import PACKAGE
 from harness.test_bed.driver import NO_MODEL
 from harness.test_bed.script import say
 from harness.test_bed.stage import DRIVERS

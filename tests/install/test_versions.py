@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from harness.base import release
-from harness.project.paths import PACKAGE
+from harness.project import PACKAGE
 from tests.support import Agent, rejected
 
 SKILL = ".claude/skills/recall/SKILL.md"

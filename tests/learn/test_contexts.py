@@ -2,8 +2,8 @@ import pytest
 
 from harness.base import steps
 from harness.learn import candidates, contexts
-from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.project import Project
+from harness.session import Session
 from harness.shell.steps import shell_step
 
 PROJECT = Project("/p")

@@ -3,8 +3,8 @@
 import pytest
 
 from harness.learn import instructions, reports, watch
-from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.project import Project
+from harness.session import Session
 
 
 @pytest.mark.parametrize(

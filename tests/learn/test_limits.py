@@ -7,9 +7,8 @@ import tracemalloc
 import pytest
 
 from harness.learn import watch
-from harness.project.paths import Project
-from harness.session import audit
-from harness.session.folder import Session
+from harness.project import Project
+from harness.session import Session, audit
 from tests.killing import run_forked
 from tests.support import Agent
 

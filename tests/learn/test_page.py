@@ -2,7 +2,7 @@
 
 import re
 
-from harness.project.paths import Project
+from harness.project import Project
 from tests.learn.conftest import session
 from tests.support import Agent
 from tests.web.support import signed_in

@@ -6,9 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.learn import promotion
-from harness.project import slot_block
-from harness.project.paths import Project
-from harness.session.folder import Session
+from harness.project import Project, slot_block
+from harness.session import Session
 from harness.test_bed import transcripts
 from tests.learn.conftest import session, stored, submit
 from tests.support import rejected, tree

@@ -1,7 +1,7 @@
 import pytest
 
 from harness.learn.signals import Sighting, Signals
-from harness.project.paths import Project
+from harness.project import Project
 from harness.store import record as records
 from harness.store import steps
 from tests.git_settings import git_settings  # noqa: F401

@@ -2,7 +2,7 @@ import json
 
 from harness.memory import entries
 from harness.memory.manifest import Manifest
-from harness.memory.store import Memory
+from harness.memory.reader import Memory
 
 SHARED = ".harness/memory/decisions.jsonl"
 NOTES = ".harness/memory/sessions/recall/observations.jsonl"

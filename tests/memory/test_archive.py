@@ -1,6 +1,6 @@
 import pytest
 
-from harness.memory import archive, entries, writer
+from harness.memory import entries, writer
 from tests.memory.support import ARCHIVE, LONG_AGO, NOTES, headlines, put_rows, read
 from tests.support import Agent, plant, tree
 
@@ -8,7 +8,7 @@ from tests.support import Agent, plant, tree
 def test_a_note_is_due_after_the_days_have_passed(bare, project):
     plant(bare, "failure", "Old", 31)
     plant(bare, "failure", "Fresh", 29)
-    assert archive.move_due(read(project)) == 1
+    assert writer.archive_due(read(project)) == 1
     assert headlines(read(project).entries) == ["Fresh"]
 
 
@@ -23,19 +23,19 @@ def test_a_note_is_due_after_the_days_have_passed(bare, project):
 )
 def test_what_is_never_archived(bare, project, row):
     put_rows(bare, NOTES, row)
-    assert archive.move_due(read(project)) == 0
+    assert writer.archive_due(read(project)) == 0
 
 
 def test_a_retired_decision_ages(bare, project):
     entry_id = plant(bare, "decision", "Use floats", 400)
     writer.forget(read(project), entry_id)
-    assert archive.move_due(read(project)) == 1
+    assert writer.archive_due(read(project)) == 1
 
 
 def test_a_line_moves_byte_for_byte_and_a_torn_one_stays(bare, project):
     line = f'{{ "ts" : "{LONG_AGO}", "novel": "kept" }}\n'
     notes = bare.put(NOTES, f"\ufeff{line}{{torn\n")
-    archive.move_due(read(project))
+    writer.archive_due(read(project))
     assert (bare.project / ARCHIVE).read_text() == line
     assert notes.read_text() == "{torn\n"
 
@@ -43,10 +43,10 @@ def test_a_line_moves_byte_for_byte_and_a_torn_one_stays(bare, project):
 def test_archiving_again_after_a_kill_before_the_rename_doubles_nothing(bare, project):
     row = {"id": "OBS-1", "ts": LONG_AGO}
     put_rows(bare, NOTES, row)
-    archive.move_due(read(project))
+    writer.archive_due(read(project))
     after = tree(bare.project / ".harness/memory/sessions/archive")
     put_rows(bare, NOTES, row)
-    archive.move_due(read(project))
+    writer.archive_due(read(project))
     assert tree(bare.project / ".harness/memory/sessions/archive") == after
 
 

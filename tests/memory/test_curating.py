@@ -2,7 +2,7 @@ import pytest
 
 from harness import api
 from harness.base import jsonl
-from harness.memory import entries, hints, stale
+from harness.memory import entries, hints
 from tests.memory.support import ARCHIVE, LONG_AGO, SHARED, manifest, put_rows
 
 
@@ -86,12 +86,12 @@ def test_unsharing_a_successor_gives_only_the_team_the_earlier_decision_back(bar
 
 def test_a_note_whose_files_are_gone_is_marked_wherever_it_shows(bare, project):
     failure = note(project, "Rounding loses money", "failure", files=["src/cart.py", "lib/*.py"])
-    assert stale.MARK not in hints.for_prompt(project, 30, "rounding")[0][1]
+    assert entries.STALE_MARK not in hints.for_prompt(project, 30, "rounding")[0][1]
     (bare.project / "src/cart.py").unlink()
-    assert stale.MARK in hints.for_prompt(project, 30, "rounding")[0][1]
+    assert entries.STALE_MARK in hints.for_prompt(project, 30, "rounding")[0][1]
     for query in ("", "rounding", failure):
-        assert stale.MARK in api.recall(project, None, query)["text"]
-    assert stale.MARK in entries.line(api.browse(project)[0])
+        assert entries.STALE_MARK in api.recall(project, None, query)["text"]
+    assert entries.STALE_MARK in entries.line(api.browse(project)[0])
     assert [each["id"] for each in api.notes(project, only_stale=True)] == [failure]
 
 

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from harness.base.errors import HarnessError, UsageError
-from harness.memory import bodies, entries
+from harness.base import HarnessError, UsageError
+from harness.memory import entries
 from tests.memory.support import LONG_AGO
 
 
@@ -83,7 +83,7 @@ def test_words_that_look_like_no_id(word):
 
 def test_a_body_shows_each_key_with_a_value_indented():
     row = {"id": "X-1", "ts": LONG_AGO, "summary": "One\n[X-2] two", "own": [{"a": 1, "b": None}], "none": []}
-    assert bodies.body(entries.complete(row)).split("\n")[1:] == [
+    assert entries.body(entries.complete(row)).split("\n")[1:] == [
         f"  ts: {LONG_AGO}",
         "  summary: One",
         "      [X-2] two",

@@ -5,8 +5,7 @@ import pytest
 from harness import api
 from harness.base import jsonl
 from harness.memory import entries, hints
-from harness.project import git
-from harness.project.paths import Project
+from harness.project import Project, git
 from tests.git_settings import git_settings  # noqa: F401
 from tests.memory.support import NOTES, SHARED, headlines, manifest, put_rows, read
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness.base import tokens
+from harness.base import tokens_at_most
 from harness.memory import entries
 from harness.memory.manifest import Manifest
 from tests.memory.support import SHARED, manifest, put_rows, read
@@ -47,7 +47,7 @@ def test_a_chinese_manifest_fits_its_token_cap(bare, project):
     for _ in range(20):
         plant(bare, "observation", CHINESE)
     lines = map(entries.line, Manifest(read(project)).entries)
-    assert 500 < tokens.upper_estimate("".join(lines)) <= 1000
+    assert 500 < tokens_at_most("".join(lines)) <= 1000
 
 
 def test_a_chinese_opening_fits_the_hosts_limit(agent, shop):

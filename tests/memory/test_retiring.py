@@ -1,8 +1,8 @@
 import pytest
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.memory import entries, writer
-from harness.project.paths import Project
+from harness.project import Project
 from tests.memory.support import ARCHIVE, LONG_AGO, NOTES, SHARED, headlines, manifest, put_rows, read
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from harness.base import clock, jsonl
-from harness.memory import archive, places, writer
+from harness.memory import places, writer
 from harness.memory.search import search
-from harness.project.paths import Project
+from harness.project import Project
 from harness.test_bed import scratch
 from tests.memory.support import ARCHIVE, LONG_AGO, headlines, put_rows, read
 from tests.support import plant
@@ -28,7 +28,7 @@ def find():
         for name, (text, fields) in NOTES.items():
             names[plant(place, "failure", text, 50, **fields)] = name
         project = Project(str(place.project))
-        archive.move_due(read(project))
+        writer.archive_due(read(project))
 
         def names_found(query, deep=True):
             return [names.get(entry["id"]) for entry in search(read(project), query, deep=deep, limit=5)]

@@ -8,7 +8,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.base import jsonl, lines
+from harness.base import jsonl
 
 WRITER = """
 import os, sys
@@ -91,4 +91,4 @@ def test_reading_backwards_gives_the_same_lines(tmp_path_factory, sizes, ends_wh
     ending = b"\n" if ends_whole else b""
     path.write_bytes(b"\n".join(written) + ending)
     with path.open("rb") as file:
-        assert [line for line, _ in lines.backwards(file, 0)] == [line for line in reversed(written) if line]
+        assert [line for line, _ in jsonl.lines_backwards(file, 0)] == [line for line in reversed(written) if line]

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.memory import everyday, words
+from harness.memory import words
 
 
 @pytest.mark.parametrize("forms", ["retry retries retrying", "stop stopped stops", "migrate migration migrating"])
@@ -22,4 +22,4 @@ def test_text_splits_into_words_and_chinese_into_pairs(text, parts):
 
 
 def test_a_telling_word_outweighs_a_common_one_and_that_an_empty_one():
-    assert [everyday.weight(term) for term in words.terms("webhooks accounts files")] == [1, 0.55, 0.2]
+    assert [words.telling_weight(term) for term in words.terms("webhooks accounts files")] == [1, 0.55, 0.2]

@@ -1,4 +1,4 @@
-from harness.project.cache import cached
+from harness.project.slots import cached
 
 
 def lengthen(outdated):

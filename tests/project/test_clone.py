@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness.project.paths import Project
+from harness.project import Project
 from tests.support import Agent, init_in_process
 
 NOTES = ".harness/memory/sessions/recall/observations.jsonl"
@@ -121,10 +121,10 @@ def test_a_note_outlives_the_worktree_of_a_bare_clone(shop, name):
     for tree in (one, two):
         shop.git("worktree", "add", "-q", str(tree), cwd=repository)
     shop.harness("remember", "--kind", "observation", "Prices are cents", cwd=one)
-    shelf = Project(str(one)).shelf
+    shelf = Project(str(one)).git_folder
     shop.git("worktree", "remove", str(one), cwd=repository)
     assert "Prices are cents" in notes(shop, cwd=two)
-    assert Project(str(two)).shelf == shelf
+    assert Project(str(two)).git_folder == shelf
 
 
 def test_what_is_added_on_a_branch_from_before_init_reaches_the_installed_one(shop):

@@ -1,7 +1,7 @@
 import pytest
 
-from harness.base.errors import HarnessError
-from harness.project import git, paths
+from harness.base import HarnessError
+from harness.project import find_remains, git, nearest_project
 
 
 def test_a_worktree_shares_personal_files(project, worktree):
@@ -56,13 +56,13 @@ def test_a_path_typed_in_a_subfolder(bare, project, monkeypatch, typed, meant):
 
 def test_a_project_is_found_from_below(bare):
     bare.put(".harness/VERSION", "1\n")
-    assert paths.find(f"{bare.project}/a/b").root == str(bare.project)
+    assert nearest_project(f"{bare.project}/a/b").root == str(bare.project)
 
 
 def test_a_constitution_alone_is_only_the_remains_of_a_project(bare):
     bare.put("constitution.md", "")
-    assert paths.find(str(bare.project)) is None
-    assert paths.find_remains(str(bare.project)).root == str(bare.project)
+    assert nearest_project(str(bare.project)) is None
+    assert find_remains(str(bare.project)).root == str(bare.project)
 
 
 def test_a_newer_format_is_refused(bare, project):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness.project.paths import Project
+from harness.project import Project
 from tests.support import unavailable
 
 # `./run-tests` puts a git of 2.46 or later on the PATH by this name.

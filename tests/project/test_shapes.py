@@ -5,8 +5,7 @@ import typing
 
 import pytest
 
-from harness.project import slot_block
-from harness.project.shapes import Slots
+from harness.project import Slots, slot_block
 
 SCHEMA_NAMES = {str: "string", int: "integer", bool: "boolean"}
 OF_PRESETS_ALONE = {"no_prompt"}

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.project import slot_block, slots
 
 

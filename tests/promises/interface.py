@@ -8,8 +8,7 @@ import click
 
 from harness import api, hosts
 from harness.cli.main import cli
-from harness.project import slot_block
-from harness.project.paths import Project
+from harness.project import Project, slot_block
 from harness.test_bed import server
 from harness.test_bed.script import structured
 from harness.test_bed.stage import Stage

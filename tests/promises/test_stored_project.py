@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness import hosts
-from harness.project.paths import Project
+from harness.project import Project
 from tests.promises import answers, listings, stored
 from tests.promises.stored import GONE, KEPT
 from tests.support import Agent, context_of, refusal_of, tree

@@ -1,9 +1,8 @@
 """Folding a made-up transcript in process, to read the scratchpad that it gives."""
 
-from harness.project.paths import Project
-from harness.session import scratchpad
+from harness.project import Project
+from harness.session import Session, scratchpad
 from harness.session.catch_up import catch_up
-from harness.session.folder import Session
 from harness.test_bed import transcripts
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from harness import hosts
 from harness.base.locks import locked
-from harness.hosts.claude.window import compaction_points
+from harness.hosts.claude.context import compaction_points
 from tests.support import Agent, configure, context_of, expect_hook_error
 
 POINT = {"claude": 367_000, "codex": 244_800, "copilot": 748_800}

@@ -7,8 +7,7 @@ import pytest
 from harness import hosts
 from harness.base import steps
 from harness.hosts import stream
-from harness.project import slots
-from harness.project.paths import Project
+from harness.project import Project, slots
 from harness.session import budget
 from harness.session.summary import of_steps
 from harness.test_bed import transcripts
@@ -164,7 +163,7 @@ def test_a_point_stored_without_a_version_serves_only_a_model_without_a_rule(sho
 
 
 def count_of(host, row):
-    return hosts.counts(host).count(json.dumps(row).encode())
+    return hosts.context(host).count(json.dumps(row).encode())
 
 
 def test_the_context_is_a_replys_last_pass_and_its_cost_is_their_sum():

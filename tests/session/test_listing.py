@@ -6,7 +6,8 @@ import pytest
 
 from harness import api
 from harness.base import clock
-from harness.session import listing, upkeep
+from harness.session import upkeep
+from harness.session.lookup import has_changed
 from tests.session.past import files_with, imported, listed, past
 from tests.support import Agent, age_session, configure
 
@@ -46,12 +47,12 @@ def test_each_filter_narrows_the_list(shop, project):
 
 @pytest.mark.parametrize("path", ["src/tax/vat.py", "./src/tax/vat.py", "vat.py", "src/tax/", "src/**/*.py"])
 def test_a_file_is_named_by_path_name_folder_or_glob(path):
-    assert listing.has_changed({"files": ["src/tax/vat.py"]}, path)
+    assert has_changed({"files": ["src/tax/vat.py"]}, path)
 
 
 @pytest.mark.parametrize("path", ["at.py", "src/ta", "tax/vat.py", "src/*.js"])
 def test_a_part_of_a_name_is_another_file(path):
-    assert not listing.has_changed({"files": ["src/tax/vat.py"]}, path)
+    assert not has_changed({"files": ["src/tax/vat.py"]}, path)
 
 
 def test_the_first_of_sixty_edited_files_is_found(shop):

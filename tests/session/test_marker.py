@@ -1,7 +1,7 @@
 import pytest
 
 from harness.hosts import stream
-from harness.session import marker
+from harness.session import listing
 from harness.session.summary import of_steps
 from harness.test_bed import transcripts
 
@@ -9,7 +9,7 @@ SKILL = ".claude/skills/tdd"
 
 
 def marker_of(log):
-    return marker.of(of_steps(stream.whole(str(log.path))))
+    return listing.marker_of(of_steps(stream.whole(str(log.path))))
 
 
 @pytest.fixture

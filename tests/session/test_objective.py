@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness.base import tokens
+from harness.base import tokens_at_most
 from harness.session import scratchpad
 from harness.test_bed.script import say, shell
 from tests.session.pads import begin, pad_of, title_of
@@ -58,7 +58,7 @@ def test_the_newest_is_whole_while_anything_else_can_give_way(working):
     prompt = " ".join(f"Rule {number} says that a refund keeps its currency." for number in range(25))
     text = scratchpad.render(pad_of(working.prompt(prompt).reply("It is done, at some length. " * 40)))
     assert prompt in text
-    assert tokens.upper_estimate(text) <= 500
+    assert tokens_at_most(text) <= 500
 
 
 def test_of_a_pasted_log_only_the_ends_are_kept(log):

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.base import tokens
+from harness.base import tokens_at_most
 from tests.support import Agent, age_session, configure
 
 
@@ -67,7 +67,7 @@ def test_over_the_cap_context_and_last_step_go_first(agent, filler):
     options = {"--objective": "GOAL", "--next": "NEXT", "--last": "LAST", "--context": "FACT", "--blocker": "WALL"}
     agent.harness("scratchpad", *(word for option, text in options.items() for word in (option, text + filler * 400)))
     agent.stop()
-    assert tokens.upper_estimate(agent.pad) <= 500
+    assert tokens_at_most(agent.pad) <= 500
     assert "GOAL" in agent.pad
     assert "NEXT" in agent.pad
     assert "FACT" not in agent.pad

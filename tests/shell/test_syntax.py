@@ -4,7 +4,7 @@ import tree_sitter_bash
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.shell.syntax import Parser
+from harness.shell import Parser
 
 ORACLE = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
 ARGUMENTS = ["x", "-f", "'a; b'", '"c | d"', "e\\;f", "$HOME", "'$(no)'", "g#h", '"i\\"; j"']

@@ -2,7 +2,7 @@
 
 import os
 
-from harness.hosts import wire
+from harness.hosts import events
 
 TITLE = "Claude Code"
 EXECUTABLE = "claude"
@@ -13,7 +13,7 @@ LIMITS_BEFORE = {
     HEADLESS_DOCTOR: "is not asked whether it accepts our settings. Its own /doctor shows that.",
     "2.1.211": "runs none of a project's hooks when it starts in a subfolder.",
 }
-EVENT_TITLES = wire.EVENT_TITLES
+EVENT_TITLES = events.EVENT_TITLES
 SHELL_TOOL = "Bash"
 FOLDER = ".claude"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"

@@ -2,10 +2,11 @@
 
 import re
 
+from harness.base import Json
 from harness.base.jsonl import number_at, object_at, text_at
-from harness.base.shapes import TOOK_EFFECT, CallStep, Json, Step
+from harness.base.steps import TOOK_EFFECT, CallStep, Step
 from harness.hosts import parsing
-from harness.hosts.shapes import ClaudeState, Launch
+from harness.hosts.parsing import ClaudeState, Launch
 from harness.shell import steps as shell_steps
 
 _EXIT_CODE = r"(?:exit code |<exit_code>)(-?\d+)"

@@ -1,15 +1,14 @@
 """Claude Code's tool calls and their results as steps."""
 
-from harness.base import steps
+from harness.base import Json, steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
-from harness.base.shapes import CallStep, Json, Outcome, Step
-from harness.hosts import comments, definitions
+from harness.base.steps import CallStep, Outcome, Step
+from harness.hosts import parsing
 from harness.hosts.claude import SHELL_TOOL
 from harness.hosts.claude.payloads import EDIT_TOOLS, subject_of
-from harness.hosts.parsing import mark_not_run, plan_step
-from harness.hosts.shapes import ClaudeState
-from harness.hosts.wire import MCP_PREFIX, joined_text
+from harness.hosts.events import MCP_PREFIX, joined_text
+from harness.hosts.parsing import ClaudeState, mark_not_run, plan_step
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 
@@ -71,13 +70,13 @@ def _defined(path: str, arguments: Json) -> list[str]:
     edits = arguments.get("edits") or [arguments]
     new = "\n".join(text_at(edit, key) for edit in edits for key in ("new_string", "content", "new_source"))
     old = "\n".join(text_at(edit, "old_string") for edit in edits)
-    return definitions.in_edit(path, new, old)
+    return parsing.defined_in_edit(path, new, old)
 
 
 def _changes_only_comments(arguments: Json) -> bool:
     edits = arguments.get("edits") or [arguments]
     return all(
-        comments.are_all_that_changed(text_at(edit, "old_string"), text_at(edit, "new_string")) for edit in edits
+        parsing.changes_only_comments(text_at(edit, "old_string"), text_at(edit, "new_string")) for edit in edits
     )
 
 

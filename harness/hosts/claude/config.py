@@ -5,13 +5,13 @@ import json
 import os
 from collections.abc import Callable
 
+from harness.base import Json
 from harness.base import files as own_files
 from harness.base.jsonl import object_at
-from harness.base.shapes import Json
 from harness.hosts.claude import FOLDER, home
+from harness.hosts.events import TemplateValues
 from harness.hosts.setup import Target
-from harness.hosts.shapes import TemplateValues
-from harness.project.paths import USER_FOLDER, Project
+from harness.project import USER_FOLDER, Project
 from harness.project.rendering import render
 
 TRUST_STEP = "start `claude` here and accept the folder trust dialog. Until then it ignores our permission rules."
@@ -24,6 +24,9 @@ _BODY_VARIABLE = "CLAUDE_CODE_EXTRA_BODY"
 # This replaces the host's own edit, `clear_thinking`. That cannot be repeated here: with thinking off it is an error.
 _EXTRA_BODY = json.dumps({"context_management": {"edits": [{"type": "clear_tool_uses_20250919"}]}})
 _EXTRA_BODY_OF_FIRST_RELEASE = _EXTRA_BODY.replace("[", '[{"type": "clear_thinking_20251015", "keep": "all"}, ')
+USER_TRUST_STEP = ""
+RUNS_BOTH_LEVELS = False  # a command that is the same at both levels runs once
+SKILL_NAME_PREFIX = ""
 
 
 def targets(project: Project, values: TemplateValues, off_limits: Callable[[str], bool] | None) -> list[Target]:
@@ -107,3 +110,20 @@ def _server(server: Json) -> Json:
     if headers:
         entry["headers"] = headers
     return entry
+
+
+# The files that wire Claude Code for every project of one person.
+
+
+def user_targets(values: TemplateValues) -> list[Target]:
+    settings = json.loads(render("cli_configs/claude/settings.json", **values))
+    return [Target(f"{home()}/settings.json", settings)]
+
+
+def user_files(values: TemplateValues) -> dict[str, str]:
+    return {}
+
+
+def user_skill_file(name: str) -> str:
+    """It is a command, because a person's skill would hide every project's own of that name."""
+    return f"{home()}/commands/{name}.md"

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import takewhile
 
-from harness.base import clock, files, jsonl, lines
+from harness.base import Json, clock, files, jsonl
 from harness.base.jsonl import text_at
-from harness.base.shapes import Json
 from harness.hosts import parsing
-from harness.hosts.claude import counts
-from harness.hosts.shapes import Fork
+from harness.hosts.claude import context
+from harness.hosts.parsing import Fork
 
 _SLACK = 3  # seconds
 _SHORTEST_ID = 16
@@ -52,8 +51,8 @@ def parent_at_start(path: str, seconds_idle: int | None, context_tokens: int | N
 def _last_reply(path: str) -> tuple[float, tuple[int | None, ...]]:
     """Return the time of the last reply, and the size of the context before and after it."""
     with open(path, "rb") as file:
-        for line, _ in lines.backwards(file, 0):
-            count = counts.count(line)
+        for line, _ in jsonl.lines_backwards(file, 0):
+            count = context.count(line)
             if count and count["kind"] == "tokens":
                 when = clock.to_seconds(text_at(jsonl.parse(line), "timestamp"))
                 return when or 0, (count["used"], count["spent"])
@@ -101,7 +100,7 @@ def _lateness(path: str, shared: set[str]) -> tuple[int, str, float]:
             went_on = text_at(row, "timestamp")
             break
     with open(path, "rb") as file:
-        between = sum(1 for _ in takewhile(lambda pair: pair[1] <= ends[-1], lines.forwards(file, ends[0])))
+        between = sum(1 for _ in takewhile(lambda pair: pair[1] <= ends[-1], jsonl.lines_forwards(file, ends[0])))
     return -between, went_on, files.modified(path)
 
 
@@ -121,13 +120,13 @@ def _first_id(path: str, written: float) -> str:
 def _mentions(path: str, row_id: str) -> bool:
     wanted = row_id.encode()
     with open(path, "rb") as file:
-        return any(wanted in line for line, _ in lines.forwards(file, 0) if line)
+        return any(wanted in line for line, _ in jsonl.lines_forwards(file, 0) if line)
 
 
 def _messages(path: str) -> Iterator[tuple[Json, int]]:
     """Yield each message and compaction, with the offset after it."""
     with open(path, "rb") as file:
-        for line, end in lines.forwards(file, 0):
+        for line, end in jsonl.lines_forwards(file, 0):
             row = jsonl.parse(line) if line and b'"uuid"' in line else None
             if row and text_at(row, "uuid") and ("message" in row or row.get("subtype") == "compact_boundary"):
                 yield row, end
@@ -136,5 +135,5 @@ def _messages(path: str) -> Iterator[tuple[Json, int]]:
 def _session_of(path: str) -> str:
     """Return the session id on the last row that has one."""
     with open(path, "rb") as file:
-        ids = (text_at(jsonl.parse(line), "sessionId") for line, _ in lines.backwards(file, 0))
+        ids = (text_at(jsonl.parse(line), "sessionId") for line, _ in jsonl.lines_backwards(file, 0))
         return next(filter(None, ids), "")

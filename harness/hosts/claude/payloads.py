@@ -2,10 +2,9 @@
 
 import os
 
-from harness.base import files
+from harness.base import Json, files
 from harness.base.jsonl import number_at, object_at, text_at
-from harness.base.shapes import Json
-from harness.hosts import wire
+from harness.hosts import events
 from harness.hosts.claude import SHELL_TOOL
 from harness.hosts.events import Event
 
@@ -13,13 +12,13 @@ EDIT_TOOLS: tuple[str, ...] = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _SUBJECT_KEYS = ("file_path", "notebook_path", "pattern", "skill", "url", "path", "subagent_type")
 _HEADLESS_IF_ATTENDED = {"0": True, "1": False}
 
-write = wire.standard_output
-preamble = wire.no_preamble
+write = events.standard_output
+preamble = events.no_preamble
 
 
 def read(payload: Json) -> Event:
     event = Event("claude")
-    wire.fill_event(event, payload)
+    events.fill_event(event, payload)
     event.start_folder = os.environ.get("CLAUDE_PROJECT_DIR", "")
     event.headless = _HEADLESS_IF_ATTENDED.get(os.environ.get("CLAUDE_CODE_SESSION_ATTENDED", ""))
     # These two are in the status line's payload.
@@ -53,7 +52,7 @@ def _fill_call(event: Event, arguments: Json) -> None:
 
 def subject_of(tool: str, arguments: Json) -> str:
     """Return the path, pattern or name that a call is about, and never contents."""
-    if tool.startswith(wire.MCP_PREFIX):  # its arguments could hold anything
+    if tool.startswith(events.MCP_PREFIX):  # its arguments could hold anything
         return ""
     return next((value for key in _SUBJECT_KEYS if (value := text_at(arguments, key))), "")
 

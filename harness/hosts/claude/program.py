@@ -3,15 +3,14 @@
 import json
 from pathlib import Path
 
-from harness.base import files, jsonl, release
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, files, jsonl, release
 from harness.base.jsonl import object_at
 from harness.base.redact import redacted_line
 from harness.hosts.claude import FOLDER, HEADLESS_DOCTOR, home
 from harness.hosts.claude.config import TRUST_STEP, own_state
 from harness.hosts.events import EVENTS
 from harness.hosts.setup import Acceptance, Question, as_sentence, run_host, switched_off, version_in
-from harness.project.paths import Project
+from harness.project import Project
 
 _CORRECT_IT = "Correct that setting. One wrong type makes the host drop the whole file."
 

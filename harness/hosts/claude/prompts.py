@@ -1,12 +1,11 @@
 """The person's words in Claude Code's transcript: typed, queued, or given with a command, a refusal or an answer."""
 
-from harness.base import steps
+from harness.base import Json, fingerprint, steps
 from harness.base.jsonl import object_at, text_at
-from harness.base.shapes import CallStep, Json, Step
-from harness.base.text import fingerprint
+from harness.base.steps import CallStep, Step
 from harness.hosts import parsing
-from harness.hosts.shapes import ClaudeState
-from harness.hosts.wire import joined_text
+from harness.hosts.events import joined_text
+from harness.hosts.parsing import ClaudeState, Thread
 
 _SKILL_BODY = "Base directory for this skill: "
 _BUILT_INS_WITH_A_TASK = ("goal", "plan")
@@ -14,6 +13,7 @@ _REFUSAL_WORDS = "the user said:\n"
 _AFTER_REFUSAL_WORDS = "\n\nNote: The user's next message"
 _WANTS_TO_CLARIFY = "The user wants to clarify these questions."
 _MOST_QUEUED = 20
+_START = "start"  # stands for the parent of the first row
 
 
 def is_by_person(entry: Json) -> bool:
@@ -138,3 +138,53 @@ def _answers(details: Json, output: str) -> list[Step]:
         given = [rest.partition('"')[0] for rest in output.split('"="')[1:]]
     notes = [text_at(annotation, "notes") for annotation in object_at(details, "annotations").values()]
     return parsing.prompt_steps("\n".join(given + notes).strip(), "answer")
+
+
+# Claude Code's rewinds. The dropped rows stay in the file, and the next prompt names an earlier row as its parent.
+
+
+def follow_thread(row: Json, thread: Thread) -> list[Step]:
+    """Note where the row hangs in the conversation. Return a rewind if it carries on from before a prompt."""
+    own = text_at(row, "uuid")[-12:]
+    if not own or "parentUuid" not in row:
+        return []
+    parent = (text_at(row, "parentUuid") or text_at(row, "logicalParentUuid"))[-12:] or _START
+    thread["linked"] = thread["linked"] or parent != _START
+    if row["type"] == "assistant":
+        thread["last_reply"] = own
+        return []
+    if row["type"] == "user" and _is_result(row):
+        return []
+    if not _carries_on(row, parent):
+        if parent in thread["points"]:  # such as a hook's output, which comes between that row and the prompt
+            parsing.keep(thread["points"], own, thread["points"][parent])
+        return []
+    found = rewound_to(parent, thread) if thread["linked"] else []
+    for point in (parent, thread["last_reply"]):
+        if point and point not in thread["points"]:
+            parsing.keep(thread["points"], point, thread["prompts"])
+    return found
+
+
+def rewound_to(row_id: str, thread: Thread) -> list[Step]:
+    """Return the rewind that makes this row the last, if any prompt came after it. No id stands for the start."""
+    kept = thread["points"].get(row_id[-12:], thread["prompts"]) if row_id else 0
+    dropped = thread["prompts"] - kept
+    if dropped <= 0:
+        return []
+    thread["prompts"] = kept
+    thread["last_reply"] = ""
+    thread["points"] = {point: before for point, before in thread["points"].items() if before <= kept}
+    return [steps.rewind(dropped)]
+
+
+def _is_result(row: Json) -> bool:
+    content = object_at(row, "message").get("content")
+    return isinstance(content, list) and any("tool_use_id" in block for block in content)
+
+
+def _carries_on(row: Json, parent: str) -> bool:
+    """Return whether the row is a message or a compaction, which the host hangs on the true end of the conversation."""
+    if row.get("subtype") == "compact_boundary":
+        return parent != _START
+    return row["type"] == "user" and not row.get("isMeta") and not row.get("isCompactSummary")

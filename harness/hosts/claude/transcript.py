@@ -3,14 +3,14 @@
 import os
 from collections.abc import Callable
 
-from harness.base import files
+from harness.base import Json, files, steps
 from harness.base import steps as neutral
 from harness.base.jsonl import number_at, object_at, text_at
-from harness.base.shapes import Json, Label, Step
+from harness.base.steps import Label, Step, TokensStep
 from harness.hosts import parsing
-from harness.hosts.claude import SHELL_TOOL, calls, counts, home, prompts, rewinds
-from harness.hosts.shapes import ClaudeState, Fork, Revealed
-from harness.hosts.wire import joined_text
+from harness.hosts.claude import SHELL_TOOL, calls, context, home, prompts
+from harness.hosts.events import joined_text
+from harness.hosts.parsing import ClaudeState, Fork, Revealed
 
 _LABEL_ROWS: dict[object, tuple[Label, str]] = {
     "ai-title": ("title", "aiTitle"),
@@ -21,6 +21,8 @@ _NOTICES = ("<task-notification>", "<bash-notification>")
 _HOSTS_OWN_AGENTS = ("acompact-", "aprompt_suggestion-", "aside_question-")  # their files repeat the parent's
 _RECAP_HINT = "(disable recaps in /config)"
 _NOISE = (b'{"type":"api-request', b'{"type":"call-started', b'{"type":"last-prompt', b'{"type":"file-history')
+_UNNAMED = "sidechain"
+_OWN_ROWS = -1
 
 
 def recognises(row: Json) -> bool:
@@ -105,7 +107,7 @@ def _bookkeeping(row: Json, state: ClaudeState) -> list[Step]:
     if kind == "queue-operation":
         return _notices(text_at(row, "content"), state) + prompts.queue_operation(row, state)
     if kind == "last-prompt" and row.get("rewound"):  # newer versions write this at once
-        return rewinds.back_to(text_at(row, "leafUuid"), state["thread"])
+        return prompts.rewound_to(text_at(row, "leafUuid"), state["thread"])
     if kind == "progress":
         return _progress(row, state)
     return []
@@ -124,7 +126,7 @@ def _steps(row: Json, state: ClaudeState) -> list[Step]:
     if is_sidechain != state["sidechain"]:
         return _of_subagent(row, state) if is_sidechain else []
     if kind == "attachment":
-        return rewinds.follow(row, state["thread"]) + _attachment(object_at(row, "attachment"), state)
+        return prompts.follow_thread(row, state["thread"]) + _attachment(object_at(row, "attachment"), state)
     if not parsing.admit_once(state, text_at(row, "uuid")[-12:]):
         return []
     return _message(row, state)
@@ -133,7 +135,7 @@ def _steps(row: Json, state: ClaudeState) -> list[Step]:
 def _message(row: Json, state: ClaudeState) -> list[Step]:
     if row["type"] != "system" and not isinstance(row["message"]["content"], str | list):
         raise TypeError("content of an unknown form")
-    found = parsing.update_facts(state, _revealed(row)) + rewinds.follow(row, state["thread"])
+    found = parsing.update_facts(state, _revealed(row)) + prompts.follow_thread(row, state["thread"])
     if row["type"] == "user":
         return found + _user(row, state)
     if row["type"] == "system":
@@ -151,17 +153,15 @@ def _progress(row: Json, state: ClaudeState) -> list[Step]:
 
 
 def _of_subagent(row: Json, state: ClaudeState) -> list[Step]:
-    from harness.hosts.claude import echoes  # only older versions write these rows
 
-    return echoes.of_row(row, _tokens(row, state), state)
+    return _echoes_of_row(row, _tokens(row, state), state)
 
 
 def _agent_total(agent: str, total: int | None, state: ClaudeState) -> list[Step]:
     if not total:
         return []
-    from harness.hosts.claude import echoes
 
-    return echoes.of_total(agent, total, state)
+    return _echoes_of_total(agent, total, state)
 
 
 def _notices(text: str, state: ClaudeState) -> list[Step]:
@@ -202,10 +202,10 @@ def _attachment(attachment: Json, state: ClaudeState) -> list[Step]:
 
 
 def _tokens(row: Json, state: ClaudeState) -> list[Step]:
-    step = counts.count_in(row)
+    step = context.count_in(row)
     if not step:
         return []
-    message_id = counts.count_id(row)
+    message_id = context.count_id(row)
     if step["kind"] == "compaction" or not message_id:
         return [step]
     # Each content block is a row with the whole usage, and only the last has the final output count.
@@ -233,7 +233,7 @@ def _assistant(row: Json, state: ClaudeState) -> list[Step]:
     uses = [block for block in message["content"] if text_at(block, "type") == "tool_use"]
     text = joined_text(message["content"])
     found: list[Step] = []
-    if text.strip() and message.get("model") != counts.SYNTHETIC_MODEL:
+    if text.strip() and message.get("model") != context.SYNTHETIC_MODEL:
         goes_on = bool(uses) or message.get("stop_reason") == "tool_use"
         found.append(parsing.whole_reply(text, final=not goes_on))
     for block in uses:
@@ -267,3 +267,39 @@ def _results(results: list[Json], row: Json, state: ClaudeState) -> list[Step]:
     found += _agent_total(agent, number_at(details, "totalTokens"), state)
     state["called"] = [step["skill"] for step in found if step["kind"] == "skill"]
     return found
+
+
+# What a parent's transcript tells of its subagents' work. It stands in for their own files where those are gone.
+
+
+def _echoes_of_row(row: Json, counted: list[Step], state: ClaudeState) -> list[Step]:
+    """Return the calls that a subagent's row ends, after the tokens that were counted in it."""
+    agent = text_at(row, "agentId") or _UNNAMED
+    found: list[Step] = [_spent_by(agent, step) for step in counted if step["kind"] == "tokens"]
+    if found:
+        parsing.keep(state["agents"], agent, _OWN_ROWS)
+    content = object_at(row, "message").get("content")
+    for block in content if isinstance(content, list) else ():
+        if block.get("type") == "tool_use":
+            parsing.keep(state["pending"], block["id"], calls.begin_block(block, row))
+        elif begun := state["pending"].pop(block.get("tool_use_id"), None):
+            calls.call_of(begun)["agent"] = agent
+            found += [step for step in calls.settle(begun, block, row, state) if step["kind"] == "call"]
+    return found
+
+
+def _echoes_of_total(agent: str, total: int, state: ClaudeState) -> list[Step]:
+    """Return the tokens that a subagent reports at its end, unless its own rows have been counted."""
+    counted = state["agents"].get(agent, state["agents"].get(_UNNAMED, 0))
+    if counted == _OWN_ROWS or total <= counted:
+        return []
+    parsing.keep(state["agents"], agent, total)
+    step = steps.tokens(spent=total - counted)
+    step["input"] = step["spent"]  # the total comes with no split
+    return [_spent_by(agent, step)]
+
+
+def _spent_by(agent: str, step: TokensStep) -> TokensStep:
+    step["agent"] = agent
+    step["used"] = None
+    return step

@@ -2,14 +2,14 @@
 
 import os
 
-from harness.hosts import wire
+from harness.hosts import events
 
 TITLE = "Codex"
 EXECUTABLE = "codex"
 NPM_PACKAGE = "@openai/codex"
 TESTED_VERSIONS: tuple[str, ...] = ("0.142.2", "0.157.0", "0.177.3")
 LIMITS_BEFORE = {"0.145.0": "gets the scratchpad back only with the first call or prompt after a compaction."}
-EVENT_TITLES = wire.EVENT_TITLES
+EVENT_TITLES = events.EVENT_TITLES
 SHELL_TOOL = "Bash"
 PATCH_TOOL = "apply_patch"
 FOLDER = ".codex"

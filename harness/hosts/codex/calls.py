@@ -1,13 +1,13 @@
 """Codex's tool calls as steps, from the items that it writes when they end."""
 
-from harness.base import steps
+from harness.base import Json, steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact, redacted_line
-from harness.base.shapes import CallStep, Json, Outcome, Step
-from harness.hosts import comments, definitions, parsing
+from harness.base.steps import CallStep, Outcome, Step
+from harness.hosts import parsing
 from harness.hosts.codex import PATCH_TOOL, SHELL_TOOL, plain_tool_name
-from harness.hosts.shapes import CodexState, Script
-from harness.hosts.wire import MCP_PREFIX
+from harness.hosts.events import MCP_PREFIX
+from harness.hosts.parsing import CodexState, Script
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 
@@ -35,7 +35,7 @@ def end_patch(item: Json, state: CodexState) -> list[Step]:
     for path, change in changes.items():
         call["defines"] += _defined(path, change)
     diffs = [text_at(change, "unified_diff") for change in changes.values()]
-    call["comments_only"] = not moved and all(map(comments.are_all_in_diff, diffs))
+    call["comments_only"] = not moved and all(map(parsing.diff_is_only_comments, diffs))
     succeeded = item.get("success", item.get("status") == "completed")
     call["outcome"] = "ok" if succeeded else "failed"
     return _end(call, item, state)
@@ -43,8 +43,8 @@ def end_patch(item: Json, state: CodexState) -> list[Step]:
 
 def _defined(path: str, change: Json) -> list[str]:
     if text_at(change, "type") == "add":
-        return definitions.in_edit(path, text_at(change, "content"))
-    return definitions.in_diff(path, text_at(change, "unified_diff"))
+        return parsing.defined_in_edit(path, text_at(change, "content"))
+    return parsing.defined_in_diff(path, text_at(change, "unified_diff"))
 
 
 def end_mcp_call(item: Json, state: CodexState) -> list[Step]:

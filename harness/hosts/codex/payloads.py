@@ -2,22 +2,22 @@
 
 import os
 
+from harness.base import Json
 from harness.base.jsonl import text_at
-from harness.base.shapes import Json
-from harness.hosts import wire
+from harness.hosts import events
 from harness.hosts.codex import PATCH_TOOL, SHELL_TOOL, plain_tool_name
 from harness.hosts.events import Event
 
 EDIT_TOOLS: tuple[str, ...] = (PATCH_TOOL,)
 
-write = wire.standard_output
-preamble = wire.no_preamble
-expose_command = wire.as_typed  # commands run in a login shell, which resets PATH
+write = events.standard_output
+preamble = events.no_preamble
+expose_command = events.as_typed  # commands run in a login shell, which resets PATH
 
 
 def read(payload: Json) -> Event:
     event = Event("codex")
-    wire.fill_event(event, payload)
+    events.fill_event(event, payload)
     event.tool = plain_tool_name(event.tool)
     if event.agent:  # the session is the parent's, but the transcript is the child's
         event.agent_transcript = event.transcript

@@ -11,14 +11,12 @@ import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness.base import files, jsonl
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, Json, files, jsonl
 from harness.base.redact import redacted_line
-from harness.base.shapes import Json
 from harness.hosts.codex import FOLDER, home
 from harness.hosts.codex.config import TRUST_STEP
 from harness.hosts.setup import HOOK_LAUNCHER, Acceptance, Question, as_sentence, run_host, switched_off
-from harness.project.paths import Project
+from harness.project import Project
 
 _PATIENCE = 30  # seconds
 _LISTING_ID = 2

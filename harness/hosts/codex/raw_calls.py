@@ -1,12 +1,15 @@
 """Codex's calls as the model made them. Only these tell of a call that never ran, and of any in older versions."""
 
-from harness.base import jsonl, steps
-from harness.base.jsonl import text_at
-from harness.base.shapes import CallStep, Json, Step
-from harness.hosts import comments, definitions, parsing
-from harness.hosts.codex import PATCH_TOOL, calls, plain_tool_name, scripts
-from harness.hosts.shapes import CodexState
-from harness.hosts.wire import MCP_PREFIX, joined_text
+import json
+import re
+
+from harness.base import Json, jsonl, steps
+from harness.base.jsonl import number_at, text_at
+from harness.base.steps import CallStep, Outcome, Step
+from harness.hosts import parsing
+from harness.hosts.codex import PATCH_TOOL, calls, plain_tool_name
+from harness.hosts.events import MCP_PREFIX, joined_text
+from harness.hosts.parsing import CodexState, Script
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 from harness.shell.line import patched_files
@@ -15,6 +18,13 @@ _SHELL_FUNCTIONS = ("exec_command", "shell", "shell_command")
 _QUESTION_TOOL = "request_user_input"
 _ADDS_FILE = "*** Add File: "
 _BEFORE_EXIT_CODE = ("exited with code", "Exit code:", '"exit_code":')
+_MOST_COMMANDS = 20
+_MOST_CELLS = 8
+_STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)"""
+_TOOL = r"\btools\.(\w+)\("
+_STATED_EXIT = r"(?im)^\W*(?:process exited with code|exit(?:[ _]?code)?)\W{1,3}?(-?\d+)\W*$"
+_STATED_PROCESS = r"(?im)^\W*(?:process running with )?session[ _]?id\W{1,3}(\d+)\W*$"
+_PLAN_ITEM = rf"""step["']?\s*:\s*{_STRING}\s*,\s*["']?status["']?\s*:\s*["'`](\w+)"""
 
 
 def begin(payload: Json, state: CodexState) -> list[Step]:
@@ -24,7 +34,7 @@ def begin(payload: Json, state: CodexState) -> list[Step]:
     free_text = text_at(payload, "input")
     arguments = jsonl.parse(text_at(payload, "arguments")) or {}
     if name == "exec":
-        return scripts.begin(call_id, free_text, state)
+        return begin_script(call_id, free_text, state)
     if name == "write_stdin" or (name == "wait" and "cell_id" in arguments):
         parsing.keep(state["polls"], call_id, str(arguments.get("session_id", arguments.get("cell_id"))))
         return []
@@ -49,8 +59,8 @@ def _call(name: str, free_text: str, arguments: Json, cwd: str) -> CallStep:
         added = [line.removeprefix(_ADDS_FILE) for line in free_text.split("\n") if line.startswith(_ADDS_FILE)]
         call = calls.patch_call(patched_files(free_text), added, cwd)
         for section in free_text.split("\n*** "):
-            call["defines"] += definitions.in_diff(section.partition("\n")[0], section)
-        call["comments_only"] = comments.are_all_in_diff(free_text)
+            call["defines"] += parsing.defined_in_diff(section.partition("\n")[0], section)
+        call["comments_only"] = parsing.diff_is_only_comments(free_text)
         return call
     call = steps.call(plain_tool_name(name))
     call["mcp"] = name.startswith(MCP_PREFIX)
@@ -62,7 +72,7 @@ def settle(payload: Json, state: CodexState) -> list[Step]:
     call_id = payload["call_id"]
     output = joined_text(payload.get("output"))
     if call_id == state["script"]["id"]:
-        return scripts.settle(state["script"], output, state)
+        return settle_script(state["script"], output, state)
     if call_id in state["polls"]:
         return _settle_poll(state["polls"].pop(call_id), output, state)
     call = state["pending"].pop(call_id, None)
@@ -75,7 +85,7 @@ def settle(payload: Json, state: CodexState) -> list[Step]:
 def _settle_poll(polled: str, output: str, state: CodexState) -> list[Step]:
     header = _header(output)
     if polled in state["cells"] and header.startswith(("Script ", "aborted by user")):
-        return scripts.settle(state["cells"].pop(polled), output, state)
+        return settle_script(state["cells"].pop(polled), output, state)
     has_news = header.startswith("aborted by user") or _running_process(header) or _exit_code(header)
     if polled in state["running"] and has_news:
         return _settle_call(state["running"].pop(polled), output, state)
@@ -117,3 +127,215 @@ def _exit_code(header: str) -> str:
         if words := header.partition(mark)[2].replace(",", " ").replace("}", " ").split():
             return words[0] if words[0].lstrip("-").isdecimal() else ""
     return ""
+
+
+# The calls inside Codex's code-mode scripts. Older versions write no item for them, so the script's output tells.
+
+
+def begin_script(call_id: str, source: str, state: CodexState) -> list[Step]:
+    """Keep the calls of a script until their items or its output come, and return its plan."""
+    inner = _calls_in(source, state)
+    for number, call in enumerate(inner, 1):
+        call["id"] = call_id if number == 1 else f"{call_id}#{number}"
+        call["unmatched"] = True
+    if state["itemized"] and not inner and "write_stdin" in source:  # it waits for what the last script left running
+        inner = state["script"]["calls"]
+    state["script"] = {"id": call_id, "calls": inner, "polls": polled_processes(source)}
+    items = script_plan(source)
+    return [parsing.plan_step(items)] if items else []
+
+
+def _calls_in(source: str, state: CodexState) -> list[CallStep]:
+    cwd = state["facts"]["cwd"]
+    inner = []
+    commands = command_options(source) if "exec_command" in source else []
+    for line, folder, escalated in commands[:_MOST_COMMANDS]:
+        inner.append(calls.shell_call(line, argv.resolve(cwd, folder), escalated=escalated))
+    if patch := script_patch(source):
+        edited = [path.rstrip("\"'`); ") for path in patched_files(patch)]
+        inner.append(calls.patch_call(edited, [], cwd))
+    if state["itemized"]:
+        return inner
+    told = {"write_stdin", "exec_command", "apply_patch"} if inner else {"write_stdin"}
+    for name in script_tools(source):
+        if name not in told:
+            inner.append(steps.call(plain_tool_name(name)))
+            inner[-1]["mcp"] = name.startswith(MCP_PREFIX)
+    return inner
+
+
+def settle_script(script: Script, output: str, state: CodexState) -> list[Step]:
+    """Return the calls that a script's output ends, and as launches those that it leaves running."""
+    header, _, printed = output.partition("Output:")
+    if header.startswith("aborted by user"):
+        return _stop(script, calls.declined(state), state)
+    if header.startswith("Script failed") and (denial := calls.denial(printed.partition("Script error:")[2], state)):
+        return _stop(script, denial, state)
+    if cell := header.partition("Script running with cell ID ")[2].split():
+        parsing.keep(state["cells"], cell[0], script.copy(), _MOST_CELLS)
+        state["script"] = calls.no_script()
+        commands = [] if state["itemized"] else [call for call in script["calls"] if call["shell"]]
+        return [step for call in commands for step in calls.launch(call)]
+    if state["itemized"]:
+        return _end_without_items(script, printed, state)
+    state["script"] = calls.no_script()
+    return _end_calls(script, printed.removeprefix("\n"), state, completed=not header.startswith("Script failed"))
+
+
+def _end_without_items(script: Script, printed: str, state: CodexState) -> list[Step]:
+    """Return the commands whose item is missing. Only an exit code shows that it is not yet to come."""
+    commands = [call for call in script["calls"] if call["shell"]]
+    results = script_results(printed) if commands else []
+    if len(results) != len(commands):
+        return []
+    found: list[Step] = []
+    for call, result in zip(commands, results, strict=True):
+        if number_at(result, "exit_code") is not None:
+            script["calls"].remove(call)
+            found += _end_command(call, result, state)
+    return found
+
+
+def _end_calls(script: Script, printed: str, state: CodexState, *, completed: bool) -> list[Step]:
+    commands = [call for call in script["calls"] if call["shell"]]
+    polled = [state["running"].pop(process) for process in script["polls"] if process in state["running"]]
+    results = script_results(printed)
+    if len(results) != len(commands + polled):
+        results = _results_from_text(printed, len(commands + polled), completed=completed)
+    found: list[Step] = []
+    for call, result in zip(commands + polled, results, strict=True):
+        found += _end_command(call, result, state)
+    for call in script["calls"]:
+        if not call["shell"]:
+            found.append(shell_steps.finish(call, succeeded=completed, output=printed))
+    return found
+
+
+def _results_from_text(printed: str, count: int, *, completed: bool) -> list[Json]:
+    """Return a result for each command of a script that printed them in a way of its own."""
+    if not completed:
+        return [{"output": printed, "exit_code": 1}] * count
+    if count == 1:
+        return [stated_result(printed)]
+    return [{"output": printed}] * count
+
+
+def _end_command(call: CallStep, result: Json, state: CodexState) -> list[Step]:
+    exit_code = number_at(result, "exit_code")
+    output = text_at(result, "output")
+    if exit_code is None and result.get("session_id") is not None:
+        return calls.leave_running(call, str(result["session_id"]), output, state)
+    if exit_code is None:  # the script did not print it, so only the output can tell, as behind a pipe
+        for link in call["chain"]:
+            link["masked"] = True
+    return calls.end_process(call, output, state, succeeded=not exit_code)
+
+
+def _stop(script: Script, outcome: Outcome, state: CodexState) -> list[Step]:
+    """Drop the script that was stopped or turned down, and return the call that it had reached."""
+    state["script"] = calls.no_script()
+    if not script["calls"]:
+        return []
+    call = script["calls"][0]
+    call["id"] = call["id"] or script["id"]
+    call["unmatched"] = True
+    parsing.mark_not_run(call, outcome)
+    call["chars"] = len(call["summary"])
+    parsing.keep(state["stopped"], call["digest"], True)
+    return [call]
+
+
+# Reading a code-mode script, which is JavaScript, and what it prints.
+
+
+def script_commands(script: str) -> list[str]:
+    """Return the command lines that the script spells out."""
+    return [line for line, _, _ in command_options(script)]
+
+
+def command_options(script: str) -> list[tuple[str, str, bool]]:
+    """Return each of those lines with its folder, and with whether it asks to leave the sandbox."""
+    found = []
+    rest = script
+    while value := _after_key(rest, "cmd"):
+        line, rest = _leading_string(value)
+        options = rest[: len(rest) - len(_after_key(rest, "cmd"))]  # up to the next command
+        folder, _ = _leading_string(_after_key(options, "workdir"))
+        if line:
+            found.append((line, folder, "require_escalated" in options))
+    return found
+
+
+def polled_processes(script: str) -> list[str]:
+    values = (_after_key(arguments, "session_id") for arguments in script.split("write_stdin(")[1:])
+    return [value.partition(",")[0].partition("}")[0].strip("\"' \n") for value in values]
+
+
+def _after_key(source: str, key: str) -> str:
+    """Return what follows `key:`. This and `_leading_string` are by hand, since `re` is too slow for every turn."""
+    while key in source:
+        before, _, source = source.partition(key)
+        colon = source.lstrip("\"' ")
+        if colon.startswith(":") and not before[-1:].isalnum():
+            return colon[1:].lstrip()
+    return ""
+
+
+def _leading_string(source: str) -> tuple[str, str]:
+    """Return the value of the string that the source starts with, if it does, and the rest."""
+    if not source.startswith(('"', "'", "`")):
+        return "", source
+    end = 1
+    while end < len(source) and source[end] != source[0]:
+        end += 2 if source[end] == "\\" else 1
+    return _text(source[: end + 1]), source[end + 1 :]
+
+
+def script_tools(script: str) -> list[str]:
+    """Return the name of each tool that the script calls, once."""
+    return list(dict.fromkeys(re.findall(_TOOL, re.sub(_STRING, "", script, flags=re.DOTALL))))
+
+
+def script_results(printed: str) -> list[Json]:
+    """Return the commands' results that a script printed as JSON, alone or in a list, from the start of a line."""
+    found = []
+    for start in re.finditer(r"(?m)^[\[{]", printed):
+        try:
+            value, _ = json.JSONDecoder().raw_decode(printed, start.start())
+        except (ValueError, RecursionError):
+            continue
+        found += [item for item in (value if isinstance(value, list) else [value]) if _is_result(item)]
+    return found
+
+
+def _is_result(value: object) -> bool:
+    return isinstance(value, dict) and "output" in value and ("exit_code" in value or "session_id" in value)
+
+
+def stated_result(printed: str) -> Json:
+    """Return the result of a lone command whose exit code or process id, if at all, is on the first or last line."""
+    lines = printed.strip().split("\n")
+    ends = f"{lines[0]}\n{lines[-1]}"
+    exit_code = re.search(_STATED_EXIT, ends) or re.search(r'^{.*?"exit_code":(-?\d+)', lines[0])  # JSON that was cut
+    process = re.search(_STATED_PROCESS, ends)
+    return {"output": printed, "exit_code": exit_code and int(exit_code[1]), "session_id": process and process[1]}
+
+
+def script_patch(script: str) -> str:
+    """Return the script with real line breaks if it holds a patch, and nothing otherwise."""
+    return script.replace("\\n", "\n") if "*** Begin Patch" in script else ""
+
+
+def script_plan(script: str) -> list[tuple[str, str]]:
+    """Return the text and status of each item of the plan that the script sets."""
+    if "update_plan" not in script:
+        return []
+    return [(_text(literal), status) for literal, status in re.findall(_PLAN_ITEM, script)]
+
+
+def _text(literal: str) -> str:
+    """Return the value of a JavaScript string."""
+    if as_json := jsonl.parse(f'{{"text":{literal}}}'):
+        return str(as_json["text"])
+    quote = literal[0]
+    return literal[1:-1].replace(f"\\{quote}", quote).replace("\\n", "\n")

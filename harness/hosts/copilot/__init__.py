@@ -2,14 +2,14 @@
 
 import os
 
-from harness.hosts import wire
+from harness.hosts import events
 
 TITLE = "Copilot CLI"
 EXECUTABLE = "copilot"
 NPM_PACKAGE = "@github/copilot"
 TESTED_VERSIONS: tuple[str, ...] = ("1.0.102",)
 LIMITS_BEFORE: dict[str, str] = {}
-EVENT_TITLES = wire.EVENT_TITLES
+EVENT_TITLES = events.EVENT_TITLES
 SHELL_TOOL = "Bash"
 FOLDER = ".github"
 SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"

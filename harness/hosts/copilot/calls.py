@@ -1,14 +1,17 @@
 """Copilot CLI's tool calls and their results as steps."""
 
-from harness.base import steps
+import sqlite3
+from contextlib import closing
+
+from harness.base import Json, steps
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.base.redact import redact, redacted_line
-from harness.base.shapes import CallStep, Json, Step
-from harness.hosts import comments, definitions, parsing
+from harness.base.steps import CallStep, Step
+from harness.hosts import parsing
 from harness.hosts.copilot import SHELL_TOOL
 from harness.hosts.copilot.payloads import EDIT_TOOLS, edited, subject_of
-from harness.hosts.copilot.shapes import CopilotState
-from harness.hosts.wire import MCP_PREFIX
+from harness.hosts.events import MCP_PREFIX
+from harness.hosts.parsing import ParserState, plan_step
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 
@@ -29,6 +32,23 @@ _NAMES_IN_HOOKS = {
 }
 _REFUSED = "The user rejected this tool call."
 _MOST_RUNNING = 8
+_TABLES = """
+CREATE TABLE todos (id PRIMARY KEY, title, description, status DEFAULT 'pending', created_at, updated_at);
+CREATE TABLE todo_deps (todo_id, depends_on);
+"""
+_MOST_INSTRUCTIONS = 100_000
+_LONGEST_VALUE = 100_000
+_ROWS = "SELECT '' || id, substr('' || title, 1, 200), '' || status FROM todos ORDER BY rowid LIMIT 50"
+
+
+class CopilotState(ParserState):
+    pending: dict[str, CallStep]  # by call id
+    running: dict[str, CallStep]  # in the background, by shell id
+    polls: dict[str, str]  # the id of a call that reads a shell's output, to the shell id
+    todos: list[list[str]]  # the id, title and status of each
+    typed_skill: list[str]  # the name and folder of the skill whose prompt is to come
+    stop_reason: str  # the fingerprint of what a Stop hook said to keep the turn going
+    compacting_from: int  # the size of the context, while a compaction is under way
 
 
 def begin(row: Json, state: CopilotState) -> list[Step]:
@@ -88,13 +108,13 @@ def _add_edit(call: CallStep, arguments: object, cwd: str) -> None:
     call["summary"] = redacted_line(" ".join(call["edits"]), 200)
     if isinstance(arguments, str):
         for section in arguments.split("\n*** "):
-            call["defines"] += definitions.in_diff(section.partition("\n")[0], section)
-        call["comments_only"] = comments.are_all_in_diff(arguments)
+            call["defines"] += parsing.defined_in_diff(section.partition("\n")[0], section)
+        call["comments_only"] = parsing.diff_is_only_comments(arguments)
         return
     old = text_at(arguments, "old_str")
     new = text_at(arguments, "new_str") or text_at(arguments, "file_text")
-    call["defines"] = definitions.in_edit(text_at(arguments, "path"), new, old)
-    call["comments_only"] = comments.are_all_that_changed(old, new)
+    call["defines"] = parsing.defined_in_edit(text_at(arguments, "path"), new, old)
+    call["comments_only"] = parsing.changes_only_comments(old, new)
 
 
 def _told(tool: str, arguments: Json, state: CopilotState) -> list[Step]:
@@ -103,9 +123,7 @@ def _told(tool: str, arguments: Json, state: CopilotState) -> list[Step]:
     if tool == "exit_plan_mode":
         return parsing.label_steps(state, "plan", text_at(arguments, "summary"))
     if tool == "sql" and "todos" in text_at(arguments, "query").lower():
-        from harness.hosts.copilot import todos  # it loads SQLite
-
-        return todos.after(arguments["query"], state)
+        return plan_after(arguments["query"], state)
     return []
 
 
@@ -186,3 +204,30 @@ def abort(data: Json, state: CopilotState) -> list[Step]:
         call["chars"] = len(call["summary"])
         parsing.mark_not_run(call, "refused" if text_at(data, "reason").startswith("user") else "denied")
     return list(stopped)
+
+
+# Copilot CLI's plan is a table that the model changes by SQL, so its statements are run again on a copy in memory.
+
+
+def plan_after(query: str, state: CopilotState) -> list[Step]:
+    """Return the plan as the query leaves it, if that is a change."""
+    try:
+        todos = _run(redact(query), state["todos"])
+    except sqlite3.Error:
+        return []
+    if todos == state["todos"]:
+        return []
+    state["todos"] = todos
+    return [plan_step([(title, "completed" if status == "done" else status) for _, title, status in todos])]
+
+
+def _run(query: str, todos: list[list[str]]) -> list[list[str]]:
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.executescript(_TABLES)
+        database.executemany("INSERT INTO todos (id, title, status) VALUES (?, ?, ?)", todos)
+        # The query is a model's: it may open no file, and must end soon.
+        database.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+        database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
+        database.set_progress_handler(lambda: 1, _MOST_INSTRUCTIONS)
+        database.executescript(query)
+        return [[str(value or "") for value in row] for row in database.execute(_ROWS)]

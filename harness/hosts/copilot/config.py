@@ -7,9 +7,9 @@ from harness.base import files as own_files
 from harness.base.jsonl import object_at
 from harness.hosts.claude import config as claude
 from harness.hosts.copilot import FOLDER, home
-from harness.hosts.setup import Target
-from harness.hosts.shapes import TemplateValues
-from harness.project.paths import USER_FOLDER, Project
+from harness.hosts.events import TemplateValues
+from harness.hosts.setup import Target, marked_as_global
+from harness.project import USER_FOLDER, Project
 from harness.project.rendering import render
 
 TRUST_STEP = "start `copilot` here, and trust the folder for future sessions too. Until then `-p` skips our hooks."
@@ -17,6 +17,9 @@ SERVER_STEP = ""
 COMMAND = f"~/{USER_FOLDER}/bin/harness"
 HOOKS = f"{FOLDER}/hooks/harness.json"
 _SERVERS = ".mcp.json"  # Claude Code's, which it reads too
+USER_TRUST_STEP = ""
+RUNS_BOTH_LEVELS = False  # it does, but `Event.run_mark` already makes any number of its hooks act once
+SKILL_NAME_PREFIX = ""
 
 
 def targets(project: Project, values: TemplateValues, off_limits: Callable[[str], bool] | None) -> list[Target]:
@@ -42,3 +45,19 @@ def files(values: TemplateValues) -> dict[str, str]:
 
 def reviewer_file(name: str) -> str:
     return f"{FOLDER}/agents/{name}.agent.md"
+
+
+# The files that wire Copilot CLI for every project of one person.
+
+
+def user_targets(values: TemplateValues) -> list[Target]:
+    hooks = marked_as_global(render("cli_configs/copilot/hooks.json", **values))
+    return [Target(f"{home()}/hooks/harness.json", json.loads(hooks))]
+
+
+def user_files(values: TemplateValues) -> dict[str, str]:
+    return {}
+
+
+def user_skill_file(name: str) -> str:
+    return f"{home()}/skills/{name}/SKILL.md"

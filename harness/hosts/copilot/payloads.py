@@ -1,15 +1,13 @@
 """Copilot CLI's hook payloads and replies."""
 
 import os
+import time
 
-from harness.base import files
+from harness.base import Json, files, fingerprint, jsonl, safe_name
 from harness.base.jsonl import object_at, text_at
-from harness.base.shapes import Json
-from harness.base.text import fingerprint, safe_name
-from harness.hosts import wire
-from harness.hosts.copilot import SHELL_TOOL, home, lag
-from harness.hosts.events import Event, Reply
-from harness.hosts.shapes import EventName
+from harness.hosts import events
+from harness.hosts.copilot import SHELL_TOOL, home
+from harness.hosts.events import Event, EventName, Reply
 
 EDIT_TOOLS: tuple[str, ...] = ("Edit", "Write")
 _SUBJECT_KEYS = ("pattern", "path", "skill", "url", "agent_type")
@@ -19,30 +17,33 @@ _TYPED_SKILL = 'The user explicitly invoked the "'
 _NOT_TYPED = ("[harness] Before you stop", "<system_notification>")  # these come as prompts too
 _BUILT_IN_SERVER = "github-mcp-server"
 
-expose_command = wire.as_typed  # no hook can change the PATH of its shell
+expose_command = events.as_typed  # no hook can change the PATH of its shell
+# The longest waits, in seconds.
+WAIT_AT_STOP = 0.4  # the payload lacks the reply; what comes later is read by the next hook
+WAIT_AT_COMPACTION = 5.0  # what is missing now is missing from the snapshot, and from what the model is told next
+_STAMP = b'"timestamp":"'
+_FURTHEST_BACK = 2_000_000  # bytes
 
 
 def read(payload: Json) -> Event:
     event = Event("copilot")
-    wire.fill_event(event, payload)
+    events.fill_event(event, payload)
     if event.agent:  # the session id is then the subagent's own
         event.session = text_at(payload, "parent_agent_id") or event.session
     event.transcript = event.transcript or f"{home()}/session-state/{safe_name(event.session)}/events.jsonl"
     if payload.get("source") == "new":
         event.source = "startup"
     if moment := text_at(payload, "timestamp"):  # it is the same for each file that registers the hook
-        event.firing = fingerprint(ascii(payload))
+        event.run_mark = fingerprint(ascii(payload))
         if "stop_reason" in payload and not event.agent:
-            lag.await_rows(event.transcript, moment, lag.WAIT_AT_STOP)
+            await_rows(event.transcript, moment, WAIT_AT_STOP)
         elif "trigger" in payload and not event.agent:
-            lag.await_rows(event.transcript, moment, lag.WAIT_AT_COMPACTION)
+            await_rows(event.transcript, moment, WAIT_AT_COMPACTION)
     _fill_prompt(event)
     if event.tool:
         _fill_call(event, payload)
     if moment and "harness" in event.command:  # others are seldom put to the user, and have no time for this
-        from harness.hosts.copilot import batches
-
-        event.has_no_twin = batches.has_just_one(event.transcript, moment, payload.get("tool_input"))
+        event.is_only_such_call = is_alone_in_its_batch(event.transcript, moment, payload.get("tool_input"))
     return event
 
 
@@ -98,7 +99,7 @@ def _mcp_name(tool: str) -> str:
     servers = [name for path in paths for name in object_at(files.read_json(path), "mcpServers")]
     fitting = [name for name in (*servers, _BUILT_IN_SERVER) if tool.startswith(f"{name}-")]
     server = max(fitting, key=len, default=tool.partition("-")[0])
-    return f"{wire.MCP_PREFIX}{server}__{tool[len(server) + 1 :]}"
+    return f"{events.MCP_PREFIX}{server}__{tool[len(server) + 1 :]}"
 
 
 def write(event_name: EventName, reply: Reply) -> Json:
@@ -119,3 +120,44 @@ def write(event_name: EventName, reply: Reply) -> Json:
 def preamble(reply: Reply) -> list[Json]:
     """The host shows nobody a `systemMessage`."""
     return [{"type": "progress", "message": notice} for notice in reply.notices]
+
+
+# Copilot CLI writes its transcript only once 0.1 s have passed without a new row.
+# So a hook sees nothing of a run of quick calls, however long that is, unless it waits.
+
+
+def await_rows(transcript: str, moment: str, seconds: float) -> None:
+    """Wait until all that happened before the moment is written. The host logs the start of a hook at that time."""
+    deadline = time.monotonic() + seconds
+    while os.path.isfile(transcript) and _last_time(transcript) < moment and time.monotonic() < deadline:
+        time.sleep(0.01)
+
+
+def _last_time(transcript: str) -> str:
+    """It is empty while the last row is half written."""
+    with open(transcript, "rb", buffering=0) as file:
+        line, _ = next(jsonl.lines_backwards(file, 0), (b"", 0))
+    return time_of(line)
+
+
+def time_of(line: bytes) -> str:
+    """Return a row's time without parsing it. It stands after the row's data."""
+    _, found, rest = line.rpartition(_STAMP)
+    return rest.partition(b'"')[0].decode(errors="replace") if found else ""
+
+
+# The calls of one request, which Copilot CLI's transcript lists when it starts their hooks.
+
+
+def is_alone_in_its_batch(transcript: str, moment: str, arguments: object) -> bool:
+    """Return True only if the request whose hooks began at that moment is known to hold one such call."""
+    if not os.path.isfile(transcript):
+        return False
+    with open(transcript, "rb", buffering=0) as file:
+        starts = [
+            line
+            for line, _ in jsonl.lines_backwards(file, max(files.size(transcript) - _FURTHEST_BACK, 0))
+            if line.startswith(b'{"type":"hook.start"') and time_of(line) >= moment
+        ]
+    inputs = [jsonl.object_at(jsonl.object_at(jsonl.parse(line), "data"), "input") for line in starts]
+    return sum(call.get("args") == arguments for each in inputs for call in each.get("toolCalls", ())) == 1

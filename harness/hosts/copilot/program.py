@@ -6,14 +6,13 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.base import files, jsonl
+from harness.base import Json, files, jsonl
 from harness.base.jsonl import object_at, text_at
-from harness.base.shapes import Json
 from harness.hosts.copilot import home
 from harness.hosts.copilot.config import HOOKS, TRUST_STEP
 from harness.hosts.events import EVENTS
 from harness.hosts.setup import HOOKS_KEY, Acceptance, Question, as_sentence, handlers, run_host, switched_off
-from harness.project.paths import Project
+from harness.project import Project
 
 _CLAUDES_FILES = (".claude/settings.json", ".claude/settings.local.json")
 _SETTINGS_FILES = (*_CLAUDES_FILES, ".github/copilot/settings.json", ".github/copilot/settings.local.json")

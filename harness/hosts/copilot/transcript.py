@@ -3,16 +3,15 @@
 import os
 from collections.abc import Callable
 
-from harness.base import files, jsonl, lines
+from harness.base import Json, files, fingerprint, jsonl
 from harness.base import steps as neutral
 from harness.base.jsonl import number_at, object_at, text_at
-from harness.base.shapes import Json, Step
-from harness.base.text import fingerprint
+from harness.base.steps import Step
 from harness.hosts import parsing
-from harness.hosts.copilot import calls, counts, home
-from harness.hosts.copilot.lag import time_of
-from harness.hosts.copilot.shapes import CopilotState
-from harness.hosts.shapes import Fork
+from harness.hosts.copilot import calls, context, home
+from harness.hosts.copilot.calls import CopilotState
+from harness.hosts.copilot.payloads import time_of
+from harness.hosts.parsing import Fork
 
 _NOISE = (b'{"type":"model.', b'{"type":"hook.start"', b'{"type":"assistant.turn_', b'{"type":"permission.requested"')
 
@@ -39,7 +38,7 @@ def fork_of(path: str) -> Fork:
     """A fork starts with a copy of its parent's rows, which keep their times, and then a row that names both."""
     fork = parsing.no_fork()
     with open(path, "rb") as file:
-        rows = ((line, end) for line, end in lines.forwards(file, 0) if line)
+        rows = ((line, end) for line, end in jsonl.lines_forwards(file, 0) if line)
         first, _ = next(rows, (b"", 0))
         start = object_at(jsonl.parse(first), "data")
         for line, end in rows:
@@ -152,7 +151,7 @@ def _compaction_start(data: Json, state: CopilotState) -> list[Step]:
 
 
 def _count(row: Json, state: CopilotState) -> list[Step]:
-    step = counts.count_in(row)
+    step = context.count_in(row)
     agent = text_at(row, "agentId")
     if row["type"] == "session.compaction_complete":
         return [] if agent else _compaction_end(step, state)

@@ -5,10 +5,9 @@ Each subject has a module of checks. A check yields a finding for each thing tha
 
 import os
 
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.install import constitution, wiring
 from harness.install.doctor import (
-    caller_checks,
     hook_errors,
     host_checks,
     install_checks,
@@ -18,15 +17,13 @@ from harness.install.doctor import (
 )
 from harness.install.doctor.wording import RUN_INIT
 from harness.install.shapes import DoctorReport, Finding
-from harness.project import slot_block, slots
-from harness.project.paths import Project
-from harness.project.shapes import Slots
+from harness.project import Project, Slots, slot_block, slots
 from harness.store import record as records
 
 
 def examine(project: Project) -> DoctorReport:
     """Run every check. Problems keep harness from working, and notes do not."""
-    is_initialised = not project.is_guest and not project.is_users_store
+    is_initialised = not project.is_global_only and not project.is_users_store
     if is_initialised and install_checks.was_uninstalled(project):
         gone = Finding(what="harness is not installed here. Only its memory is left.", fix=RUN_INIT)
         return DoctorReport(ok=False, project=project.root, hosts={}, errors=[], problems=[gone], notes=[])
@@ -36,7 +33,7 @@ def examine(project: Project) -> DoctorReport:
     problems += user_checks.up_to_date()
     problems += user_checks.rules_hold(project)
     notes = list(user_checks.reach(project, os.getcwd()))
-    if project.is_guest:
+    if project.is_global_only:
         problems += storage_checks.writable(project)
     if records.exists(project):
         record_problems = list(storage_checks.record_is_usable(project, notes))
@@ -54,11 +51,11 @@ def examine(project: Project) -> DoctorReport:
         problems += host_checks.on_path(reports)
     notes += host_checks.of_versions(reports)
     problems += install_checks.not_paused(project)
-    if not project.is_guest:
+    if not project.is_global_only:
         notes += install_checks.versions_agree(project)
     if is_initialised:
         notes += storage_checks.copies_are_kept(project)
-    notes += caller_checks.strangers(project)
+    notes += hook_errors.strangers(project)
 
     errors = hook_errors.recent(project)
     problems += [hook_errors.finding(each) for each in errors if not each["harmless"]]
@@ -87,7 +84,7 @@ def _check_own_files(project: Project) -> tuple[Slots, list[Finding]]:
 
 def clear_errors(project: Project) -> None:
     hook_errors.clear(project)
-    caller_checks.clear(project)
+    hook_errors.clear_callers(project)
 
 
 def _slots_of_hooks(project: Project) -> Slots:

@@ -2,16 +2,17 @@
 
 import os
 import time
+from collections.abc import Iterator
 from typing import cast
 
-from harness.base import clock, files, jsonl, rewriting
+from harness.base import clock, files, jsonl
 from harness.install.shapes import Finding, HookError
-from harness.project import health
-from harness.project.paths import Project
+from harness.project import Project, health
 
 _MOST_SHOWN = 10
 _LONGEST_RUN = 60  # seconds; after that a living process is another one with the same id
 _BLANK = HookError(ts="", where="", cause="", harmless=False)
+_SHOWN_FOR = 30 * clock.DAY
 
 
 def recent(project: Project) -> list[HookError]:
@@ -32,7 +33,7 @@ def clear(project: Project) -> None:
 
 def clear_those(project: Project, piece: str) -> None:
     """Forget the errors whose cause has been mended."""
-    rewriting.drop_rows(health.error_log(project), lambda error: piece in jsonl.text_at(error, "cause"))
+    jsonl.drop_rows(health.error_log(project), lambda error: piece in jsonl.text_at(error, "cause"))
 
 
 def finding(error: HookError) -> Finding:
@@ -66,3 +67,25 @@ def _is_running(path: str) -> bool:
     if not process.isdecimal() or time.time() - files.modified(path) > _LONGEST_RUN:
         return False
     return health.is_running(int(process))
+
+
+# Programs that ran our hooks and are no host. The hooks stay out of their sessions.
+
+
+def strangers(project: Project) -> Iterator[Finding]:
+    folder = health.callers_folder(project)
+    for caller in files.names(folder):
+        age = time.time() - files.modified(f"{folder}/{caller}")
+        if age < _SHOWN_FOR:
+            yield Finding(
+                what=f"{caller} called our hooks {clock.age_in_words(age)}. It is no host of harness, so they did "
+                "nothing: its sessions get no memory, are not recorded, and no rule holds in them.",
+                fix="MCP is its way in to memory and history: add `harness mcp` to its MCP servers. "
+                "`harness doctor --clear` forgets this note.",
+            )
+
+
+def clear_callers(project: Project) -> None:
+    folder = health.callers_folder(project)
+    for caller in files.names(folder):
+        files.remove(f"{folder}/{caller}")

@@ -5,22 +5,16 @@ import shutil
 from collections.abc import Iterator
 
 from harness import hosts
-from harness.base import files, release
-from harness.base.errors import HarnessError
-from harness.base.shapes import Json
-from harness.hosts.events import EVENTS
+from harness.base import HarnessError, Json, files, release
+from harness.hosts.events import EVENTS, EventName
 from harness.hosts.setup import Acceptance, run_host, version_in
-from harness.hosts.shapes import EventName
-from harness.install import git_files, record, wiring
+from harness.install import git_files, receipt, wiring
 from harness.install.doctor import user_checks
 from harness.install.shapes import Finding, HookReport, HostReport
-from harness.project import health, known, slots
+from harness.project import Project, Slots, everywhere, health, is_wired_globally, slots
 from harness.project.everywhere import UserStore
-from harness.project.paths import Project, is_wired_globally
-from harness.project.shapes import Slots
+from harness.store import RecordError, sessions
 from harness.store import record as records
-from harness.store import sessions
-from harness.store.database import RecordError
 from harness.store.sessions import DELIVERED, PROJECT
 
 _VERSION_SECONDS = 30
@@ -42,9 +36,9 @@ def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, l
     facts = hosts.facts(host)
     executable = shutil.which(facts.EXECUTABLE)
     version, verdict = _ask(project, host, executable) if executable else (None, Acceptance())
-    if project.is_guest or project.is_users_store:
+    if project.is_global_only or project.is_users_store:
         verdict.problems = user_checks.at_user_level(host, verdict.problems, all(verdict.trusted.values()))
-        if not hosts.user_level(host).TRUST_STEP:
+        if not hosts.config(host).USER_TRUST_STEP:
             verdict.trusted = dict.fromkeys(verdict.trusted, True)
     elif executable and (unwired := _is_not_wired(project, host, settings)):
         verdict.problems = [unwired]
@@ -58,14 +52,14 @@ def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, l
     problems = [Finding(what=f"{facts.TITLE}: {what}", fix=fix) for what, fix in verdict.problems]
     if report["accepts"] and not project.is_users_store:  # no prompt here would change that
         problems += _has_fired(host, report)
-    if executable and not project.is_guest and not project.is_users_store:
+    if executable and not project.is_global_only and not project.is_users_store:
         problems += _trusts_user_level(host, executable)
     return report, problems
 
 
 def _is_not_wired(project: Project, host: str, settings: Slots) -> tuple[str, str] | None:
     """Return the problem and its step if git tracks the host's hooks file, which no `init --local` changes."""
-    if not record.is_local(project) or _is_wired_at_user_level(host):
+    if not receipt.is_local(project) or _is_wired_at_user_level(host):
         return None
     path = wiring.tracked_hooks_file(project, host, settings, git_files.tracked(project))
     if not path:
@@ -82,7 +76,7 @@ def _is_wired_at_user_level(host: str) -> bool:
 
 def _trusts_user_level(host: str, executable: str) -> Iterator[Finding]:
     """A project's own hooks can hide that the host skips the person's in every other repository."""
-    if not _is_wired_at_user_level(host) or not hosts.user_level(host).TRUST_STEP:
+    if not _is_wired_at_user_level(host) or not hosts.config(host).USER_TRUST_STEP:
         return
     _, verdict = _ask(UserStore(), host, executable)
     for what, fix in user_checks.at_user_level(host, verdict.problems, all(verdict.trusted.values())):
@@ -155,7 +149,7 @@ def _hook_report(project: Project, host: str, event: EventName, verdict: Accepta
 
 def _heartbeats(project: Project, host: str, event: EventName) -> list[Json]:
     """A user-level hook has shown that it works once it has fired in any project."""
-    others = known.projects() if project.is_guest or project.is_users_store else []
+    others = everywhere.known_projects() if project.is_global_only or project.is_users_store else []
     return [files.read_json(health.heartbeat(each, host, event)) for each in (project, *others)]
 
 

@@ -8,20 +8,17 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from harness.base import files, release
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, files, release
 from harness.guard import gate, scripts
-from harness.install import git_files, git_hook, installing, journal, launchers, record, uninstalling
+from harness.install import git_files, git_hook, installing, journal, launchers, receipt, uninstalling
 from harness.install.doctor.wording import RUN_INIT, first_few
 from harness.install.plan import Plan
 from harness.install.shapes import Finding
-from harness.project import everywhere, slot_block
-from harness.project.paths import Project
-from harness.project.shapes import Slots
+from harness.project import Project, Slots, everywhere, slot_block
 from harness.project.slots import wants
 
 # The git hook has a check of its own, and a record is only our bookkeeping.
-_NOT_COMPARED = (*git_hook.FILE_NAMES, record.FILE_NAME)
+_NOT_COMPARED = (*git_hook.FILE_NAMES, receipt.FILE_NAME)
 _UPGRADE = "Upgrade harness."
 _APPROVE = "Read it, then run `harness init`."
 
@@ -78,7 +75,7 @@ def _how_to_renew(project: Project) -> str:
     """Our `init` leaves the launchers of a newer install alone, and a plain one would wire a project unasked."""
     other = launchers.other_install()
     program = launchers.path(launchers.COMMAND) if other and release.is_newer(other.version) else "harness"
-    option = " --global" if project.is_guest or project.is_users_store else ""
+    option = " --global" if project.is_global_only or project.is_users_store else ""
     return f"Run `{shlex.quote(program)} init{option}`."
 
 
@@ -108,7 +105,7 @@ def gate_is_hooked(project: Project, settings: Slots) -> Iterator[Finding]:
 def _how_to_hook(project: Project) -> str:
     """Name `init` only where it would change something."""
     plan = Plan(project)
-    plan.off_limits = git_files.tracked(project) if record.is_local(project) else None
+    plan.off_limits = git_files.tracked(project) if receipt.is_local(project) else None
     with contextlib.suppress(HarnessError):  # a file that it cannot read has a finding of its own
         git_hook.hook_in(plan)
     if plan.changed():

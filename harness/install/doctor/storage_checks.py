@@ -6,20 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness import hosts
-from harness.base import clock, files, jsonl
-from harness.base.errors import HarnessError
+from harness.base import HarnessError, clock, files, jsonl
 from harness.base.locks import locked
 from harness.guard import rules
-from harness.install import record
+from harness.install import receipt
 from harness.install.doctor import hook_errors
 from harness.install.doctor.wording import first_few
 from harness.install.shapes import Finding
 from harness.memory import places
-from harness.project import claiming, clone, copies, git
-from harness.project.paths import Project
-from harness.store import backup, sessions
+from harness.project import Project, clone, git, git_backup, settling
+from harness.store import DamagedRecordError, NewerRecordError, backup, sessions
 from harness.store import record as records
-from harness.store.database import DamagedRecordError, NewerRecordError
 
 _PROBE_BYTES = 8192
 _LOCK_SECONDS = 2
@@ -74,16 +71,16 @@ def _restored(project: Project) -> Finding:
 
 def copies_are_kept(project: Project) -> Iterator[Finding]:
     """Hooks and commands pass over such a failure, since a sandbox causes one all the time."""
-    if not project.copies or not project.installed:
+    if not project.backup_folder or not project.installed:
         return
     try:
-        claiming.refuse_link(project.copies)
-        copies.restore(project.main, project.copies)
-        copies.update(project.main, project.copies, [clone.INSTALL, *clone.STORES])
+        settling.refuse_link(project.backup_folder)
+        git_backup.restore(project.main, project.backup_folder)
+        git_backup.update(project.main, project.backup_folder, [clone.INSTALL, *clone.STORES])
     except (OSError, HarnessError) as error:
         yield Finding(
             what=f"Your personal notes have no up-to-date copy, so `git clean -x` could delete them: {error}",
-            fix=f"Make {project.copies} a folder that you can write to. Inside a sandbox this is to be expected.",
+            fix=f"Make {project.backup_folder} a folder that you can write to. In a sandbox this is to be expected.",
         )
 
 
@@ -120,7 +117,7 @@ def _stored_files(project: Project) -> list[Path]:
     """Return the readable JSON files but for the install records, which must be mended and not deleted."""
     paths = {path for base in (project.root, project.main) for path in Path(base, ".harness").rglob("*.json*")}
     readable = [path for path in paths if path.is_file() and os.access(path, os.R_OK)]
-    return sorted(path for path in readable if path.name != record.FILE_NAME)
+    return sorted(path for path in readable if path.name != receipt.FILE_NAME)
 
 
 def _lines_parse(path: Path, shown: str) -> Iterator[Finding]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from harness.base.text import counted
+from harness.base import counted
 from harness.install.shapes import Finding
-from harness.project.paths import Project
-from harness.session.folder import latest_sessions
+from harness.project import Project
+from harness.session import latest_sessions
 from harness.store import sessions
 
 _MOST_SESSIONS = 50

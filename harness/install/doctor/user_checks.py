@@ -4,14 +4,13 @@ import os
 from collections.abc import Iterator
 
 from harness import hosts
-from harness.base.errors import HarnessError
+from harness.base import HarnessError
 from harness.guard import rule_spelling
-from harness.install import journal, record, user_wiring
+from harness.install import journal, receipt, user_wiring
 from harness.install.doctor.wording import first_few
 from harness.install.shapes import Finding
-from harness.project import everywhere, paths, slots
+from harness.project import Project, everywhere, is_wired_globally, slots
 from harness.project.everywhere import UserStore
-from harness.project.paths import Project
 
 RUN_INIT = "Run `harness init --global`."
 
@@ -30,7 +29,7 @@ def up_to_date() -> Iterator[Finding]:
         return
     if problem := slots.load(store)[1]:
         yield Finding(what=problem, fix="Correct it. Until then the last good values hold.")
-    elif paths.is_wired_globally():
+    elif is_wired_globally():
         yield from _files_are_current()
 
 
@@ -40,14 +39,14 @@ def _files_are_current() -> Iterator[Finding]:
     except HarnessError as error:
         yield Finding(what=str(error), fix=f"Correct it. {RUN_INIT}")
         return
-    behind = [path for path, _ in plan.changed() if not path.endswith(record.FILE_NAME)]
+    behind = [path for path, _ in plan.changed() if not path.endswith(receipt.FILE_NAME)]
     if behind:
         yield Finding(what=f"At user level, missing or out of date: {first_few(behind)}.", fix=RUN_INIT)
 
 
 def reach(project: Project, folder: str) -> Iterator[Finding]:
     """Say why harness does less in this folder than one might expect."""
-    if not paths.is_wired_globally():
+    if not is_wired_globally():
         return
     if project.is_users_store and everywhere.is_excluded(os.path.realpath(folder)):
         yield Finding(what="harness does nothing here: it is under `exclude`.", fix=f"See {slots.users_file()}.")
@@ -60,7 +59,7 @@ def reach(project: Project, folder: str) -> Iterator[Finding]:
 
 def at_user_level(host: str, problems: list[tuple[str, str]], trusted: bool) -> list[tuple[str, str]]:
     """Return a host's problems where only the person's own hooks count, which need no trust in the folder."""
-    step = hosts.user_level(host).TRUST_STEP
+    step = hosts.config(host).USER_TRUST_STEP
     of_the_folder = hosts.config(host).TRUST_STEP.lower()
     kept = [(what, fix.replace("harness init`", "harness init --global`")) for what, fix in problems]
     kept = [(what, fix) for what, fix in kept if fix.lower() != of_the_folder]
