@@ -12,7 +12,7 @@ from harness.store import record as records
 _SECONDS_TO_GUARD = 4
 _SECONDS_FOR_THE_REST = 4
 # By their endings, since a user may give our MCP server any name.
-_OUR_TOOLS = ("resume", "recall", "search", "remember", "handoff", "session_log")
+_OUR_TOOLS = ("resume", "recall", "search", "why", "remember", "handoff", "session_log")
 
 
 def handle(hook: Hook) -> None:

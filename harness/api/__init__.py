@@ -6,6 +6,7 @@ only re-exports. No module here may have the name of an export, and each imports
 
 from harness.api.browsing import identify, inventory, session_pads, turn
 from harness.api.curating import edit_note, notes, share_note, unshare_note
+from harness.api.explaining import why
 from harness.api.measures import calls, context_use, grade, log, pass_rate, patterns, skills
 from harness.api.past import continuation, forget_session, session_count, sessions, status, story
 from harness.api.projects import find_session, open_project
@@ -17,6 +18,7 @@ from harness.api.shapes import (
     CapReachedError,
     ContextUse,
     EmptySearchError,
+    Explanation,
     Fetched,
     Filed,
     Findings,
@@ -24,6 +26,7 @@ from harness.api.shapes import (
     Inventory,
     Listing,
     Named,
+    Origin,
     Outline,
     PassageEntry,
     RecallError,
@@ -53,6 +56,7 @@ __all__ = [
     "Continuation",
     "EmptySearchError",
     "Entry",
+    "Explanation",
     "Fetched",
     "Filed",
     "Findings",
@@ -65,6 +69,7 @@ __all__ = [
     "Named",
     "Note",
     "NoteKind",
+    "Origin",
     "Outline",
     "Overview",
     "PassageEntry",
@@ -117,4 +122,5 @@ __all__ = [
     "story",
     "turn",
     "unshare_note",
+    "why",
 ]

@@ -49,6 +49,37 @@ class Findings(TypedDict):
     warnings: list[str]
 
 
+class CommitFacts(TypedDict):
+    hash: str
+    title: str
+    ts: str
+
+
+class Origin(TypedDict):
+    """A session that wrote some of the lines. The turn, the file and the commit are those of its largest edit."""
+
+    session: str
+    host: str
+    title: str
+    ts: str
+    turn: int
+    id: str  # of the passage round the edit
+    file: str  # empty if it only made the commit
+    lines: int
+    of: int  # how many were asked about, without those that say too little
+    evidence: str
+    prompt: str
+    said: list[str]  # by the agent, before the edit and after it
+    commit: CommitFacts | None  # None if the lines are not committed
+    decisions: list[str]  # the manifest's line for each that is about the file
+
+
+class Explanation(TypedDict):
+    origins: list[Origin]  # the best first
+    text: str  # as an agent is shown it. With no origin, it says why
+    warnings: list[str]
+
+
 class Outline(TypedDict):
     """No more of an entry than its line in a listing holds."""
 

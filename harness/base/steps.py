@@ -1,7 +1,12 @@
 """Steps: the host-neutral things that happen in a session. Their shapes, making them, and their stored form."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Literal, TypedDict
+
+from harness.base import fingerprint
+from harness.base.redact import MASK, redact
 
 Outcome = Literal["ok", "failed", "not_found", "denied", "refused", "unknown"]
 """`denied` is by a rule, a hook or a headless run. `refused` is by the person, an interrupt included.
@@ -24,7 +29,9 @@ Label = Literal["title", "name", "recap", "plan", "pr-link"]
 """The host's title, the person's name for the session, the host's recap, a proposed plan, or a pull request's URL."""
 # Release 0.1 reads these without a default.
 _ALWAYS_STORED = ("kind", "ts", "tool", "summary", "acts", "outcome", "text", "items", "used")
-_NEVER_STORED = ("chain", "deeds", "ended", "errors", "messages", "defines")
+_NEVER_STORED = ("chain", "deeds", "ended", "errors", "messages", "defines", "added")
+_MOST_ADDED = 300_000  # characters of one edit that get hashes
+_SHORTEST_LONE_WORD = 10  # in bytes
 
 
 class Check(TypedDict):
@@ -134,10 +141,11 @@ class CallStep(_Happening):
     deeds: list[Deed]  # in order; not stored
     ended: str  # when its result was written down; not stored
     pull_request: str  # the URL of one that it opened
-    # These three are for history, and stay out of the audit log.
+    # These four are for history, and stay out of the audit log.
     errors: list[str]  # up to five lines
     messages: list[Message]
     defines: list[str]  # the names that an edit defines
+    added: dict[str, list[str]]  # by path, the `line_hash` of each line that it added. "" is a file that is not known
 
 
 class PlanStep(_Happening):
@@ -288,6 +296,7 @@ def call(tool: str = "", summary: str = "") -> CallStep:
         "errors": [],
         "messages": [],
         "defines": [],
+        "added": {},
     }
 
 
@@ -377,3 +386,32 @@ def stored(step: Step) -> dict[str, object]:
     blank: Mapping[str, object] = _BLANK_OF[step["kind"]]()
     kept = ((key, value) for key, value in step.items() if key not in _NEVER_STORED)
     return {key: value for key, value in kept if key in _ALWAYS_STORED or value != blank.get(key)}
+
+
+# The lines that an edit added. They are kept as hashes, by which `harness why` knows them again.
+
+
+def line_hash(line: str) -> str:
+    """Return what stands for a line however it is formatted. One that says too little, such as `}`, has none."""
+    words = re.findall(r"\w+", line)
+    if len(words) < 2 and len("".join(words).encode()) < _SHORTEST_LONE_WORD:
+        return ""
+    unspaced = "".join(line.split()).lstrip("\ufeff")
+    return fingerprint(unspaced.replace("'", '"').rstrip(",;"))[-12:]
+
+
+def added_lines(new: str, old: str = "") -> list[str]:
+    """Return the hashes of the redacted lines that `new` has more of than `old`."""
+    new = redact(new[:_MOST_ADDED])
+    if MASK in new:
+        old = redact(old[:_MOST_ADDED])
+    fresh = Counter(map(str.strip, new.split("\n"))) - Counter(map(str.strip, old.split("\n")))
+    return list(filter(None, map(line_hash, fresh.elements())))
+
+
+def added_by_diff(diff: str) -> list[str]:
+    """Return the same for a diff. Its context is read too, since that may show a line to be a secret."""
+    rows = [row for row in diff.split("\n") if not row.startswith(("+++ ", "--- "))]
+    new = "\n".join(row[1:] for row in rows if row.startswith(("+", " ")))
+    old = "\n".join(row[1:] for row in rows if row.startswith(("-", " ")))
+    return added_lines(new, old)

@@ -26,7 +26,7 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "Sessions": {
         "status": ("status", "scratchpad", "budget", "statusline"),
-        "searching": ("search",),
+        "searching": ("search", "why"),
         "sessions": ("sessions", "show", "continue"),
         "audit": ("audit",),
     },

@@ -1,4 +1,4 @@
-"""The command that searches history."""
+"""The commands that search history."""
 
 import os
 import re
@@ -9,7 +9,7 @@ import textwrap
 import click
 
 from harness import api, hosts
-from harness.api import recalling, searching
+from harness.api import explaining, recalling, searching
 from harness.base import printable
 from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option, session_option
@@ -160,3 +160,30 @@ def _marked(text: str) -> str:
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
         return re.sub(f"{_OPEN}([^{_CLOSE}]*){_CLOSE}", lambda match: click.style(match[1], "yellow", bold=True), text)
     return text.replace(_OPEN, "«").replace(_CLOSE, "»")
+
+
+@click.command(epilog=example("why src/pay.py:41", "why src/pay.py:41-60", "why 1a2b3c4"))
+@click.argument("target")
+@click.option("--limit", type=click.IntRange(1), default=5, show_default=True, help="The most sessions.")
+@session_option
+@json_option
+def why(target: str, limit: int, session_id: str | None, as_json: bool) -> None:
+    """Tell which session wrote a line or a commit, and why.
+
+    TARGET is FILE:LINE, FILE:FIRST-LAST, a whole file or a commit. Inside an agent's session this counts as a search.
+    """
+    project = common.project()
+    session = common.calling_session(project, session_id)
+    found = api.why(project, session, explaining.from_root(project, target), limit=limit)
+    common.warn(found["warnings"])
+    if as_json or session or not found["origins"]:
+        common.report(found["origins"], found["text"], as_json)
+        return
+    for origin in found["origins"]:
+        echo(f"{origin['ts'][:10]}  {origin['title']}", colour="cyan")
+        where = f"{origin['host']} session {origin['session'][-8:]}, turn {origin['turn']}"
+        echo(f"[{origin['id']}] {where}: {origin['evidence']}")
+        echo(_indented("\n".join(explaining.story_of(origin))) + "\n")
+    for decision in explaining.decisions_in(found["origins"]):
+        echo(decision)
+    echo("`harness show SESSION` tells a session's story, and `harness recall ID` prints the passage.")

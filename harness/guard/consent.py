@@ -24,7 +24,19 @@ ASK_FIRST = (
     "notes unshare",
 )
 _SPAN_PROJECTS = ("search --all", "sessions --all")
-NO_PROMPT = ("recall", "remember", "handoff", "scratchpad", "log", "status", "search", "show", "notes", "sessions")
+NO_PROMPT = (
+    "recall",
+    "remember",
+    "handoff",
+    "scratchpad",
+    "log",
+    "status",
+    "search",
+    "show",
+    "notes",
+    "sessions",
+    "why",
+)
 
 
 def require(session: Session, event: Event, commands: list[Command], reply: Reply) -> None:

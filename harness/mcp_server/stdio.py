@@ -20,6 +20,7 @@ _HANDLERS: dict[str, Callable[..., str]] = {
     "resume": tools.resume,
     "recall": tools.recall,
     "search": tools.search,
+    "why": tools.why,
     "remember": tools.remember,
     "handoff": tools.handoff,
     "session_log": tools.session_log,

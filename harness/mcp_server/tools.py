@@ -1,4 +1,4 @@
-"""The six tools. No sandbox holds them, so they write only personal files and open no path that they are given."""
+"""The tools. No sandbox holds them, so they write only personal files and open no path outside the project."""
 
 import os
 from collections.abc import Sequence
@@ -44,6 +44,14 @@ def search(caller: Caller, query: str, file: str = "", since: str = "", limit: i
     if found["partial"]:
         text = f"{say('history.partial')}\n{text}"
     return _with_warnings(text, found["warnings"])
+
+
+def why(caller: Caller, target: str) -> str:
+    try:
+        found = api.why(caller.project, caller.reader, target)
+    except api.RecallError as error:
+        raise _explained(caller, error) from None
+    return _with_warnings(found["text"], found["warnings"])
 
 
 def _rules(project: api.Project) -> str:

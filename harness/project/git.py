@@ -58,11 +58,18 @@ _VARIABLES = (
 )
 
 
-def attempt(folder: str, *arguments: str, stdin: str = "", index: str = "") -> subprocess.CompletedProcess[str]:
-    """Run git, whatever its exit code. `index` names another index file to work on."""
+def attempt(
+    folder: str, *arguments: str, stdin: str = "", index: str = "", offline: bool = False
+) -> subprocess.CompletedProcess[str]:
+    """Run git, whatever its exit code. `index` names another index file to work on.
+
+    Unless it is `offline`, a partial clone fetches what it lacks, through programs that its config names.
+    """
     variables = {name: value for name, value in os.environ.items() if name not in _VARIABLES}
     if index:
         variables["GIT_INDEX_FILE"] = index
+    if offline:
+        variables["GIT_ALLOW_PROTOCOL"] = ""
     data = stdin.encode(errors="surrogateescape")
     try:
         done = subprocess.run(_command_line(arguments), cwd=folder, env=variables, input=data, capture_output=True)
@@ -84,9 +91,9 @@ def _command_line(arguments: tuple[str, ...]) -> list[str]:
     return ["git", *settings, command, *options, *rest]
 
 
-def run(folder: str, *arguments: str, stdin: str = "", index: str = "") -> str:
+def run(folder: str, *arguments: str, stdin: str = "", index: str = "", offline: bool = False) -> str:
     """Return git's output, or raise with the first line of its complaint."""
-    done = attempt(folder, *arguments, stdin=stdin, index=index)
+    done = attempt(folder, *arguments, stdin=stdin, index=index, offline=offline)
     if done.returncode:
         cause = (done.stderr or done.stdout).strip().partition("\n")[0]
         raise HarnessError(f"git {arguments[0]} failed: {cause}")

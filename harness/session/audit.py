@@ -24,7 +24,7 @@ from harness.session import AGENT_FLAG, Session
 from harness.store import record as records
 from harness.store import sessions
 from harness.store import steps as stored_steps
-from harness.store.steps import Call, CallFilter, Decision, PartKind, Request, Span, StoredPart
+from harness.store.steps import Call, CallFilter, Decision, Edit, PartKind, Request, Span, StoredPart
 
 _LOGGED = ("prompt", "call", "skill", "doc", "compaction", "undo")
 
@@ -139,6 +139,24 @@ def add_history(project: Project, session_id: str, parts: list[StoredPart], repl
         if replacing:
             stored_steps.drop_parts(record, session_id, replacing)
         stored_steps.add_parts(record, session_id, parts)
+
+
+def add_edits(session: Session, steps: Iterable[Step], relative: Callable[[str], str]) -> None:
+    """Keep the hashes of the lines that the calls added, unless history is off."""
+    edits = [
+        Edit(session.id, step["ts"], step["id"], relative(path), hashes)
+        for step in steps
+        if step["kind"] == "call" and not step["inherited"] and _may_have_written(step)
+        for path, hashes in step["added"].items()
+        if hashes
+    ]
+    if edits and slots.wants(slots.current(session.project), "history"):
+        stored_steps.add_edits(session.record, edits)
+
+
+def _may_have_written(call: CallStep) -> bool:
+    """A shell line often writes a file, and then fails at its tests."""
+    return call["outcome"] in TOOK_EFFECT or (call["shell"] and call["outcome"] == "failed")
 
 
 def parts_of(step: Step, relative: Callable[[str], str]) -> list[StoredPart]:

@@ -79,6 +79,7 @@ def store_steps(session: Session, news: News | None) -> News | None:
     audit.log_steps(session, news.steps, replacing=span)
     parts = [part for step in news.steps for part in audit.parts_of(step, relative)]
     audit.add_history(session.project, session.id, parts, replacing=span)
+    audit.add_edits(session, news.steps, relative)
     return news
 
 
@@ -137,6 +138,18 @@ def catch_up_all(project: Project) -> None:
     for row in sessions.reading_places(record) if record.is_writable else []:
         if has_unread(row) or row.active_at > yesterday:
             catch_up_if_writable(Session(project, row.id))
+
+
+def catch_up_outdated(project: Project) -> int:
+    """Read again what an earlier release stored, also if only its story is left. Return how many a sandbox cannot."""
+    record = records.of(project)
+    rows = sessions.read_before(record, summaries.VERSION)
+    due = [row for row in rows if 0 < files.size(row.transcript) < _LARGEST_TO_READ_AGAIN]
+    if not record.is_writable:
+        return len(due)
+    for row in due:
+        catch_up_if_writable(Session(project, row.id))
+    return 0
 
 
 def has_unread(row: SessionRow) -> bool:

@@ -11,6 +11,7 @@ from harness.shell.line import commands_of, edited_files, edits_in_place, withou
 
 _PART_READERS = ("head", "tail", "sed", "gsed")
 _NOT_FOUND = ("No such file or directory", "command not found", ": not found", "does not exist", "did not match any")
+_INTERPRETERS = ("python", "node", "ruby", "perl")
 _MOST_PATHS = 50
 _MOST_RUNS = 10
 _MOST_WORDS = 16
@@ -26,6 +27,8 @@ def shell_step(line: str, folder: str) -> CallStep:
         fed = at > 0 and commands[at - 1].piped
         receiver = commands[at + 1].program if command.piped and at + 1 < len(commands) else ""
         _add_command(step, command, fed=fed, receiver=receiver)
+        for path, hashes in _added_by(command, commands[at - 1] if fed else command).items():
+            step["added"].setdefault(path, []).extend(hashes)
     step["deeds"] = course.deeds(commands)
     if "check" in step["acts"]:
         step["checks"], step["chain"] = course.checks_and_chain(commands)
@@ -172,6 +175,35 @@ def _last_commit(output: str) -> str:
         if line.startswith("[") and len(word) >= 7 and not word.strip("0123456789abcdef"):
             return word
     return ""
+
+
+# The lines that a command writes, as far as the line itself shows them
+
+
+def added_by_patch(patch: str, folder: str) -> dict[str, list[str]]:
+    """Return the hashes of what a patch in the form of `apply_patch` adds to each file."""
+    added = {}
+    for section in patch.replace("\n*** End of File", "").split("\n*** "):
+        header, _, diff = section.partition("\n")
+        if path := header.partition(": ")[2].strip():
+            added[redact(argv.resolve(folder, path))] = steps.added_by_diff(diff)
+    return added
+
+
+def _added_by(command: Command, source: Command) -> dict[str, list[str]]:
+    """`source` is the command that has the text: the same one, or the one that is piped into it."""
+    if command.program == "apply_patch":
+        return added_by_patch(source.stdin or command.words[-1], command.folder)
+    text = _written(source)
+    if not text:
+        return {}
+    if command.program == "patch" or command.words[:2] == ["git", "apply"]:
+        return {"": steps.added_by_diff(text)}
+    if command.program.startswith(_INTERPRETERS):  # a script that writes a file holds the new lines among its own
+        return {"": steps.added_lines(text)} if "write" in text.lower() else {}
+    if command.program in ("cat", "tee", "echo", "printf"):
+        return {path: steps.added_lines(text) for path in _paths(command, edited_files(command))}
+    return {}
 
 
 # The messages of the commits and pull requests that a line makes

@@ -13,7 +13,7 @@ from harness.store import BACKUP, FILE, DamagedRecordError, Record, damaged, pat
 INDEX = "index.sqlite"
 DAMAGED = "record-damaged.sqlite"
 _ASIDE = f"{BACKUP}.new"
-_WITH_LONG_VALUES = ("sessions", "summaries", "listings", "parts")  # they fill pages that have no structure
+_WITH_LONG_VALUES = ("sessions", "summaries", "listings", "parts", "edits")  # they fill pages that have no structure
 _QUICK_TO_COPY = 20_000_000  # bytes, which take about a tenth of a second
 _JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 _JOURNAL_HEADER = struct.Struct(">8sIIIII")

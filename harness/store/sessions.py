@@ -136,6 +136,12 @@ def reading_places(record: Record) -> list[SessionRow]:
     return [SessionRow(**row) for row in record.rows(query)]
 
 
+def read_before(record: Record, version: int) -> list[SessionRow]:
+    """Return each session, story or more, that this version of the summary has not read, with just its transcript."""
+    query = f"SELECT id, transcript FROM sessions WHERE summary_version < ? AND {_IS_LISTED}"
+    return [SessionRow(**row) for row in record.rows(query, version)]
+
+
 def idle_ids(record: Record, since: float) -> list[str]:
     return record.column("SELECT id FROM sessions WHERE NOT only_story AND max(active_at, written_at) < ?", since)
 
@@ -160,12 +166,13 @@ def keep_only_story(record: Record, session: str) -> None:
         row = get(record, session)
         _delete(record, session, _WORKING_TABLES)
         kept = SessionRow(session, row.host, row.transcript, only_story=True, active_at=row.active_at)
-        record.put("sessions", kept._replace(origins=row.origins, history_changes=row.history_changes)._asdict())
+        kept = kept._replace(origins=row.origins, summary_version=row.summary_version)
+        record.put("sessions", kept._replace(history_changes=row.history_changes)._asdict())
 
 
 def remove(record: Record, session: str) -> None:
     with record.writing():
-        _delete(record, session, (*_WORKING_TABLES, "listings", "parts"))
+        _delete(record, session, (*_WORKING_TABLES, "listings", "parts", "edits"))
         record.change("DELETE FROM sessions WHERE id = ?", session)
 
 

@@ -67,6 +67,16 @@ class StoredPart(TypedDict):
     prompts: NotRequired[int]  # how many a rewind takes back
 
 
+class Edit(NamedTuple):
+    """The lines that one call added to one file."""
+
+    session: str
+    ts: str
+    call: str
+    path: str  # from the project's root, if it is inside. Empty if it is not known
+    hashes: list[str]
+
+
 class Span(NamedTuple):
     """What a reading from the start covers. The record may have more: of an earlier transcript, or a lost subagent."""
 
@@ -271,6 +281,27 @@ def history_states(record: Record) -> dict[str, int]:
     """Return the sessions that have history, each with a number that grows whenever that changes."""
     rows = record.rows("SELECT id, history_changes FROM sessions WHERE history_changes ORDER BY id")
     return {row["id"]: row["history_changes"] for row in rows}
+
+
+def add_edits(record: Record, edits: Iterable[Edit]) -> None:
+    statement = "REPLACE INTO edits SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE ?1 NOT IN forgotten"
+    rows = [(*edit[:4], edit.path.rpartition("/")[2], " ".join(edit.hashes)) for edit in edits]
+    record.change_each(statement, rows)
+
+
+def edits(record: Record, names: list[str], others_since: str, until: str) -> list[Edit]:
+    """Return the edits up to a time, oldest first: all of the files with these names, and the recent ones of others."""
+    query = """SELECT session, ts, call, path, hashes FROM edits WHERE rowid IN (
+        SELECT rowid FROM edits WHERE name IN (SELECT value FROM json_each(?1)) AND ts <= ?3
+        UNION SELECT rowid FROM edits WHERE ts BETWEEN ?2 AND ?3) ORDER BY ts, rowid"""
+    rows = record.rows(query, names, others_since, until)
+    return [Edit(**row | {"hashes": row["hashes"].split()}) for row in rows]
+
+
+def commits(record: Record, since: str, until: str) -> list[Json]:
+    """Return the `session`, `ts` and `text` of each commit that a session made between two times."""
+    query = "SELECT session, ts, text FROM parts WHERE kind = 'commit' AND ts BETWEEN ? AND ? ORDER BY ts"
+    return record.rows(query, since, until)
 
 
 # Rule hits and signals

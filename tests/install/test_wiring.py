@@ -9,7 +9,7 @@ from tests.support import configure, init_in_process, rejected, tree
 def test_permissions_widen_nothing(shop):
     permissions = settings(shop)["permissions"]
     allowed = ("recall", "remember", "handoff", "scratchpad", "log", "status", "search", "show", "notes", "sessions")
-    assert permissions["allow"] == [f"Bash(harness {name} *)" for name in allowed]
+    assert permissions["allow"] == [f"Bash(harness {name} *)" for name in (*allowed, "why")]
     rules = (shop.project / ".codex/rules/harness.rules").read_text()
     for command in ("rule remove", "pause", "learn approve", "learn --unlearn"):
         assert f"Bash(harness {command} *)" in permissions["ask"]

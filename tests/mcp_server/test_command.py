@@ -37,7 +37,7 @@ def test_the_manuals_entry_for_cursor_serves_the_sdks_client_from_any_folder(sho
 
     listed, resumed = asyncio.run(converse())
     only_reads = {tool.name: tool.annotations.read_only_hint for tool in listed.tools}
-    reading = dict.fromkeys(["resume", "recall", "search"], True)
+    reading = dict.fromkeys(["resume", "recall", "search", "why"], True)
     assert only_reads == reading | dict.fromkeys(["remember", "handoff", "session_log"], False)
     assert "The cache hid a bug" in resumed.content[0].text
 

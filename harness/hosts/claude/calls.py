@@ -52,7 +52,9 @@ def _tool_call(tool: str, arguments: Json, cwd: str) -> CallStep:
     elif tool in EDIT_TOOLS:
         call["acts"] = ["change"]
         call["edits"] = [redact(argv.resolve(cwd, subject))]
-        call["defines"] = _defined(subject, arguments)
+        new, old = _new_and_old(arguments)
+        call["defines"] = parsing.defined_in_edit(subject, new, old)
+        call["added"] = {call["edits"][0]: steps.added_lines(new, old)}
         call["comments_only"] = _changes_only_comments(arguments)
     elif tool == "Grep":
         call["acts"] = ["search"]
@@ -66,11 +68,11 @@ def _tool_call(tool: str, arguments: Json, cwd: str) -> CallStep:
     return call
 
 
-def _defined(path: str, arguments: Json) -> list[str]:
+def _new_and_old(arguments: Json) -> tuple[str, str]:
     edits = arguments.get("edits") or [arguments]
     new = "\n".join(text_at(edit, key) for edit in edits for key in ("new_string", "content", "new_source"))
     old = "\n".join(text_at(edit, "old_string") for edit in edits)
-    return parsing.defined_in_edit(path, new, old)
+    return new, old
 
 
 def _changes_only_comments(arguments: Json) -> bool:
@@ -139,6 +141,9 @@ def finish(begun: list[Step], result: Json, row: Json) -> list[Step]:
         return [call]
     if details.get("type") == "create":
         call["created"] = call["edits"].copy()
+    if call["tool"] in EDIT_TOOLS and details.get("structuredPatch"):  # it has whole lines, and only those that changed
+        diff = "\n".join(row for hunk in details["structuredPatch"] for row in hunk["lines"])
+        call["added"] = {call["edits"][0]: steps.added_by_diff(diff)}
     if call["tool"] == "TaskCreate":
         _name_task(begun[1], text_at(details.get("task"), "id") or call["id"])
     return begun

@@ -34,6 +34,8 @@ def end_patch(item: Json, state: CodexState) -> list[Step]:
     call["digest"] = shell_steps.digest(changes)
     for path, change in changes.items():
         call["defines"] += _defined(path, change)
+        target = redact(argv.resolve(state["facts"]["cwd"], text_at(change, "move_path") or path))
+        call["added"][target] = _added(change)
     diffs = [text_at(change, "unified_diff") for change in changes.values()]
     call["comments_only"] = not moved and all(map(parsing.diff_is_only_comments, diffs))
     succeeded = item.get("success", item.get("status") == "completed")
@@ -45,6 +47,12 @@ def _defined(path: str, change: Json) -> list[str]:
     if text_at(change, "type") == "add":
         return parsing.defined_in_edit(path, text_at(change, "content"))
     return parsing.defined_in_diff(path, text_at(change, "unified_diff"))
+
+
+def _added(change: Json) -> list[str]:
+    if text_at(change, "type") == "add":
+        return steps.added_lines(text_at(change, "content"))
+    return steps.added_by_diff(text_at(change, "unified_diff"))
 
 
 def end_mcp_call(item: Json, state: CodexState) -> list[Step]:

@@ -60,6 +60,7 @@ def _call(name: str, free_text: str, arguments: Json, cwd: str) -> CallStep:
         call = calls.patch_call(patched_files(free_text), added, cwd)
         for section in free_text.split("\n*** "):
             call["defines"] += parsing.defined_in_diff(section.partition("\n")[0], section)
+        call["added"] = shell_steps.added_by_patch(free_text, cwd)
         call["comments_only"] = parsing.diff_is_only_comments(free_text)
         return call
     call = steps.call(plain_tool_name(name))
@@ -154,6 +155,8 @@ def _calls_in(source: str, state: CodexState) -> list[CallStep]:
     if patch := script_patch(source):
         edited = [path.rstrip("\"'`); ") for path in patched_files(patch)]
         inner.append(calls.patch_call(edited, [], cwd))
+        for literal in re.findall(_STRING, source, flags=re.DOTALL):
+            inner[-1]["added"] |= shell_steps.added_by_patch(_text(literal), cwd) if script_patch(literal) else {}
     if state["itemized"]:
         return inner
     told = {"write_stdin", "exec_command", "apply_patch"} if inner else {"write_stdin"}

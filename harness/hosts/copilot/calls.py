@@ -109,11 +109,13 @@ def _add_edit(call: CallStep, arguments: object, cwd: str) -> None:
     if isinstance(arguments, str):
         for section in arguments.split("\n*** "):
             call["defines"] += parsing.defined_in_diff(section.partition("\n")[0], section)
+        call["added"] = shell_steps.added_by_patch(arguments, cwd)
         call["comments_only"] = parsing.diff_is_only_comments(arguments)
         return
     old = text_at(arguments, "old_str")
     new = text_at(arguments, "new_str") or text_at(arguments, "file_text")
     call["defines"] = parsing.defined_in_edit(text_at(arguments, "path"), new, old)
+    call["added"] = {path: steps.added_lines(new, old) for path in call["edits"]}
     call["comments_only"] = parsing.changes_only_comments(old, new)
 
 
@@ -162,6 +164,11 @@ def _settle(call: CallStep, data: Json, output: str) -> None:
         call["outcome"] = "ok"
         made = [text_at(edit, "path") for edit in data.get("fileEdits", ()) if edit.get("kind") == "create"]
         call["created"] = [redact(path) for path in made]
+        diff = text_at(data.get("result"), "detailedContent")
+        if (
+            len(call["edits"]) == 1 and "\n@@ " in diff
+        ):  # it has whole lines, where the arguments may have a part of one
+            call["added"] = {call["edits"][0]: steps.added_by_diff(diff)}
     else:
         is_missing = shell_steps.says_not_found(output[:500]) or "not found" in output[:100]
         call["outcome"] = "not_found" if is_missing else "failed"

@@ -98,6 +98,20 @@ CREATE TABLE parts (
     details JSON TEXT,
     UNIQUE (session, key)
 );
+CREATE INDEX commits_by_time ON parts (ts) WHERE kind = 'commit';
+
+-- The lines that each call added to each file, as hashes. They are history too.
+CREATE TABLE edits (
+    session TEXT,
+    ts TEXT,
+    call TEXT,
+    path TEXT, -- '' if it is not known
+    name TEXT, -- the path's last part, which is the same in every checkout
+    hashes TEXT, -- with spaces between them
+    UNIQUE (session, ts, call, path)
+);
+CREATE INDEX edits_by_name ON edits (name, ts);
+CREATE INDEX edits_by_time ON edits (ts);
 
 CREATE TABLE rule_hits (
     rule TEXT,
