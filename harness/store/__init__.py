@@ -21,6 +21,7 @@ FILE = "record.sqlite"
 BACKUP = "record-backup.sqlite"
 _COMMAND_PATIENCE = 10.0
 _SECONDS_BEFORE_WAITING_AGAIN = 5
+_SECONDS_BETWEEN_TRIES = 0.002
 # Each lies in a project's personal folder, or outside it, until the migration has removed it.
 SIGNS_OF_OLD_FILES = (
     "state/sessions",
@@ -122,9 +123,22 @@ class Record:
             if self.connection.in_transaction:
                 yield
                 return
-            self.connection.execute("BEGIN IMMEDIATE")
+            self._begin()
             with self.connection:  # commits, or rolls back
                 yield
+
+    def _begin(self) -> None:
+        """SQLite asks for a lock ever more rarely. A hook keeps asking, and so gets in before an import's workers."""
+        deadline = time.monotonic() + patience()
+        if _waiting.has_priority:
+            self._wait(_SECONDS_BETWEEN_TRIES)
+        while not self.connection.in_transaction:
+            try:
+                self.connection.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
+                    raise
+        self._wait(patience())
 
     def upgrade(self) -> None:
         """Set the connection up, and apply the migrations that the file lacks."""
@@ -173,6 +187,7 @@ class Record:
 
 class _Waiting(threading.local):
     seconds = _COMMAND_PATIENCE
+    has_priority = False
     gave_up_at = float("-inf")  # when it last waited in vain. It does not do so for each statement
 
 
@@ -181,6 +196,7 @@ _waiting = _Waiting()
 
 def wait_at_most(seconds: float) -> None:
     _waiting.seconds = seconds
+    _waiting.has_priority = True
     _waiting.gave_up_at = float("-inf")
 
 
