@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from harness.insight.shapes import Grade, PassRate
     from harness.learn.shapes import Overview as PatternOverview
 
-OUTCOMES = ("not_ok", "failed", "not_found", "denied", "refused", "ok", "unknown")
+OUTCOMES = ("not_ok", "failed", "not_found", "denied", "refused", "cancelled", "ok", "unknown")
 _NO_SESSION = "terminal"
 
 

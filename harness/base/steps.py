@@ -8,14 +8,17 @@ from typing import Literal, TypedDict
 from harness.base import fingerprint
 from harness.base.redact import MASK, redact
 
-Outcome = Literal["ok", "failed", "not_found", "denied", "refused", "unknown"]
+Outcome = Literal["ok", "failed", "not_found", "denied", "refused", "cancelled", "unknown"]
 """`denied` is by a rule, a hook or a headless run. `refused` is by the person, an interrupt included.
+`cancelled` is by the host, as when a call made in parallel failed.
 
 `unknown` is a line that ran to its end, with a check whose result it hid, as behind `| tail -1`.
 """
 
 TOOK_EFFECT: tuple[Outcome, ...] = ("ok", "unknown")
 """The outcomes of a call whose reads, edits and commits happened."""
+
+NOT_RUN: tuple[Outcome, ...] = ("denied", "refused", "cancelled")
 
 Act = Literal[
     "search", "list", "read", "status", "glance", "help", "memory", "change", "check", "commit", "handoff", "run"

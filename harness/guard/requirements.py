@@ -9,7 +9,7 @@ import time
 from typing import Literal, NamedTuple
 
 from harness.base import clock, fingerprint
-from harness.base.steps import CallStep, Check, Deed
+from harness.base.steps import NOT_RUN, CallStep, Check, Deed
 from harness.guard import command_match, rules, working_tree
 from harness.guard.rules import Rule
 from harness.guard.working_tree import WorkingTree
@@ -205,7 +205,7 @@ def _runs_in(project: Project, root: str, rule: Rule, call: CallStep, later: lis
 
 
 def _deeds_of(call: CallStep) -> list[Deed]:
-    if call["outcome"] in ("denied", "refused"):
+    if call["outcome"] in NOT_RUN:
         return []
     return call["deeds"] if call["shell"] else [{"words": [], "folder": "", "edits": call["edits"], "decisive": True}]
 

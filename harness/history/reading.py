@@ -37,7 +37,7 @@ _LABELS: dict[PartKind, str] = {
 
 
 class Part(TypedDict):
-    """One thing that was said or done. An edit's text is one path, and a failure's is its command."""
+    """One thing that was said or done. An edit's text is one path, and a failure's is its call."""
 
     kind: PartKind
     ts: str
@@ -48,6 +48,7 @@ class Part(TypedDict):
     call: str
     errors: list[str]
     ref: str
+    amends: bool
     agent: str
     rewound: bool  # the person took it back, so it is no longer in the conversation
 
@@ -153,6 +154,7 @@ def _completed(row: StoredPart, turn: int) -> Part:
         "call": row.get("call", ""),
         "errors": row.get("errors", []),
         "ref": row.get("ref", ""),
+        "amends": row.get("amends", False),
         "agent": row.get("agent", ""),
         "rewound": False,
     }

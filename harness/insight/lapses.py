@@ -11,24 +11,18 @@ TOO_OFTEN = 3
 
 
 def first_edited_unseen(calls: list[CallStep], *, may_have_seen_more: bool) -> str | None:
-    """Return a file that was not read, if its edit failed or nothing else can have shown it."""
+    """Return a file that was changed though nothing can have shown it. An edit that was turned down changed none."""
     seen: set[str] = set()
-    for call in calls:
-        if call["outcome"] in RAN:
-            seen.update(call["reads"], call["searched"], call["created"])
+    ran = [call for call in calls if call["outcome"] in RAN]
+    for call in ran:
+        seen.update(call["reads"], call["searched"], call["created"])
         unseen = [path for path in call["edits"] if path not in seen]
-        is_unprepared = call is calls[0]  # which has a flag of its own
-        if unseen and not is_unprepared and _shows_a_blind_edit(call, may_have_seen_more=may_have_seen_more):
+        is_unprepared = call is ran[0]  # which has a flag of its own
+        if unseen and call["outcome"] in TOOK_EFFECT and not is_unprepared and not may_have_seen_more:
             return unseen[0]
         seen.update(call["edits"])
         may_have_seen_more |= work.informs(call) and call["acts"] != ["list"]
     return None
-
-
-def _shows_a_blind_edit(call: CallStep, *, may_have_seen_more: bool) -> bool:
-    if call["outcome"] == "failed":
-        return not call["shell"]
-    return call["outcome"] in TOOK_EFFECT and not may_have_seen_more
 
 
 def unrecovered(calls: list[CallStep], root: str) -> list[str]:
@@ -44,7 +38,8 @@ def unrecovered(calls: list[CallStep], root: str) -> list[str]:
 
 
 def _next_calls(calls: list[CallStep], agent: str | None) -> list[CallStep]:
-    return [call for call in calls if call["agent"] == agent and call["outcome"] != "denied"][:LOOKUP_WINDOW]
+    own = [call for call in calls if call["agent"] == agent]
+    return [call for call in own if call["outcome"] not in ("denied", "cancelled")][:LOOKUP_WINDOW]
 
 
 def _recovers(later: CallStep, failed: CallStep) -> bool:

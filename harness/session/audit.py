@@ -193,13 +193,20 @@ def _parts_of_call(call: CallStep, relative: Callable[[str], str]) -> list[Store
             parts.append({"kind": "names", "ts": ts, "text": " ".join(call["defines"])})
     if not _commits_in_a_scratch_folder(call, relative):
         parts += _messages_of(call)
-    if call["shell"] and call["outcome"] in ("failed", "not_found"):
-        parts.append({"kind": "failure", "ts": ts, "text": call["summary"], "errors": call["errors"]})
+    if call["outcome"] in ("failed", "not_found"):
+        parts.append({"kind": "failure", "ts": ts, "text": _in_words(call, relative), "errors": call["errors"]})
     for part in parts:
         part["call"] = call["id"]
         if call["agent"]:
             part["agent"] = call["agent"]
     return parts
+
+
+def _in_words(call: CallStep, relative: Callable[[str], str]) -> str:
+    if call["shell"]:
+        return call["summary"]
+    subject = " ".join(map(relative, call["edits"] + call["reads"])) or call["summary"]
+    return f"{call['tool']} {subject}".strip()
 
 
 def _commits_in_a_scratch_folder(call: CallStep, relative: Callable[[str], str]) -> bool:
@@ -218,4 +225,11 @@ def _messages_of(call: CallStep) -> list[StoredPart]:
             for text in texts[:-1]:
                 parts.append({"kind": kind, "ts": call["ts"], "text": text})
             parts.append({"kind": kind, "ts": call["ts"], "text": texts[-1] if texts else "", "ref": ref})
+            if kind == "commit" and _ends_on_an_amendment(call):
+                parts[-1]["amends"] = True
     return parts
+
+
+def _ends_on_an_amendment(call: CallStep) -> bool:
+    commits = [words for words in call["runs"] if words[:2] == ["git", "commit"]]
+    return bool(commits) and "--amend" in commits[-1]

@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 
 from harness.base import one_line
 from harness.base.files import SCRATCH_FOLDERS
-from harness.base.steps import TOOK_EFFECT, CallStep, Check, LabelStep, PlanStep, Step
+from harness.base.steps import NOT_RUN, TOOK_EFFECT, CallStep, Check, LabelStep, PlanStep, Step
 from harness.session import quoting
 from harness.session.quoting import Answer, Asked
 
@@ -217,7 +217,7 @@ def _call(work: Progress, step: CallStep) -> None:
     if step["agent"] or work["nudged"]:
         return
     _go_on(work)
-    if step["shell"] and step["outcome"] not in (None, "denied", "refused"):
+    if step["shell"] and step["outcome"] not in (None, *NOT_RUN):
         ending = "" if step["outcome"] in TOOK_EFFECT else ", which failed"
         work["last_call"] = f"`{quoting.clipped(one_line(step['summary']), 30)}`{ending}"
 

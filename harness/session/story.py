@@ -34,7 +34,7 @@ class Delivery(TypedDict):
 
 
 class FailedCommand(TypedDict):
-    """A command that failed, as of the last time that it did."""
+    """A command, or another tool's call, that failed, as of the last time that it did."""
 
     ts: str
     prompt: int
@@ -193,11 +193,18 @@ def _most_edited_first(row: Listing, parts: list[Part]) -> list[str]:
 
 
 def _deliveries(numbered: Numbered, kind: PartKind) -> list[Delivery]:
-    return [
-        {"ts": part["ts"], "prompt": number, "ref": part["ref"], "title": _first_line(part["text"])}
-        for number, part in numbered
-        if part["kind"] == kind
-    ]
+    """An amendment gives the commit before it a new hash, and a new title if it has one."""
+    found: list[Delivery] = []
+    for number, part in numbered:
+        if part["kind"] != kind:
+            continue
+        title = _first_line(part["text"])
+        if part["amends"] and found:
+            found[-1]["ref"] = part["ref"]
+            found[-1]["title"] = title or found[-1]["title"]
+        else:
+            found.append({"ts": part["ts"], "prompt": number, "ref": part["ref"], "title": title})
+    return found
 
 
 def _first_line(message: str) -> str:

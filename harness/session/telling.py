@@ -134,7 +134,7 @@ def _deliveries(name: str, deliveries: Sequence[Delivery], total: int, width: in
 def _failures(story: Story, width: int, *, whole: bool) -> list[str]:
     if not story["failures"]:
         return []
-    found = [_heading("Commands that failed", len(story["failures"]), story["totals"]["failures"])]
+    found = [_heading("Calls that failed", len(story["failures"]), story["totals"]["failures"])]
     for failure in story["failures"]:
         found += _wrapped(_failed(failure), width, "  ", None if whole else 1)
         for error in failure["errors"] if whole else failure["errors"][:1]:

@@ -133,6 +133,8 @@ _CLEAN_TALLY = r"(=+ |Tests:? +|test result: ok\. )?(\d+ skipped, )?\d+ passed\b
 _PREFIX = r"(\d+[:-](?!\d))?(\[[a-z][\w:.-]*\] |[@\w/.-]+:[a-z][\w:-]*: |[\w/.-]+ (test|build|lint|typecheck)\S*: )?\s*"
 _ERROR_STARTS = ("error:", "ERROR", "fatal: ", "panic: ", "FAIL", "✗ ", "❌ ")
 _ERROR_PHRASES = ("No such file", "Permission denied", "not permitted", "command not found")
+_COMPLAINT = r"[a-z(][\w./()-]*(:\d+)?: (?!\.)|(?i:.*\b(error|unknown)\b.*: )"  # as in `grep: bad option`
+_ADVICE = ("hint:", "note:", "warning:", "usage:")
 _STACK_ENDS = ("at ", "}", "Node.js v", "Bun v")
 _NOT_OUTPUT = ("Exit code ", "(Bash completed with no output)", "Shell cwd was reset to ")  # a host adds these
 _MOST_LINES = 2000
@@ -192,7 +194,16 @@ def error_lines(lines: list[str], *, of_a_check: bool) -> list[str]:
     reports = failures(lines) if of_a_check else {}
     reported = {line for found in reports.values() for line in found}
     telling = [line for line in lines if (line in reported or _tells_of_an_error(line)) and not _is_heading(line)]
-    return [redacted_line(line, 200) for line in list(dict.fromkeys(telling or lines[-2:]))[:_MOST_ERRORS]]
+    return [redacted_line(line, 200) for line in list(dict.fromkeys(telling or _likely_errors(lines)))[:_MOST_ERRORS]]
+
+
+def _likely_errors(lines: list[str]) -> list[str]:
+    """A program complains before its help (argparse after it), and otherwise first or last."""
+    for at, line in enumerate(lines):
+        if line.lower().startswith("usage:") and ": error: " not in lines[-1]:
+            return [lines[max(at - 1, 0)]]
+    said = [line for line in lines if not line.startswith(_ADVICE)] or lines
+    return [line for line in said[:1] + said[-3:] if re.match(_COMPLAINT, line)] or said[-2:]
 
 
 def _without_prefix(line: str) -> str:

@@ -48,6 +48,13 @@ def test_a_way_of_working_gets_its_scores_on_each_host(tmp_path, host, moves, ex
     assert grade["confidence"] == "ESTIMATED"
 
 
+@pytest.mark.parametrize("outcome", ["refused", "denied", "failed"])
+def test_an_edit_that_was_turned_down_is_not_called_unseen(tmp_path, host, outcome):
+    log = transcripts.begin(host, tmp_path / "t.jsonl", "s", tmp_path).prompt("Work")
+    log.shell("find docs -type f").edit("a.py", outcome)
+    assert grades.of_transcript(str(log.path))["flags"] == []
+
+
 def test_a_transcript_that_begins_midway_is_not_called_unprepared(tmp_path):
     log = transcripts.begin("claude", tmp_path / "t.jsonl", "s", tmp_path)
     log.prompt("Read it").shell("cat a.py").prompt("Go on").edit("a.py").shell("pytest")

@@ -95,3 +95,52 @@ def test_an_abridged_story_keeps_its_ends_and_the_prompts_that_led_to_edits():
 @pytest.mark.parametrize(("count", "shown"), [(0, "0"), (950, "950"), (12_400, "12K"), (3_420_000, "3.4M")])
 def test_a_count_of_tokens_is_shown_short(count, shown):
     assert telling.short_count(count) == shown
+
+
+def test_an_amended_commit_is_one_commit_with_its_last_hash_and_title(shop, host):
+    log = past(shop, host, "amended").prompt("Commit it")
+    log.shell("git commit -m 'Add the cart'", "[main 1111111] Add the cart")
+    log.shell("git commit -m 'Add taxs'", "[main 2222222] Add taxs")
+    log.shell("git commit --amend -m 'Add taxes'", "[main 3333333] Add taxes")
+    log.shell("git add . && git commit --amend --no-edit", "[main 4444444] Add taxes")
+    imported(shop, log)
+    commits = shop.json("show", "amended")["commits"]
+    assert [(each["ref"], each["title"]) for each in commits] == [("1111111", "Add the cart"), ("4444444", "Add taxes")]
+
+
+@pytest.mark.parametrize(
+    ("output", "wanted"),
+    [
+        ("unknown flag: --tall\nUsage: shelf [flags]\nFlags:\n  --wide  More room\n  --help", "unknown flag: --tall"),
+        ("usage: shelf [<options>]\n   or: shelf --all\n  -w  More room", "usage: shelf [<options>]"),
+        ("usage: shelf [-h]\n  [--wide]\nshelf: error: no room", "shelf: error: no room"),
+        ("shelf: no such field\nThere are:\n  width\n  height\n  depth", "shelf: no such field"),
+        ("one\ntwo\nthree\nfour\n(eval):1: no matches found: *.cfg", "(eval):1: no matches found: *.cfg"),
+    ],
+)
+def test_a_failure_has_its_error_line_and_not_its_help(shop, output, wanted):
+    imported(shop, past(shop, "claude", "failed").prompt("Try it").shell("shelf --tall", output, "failed"))
+    assert shop.json("show", "failed")["failures"][0]["errors"] == [wanted]
+
+
+def test_another_tools_failure_is_told_without_the_files_text(shop):
+    complaint = "<tool_use_error>The text is not in the file.\nString: total = 1</tool_use_error>"
+    log = past(shop, "claude", "failed").prompt("Try it")
+    imported(shop, log.tool("Edit", {"file_path": f"{shop.project}/src/cart.py"}, complaint, "failed"))
+    [failure] = shop.json("show", "failed")["failures"]
+    assert (failure["command"], failure["errors"]) == ("Edit src/cart.py", ["The text is not in the file."])
+
+
+@pytest.mark.parametrize(
+    ("complaint", "outcome"),
+    [
+        ("Sibling tool call errored", "cancelled"),
+        ("Cancelled: parallel tool call Bash(make) errored", "cancelled"),
+        ("Blocked: wait in another way", "denied"),
+    ],
+)
+def test_a_command_that_the_host_never_started_is_no_failure(shop, complaint, outcome):
+    log = past(shop, "claude", "parallel").prompt("Try it")
+    imported(shop, log.shell("pytest", f"<tool_use_error>{complaint}</tool_use_error>", "failed"))
+    assert [call["outcome"] for call in shop.json("audit")] == [outcome]
+    assert shop.json("show", "parallel")["failures"] == []

@@ -12,12 +12,9 @@ from harness.hosts.parsing import ClaudeState, mark_not_run, plan_step
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 
-_NEVER_RAN = (
-    "<tool_use_error>Cancelled: parallel tool call",
-    "<tool_use_error>Sibling tool call errored",
-    "Permission to use ",
-    "Permission for this action was denied",
-)
+_CANCELLED = ("<tool_use_error>Cancelled: parallel tool call", "<tool_use_error>Sibling tool call errored")
+_DENIED = ("Permission to use ", "Permission for this action was denied", "PreToolUse:")
+_HOSTS_OWN_ERROR = "<tool_use_error>"
 _NEW_TASK = ""  # stands for a task's id until the result tells it
 
 
@@ -136,8 +133,10 @@ def finish(begun: list[Step], result: Json, row: Json) -> list[Step]:
         call["outcome"] = _failure(output) if failed else "ok"
         call["chars"] = len(output) + len(call["summary"])
     if failed:
-        if denial := _denial(row, output):
+        if denial := _denial(call, row, output):
             mark_not_run(call, denial)
+        elif not call["shell"]:
+            call["errors"] = parsing.tool_errors(parsing.tagged(output, "tool_use_error") or output)
         return [call]
     if details.get("type") == "create":
         call["created"] = call["edits"].copy()
@@ -166,7 +165,9 @@ def _failure(output: str) -> Outcome:
     return "failed"
 
 
-def _denial(row: Json, output: str) -> Outcome | None:
+def _denial(call: CallStep, row: Json, output: str) -> Outcome | None:
+    if output.startswith(_CANCELLED):
+        return "cancelled"
     # A headless run's refusal is also "user-rejected", so that alone does not show a person.
     if (
         row.get("toolDenialByPerson")
@@ -176,4 +177,5 @@ def _denial(row: Json, output: str) -> Outcome | None:
         or output.partition("\n")[2].startswith("[Request interrupted by user")
     ):
         return "refused"
-    return "denied" if row.get("toolDenialKind") or output.startswith(_NEVER_RAN) else None
+    never_started = call["shell"] and output.startswith(_HOSTS_OWN_ERROR)
+    return "denied" if row.get("toolDenialKind") or output.startswith(_DENIED) or never_started else None

@@ -40,6 +40,8 @@ def end_patch(item: Json, state: CodexState) -> list[Step]:
     call["comments_only"] = not moved and all(map(parsing.diff_is_only_comments, diffs))
     succeeded = item.get("success", item.get("status") == "completed")
     call["outcome"] = "ok" if succeeded else "failed"
+    if not succeeded:
+        call["errors"] = parsing.tool_errors(text_at(item, "stderr"))
     return _end(call, item, state)
 
 
@@ -60,6 +62,7 @@ def end_mcp_call(item: Json, state: CodexState) -> list[Step]:
     call["mcp"] = True
     call["digest"] = shell_steps.digest(item.get("arguments"))
     call["outcome"] = "ok" if item.get("status") == "completed" else "failed"
+    call["errors"] = parsing.tool_errors(text_at(item.get("error"), "message"))
     return _end(call, item, state)
 
 

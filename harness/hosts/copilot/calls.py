@@ -172,6 +172,7 @@ def _settle(call: CallStep, data: Json, output: str) -> None:
     else:
         is_missing = shell_steps.says_not_found(output[:500]) or "not found" in output[:100]
         call["outcome"] = "not_found" if is_missing else "failed"
+        call["errors"] = parsing.tool_errors(output)
 
 
 def _from_person(call: CallStep, output: str) -> list[Step]:
@@ -209,7 +210,7 @@ def abort(data: Json, state: CopilotState) -> list[Step]:
     state["pending"] = {}
     for call in stopped:
         call["chars"] = len(call["summary"])
-        parsing.mark_not_run(call, "refused" if text_at(data, "reason").startswith("user") else "denied")
+        parsing.mark_not_run(call, "refused" if text_at(data, "reason").startswith("user") else "cancelled")
     return list(stopped)
 
 
