@@ -10,7 +10,7 @@ from harness.base import HarnessError, Json, clock, files, jsonl
 from harness.base.jsonl import LONGEST_LINE
 from harness.hosts import events
 from harness.hosts.events import EVENTS, OUTPUT_LIMIT, Event, EventName, Reply
-from harness.project import Part, Project, health, is_wired_globally, nearest_project, paired_runs_folder, slots
+from harness.project import Part, Project, health, is_wired_globally, nearest_project, paired_runs_folder, say, slots
 from harness.session import COMPACTING, Session
 from harness.store import record as records
 from harness.store import sessions
@@ -175,8 +175,6 @@ def _leave_heartbeat(hook: Hook, started: float) -> None:
 
 
 def _tell_of_pause(project: Project, event: Event) -> None:
-    from harness.project import say
-
     last_told = project.outside("pause-told")
     has_uninstalled = files.size(project.outside("paused"))
     if has_uninstalled or event.source == "compact" or files.read_text(last_told) == event.session:
@@ -255,8 +253,6 @@ def _answer(hook: Hook) -> None:
     reply = hook.reply
     write = hosts.payloads(hook.event.host).write
     if len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
-        from harness.project import say
-
         lines = "\n\n".join(reply.context).split("\n")
         while lines and len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
             lines.pop()

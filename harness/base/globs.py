@@ -14,11 +14,6 @@ def matches(pattern: str, path: str) -> bool:
     return any(_matches(plain, path) for plain in alternatives(pattern))
 
 
-def may_hold(folder: str, pattern: str) -> bool:
-    """Tell whether the pattern names something below this folder in particular. The project's root is "" here."""
-    return any(_may_hold(folder, plain) for plain in alternatives(pattern))
-
-
 def met(patterns: list[str], paths: list[str], folders: list[str], *, ignore_case: bool) -> list[str]:
     """Return the patterns that match one of the paths, or that one of the folders may hold."""
     if ignore_case:

@@ -30,8 +30,7 @@ PromptOrigin = Literal["typed", "queued", "command", "refusal", "answer"]
 
 Label = Literal["title", "name", "recap", "plan", "pr-link"]
 """The host's title, the person's name for the session, the host's recap, a proposed plan, or a pull request's URL."""
-# Release 0.1 reads these without a default.
-_ALWAYS_STORED = ("kind", "ts", "tool", "summary", "acts", "outcome", "text", "items", "used")
+_ALWAYS_STORED = ("kind", "ts", "tool", "summary")  # they have columns in the record
 _NEVER_STORED = ("chain", "deeds", "ended", "errors", "messages", "defines", "added")
 _MOST_ADDED = 300_000  # characters of one edit that get hashes
 _SHORTEST_LONE_WORD = 10  # in bytes

@@ -100,14 +100,6 @@ def find(text: str, rule_id: str) -> Rule | None:
     return next((rule for rule in rules.in_force(rows) if rule["id"] == rule_id), None)
 
 
-def with_removal(text: str, rule_id: str) -> str:
-    """Return a rules file's text with the rule out of force. If it already is, the text stays."""
-    rule = find(text, rule_id)
-    if not rule:
-        return text
-    return text.removesuffix("\n") + "\n" + removal_line_of(rule)
-
-
 def add(project: Project, rule: Rule) -> None:
     inbox.add_team_lines(project, "rules", line_of(rule))
 

@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from harness import hosts
 from harness.base import HarnessError, Json, files, fingerprint, is_plain_name, jsonl, steps
+from harness.base.clock import PROCESSOR_TIME, Deadline
 from harness.base.steps import TOOK_EFFECT, Step
 from harness.hosts import parsing
 from harness.hosts.parsing import Cursor, Fork
@@ -130,8 +131,6 @@ def _steps_in_time(line: bytes, read_row: Callable[[Json], list[Step]], place: C
     """Pass over a line that takes too long. The host would kill the hook, and the next one would meet it again."""
     if len(line) < _LONG_LINE:
         return _steps_of_line(line, read_row, place)
-    from harness.base.clock import PROCESSOR_TIME, Deadline
-
     with Deadline(_SECONDS_FOR_A_LINE, PROCESSOR_TIME):
         return _steps_of_line(line, read_row, place)
     place["unreadable"] += 1

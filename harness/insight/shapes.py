@@ -46,11 +46,6 @@ class Side(TypedDict):
     score_per_1k_tokens: float | None
 
 
-class Comparison(TypedDict):
-    a: Side
-    b: Side
-
-
 class SkillOutcome(TypedDict):
     """A line that `harness log` writes."""
 

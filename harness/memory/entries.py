@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Final, Unpack
 
 from harness.base import HarnessError, Json, UsageError, clock, files, fingerprint, globs, one_line, printable
+from harness.base.redact import redact_all
 from harness.memory.shapes import (
     Entry,
     Identity,
@@ -36,8 +37,6 @@ _QUICK = 500  # the names that a hook looks at for one glob, before it takes the
 
 def make(kind: str, fields: Mapping[str, object], *, ts: str = "", seed: str = "") -> Json:
     """Return a redacted row of any kind and keys, with an id and a time. The same `seed` gives the same id."""
-    from harness.base.redact import redact_all
-
     ts = ts or clock.now()
     suffix = fingerprint(seed)[-8:] if seed else os.urandom(4).hex()
     row = {"id": _id(kind, ts, suffix), "ts": ts, "kind": kind, **fields}
@@ -56,8 +55,6 @@ def note(kind: NoteKind, summary: str, **fields: Unpack[NoteFields]) -> Note:
 
 def revision(earlier: Note, changes: NoteChanges) -> Note:
     """Return the note's next version, with the changes redacted."""
-    from harness.base.redact import redact_all
-
     if changes.get("summary") == "":
         raise UsageError("The text is empty. `harness forget ID` retires a note.")
     row = {key: value for key, value in earlier.items() if key not in LOCAL_KEYS}

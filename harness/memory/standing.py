@@ -1,7 +1,4 @@
-"""Standing instructions: decisions marked `always`, which every session is given as orders.
-
-An older harness reads such a line as a plain decision.
-"""
+"""Standing instructions: decisions marked `always`, which every session is given as orders."""
 
 from collections.abc import Iterable, Sequence
 

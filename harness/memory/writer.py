@@ -4,7 +4,7 @@ import codecs
 import os
 from collections.abc import Sequence
 
-from harness.base import HarnessError, files, jsonl
+from harness.base import HarnessError, files, ids, jsonl
 from harness.base.locks import COMMAND_PATIENCE, locked
 from harness.memory import entries, places, reader, words
 from harness.memory.shapes import Entry, Note, Retirement, Row
@@ -102,9 +102,6 @@ def the_one_named(memory: reader.Memory, reference: str) -> Entry:
 
 
 def _by_start_or_end(memory: reader.Memory, reference: str) -> list[Entry]:
-    from harness.base import ids
-    from harness.memory import reader
-
     meant = ids.resolved(reference, reader.fitting_ids(memory, reference), "entries")
     return memory.find(meant) if meant else []
 

@@ -4,6 +4,7 @@ import os
 from typing import TypedDict
 
 from harness.base import HarnessError, clock, files, jsonl
+from harness.base.redact import redacted_line
 from harness.project import Project, user_path
 
 _LOG_LIMIT = 200_000
@@ -70,8 +71,6 @@ def is_running(process: int) -> bool:
 
 def report(project: Project | None, where: str, cause: BaseException | str, *, harmless: bool = False) -> None:
     """Add a redacted row to the error log. This never fails."""
-    from harness.base.redact import redacted_line
-
     row: LoggedError = {
         "ts": clock.now(),
         "where": where,

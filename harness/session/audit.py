@@ -6,6 +6,7 @@ from typing import cast
 from harness import hosts
 from harness.base import Json, clock
 from harness.base.files import SCRATCH_FOLDERS
+from harness.base.redact import redacted_line
 from harness.base.steps import (
     TOOK_EFFECT,
     CallStep,
@@ -17,6 +18,8 @@ from harness.base.steps import (
     Step,
     TokensStep,
     UndoStep,
+    loaded,
+    stored,
 )
 from harness.hosts.events import MCP_PREFIX, Event
 from harness.project import Project, slots
@@ -83,8 +86,6 @@ def calls(session: Session) -> list[Call]:
 
 
 def _loaded(session: Session, rows: list[Json]) -> list[LoggedStep]:
-    from harness.base.steps import loaded
-
     shell_tool = hosts.facts(session.host).SHELL_TOOL if session.host in hosts.NAMES else None
     found = cast(list[LoggedStep], list(filter(None, map(loaded, rows))))
     for step in found:
@@ -95,8 +96,6 @@ def _loaded(session: Session, rows: list[Json]) -> list[LoggedStep]:
 
 
 def _summary_of(session: Session, event: Event) -> str:
-    from harness.base.redact import redacted_line
-
     if event.command:
         from harness.shell.line import without_contents
 
@@ -116,7 +115,6 @@ def _is_worth_logging(step: Step) -> bool:
 
 
 def _row_of(step: Step) -> dict[str, object]:
-    from harness.base.steps import stored
     from harness.session.quoting import prompt_line
 
     row = stored(step)

@@ -108,13 +108,6 @@ def latest(project: Project) -> Session | None:
     return _most_recent(latest_sessions(project, 1))
 
 
-def choose(project: Project, reference: str | None) -> Session:
-    session = named(project, reference) if reference else calling(project) or latest(project)
-    if not session:
-        raise HarnessError("There is no session yet. Work in a host first, or run `harness import`.")
-    return session
-
-
 def _most_recent(among: list[Session]) -> Session | None:
     return max(among, key=lambda session: session.last_active, default=None)
 

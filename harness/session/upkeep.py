@@ -41,8 +41,6 @@ def _take_in(project: Project, kind: str, pending: Json) -> None:
         writer.save_personal(project, pending["rows"], HOOK_PATIENCE)
         return
     if kind == "team":
-        from harness.project import inbox
-
         inbox.append_team_lines_once(project, pending["file"], pending["lines"], HOOK_PATIENCE)
         return
     if kind == "signals":

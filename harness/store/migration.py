@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 from harness.base import HarnessError, files, jsonl
+from harness.base.redact import redact, redact_all
 from harness.project import Project, everywhere, health
 from harness.store import (
     SIGNS_OF_OLD_FILES,
@@ -111,7 +112,6 @@ def _is_copied(project: Project) -> bool:
 
 def _rewrite_personal_files(project: Project) -> None:
     from harness.base.locks import locked
-    from harness.base.redact import redact, redact_all
 
     folder = Path(project.personal(""))
     with locked(project.personal("memory/sessions/.lock")):

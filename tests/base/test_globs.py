@@ -28,12 +28,12 @@ def test_a_pattern_tells_inside_from_outside(pattern, inside, outside):
 
 @pytest.mark.parametrize(("folder", "pattern"), [("", "a.py"), ("src", "src/gen/**"), ("src", "*/gen")])
 def test_a_folder_above_what_a_pattern_names_may_hold_it(folder, pattern):
-    assert globs.may_hold(folder, pattern)
+    assert globs.met([pattern], [], [folder], ignore_case=False)
 
 
 @pytest.mark.parametrize(("folder", "pattern"), [("lib", "src/a"), ("src", "**/a"), ("src", "src"), ("/src", "src/a")])
 def test_other_folders_do_not_hold_it(folder, pattern):
-    assert not globs.may_hold(folder, pattern)
+    assert not globs.met([pattern], [], [folder], ignore_case=False)
 
 
 AS_REGEX = {"**": "([^/]+/)*", "*": "[^/]+/", "a": "a/", "b*": "b[^/]*/", "?": "[^/]/"}

@@ -187,11 +187,12 @@ def test_a_removal_survives_a_merge_with_a_branch_that_adds_a_rule(shop, into, o
 
 def test_a_copy_of_a_rule_below_its_removal_stays_removed():
     line = rule_book.line_of(ban("command", "make", "a"))
-    assert rule_book.find(rule_book.with_removal(line, "a") + line, "a") is None
+    assert rule_book.find(line + rule_book.removal_line_of(rule_book.find(line, "a")) + line, "a") is None
 
 
 def test_a_removed_id_can_be_given_to_a_new_rule():
-    removed = rule_book.with_removal('{"id": "a", "command": "make", "ts": "2026-01-01"}', "a")
+    line = '{"id": "a", "command": "make", "ts": "2026-01-01"}\n'
+    removed = line + rule_book.removal_line_of(rule_book.find(line, "a"))
     assert rule_book.find(removed + rule_book.line_of(ban("command", "just", "a")), "a")["command"] == "just"
 
 

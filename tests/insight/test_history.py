@@ -1,7 +1,7 @@
 import pytest
 
 from harness.base import clock
-from harness.install.doctor import transcript_checks
+from harness.install.doctor import storage_checks
 from harness.project import nearest_project
 from harness.test_bed import transcripts
 from tests.support import Agent, rejected, tree
@@ -72,7 +72,7 @@ def test_rows_of_an_unknown_form_are_reported(shop, host):
     kind = {"claude": "assistant", "codex": "event_msg", "copilot": "user.message"}[host]
     log.row({"type": kind, "message": {"content": 7}, "payload": 7})
     assert shop.json("import")["unreadable_rows"] == 1
-    (note,) = transcript_checks.rows_are_readable(nearest_project(str(shop.project)))
+    (note,) = storage_checks.rows_are_readable(nearest_project(str(shop.project)))
     assert str(log.path) in note["what"]
 
 

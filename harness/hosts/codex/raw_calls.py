@@ -251,13 +251,8 @@ def _stop(script: Script, outcome: Outcome, state: CodexState) -> list[Step]:
 # Reading a code-mode script, which is JavaScript, and what it prints.
 
 
-def script_commands(script: str) -> list[str]:
-    """Return the command lines that the script spells out."""
-    return [line for line, _, _ in command_options(script)]
-
-
 def command_options(script: str) -> list[tuple[str, str, bool]]:
-    """Return each of those lines with its folder, and with whether it asks to leave the sandbox."""
+    """Return each command line that the script spells out, its folder, and whether it asks to leave the sandbox."""
     found = []
     rest = script
     while value := _after_key(rest, "cmd"):

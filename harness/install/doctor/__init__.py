@@ -7,14 +7,7 @@ import os
 
 from harness.base import HarnessError
 from harness.install import constitution, wiring
-from harness.install.doctor import (
-    hook_errors,
-    host_checks,
-    install_checks,
-    storage_checks,
-    transcript_checks,
-    user_checks,
-)
+from harness.install.doctor import hook_errors, host_checks, install_checks, storage_checks, user_checks
 from harness.install.doctor.wording import RUN_INIT
 from harness.install.shapes import DoctorReport, Finding
 from harness.project import Project, Slots, slot_block, slots
@@ -39,7 +32,7 @@ def examine(project: Project) -> DoctorReport:
         record_problems = list(storage_checks.record_is_usable(project, notes))
         problems += record_problems
         if not record_problems:
-            notes += transcript_checks.rows_are_readable(project)
+            notes += storage_checks.rows_are_readable(project)
 
     reports = {}
     for host in host_checks.in_use(project, settings):

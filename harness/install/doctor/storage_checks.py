@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness import hosts
-from harness.base import HarnessError, clock, files, jsonl
+from harness.base import HarnessError, clock, counted, files, jsonl
 from harness.base.locks import locked
 from harness.guard import rules
 from harness.install import receipt
@@ -15,11 +15,13 @@ from harness.install.doctor.wording import first_few
 from harness.install.shapes import Finding
 from harness.memory import places
 from harness.project import Project, clone, git, git_backup, settling
+from harness.session import latest_sessions
 from harness.store import DamagedRecordError, NewerRecordError, backup, sessions
 from harness.store import record as records
 
 _PROBE_BYTES = 8192
 _LOCK_SECONDS = 2
+_MOST_SESSIONS = 50
 
 
 def writable(project: Project) -> Iterator[Finding]:
@@ -126,4 +128,19 @@ def _lines_parse(path: Path, shown: str) -> Iterator[Finding]:
         yield Finding(
             what=f"{shown}: lines that do not parse: {first_few(bad_lines)}.",
             fix="Mend or delete them. Each line is one JSON object, in UTF-8.",
+        )
+
+
+# Rows of recent transcripts that the parser could not read, which is how a host's new format shows.
+
+
+def rows_are_readable(project: Project) -> Iterator[Finding]:
+    recent = latest_sessions(project, _MOST_SESSIONS)[::-1]
+    skipped = {session.transcript: sessions.unreadable_rows(session.record, session.id) for session in recent}
+    paths = [path for path, rows in skipped.items() if rows]
+    if paths:
+        rows = counted(sum(skipped.values()), "row")
+        yield Finding(
+            what=f"Could not read {rows} of {counted(len(paths), 'recent transcript')}, the latest in {paths[-1]}.",
+            fix="The file is damaged, or the host's format has changed. If it goes on, upgrade harness or report it.",
         )
