@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 IMPORTS = """\
-from harness.base.shapes import CallStep, Step
+from harness.base.steps import CallStep, Step
 from harness.guard import rules
 from harness.hooks.run import Hook
 from harness.insight import grades

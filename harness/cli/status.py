@@ -150,7 +150,6 @@ def _status_line(event: Event) -> str:
         return ""
     if event.session:
         session.assume(event)  # the line follows a change of model at once, which no hook does
-    sections = scratchpad.sections(session, catch_up_if_writable(session, seconds=0.3))
-    objective = one_line(" ".join(sections["objective"]), 70)
+    objective = one_line(scratchpad.title(session, catch_up_if_writable(session, seconds=0.3)), 70)
     context_use = budgets.of_session(session, slots.current(project)).in_brief()
     return f"{context_use} · {objective}" if objective else context_use

@@ -13,7 +13,7 @@ from harness.project import Project
 from harness.session import lookup
 from harness.test_bed import transcripts
 from tests.faults.turns import doctor
-from tests.support import Agent, context_of, init_in_process, refusal_of, tree
+from tests.support import Agent, context_of, init_in_process, need, refusal_of, tree
 
 PAD = "# Scratchpad of this session"
 STAMP = {"timestamp": "2026-01-05T10:00:00.000Z"}
@@ -62,9 +62,12 @@ def test_a_huge_call_of_claude_code_with_a_timestamp_among_its_arguments_is_stil
 
 
 def test_doctor_reports_on_it_once_it_has_come_in(shop):
-    assert "Copilot CLI" not in doctor(shop)
+    need("copilot")
+    for other in ("claude", "codex"):
+        (shop.folder / "bin" / other).unlink(missing_ok=True)
+    assert "Copilot CLI" not in shop.attempt("doctor").stdout
     Agent(shop, "copilot").start("new")
-    assert "Copilot CLI" in doctor(shop)
+    assert "Copilot CLI" in shop.attempt("doctor").stdout
 
 
 def test_a_local_install_of_its_own_hooks_reaches_it_and_leaves_git_clean(bare):

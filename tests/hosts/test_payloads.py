@@ -19,7 +19,7 @@ def reply_with(**parts):
 
 
 def test_every_host_is_held_to_the_protocols():
-    assert tuple(contract.HOSTS) == hosts.NAMES
+    assert [each.facts for each in contract.HOSTS] == list(map(hosts.facts, hosts.NAMES))
 
 
 def test_a_host_has_a_title_for_every_event(host):

@@ -14,7 +14,7 @@ WRITER = """
 import os, sys
 from harness.base import clock
 from harness.memory import entries, writer
-from harness.project.paths import Project
+from harness.project import Project
 for number in range(12):
     entry = entries.make("observation", {"summary": "x" * 20_000}, ts=clock.ago(number % 2 * 40 * clock.DAY))
     writer.save_personal(Project(os.getcwd()), [entry], patience=60)
@@ -22,10 +22,10 @@ for number in range(12):
 """
 ARCHIVER = """
 import os
-from harness.memory import archive, store
-from harness.project.paths import Project
+from harness.memory import reader, writer
+from harness.project import Project
 while True:
-    archive.move_due(store.Memory(Project(os.getcwd()), 30), patience=60)
+    writer.archive_due(reader.Memory(Project(os.getcwd()), 30), patience=60)
     os.write(1, b".")
 """
 

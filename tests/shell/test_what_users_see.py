@@ -24,7 +24,7 @@ def test_the_audit_log_has_a_hidden_result_as_unknown_and_as_no_failure(hidden, 
 
 
 def test_a_hidden_result_clears_no_failure_from_the_scratchpad(hidden):
-    assert "Still failing: `make lint`" in hidden.pad
+    assert "a later run did not show its result: `make lint`" in hidden.pad
 
 
 def test_an_edit_beside_a_hidden_result_still_counts(hidden, shop):
