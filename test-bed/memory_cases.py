@@ -48,7 +48,7 @@ def _build_module(host: Driver, name: str) -> Run:
 def _expect_own_scratchpad(host: Driver, earlier: Run, own: str, other: str) -> None:
     seen = host.run("continue", [say("Going on.")], resume=earlier.session).seen()
     _, _, from_pad = seen.rpartition(_PAD_HEADING)
-    pad = from_pad.replace("\\n", "\n").partition("\n\n")[0]  # a request may hold it as JSON
+    pad, _, _ = from_pad.partition("\n\n")
     expect(f"Build the {own} module" in pad, "a resumed session did not get its own objective")
     expect(f"src/{own}.py" in pad, "a resumed session was not told of its own file")
     expect(other not in pad, "two parallel sessions mixed their scratchpads")

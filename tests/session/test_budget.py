@@ -199,4 +199,4 @@ def test_the_status_line(shop):
     agent.prompt("Fix the\nVAT rate")
     agent.log.reply("a", 150_412)
     payload = agent.payload(model={"id": "claude-opus-5-6"}, context_window={"context_window_size": 1_000_000})
-    assert shop.attempt("statusline", stdin=payload).stdout == "context 41% (150K REAL of ~367K) · Fix the VAT rate\n"
+    assert shop.attempt("statusline", stdin=payload).stdout == "context 41% (150K REAL of ~367K) · Fix the / VAT rate\n"

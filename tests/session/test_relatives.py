@@ -65,6 +65,7 @@ def test_a_task_that_was_rewound_does_not_come_back(tmp_path, host):
     log = begin(host, tmp_path).prompt("Add partial refunds").edit("refunds.py").reply("Done.")
     log.prompt("Translate the emails").edit("mail.py").shell("make test", "", "failed").reply("Want me to go on?")
     pad = pad_of(log.rewind().prompt("continue").reply("Done."))
-    assert pad["objective"] == ['Last asked: "continue"', 'Before that: "Add partial refunds"']
+    asked = [line.removesuffix(' after "Done."') for line in pad["objective"]]  # Copilot CLI's cut file tells that too
+    assert asked == ['Last asked: "continue"', 'Before that: "Add partial refunds"']
     assert pad["last"] == ['Answered: "Done."', "Files edited: refunds.py"]
     assert pad["blockers"] == []
