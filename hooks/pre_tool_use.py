@@ -55,8 +55,13 @@ def _log_and_inform(hook: Hook, screening: Screening) -> None:
 
         with hook.part("MCP ticket"):
             lookup.leave_ticket(hook.session, hook.event.call_id)
-    if screening.edits:
-        _before_edit(hook, screening.edits)
+    if paths := screening.edits + screening.reads:
+        _tell_of_files(hook, [hook.project.relative(path) for path in paths])
+    if screening.edits and hook.wants("learn"):
+        from harness.session import undo
+
+        with hook.part("signals"):
+            undo.note_before(hook.session, screening.edits)
     if hook.wants("budget") and not hook.event.agent:
         _advise(hook)
 
@@ -71,18 +76,13 @@ def _log(hook: Hook, screening: Screening) -> None:
             audit.log_request(session, event, request)
 
 
-def _before_edit(hook: Hook, edits: list[str]) -> None:
+def _tell_of_files(hook: Hook, paths: list[str]) -> None:
+    """What is told now arrives with the call's result: after an edit is made, but in time if it only reads."""
+    from harness.session import notices
+
     if hook.wants("hints"):
-        from harness.session import notices
-
         with hook.part("hints"):
-            paths = [hook.project.relative(path) for path in edits]
-            hook.tell_model(notices.hints_for_edit(hook.session, hook.slots, paths, hook.event.agent))
-    if hook.wants("learn"):
-        from harness.session import undo
-
-        with hook.part("signals"):
-            undo.note_before(hook.session, edits)
+            hook.tell_model(notices.hints_for_files(hook.session, hook.slots, paths, hook.event.agent))
 
 
 def _advise(hook: Hook) -> None:

@@ -112,6 +112,8 @@ def _follow_turn(from_host: IO[str], to_host: IO[str], run: Run) -> None:
 def _calls(move: Move) -> list[tuple[str, object]]:
     """Return the tool and the arguments of each call."""
     first = move.arguments[0]
+    if move.kind == "read":
+        return [("Read", {"file_path": first})]
     if move.kind == "write":
         return [("Write", {"file_path": first, "content": move.arguments[1] + "\n"})]
     if move.kind == "skill":

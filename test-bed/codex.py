@@ -103,6 +103,8 @@ class Codex(Driver):
             return [_answer(first)]
         if move.kind == "delegate":
             return _delegation(first)
+        if move.kind == "read":
+            return _commands([f'sed -n 1,200p "{first}"'], in_code_mode)
         if move.kind == "write":
             return [_new_file(first, move.arguments[1], in_code_mode)]
         if move.kind == "mcp":

@@ -124,6 +124,8 @@ def _unpacked() -> tempfile.TemporaryDirectory[str]:
 
 def _calls(move: Move) -> list[tuple[str, object]]:
     first = move.arguments[0]
+    if move.kind == "read":
+        return [("view", {"path": first})]
     if move.kind == "write":
         return [("create", {"path": first, "file_text": move.arguments[1] + "\n"})]
     if move.kind == "skill":

@@ -26,6 +26,11 @@ def shell(*commands: str, tokens: int = 1000) -> Move:
     return Move("shell", commands, tokens)
 
 
+def read(path: str | Path) -> Move:
+    """Read a file as the host's models do."""
+    return Move("read", (str(path),))
+
+
 def write(path: str | Path, line: str, tokens: int = 1000) -> Move:
     """Make a file through the host's own edit tool."""
     return Move("write", (str(path), line), tokens)

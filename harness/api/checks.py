@@ -8,6 +8,7 @@ from harness.base import UsageError
 from harness.base.redact import redact
 from harness.project import Project
 from harness.session import Session, allowance
+from harness.session.allowance import Period
 
 # Checks of a caller's arguments. Each raises `UsageError`.
 
@@ -37,17 +38,19 @@ def path_list(project: Project, files: Sequence[str]) -> list[str]:
 # Counting a session's fetches and deep searches. Without a session, the reader is a person and nothing is capped.
 
 
-def take_search(project: Project, session: Session | None, query: str) -> None:
+def take_search(project: Project, session: Session | None, query: str, per: Period = "prompt") -> None:
     """Use up a deep search, or raise if none is left. The same words in any order are the same search."""
     in_any_order = " ".join(sorted(redact(query).lower().split()))  # it is stored
-    if session and not allowance.take(reloaded(project, session), "search", in_any_order):
-        raise CapReachedError(f"Refused: {allowance.refusal(session, 'search')}", nothing_fetched())
+    if session and not allowance.take(reloaded(project, session), "search", in_any_order, per):
+        raise CapReachedError(f"Refused: {allowance.refusal(session, 'search', per)}", nothing_fetched())
 
 
-def take_fetch(project: Project, session: Session | None, entry_id: str, until_now: Fetched) -> None:
+def take_fetch(
+    project: Project, session: Session | None, entry_id: str, until_now: Fetched, per: Period = "prompt"
+) -> None:
     """Use up a fetch, or raise if none is left."""
-    if session and not allowance.take(reloaded(project, session), "body", entry_id):
-        raise CapReachedError(f"Refused {entry_id}: {allowance.refusal(session, 'body')}", until_now)
+    if session and not allowance.take(reloaded(project, session), "body", entry_id, per):
+        raise CapReachedError(f"Refused {entry_id}: {allowance.refusal(session, 'body', per)}", until_now)
 
 
 def nothing_fetched() -> Fetched:

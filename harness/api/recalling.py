@@ -96,7 +96,7 @@ def _search(memory: Memory, session: Session | None, query: str, *, deep: bool, 
         return _listing("search", project, session, search_memory(memory, query, deep=False, limit=limit))
     listing = _with_history(project, session, query, searching.candidate_notes(memory, query, limit), limit)
     if listing["entries"]:
-        checks.take_search(project, session, query)
+        checks.take_search(project, session, query, per="compaction")
     return listing
 
 
@@ -134,7 +134,7 @@ def _fetch(memory: Memory, session: Session | None, ids: list[str]) -> Fetched:
         if not found:
             message = f"No entry has the id {entry_id}. Look for it with `harness recall WORDS`."
             raise UnknownEntryError(message, _fetched(project, taken))
-        checks.take_fetch(project, session, found[0]["id"], _fetched(project, taken))
+        checks.take_fetch(project, session, found[0]["id"], _fetched(project, taken), per="compaction")
         taken += found
         if found[0]["kind"] != "passage":
             signals.record_fetch(project, session, found[0])

@@ -1,4 +1,4 @@
-"""One search over notes and history. In a session it is the deep search, and its result is kept small."""
+"""One search over notes and history. In a session it is capped, and its result is kept small."""
 
 from harness import hosts
 from harness.api import checks
@@ -43,8 +43,8 @@ def search_history(
     """Do what `harness search` does: find passages of past sessions, and the notes that are about the same.
 
     A phrase in double quotes must match exactly. `file` keeps the sessions that changed a file, folder or glob, `since`
-    is a span or a date, and `host` and `branch` are names; any of them leaves the notes out. For a session this is its
-    deep search: five passages at most, in about 1,500 tokens, and `CapReachedError` if it has none left.
+    is a span or a date, and `host` and `branch` are names; any of them leaves the notes out. A session gets five
+    passages at most, in about 1,500 tokens, and `CapReachedError` if it has no search left for this prompt.
     """
     checks.check_at_least("limit", limit, 1)
     if not query.strip():

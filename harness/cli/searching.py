@@ -49,8 +49,8 @@ def search(
 ) -> None:
     """Search what was said and done in past sessions.
 
-    Whole questions work best. A phrase in double quotes must match exactly. Inside an agent's session this counts as
-    the deep search.
+    Whole questions work best. A phrase in double quotes must match exactly. An agent has one search for each
+    prompt, unless the slot recall_caps says otherwise.
     """
     query = " ".join(words)
     wanted = Filter(since=since, file=path or "", branch=branch, host=host or "")

@@ -1,5 +1,6 @@
 """What the hooks ask of the guards. Each guard is imported only for a call that it may concern."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal, TypedDict
@@ -53,6 +54,17 @@ class Screening:
         if self.rules:
             return "warn"
         return "pass"
+
+    @property
+    def reads(self) -> list[str]:
+        """After `run`, the files that the call shows to the model, as absolute paths."""
+        paths = [os.path.normpath(os.path.join(self._event.cwd, self._event.subject))]
+        if self._commands:
+            from harness.shell.argv import resolve
+            from harness.shell.line import read_files
+
+            paths += [resolve(command.folder, path) for command in self._commands for path in read_files(command)]
+        return list(filter(os.path.isfile, paths))
 
     def run(self, slots: Slots) -> None:
         line = self._read_call()

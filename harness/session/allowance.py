@@ -1,8 +1,12 @@
-"""How much of memory an agent may fetch between two compactions."""
+"""How much an agent may fetch and search: with `recall` between two compactions, and otherwise for each prompt."""
+
+from typing import Literal
 
 from harness.base import counted
 from harness.project import Project, inbox, say, slots
 from harness.session import Session
+
+Period = Literal["compaction", "prompt"]
 
 CAPS = {"body": 3, "search": 1}  # unless the slot `recall_caps` says otherwise
 _NOUNS = {"body": ("fetch", "fetches"), "search": ("deep search", "deep searches")}
@@ -18,17 +22,17 @@ def in_words(project: Project, kind: str) -> str:
     return counted(caps(project)[kind], *_NOUNS[kind])
 
 
-def refusal(session: Session, kind: str) -> str:
+def refusal(session: Session, kind: str, per: Period) -> str:
     """Return why there is no more, and the way out."""
-    return say("history.used-up", allowance=in_words(session.project, kind))
+    return say(f"history.used-up-per-{per}", allowance=in_words(session.project, kind))
 
 
-def take(session: Session, kind: str, key: str) -> bool:
+def take(session: Session, kind: str, key: str, per: Period) -> bool:
     """Use up one, or return False. A repeat, a hinted entry and whatever the user asked for are free."""
-    taken = _taken(session, kind)
+    taken = _taken(session, kind, per)
     if key in taken.values() or session.turn["recall_typed"] or session.has(session.hint_flag(key)):
         return True
-    for flag in _flags(session, kind):
+    for flag in _flags(session, kind, per):
         if flag in taken:
             continue
         try:
@@ -41,16 +45,18 @@ def take(session: Session, kind: str, key: str) -> bool:
 
 
 def left(session: Session) -> dict[str, int]:
-    return {kind: cap - len(_taken(session, kind)) for kind, cap in caps(session.project).items()}
+    """Return what `recall` has left."""
+    return {kind: cap - len(_taken(session, kind, "compaction")) for kind, cap in caps(session.project).items()}
 
 
-def _flags(session: Session, kind: str) -> list[str]:
-    return [f"{kind}-{session.epoch}-{number}" for number in range(caps(session.project)[kind])]
+def _flags(session: Session, kind: str, per: Period) -> list[str]:
+    period = f"{session.epoch}-{session.turn['ts']}" if per == "prompt" else session.epoch
+    return [f"{kind}-{period}-{number}" for number in range(caps(session.project)[kind])]
 
 
-def _taken(session: Session, kind: str) -> dict[str, str]:
+def _taken(session: Session, kind: str, per: Period) -> dict[str, str]:
     """Return what each used flag was used for, also those that wait in the inbox."""
-    flags = _flags(session, kind)
+    flags = _flags(session, kind, per)
     taken = {}
     for _, pending in inbox.pending(session.project, ".claim"):
         if pending.get("session") == session.id and pending.get("flag") in flags:

@@ -110,12 +110,14 @@ def hints_for_prompt(session: Session, slots: Slots, prompt: str) -> str:
     return say("hints.prompt", lines=lines) if lines else ""
 
 
-def hints_for_edit(session: Session, slots: Slots, paths: list[str], agent: str) -> str:
+def hints_for_files(session: Session, slots: Slots, paths: list[str], agent: str) -> str:
     """A line of the manifest comes again here, because the manifest does not say which files it is about."""
+    days = slots["archive_after_days"]
+    if not hints.for_files(session.project, days, paths):  # most files have none, and cost no write
+        return ""
     fresh = [path for path in paths if session.claim(f"edit-{session.epoch}-{fingerprint(agent + path)}")]
-    found = hints.for_files(session.project, slots["archive_after_days"], fresh) if fresh else []
-    lines = _claim_hints(session, found, agent)
-    return say("hints.edit", lines=lines) if lines else ""
+    lines = _claim_hints(session, hints.for_files(session.project, days, fresh), agent)
+    return say("hints.file", lines=lines) if lines else ""
 
 
 def _claim_hints(session: Session, found: list[tuple[str, str]], agent: str = "") -> str:

@@ -7,9 +7,8 @@ from harness.base.steps import Act, Check, Deed, Link
 from harness.shell import Command, argv
 from harness.shell.argv import words_in
 from harness.shell.checks import kind_of
-from harness.shell.line import edited_files, edits_in_place, sed_files
+from harness.shell.line import READERS, edited_files, edits_in_place, read_files
 
-_READERS = words_in("cat head tail sed gsed less more nl bat")
 _SEARCHERS = words_in("grep egrep fgrep rg ag ack ast-grep")
 _CHANGERS = words_in("rm mv cp touch apply_patch patch")
 _IDLE = words_in("cd pushd popd echo printf true false : sleep set test [ [[ for exit sort uniq cut tr awk jq tee")
@@ -38,22 +37,13 @@ def act_of(command: Command, *, fed: bool, receiver: str) -> Act | None:
         return "help"
     if program in _CHANGERS or edits_in_place(command):
         return "change"
-    if program in _READERS:
+    if program in READERS:
         return _act_of_reader(command)
     if fed and program in _FILTERS:
         return None
     if _dumps_tree(words):
         return "search" if receiver in _SEARCHERS else "list"
     return "check" if kind_of(command.words) else _act_of_program(words)
-
-
-def read_files(command: Command) -> list[str]:
-    """Return the files that a reader such as `cat` shows."""
-    words = argv.behind_runner(command.words)
-    if words[0] in ("sed", "gsed"):
-        return sed_files(words) + command.reads
-    valued_options = ("-n", "-c") if words[0] in ("head", "tail") else ()
-    return argv.operands(words, valued_options) + command.reads
 
 
 def _act_of_reader(command: Command) -> Act | None:

@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from harness.shell import Command, Parser, argv
 from harness.shell.argv import SHELLS, WRAPPERS, after_options, flags, operands, passed_on, program_name, resolve
 
+READERS = argv.words_in("cat head tail sed gsed less more nl bat")
 _KEYWORDS = frozenset(("if", "then", "else", "elif", "fi", "while", "until", "do", "done", "!", "{", "}", "export"))
 _DEEPEST = 8
 # These bound the work on a line that no person would type, which otherwise grows faster than the line.
@@ -284,6 +285,17 @@ def edits_in_place(command: Command) -> bool:
         return False
     options = (word for word in arguments if program != "perl" or not word.startswith("-I"))  # perl's names a folder
     return any(word.startswith(_IN_PLACE_OPTIONS) for word in options)
+
+
+def read_files(command: Command) -> list[str]:
+    """Return the files that the command shows, if it is a reader such as `cat`."""
+    words = argv.behind_runner(command.words)
+    if not words or words[0] not in READERS:
+        return []
+    if words[0] in ("sed", "gsed"):
+        return sed_files(words) + command.reads
+    valued_options = ("-n", "-c") if words[0] in ("head", "tail") else ()
+    return operands(words, valued_options) + command.reads
 
 
 def sed_files(words: list[str]) -> list[str]:

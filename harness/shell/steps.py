@@ -6,8 +6,8 @@ from harness.base.redact import redact, redacted_line
 from harness.base.steps import TOOK_EFFECT, Act, CallStep, Message, Outcome
 from harness.shell import Command, argv, course
 from harness.shell.argv import commit_options
-from harness.shell.course import act_of, read_files
-from harness.shell.line import commands_of, edited_files, edits_in_place, without_contents
+from harness.shell.course import act_of
+from harness.shell.line import commands_of, edited_files, edits_in_place, read_files, without_contents
 
 _PART_READERS = ("head", "tail", "sed", "gsed")
 _NOT_FOUND = ("No such file or directory", "command not found", ": not found", "does not exist", "did not match any")

@@ -39,11 +39,34 @@ def test_search_filters_by_file_host_and_branch(shop):
     assert [hit["session"] for hit in shop.json("search", "ledger", "--host", "claude")] == ["claude-session"]
 
 
-def test_search_uses_up_an_agents_deep_search(shop, project):
+def test_each_prompt_renews_an_agents_search(agent, shop, project):
+    talk(project, "one", "Mend the ledger", "Half cents.")
+    agent.prompt("Look it up")
+    assert "> User: Mend the ledger" in agent.harness("search", "ledger")
+    assert "1 deep search for this prompt" in rejected(shop, "search", "cents", **agent.variables)
+    agent.prompt("Search again")
+    assert "Half cents" in agent.harness("search", "cents")
+
+
+def test_each_prompt_renews_an_agents_shows(shop):
+    names = [f"session-{number}" for number in range(4)]
+    shop.harness("import", *(str(past(shop, "claude", name).prompt("Mend the ledger").path) for name in names))
+    agent = Agent(shop)
+    agent.prompt("Look them up")
+    for name in names[:3]:
+        agent.harness("show", name)
+    assert "3 fetches for this prompt" in rejected(shop, "show", names[3], **agent.variables)
+    agent.prompt("And the fourth")
+    assert "Mend the ledger" in agent.harness("show", names[3])
+
+
+def test_recall_has_its_own_count_which_no_prompt_renews(shop, project):
     talk(project, "one", "Mend the ledger", "Half cents.")
     agent = Agent(shop)
-    agent.start()
-    assert "> User: Mend the ledger" in agent.harness("search", "ledger")
+    agent.prompt("Look it up")
+    agent.harness("search", "mend")
+    agent.harness("recall", "--deep", "ledger")
+    agent.prompt("Go on")
     assert "1 deep search" in rejected(shop, "recall", "--deep", "cents", **agent.variables)
 
 
@@ -57,7 +80,7 @@ def test_the_slot_sets_the_caps_and_the_agent_is_told_them(shop, project):
     api.search_history(project, session, "cents")
     with pytest.raises(api.CapReachedError, match="2 deep searches"):
         api.search_history(project, session, "mend")
-    assert "3 of 3 fetches and 0 of 2 deep searches left" in agent.harness("status")
+    assert "3 of 3 fetches and 2 of 2 deep searches left" in agent.harness("status")
 
 
 @pytest.mark.parametrize("padding", [filler(60), "这里有很多别的内容。" * 200])

@@ -102,3 +102,12 @@ def test_a_patch_names_its_files_and_what_it_defines(log, tmp_path):
     log.tool("apply_patch", "*** Begin Patch\n*** Update File: a.py\n+def total():\n*** End Patch")
     [call] = steps(log, "call")
     assert (call["edits"], call["defines"]) == ([str(tmp_path / "a.py")], ["total"])
+
+
+@pytest.mark.parametrize("result", ["User responded: Cents", "User selected: Cents"])
+def test_a_question_with_choices_is_kept_with_its_answer(log, result):
+    log.tool("ask_user", {"question": "Which unit?", "choices": ["Cents", "Euros"]}, result)
+    assert [step["text"] for step in steps(log, "reply") + steps(log, "prompt")] == [
+        "Which unit? (Cents / Euros)",
+        "Cents",
+    ]

@@ -17,7 +17,7 @@ def test_an_edit_brings_up_the_notes_that_name_the_file(stage):
     stage.scratch.harness("remember", "Prices are cents", "--kind", "failure", "--file", "src/**")
     script = [write(stage.scratch.project / "src/a.py", "A = 1"), say("Done.")]
     run = driver.run("Add a module", script, unrestricted=True)
-    assert "name the file you are about to edit" in run.seen(1)
+    assert "a file that this call reads or edits" in run.seen(1)
 
 
 def test_a_chosen_reviewer_is_offered_to_the_model(stage):

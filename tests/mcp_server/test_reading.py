@@ -54,13 +54,13 @@ def test_its_caps_renew_after_a_silence_that_refusals_do_not_break(client, shop,
     assert "BODY-3" in client.call("recall", query=notes[3])
 
 
-def test_search_quotes_history_and_is_the_one_deep_search(client, shop):
+def test_search_quotes_history_and_is_capped(client, shop):
     past_session(shop)
     assert client.call("search", query="zebra") == "Nothing matches."
     found = client.call("search", query="why does the webhook fire twice?")
     assert "has no key" in found
     assert "not orders" in found
-    assert "1 deep search" in client.refusal("recall", query="retry key", deep=True)
+    assert "1 deep search" in client.refusal("search", query="retry key")
 
 
 def test_outside_a_project_a_call_says_what_to_do(bare):

@@ -5,7 +5,7 @@ import pytest
 
 from harness.memory import hints, writer
 from tests.memory.support import read
-from tests.support import context_of, manifest_lines, plant
+from tests.support import Agent, context_of, manifest_lines, plant
 
 LABELLED = Path(__file__).parents[1] / "data/hints"
 
@@ -118,3 +118,14 @@ def test_a_note_comes_before_the_first_edit_of_its_file_only(agent, shop):
 def test_a_patch_in_a_heredoc_is_an_edit(agent, shop):
     note = plant(shop, "failure", "Broke twice", files=["src/cart.py"])
     assert note in context_of(agent.before_shell("apply_patch <<'EOF'\n*** Update File: src/cart.py\nEOF"))
+
+
+@pytest.mark.parametrize("line", ["cat src/tax.py", "cd src && nl -ba tax.py | sed -n 1,9p", "head -n 5 ./src/tax.py"])
+def test_a_note_comes_when_its_file_is_read_and_not_again_at_the_edit(shop, line):
+    (shop.project / "src").mkdir(exist_ok=True)
+    (shop.project / "src/tax.py").write_text("RATE = 19")
+    note = plant(shop, "decision", "Prices are cents", files=["src/"])
+    agent = Agent(shop, "codex")
+    assert agent.before_shell("echo src/tax.py; cat src/missing.py") == {}
+    assert note in context_of(agent.before_shell(line))
+    assert agent.before_edit("src/tax.py") == {}

@@ -132,7 +132,9 @@ def _told(tool: str, arguments: Json, state: CopilotState) -> list[Step]:
 def _question(arguments: Json) -> Json:
     fields = object_at(object_at(arguments, "requestedSchema"), "properties").values()
     choices = [choice for field in fields for choice in field.get("enum", ())]
-    return {"question": text_at(arguments, "message"), "options": [{"label": str(choice)} for choice in choices]}
+    choices += arguments.get("choices") or ()  # the tool has two forms
+    asked = text_at(arguments, "message") or text_at(arguments, "question")
+    return {"question": asked, "options": [{"label": str(choice)} for choice in choices]}
 
 
 def end(row: Json, state: CopilotState) -> list[Step]:
@@ -178,8 +180,8 @@ def _settle(call: CallStep, data: Json, output: str) -> None:
 def _from_person(call: CallStep, output: str) -> list[Step]:
     if call["outcome"] == "refused":
         return parsing.prompt_steps(output.partition("User feedback:")[2].strip(), "refusal")
-    if call["tool"] == "AskUserQuestion":
-        return parsing.prompt_steps(output.partition("User responded:")[2].strip(), "answer")
+    if call["tool"] == "AskUserQuestion" and output.startswith(("User responded:", "User selected:")):
+        return parsing.prompt_steps(output.partition(":")[2].strip(), "answer")
     return []
 
 
