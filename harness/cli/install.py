@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 from harness import api, hosts
-from harness.base import HarnessError, Json, clock, counted
-from harness.cli import common
+from harness.base import HarnessError, Json, counted
+from harness.cli import common, importing
 from harness.cli.common import echo, example
 from harness.guard import rule_book
 from harness.install import constitution, installing, journal, receipt, stack, uninstalling, user_wiring
@@ -19,8 +19,6 @@ from harness.install.shapes import Action
 from harness.project import USER_FOLDER, WIRED, Project, Slots, everywhere, paired_runs_folder, user_path
 from harness.project.slots import current, users_file
 from harness.store import record as records
-
-_IMPORT_SECONDS = 90 * clock.DAY
 
 
 @click.command(epilog=example("init --yes", "init --global", "init --host claude --set archive_after_days=60"))
@@ -32,6 +30,7 @@ _IMPORT_SECONDS = 90 * clock.DAY
 @click.option("--set", "assignments", multiple=True, metavar="SLOT=VALUE", help="VALUE is TOML, or else a string.")
 @click.option("--local", is_flag=True, help="Change no tracked file, and hide our own from git.")
 @click.option("--global", "is_global", is_flag=True, help="Wire the hosts for all your repositories, and change none.")
+@click.option("--no-import", is_flag=True, help="Do not bring in the hosts' earlier sessions.")
 @click.option("--dry-run", is_flag=True, help="Print the diff and write nothing.")
 @click.option("--downgrade", is_flag=True, help="Also write over what a newer harness wrote.")
 def init(
@@ -43,25 +42,29 @@ def init(
     dry_run: bool,
     downgrade: bool,
     is_global: bool,
+    no_import: bool,
 ) -> None:
-    """Wire the hosts to this project, or apply a changed constitution.
+    """Wire the hosts to this project, or apply a changed constitution, and import its earlier sessions.
 
     Without DIR, it takes the project or the git repository that you are in.
     """
     changes = constitution.parse_assignments(list(assignments))
     if chosen:
         changes["hosts"] = list(dict.fromkeys(chosen))
+    may_ask = common.is_terminal() and not yes
     if is_global:
         if folder or local:
             raise click.UsageError("--global is for all your repositories, so it takes neither DIR nor --local.")
         _init_globally(changes, dry_run=dry_run, downgrade=downgrade)
+        if not no_import and not dry_run:
+            importing.fill_at_init(None, asks=may_ask)
         return
     if "exclude" in changes:
         raise click.UsageError("The slot exclude is your own, not a project's. Add --global.")
     project = installing.project_at(folder)
     was_interrupted = not dry_run and _finish_interrupted(project)
     is_first = not constitution.has_slots(project.root)
-    asks = is_first and common.is_terminal() and not yes
+    asks = is_first and may_ask
     if asks:
         changes |= _ask_for_slots(project, given=changes)
     trial = None if dry_run else echo
@@ -75,7 +78,9 @@ def init(
     if is_first:
         _offer_own_check(project, asks=asks)
     if plan.changed() or was_interrupted:
-        _show_next_steps(plan, slots, asks=asks)
+        _show_next_steps(plan, slots)
+    if not no_import:
+        importing.fill_at_init(api.open_project(project.root), asks=may_ask)
 
 
 def _init_globally(changes: Json, *, dry_run: bool, downgrade: bool) -> None:
@@ -167,11 +172,9 @@ def _finish_interrupted(project: Project) -> bool:
     return was_interrupted
 
 
-def _show_next_steps(plan: Plan, slots: Slots, *, asks: bool) -> None:
-    in_force = current(plan.project)  # with the person's own
-    echo(_what_is_kept(in_force))
+def _show_next_steps(plan: Plan, slots: Slots) -> None:
+    echo(_what_is_kept(current(plan.project)))  # with the person's own
     _hint_at_path()
-    _offer_import(plan.project, in_force, asks=asks)
     if _needs_trust(plan):
         echo("\nEach host must trust this project once. If you have not done so yet:")
         for step in installing.trust_steps(slots):
@@ -279,19 +282,3 @@ def _hint_at_path() -> None:
     is_installed_there = os.path.realpath(f"{usual}/harness") == os.path.realpath(sys.argv[0])
     folder = usual if is_installed_there else user_path("bin")
     echo(f"`harness` is not on your PATH. Add {folder} to it.")
-
-
-def _offer_import(project: Project, slots: Slots, *, asks: bool) -> None:
-    from harness.cli import importing
-    from harness.insight.importing import transcripts_of
-
-    if records.exists(project) and api.session_count(project):
-        return
-    transcripts = transcripts_of(project, _IMPORT_SECONDS)
-    if not transcripts:
-        return
-    offer = f"The hosts hold {counted(len(transcripts), 'earlier session')} of this project."
-    if not asks:
-        echo(f"{offer} `harness import` brings them in.")
-    elif click.confirm(f"{offer} Import them?", default=True):
-        importing.fold_in(project, slots, transcripts, as_json=False)

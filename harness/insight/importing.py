@@ -6,8 +6,8 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Literal, NamedTuple, TypedDict
 
 from harness import hosts
@@ -17,9 +17,9 @@ from harness.history import indexing
 from harness.hosts import parsing, stream
 from harness.memory import entries, reader, writer
 from harness.memory.shapes import Snapshot
-from harness.project import Project, Slots
+from harness.project import Project, Slots, everywhere
 from harness.project.everywhere import find
-from harness.project.slots import wants
+from harness.project.slots import current, wants
 from harness.session import AGENT_FLAG, Session, branches, listing, snapshots
 from harness.session.catch_up import catch_up, has_unread
 from harness.store import backup, sessions
@@ -35,6 +35,7 @@ _Taken = tuple[int, int, Snapshot | None]
 _COMPRESSED = (".jsonl.zst", ".jsonl.gz")
 _MOST_WORKERS = 4  # more would keep the record locked most of the time
 _SESSIONS_WORTH_A_WORKER = 4
+_SESSIONS_TO_INDEX_AT_ONCE = 40
 _work: list[Callable[[str], _Taken]] = []  # in a worker, what it does
 
 
@@ -57,45 +58,67 @@ class Imported(TypedDict):
 
 @dataclass
 class Found:
-    """The hosts' files, sorted for one project."""
+    """The hosts' files of one project."""
 
-    sessions: list[str] = field(default_factory=list)  # oldest first
+    project: Project
+    sessions: dict[str, str] = field(default_factory=dict)  # each one's id, by its path
     subagents: list[str] = field(default_factory=list)
-    left_out: Counter[Reason] = field(default_factory=Counter)
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted(self.sessions, key=files.modified) + self.subagents
 
 
-def transcripts_of(project: Project, seconds: float) -> list[str]:
-    """Return this project's transcripts from the hosts' own folders, oldest first, matched by working folder."""
-    return search_hosts(project, seconds).sessions
-
-
-def search_hosts(project: Project, seconds: float) -> Found:
+def search_hosts(only: Project | None, seconds: float) -> tuple[list[Found], Counter[Reason]]:
+    """Sort the hosts' transcripts by working folder into this project or all, and count those that are left out."""
     cutoff = time.time() - seconds
-    found = Found()
+    project_of = cache(partial(_project_of, only))
+    found = {only.personal_root: Found(only)} if only else {}
+    left_out: Counter[Reason] = Counter()
     for host in hosts.NAMES:
         parser = hosts.transcript(host)
-        found.left_out.update("compressed" for ending in _COMPRESSED for _ in parser.history(ending))
+        left_out.update("compressed" for ending in _COMPRESSED for _ in parser.history(ending))
         for path in parser.history():
-            _sort_in(found, project, host, path, cutoff)
-    found.sessions.sort(key=files.modified)
-    return found
+            if files.modified(path) < cutoff:
+                left_out["older"] += 1
+                continue
+            is_readable = files.is_readable(path)
+            facts = _opening_facts(host, path, {"fork": parsing.no_fork()}) if is_readable else steps.session()
+            if not facts["cwd"]:
+                left_out["unreadable"] += 1
+            elif not (project := project_of(facts["cwd"])):
+                left_out["other_project"] += 1
+            elif _last_time(path) < cutoff:
+                left_out["older"] += 1
+            elif facts["subagent"]:
+                found.setdefault(project.personal_root, Found(project)).subagents.append(path)
+            else:
+                found.setdefault(project.personal_root, Found(project)).sessions[path] = _id_of(facts, path)
+    return list(found.values()), left_out
 
 
-def _sort_in(found: Found, project: Project, host: str, path: str, cutoff: float) -> None:
-    if files.modified(path) < cutoff:
-        found.left_out["older"] += 1
-        return
-    facts = _opening_facts(host, path, {"fork": parsing.no_fork()}) if files.is_readable(path) else steps.session()
-    if not facts["cwd"]:
-        found.left_out["unreadable"] += 1
-    elif not _is_of(project, facts["cwd"]):
-        found.left_out["other_project"] += 1
-    elif _last_time(path) < cutoff:
-        found.left_out["older"] += 1
-    elif facts["subagent"]:
-        found.subagents.append(path)
-    else:
-        found.sessions.append(path)
+def _project_of(only: Project | None, folder: str) -> Project | None:
+    project = find(folder)
+    folder = os.path.realpath(folder)
+    if only:
+        is_its = project.personal_root == only.personal_root if project else f"{folder}/".startswith(f"{only.main}/")
+        return only if is_its else None
+    project = project or everywhere.global_only_at(folder)
+    return None if not project or project.paused or everywhere.is_excluded(folder, project.main) else project
+
+
+def due_at_init(found: Found) -> Found:
+    """Return the sessions that history would keep, and that were neither recorded, imported nor forgotten before."""
+    project = found.project
+    slots = current(project)
+    if not wants(slots, "history") or project.paused:
+        return Found(project)
+    known: set[str] = set()
+    if records.exists(project):
+        known = {*sessions.ids(records.of(project)), *sessions.forgotten_ids(records.of(project))}
+    cutoff = time.time() - slots["history_days"] * clock.DAY if slots["history_days"] else 0
+    due = {path: name for path, name in found.sessions.items() if name not in known and _last_time(path) >= cutoff}
+    return replace(found, sessions=due)
 
 
 def fold_in(project: Project, slots: Slots, paths: list[str], progress: Progress) -> Imported:
@@ -110,7 +133,7 @@ def fold_in(project: Project, slots: Slots, paths: list[str], progress: Progress
     for path in plain:
         if facts[path]["subagent"]:
             continue
-        session_id = safe_name(facts[path]["session"] or _stem(path))
+        session_id = _id_of(facts[path], path)
         if sessions.is_forgotten(record, session_id):
             left_out["forgotten"] += 1
             continue
@@ -137,6 +160,10 @@ def _no_counts(transcripts: int, subagents: int) -> Imported:
         "left_out": {},
         "unreadable_rows": 0,
     }
+
+
+def _id_of(facts: SessionStep, path: str) -> str:
+    return safe_name(facts["session"] or _stem(path))
 
 
 def _stem(path: str) -> str:
@@ -171,11 +198,13 @@ def _take_in_all(
     found: list[Snapshot] = []
     with _mapper(partial(_take_in, memory, slots, chosen), len(due)) as mapped:
         results = mapped(due)
-        for _ in progress(due):
+        for number, _ in enumerate(progress(due), 1):
             new, unchanged, snapshot = next(results)
             counts["sessions"] += new
             counts["unchanged"] += unchanged
             found += [snapshot] if snapshot else []
+            if number % _SESSIONS_TO_INDEX_AT_ONCE == 0:  # meanwhile, since afterwards only one core would work
+                indexing.prepare(project)
     _save_snapshots(memory, found, counts)
     for session_id in chosen:
         counts["unreadable_rows"] += sessions.unreadable_rows(records.of(project), session_id)
@@ -239,14 +268,6 @@ def _opening_facts(host: str, path: str, cursor: Json) -> SessionStep:
         if step["kind"] == "session" and step["cwd"]:
             return step
     return steps.session()
-
-
-def _is_of(project: Project, folder: str) -> bool:
-    if not folder:
-        return False
-    if other := find(folder):
-        return other.personal_root == project.personal_root
-    return f"{os.path.realpath(folder)}/".startswith(project.main + "/")
 
 
 def _settle(memory: reader.Memory, session: Session, slots: Slots) -> Snapshot | None:

@@ -76,7 +76,7 @@ def find(start: str) -> Project | None:
     while project and not was_initialised(project):
         is_below_the_top = project.top not in ("", project.root)
         project = nearest_project(os.path.dirname(project.root)) if is_below_the_top else None
-    return project or _global_only_at(os.path.realpath(start))
+    return project or global_only_at(os.path.realpath(start))
 
 
 def was_initialised(project: Project) -> bool:
@@ -97,7 +97,7 @@ def has_mark_of_init(folder: str) -> bool:
     return os.path.exists(f"{folder}/{INITIALISED}") or os.path.isdir(f"{folder}/scripts")
 
 
-def _global_only_at(folder: str) -> GlobalOnly | None:
+def global_only_at(folder: str) -> GlobalOnly | None:
     top = clone.repository_top(folder)
     if not top or top == os.path.realpath(os.path.expanduser("~")):  # there it holds dotfiles, and is no project
         return None

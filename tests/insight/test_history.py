@@ -4,6 +4,7 @@ from harness.base import clock
 from harness.install.doctor import storage_checks
 from harness.project import nearest_project
 from harness.test_bed import transcripts
+from tests.session.past import listed
 from tests.support import Agent, rejected, tree
 
 PLACES = {
@@ -24,7 +25,7 @@ def test_import_takes_this_projects_transcripts_once(bare, host):
     earlier(bare, host, "ledger", bare.project / "src", 3)
     earlier(bare, host, "ancient", bare.project, 100)
     earlier(bare, host, "foreign", bare.folder / "seed shop 2", 3)
-    assert "1 earlier session" in bare.harness("init", "--yes")
+    bare.harness("init", "--yes", "--no-import")
     assert bare.json("import")["snapshots"] == 1
     (session,) = bare.json("sessions")
     (snapshot,) = bare.json("recall")
@@ -83,3 +84,58 @@ def test_a_windows_path_is_not_joined_to_the_working_folder(shop):
     shop.json("import", str(log.path))
     (snapshot,) = shop.json("recall")
     assert {file["path"] for file in snapshot["files_touched"]} == {"a.py", r"C:\shop\b.py"}
+
+
+def test_init_imports_sessions_of_any_age_once_and_ends_with_what_to_ask(bare):
+    earlier(bare, "claude", "ledger", bare.project, 100).subagent("helper").shell("make")
+    earlier(bare, "codex", "foreign", bare.folder / "elsewhere", 3)
+    before, _, after = bare.harness("init", "--yes").partition("Imported 1 session")
+    assert "redacted, in ~/.local/share/harness. `init --no-import`" in before
+    assert "harness search" in after
+    assert bare.json("search", "ledger")[0]["session"] == "ledger"
+    assert listed(bare) == ["ledger"]
+    assert "Import" not in bare.harness("init", "--yes")
+
+
+@pytest.mark.parametrize("option", ["--no-import", '--set=disable=["history"]', "--set=history_days=30"])
+def test_init_imports_nothing_that_is_not_wanted(bare, option):
+    earlier(bare, "claude", "ledger", bare.project, 40)
+    bare.harness("init", "--yes", option)
+    assert listed(bare) == []
+
+
+@pytest.fixture
+def repositories(bare):
+    for name in ("library", "client"):
+        bare.git("init", "--quiet", str(bare.folder / name))
+        earlier(bare, "codex", name, bare.folder / name / "gone", 3)
+    earlier(bare, "claude", "ledger", bare.project, 3)
+    earlier(bare, "claude", "loose", bare.home, 3)
+    return [bare.folder / "library", bare.folder / "client"]
+
+
+@pytest.mark.parametrize("options", [[], ["--no-import"]])
+def test_every_repository_but_an_excluded_one_is_imported_and_none_is_changed(bare, repositories, options):
+    library, client = repositories
+    before = tree(library)
+    bare.harness("init", "--global", "--set", f'exclude=["{client}"]', *options)
+    if options:
+        assert listed(bare, "--all") == []
+        assert [row["sessions"] for row in bare.json("import", "--all")] == [1, 1]
+    bare.harness("init", "--global", "--no-import", "--set", "exclude=[]")
+    assert sorted(listed(bare, "--all")) == ["ledger", "library"]
+    assert "«library»" in bare.harness("search", "library", cwd=library)
+    assert tree(library) == before
+
+
+def test_import_all_needs_no_global_install_and_init_keeps_what_it_took(bare, repositories):
+    bare.harness("import", "--all", cwd=bare.home)
+    assert sorted(listed(bare, "--all")) == ["client", "ledger", "library"]
+    bare.harness("init", "--yes", "--no-import")
+    assert listed(bare) == ["ledger"]
+    assert len(bare.json("recall")) == 1
+
+
+def test_an_agent_imports_only_its_own_project(shop, repositories):
+    Agent(shop).harness("import", "--all")
+    assert listed(shop, "--all") == ["ledger"]
