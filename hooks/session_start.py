@@ -6,7 +6,7 @@ from harness.guard import problems_once
 from harness.hooks.run import Hook, main
 from harness.memory.reader import Memory
 from harness.project import is_wired_globally, user_path
-from harness.session import opening, upkeep
+from harness.session import opening, turns, upkeep
 from harness.store import backup
 
 
@@ -37,6 +37,7 @@ def handle(hook: Hook) -> None:
     hook.session.note_opening(kept, compacted=hook.event.source == "compact")
     if event.source == "compact":
         hook.session.drop_compaction()
+        turns.mark_compaction(hook.session)
     if memory and memory.archive_is_due:
         from harness.base.locks import HOOK_PATIENCE
         from harness.memory import writer

@@ -94,7 +94,9 @@ def _search(memory: Memory, session: Session | None, query: str, *, deep: bool, 
         limit = min(limit, searching.MOST_FOR_A_SESSION)
     if not deep:
         return _listing("search", project, session, search_memory(memory, query, deep=False, limit=limit))
-    listing = _with_history(project, session, query, searching.candidate_notes(memory, query, limit), limit)
+    query, notes, remarks = searching.respelt(memory, query, searching.own_scope(session), limit)
+    listing = _with_history(project, session, query, notes, limit)
+    listing["warnings"] += remarks
     if listing["entries"]:
         checks.take_search(project, session, query, per="compaction")
     return listing
@@ -106,10 +108,10 @@ def _with_history(project: Project, session: Session | None, query: str, notes: 
     close = [note for note in notes if searching.is_close(note, question)]
     loose = [note for note in notes if note not in close]
     written = [note for note in loose if not entries.is_automatic(note)]
-    scope = searching.own_scope(project, session)
+    scope = searching.own_scope(session)
     found = searching.findings(project, session, question, scope, close + written[:_FEW], limit)
     warnings = _damage_warnings(project)
-    if not found["hits"] and question.phrases and question.has_unquoted_words:
+    if not found["hits"] and question.phrases and question.unquoted:
         loosely = Question(query, with_phrases=False)
         found = searching.findings(project, session, loosely, scope, close + written[:_FEW], limit)
         if found["hits"]:

@@ -2,19 +2,22 @@
 
 from harness import hosts
 from harness.api import checks
-from harness.api.projects import read_memory, reloaded
+from harness.api.projects import read_memory
 from harness.api.shapes import EmptySearchError, Findings, Hit
 from harness.base import UsageError, clock, one_line, tokens_at_most
-from harness.history import excerpts, reading, terms
+from harness.history import excerpts, indexing, reading, terms
 from harness.history import search as history
+from harness.history.index import Index
 from harness.history.reading import Excerpt
+from harness.history.spelling import Vocabulary
 from harness.history.terms import Question, pattern_of
-from harness.memory import entries
+from harness.memory import entries, words
 from harness.memory.reader import Memory
+from harness.memory.search import is_in_any
 from harness.memory.search import search as search_memory
 from harness.memory.shapes import Entry
-from harness.project import Project, say, slots
-from harness.session import Session, listing
+from harness.project import Project, say, slots, typed_paths
+from harness.session import Session, listing, turns
 from harness.session.lookup import has_changed, was_on
 from harness.store import record as records
 from harness.store import sessions
@@ -49,20 +52,49 @@ def search_history(
     checks.check_at_least("limit", limit, 1)
     if not query.strip():
         raise EmptySearchError("A search needs words to search for.", checks.nothing_fetched())
-    scope = _scope(project, session, file=file, since=since, host=host, branch=branch)
+    path = typed_paths.POSITION.sub("", file)
+    scope = _scope(project, session, file=path, since=since, host=host, branch=branch)
+    query, notes, remarks = respelt(read_memory(project), query, scope, limit)
     question = Question(query)
-    is_filtered = bool(file or since or host or branch)
-    notes = [] if is_filtered else candidate_notes(read_memory(project), query, limit)
+    if file or since or host or branch:
+        notes = []
     found = findings(project, session, question, scope, [note for note in notes if is_close(note, question)], limit)
     if notes and not (found["notes"] or found["hits"] or question.phrases):
         found = findings(project, session, question, scope, notes, limit)
         found["partial"] = not any(question.is_met_by(set(terms.of_text(_words_of(note)))) for note in notes)
     if found["notes"] or found["hits"]:
         checks.take_search(project, session, " ".join([query, file, since, host, *branch.split()]))
+    found["warnings"] += remarks
+    if path != file:
+        found["warnings"].append(say("history.whole-file", path=path, place=file))
     return found
 
 
-def candidate_notes(memory: Memory, query: str, limit: int) -> list[Entry]:
+def respelt(memory: Memory, query: str, scope: history.Scope, limit: int) -> tuple[str, list[Entry], list[str]]:
+    """Return the query with its typos corrected, the notes that may match it, and what to say of its words."""
+    notes = _candidate_notes(memory, query, limit)
+    question = Question(query)
+
+    def corrections(index: Index) -> dict[str, str]:
+        vocabulary = Vocabulary(index, scope.asking)
+        lacking = vocabulary.lacking(question)
+        unknown = [word for word in lacking if not is_in_any(notes, word)]
+        written = [entry for entry in memory.live if not entries.is_automatic(entry)] if unknown else []
+        return vocabulary.corrections(unknown, set(words.split(" ".join(map(_words_of, written)))))
+
+    is_on = slots.wants(slots.current(memory.project), "history")
+    meant = indexing.ask(memory.project, corrections) if is_on else {}
+    remarks = [say("history.corrected", typed=typed, meant=word) for typed, word in meant.items() if word]
+    if remarks:
+        query = terms.WORD.sub(lambda word: meant.get(word[0]) or word[0], query)
+        notes = _candidate_notes(memory, query, limit)
+    unmatched = [typed for typed, word in meant.items() if not word]
+    if 0 < len(unmatched) < len(question.words):
+        remarks.append(say("history.unmatched", words=", ".join(f'"{word}"' for word in unmatched)))
+    return query, notes, remarks
+
+
+def _candidate_notes(memory: Memory, query: str, limit: int) -> list[Entry]:
     """Return more notes than will be shown, since the first may all be automatic snapshots."""
     return search_memory(memory, query, deep=True, limit=limit + _SPARE_NOTES)
 
@@ -110,12 +142,11 @@ def text_of(notes: list[Entry], hits: list[Hit]) -> str:
     return "\n".join(lines + [excerpts.quoted_block(hit, hit["title"]) for hit in hits])
 
 
-def own_scope(project: Project, session: Session | None) -> history.Scope:
-    """Return all of history but the turn that is asking."""
+def own_scope(session: Session | None) -> history.Scope:
+    """Return all of history but what the session has in its context, which is all since its last compaction."""
     if session is None:
         return history.Scope()
-    turn = reloaded(project, session).turn
-    return history.Scope(asking=(session.id, "" if turn["answer"]["ts"] else turn["ts"]))
+    return history.Scope(asking=(session.id, turns.in_context_since(session)))
 
 
 def title_of(project: Project, session_id: str) -> str:
@@ -137,7 +168,7 @@ def _scope(
         return not file or has_changed(row, project.relative(file))
 
     start = clock.since(since) if since else ""
-    return own_scope(project, session)._replace(since=start, host=host, admits=admits if file or branch else None)
+    return own_scope(session)._replace(since=start, host=host, admits=admits if file or branch else None)
 
 
 def _hits(project: Project, question: Question, scope: history.Scope, limit: int) -> list[Hit]:

@@ -76,7 +76,11 @@ def _search_all(query: str, wanted: Filter, limit: int, *, as_json: bool) -> Non
     def ask(project: api.Project) -> api.Findings:
         return api.search_history(project, None, query, limit=limit, **wanted._asdict())
 
-    best = _best_of(list(spanning.of_each_project(ask)), limit)
+    by_root = list(spanning.of_each_project(ask))
+    best = _best_of(by_root, limit)
+    for root, found in by_root:
+        if root in dict(best):
+            common.warn(f"{spanning.shown(root)}: {warning}" for warning in found["warnings"])
     if as_json:
         common.echo_json([{**result, "project": root} for root, result in best])
         return
@@ -96,7 +100,7 @@ def _best_of(by_root: list[tuple[str, api.Findings]], limit: int) -> list[tuple[
     for root, found in by_root:
         results: list[api.Entry | api.Hit] = [*found["notes"], *found["hits"]]
         for place, result in enumerate(results):
-            is_partial = bool(result.get("partial", found["partial"]))
+            is_partial = bool(result.get("partial", found["partial"]) or found["warnings"])  # or a word was corrected
             origin = "all projects" if result.get("global") else root
             ranked[origin + result["id"]] = ((is_partial, place), origin, result)
     newest_first = sorted(ranked.values(), key=lambda each: each[2]["ts"], reverse=True)

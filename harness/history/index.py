@@ -10,7 +10,7 @@ from itertools import chain
 from harness.history import reading, terms
 from harness.history.reading import Part, Passage, Stretch
 
-VERSION = 2  # raise it when the tables, the terms or the cuts change
+VERSION = 3  # raise it when the tables, the terms or the cuts change
 STRIDE = 1 << 24
 """A passage's address is its session's number times this, plus its place in the session."""
 
@@ -112,9 +112,13 @@ class Index:
         ).fetchone()
         return Counter(json.loads(array))
 
+    def holders(self, term: str) -> Iterator[int]:
+        """Yield the addresses that have the term."""
+        return self._numbers("SELECT rowid FROM words WHERE words MATCH ?", f'"{term}"')
+
     def with_pair(self, pair: tuple[str, str]) -> set[int]:
         """Return the addresses where the one term follows the other."""
-        return set(self._numbers("SELECT rowid FROM words WHERE words MATCH ?", f'"{" ".join(pair)}"'))
+        return set(self.holders(" ".join(pair)))
 
     # Passages
 
@@ -126,6 +130,11 @@ class Index:
     def since(self, ts: str) -> set[int]:
         """Return the addresses of the passages from that time on."""
         return set(self._numbers("SELECT address FROM passages INDEXED BY ids WHERE ts >= ?", ts))
+
+    def of_session_since(self, session_id: str, ts: str) -> set[int]:
+        first = self.number_of(session_id) * STRIDE
+        query = "SELECT address FROM passages WHERE address BETWEEN ? AND ? AND ts >= ?"
+        return {address for (address,) in self.database.execute(query, [first, first + STRIDE - 1, ts])}
 
     def addresses_by_id(self, piece: str) -> dict[str, int]:
         """Return the passages whose id holds this piece, in either case."""
@@ -149,7 +158,8 @@ def _terms_of(passage: Passage) -> str:
     for part in passage["parts"]:
         if part["kind"] in ("prompt", "title") and len(part["text"]) < _LONGEST_REQUEST:
             texts.append(part["text"])
-    return " ".join(terms.of_text("\n".join(texts)))
+    made = [term for part in passage["parts"] if part["ref"] for term in terms.of_makers(part["ref"])]
+    return " ".join(terms.of_text("\n".join(texts)) + made)
 
 
 def _storable(text: str) -> str:

@@ -26,6 +26,8 @@ def ask(project: Project, reader: Callable[[Index], Result]) -> Result:
 
     A damaged index is built again. Where none can be written, as in an agent's sandbox, one is kept in memory.
     """
+    if not has_history(project):
+        return reader(Index(sqlite3.connect(":memory:")))
     for _ in range(2):
         try:
             with closing(_on_disk(project, _PATIENCE)) as index:

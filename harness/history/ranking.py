@@ -29,7 +29,7 @@ class Ranking:
         self._lengths = index.lengths()
         self._total = sum(self._lengths.values())
         self.weights: dict[str, float] = {}
-        ideas = _affordable(index, [_completed(index, idea) for idea in question.ideas()])
+        ideas = _affordable(index, [completed(index, idea) for idea in question.ideas()])
         self._of_ideas = [self._scores(idea) for idea in ideas]
         pairs = [index.with_pair(pair) for pair in question.pairs() if self.weights.keys() >= set(pair)]
         self._pairs = [(holders, _PAIR_WEIGHT * _rarity(len(holders), self._total)) for holders in pairs]
@@ -84,7 +84,7 @@ class Ranking:
         return wholes
 
 
-def _completed(index: Index, idea: Idea) -> Idea:
+def completed(index: Index, idea: Idea) -> Idea:
     """Add the terms that start with a word that is nowhere whole, such as a short commit hash."""
     completed = dict(idea)
     for term, weight in idea.items():

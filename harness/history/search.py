@@ -24,20 +24,18 @@ class Scope(NamedTuple):
     since: str = ""
     host: str = ""
     admits: Callable[[str], bool] | None = None  # is asked with a session's id
-    asking: tuple[str, str] = ("", "")  # a session and the start of its turn, which would find its own question
+    asking: tuple[str, str] = ("", "")  # a session, and the time from which its own words are still in its context
 
 
 def search(project: Project, question: Question, scope: Scope, limit: int, width: int) -> list[Excerpt]:
     """Return excerpts of at most `width` characters: three of the best session, then one of each of the next."""
-    if not indexing.has_history(project):
-        return []
     return indexing.ask(project, partial(_search, question, scope, limit, width))
 
 
 def fitting(project: Project, reference: str) -> list[Stretch]:
     """Return the passages whose id starts or ends so, but no more than it takes to show that there are several."""
     piece = ids.bare(reference)
-    if not _ID_OR_PIECE.fullmatch(piece) or not indexing.has_history(project):
+    if not _ID_OR_PIECE.fullmatch(piece):
         return []
 
     def read(index: Index) -> list[Stretch]:
@@ -74,9 +72,7 @@ def _with_phrases(index: Index, question: Question) -> set[int]:
 def _within(index: Index, addresses: set[int], scope: Scope) -> set[int]:
     if scope.since:
         addresses &= index.since(scope.since)
-    session_id, turn_start = scope.asking
-    if turn_start and (own := index.number_of(session_id)):
-        addresses -= {address for address in index.since(turn_start) if address // STRIDE == own}
+    addresses -= index.of_session_since(*scope.asking)
     if not scope.host and not scope.admits:
         return addresses
     numbers = {number for number in {address // STRIDE for address in addresses} if _is_within(index, number, scope)}

@@ -10,9 +10,9 @@ from itertools import pairwise
 from harness.base import files
 from harness.memory import words
 
-WORD = re.compile(r"\w+")
+WORD = re.compile(rf"[\w{words.ACCENTS}]+")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_HASH = re.compile(r"[0-9a-f]{7,}")
+_REQUEST = re.compile(r"([\w.-]+)/(?:pull|-/merge_requests)/(\d+)")
 _LONGEST_WORD = 100
 Idea = dict[str, float]
 """Terms that mean one thing, and the weight of each. A passage counts its best one only."""
@@ -23,6 +23,7 @@ _MOST_WORDS = 60
 _FEWEST_WORDS_OF_A_QUESTION = 3  # fewer are taken at their word
 _PART_WEIGHT = 0.6
 _SYNONYM_WEIGHT = 0.7
+_MAKER_WEIGHT = 10.0  # the session that made a commit comes before all that speak of it
 
 
 # The terms by which history is indexed and asked: stems, and a name both whole and in its parts.
@@ -30,20 +31,28 @@ _SYNONYM_WEIGHT = 0.7
 
 def of_text(text: str) -> list[str]:
     """Return the terms in order, with their repeats."""
-    return [term for word in WORD.findall(unicodedata.normalize("NFC", text)) for term in of_word(word)]
+    return [term for word in WORD.findall(text) for term in of_word(word)]
 
 
 @lru_cache(maxsize=50_000)
 def of_word(word: str) -> tuple[str, ...]:
     """Return `readfil`, `read` and `file` for `readFile` or `READ_FILE`, and nothing for a word such as `the`."""
+    word = words.without_accents(word)
     if not word.isascii():
         return tuple(words.terms(word))
     word = word[:_LONGEST_WORD]
     spellings = [word.replace("_", "").lower()]
     parts = _PART.findall(word)
-    if len(parts) > 1 and not _HASH.fullmatch(word):
+    if len(parts) > 1 and not words.is_hash(word):
         spellings += map(str.lower, parts)
     return tuple(words.stem(each) for each in spellings if each and each not in words.STOP_WORDS)
+
+
+def of_makers(text: str) -> list[str]:
+    """Return, for each commit and pull request in the text, a term that only the passage that made it has."""
+    commits = [word[: words.SHORT_HASH] for word in WORD.findall(text.lower()) if words.is_hash(word)]
+    requests = [f"{repository}§{number}" for repository, number in _REQUEST.findall(text.lower())]
+    return ["§" + re.sub("[._-]", "", name) for name in commits + requests]  # the index would split at these
 
 
 # What a query asks for: its words, other words for them, and its quoted phrases.
@@ -56,7 +65,8 @@ class Question:
         self.words = list(dict.fromkeys(filter(None, map(_alternatives, self._typed))))[:_MOST_WORDS]
         self.terms = list(dict.fromkeys(term for word in self.words for way in word for term in way))
         self.phrases = [phrase.strip() for phrase in _QUOTED.findall(query) if phrase.strip() and with_phrases]
-        self.has_unquoted_words = bool(of_text(_QUOTED.sub(" ", query)))
+        self.unquoted = list(filter(of_word, WORD.findall(_QUOTED.sub(" ", query))))[:_MOST_WORDS]
+        self._makers = of_makers(query)[:_MOST_WORDS]
         if not self.words and not self.phrases and self._typed:  # only words that the index leaves out
             self.phrases = [query.strip()]
 
@@ -69,7 +79,7 @@ class Question:
 
     def to_mark(self, found: Iterable[str]) -> set[str]:
         """Return which of the terms that were found to point out: not a name's parts, if the name itself was."""
-        if self.phrases and not self.has_unquoted_words:
+        if self.phrases and not self.unquoted:
             return set()
         marked = set(found)
         wholes = {term for word in self.words for term in word[0]}
@@ -90,7 +100,7 @@ class Question:
             for said, other in self._synonyms():
                 if other not in self.terms:
                     found.setdefault(said, {})[other] = _SYNONYM_WEIGHT
-        return list(found.values())
+        return [*found.values(), *({term: _MAKER_WEIGHT} for term in self._makers)]
 
     def _synonyms(self) -> Iterator[tuple[str, str]]:
         """Yield each word or expression of the question with each single word for the same thing, as stems."""
@@ -113,9 +123,11 @@ def pattern_of(phrase: str) -> re.Pattern[str]:
 
 
 def _alternatives(word: str) -> tuple[tuple[str, ...], ...]:
-    """Return the sets of terms of which each finds the word: a name whole, or else all its parts."""
+    """Return the sets of terms of which each finds the word: a name whole or all its parts, a hash cut anywhere."""
     found = of_word(word)
-    if len(found) > 1 and word.isascii():
+    if words.is_hash(word.lower()) and not word.isdigit():
+        return found, *((word[:end].lower(),) for end in range(words.SHORT_HASH, len(word)))
+    if len(found) > 1 and words.without_accents(word).isascii():
         return found[:1], found[1:]
     return (found,) if found else ()
 

@@ -20,6 +20,7 @@ _STARTS_A_WORD = rb"(?:(?<![a-z0-9\\])|(?<=\\[nt]))"
 _ENDS_A_WORD = rb"(?![a-z0-9])"
 _IS_NO_BARE_VALUE = rb'(?<!":)(?<!": )'  # such as null
 _IS_NO_KEY = rb'(?![a-z_]*":)'
+_FROM_A_CASED_LETTER = re.compile(rb'[\xc3-\xd6\xe1][^"\n]*')  # in UTF-8, and beyond ASCII; to the end of its text
 _LAST_LETTERS = {"e": b"(?:e|ing)", "i": b"[iy]", "l": b"(?:l|ilit)"}  # saving, retry, capability
 _KEYS_WITHOUT_TEXT = (b'"id', b'"ts', b'"kind', b'"source', b'"session', b'"host', b"_id", b'"supersedes', b'"marker')
 
@@ -40,6 +41,10 @@ def search(memory: reader.Memory, query: str, *, deep: bool, limit: int) -> list
     return list(found.values())
 
 
+def is_in_any(notes: list[Entry], word: str) -> bool:
+    return any(best_lines([b"".join(map(files.encode, notes))], _terms(word)))
+
+
 def _sources(memory: reader.Memory, *, deep: bool) -> list[bytes]:
     """Return the JSON lines to search: what is not archived, then each month from the latest."""
     unarchived = memory.entries if deep else memory.recent
@@ -56,6 +61,7 @@ def _terms(query: str) -> list[str]:
     bare_words = [word.strip("\"'`(),.?!:").lower().removeprefix("./") for word in query.split()]
     paths = [word for word in bare_words if word.isascii() and any(mark in word for mark in "/._")]
     stems = words.terms(query) or words.split(query)
+    stems += [word[: words.SHORT_HASH] for word in bare_words if words.is_hash(word)]
     return list(dict.fromkeys(paths + stems))[:_MOST_TERMS]
 
 
@@ -89,38 +95,43 @@ class _Term:
     """A stem to look for, and the addresses of the lines that hold it."""
 
     def __init__(self, term: str) -> None:
-        start = _shared_start(term)
-        # Several forms, because bytes.lower() leaves other letters than ASCII alone.
-        cases = (start, start.capitalize(), start.upper())
-        self._forms = sorted({case.encode(errors="replace").lower() for case in cases})
-        self.pattern = re.compile(_pattern(term, self._forms))
+        self._start = _shared_start(term).encode(errors="replace")
+        self.pattern = re.compile(_pattern(term, self._start))
         self.addresses: set[int] = set()
         self._lines_searched = 0
 
     def add_lines_of(self, lowered: bytes, first_address: int, line_count: int) -> None:
         self._lines_searched += line_count
-        for form in self._forms:
-            at = lowered.find(form)  # `find` skips ahead several times as fast as a pattern can
-            while at >= 0:
-                if self.pattern.match(lowered, at) and _is_in_text(lowered, at):
-                    at = lowered.find(b"\n", at)
-                    self.addresses.add(first_address + at)
-                at = lowered.find(form, at + 1)
+        at = lowered.find(self._start)  # `find` skips ahead several times as fast as a pattern can
+        while at >= 0:
+            if self.pattern.match(lowered, at) and _is_in_text(lowered, at):
+                at = lowered.find(b"\n", at)
+                self.addresses.add(first_address + at)
+            at = lowered.find(self._start, at + 1)
 
     def count_in(self, line: bytes) -> int:
         count = 0
-        for form in self._forms:
-            at = line.find(form)
-            while at >= 0:
-                if self.pattern.match(line, at) and _is_in_text(line, at):
-                    count += 1
-                at = line.find(form, at + 1)
+        at = line.find(self._start)
+        while at >= 0:
+            if self.pattern.match(line, at) and _is_in_text(line, at):
+                count += 1
+            at = line.find(self._start, at + 1)
         return count
 
     @property
     def rarity(self) -> float:
         holders = len(self.addresses)
         return math.log(1 + (self._lines_searched - holders + 0.5) / (holders + 0.5))
+
+
+def _lowered(lines: bytes) -> bytes:
+    """Return the lines in lower case and without accents, each as long as it was."""
+
+    def plain(match: re.Match[bytes]) -> bytes:
+        text = words.without_accents(match[0].decode(errors="replace")).lower()
+        return text.encode()[: len(match[0])].ljust(len(match[0]))
+
+    return (lines if lines.isascii() else _FROM_A_CASED_LETTER.sub(plain, lines)).lower()
 
 
 def _is_in_text(lowered: bytes, at: int) -> bool:
@@ -139,8 +150,8 @@ def _endings(term: str) -> bytes:
     return _LAST_LETTERS.get(term[-1], b"")
 
 
-def _pattern(term: str, forms: list[bytes]) -> bytes:
-    spelt = b"(?:" + b"|".join(map(re.escape, forms)) + b")"
+def _pattern(term: str, start: bytes) -> bytes:
+    spelt = re.escape(start)
     if words.is_wide(term[0]):
         return spelt
     pattern = _STARTS_A_WORD + _IS_NO_BARE_VALUE + spelt + _endings(term) + _IS_NO_KEY
@@ -158,7 +169,7 @@ class _Corpus:
         line_counts = [source.count(b"\n") for source in self._sources]
         self._usual_length = sum(map(len, self._sources)) / sum(line_counts)
         for number, source in enumerate(self._sources):
-            lowered = source.lower()
+            lowered = _lowered(source)
             for term in self._worth_looking_for():
                 term.add_lines_of(lowered, number * _SOURCE_STRIDE, line_counts[number])
 
@@ -183,7 +194,7 @@ class _Corpus:
         return source[start:end]
 
     def score(self, address: int) -> float:
-        line = self.line_at(address).lower()
+        line = _lowered(self.line_at(address))
         damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(line) / self._usual_length)
         present = {term: count for term in self._terms if (count := term.count_in(line))}
         score = sum(term.rarity * count * (_SATURATION + 1) / (count + damping) for term, count in present.items())

@@ -1,5 +1,7 @@
 """Turning prose, paths and Chinese into the terms that search and hints compare."""
 
+import re
+import unicodedata
 from functools import lru_cache
 
 import snowballstemmer
@@ -15,6 +17,8 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 _STOP_PAIRS = frozenset(
     ("我们", "这个", "那个", "什么", "怎么", "一下", "一个", "可以", "为什", "请帮", "帮我", "是不", "不是")
 )
+ACCENTS = "\u0300-\u036f"  # as a pattern's range; not the marks that make another letter in Japanese or Hindi
+SHORT_HASH = 7  # the fewest digits that git prints
 _STEMMER = snowballstemmer.stemmer("english")  # it takes the compiled PyStemmer where that is installed
 _SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
 # The talk of any coding session, and words that carry little by themselves.
@@ -61,6 +65,17 @@ def is_wide(character: str) -> bool:
     return "\u2e80" <= character <= "\ud7af" or "\uf900" <= character <= "\ufaff"
 
 
+def is_hash(word: str) -> bool:
+    """Return whether the word looks like a commit's hash, whole or cut short."""
+    return SHORT_HASH <= len(word) <= 64 and not word.strip("0123456789abcdef")
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", re.sub(f"[{ACCENTS}]", "", unicodedata.normalize("NFD", text)))
+
+
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """Return what a word's forms share: `retry`, `retries` and `retrying` give `retri`."""
@@ -68,9 +83,9 @@ def stem(word: str) -> str:
 
 
 def split(text: str) -> list[str]:
-    """Return the lower-case words. A run of Chinese gives each pair of neighbours."""
+    """Return the lower-case words, without accents. A run of Chinese gives each pair of neighbours."""
     found = []
-    for word in text.lower().translate(_SEPARATORS).split():
+    for word in without_accents(text).lower().translate(_SEPARATORS).split():
         if word.isascii():
             found.append(word)
             continue

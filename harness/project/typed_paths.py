@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from harness.project import Project
 
-_POSITION = re.compile(r"(:\d+([:-]\d+)?:?|#L\d+(-L?\d+)?)$")
+POSITION = re.compile(r"(:\d+([:-]\d+)?:?|#L\d+(-L?\d+)?)$")
 _WRAPPING = re.compile(r"(?:Edit|Write|Read)\((.+)\)|`(.+)`|\"(.+)\"|'(.+)'")  # a permission rule, or quotes
 _BRACES = re.compile(r"\{[^{}]*\}")
 
@@ -45,7 +45,7 @@ def _without_marks(project: Project, typed: str) -> str:
     path = typed
     if wrapped := _WRAPPING.fullmatch(path):
         path = next(filter(None, wrapped.groups()))
-    path = _POSITION.sub("", path)
+    path = POSITION.sub("", path)
     path = _BRACES.sub(lambda listed: re.sub(r", +", ",", listed[0]), path)
     path = re.sub(r"\\(?=[\w*{]|$)", "/", path)  # as Windows writes it
     if path.startswith("@") and not _exists(project, path.partition("/")[0]):  # `@types` may be a real folder

@@ -14,6 +14,7 @@ _LONGEST_PROMPT = 100_000
 _LONGEST_WAIT = 0.2
 _LONGEST_REPLY = 100_000
 _LINE_LIMIT = 1500
+_COMPACTED = "compacted"
 
 
 # Opening a turn.
@@ -30,6 +31,15 @@ def begin(session: Session, event: Event) -> None:
         if not session.transcript:
             feed(session, step)
         branches.mark(session)
+
+
+def mark_compaction(session: Session) -> None:
+    session.set_flag(_COMPACTED, clock.now())
+
+
+def in_context_since(session: Session) -> str:
+    """Return the time of the last compaction, or "" if the model still has all of the session's turns."""
+    return session.flag_text(_COMPACTED)
 
 
 # Closing a turn.

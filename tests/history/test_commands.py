@@ -156,3 +156,65 @@ def test_with_history_off_what_was_kept_before_is_not_searched(shop, project):
     findings = api.search_history(project, None, "ledger")
     assert findings["hits"] == []
     assert "switched off" in findings["warnings"][0]
+
+
+@pytest.mark.parametrize("typed", ["Cloudfare", "cloudfalre", "Cloudflaire", "Kloudflare"])
+def test_a_typo_is_corrected_and_that_is_said(shop, project, typed):
+    talk(project, "one", "Move the site", "Cloudflare caches the old page.")
+    done = shop.attempt("search", typed)
+    assert "«Cloudflare»" in done.stdout
+    assert f'Nothing has "{typed}", so this searched for "Cloudflare".' in done.stderr
+    assert api.search(project, None, typed, deep=True)["entries"][0]["session"] == "one"
+    assert api.search_history(project, None, f'"{typed}"')["hits"] == []
+
+
+def test_a_typo_is_corrected_to_a_notes_word_and_a_notes_word_is_no_typo(shop, project):
+    talk(project, "one", "Mend the ledger")
+    note = plant(shop, "decision", "Cloudflare is the lodger")
+    assert [entry["id"] for entry in api.search_history(project, None, "Cloudfare")["notes"]] == [note]
+    findings = api.search_history(project, None, "lodger")
+    assert findings["hits"] + findings["warnings"] == []
+
+
+def test_a_word_that_matched_nothing_is_named(project):
+    talk(project, "one", "Mend the ledger")
+    assert api.search_history(project, None, "the ledger of a zebra")["warnings"] == ['Nothing has "zebra".']
+
+
+@pytest.mark.parametrize(("written", "typed"), [("Café", "cafe"), ("cafe", "CAFÉ"), ("Re\u0301sume\u0301", "resume")])
+def test_accents_do_not_count(shop, project, written, typed):
+    talk(project, "one", f"Open the {written} page")
+    note = plant(shop, "decision", f"Überall: the {written} is green")
+    printed = shop.harness("search", typed)
+    assert f"«{written}»" in printed
+    assert note in printed
+    assert note in shop.harness("recall", typed)
+
+
+@pytest.mark.parametrize("pasted", ["9f3c2ab" + "41d" * 11, "https://github.com/acme/web-shop/pull/41/files"])
+def test_a_pasted_hash_or_address_leads_to_the_session_that_made_it(shop, project, pasted):
+    address = "https://github.com/acme/web-shop/pull/41"
+    maker = past(shop, "claude", "maker").prompt("Ship it").shell("git commit -m Cents", "[main 9f3c2ab] Cents")
+    shop.harness("import", str(maker.shell("gh pr create --title Cents", address).path))
+    talk(project, "talker", *[f"Review {address}/files and 9f3c2ab, part {number}" for number in range(6)])
+    hits = api.search_history(project, None, pasted)["hits"]
+    assert list(dict.fromkeys(hit["session"] for hit in hits)) == ["maker", "talker"]
+
+
+def test_a_line_after_the_file_is_not_dropped_in_silence(shop):
+    shop.harness("import", str(past(shop, "claude", "one").prompt("Mend the ledger").edit("x.go").path))
+    done = shop.attempt("search", "ledger", "--file", "x.go:100")
+    assert "«ledger»" in done.stdout
+    assert "`harness why x.go:100`" in done.stderr
+
+
+def test_an_agent_finds_its_own_words_only_once_a_compaction_has_taken_them(agent, shop, project):
+    talk(project, "one", "Cloudflare and the ledger")
+    agent.prompt("Is it Cloudfare, or the ledger?")
+    agent.stop("The ledger.")
+    agent.prompt("Look it up")
+    assert [hit["session"] for hit in agent.json("search", "Cloudfare")] == ["one"]
+    agent.fire("pre-compact", trigger="auto")
+    agent.prompt("The ledger again")
+    agent.stop("It is the ledger.")
+    assert [hit["turn"] for hit in agent.json("search", "ledger") if hit["session"] == agent.id] == [1]

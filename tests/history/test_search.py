@@ -42,6 +42,8 @@ def past(plain):
         ("验证码为什么会过期", "chinese"),
         ("größe", "chinese"),
         ("Cafe\u0301", "chinese"),
+        ("cafe andert", "chinese"),
+        ("9f3c2ab41d" + "0" * 30, "code"),
         ("as it is", "phrase"),
     ],
 )

@@ -1,0 +1,66 @@
+"""Finding the words of a question that occur nowhere, and the words that were meant."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from itertools import islice
+from string import ascii_lowercase
+
+from harness.history import terms
+from harness.history.index import Index
+from harness.history.ranking import completed
+from harness.history.terms import Question
+from harness.memory import words
+
+_CORRECTABLE = range(5, 40)  # letters. A shorter word is one slip away from too many others
+_MOST_CORRECTED = 6
+_PASSAGES_TO_SPELL_BY = 10
+
+
+class Vocabulary:
+    """The words of history, but for those that only the asking session's own context has."""
+
+    def __init__(self, index: Index, asking: tuple[str, str]) -> None:
+        self._index = index
+        self._own = index.of_session_since(*asking)
+
+    def lacking(self, question: Question) -> list[str]:
+        """Return the unquoted words that nothing matches: no form, no completion, no synonym, not all their parts."""
+        ideas = [completed(self._index, idea) for idea in question.ideas()]
+        present = {term for idea in ideas if any(map(self._has, idea)) for term in idea}
+        spaced = [word for word in dict.fromkeys(question.unquoted) if not any(map(words.is_wide, word))]
+        return [word for word in spaced if not Question(word).is_met_by(present)]
+
+    def corrections(self, unknown: list[str], of_notes: set[str]) -> dict[str, str]:
+        """Return for each word the one that is a slip away, in history or else in the notes, or "" if none is."""
+        found = dict.fromkeys(unknown, "")
+        for word in unknown[:_MOST_CORRECTED]:
+            plain = words.without_accents(word).replace("_", "").lower()
+            if plain.isalpha() and len(plain) in _CORRECTABLE:
+                near = set(_one_slip_from(plain))
+                found[word] = self._commonest(plain, near) or min(near & of_notes, default="")
+        return found
+
+    def _commonest(self, typed: str, near: set[str]) -> str:
+        stems = sorted(filter(self._has, set(map(words.stem, near))))
+        if not stems:
+            return ""
+        stem = max(stems, key=self._index.frequency)
+        passages = filter(None, map(self._index.stretch, islice(self._index.holders(stem), _PASSAGES_TO_SPELL_BY)))
+        written = {word for passage in passages for word in terms.WORD.findall(passage["text"])}
+        forms = [word for word in written if terms.of_word(word)[:1] == (stem,)]  # a stem is no word to show
+        return next(iter(get_close_matches(typed, forms, n=1, cutoff=0)), "")
+
+    def _has(self, term: str) -> bool:
+        return any(address not in self._own for address in self._index.holders(term))
+
+
+def _one_slip_from(word: str) -> Iterator[str]:
+    """Yield the word with a letter dropped, added or replaced, or with two neighbours swapped."""
+    for at in range(len(word) + 1):
+        start = word[:at]
+        rest = word[at:]
+        yield start + rest[1:]
+        yield start + rest[1:2] + rest[:1] + rest[2:]
+        for letter in {*ascii_lowercase, *word}:
+            yield start + letter + rest
+            yield start + letter + rest[1:]
