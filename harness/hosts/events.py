@@ -12,7 +12,14 @@ OUTPUT_LIMIT = 9000  # UTF-8 bytes; the hosts cut at 10,000
 
 
 EventName = Literal[
-    "session-start", "user-prompt-submit", "pre-tool-use", "post-tool-use", "stop", "pre-compact", "session-end"
+    "session-start",
+    "user-prompt-submit",
+    "pre-tool-use",
+    "post-tool-use",
+    "stop",
+    "pre-compact",
+    "session-end",
+    "subagent-start",
 ]
 EVENTS: tuple[EventName, ...] = get_args(EventName)
 
@@ -31,6 +38,7 @@ EVENT_TITLES: dict[EventName, str] = {
     "stop": "Stop",
     "pre-compact": "PreCompact",
     "session-end": "SessionEnd",
+    "subagent-start": "SubagentStart",
 }
 MCP_PREFIX = "mcp__"
 CURSOR = "Cursor"

@@ -31,7 +31,7 @@ class Person:
     def __init__(self, place, host):
         self.place = place
         self.stage = Stage(place, host)
-        self.titles = [hosts.facts(host).EVENT_TITLES[event] for event in EVENTS]
+        self.titles = [hosts.facts(host).EVENT_TITLES[event] for event in EVENTS if event != "subagent-start"]
 
     def put(self, path, text):
         file = self.place.home / path

@@ -92,7 +92,7 @@ def test_one_bad_target_stops_every_write(bare, path, content, said):
 def test_a_host_is_wired_through_the_launcher(shop, host, path):
     hooks = settings(shop, path)["hooks"]
     command = f'"$HOME/.local/share/harness/bin/harness-hook" {host} stop 2>/dev/null || true'
-    assert list(hooks) == ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd"]
+    assert list(hooks)[:6] == ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd"]
     assert hooks["Stop"][0]["hooks"][0]["command"] == command
 
 

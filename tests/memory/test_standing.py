@@ -3,7 +3,7 @@ import pytest
 from harness import api
 from harness.base import jsonl
 from harness.memory import entries, standing
-from harness.test_bed.script import say, shell
+from harness.test_bed.script import delegate, say, shell
 from harness.test_bed.server import SUMMARY
 from tests.memory.support import SHARED, read
 from tests.support import Agent, plant, rejected
@@ -63,3 +63,13 @@ def test_a_real_host_is_given_it_at_the_start_and_after_compaction_despite_newer
     assert SUMMARY in run.seen()
     for request in (0, -1):
         assert LINT in run.seen(request).partition("# Standing instructions")[2]
+
+
+@pytest.mark.every_host
+def test_a_real_hosts_subagent_is_given_it_once(stage):
+    driver = stage.install()
+    stage.scratch.harness("remember", LINT, "--always")
+    run = driver.run("Get help", [delegate("Look"), say("Done.")], unrestricted=True, for_subagent=[say("Found.")])
+    of_subagent = [run.seen(at) for at in range(len(run.requests)) if "Get help" not in run.seen(at)]
+    assert [seen.count(LINT) for seen in of_subagent] == [1]
+    assert run.seen().count(LINT) == 1

@@ -28,13 +28,14 @@ _FURTHEST_BACK = 2_000_000  # bytes
 def read(payload: Json) -> Event:
     event = Event("copilot")
     events.fill_event(event, payload)
-    if event.agent:  # the session id is then the subagent's own
-        event.session = text_at(payload, "parent_agent_id") or event.session
+    if event.agent:  # `session_id` is then the subagent's own
+        event.session = text_at(payload, "sessionId") or text_at(payload, "parent_agent_id") or event.session
     event.transcript = event.transcript or f"{home()}/session-state/{safe_name(event.session)}/events.jsonl"
     if payload.get("source") == "new":
         event.source = "startup"
-    if moment := text_at(payload, "timestamp"):  # it is the same for each file that registers the hook
+    if payload.get("timestamp"):  # it is the same for each file that registers the hook, and for some events a number
         event.run_mark = fingerprint(ascii(payload))
+    if moment := text_at(payload, "timestamp"):
         if "stop_reason" in payload and not event.agent:
             await_rows(event.transcript, moment, WAIT_AT_STOP)
         elif "trigger" in payload and not event.agent:
