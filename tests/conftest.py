@@ -1,4 +1,5 @@
 import os
+import time
 from unittest import mock
 
 import pytest
@@ -15,6 +16,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+os.environ["TZ"] = "UTC"  # times are shown in the local zone
+time.tzset()
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -23,6 +23,7 @@ from harness.test_bed.scratch import Scratch
 _PATIENCE = 90  # seconds
 # Python reads these as it starts.
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "COVERAGE")
+_USUAL = ("C.UTF-8", "UTC")
 _LIBRARIES = ("filelock", "jsonschema", "rich.console", "rich.progress", "rich.table", "tomlkit", "yaml")
 _SELDOM_RUN = ("harness.__main__", "harness.mcp_server", "harness.test_bed", "harness.web")
 _INIT_TEMPLATES = ("cli_configs/*/*", "templates/project/*.md", "templates/scripts/*", "templates/skills/*")
@@ -44,7 +45,7 @@ def _warm_up():
 
 
 def can_fork(variables):
-    return not any(name.startswith(_READ_AT_START) and value != "C.UTF-8" for name, value in variables.items())
+    return not any(name.startswith(_READ_AT_START) and value not in _USUAL for name, value in variables.items())
 
 
 def attempt(self, *arguments, cwd=None, stdin="", **variables):

@@ -203,7 +203,7 @@ def check_hook_errors(place):
 def watched_place(name="seed shop"):
     """A scratch project and HOME, whose hook errors are checked before it is removed."""
     with scratch.fresh(name) as place:
-        place.variables |= _COVERAGE
+        place.variables |= _COVERAGE | {"TZ": "UTC"}
         yield place
         check_hook_errors(place)
 
@@ -215,7 +215,7 @@ def watched_copy(original):
         _copy(original.folder, folder, os.fsencode(original.folder), os.fsencode(folder))
         place = scratch.Scratch(folder)
         _originals[place] = original
-        place.variables |= _COVERAGE
+        place.variables |= _COVERAGE | {"TZ": "UTC"}
         yield place
         check_hook_errors(place)
 

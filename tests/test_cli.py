@@ -51,8 +51,9 @@ def test_help_opens_with_ten_everyday_commands_and_their_examples(bare):
     assert len(re.findall(r"\$ harness ([\w-]+)", everyday)) == 10
 
 
-def test_help_names_every_command(bare):
-    assert set(main.cli.list_commands(None)) <= set(re.findall(r"[\w-]+", bare.harness("--help")))
+def test_help_names_every_command_but_those_that_only_programs_call(bare):
+    named = set(re.findall(r"[\w-]+", bare.harness("--help")))
+    assert set(main.cli.list_commands(None)) - named == {"mcp", "statusline", "gate", "log"}
 
 
 def test_no_arguments_print_the_commands_by_subject(bare):

@@ -2,6 +2,7 @@
 
 import signal
 import time
+from datetime import UTC, datetime
 
 DAY = 86400
 WALL_CLOCK = (signal.ITIMER_REAL, signal.SIGALRM)
@@ -36,8 +37,6 @@ def since(text: str) -> str:
 
 def to_seconds(moment: object) -> float | None:
     """Return seconds since 1970, or None if it is not a time. A time with no offset is taken as UTC."""
-    from datetime import UTC, datetime
-
     try:
         parsed = datetime.fromisoformat(str(moment).strip().upper())
         if parsed.tzinfo is None:
@@ -57,8 +56,18 @@ def normal(moment: object) -> str:
     return "" if seconds is None else stamp(seconds)
 
 
+def local(moment: object, form: str) -> str:
+    """Return a stored time as people are shown it, in their own time zone, or "" if it is not a time."""
+    seconds = to_seconds(moment)
+    return "" if seconds is None else time.strftime(form, time.localtime(seconds))
+
+
 def to_the_minute(moment: object) -> str:
-    return str(moment or "")[:16].replace("T", " ")
+    return local(moment, "%Y-%m-%d %H:%M")
+
+
+def to_the_day(moment: object) -> str:
+    return local(moment, "%Y-%m-%d")
 
 
 def age_in_words(seconds: float) -> str:

@@ -12,7 +12,7 @@ from harness.store import steps
 from harness.store.steps import Call, CallFilter
 
 _SHOWN = 50
-_HEADINGS = ("Time (UTC)", "Session", "Tool", "Decision", "Outcome", "Summary")
+_HEADINGS = ("Time", "Session", "Tool", "Decision", "Outcome", "Summary")
 
 
 @click.command(epilog=example("audit --since 24h --failed"))

@@ -40,6 +40,7 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
     "Learning": {"learning": ("learn",)},
 }
 _EVERYDAY = ("init", "doctor", "status", "remember", "recall", "search", "sessions", "show", "handoff", "rule")
+_FOR_PROGRAMS = ("mcp", "statusline", "gate", "log")  # a host, git or a skill calls these
 _MODULES = {name: module for subject in SUBJECTS.values() for module, names in subject.items() for name in names}
 
 
@@ -58,7 +59,8 @@ class _Harness(click.Group):
                 formatter.write(f"  {'':<12}  $ {_first_example(command)}\n")
         with formatter.section("More commands, each with its own --help"):
             for subject, modules in SUBJECTS.items():
-                if rest := [name for name in chain.from_iterable(modules.values()) if name not in _EVERYDAY]:
+                names = chain.from_iterable(modules.values())
+                if rest := [name for name in names if name not in _EVERYDAY + _FOR_PROGRAMS]:
                     formatter.write(f"  {subject:<13}{', '.join(rest)}\n")
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

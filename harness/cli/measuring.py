@@ -144,7 +144,7 @@ def _show_saved(rubric: str | None, as_json: bool) -> None:
     if as_json:
         common.echo_json(saved)
     else:
-        headings = ("Graded (UTC)", "Grade", "Score", "Rubric", "Session")
+        headings = ("Graded", "Grade", "Score", "Rubric", "Session")
         common.table(headings, map(_saved_row, saved), "No grade is saved yet.")
 
 

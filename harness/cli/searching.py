@@ -10,7 +10,7 @@ import click
 
 from harness import api, hosts
 from harness.api import explaining, recalling, searching
-from harness.base import printable
+from harness.base import clock, printable
 from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option, session_option
 from harness.history import indexing
@@ -134,7 +134,7 @@ def _show(found: api.Findings, *, for_an_agent: bool) -> None:
 
 
 def _show_hit(hit: api.Hit, *, is_odd_one: bool) -> None:
-    echo(f"{hit['ts'][:10] or 'undated'}  {hit['title']}", colour="cyan")
+    echo(f"{clock.to_the_day(hit['ts']) or 'undated'}  {hit['title']}", colour="cyan")
     facts = f"[{hit['id']}] {hit['host']} session {hit['session'][-8:]}, turn {hit['turn']}"
     echo(f"{facts}, only some of the words" if is_odd_one else facts)
     click.echo(_marked(_indented(_with_stand_ins(hit))))

@@ -14,7 +14,7 @@ from harness.cli.common import echo, example, json_option
 from harness.project import typed_paths
 from harness.session import continuing, story, telling
 
-_HEADINGS = ("Id ends", "Active (UTC)", "Host", "Branch", "Input", "Cache", "Output", "Title")
+_HEADINGS = ("Id ends", "Active", "Host", "Branch", "Input", "Cache", "Output", "Title")
 _USUAL_WIDTH = 120
 _LEAST_WIDTH = 40
 _NONE_YET = "There is no session yet. Work in a host, or run `harness import`."

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from harness.base import one_line, printable
+from harness.base import clock, one_line, printable
 from harness.history import reading, terms
 from harness.history.reading import Stretch
 from harness.memory import entries, words
@@ -115,5 +115,5 @@ def quoted(text: str) -> str:
 
 def quoted_block(passage: Stretch, title: str) -> str:
     """Return a line that says where the passage is from, and its text."""
-    facts = f"date={one_line(passage['ts'][:10])} session={passage['session']} turn={passage['turn']}"
+    facts = f"date={clock.to_the_day(passage['ts'])} session={passage['session']} turn={passage['turn']}"
     return f"[{passage['id']}] {facts} title={entries.quoted(title, TITLE_LENGTH)}\n{quoted(passage['text'])}"

@@ -174,7 +174,7 @@ def line(entry: Entry, *, with_focus: bool = True) -> str:
     """Return the entry's manifest line."""
     feature = _token(entry.get("feature") or "none")  # a row straight from `make` may have none
     kind = _token(entry["kind"])
-    date = _token(entry["ts"][:10])
+    date = _token(clock.to_the_day(entry["ts"]))
     text = f"[{shown_id(entry)}] feature={feature} kind={kind} date={date}"
     if with_focus:
         text += f" focus={quoted(headline(entry), 80)}"

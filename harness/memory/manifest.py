@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.base import Json, one_line, tokens_at_most
+from harness.base import Json, clock, one_line, tokens_at_most
 from harness.memory import entries, legacy, standing
 from harness.memory.reader import Memory
 from harness.memory.shapes import Entry, Snapshot
@@ -114,7 +114,7 @@ def _resume_lines(snapshot: Snapshot, told: str) -> list[str]:
             lines.append(f"- Open problem: {entries.quoted(problem, 160)}")
     if not lines:
         return []
-    heading = say("start.resume", id=f"[{entries.shown_id(snapshot)}]", date=snapshot["ts"][:10])
+    heading = say("start.resume", id=f"[{entries.shown_id(snapshot)}]", date=clock.to_the_day(snapshot["ts"]))
     return [heading, *lines]
 
 

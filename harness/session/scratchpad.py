@@ -347,7 +347,7 @@ def _next_step(summary: Summary, listed: list[str]) -> list[str]:
 
 def _question_line(question: str, ts: str) -> str:
     if time.time() - (clock.to_seconds(ts) or time.time()) > _WAITING_SECONDS:
-        return f'Left unanswered on {ts[:10]}: "{question}"'
+        return f'Left unanswered on {clock.to_the_day(ts)}: "{question}"'
     return f'Waiting for the user\'s answer: "{question}"'
 
 

@@ -85,7 +85,7 @@ def _header(story: Story, width: int) -> list[str]:
 def period(shown: Overview) -> str:
     start = clock.to_the_minute(shown["started"] or shown["updated"])
     end = clock.to_the_minute(shown["updated"])
-    return f"{start} to {end.removeprefix(start[:11])} UTC"
+    return f"{start} to {end.removeprefix(start[:11])}"
 
 
 def host_title(host: str) -> str:

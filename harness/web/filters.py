@@ -118,6 +118,8 @@ BY_NAME = {
     "shown_entry": shown_entry,
     "spent": telling.spent_in_words,
     "when": clock.to_the_minute,
+    "day": clock.to_the_day,
+    "local": clock.local,
     "with_code": with_code,
     "without_blank_lines": without_blank_lines,
 }

@@ -1,6 +1,10 @@
+import json
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from harness.base import clock
+from tests.support import Agent
 
 
 @pytest.mark.parametrize(("seconds", "stamp"), [(61.5, "1970-01-01T00:01:01.500Z"), (-5, "1970-01-01T00:00:00.000Z")])
@@ -18,8 +22,24 @@ def test_what_is_no_time_is_empty(moment):
     assert clock.normal(moment) == ""
 
 
-def test_a_time_is_shown_to_the_minute():
-    assert clock.to_the_minute("2026-03-01T10:05:59.000Z") == "2026-03-01 10:05"
+def test_people_see_an_evening_under_its_own_day_and_json_stays_in_utc(shop):
+    agent = Agent(shop)
+    agent.prompt("Fix the VAT rate")
+    agent.log.shell("pytest")
+    agent.stop()
+    shop.harness("remember", "VAT is rounded once", "--kind", "decision")
+    # A zone in which it is another day than in UTC.
+    hours = -13 if datetime.now(UTC).hour < 12 else 13
+    zone = {"TZ": f"FAR{-hours:+}"}
+    [listed] = json.loads(shop.harness("sessions", "--json", **zone))
+    updated = datetime.fromisoformat(listed["updated"])
+    there = updated + timedelta(hours=hours)
+    assert listed["updated"] == shop.json("sessions")[0]["updated"]
+    assert f"{there:%Y-%m-%d %H:%M}" in shop.harness("sessions", **zone)
+    for command in (["show", agent.id], ["audit"], ["search", "VAT"], ["recall"]):
+        shown = shop.harness(*command, **zone)
+        assert f"{there:%Y-%m-%d}" in shown, command
+        assert f"{updated:%Y-%m-%d}" not in shown, command
 
 
 @pytest.mark.parametrize(

@@ -37,9 +37,8 @@ def clear_those(project: Project, piece: str) -> None:
 
 
 def finding(error: HookError) -> Finding:
-    to_the_second = error["ts"][:19]
     return Finding(
-        what=f"Hook error at {to_the_second}Z ({error['where']}): {error['cause']}",
+        what=f"Hook error at {clock.to_the_minute(error['ts'])} ({error['where']}): {error['cause']}",
         fix="Remove the cause, then run `harness doctor --clear`.",
     )
 
