@@ -23,6 +23,7 @@ def handle(hook: Hook) -> None:
 def write_scratchpad(hook: Hook) -> None:
     session = hook.session
     turns.note_reply(session, hook.event.last_reply)
+    session.mark_stopped()
     sections = None
     if hook.wants("scratchpad"):
         with hook.part("scratchpad"):

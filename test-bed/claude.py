@@ -120,6 +120,8 @@ def _calls(move: Move) -> list[tuple[str, object]]:
         return [("Skill", {"skill": first})]
     if move.kind == "delegate":
         return [("Agent", {"description": "Help", "prompt": f"{SUBAGENT_MARK} {first}", "run_in_background": False})]
+    if move.kind == "tool":
+        return [(first, json.loads(move.arguments[1]))]
     if move.kind == "mcp":
         return [(f"mcp__{first}__{move.arguments[1]}", json.loads(move.arguments[2]))]
     if move.kind == "structured":

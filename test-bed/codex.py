@@ -107,6 +107,8 @@ class Codex(Driver):
             return _commands([f'sed -n 1,200p "{first}"'], in_code_mode)
         if move.kind == "write":
             return [_new_file(first, move.arguments[1], in_code_mode)]
+        if move.kind == "tool":
+            return [_function(first, json.loads(move.arguments[1]))]
         if move.kind == "mcp":
             return [_mcp_call(first + SERVER_SUFFIX, move.arguments[1], move.arguments[2], in_code_mode)]
         if move.kind == "skill":

@@ -133,6 +133,8 @@ def _calls(move: Move) -> list[tuple[str, object]]:
     if move.kind == "delegate":
         task = {"name": "help", "agent_type": "general-purpose", "description": "Help", "mode": "sync"}
         return [("task", task | {"prompt": f"{SUBAGENT_MARK} {first}"})]
+    if move.kind == "tool":
+        return [(first, json.loads(move.arguments[1]))]
     if move.kind == "mcp":
         return [(f"{first}-{move.arguments[1]}", json.loads(move.arguments[2]))]
     return [("bash", {"command": command, "description": "Run it"}) for command in move.arguments]

@@ -49,6 +49,11 @@ def call_mcp(server: str, tool: str, /, **arguments: object) -> Move:
     return Move("mcp", (server, tool, json.dumps(arguments)))
 
 
+def call_tool(name: str, /, **arguments: object) -> Move:
+    """Call a tool that only this host has."""
+    return Move("tool", (name, json.dumps(arguments)))
+
+
 def structured(reply: object) -> Move:
     """Answer a request that has a schema."""
     return Move("structured", (json.dumps(reply),))

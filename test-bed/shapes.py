@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-MoveKind = Literal["say", "shell", "read", "write", "skill", "delegate", "structured", "mcp"]
+MoveKind = Literal["say", "shell", "read", "write", "skill", "delegate", "structured", "mcp", "tool"]
 
 Purpose = Literal["main", "subagent", "summary", "aside"]
 """Why a host asks the model. `aside` is whatever else it asks, such as a title."""

@@ -57,7 +57,7 @@ def test_help_names_every_command_but_those_that_only_programs_call(bare):
 
 
 def test_no_arguments_print_the_commands_by_subject(bare):
-    assert "\n  Guard rails  gate, review\n" in bare.attempt().stdout
+    assert "\n  Guard rails  review\n" in bare.attempt().stdout
 
 
 def test_the_version_is_one_line(bare):

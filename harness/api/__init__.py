@@ -45,6 +45,7 @@ from harness.memory.shapes import Entry, ListedNote, Note, NoteKind, Snapshot
 from harness.project import Project
 from harness.session import Session
 from harness.session.budget import BudgetReport
+from harness.session.now import ListedSession
 from harness.session.story import Continuation, Forgotten, Story
 from harness.store.sessions import Overview, Sections
 
@@ -65,6 +66,7 @@ __all__ = [
     "Hit",
     "Inventory",
     "ListedNote",
+    "ListedSession",
     "Listing",
     "Named",
     "Note",

@@ -149,7 +149,7 @@ def _decisions_on(notes: list[Note], paths: set[str]) -> list[str]:
 def _text_of(origins: list[Origin]) -> str:
     rows = [say("history.notice")]
     for origin in origins:
-        facts = f"date={one_line(origin['ts'][:10])} session={origin['session']} turn={origin['turn']}"
+        facts = f"date={clock.to_the_day(origin['ts'])} session={origin['session']} turn={origin['turn']}"
         title = entries.quoted(origin["title"], excerpts.TITLE_LENGTH)
         rows.append(f"[{origin['id']}] {facts} title={title} {origin['evidence']}")
         rows.append(excerpts.quoted("\n".join(story_of(origin))))

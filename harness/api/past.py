@@ -8,10 +8,11 @@ from harness.api.projects import read_memory, reloaded
 from harness.api.shapes import Status
 from harness.base import HarnessError, clock
 from harness.project import Project, slots
-from harness.session import Session, allowance, lookup
+from harness.session import Session, allowance, lookup, now
+from harness.session.now import ListedSession
 from harness.session.story import Continuation, Forgotten, Story
 from harness.store import record as records
-from harness.store.sessions import Listing, Overview, forgotten_ids, ids
+from harness.store.sessions import Listing, forgotten_ids, ids
 
 # How one session stands, and the list of them all.
 
@@ -45,8 +46,8 @@ def sessions(
     file: str | None = None,
     branch: str | None = None,
     host: str | None = None,
-) -> list[Overview]:
-    """List the sessions, newest first. `skip` and `limit` choose a part, and no transcript after it is read.
+) -> list[ListedSession]:
+    """List the live sessions, then the others, newest first. No transcript after `skip` and `limit` is read.
 
     `since` is a span or a date, as on the command line. `file` is a file, a folder or a glob that the session edited.
     """
@@ -62,9 +63,10 @@ def sessions(
         branch=branch or "",
         host=host or "",
     )
-    found = islice(lookup.rows(project, slots.current(project), wanted), skip, None)
-    chosen = [row["overview"] for row in islice(found, limit)]
-    return sorted(chosen, key=lambda shown: shown["updated"], reverse=True)
+    live = now.live(project)
+    found = islice(lookup.rows(project, slots.current(project), wanted, first=live), skip, None)
+    chosen = [now.listed(project, row, live.get(row["overview"]["id"])) for row in islice(found, limit)]
+    return sorted(chosen, key=now.rank, reverse=True)
 
 
 def session_count(project: Project) -> int:

@@ -184,7 +184,7 @@ def why(target: str, limit: int, session_id: str | None, as_json: bool) -> None:
         common.report(found["origins"], found["text"], as_json)
         return
     for origin in found["origins"]:
-        echo(f"{origin['ts'][:10]}  {origin['title']}", colour="cyan")
+        echo(f"{clock.to_the_day(origin['ts'])}  {origin['title']}", colour="cyan")
         where = f"{origin['host']} session {origin['session'][-8:]}, turn {origin['turn']}"
         echo(f"[{origin['id']}] {where}: {origin['evidence']}")
         echo(_indented("\n".join(explaining.story_of(origin))) + "\n")

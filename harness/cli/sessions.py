@@ -12,10 +12,11 @@ from harness.base import HarnessError, clock, one_line
 from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option
 from harness.project import typed_paths
-from harness.session import continuing, story, telling
+from harness.session import continuing, now, story, telling
 
-_HEADINGS = ("Id ends", "Active", "Host", "Branch", "Input", "Cache", "Output", "Title")
+_HEADINGS = ("Id ends", "State", "Active", "Host", "Worktree", "Branch", "Input", "Cache", "Output", "Title")
 _USUAL_WIDTH = 120
+_TABLE_WIDTH = 150
 _LEAST_WIDTH = 40
 _NONE_YET = "There is no session yet. Work in a host, or run `harness import`."
 
@@ -37,7 +38,7 @@ def sessions(
     as_json: bool,
     spans: bool = False,
 ) -> None:
-    """List the sessions, newest first, with the tokens that each has spent."""
+    """List the sessions, live ones first: what each is doing, and has spent."""
     if spans and spanning.is_allowed():
         ask = partial(api.sessions, limit=limit, since=since, file=path, branch=branch, host=host)
         _show_of_all(list(spanning.of_each_project(ask)), limit, as_json=as_json)
@@ -47,45 +48,64 @@ def sessions(
     overviews = api.sessions(project, limit=limit, since=since, file=file, branch=branch, host=host)
     if as_json:
         common.echo_json(overviews)
-    elif overviews and sys.stdout.isatty() and _columns() < _USUAL_WIDTH:
-        echo("\n".join(line for overview in overviews for line in _two_lines(overview, _columns())))
+    elif overviews and sys.stdout.isatty() and _columns() < _TABLE_WIDTH:
+        echo("\n".join(line for overview in overviews for line in _short_lines(overview, _columns())))
     else:
         empty = "No session matches." if any((since, path, branch, host)) else _NONE_YET
         common.table(_HEADINGS, map(_row, overviews), empty)
 
 
-def _show_of_all(by_root: list[tuple[str, list[api.Overview]]], limit: int | None, *, as_json: bool) -> None:
+def _show_of_all(by_root: list[tuple[str, list[api.ListedSession]]], limit: int | None, *, as_json: bool) -> None:
     found = {(root, overview["id"]): (root, overview) for root, overviews in by_root for overview in overviews}
-    newest = sorted(found.values(), key=lambda each: each[1]["updated"], reverse=True)[:limit]
+    newest = sorted(found.values(), key=lambda each: now.rank(each[1]), reverse=True)[:limit]
     if as_json:
         common.echo_json([{**overview, "project": root} for root, overview in newest])
         return
-    rows = [(*_row(overview)[:3], spanning.shown(root), overview["title"]) for root, overview in newest]
-    common.table((*_HEADINGS[:3], "Project", "Title"), rows, "No session matches.")
+    rows = [(*_row(overview)[:5], spanning.shown(root), _title(overview)) for root, overview in newest]
+    common.table((*_HEADINGS[:5], "Project", "Title"), rows, "No session matches.")
 
 
 def _columns() -> int:
     return max(shutil.get_terminal_size((_USUAL_WIDTH, 0)).columns, _LEAST_WIDTH)
 
 
-def _two_lines(overview: api.Overview, width: int) -> list[str]:
+def _short_lines(overview: api.ListedSession, width: int) -> list[str]:
     """For a terminal on which a table would leave the title no room."""
     lead = f"{overview['id'][-8:]:<8}  "
     first = f"{clock.to_the_minute(overview['updated'])} {overview['title']}"
-    facts = [overview["host"], one_line(overview["branch"] or "", 16), telling.spent_in_words(overview)]
-    second = " · ".join(filter(None, facts))
-    return [lead + one_line(first, width - len(lead)), " " * len(lead) + one_line(second, width - len(lead))]
+    where = [overview["host"], _worktree(overview), one_line(overview["branch"] or "", 16)]
+    facts = " · ".join(filter(None, [overview["state"], *where, telling.spent_in_words(overview)]))
+    below = [" " * len(lead) + one_line(text, width - len(lead)) for text in (facts, _awaited(overview)) if text]
+    return [lead + one_line(first, width - len(lead)), *below]
 
 
-def _row(overview: api.Overview) -> tuple[object, ...]:
+def _row(overview: api.ListedSession) -> tuple[object, ...]:
     return (
         overview["id"][-8:],
+        overview["state"],
         clock.to_the_minute(overview["updated"]),
         overview["host"],
+        _worktree(overview),
         one_line(overview["branch"] or "", 16),
         *_token_cells(overview),
-        f"{overview['title']} {overview['marker']}",
+        f"{_title(overview)} {overview['marker']}",
     )
+
+
+def _worktree(overview: api.ListedSession) -> str:
+    return one_line(os.path.basename(overview["worktree"] or ""), 20)
+
+
+def _title(overview: api.ListedSession) -> str:
+    return " · ".join(filter(None, [overview["title"], _awaited(overview)]))
+
+
+def _awaited(overview: api.ListedSession) -> str:
+    if overview["waiting_for"] == "permission":
+        return f"Needs permission: {overview['waiting_on'] or 'see its screen'}"
+    if overview["waiting_for"] == "question" or overview["waiting_on"]:
+        return f"Asks: {overview['waiting_on'] or 'see its screen'}"
+    return ""
 
 
 def _token_cells(overview: api.Overview) -> list[str]:

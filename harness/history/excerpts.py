@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from harness.base import clock, one_line, printable
+from harness.base import clock, printable
 from harness.history import reading, terms
 from harness.history.reading import Stretch
 from harness.memory import entries, words

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from harness.base import Json
 from harness.base.jsonl import object_at, parse, text_at
@@ -94,6 +94,17 @@ class Reply:
         self.ask = ""  # puts a tool call to the user
         self.allow = False  # runs a tool call without a prompt, unless it is refused or put to the user
         self.keep_going = ""  # asks the agent for one more step at Stop
+
+
+Doing = Literal["work", "permission", "question", "prompt"]
+"""What a live session does: it works, or waits for one of these."""
+
+
+class SignOfLife(NamedTuple):
+    """What a host's own files show of a session. None is what they do not show."""
+
+    is_open: bool | None
+    doing: Doing | None = None
 
 
 # The part of the wire format that several hosts share.

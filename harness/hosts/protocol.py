@@ -5,7 +5,7 @@ from typing import Protocol
 
 from harness.base import Json
 from harness.base.steps import CompactionStep, Step, TokensStep
-from harness.hosts.events import Event, EventName, Reply, TemplateValues
+from harness.hosts.events import Event, EventName, Reply, SignOfLife, TemplateValues
 from harness.hosts.parsing import Fork
 from harness.hosts.setup import Acceptance, Question, Target
 from harness.project import Project
@@ -119,6 +119,9 @@ class Program(Protocol):
 
     def switches_off(self, project: Project) -> dict[str, str]:
         """Return each file that keeps the host from running any hook in this project, with the setting that does."""
+
+    def sign_of_life(self, session: str, transcript: str, asked_at: str) -> SignOfLife:
+        """Return whether the session is open, and what it does. `asked_at` is when a hook last saw a dialog open."""
 
     def ask(self, executable: str, question: Question) -> str:
         """Make one read-only headless request with hooks off, and return the unchecked reply."""

@@ -4,16 +4,18 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from harness import hosts
-from harness.base import HarnessError, Json, jsonl
+from harness.base import HarnessError, Json, files, jsonl
 from harness.base.redact import redacted_line
-from harness.project import USER_FOLDER
+from harness.project import USER_FOLDER, health
 
 HOOK_LAUNCHER = f"{USER_FOLDER}/bin/harness-hook"
 HOOKS_KEY = "hooks"
+_FURTHEST_BACK = 2_000_000  # bytes
+_START_TICKS = 19  # of the fields after the name in /proc/PID/stat
 
 
 @dataclass
@@ -74,6 +76,24 @@ def version_in(text: str) -> str:
     """Return the number in what a host prints for `--version`, or an empty string."""
     found = re.search(r"\d+\.\d+\.\d+", text)
     return found[0] if found else ""
+
+
+def is_alive(process: str, started: str = "") -> bool:
+    """Linux also tells a killed process that nobody has reaped, and, by `started`, another one with the same id."""
+    if not process.isdecimal() or not health.is_running(int(process)):
+        return False
+    status = files.read_text(f"/proc/{process}/stat").rpartition(") ")[2].split()
+    if not status:
+        return True
+    return status[0] != "Z" and (not started.isdecimal() or started == status[_START_TICKS])
+
+
+def last_rows(transcript: str) -> Iterator[Json]:
+    """Yield the rows at a transcript's end, the last first."""
+    if os.path.isfile(transcript) and os.access(transcript, os.R_OK):
+        with open(transcript, "rb", buffering=0) as file:
+            lines = jsonl.lines_backwards(file, max(files.size(transcript) - _FURTHEST_BACK, 0))
+            yield from filter(None, (jsonl.parse(line) for line, _ in lines))
 
 
 def run_host(

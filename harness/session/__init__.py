@@ -6,7 +6,7 @@ import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypedDict, cast
 
-from harness.base import Json, files, jsonl, safe_name
+from harness.base import Json, clock, files, jsonl, safe_name
 from harness.hosts.events import Event
 from harness.project import Project
 from harness.store import Record, sessions
@@ -19,6 +19,8 @@ if TYPE_CHECKING:  # a refusal needs no summary, nor the code that makes one
 SECTIONS: tuple[Section, ...] = ("objective", "last", "next", "blockers", "context")
 COMPACTING = "compacting"  # the flag of a compaction that was announced; it holds the number of earlier ones
 AGENT_FLAG = "agent-"  # with a subagent's id, it holds the path of its transcript, if it has its own
+STOPPED = "stopped"  # it holds the time of the last turn that has come to its Stop
+_PERMISSION = "permission"  # it holds when the host last opened a dialog for one
 _TOLD_AFTER_COMPACTION = "reopened"
 
 
@@ -242,6 +244,16 @@ class Session:
 
     def mark_nudged(self) -> None:
         self._change_turn(nudged=True)
+
+    def mark_stopped(self) -> None:
+        self.set_flag(STOPPED, self.turn["ts"])
+
+    def note_permission_dialog(self) -> None:
+        self.set_flag(_PERMISSION, clock.now())
+
+    @property
+    def permission_asked_at(self) -> str:
+        return self.flag_text(_PERMISSION)
 
     def mark_ended(self) -> None:
         self._change_turn(ended=True)

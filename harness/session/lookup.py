@@ -1,7 +1,7 @@
 """Which session a command is about."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from harness import hosts
@@ -121,9 +121,9 @@ class Filter(NamedTuple):
     host: str = ""
 
 
-def rows(project: Project, slots: Slots, wanted: Filter) -> Iterator[Listing]:
-    """Yield the listings that match, newest first. A transcript is read only when its turn comes."""
-    for session_id in sessions.listed_ids(records.of(project)):
+def rows(project: Project, slots: Slots, wanted: Filter, first: Container[str] = ()) -> Iterator[Listing]:
+    """Yield the listings that match: those of `first`, then the newest. Each transcript is read in its turn."""
+    for session_id in sorted(listed_ids(project), key=lambda each: each not in first):
         current = row(project, slots, session_id)
         if _matches(current, wanted):
             yield current

@@ -56,7 +56,7 @@ class SummaryRow(TypedDict):
 
 
 class Overview(TypedDict):
-    """A row of `harness sessions`."""
+    """A session in a few facts."""
 
     id: str
     host: str
@@ -269,6 +269,12 @@ def flags(record: Record, session: str, prefix: str) -> dict[str, str]:
     """Return the values of the flags that start so, by the rest of their names."""
     rows = record.rows("SELECT name, value FROM flags WHERE session = ? AND name GLOB ?", session, f"{prefix}*")
     return {row["name"].removeprefix(prefix): row["value"] for row in rows}
+
+
+def flagged(record: Record, name: str, since: float) -> list[str]:
+    """Return the sessions that have the flag, of those that were active since then."""
+    query = "SELECT id FROM sessions CROSS JOIN flags ON session = id WHERE active_at >= ? AND name = ?"
+    return record.column(query, since, name)
 
 
 def release(record: Record, session: str, name: str) -> None:

@@ -58,10 +58,10 @@ def has_stopped(driver, run):
 
 
 @contextlib.contextmanager
-def on_screen(driver, script):
+def on_screen(driver, script, command=()):
     need("tmux")
     terminal = Terminal(driver.scratch)
-    command = shlex.join(driver.screen_command())
+    command = shlex.join(command or driver.screen_command())
     with server.playing(driver, script) as (address, run):
         terminal.tmux("-u", "new", "-d", "-x", "80", "-y", "50", command, **driver.variables(address))
         try:

@@ -1,18 +1,19 @@
-"""Running `claude` itself: as the judge of our files, and as a second model."""
+"""Running `claude` itself: as the judge of our files, and as a second model. And whether it still runs."""
 
 import json
 from pathlib import Path
 
 from harness.base import HarnessError, files, jsonl, release
-from harness.base.jsonl import object_at
+from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redacted_line
 from harness.hosts.claude import FOLDER, HEADLESS_DOCTOR, home
 from harness.hosts.claude.config import TRUST_STEP, own_state
-from harness.hosts.events import EVENTS
-from harness.hosts.setup import Acceptance, Question, as_sentence, run_host, switched_off, version_in
+from harness.hosts.events import EVENTS, Doing, SignOfLife
+from harness.hosts.setup import Acceptance, Question, as_sentence, is_alive, run_host, switched_off, version_in
 from harness.project import Project
 
 _CORRECT_IT = "Correct that setting. One wrong type makes the host drop the whole file."
+_DOING: dict[str, Doing] = {"busy": "work", "idle": "prompt", "waiting": "permission"}
 
 
 def acceptance(executable: str, project: Project) -> Acceptance:
@@ -69,3 +70,17 @@ def ask(executable: str, question: Question) -> str:
     if "structured_output" in result:
         return json.dumps(result["structured_output"])
     return str(result.get("result") or "")
+
+
+def sign_of_life(session: str, transcript: str, asked_at: str) -> SignOfLife:
+    """Each process keeps a file with its session and status. After a kill the file stays."""
+    its_home = transcript.rpartition("/projects/")[0] or home()
+    folder = Path(its_home, "sessions")
+    if not folder.is_dir():
+        return SignOfLife(None)
+    for path in folder.glob("*.json"):
+        process = files.read_json(str(path))
+        if process.get("sessionId") == session and is_alive(path.stem, text_at(process, "procStart")):
+            is_question = process.get("waitingFor") == "input needed"
+            return SignOfLife(True, "question" if is_question else _DOING.get(text_at(process, "status")))
+    return SignOfLife(False)

@@ -12,6 +12,7 @@ LIMITS_BEFORE = {"0.145.0": "gets the scratchpad back only with the first call o
 EVENT_TITLES = events.EVENT_TITLES
 SHELL_TOOL = "Bash"
 PATCH_TOOL = "apply_patch"
+QUESTION_TOOL = "request_user_input"
 FOLDER = ".codex"
 SESSION_VARIABLE = "CODEX_SESSION_ID"
 OLDER_SESSION_VARIABLE = "CODEX_THREAD_ID"  # second best, as a subagent has its own

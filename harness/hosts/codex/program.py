@@ -1,6 +1,7 @@
-"""Running `codex` itself: as the judge of our files, and as a second model."""
+"""Running `codex` itself: as the judge of our files, and as a second model. And whether it still runs."""
 
 import contextlib
+import fcntl
 import json
 import os
 import signal
@@ -13,9 +14,10 @@ from pathlib import Path
 
 from harness.base import HarnessError, Json, files, jsonl
 from harness.base.redact import redacted_line
-from harness.hosts.codex import FOLDER, home
+from harness.hosts.codex import FOLDER, QUESTION_TOOL, home
 from harness.hosts.codex.config import TRUST_STEP
-from harness.hosts.setup import HOOK_LAUNCHER, Acceptance, Question, as_sentence, run_host, switched_off
+from harness.hosts.events import Doing, SignOfLife
+from harness.hosts.setup import HOOK_LAUNCHER, Acceptance, Question, as_sentence, last_rows, run_host, switched_off
 from harness.project import Project
 
 _PATIENCE = 30  # seconds
@@ -133,3 +135,34 @@ def ask(executable: str, question: Question) -> str:
         command += ["--output-schema", str(schema), "-o", str(reply), "-"]
         run_host(command, question.folder, question.timeout, question.prompt)
         return files.read_text(str(reply))
+
+
+def sign_of_life(session: str, transcript: str, asked_at: str) -> SignOfLife:
+    its_home = transcript.rpartition("/sessions/")[0] or home()
+    return SignOfLife(_is_locked(f"{its_home}/thread-writer-locks/{session}.lock"), _doing(transcript, asked_at))
+
+
+def _is_locked(path: str) -> bool | None:
+    """The host holds the lock while the session is open. A process id would be that of its shared server."""
+    try:
+        with open(path, "rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except OSError:
+        return False if os.path.isdir(os.path.dirname(path)) else None
+    return False
+
+
+def _doing(transcript: str, asked_at: str) -> Doing | None:
+    """No row shows a permission dialog, so one counts as open until the next row that shows progress."""
+    for row in last_rows(transcript):
+        payload = jsonl.object_at(row, "payload")
+        kind = jsonl.text_at(payload, "type")
+        if kind in ("task_complete", "turn_aborted"):
+            return "prompt"
+        if kind == "function_call" and payload.get("name") == QUESTION_TOOL:
+            return "question"
+        if kind == "task_started" or kind.endswith("_call_output"):
+            return "permission" if asked_at > jsonl.text_at(row, "timestamp") else "work"
+    return None

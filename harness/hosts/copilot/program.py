@@ -1,4 +1,4 @@
-"""Judging our files as `copilot` would, which has no command for that, and running it as a second model."""
+"""Judging our files as `copilot` would, which has no command for that; running it; and whether it still runs."""
 
 import json
 import os
@@ -10,8 +10,18 @@ from harness.base import Json, files, jsonl
 from harness.base.jsonl import object_at, text_at
 from harness.hosts.copilot import home
 from harness.hosts.copilot.config import HOOKS, TRUST_STEP
-from harness.hosts.events import EVENTS
-from harness.hosts.setup import HOOKS_KEY, Acceptance, Question, as_sentence, handlers, run_host, switched_off
+from harness.hosts.events import EVENTS, Doing, SignOfLife
+from harness.hosts.setup import (
+    HOOKS_KEY,
+    Acceptance,
+    Question,
+    as_sentence,
+    handlers,
+    is_alive,
+    last_rows,
+    run_host,
+    switched_off,
+)
 from harness.project import Project
 
 _CLAUDES_FILES = (".claude/settings.json", ".claude/settings.local.json")
@@ -20,6 +30,14 @@ _OWN_HOOKS = "Add copilot to the slot `hosts` and run `harness init`, which give
 _WHO_IS_SIGNED_IN = ("loggedInUsers", "lastLoggedInUser")  # the token itself is in the system's keychain
 _READ_ONLY = ("--available-tools=view,grep,glob", "--no-custom-instructions", "--no-ask-user", "--disable-builtin-mcps")
 _TRUSTING = ("COPILOT_ALLOW_ALL", "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS")
+_DOING_AFTER: dict[str, Doing] = {
+    "user.message": "work",
+    "assistant.turn_start": "work",
+    "assistant.turn_end": "prompt",  # if the turn goes on, the next start is written with it
+    "abort": "prompt",
+    "session.error": "prompt",
+    "session.resume": "prompt",
+}
 
 
 def acceptance(executable: str, project: Project) -> Acceptance:
@@ -82,3 +100,29 @@ def _last_reply(rows: list[Json]) -> str:
     if reply.endswith("```"):
         return reply.partition("```")[2].removeprefix("json").removesuffix("```")
     return reply
+
+
+def sign_of_life(session: str, transcript: str, asked_at: str) -> SignOfLife:
+    """A file beside the transcript names each process that has the session open. After a kill it stays."""
+    folder = Path(transcript).parent
+    if folder.name != session:
+        return SignOfLife(None, _doing(transcript))
+    processes = [path.name.split(".")[1] for path in folder.glob("inuse.*.lock")]
+    return SignOfLife(any(map(is_alive, processes)), _doing(transcript))
+
+
+def _doing(transcript: str) -> Doing | None:
+    settled = set()  # permission requests and calls
+    for row in last_rows(transcript):
+        kind = text_at(row, "type")
+        data = object_at(row, "data")
+        subject = text_at(data, "requestId") or text_at(data, "toolCallId")
+        if kind in ("permission.completed", "tool.execution_complete"):
+            settled.add(subject)
+        elif kind == "permission.requested" and subject not in settled:
+            return "permission"
+        elif kind == "tool.execution_start" and data.get("toolName") == "ask_user" and subject not in settled:
+            return "question"
+        elif kind in _DOING_AFTER and "agentId" not in row:
+            return _DOING_AFTER[kind]
+    return None
