@@ -97,9 +97,9 @@ def skills(project: Project, window: str) -> list[SkillUse]:
 
 def patterns(project: Project) -> list[PatternOverview]:
     """List what `harness learn` has proposed, with each one's state. This holds the user's words: not for a model."""
-    from harness.learn import proposals
+    from harness.learn import review
 
-    return proposals.overviews(project)
+    return review.overviews(project)
 
 
 def _caught_up(project: Project, session: Session) -> Session:

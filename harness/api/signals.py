@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 def record_regrets(project: Project) -> None:
     """Record the failures and superseded decisions in memory. `harness learn` finds a missed one by itself."""
     if _is_learning(project):
-        from harness.learn import sources
+        from harness.learn import signals
 
-        _try_to_save(project, sources.regrets_in_memory(read_memory(project)))
+        _try_to_save(project, signals.regrets_in_memory(project, read_memory(project).entries))
 
 
 def record_fetch(project: Project, session: Session | None, entry: Entry) -> None:
     if _is_learning(project):
-        from harness.learn import sources
+        from harness.learn import signals
 
         session_id = session.id if session else None
-        _try_to_save(project, [sources.memory_ref(project, session_id, entry)])
+        _try_to_save(project, [signals.memory_ref(project, session_id, entry)])
 
 
 def _is_learning(project: Project) -> bool:

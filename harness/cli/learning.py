@@ -8,7 +8,7 @@ import click
 from harness.base import UsageError, safe_name
 from harness.cli import common, learning_output
 from harness.cli.common import echo, example, json_option, session_option
-from harness.learn import applying, promotion, proposals, review
+from harness.learn import applying, promotion, review
 from harness.learn.ledger import Ledger, editing
 from harness.learn.shapes import Answer, Level, Promotion
 from harness.learn.signals import NO_SESSION
@@ -29,6 +29,11 @@ def _session_id(project: Project, given: str | None) -> str:
 
 def _meant_id(project: Project, typed: str) -> str:
     return Ledger(project).meant_id(typed)
+
+
+def _checked(project: Project) -> Project:
+    slots.required(project)  # raises for a constitution that cannot be read
+    return project
 
 
 def _is_for_person(project: Project) -> bool:
@@ -79,9 +84,7 @@ def _promote(project: Project, features: str, session_id: str | None, budget: in
         budget = settings["learn_budget"]
     chosen = [name.strip() for name in features.split(",") if name.strip()]
     session = _session_id(project, session_id)
-    return promotion.run(
-        project, settings, session, chosen, budget, dry_run=dry_run, for_person=_is_for_person(project)
-    )
+    return promotion.run(project, session, chosen, budget, dry_run=dry_run, for_person=_is_for_person(project))
 
 
 def _uncached_slots(project: Project) -> Slots:
@@ -91,7 +94,7 @@ def _uncached_slots(project: Project) -> Slots:
 
 
 def _retract_check(project: Project, as_json: bool) -> None:
-    found = review.retract_check(project, slots.required(project))
+    found = review.retract_check(_checked(project))
     if as_json:
         common.echo_json(found)
         return
@@ -141,7 +144,7 @@ def submit(pattern_id: str, level: Level, confidence: float, target: str | None)
 def review_command(session_id: str | None, as_json: bool) -> None:
     """Write the board, if a review is due."""
     project = common.project()
-    result = review.board(project, slots.required(project), _session_id(project, session_id))
+    result = review.board(_checked(project), _session_id(project, session_id))
     if as_json:
         common.echo_json(result)
         return
@@ -152,7 +155,7 @@ def review_command(session_id: str | None, as_json: bool) -> None:
         pending = ", ".join(result["pending"]) or "none"
         echo(f"No review is needed. Pending: {pending}")
     elif _is_for_person(project) and sys.stdout.isatty():
-        learning_output.show_review(result, proposals.overviews(project))
+        learning_output.show_review(result, review.overviews(project))
     else:
         echo(result["board"])
 

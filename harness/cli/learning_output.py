@@ -66,7 +66,10 @@ def _show_proposal(proposal: Proposal) -> None:
         _echo_wrapped("  You said: ", f'"{words}"')
     if proposal["reason"] in proposal["words"]:
         _echo_wrapped(" " * 12, "The first is committed as the reason, unless you add --because TEXT.")
-    echo(f"  Accept:   {proposal['accept']}\n")
+    echo(f"  Accept:   {proposal['accept']}")
+    if proposal["can_reword"]:
+        echo(f"  Reword:   {proposal['accept']} --as TEXT")
+    echo("")
 
 
 def _echo_wrapped(label: str, text: str) -> None:

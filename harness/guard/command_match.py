@@ -67,6 +67,16 @@ def words_of(text: str) -> list[str]:
     return words
 
 
+def fixed_words(text: str) -> list[str]:
+    """Return the words of a rule's command that stand in every command that it covers."""
+    words = words_of(text)
+    if not words:
+        return []
+    program = program_of(words)
+    respelt = _SPELLINGS.get(program, {}).values()
+    return [program, *(word for word in argv.operands(words) if word not in respelt and "*" not in word)]
+
+
 def covers(wanted: list[str], words: list[str]) -> bool:
     """Return whether `words` has the wanted program, its operands first and in order, and its flags anywhere."""
     program = program_of(words)

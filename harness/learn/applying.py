@@ -1,17 +1,22 @@
-"""Approving a pattern, and taking it back."""
+"""Approving a pattern and taking it back, each in a commit that holds nothing else."""
 
+import os
+import tempfile
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from harness.base import HarnessError, clock, files
 from harness.base.redact import redacted_line
-from harness.learn import changes, committing, quotes, said
-from harness.learn.fitness import Record
+from harness.learn import changes, evidence
 from harness.learn.ledger import Ledger
 from harness.learn.shapes import AppliedChange, Change, LedgerEntry, Reversal, Whereabouts
 from harness.memory import standing
-from harness.memory.reader import Memory
-from harness.project import Project, git, slots
+from harness.project import Project, git, say
 from harness.project.slot_block import read_document
+
+_PLAIN_FILE = "100644"
+Edit = Callable[[str, str], str]  # of a path and its text. An empty result removes the file.
 
 
 def approve(ledger: Ledger, pattern_id: str, because: str | None, wording: str | None = None) -> AppliedChange:
@@ -25,15 +30,13 @@ def approve(ledger: Ledger, pattern_id: str, because: str | None, wording: str |
     if entry["status"] == "archived":
         ledger.write_pattern(pattern)
         entry["status"] = "pending"
-    record = Record(project)
-    signals = said.signals_of(record)
-    words = [wording] if wording else quotes.of_entry(entry, signals, record)
+    found = evidence.as_stored(ledger)
+    words = [wording] if wording else found.words(found.of_entry(entry))
     change = changes.describe(project, pattern_id, entry, because, words)
     change = changes.as_already_written(change, read_document(project.in_force(change["files"][0])))
     if "instruction" in change:
-        memory = Memory(project, slots.current(project)["archive_after_days"])
-        standing.check_fits(memory, change["instruction"], replacing=change["instruction"]["id"])
-    overrides_before = record.overrides_per_session(signals.read(), entry["feature"])
+        standing.check_fits(found.memory, change["instruction"], replacing=change["instruction"]["id"])
+    overrides_before = found.overrides_per_session(entry["feature"])
     commit = _add_and_commit(project, change)
     marks = {path: changes.mark(change, read_document(project.in_force(path))) for path in change["files"]}
     entry["applied"] = {**change, "ts": clock.now(), "commit": commit, "marks": marks, "layer1": overrides_before}
@@ -42,7 +45,7 @@ def approve(ledger: Ledger, pattern_id: str, because: str | None, wording: str |
     files.remove(ledger.path(f"queue/{pattern_id}.md"))
     files.remove(ledger.path(f"unlearned/{pattern_id}.json"))
     if commit:  # last, so that the ledger knows of the commit even if this fails
-        committing.stage(project, change["files"], partial(changes.added, change))
+        _stage(project, change["files"], partial(changes.added, change))
     return entry["applied"]
 
 
@@ -50,16 +53,16 @@ def _add_and_commit(project: Project, change: Change) -> str | None:
     """Return the commit, if git sees the files. If committing fails, they are put back."""
     paths = change["files"]
     add = partial(changes.added, change)
-    in_git = committing.can_commit(project, paths)
-    before = committing.edit_working_files(project, paths, add)
+    in_git = _can_commit(project, paths)
+    before = _edit_working_files(project, paths, add)
     if not in_git:
         return None
     if _committed_files_with(project, change) == paths and (commit := _commit_that_applied(project, change)):
         return commit
     try:
-        return committing.commit(project, paths, add, f"learn: apply {change['id']}")
+        return _commit(project, paths, add, f"learn: apply {change['id']}")
     except HarnessError as error:
-        committing.edit_working_files(project, paths, lambda path, _: before[path])
+        _edit_working_files(project, paths, lambda path, _: before[path])
         raise HarnessError(f"{change['id']} was not applied. {_with_sandbox_hint(error)}") from None
 
 
@@ -119,18 +122,18 @@ def _remove_and_commit(project: Project, change: Change) -> str | None:
     holding = list(_working_files_with(project, change))
     committed = _committed_files_with(project, change)
     if not committed:
-        committing.edit_working_files(project, holding, partial(changes.erased, change))
+        _edit_working_files(project, holding, partial(changes.erased, change))
         return None
-    if not committing.can_commit(project, committed):
-        committing.edit_working_files(project, holding, remove)
+    if not _can_commit(project, committed):
+        _edit_working_files(project, holding, remove)
         return None
     try:
-        committing.stage(project, committed, remove)
+        _stage(project, committed, remove)
     except HarnessError as error:
         raise HarnessError(f"{change['id']} is still applied. {_with_sandbox_hint(error)}") from None
-    committing.edit_working_files(project, holding, remove)
+    _edit_working_files(project, holding, remove)
     try:
-        return committing.commit(project, committed, remove, f"learn: unlearn {change['id']}")
+        return _commit(project, committed, remove, f"learn: unlearn {change['id']}")
     except HarnessError as error:
         way_out = f"The reversal is staged in {', '.join(committed)}. Mend the cause and run this again."
         raise HarnessError(f"{error}\n{way_out}") from None
@@ -186,3 +189,79 @@ def _with_sandbox_hint(error: HarnessError) -> str:
     if "Read-only file system" not in str(error):  # the system's words, which git passes on
         return str(error)
     return f"{error}\nA sandbox keeps .git read-only: run this with escalated permissions, or in a terminal."
+
+
+# Committing one edit, whatever the user has staged or changed in the same files
+
+
+def _can_commit(project: Project, paths: list[str]) -> bool:
+    """Return False outside git, and for files that are hidden from it. Raise an error in the middle of a merge."""
+    if project.is_global_only:
+        raise HarnessError(say("global.needs-init", what="Applying what was learnt"))
+    if not project.top or git.attempt(project.root, "check-ignore", "--", *paths).returncode == 0:
+        return False
+    if operation := _unfinished_operation(project):
+        raise HarnessError(f"A {operation} is under way, and the commit would become part of it. Finish that first.")
+    return True
+
+
+def _unfinished_operation(project: Project) -> str:
+    if any(os.path.exists(f"{project.git_dir}/{name}") for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply")):
+        return "merge or rebase"
+    # These two are refs, which have no file in a reftable.
+    for ref, operation in (("CHERRY_PICK_HEAD", "cherry-pick"), ("REVERT_HEAD", "revert")):
+        if git.attempt(project.root, "rev-parse", "--quiet", "--verify", ref).returncode == 0:
+            return operation
+    return ""
+
+
+def _edit_working_files(project: Project, paths: list[str], edit: Edit) -> dict[str, str]:
+    """Edit the files, and return their texts from before."""
+    before = {path: read_document(project.in_force(path)) for path in paths}
+    after = {path: edit(path, text) for path, text in before.items()}  # all of them, before any is written
+    for path, text in after.items():
+        target = project.in_force(path)
+        files.remove_torn(target)
+        if not text:
+            files.remove(target)
+            continue
+        mode = os.stat(target).st_mode & 0o777 if before[path] else files.SHARED
+        files.replace(target, text.encode(), mode)
+    return before
+
+
+def _stage(project: Project, paths: list[str], edit: Edit, index: str = "") -> None:
+    """Make the edit in git's index, or in the given one, and leave the working files alone."""
+    for path in paths:
+        mode, text = _edited_for_index(project, path, edit, index)
+        from_top = os.path.relpath(f"{project.root}/{path}", project.top)
+        if not text:
+            git.run(project.top, "update-index", "--force-remove", "--", from_top, index=index)
+            continue
+        blob = git.run(project.top, "hash-object", "-w", "--stdin", "--path", from_top, stdin=text).strip()
+        git.run(project.top, "update-index", "--add", "--cacheinfo", mode, blob, from_top, index=index)
+
+
+def _edited_for_index(project: Project, path: str, edit: Edit, index: str) -> tuple[str, str]:
+    """Return the mode and the text that the file is to have in the index."""
+    if listed := git.run(project.root, "ls-files", "--stage", "--", path, index=index):
+        mode, blob, *_ = listed.split()
+        return mode, edit(path, git.run(project.root, "cat-file", "blob", blob))
+    # New to git: the rules file goes in with only this rule, but a skill goes in whole.
+    if path.endswith(".jsonl"):
+        return _PLAIN_FILE, edit(path, "")
+    return _PLAIN_FILE, Path(project.root, path).read_bytes().decode()
+
+
+def _commit(project: Project, paths: list[str], edit: Edit, message: str) -> str:
+    """Commit from an index of its own, and return the hash. The caller stages the same edit in the real one."""
+    with tempfile.TemporaryDirectory() as folder:
+        index = f"{folder}/index"
+        start = "HEAD" if git.has_commit(project.root) else "--empty"
+        git.run(project.top, "read-tree", start, index=index)
+        _stage(project, paths, edit, index)
+        done = git.attempt(project.top, "commit", "--quiet", "--message", message, index=index)
+    if done.returncode:
+        cause = redacted_line(done.stderr + done.stdout, 400) or "a git hook refused it"
+        raise HarnessError(f"git commit failed: {cause}")
+    return git.run(project.root, "rev-parse", "HEAD").strip()

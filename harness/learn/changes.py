@@ -9,7 +9,7 @@ from harness.base import HarnessError, counted, files, fingerprint, is_plain_nam
 from harness.base.redact import redacted_line
 from harness.guard import rule_book, rules
 from harness.guard.rules import Rule
-from harness.learn import contexts, quotes
+from harness.learn import contexts, speech
 from harness.learn.shapes import Change, Context, LedgerEntry, Level
 from harness.memory import entries
 from harness.memory.shapes import Note
@@ -25,17 +25,25 @@ def level_of(entry: LedgerEntry) -> Level:
     return "L2" if entry["type"] == "said" else "L1"
 
 
-def suggestion(entry: LedgerEntry, instruction: str = "") -> str:
-    """Return the pattern in one sentence, which quotes an instruction only if it is given."""
+def suggestion(entry: LedgerEntry, words: Sequence[str] | None = None) -> str:
+    """Return the pattern in one sentence, which quotes an instruction only if the person's words are given."""
     context = entry["context"]
     level = level_of(entry)
     target = entry.get("target")
     if context["kind"] == "instruction":
+        instruction = "" if words is None else _wording(entry, words)
         what = f'"{instruction}"' if instruction else say("learn.unquoted")
         return say("learn.instruction-L3" if level == "L3" else "learn.instruction", what=what, target=target)
     if context["kind"] == "check" and level != "L3":
         return say(f"learn.check-{level}", push=contexts.PUSH, check=context["subject"])
     return say(f"learn.{level}", action=contexts.in_words(context), target=target)
+
+
+def _wording(entry: LedgerEntry, words: Sequence[str]) -> str:
+    """Return the wording that was approved, or else the one that would be."""
+    if entry["status"] == "applied" and "instruction" in entry["applied"]:
+        return entry["applied"]["instruction"]["summary"]
+    return _as_instruction(words[0]) if words else ""
 
 
 def files_of(entry: LedgerEntry) -> str:
@@ -45,13 +53,16 @@ def files_of(entry: LedgerEntry) -> str:
     return DECISIONS if entry["context"]["kind"] == "instruction" else rules.FILE
 
 
-def as_instruction(words: str) -> str:
+def _as_instruction(words: str) -> str:
+    """A question that the person keeps asking becomes one for the agent to ask itself."""
+    if speech.is_question(words):
+        return say("learn.ask-yourself", question=words)
     return words[:1].upper() + words[1:]
 
 
 def default_reason(entry: LedgerEntry, words: Sequence[str]) -> str:
     """Return what the person said as they refused, unless they only asked something, or else the evidence."""
-    if entry["type"] == "override" and words and not quotes.is_question(words[0]):
+    if entry["type"] == "override" and words and not speech.is_question(words[0]):
         return words[0]
     if entry["type"] == "said":
         return say(f"learn.because-{entry['context']['kind']}", count=counted(entry["count"], "session"))
@@ -111,7 +122,7 @@ def describe(
 def _instruction(pattern_id: str, words: Sequence[str]) -> str:
     if not words:
         raise HarnessError(f"The sessions behind {pattern_id} are no longer on record. Give its words with --as TEXT.")
-    return redacted_line(as_instruction(words[0]), 500)
+    return redacted_line(_as_instruction(words[0]), 500)
 
 
 def _paragraph(pattern_id: str, context: Context, reason: str, words: Sequence[str]) -> str:

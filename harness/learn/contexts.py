@@ -1,11 +1,13 @@
-"""The shape of an action: a command's program and subcommand, an edited file's folder and extension, or a tool."""
+"""The shape of an action, such as a command's program and subcommand, and the past calls that had that shape."""
 
 import os
+import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 
 from harness.base import globs, is_plain_name
-from harness.base.steps import CallStep, UndoStep
+from harness.base.steps import TOOK_EFFECT, CallStep, UndoStep
 from harness.guard import command_match
 from harness.learn.shapes import Context, ContextKind, Shape
 from harness.project import Project
@@ -13,6 +15,9 @@ from harness.session import Session
 from harness.shell import argv
 from harness.shell.line import commands_of
 from harness.shell.steps import shell_step
+from harness.store import learning
+from harness.store import record as records
+from harness.store.learning import PlacedCall
 
 _WITH_SUBCOMMANDS = """
 apt apt-get aws az brew bun bundle cargo composer conda deno docker docker-compose dotnet gcloud gem gh git go gradle
@@ -29,12 +34,14 @@ _ACTIONS: dict[ContextKind, str] = {
     "instruction": "work",
 }
 PUSH = "git push"
+_RAN = (*TOOK_EFFECT, "failed", "not_found")
 
 
 def of_call(session: Session, call: CallStep | UndoStep) -> list[Shape]:
     """Return what the call, or the undoing, was about."""
     if call["kind"] == "call" and call["runs"]:
-        return [_of_command(words, with_operand=False) for words in _telling_commands(call["runs"]) if words]
+        telling = without_routine(call["runs"]) or call["runs"]
+        return [_of_command(words, with_operand=False) for words in telling if words]
     if call["kind"] == "undo" or call["edits"]:
         return of_files(session.project, [session.relative(path) for path in call["edits"]])
     if call["shell"]:
@@ -46,14 +53,10 @@ def of_call(session: Session, call: CallStep | UndoStep) -> list[Shape]:
     return [{"kind": "other", "subject": call["tool"]}]
 
 
-def _telling_commands(chain: list[list[str]]) -> list[list[str]]:
-    """Return the chain without staging and checking, which are not why it is refused unless they are all of it."""
-    telling = [words for words in chain if words[:2] != ["git", "add"] and not _is_check(words)]
-    return telling or chain
-
-
-def _is_check(words: list[str]) -> bool:
-    return shell_step(shlex.join(words), "")["acts"] == ["check"]
+def without_routine(chain: list[list[str]]) -> list[list[str]]:
+    """Return the chain without staging and checking, which are not what it is refused or asked for."""
+    unstaged = (words for words in chain if words[:2] != ["git", "add"])
+    return [words for words in unstaged if shell_step(shlex.join(words), "")["acts"] != ["check"]]
 
 
 def _of_lookup(line: str) -> list[Shape]:
@@ -127,27 +130,75 @@ def shared(shapes: Sequence[Shape]) -> Shape:
     return {"kind": first["kind"], "subject": subject}
 
 
+def in_words(context: Context) -> str:
+    return _ACTIONS[context["kind"]].format(context["subject"])
+
+
+# Past calls
+
+
 def occurs_in(session: Session, context: Context, call: CallStep) -> bool:
     """Return whether a rule for this context would have met the call."""
-    if context["kind"] == "instruction":
-        return False
-    if context["kind"] == "check":
-        return _runs_command(call, PUSH.split())
     if context["kind"] == "tool":
         return call["tool"] == context["subject"]
     if context["kind"] == "path":
         return any(globs.matches(context["subject"], session.relative(path)) for path in call["edits"])
-    return _runs_command(call, command_match.words_of(context["subject"]))
+    wanted = _command_of(context)
+    if any(_is_command(wanted, tuple(words)) for words in call["runs"]):
+        return True
+    # A lookup is not among the `runs`, but most lines that get here have the program only inside another word.
+    program = re.escape(wanted.partition(" ")[0])
+    commands = commands_of(call["summary"], "") if re.search(rf"(?<!\w){program}(?![a-z])", call["summary"]) else []
+    return any(_is_command(wanted, tuple(command.words)) for command in commands)
 
 
-def _runs_command(call: CallStep, wanted: list[str]) -> bool:
-    # Most calls do not even mention the program, and parsing them all is slow.
-    if not wanted or wanted[0] not in f"{call['summary']} {call['runs']}":
+def _command_of(context: Context) -> str:
+    return PUSH if context["kind"] == "check" else context["subject"]
+
+
+@lru_cache(maxsize=1024)
+def _is_command(wanted: str, words: tuple[str, ...]) -> bool:
+    wanted_words = command_match.words_of(wanted)
+    spellings = command_match.spellings(list(words)) if words and wanted_words else []
+    return any(command_match.covers(wanted_words, spelling) for spelling in spellings)
+
+
+def calls_with(project: Project, context: Context, since: str = "") -> Iterator[PlacedCall]:
+    """Yield the calls that a rule for this context would have met."""
+    if context["kind"] == "instruction":
+        return
+    session_of = lru_cache(maxsize=8)(partial(Session, project))
+    for call in learning.calls_holding(records.of(project), _texts_in_each_call(context), since):
+        if occurs_in(session_of(call.session), context, call.step):
+            yield call
+
+
+def _texts_in_each_call(context: Context) -> list[str]:
+    """Return what lets the database pass over most calls, since parsing them all is slow."""
+    if context["kind"] == "tool":
+        return [context["subject"]]
+    if context["kind"] == "path":
+        before_wildcards = re.split(r"[*?\[{]", context["subject"])[0]
+        return ['"edits"', *re.findall(r"\w+", before_wildcards, re.A)]
+    return re.findall(r"\w+", " ".join(command_match.fixed_words(_command_of(context))), re.A)[::-1]
+
+
+def unchallenged(project: Project, context: Context, ts: str, session_id: str = "") -> Iterator[CallStep]:
+    """Yield the context's calls that ran and were not undone, after a time or the session's refusal at that time."""
+    refusal = learning.position_of_refusal(records.of(project), session_id, ts)
+    seen = set()  # a forked session repeats its parent's calls
+    for call in calls_with(project, context, ts):
+        is_later = call.step["ts"] > ts or (call.session == session_id and (call.position or 0) > refusal)
+        key = call.step["id"] or call.step["ts"]
+        if is_later and call.step["outcome"] in _RAN and key not in seen and not _was_undone(project, call):
+            seen.add(key)
+            yield call.step
+
+
+def _was_undone(project: Project, call: PlacedCall) -> bool:
+    if not call.step["edits"]:
         return False
-    commands = call["runs"] + [command.words for command in commands_of(call["summary"], "")]
-    spellings = [spelling for words in commands if words for spelling in command_match.spellings(words)]
-    return any(command_match.covers(wanted, words) for words in spellings)
-
-
-def in_words(context: Context) -> str:
-    return _ACTIONS[context["kind"]].format(context["subject"])
+    session = Session(project, call.session)
+    undoings = learning.undoings(session.record, session.id)
+    undone = {path for each in undoings if each.start < (call.position or 0) < each.end for path in each.edits}
+    return any(session.relative(path) in map(session.relative, call.step["edits"]) for path in undone)

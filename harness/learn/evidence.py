@@ -1,111 +1,231 @@
-"""Whether a candidate is worth proposing: most corrections are about something else than the call that they stop."""
+"""What the record says for a pattern: its signals, the person's words about it, and how it fares."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
 from functools import cached_property
-from itertools import islice
+from typing import Self
 
-from harness.base.steps import TOOK_EFFECT, CallStep, Step
+from harness.base import clock, one_line
+from harness.base.steps import TOOK_EFFECT
 from harness.guard import rules
-from harness.learn import candidates, contexts, instructions, quotes, sources
-from harness.learn.candidates import Candidate
-from harness.learn.fitness import Record
-from harness.learn.shapes import Context, Signal
-from harness.learn.signals import Signals
+from harness.learn import contexts, repeats, signals, speech
+from harness.learn.ledger import Ledger
+from harness.learn.shapes import Context, Fitness, LedgerEntry, Signal
+from harness.learn.signals import Candidate, Sighting, Signals
 from harness.memory import entries, standing
 from harness.memory.reader import Memory
-from harness.project import Project
-from harness.session import Session, all_sessions, audit
+from harness.project import Project, git, slots
+from harness.session import Session
+from harness.session.catch_up import catch_up_all
+from harness.shell.steps import digest
+from harness.store import learning, steps
+from harness.store import record as records
+from harness.store.learning import SessionFacts
 
-_UNCHALLENGED_PER_SIGNAL = 2
-_RAN = (*TOOK_EFFECT, "failed", "not_found")
+_READY_SESSIONS = 5
+_EXPIRY_SESSIONS = 20
+_COMMIT_SECONDS = 600
+_RIGHT_AFTER_SECONDS = 1800
+_QUOTED_SIGNALS = 20  # the latest
+_LONGEST_QUOTE = 300
 
 
 class Evidence:
-    def __init__(self, signals: Signals, record: Record, archive_after_days: float) -> None:
-        self.signals = signals
-        self.record = record
-        self._archive_after_days = archive_after_days
+    """The signals on record. `gather` adds those that no hook could see."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.record = records.of(project)
+        self._maker = Signals(project)
+        self._lacking: dict[tuple[str, int], int] = {}
+        self.signals: list[Signal] = learning.signals(self.record)
 
     @cached_property
-    def _memory(self) -> Memory:
-        return Memory(self.record.project, self._archive_after_days)
+    def memory(self) -> Memory:
+        return Memory(self.project, slots.current(self.project)["archive_after_days"])
+
+    @cached_property
+    def _sessions(self) -> list[SessionFacts]:
+        return learning.sessions(self.record)
+
+    @cached_property
+    def _working(self) -> list[SessionFacts]:
+        return [session for session in self._sessions if session.started]
+
+    def sessions_since(self, moment: str) -> int:
+        return sum(session.started > moment for session in self._working)
+
+    # Signals
+
+    def gather(self, *, dry_run: bool = False) -> Self:
+        """Find and store a revert, the overrides of a session that died or was imported, and what was said often."""
+        if not dry_run:
+            catch_up_all(self.project)
+            self._maker.save_key()
+        found = signals.regrets_in_memory(self.project, self.memory.entries) + _reverts(self.project)
+        for session_id in learning.corrected_sessions(self.record):
+            found += signals.overrides(Session(self.project, session_id))
+        self.signals = list({each["id"]: each for each in self._maker.made_of(found)[::-1] + self.signals}.values())
+        said = self.find_said()
+        if not dry_run:
+            self._maker.add(found)
+        if not dry_run and self.record.is_writable:
+            with self.record.writing():
+                learning.drop_signals(self.record, "said")
+                steps.add_signals(self.record, said)
+        return self
+
+    def find_said(self) -> list[Signal]:
+        """Read the `said` signals afresh from the prompts, and count them in place of the stored ones."""
+        earlier = [signal for signal in self.signals if signal["type"] == "said"]
+        said = self._maker.made_of(repeats.find(self.project, self._sessions, earlier))
+        self.signals = [signal for signal in self.signals if signal["type"] != "said"] + said
+        return said
+
+    def of_entry(self, entry: LedgerEntry) -> list[Signal]:
+        """Return the signals of the pattern's type and context, oldest first."""
+        own = [each for each in self.signals if each["context"] == entry["hash"] and each["type"] == entry["type"]]
+        return sorted(own, key=lambda signal: (signal["ts"], signal["id"]))
+
+    # What is worth proposing
 
     def context_to_propose(self, candidate: Candidate) -> Context | None:
         """Return the candidate's context, if it has enough signals and the record bears them out."""
-        context = self.signals.context_of(candidate.signals) if candidate.is_promotable else None
+        context = candidate.context()
         if context is None:
             return None
         if candidate.type == "said":
             return None if self._is_covered(candidate, context) else context
-        if candidate.type == "regret" and self._is_mere_superseding(candidate):
-            return None
-        allowed = _UNCHALLENGED_PER_SIGNAL * len(candidate.signals)
-        calls = unchallenged(self.record.project, context, candidate.signals[0])
-        return None if any(islice(calls, allowed, None)) else context
+        key = (candidate.id, len(candidate.signals))  # with `--features` it has fewer
+        if key not in self._lacking:
+            self._lacking[key] = signals.lacking(self.project, candidate, context)
+        return None if self._lacking[key] else context
 
     def _is_covered(self, candidate: Candidate, context: Context) -> bool:
         """Return whether a rule or an instruction says so already, or another proposal will."""
         if context["kind"] == "check":
-            return any(rule.get("require") == context["subject"] for rule in rules.load(self.record.project))
-        meaning = instructions.meaning_of(self.signals.topics[candidate.context].wordings[0])
-        given = [entries.headline(note) for note in standing.in_force(self._memory)] + self._reasons_of_refusals
-        return any(other.terms and meaning.is_like(other) for other in map(instructions.meaning_of, given))
+            return any(rule.get("require") == context["subject"] for rule in rules.load(self.project))
+        wordings = self.words(candidate.signals)
+        return not wordings or any(repeats.says(given, wordings[0]) for given in self._given)
 
     @cached_property
-    def _reasons_of_refusals(self) -> list[str]:
-        """The instructions that were typed with refusals from which a rule is proposed."""
-        found = []
-        for candidate in candidates.ranked(self.signals.read()):
+    def _given(self) -> list[str]:
+        """The standing instructions, and what was typed with the refusals from which a rule is proposed."""
+        found = [entries.headline(note) for note in standing.in_force(self.memory)]
+        for candidate in signals.ranked(self.signals):
             if candidate.type == "override" and self.context_to_propose(candidate):
-                for words in quotes.with_overrides(candidate.signals, self.signals, self.record):
-                    found += instructions.in_prompt(words)
+                found += self.words(candidate.signals)
         return found
 
-    def _is_mere_superseding(self, candidate: Candidate) -> bool:
-        superseded = self.signals.ids_of(sources.supersessions(self._memory))
-        return all(signal["id"] in superseded for signal in candidate.signals)
+    # The person's words. They are looked up each time, and go when their session is forgotten.
+
+    def words(self, own: list[Signal]) -> list[str]:
+        """Return what was said at these signals: the commonest first, and of an override's the questions last."""
+        newest_first = [self._words_at(signal) for signal in reversed(own[-_QUOTED_SIGNALS:])]
+        counts = Counter(filter(None, newest_first))
+        return sorted(counts, key=lambda text: (speech.is_question(text), -counts[text]))
+
+    def _words_at(self, signal: Signal) -> str:
+        if signal["type"] == "said":
+            return repeats.quote(self.project, signal)
+        prompts = learning.prompts_after_overrides(self.record, signal["session"], signal["ts"])
+        by_signal = {self._maker.id_of("override", call, signal["context"]): each for call, each in prompts.items()}
+        prompt = by_signal.get(signal["id"]) or prompts.get("")
+        if not prompt or prompt["origin"] in ("command", "answer"):
+            return ""
+        waited = (clock.to_seconds(prompt["ts"]) or 0) - (clock.to_seconds(signal["ts"]) or 0)
+        words = " ".join(speech.sentences(prompt["text"]))
+        is_too_late = prompt["origin"] != "refusal" and waited > _RIGHT_AFTER_SECONDS
+        return "" if is_too_late or speech.only_assents(words) else one_line(words, _LONGEST_QUOTE)
+
+    # How a pattern fares
+
+    def overrides_per_session(self, feature: str | None) -> float:
+        """Return the overrides per session in this feature."""
+        branches = {session.branch for session in self._working}
+        of_feature = {branch for branch in branches if self.project.feature_of(branch) == feature}
+        ids = {session.id for session in self._working if session.branch in of_feature}
+        overrides = sum(signal["type"] == "override" and signal["session"] in ids for signal in self.signals)
+        return round(overrides / len(ids), 3) if ids else 0.0
+
+    def fitness(self, entry: LedgerEntry) -> Fitness:
+        own = [signal for signal in self.signals if signal["context"] == entry["hash"]]
+        met = {session.id for session in self._working}
+        corrected = met & {signal["session"] for signal in own}
+        if entry["context"]["kind"] != "instruction":
+            met = corrected | {call.session for call in contexts.calls_with(self.project, entry["context"])}
+        rule = entry["applied"].get("rule") if "applied" in entry else None
+        hits = steps.hits(self.record).get(rule["id"], []) if rule else []
+        last = max([signal["ts"] for signal in own] + [hit["ts"] for hit in hits], default="")
+        # What was said need not be said again once it holds, and a rule that is obeyed has no hit.
+        is_silent_by_nature = entry["type"] == "said" and entry["status"] == "applied"
+        return {
+            "layer1": self.overrides_per_session(entry["feature"]),
+            "layer2": round(len(corrected) / len(met), 3) if met else None,
+            "sessions": len(met),
+            "ready": len(met) >= _READY_SESSIONS,
+            "firings": len(hits),
+            "expired": not is_silent_by_nature and self.sessions_since(last) >= _EXPIRY_SESSIONS,
+        }
+
+    def passed(self, entry: LedgerEntry) -> tuple[int, str]:
+        """Return the unchallenged calls since the first signal, and the time now. It goes on from the entry's count."""
+        own = self.of_entry(entry)
+        now = clock.now()
+        if not own or entry["type"] == "said":
+            return 0, now
+        count, since = entry.get("passed", (0, own[0]["ts"]))
+        calls = contexts.unchallenged(self.project, entry["context"], since, "" if count else own[0]["session"])
+        return count + sum(call["ts"] <= now for call in calls), now
 
 
-def unchallenged(project: Project, context: Context, first: Signal) -> Iterator[CallStep]:
-    """Yield the context's calls since a signal that ran and were not undone. Stop calls this, so no log is loaded."""
-    seen = set()
-    for session_id in [session.id for session in all_sessions(project)]:
-        session = Session(project, session_id)  # a new one, so that what it caches is dropped with it
-        for call in _calls_left_standing(session, _steps_back_to(session, first)):
-            key = call["id"] or call["ts"]
-            if key not in seen and contexts.occurs_in(session, context, call):
-                seen.add(key)
-                yield call
+def as_stored(ledger: Ledger) -> Evidence:
+    """Return the evidence as `harness learn` last left it, with what the hooks have added. Nothing is written."""
+    evidence = Evidence(ledger.project)
+    waiting = ledger.with_status("pending", "deferred").values()
+    if any(entry["type"] == "said" and not evidence.of_entry(entry) for entry in waiting):
+        evidence.find_said()  # a sandbox could not store them
+    return evidence
 
 
-def _steps_back_to(session: Session, signal: Signal) -> Iterator[Step]:
-    """Yield the steps after the signal, from the last to the first. Of those at its very time, the order tells."""
-    is_after = session.id == signal["session"]
-    for step in _steps_backwards(session, signal["ts"]):
-        if step["kind"] == "prompt" and step["ts"] < signal["ts"]:
-            return
-        if step["ts"] == signal["ts"] and step["kind"] == "call" and step["outcome"] == "refused":
-            is_after = False
-        if step["ts"] > signal["ts"] or (is_after and step["ts"] == signal["ts"]) or step["kind"] == "undo":
-            yield step
+def _reverts(project: Project) -> list[Sighting]:
+    """Return the files of the agents' commits that were reverted."""
+    reverted = _reverted_commits(project)
+    calls = learning.calls_holding(records.of(project), ['"commit"']) if reverted else []
+    # A chain that failed may have committed first.
+    commits = [call for call in calls if call.step["outcome"] in (*TOOK_EFFECT, "failed")]
+    found = []
+    for sha, reverted_at in reverted if commits else []:
+        if session_id := _committer(project, sha, commits):
+            feature = project.feature_of(Session(project, session_id).branch)
+            paths = git.paths(project.root, "show", "--name-only", "--relative", "--format=", sha)
+            for shape in contexts.of_files(project, paths):
+                found.append(Sighting("regret", sha, reverted_at, session_id, feature, shape))
+    return found
 
 
-def _steps_backwards(session: Session, since: str) -> Iterator[Step]:
-    logged = audit.steps_backwards(session, since)
-    yield from (step for step in logged if step["kind"] in ("call", "undo", "prompt"))
+def _reverted_commits(project: Project) -> list[tuple[str, str]]:
+    """Return each one's hash, and the time of its revert."""
+    log = git.attempt(project.root, "log", "--all", "--grep=This reverts commit", "--format=%ct %B%x00").stdout
+    found = []
+    for record in log.split("\0"):
+        seconds, _, message = record.strip().partition(" ")
+        for sha in re.findall(r"This reverts commit ([0-9a-f]{7,64})", message):
+            found.append((sha, clock.stamp(int(seconds))))
+    return found
 
 
-def _calls_left_standing(session: Session, backwards: Iterator[Step]) -> Iterator[CallStep]:
-    """An undoing takes back edits of the turn before it."""
-    undone: set[str] = set()
-    has_met_a_call = False
-    for step in backwards:
-        if step["kind"] == "undo":
-            undone = set(map(session.relative, step["edits"]))
-            has_met_a_call = False
-        elif step["kind"] == "call":
-            has_met_a_call = True
-            if step["outcome"] in _RAN and undone.isdisjoint(map(session.relative, step["edits"])):
-                yield step
-        elif has_met_a_call:
-            undone = set()
+def _committer(project: Project, sha: str, commits: list[learning.PlacedCall]) -> str | None:
+    """Find the session by the hash, or by title and time: a quiet commit prints no hash, and a rebase changes it."""
+    shown = git.attempt(project.root, "show", "--no-patch", "--format=%at %B", sha).stdout
+    if not shown:  # this clone lacks the commit
+        return None
+    authored, _, message = shown.partition(" ")
+    title = digest(message.partition("\n")[0])
+    for session, _, call in commits:
+        if call["commit"] and sha.startswith(call["commit"]):
+            return session
+        called = clock.to_seconds(call["ts"]) or 0
+        if call["commit_title"] == title and abs(called - int(authored)) < _COMMIT_SECONDS:
+            return session
+    return None

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from typing import cast
 
 from harness.base import HarnessError, UsageError, files, ids, jsonl
-from harness.base.locks import locked
 from harness.learn.shapes import LedgerEntry, Pattern, Status
-from harness.project import PACKAGE, Project, git
+from harness.project import PACKAGE, Project
 from harness.store import record as records
 
 _FILE = "ledger.json"
+_STRONG_SHARE = 0.75
+_MANY_PENDING = 3
 
 
 class Ledger:
@@ -22,14 +23,11 @@ class Ledger:
     def __init__(self, project: Project) -> None:
         self.project = project
         records.of(project)  # its migration brings an earlier release's two ledgers together
-        entries = self._read(_FILE)
-        self.entries = {key: entries[key] for key in sorted(entries, key=lambda key: (len(key), key))}
-
-    def _read(self, name: str) -> dict[str, LedgerEntry]:
-        entries = jsonl.parse(files.read_text(self.path(name)) or "{}")
-        if entries is None:
-            raise HarnessError(f"{self.path(name)} is corrupt. Restore it, or delete it to start afresh.")
-        return cast(dict[str, LedgerEntry], entries)
+        stored = jsonl.parse(files.read_text(self.path(_FILE)) or "{}")
+        if stored is None:
+            raise HarnessError(f"{self.path(_FILE)} is corrupt. Restore it, or delete it to start afresh.")
+        in_order = sorted(stored, key=lambda key: (len(key), key))
+        self.entries: dict[str, LedgerEntry] = {key: stored[key] for key in in_order}
 
     def save(self) -> None:
         files.write_json(self.path(_FILE), self.entries)
@@ -57,24 +55,18 @@ class Ledger:
         return {key: entry for key, entry in self.entries.items() if entry["status"] in statuses}
 
     def id_of(self, candidate_id: str) -> str | None:
-        for pattern_id, entry in self.entries.items():
-            if entry["candidate"] == candidate_id:
-                return pattern_id
-        return None
-
-    def next_id(self) -> str:
-        """Return the id after all that this clone or, by git's history, a teammate has used."""
-        history = git.attempt(self.project.root, "log", "--all", "--grep=^learn: apply P-", "--format=%s").stdout
-        mentions = [history, *self.entries]
-        for folder in ("patterns", "archive", "unlearned"):
-            mentions += files.names(self.path(folder))
-        used = [int(number) for number in re.findall(r"P-(\d+)", " ".join(mentions))]
-        return f"P-{max(used, default=0) + 1:03d}"
+        return next((key for key, entry in self.entries.items() if entry["candidate"] == candidate_id), None)
 
     def pending(self, session_id: str = "") -> list[str]:
         """Return the ids that wait for a review, without those that have expired or are hidden in this session."""
         waiting = self.with_status("pending")
         return [key for key in waiting if not self.is_expired(key) and not self.is_hidden(key, session_id)]
+
+    def is_review_due(self, pending: list[str]) -> bool:
+        """Return whether many of these patterns wait, or one with strong evidence."""
+        measures = [self.entries[key]["fitness"] for key in pending if "fitness" in self.entries[key]]
+        is_any_strong = any(each["ready"] and (each["layer2"] or 0) >= _STRONG_SHARE for each in measures)
+        return is_any_strong or len(pending) >= _MANY_PENDING
 
     def is_expired(self, pattern_id: str) -> bool:
         entry = self.entries[pattern_id]
@@ -123,6 +115,8 @@ class Ledger:
 @contextmanager
 def editing(project: Project) -> Iterator[Ledger]:
     """Lock the ledger and save it afterwards, also after an error, since a commit may already have been made."""
+    from harness.base.locks import locked
+
     with locked(project.personal("learning/.ledger.lock")):
         ledger = Ledger(project)
         try:

@@ -1,75 +1,40 @@
 """`harness learn`: from signals to briefings and first patterns, and the model's judgement of those."""
 
-from harness.base import HarnessError, UsageError, clock, files
-from harness.base.steps import TOOK_EFFECT
-from harness.learn import applying, candidates, changes, proposals, said, sources
-from harness.learn.candidates import Candidate
+import re
+
+from harness.base import HarnessError, UsageError, clock, counted, files
+from harness.learn import applying, changes, signals
 from harness.learn.evidence import Evidence
-from harness.learn.fitness import Record
 from harness.learn.ledger import Ledger, editing
-from harness.learn.shapes import Briefing, Context, LedgerEntry, Level, Pattern, Promotion, Status
-from harness.learn.signals import Signals
-from harness.memory.reader import Memory
-from harness.project import Project, Slots
+from harness.learn.shapes import Briefing, Context, LedgerEntry, Level, Pattern, Promotion, Proposal, Status
+from harness.learn.signals import Candidate
+from harness.project import Project, git, say
 from harness.project.rendering import render
-from harness.session.catch_up import catch_up_all
-from harness.store import record as records
 from harness.store import sessions
 from harness.store.sessions import LEARNING_NEWS, PROJECT
 
 _OPEN: tuple[Status, ...] = ("pending", "deferred")
+_MOST_QUOTES = 3
 
 
-def gather(project: Project, slots: Slots, *, dry_run: bool = False) -> tuple[Signals, Record]:
-    """Store the signals that the hooks could not see, such as a revert or those of a session that died."""
-    if not dry_run:
-        catch_up_all(project)
-    signals = Signals(project)
-    record = Record(project)
-    found = sources.regrets_in_memory(Memory(project, slots["archive_after_days"]))
-    for session in record.sessions:
-        found += sources.overrides(session, record.steps[session.id])
-    found += sources.reverts(project, _commit_calls(record))
-    if dry_run:
-        signals.pretend(found)
-    else:
-        signals.add(found)
-        signals.save_key()
-    signals.include(said.topics(record))
-    return signals, record
-
-
-def _commit_calls(record: Record) -> sources.Commits:
-    # A chain that failed may have committed first.
-    ran = [(session, call) for session, call in record.calls() if call["outcome"] in (*TOOK_EFFECT, "failed")]
-    return [(session, call) for session, call in ran if "commit" in call["acts"]]
-
-
-def refresh_fitness(ledger: Ledger, signals: Signals, record: Record) -> None:
-    everything = signals.read()
+def refresh_fitness(ledger: Ledger, evidence: Evidence) -> None:
     applying.notice_removals(ledger)
     for entry in ledger.with_status("pending", "applied").values():
-        entry["fitness"] = record.fitness(entry, everything)
+        entry["fitness"] = evidence.fitness(entry)
+    for entry in ledger.entries.values():
+        entry.pop("passed", None)  # earlier sessions may have been imported or forgotten
+        entry["passed"] = evidence.passed(entry)
 
 
 def run(
-    project: Project,
-    slots: Slots,
-    session_id: str,
-    features: list[str],
-    budget: int,
-    *,
-    dry_run: bool,
-    for_person: bool = False,
+    project: Project, session_id: str, features: list[str], budget: int, *, dry_run: bool, for_person: bool = False
 ) -> Promotion:
     """Give each candidate that is borne out an id, and as many as the session's budget allows a briefing.
 
     With `for_person`, the result also has each open pattern in plain words, the person's own among them.
     """
-    signals, record = gather(project, slots, dry_run=dry_run)
-    evidence = Evidence(signals, record, slots["archive_after_days"])
-    chosen = [signal for signal in signals.read() if not features or signal["feature"] in features]
-    ranked = [candidate for candidate in candidates.ranked(chosen) if candidate.type != "memory-ref"]
+    evidence = Evidence(project).gather(dry_run=dry_run)
+    ranked = signals.ranked([signal for signal in evidence.signals if not features or signal["feature"] in features])
     if dry_run:
         ledger = Ledger(project)
         result = _promote(ledger, evidence, ranked, session_id, budget)
@@ -78,17 +43,17 @@ def run(
             withdraw_unfounded(ledger, evidence)
             result = _promote(ledger, evidence, ranked, session_id, budget)
             _write_pending(ledger, result["patterns"])
-        if records.of(project).is_writable:
-            sessions.claim(records.of(project), PROJECT, LEARNING_NEWS)
+        if evidence.record.is_writable:
+            sessions.claim(evidence.record, PROJECT, LEARNING_NEWS)
     if for_person:
         waiting = [row["id"] for row in result["patterns"] if row["status"] in _OPEN]
-        result["proposals"] = [proposals.of_entry(key, ledger.entries[key], signals, record) for key in waiting]
+        result["proposals"] = [proposal(key, ledger.entries[key], evidence) for key in waiting]
     return result
 
 
 def withdraw_unfounded(ledger: Ledger, evidence: Evidence) -> None:
     """Archive the open patterns that the record no longer bears out."""
-    by_id = {candidate.id: candidate for candidate in candidates.ranked(evidence.signals.read())}
+    by_id = {candidate.id: candidate for candidate in signals.ranked(evidence.signals)}
     for pattern_id, entry in ledger.with_status(*_OPEN).items():
         candidate = by_id.get(entry["candidate"])
         if candidate is None or evidence.context_to_propose(candidate) is None:
@@ -118,19 +83,26 @@ def _promote(ledger: Ledger, evidence: Evidence, ranked: list[Candidate], sessio
             _make_pending(entry, session_id)
         if not ledger.is_hidden(pattern_id, session_id):
             listed[pattern_id] = candidate
-    refresh_fitness(ledger, evidence.signals, evidence.record)
+    refresh_fitness(ledger, evidence)
     rows = [_briefing_row(key, ledger.entries[key], candidate) for key, candidate in listed.items()]
-    return _totals(len(ranked), rows)
+    statuses = [row["status"] for row in rows]
+    return {
+        "candidates": len(ranked),
+        "promoted": statuses.count("pending"),
+        "degraded": sum(row["degraded"] for row in rows),
+        "deferred": statuses.count("deferred"),
+        "patterns": rows,
+    }
 
 
 def _enter(ledger: Ledger, candidate: Candidate, context: Context) -> str:
     """Put the candidate into the ledger, or bring its open entry up to date. Return its pattern's id."""
-    pattern_id = ledger.id_of(candidate.id) or ledger.next_id()
+    pattern_id = ledger.id_of(candidate.id) or _next_id(ledger)
     latest: LedgerEntry = {
         "candidate": candidate.id,
         "status": "deferred",
         "type": candidate.type,
-        "hash": candidate.context,
+        "hash": candidate.hash,
         "context": context,
         "feature": candidate.feature,
         "count": len(candidate.signals),
@@ -145,6 +117,16 @@ def _enter(ledger: Ledger, candidate: Candidate, context: Context) -> str:
         entry["feature"] = latest["feature"]
         entry["count"] = latest["count"]
     return pattern_id
+
+
+def _next_id(ledger: Ledger) -> str:
+    """Return the id after all that this clone or, by git's history, a teammate has used."""
+    history = git.attempt(ledger.project.root, "log", "--all", "--grep=^learn: apply P-", "--format=%s").stdout
+    mentions = [history, *ledger.entries]
+    for folder in ("patterns", "archive", "unlearned"):
+        mentions += files.names(ledger.path(folder))
+    used = [int(number) for number in re.findall(r"P-(\d+)", " ".join(mentions))]
+    return f"P-{max(used, default=0) + 1:03d}"
 
 
 def _make_pending(entry: LedgerEntry, session_id: str) -> None:
@@ -169,29 +151,46 @@ def _briefing_row(pattern_id: str, entry: LedgerEntry, candidate: Candidate) -> 
         "candidateId": candidate.id,
         "signalType": candidate.type,
         "count": len(candidate.signals),
-        "sessions": len(candidate.sessions),
+        "sessions": len({signal["session"] for signal in candidate.signals}),
         "features": len({signal["feature"] for signal in candidate.signals}),
-        "contextHash": candidate.context,
+        "contextHash": candidate.hash,
         "degraded": entry["status"] == "pending" and entry["source"] == "heuristic",
         "deferred": "budget" if entry["status"] == "deferred" else None,
         "fitness": entry.get("fitness"),
     }
 
 
-def _totals(candidate_count: int, rows: list[Briefing]) -> Promotion:
-    statuses = [row["status"] for row in rows]
-    return {
-        "candidates": candidate_count,
-        "promoted": statuses.count("pending"),
-        "degraded": sum(row["degraded"] for row in rows),
-        "deferred": statuses.count("deferred"),
-        "patterns": rows,
-    }
-
-
 def briefing(row: Briefing) -> str:
     """Return the text from which the model judges a pattern."""
     return render("templates/prompts/briefing.md", **row)
+
+
+def proposal(pattern_id: str, entry: LedgerEntry, evidence: Evidence) -> Proposal:
+    """Return the pattern in plain words. They include the person's own, so this is not for a model."""
+    words = evidence.words(evidence.of_entry(entry))
+    return {
+        "id": pattern_id,
+        "proposal": changes.suggestion(entry, words),
+        "evidence": _evidence_in_words(entry, evidence),
+        "words": words[:_MOST_QUOTES],
+        "reason": changes.default_reason(entry, words),
+        "accept": f"harness learn approve {pattern_id}",
+        "can_reword": entry["context"]["kind"] == "instruction",
+        "rejected": entry.get("answer") == "rejected",
+    }
+
+
+def _evidence_in_words(entry: LedgerEntry, evidence: Evidence) -> str:
+    own = evidence.of_entry(entry)
+    if not own:
+        return say("learn.evidence-gone")
+    return say(
+        f"learn.evidence-{entry['context']['kind'] if entry['type'] == 'said' else entry['type']}",
+        count=counted(len(own), "time"),
+        sessions=counted(len({signal["session"] for signal in own}), "session"),
+        last=own[-1]["ts"][:10],
+        passed=counted(evidence.passed(entry)[0], "such call"),
+    )
 
 
 def _write_pending(ledger: Ledger, rows: list[Briefing]) -> None:
@@ -230,16 +229,12 @@ def _confidence(entry: LedgerEntry) -> float:
 def submit(project: Project, pattern_id: str, level: Level, confidence: float, target: str | None) -> None:
     """Replace a pattern by the model's judgement of it."""
     if (level == "L3") != bool(target):
-        raise UsageError(
-            "--target names the skill or reviewer of an L3 pattern. L3 needs it, and the others take none."
-        )
+        raise UsageError("--target names a skill or reviewer. L3 needs it, and the other levels take none.")
     with editing(project) as ledger:
         ledger.pattern(pattern_id)  # raises for one that has had no briefing
         entry = ledger.entry(pattern_id)
         if entry["status"] == "applied":
-            raise HarnessError(
-                f"{pattern_id} is applied. Run `harness learn --unlearn {pattern_id}` before changing it."
-            )
+            raise HarnessError(f"{pattern_id} is applied. Run `harness learn --unlearn {pattern_id}` first.")
         if target:
             changes.target_files(project, target)  # raises for one that the project lacks
         judged: LedgerEntry = {

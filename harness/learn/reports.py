@@ -3,10 +3,9 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from harness.base.steps import TOOK_EFFECT, CallStep, Check
-from harness.learn import clauses
+from harness.base.steps import TOOK_EFFECT, CallStep
 from harness.shell import argv
 from harness.shell.checks import kind_of
 
@@ -30,25 +29,19 @@ _LONGEST_REPORT = 200
 _RARE = 4  # times fewer sessions than the commonest
 
 
-def may_be_in(prompt: str) -> bool:
-    return bool(_FAILED.search(prompt))
+def may_be_one(sentence: str) -> bool:
+    """Return whether the sentence is worth a look at the calls around it."""
+    return tells_of_a_failure(sentence) and bool(_REMOTE.search(sentence) or _kinds_named(sentence))
 
 
-def in_prompt(prompt: str, before: Sequence[CallStep], after: Sequence[CallStep]) -> dict[str, str]:
-    """Return the sentence for each kind of check that it reports. The calls are those before it, and of its turn."""
-    found: dict[str, str] = {}
-    for sentence in filter(_tells_of_a_failure, clauses.sentences(prompt)):
-        is_remote = bool(_REMOTE.search(sentence))
-        if not is_remote and not _ends_with_a_push(before):
-            continue
-        kinds = _kinds_named(sentence)
-        if not kinds and is_remote:  # as in "CI is red", where what the agent then finds tells which
-            kinds = _kinds_that_failed(after)[:1]
-        found = dict.fromkeys(kinds, sentence) | found
-    return found
+def kinds_reported(sentence: str, before: Sequence[CallStep], after: Sequence[CallStep]) -> list[str]:
+    """Return the kinds of check that it reports. The calls are those before its prompt, and of its turn."""
+    if not may_be_one(sentence) or not (_REMOTE.search(sentence) or _ends_with_a_push(before)):
+        return []
+    return _kinds_named(sentence) or _kinds_that_failed(after)[:1]  # after "CI is red", the agent finds out which
 
 
-def _tells_of_a_failure(sentence: str) -> bool:
+def tells_of_a_failure(sentence: str) -> bool:
     return len(sentence) <= _LONGEST_REPORT and bool(_FAILED.search(sentence)) and not _NO_REPORT.search(sentence)
 
 
@@ -74,22 +67,16 @@ def _kinds_named(sentence: str) -> list[str]:
 
 
 def _kinds_that_failed(calls: Sequence[CallStep]) -> list[str]:
-    kinds = [_kind_of(check) for call in calls for check in call["checks"] if check["passed"] is False]
+    kinds = [kind_of(check["words"]) for call in calls for check in call["checks"] if check["passed"] is False]
     return [kind for kind in kinds if kind]
 
 
-def _kind_of(check: Check) -> str | None:
-    return kind_of(check["words"])
-
-
-def usual_command(kind: str, checks_by_session: Iterable[list[Check]], reports: list[str]) -> str:
-    """Return the check of this kind that the project goes by, or "" if no session ran one.
+def usual_command(kind: str, runs: Counter[tuple[str, ...]], reports: list[str]) -> str:
+    """Return the check of this kind that the project goes by, or "" if none ran. `runs` counts the sessions of each.
 
     That is the one that the reports name most, or else is named for its kind, as `make lint` is, and was run most.
     """
-    sessions: Counter[str] = Counter()
-    for checks in checks_by_session:
-        sessions.update({shlex.join(check["words"]) for check in checks if _kind_of(check) == kind})
+    sessions = {shlex.join(words): count for words, count in runs.items() if kind_of(list(words)) == kind}
 
     def rank(command: str) -> tuple[int, bool, int, int, str]:
         named = re.compile(rf"{re.escape(command)}(?![\w:/-])")

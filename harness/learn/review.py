@@ -1,26 +1,14 @@
-"""The review board, a pattern in plain words, and the check on patterns that were applied."""
+"""The review board, where each pattern stands and what it would change, and the check on patterns that were applied."""
 
 from typing import cast
 
 from harness.base import HarnessError, clock, files, jsonl
 from harness.base.steps import TOOK_EFFECT
-from harness.learn import applying, changes, promotion, proposals, quotes, said
-from harness.learn.evidence import Evidence
-from harness.learn.fitness import Record
+from harness.learn import applying, changes, contexts, promotion
+from harness.learn.evidence import Evidence, as_stored
 from harness.learn.ledger import Ledger, editing
-from harness.learn.notices import is_review_due
-from harness.learn.shapes import (
-    Answer,
-    Board,
-    Change,
-    Context,
-    Explanation,
-    LedgerEntry,
-    PastCall,
-    Pattern,
-    Recommendation,
-)
-from harness.project import Project, Slots, say
+from harness.learn.shapes import Answer, Board, Change, Explanation, LedgerEntry, Overview, PastCall, Recommendation
+from harness.project import Project, say
 from harness.project.rendering import render
 
 UNREVIEWED_SESSIONS = 7
@@ -28,18 +16,18 @@ _TRIAL_SESSIONS = 5
 _RECOMMENDATIONS = "retract-recommendations.jsonl"
 
 
-def board(project: Project, slots: Slots, session_id: str) -> Board:
+def board(project: Project, session_id: str) -> Board:
     """Archive what has waited too long, and write the board if a review is due."""
-    signals, record = promotion.gather(project, slots)
+    evidence = Evidence(project).gather()
     with editing(project) as ledger:
-        promotion.withdraw_unfounded(ledger, Evidence(signals, record, slots["archive_after_days"]))
-        archived = _archive_unreviewed(ledger, record)
-        promotion.refresh_fitness(ledger, signals, record)
+        promotion.withdraw_unfounded(ledger, evidence)
+        archived = _archive_unreviewed(ledger, evidence)
+        promotion.refresh_fitness(ledger, evidence)
         pending = ledger.pending(session_id)
         retract = _open_recommendations(ledger)
         expired = [key for key in ledger.with_status("applied") if ledger.is_expired(key)]
         text = None
-        if retract or is_review_due(ledger, pending):
+        if retract or ledger.is_review_due(pending):
             rows = [{**ledger.entries[key], "id": key} for key in pending]
             text = render("templates/project/board.md", rows=rows, retract=retract, expired=expired)
             files.replace(ledger.path("board.md"), text.encode())
@@ -55,10 +43,10 @@ def board(project: Project, slots: Slots, session_id: str) -> Board:
     }
 
 
-def _archive_unreviewed(ledger: Ledger, record: Record) -> list[str]:
+def _archive_unreviewed(ledger: Ledger, evidence: Evidence) -> list[str]:
     archived = []
     for pattern_id, entry in ledger.with_status("pending").items():
-        if record.sessions_since(entry["seen_at"]) > UNREVIEWED_SESSIONS:
+        if evidence.sessions_since(entry["seen_at"]) > UNREVIEWED_SESSIONS:
             ledger.archive(pattern_id, clock.now())
             archived.append(pattern_id)
     return archived
@@ -84,23 +72,19 @@ def explain(project: Project, pattern_id: str, *, for_person: bool = False) -> E
     applying.notice_removals(ledger)
     pattern = ledger.pattern(pattern_id)
     entry = ledger.entry(pattern_id)
-    record = Record(project)
-    words = quotes.of_entry(entry, said.signals_of(record), record)
+    evidence = as_stored(ledger)
+    words = evidence.words(evidence.of_entry(entry))
     change = _change_of(project, pattern_id, entry, words, for_person=for_person)
     return {
         **pattern,
-        "suggestion": _suggestion(pattern, entry, words if for_person else []),
+        "suggestion": changes.suggestion(entry, words) if for_person else pattern["suggestion"],
         "status": entry["status"],
-        "state": proposals.state_of(project, entry),
+        "state": _state_of(project, entry),
         "fitness": entry.get("fitness"),
         "change": {"files": change["files"], "adds": changes.addition(change)},
-        "wouldHaveStopped": _successful_calls(record, entry["context"]),
+        "wouldHaveStopped": _successful_calls(project, entry),
         "words": words if for_person else [],
     }
-
-
-def _suggestion(pattern: Pattern, entry: LedgerEntry, words: list[str]) -> str:
-    return changes.suggestion(entry, proposals.instruction_of(entry, words)) if words else pattern["suggestion"]
 
 
 def _change_of(project: Project, pattern_id: str, entry: LedgerEntry, words: list[str], *, for_person: bool) -> Change:
@@ -114,23 +98,61 @@ def _change_of(project: Project, pattern_id: str, entry: LedgerEntry, words: lis
     return changes.describe(project, pattern_id, entry, None, [say("learn.withheld")])
 
 
-def _successful_calls(record: Record, context: Context) -> list[PastCall]:
+def _successful_calls(project: Project, entry: LedgerEntry) -> list[PastCall]:
     found: list[PastCall] = [
-        {"ts": call["ts"], "session": session.id, "summary": call["summary"]}
-        for session, call in record.calls_with(context)
+        {"ts": call["ts"], "session": session_id, "summary": call["summary"]}
+        for session_id, _, call in contexts.calls_with(project, entry["context"])
         if call["outcome"] in TOOK_EFFECT
     ]
     return sorted(found, key=lambda call: call["ts"])
 
 
-def retract_check(project: Project, slots: Slots) -> list[Recommendation]:
+def overviews(project: Project) -> list[Overview]:
+    """Return every pattern with its state as the project's files have it now. Nothing is written."""
+    ledger = Ledger(project)
+    if not ledger.entries:
+        return []
+    evidence = as_stored(ledger)
+    return [
+        {
+            **promotion.proposal(pattern_id, entry, evidence),
+            "level": changes.level_of(entry),
+            "state": _state_of(project, entry),
+            "files": changes.files_of(entry),
+            "is_open": not applying.stands(project, entry),
+            "signals": _before_and_after(entry, evidence),
+        }
+        for pattern_id, entry in ledger.entries.items()
+    ]
+
+
+def _state_of(project: Project, entry: LedgerEntry) -> str:
+    """Return where the pattern stands, in a few words."""
+    if entry["status"] == "applied":
+        return say(f"learn.state-{applying.whereabouts(project, entry['applied'])}")
+    if entry["status"] in ("pending", "deferred"):
+        return entry.get("answer", "pending")
+    return entry["status"]
+
+
+def _before_and_after(entry: LedgerEntry, evidence: Evidence) -> tuple[int, int | None]:
+    """Return the overrides or sayings of the pattern's context before its approval and, if it has had one, after."""
+    own = [signal for signal in evidence.signals if signal["context"] == entry["hash"]]
+    times = [signal["ts"] for signal in own if signal["type"] in ("override", "said")]
+    if "applied" not in entry:
+        return len(times), None
+    before = sum(ts <= entry["applied"]["ts"] for ts in times)
+    return before, len(times) - before
+
+
+def retract_check(project: Project) -> list[Recommendation]:
     """Record each applied pattern under which overrides have risen, and return all such."""
-    signals, record = promotion.gather(project, slots)
+    evidence = Evidence(project).gather()
     with editing(project) as ledger:
-        promotion.refresh_fitness(ledger, signals, record)
+        promotion.refresh_fitness(ledger, evidence)
         known = {row["id"] for row in _open_recommendations(ledger)}
         for pattern_id, entry in ledger.with_status("applied").items():
-            if pattern_id in known or record.sessions_since(entry["applied"]["ts"]) < _TRIAL_SESSIONS:
+            if pattern_id in known or evidence.sessions_since(entry["applied"]["ts"]) < _TRIAL_SESSIONS:
                 continue
             before = entry["applied"]["layer1"]
             now = entry["fitness"]["layer1"]

@@ -24,6 +24,8 @@ class Shape(TypedDict):
     kind: ContextKind | Literal["other", "entry"]
     subject: str
     flags: NotRequired[list[str]]  # of a command
+    command: NotRequired[str]  # that runs a check, whose subject is its kind
+    quote: NotRequired[str]  # the fingerprint of what was said, by which it is found in its prompt
 
 
 class Context(TypedDict):
@@ -40,6 +42,7 @@ class Signal(TypedDict):
     session: str
     feature: str | None
     type: SignalType
+    shape: Shape | None  # an earlier release may have lost it
 
 
 class Fitness(TypedDict):
@@ -60,9 +63,7 @@ class Change(TypedDict):
     instruction: NotRequired[Note]
     paragraph: NotRequired[str]
     quotes: NotRequired[bool]  # it holds words from the person's prompts
-    removal: NotRequired[
-        str
-    ]  # the line that takes it back, fixed once so that the file, the index and the commit agree
+    removal: NotRequired[str]  # the line that takes it back, the same for the file, the index and the commit
 
 
 class AppliedChange(Change):
@@ -89,6 +90,7 @@ class LedgerEntry(TypedDict):
     source: NotRequired[Source]
     confidence: NotRequired[float | None]
     fitness: NotRequired[Fitness]
+    passed: NotRequired[tuple[int, str]]  # the unchallenged calls, and the time up to which they are counted
     # Once the user has acted on it, or it has been archived:
     hidden_in: NotRequired[str]
     answer: NotRequired[Answer]
@@ -96,7 +98,7 @@ class LedgerEntry(TypedDict):
     closed_at: NotRequired[str]
 
 
-class Evidence(TypedDict):
+class PatternEvidence(TypedDict):
     candidateId: str
     signalType: SignalType
     count: int
@@ -112,7 +114,7 @@ class Pattern(TypedDict):
     degraded: bool
     confidence: float
     suggestion: str
-    evidence: Evidence
+    evidence: PatternEvidence
 
 
 class Briefing(TypedDict):
@@ -140,6 +142,7 @@ class Proposal(TypedDict):
     words: list[str]  # their own
     reason: str  # what approving records unless another is given
     accept: str  # the command
+    can_reword: bool
     rejected: bool  # by them, and nothing new has happened since
 
 

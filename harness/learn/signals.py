@@ -1,25 +1,33 @@
-"""Signals. Each has a keyed hash of its context, which is all that a model is shown of it."""
+"""Signals, and the candidates that they cluster in. A model is shown only a keyed hash of a signal's context."""
 
 import hmac
+import math
 import os
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
+from itertools import islice
+from typing import NamedTuple, cast
 
-from harness.base import Json, files
+from harness.base import clock, files
+from harness.base.steps import CallStep, UndoStep
 from harness.guard.rules import SUBJECTS
 from harness.learn import contexts
 from harness.learn.shapes import Context, Shape, Signal, SignalType
-from harness.project import Project, inbox
+from harness.memory import entries
+from harness.memory.shapes import Entry
+from harness.project import Project, inbox, slots
+from harness.session import Session, audit
+from harness.store import learning, sessions, steps
 from harness.store import record as records
-from harness.store import sessions, steps
 from harness.store.sessions import LEARNING_NEWS, PROJECT
 
 THRESHOLDS: dict[SignalType, int] = {"override": 3, "regret": 1, "said": 3}
 NO_SESSION = "terminal"
+_UNCHALLENGED_PER_SIGNAL = 2
+_LOOK_AHEAD = 50  # signals
 
 
-@dataclass
-class Sighting:
+class Sighting(NamedTuple):
     """A signal before it is hashed. The same `origin` and shape always make the same signal."""
 
     type: SignalType
@@ -28,99 +36,182 @@ class Sighting:
     session: str
     feature: str | None
     shape: Shape
-
-
-@dataclass
-class Topic:
-    """Something that the person said in several sessions."""
-
-    context: Context
-    sightings: list[Sighting]
-    wordings: list[str]  # the commonest first
-
-
-class _Hashed(NamedTuple):
-    signal: Signal
-    shape: Shape
+    hash: str = ""  # of its context, where an earlier signal has settled that
 
 
 class Signals:
+    """Makes signals with this clone's key, and stores them."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self._key_file = project.personal("learning/key")
         self._key = files.read_bytes(self._key_file) or os.urandom(32).hex().encode()
-        self._unsaved: list[_Hashed] = []
-        self.topics: dict[str, Topic] = {}  # by their hash
+
+    def made_of(self, sightings: Iterable[Sighting]) -> list[Signal]:
+        return [self._hashed(sighting) for sighting in sightings]
+
+    def ids_of(self, sightings: Iterable[Sighting]) -> set[str]:
+        return {signal["id"] for signal in self.made_of(sightings)}
+
+    def id_of(self, of_type: SignalType, origin: str, context: str) -> str:
+        return self._hash(f"{of_type} {origin} {context}")
 
     def add(self, sightings: list[Sighting]) -> None:
-        """Store those that are not stored yet. From a sandbox they go to the inbox, and count meanwhile."""
+        """Store those that are not stored yet. From a sandbox they go to the inbox."""
         if not sightings:
             return
         self.save_key()
-        stored = {signal["id"] for signal in steps.signals(records.of(self._project))}
-        new = [each for each in map(self._hashed, sightings) if each.signal["id"] not in stored]
-        if new:
-            rows = [{**each.signal, "shape": each.shape} for each in new]
-            inbox.write_or_leave(self._project, lambda: self._store(rows), "signals", {"rows": rows})
-            self._unsaved += new
-
-    def pretend(self, sightings: list[Sighting]) -> None:
-        """Count these as stored, for a dry run."""
-        self._unsaved.extend(map(self._hashed, sightings))
-
-    def include(self, topics: list[Topic]) -> None:
-        """Count the topics' signals, which are never stored."""
-        for topic in topics:
-            self.pretend(topic.sightings)
-            self.topics[self._unsaved[-1].signal["context"]] = topic
+        made = self.made_of(sightings)
+        stored = set(learning.stored_signal_ids(records.of(self._project), [signal["id"] for signal in made]))
+        if new := [signal for signal in made if signal["id"] not in stored]:
+            inbox.write_or_leave(self._project, lambda: self._store(new), "signals", {"rows": [*map(dict, new)]})
 
     def save_key(self) -> None:
-        """Make the hashes of signals that are not stored the same in every later run."""
+        """Make the hashes the same in every later run."""
         files.create(self._key_file, self._key)
         self._key = files.read_bytes(self._key_file) or self._key  # another process may have been quicker
 
-    def ids_of(self, sightings: list[Sighting]) -> set[str]:
-        return {self._hashed(sighting).signal["id"] for sighting in sightings}
-
-    def read(self) -> list[Signal]:
-        """Return all signals, oldest first."""
-        found = [each.signal for each in self._unsaved] + steps.signals(records.of(self._project))
-        distinct = {signal["id"]: signal for signal in found}
-        return sorted(distinct.values(), key=lambda signal: (signal["ts"], signal["id"]))
-
-    def context_of(self, signals: list[Signal]) -> Context | None:
-        """Return what stands behind these signals' hash, if a rule could name it."""
-        if signals and signals[0]["context"] in self.topics:
-            return self.topics[signals[0]["context"]].context
-        known = steps.signal_shapes(records.of(self._project), signals[0]["context"]) if signals else {}
-        known |= {each.signal["id"]: each.shape for each in self._unsaved}
-        shapes = [known[signal["id"]] for signal in signals if signal["id"] in known]
-        if not shapes:
-            return None
-        shared = contexts.shared(shapes)
-        kind = shared["kind"]
-        if kind not in SUBJECTS:
-            return None
-        return {"kind": kind, "subject": shared["subject"]}
-
-    def _store(self, rows: list[Json]) -> None:
+    def _store(self, rows: list[Signal]) -> None:
         record = records.of(self._project)
         with record.writing():
             steps.add_signals(record, rows)
             if any(row["type"] in THRESHOLDS for row in rows):
                 sessions.claim(record, PROJECT, LEARNING_NEWS)
 
-    def _hashed(self, sighting: Sighting) -> _Hashed:
-        context = self._hash(f"{sighting.shape['kind']} {sighting.shape['subject']}")
-        signal: Signal = {
-            "id": self._hash(f"{sighting.type} {sighting.origin} {context}"),
+    def _hashed(self, sighting: Sighting) -> Signal:
+        shape = sighting.shape
+        context = sighting.hash or self._hash(f"{shape['kind']} {shape['subject']}")
+        return {
+            "id": self.id_of(sighting.type, sighting.origin, context),
             "context": context,
             "ts": sighting.ts,
             "session": sighting.session,
             "feature": sighting.feature,
             "type": sighting.type,
+            "shape": {**shape, "subject": ""} if shape["kind"] == "instruction" else shape,  # words stay in the prompt
         }
-        return _Hashed(signal, sighting.shape)
 
     def _hash(self, text: str) -> str:
         return hmac.new(self._key, text.encode(errors="replace"), "sha256").hexdigest()[:16]
+
+
+# Where they come from
+
+
+def overrides(
+    session: Session,
+) -> list[Sighting]:
+    """Return what the person refused or undid."""
+    found = []
+    feature = session.project.feature_of(session.branch)
+    for step in cast(list[CallStep | UndoStep], audit.corrections(session)):
+        origin = f"{session.id} {step['ts']}"
+        if step["kind"] == "call" and step["id"]:
+            origin = step["id"]  # alone, because a forked session repeats its parent's calls
+        for shape in contexts.of_call(session, step):
+            found.append(Sighting("override", origin, step["ts"], session.id, feature, shape))
+    return found
+
+
+def regrets_in_memory(
+    project: Project, memory: list[Entry], kinds: Container[str] = ("failure", "decision")
+) -> list[Sighting]:
+    """Return the files of standing failures, and of decisions that were superseded."""
+    by_id = {entry["id"]: entry for entry in memory}
+    found = []
+    for entry in memory:
+        occasion = _occasion_of_regret(entry, by_id)
+        if occasion is None or entry["kind"] not in kinds:
+            continue
+        session_id = entries.session_of(occasion) or NO_SESSION
+        for shape in contexts.of_files(project, entries.listed(entry, "files")):
+            found.append(Sighting("regret", entry["id"], occasion["ts"], session_id, entry["feature"], shape))
+    return found
+
+
+def _occasion_of_regret(entry: Entry, by_id: dict[str, Entry]) -> Entry | None:
+    """Return the entry that tells when this one was regretted, if it was."""
+    if entry["kind"] == "failure" and "retired" not in entry:
+        return entry
+    if entry["kind"] == "decision" and "superseded_by" in entry and entry["superseded_by"]:
+        return by_id.get(entry["superseded_by"], entry)
+    return None
+
+
+def memory_ref(project: Project, session_id: str | None, entry: Entry) -> Sighting:
+    """Return the sighting of a recalled entry, which counts once a session."""
+    session = session_id or NO_SESSION
+    shape: Shape = {"kind": "entry", "subject": entry["id"]}
+    return Sighting("memory-ref", session, clock.now(), session, project.feature, shape)
+
+
+# Candidates
+
+
+class Candidate(NamedTuple):
+    """The signals of one type and context, oldest first."""
+
+    type: SignalType
+    hash: str
+    signals: list[Signal]
+
+    @property
+    def id(self) -> str:
+        return f"{self.type}-{self.hash}"
+
+    @property
+    def feature(self) -> str | None:
+        """Return the feature in which it happened most."""
+        counts = Counter(signal["feature"] for signal in self.signals)
+        return max(counts, key=lambda feature: counts[feature])
+
+    def context(self) -> Context | None:
+        """Return what stands behind the hash, if there are signals enough and a rule or an instruction can name it."""
+        shapes = [signal["shape"] for signal in self.signals if signal["shape"]]
+        if not shapes or len(self.signals) < THRESHOLDS[self.type]:
+            return None
+        shared = contexts.shared(shapes)
+        kind = shared["kind"]
+        if kind in ("instruction", "check"):
+            return {"kind": kind, "subject": shapes[0].get("command", "")}
+        return {"kind": kind, "subject": shared["subject"]} if kind in SUBJECTS else None
+
+
+def ranked(signals: list[Signal]) -> list[Candidate]:
+    """Return the candidates, those with the most signals first, and then by weight and by age."""
+    clusters = defaultdict(list)
+    for signal in sorted(signals, key=lambda signal: (signal["ts"], signal["id"])):
+        clusters[signal["type"], signal["context"]].append(signal)
+    per_session = Counter(signal["session"] for signal in signals)
+
+    def rank(candidate: Candidate) -> tuple[int, float, str, str]:
+        own = candidate.signals
+        return -len(own), -_weight(own, per_session), own[0]["ts"], candidate.id
+
+    return sorted((Candidate(*key, members) for key, members in clusters.items()), key=rank)
+
+
+def _weight(members: list[Signal], per_session: Counter[str]) -> float:
+    """TF-IDF, with sessions as the documents."""
+    own = Counter(signal["session"] for signal in members)
+    frequency = sum(count / per_session[session] for session, count in own.items())
+    rarity = math.log((1 + len(per_session)) / (1 + len(own))) + 1
+    return round(rarity * frequency, 6)
+
+
+def lacking(project: Project, candidate: Candidate, context: Context) -> int:
+    """Return how many more signals a rule needs at least. Most corrections are not about the call that they stop."""
+    own = candidate.signals
+    if candidate.type == "regret" and _is_mere_superseding(project, candidate):
+        return 1
+    calls = contexts.unchallenged(project, context, own[0]["ts"], own[0]["session"])
+    passed = sum(1 for _ in islice(calls, _UNCHALLENGED_PER_SIGNAL * (len(own) + _LOOK_AHEAD)))
+    return max(math.ceil(passed / _UNCHALLENGED_PER_SIGNAL) - len(own), 0)
+
+
+def _is_mere_superseding(project: Project, candidate: Candidate) -> bool:
+    from harness.memory.reader import Memory
+
+    memory = Memory(project, slots.current(project)["archive_after_days"])
+    superseded = Signals(project).ids_of(regrets_in_memory(project, memory.entries, ["decision"]))
+    return all(signal["id"] in superseded for signal in candidate.signals)

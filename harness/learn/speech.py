@@ -1,41 +1,96 @@
-"""Telling what a person wrote from what they pasted: logs, commands and code."""
+"""What a person wrote in a prompt: its sentences and clauses, and whether one states a rule for the future."""
 
 import re
 
-from harness.base import one_line
-from harness.memory import words as terms
+from harness.session import quoting
 from harness.session.quoting import QUESTION_MARKS
 
-_MOST_LINES = 120
-_OUTPUT_STARTS = ("$ ", "❯", "➜", "% ", ">>> ", "⎿", "⏺", "│", "|", "+", "@@", "{", "}", "[", "//", "---", "===", "✓")
-_OUTPUT_WORDS = frozenset(("error", "warning", "fatal", "panic", "remote", "hint", "traceback", "exception", "caused"))
-_SHOUTED = (
-    *("FAIL", "ERROR", "WARN", "INFO", "DEBUG", "PASS", "npm ERR", "npm error", "Traceback", "E  ", "at ", "File "),
-    *("For more information about", "During handling of", "The above exception"),
+_LONGEST_SPEECH = 1500  # more than this is a review or a specification that was pasted
+_COURTESY = r"""ok(?:ay)?|yes|yeah|yep|sure|no(?=,)|oh|hmm|and|but|so|also|then|now|just|maybe|again|actually|please|pls
+    |(?:can|could|would|will)\ (?:you|we)|let'?s|(?:you|we)\ (?:should|must|need\ to|have\ to)
+    |i(?:'d|\ would)?\ (?:want|like|need)\ you\ to|i\ (?:told|asked)\ you(?:\ to)?
+    |(?:make|be)\ sure\ (?:to|you|that\ you)|remember(?:\ to|:)|don'?t\ forget\ to
+    |(?:(?:new\ )?rule|important|note|reminder)(?=:)"""
+_OPENING = re.compile(
+    rf"(?:(?:{_COURTESY})(?:[\s,:!]+|$)|[-*\s]|好的|另外|还有|麻烦|请|你|我们|记得|记住[：:]?)*", re.I | re.X
 )
-_GIT_GLYPH = "\ue0a0"  # shells put it before the branch in their prompt
-_CODE_MARKS = frozenset("{}[]<>=;|\\$")
-_WRAPPED_LINE = 65  # characters
-_NEVER_LAST = ("a", "an", "the", "and", "or", "of", "my", "our", "your", "when", "if", "because")
-_PROGRAMS = frozenset(
-    ("git", "gh", "npm", "npx", "pnpm", "yarn", "curl", "sudo", "docker", "kubectl", "cargo", "pip", "go", "uv")
+_BREAK = re.compile(r"(?:,\s(?!not\b)|;\s|\s[-–—]+\s|\s(?:and|but|then|because)\s|，(?!再|而不)|；)(?![^(]*\))", re.I)
+_CONDITION = re.compile(
+    r"(?:before|after|when|whenever|if|every time|each time|from now on|going forward|in (?:the )?future)\b"
+    r"|.*(?:以后|今后|之前|之后|的时候|时|前|后|开始|起)$",
+    re.I,
 )
 _REQUEST = re.compile(
-    r"\b(?:(?:can|could|would|will) you|(?:can|could) we|please|let'?s|i (?:want|need|would like)|i'd like"
-    r"|we (?:need|should))\b|能不能|可以帮|请|帮我",
-    re.I,
+    r"\b(?:(?:can|could|would|will) you|(?:can|could) we|please|let'?s)\b|能不能|可以帮|请|帮我", re.I
 )
 _ASSENT = """
 a agreed ahead all alright and approved b both c can carry continue cool do done fine for go good great hello hi it keep
 going lgtm looks n nice no nope now ok okay on option perfect please proceed retry right so sounds stop sure thank
 thanks that the then this try again wait what why y yeah yep yes you 好 好的 继续 继续吧 可以 是 是的 对 嗯 谢谢
 """
-_ORDERS = "add always also avoid change check debug don fix investigate make never remove revert see still"
-_OPENERS = (terms.STOP_WORDS | {*_ASSENT.split(), *_ORDERS.split()}) - {"to", "from", "on", "in", "ok"}
+
+_FROM_NOW_ON = r"(?:from now on|from here on|going forward|in (?:the )?future)"
+_NO_ORDER = r"(?:mind|is|was|been|had|got|seen|saw|heard|thought|knew|the|an?|same|\w*[aeiouy]\w*ing)\b"
+_IMPERATIVE = rf"(?!{_NO_ORDER})\w+(?<![^e]ed)(?<![^su]s)\b"
+_IN_THIS_PROJECT = r"in (?:this|our) (?:repo|repository|project|codebase|team)"
+_RULE = re.compile(
+    rf"(?:always|never(?: ever)?|(?:don'?t|do not) ever) {_IMPERATIVE}"
+    # Without such a place, "we always" mostly tells what the code does.
+    rf"|{_IN_THIS_PROJECT} (?:we |you )?(?:always|never) {_IMPERATIVE}"
+    rf"|we (?:always|never) {_IMPERATIVE}.* (?:here|{_IN_THIS_PROJECT})$"
+    rf"|(?:don'?t|do not) (?!know|think|see|need|have|understand|care)\w+ (?!the ).*(?:anymore|any more|ever again)$"
+    rf"|{_FROM_NOW_ON}\b(?!,? (?:it|this|that|the|there|we (?:might|may|could|will|can)|i (?:might|may|will))\b)"
+    rf"|(?!(?:it|this|that|the|there|i)\b).* from now on$"
+    rf"|(?:whenever|every time|each time) you \w+"
+    r"|prefer \w+s\b",
+    re.I,
+)
+# As in "don't amend commits, it breaks the tooling": no particular ones, and a reason.
+_REASONED_BAN = re.compile(
+    r"(?:don'?t|do not) \w+ (?!this|its|his|us\b|as\b)\w+[^s]s(?:,| -| because) (?:it|they) ", re.I
+)
+_CHINESE_RULE = re.compile(
+    r"^(?:以后|今后|往后|从现在开始|从现在起|从今以后)(?!再(?!也)|可能|也许|会|有空|的)"
+    r"|不要再|^别再|永远不要|永远别|^(?:一律|始终|永远)[用使要先]|^(?:总是|始终)(?:要|使用)|^每次.*都要"
+)
+FOR_THE_MOMENT = re.compile(
+    r"\b(?:for now|yet|this time|today|right now|in this (?:pr|session|task|case))\b|暂时|这次|先不|先别", re.I
+)
 
 
-def is_request(sentence: str) -> bool:
-    return bool(_REQUEST.search(sentence))
+def sentences(prompt: str) -> list[str]:
+    """Return the sentences that the person wrote, without what they pasted. A plan or a long document has none."""
+    if quoting.pasted_plan(prompt):
+        return []
+    lines = quoting.typed_lines(prompt.replace("’", "'").replace("**", "").replace("\\\n", "\n"))
+    if sum(map(len, lines)) > _LONGEST_SPEECH:
+        return []
+    return [sentence for line in lines for sentence in quoting.sentences_of(line)]
+
+
+def clauses(sentence: str) -> list[str]:
+    """Return the clauses without their courtesies. One such as "before you push" stays with the next."""
+    found = []
+    condition = ""
+    for piece in filter(None, map(without_courtesy, _BREAK.split(sentence))):
+        if condition:
+            found.append(f"{condition}{', ' if condition.isascii() else '，'}{piece}")
+            condition = ""
+        elif _CONDITION.match(piece):
+            condition = piece
+        else:
+            found.append(piece)
+    return [*found, condition] if condition else found
+
+
+def without_courtesy(clause: str) -> str:
+    bare = _OPENING.sub("", clause, count=1).rstrip(" .!?:。！？")
+    return bare.removesuffix(" please").removesuffix(" again")
+
+
+def is_question(text: str) -> bool:
+    """A request that is put as a question is none."""
+    return text.endswith(QUESTION_MARKS) and not _REQUEST.search(text)
 
 
 def only_assents(text: str) -> bool:
@@ -43,81 +98,24 @@ def only_assents(text: str) -> bool:
     return set(re.findall(r"[^\W\d]+", text.lower())) <= set(_ASSENT.split())
 
 
-def own_words(prompt: str) -> str:
-    """Return the prompt on one line, without what was pasted into it."""
-    lines = [part for line in _outside_fences(prompt) for part in _split_at_diagnostic(line)]
-    if len(lines) > _MOST_LINES:
-        lines = lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :]
-    output = [at for at, line in enumerate(lines) if _is_output(line)]
-    if output:
-        # A log has lines that read like prose too, so after one only those count that address the agent.
-        lines = lines[: output[0]] + [line for line in lines[output[0] :] if _speaks(line) and not _is_output(line)]
-    bare = [_without_marks(line) for line in lines]
-    return one_line(" ".join([*map(_closed, bare, bare[1:]), *bare[-1:]]), 4000)
-
-
-def _outside_fences(text: str) -> list[str]:
-    return [line for line in "\n".join(text.split("```")[::2]).split("\n") if line.strip()]
-
-
-def _split_at_diagnostic(line: str) -> list[str]:
-    """Part "fix" from the `a.ts:4:1: …` that was pasted after it."""
-    for word in line[:200].split()[1:4]:
-        if word.endswith(":") and word.count(":") == 3 and _opens_like_a_log(word):
-            said, _, rest = line.partition(word)
-            return [said, word + rest]
-    return [line]
-
-
-def _without_marks(line: str) -> str:
-    bare = line.replace("**", "").strip()
-    return bare if bare.startswith("#") and bare[1:2].isdigit() else bare.lstrip("#*> ")  # "#142" is no heading
-
-
-def _closed(line: str, following: str) -> str:
-    """End the line as a sentence, unless it was wrapped in the middle of one."""
-    runs_on = len(line) >= _WRAPPED_LINE and following[:1].islower()
-    is_open = runs_on or line.rpartition(" ")[2] in _NEVER_LAST
-    return f"{line}." if line[-1:].isalnum() and not is_open else line
-
-
-def _speaks(line: str) -> bool:
-    first = "".join(re.findall(r"\w+", line[:40].lower())[:1])
-    opens_like_speech = first in _OPENERS or any(map(terms.is_wide, first))
-    return opens_like_speech or line.rstrip().endswith(QUESTION_MARKS) or is_request(line)
-
-
-def _is_output(line: str) -> bool:
-    bare = line.strip()[:400]
-    words = bare.split()
-    if bare.startswith(_OUTPUT_STARTS) or bare.startswith(_SHOUTED):
-        return not bare.startswith("[Image") and not bare.endswith(QUESTION_MARKS)
-    if line.startswith(("    ", "\t")) and not bare.startswith(("-", "*")):
-        return True
-    if _opens_like_a_log(words[0]) or _is_command(words) or _GIT_GLYPH in bare:
-        return True
-    return _is_mostly_code(bare, words)
-
-
-def _opens_like_a_log(word: str) -> bool:
-    """Such as `TypeError:`, `src/a.py:12:`, a date with its time, or `level=info`."""
-    name = word.lower().partition(":")[0].partition("[")[0]
-    if word.endswith(":") and (name in _OUTPUT_WORDS or name.endswith(("error", "exception"))):
-        return True
-    is_place = word.endswith(":") and (word.rstrip(":)")[-1:].isdigit() and "." in word)
-    is_time = word[:2].isdigit() and sum(map(word.count, "-/:")) >= 2
-    is_setting = "=" in word and word.partition("=")[0].isidentifier()
-    return is_place or is_time or is_setting
-
-
-def _is_command(words: list[str]) -> bool:
-    has_option = any(word.startswith("-") and len(word) > 1 for word in words[1:5])
-    return words[-1] == "\\" or (words[0] in _PROGRAMS and has_option)
-
-
-def _is_mostly_code(line: str, words: list[str]) -> bool:
-    if terms.is_wide(max(line)):
+def states_a_rule(prompt: str) -> bool:
+    if prompt.lstrip().startswith(("/", "$")):  # a skill, such as our own for remembering, says what to do
         return False
-    plain = sum(word.strip(".,:;!?()'\"").replace("'", "").isalpha() for word in words)
-    marks = sum(character in _CODE_MARKS for character in line)
-    return marks >= 2 and plain * 2 < len(words)
+    return any(map(_is_a_rule, sentences(prompt)))
+
+
+def _is_a_rule(sentence: str) -> bool:
+    if FOR_THE_MOMENT.search(sentence):
+        return False
+    if sentence.endswith(QUESTION_MARKS) and not re.match(r"(?:can|could|would|will) you\b", sentence, re.I):
+        return False
+    if _REASONED_BAN.match(without_courtesy(sentence)):
+        return True
+    found = [clause for clause in clauses(sentence) if not _is_about_the_product(clause, sentence)]
+    return any(_RULE.match(clause) or _CHINESE_RULE.search(clause) for clause in found)
+
+
+def _is_about_the_product(clause: str, sentence: str) -> bool:
+    """In "it reads both but always write the new one", the subject carries over, and is not the agent."""
+    before = sentence.partition(clause)[0].lower()
+    return before.endswith(" but ") and not before.endswith(", but ")

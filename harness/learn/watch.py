@@ -1,10 +1,16 @@
-"""The hooks' part in learning: collect signals, and say when there is something to review. It starts nothing."""
+"""The hooks' part in learning: collect signals, and say when there is something to review. It starts nothing.
 
+Most turns have no news, so the rest of this package is imported only where it is needed.
+"""
+
+from harness import hosts
+from harness.base import clock, fingerprint, one_line
+from harness.project import say
 from harness.session import Session, undo
 from harness.store import sessions
 from harness.store.sessions import LEARNING_NEWS, PROJECT
 
-# A prompt with none of these states no lasting rule, and spares the hook the code that reads its form.
+# A prompt with none of these states no rule for the future, and spares the hook the code that reads its form.
 _CUES = (
     *("always", "never", " ever ", "now on", "here on", "going forward", "future", "whenever you", "time you"),
     *("anymore", "any more", "prefer ", "s, it ", "s - it ", "s, they ", "s - they ", "s because "),
@@ -20,14 +26,13 @@ def before_prompt(session: Session) -> None:
 
 
 def offer_to_keep(session: Session, prompt: str) -> str:
-    """Return the line that tells the model how to offer to keep a lasting rule, if the prompt states one."""
+    """Return the line that tells the model how to offer to keep a rule for the future, if the prompt states one."""
     lowered = prompt.lower()
     if not any(cue in lowered for cue in _CUES):
         return ""
-    from harness.learn import lasting
-    from harness.project import say
+    from harness.learn import speech
 
-    return say("learn.offer", harness=session.command) if lasting.is_stated_in(prompt) else ""
+    return say("learn.offer", harness=session.command) if speech.states_a_rule(prompt) else ""
 
 
 def after_turn(session: Session) -> str:
@@ -40,9 +45,8 @@ def after_turn(session: Session) -> str:
         return ""
     if sessions.flag(session.record, PROJECT, LEARNING_NEWS) is None:
         return ""
-    from harness.learn import notices
-
-    return notices.fresh(session)
+    sessions.release(session.record, PROJECT, LEARNING_NEWS)
+    return "\n".join(filter(None, [_notice_of_corrections(session), _notice_of_review(session)]))
 
 
 def _claim_new_corrections(session: Session) -> bool:
@@ -51,7 +55,44 @@ def _claim_new_corrections(session: Session) -> bool:
 
 
 def _store_overrides(session: Session) -> None:
-    from harness.learn import sources
-    from harness.learn.signals import Signals
+    from harness.learn import signals
 
-    Signals(session.project).add(sources.overrides(session))
+    signals.Signals(session.project).add(signals.overrides(session))
+
+
+def _notice_of_corrections(session: Session) -> str:
+    """Name, once, what has lately got the evidence for a pattern, and has no pattern yet."""
+    from harness.learn import signals
+    from harness.learn.ledger import Ledger
+    from harness.store import learning
+
+    ledger = Ledger(session.project)
+    flags = sessions.flags(session.record, PROJECT, "")
+    subjects = []
+    for candidate in signals.ranked(learning.signals_like_recent(session.record, session.id, clock.ago(clock.DAY))):
+        told = _told_flag(candidate.id)
+        needs = f"learn-needs-{candidate.id}"  # so many signals. Until then the log need not be searched again
+        context = candidate.context()
+        if not context or candidate.type == "said" or ledger.id_of(candidate.id) or told in flags:
+            continue
+        if len(candidate.signals) < int(flags.get(needs, 0)):
+            continue
+        if lacking := signals.lacking(session.project, candidate, context):
+            sessions.set_flag(session.record, PROJECT, needs, str(len(candidate.signals) + lacking))
+        elif sessions.claim(session.record, PROJECT, told):
+            subjects.append(context["subject"])
+    skill = hosts.facts(session.host).SKILL_PREFIX
+    return say("learn.threshold", context=one_line(", ".join(subjects), 160), skill=skill) if subjects else ""
+
+
+def _notice_of_review(session: Session) -> str:
+    from harness.learn.ledger import Ledger
+
+    ledger = Ledger(session.project)
+    pending = [key for key in ledger.pending(session.id) if ledger.entries[key].get("answer") != "rejected"]
+    is_news = ledger.is_review_due(pending) and sessions.claim(session.record, PROJECT, _told_flag(pending[-1]))
+    return say("learn.review-due") if is_news else ""
+
+
+def _told_flag(thing: str) -> str:
+    return f"learn-told-{fingerprint(thing)}"

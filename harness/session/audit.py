@@ -1,6 +1,6 @@
 """What the record keeps of steps: the audit log, and history."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import cast
 
 from harness import hosts
@@ -69,11 +69,6 @@ def log_steps(session: Session, steps: Iterable[Step], replacing: Span | None = 
 def steps(session: Session, since: str = "") -> list[LoggedStep]:
     """Return the session's steps in order. Calls with no outcome come last."""
     return _loaded(session, stored_steps.steps(session.record, session.id, since))
-
-
-def steps_backwards(session: Session, since: str) -> Iterator[LoggedStep]:
-    for row in stored_steps.steps_backwards(session.record, session.id, since):
-        yield from _loaded(session, [row])
 
 
 def corrections(session: Session) -> list[LoggedStep]:

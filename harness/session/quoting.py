@@ -159,6 +159,16 @@ def read_prompt(text: str) -> Asked:
     return {"text": quoted, "headline": one_line(headline, _SHORT_REMARK), "brings_plan": False}
 
 
+def typed_lines(text: str) -> list[str]:
+    """Return the lines of a prompt that do not look pasted. A log has lines that read like prose too."""
+    marked = _with_paste_marks([line for line in _both_ends_of(text).split("\n") if line.strip()])
+    pasted = [at for at, (_, is_pasted) in enumerate(marked) if is_pasted]
+    if len(pasted) < _LINES_OF_A_PASTE:
+        return [line for line, is_pasted in marked if not is_pasted]
+    after = [line for line, _ in marked[pasted[-1] + 1 :] if length_in_words(line) > _TELLING_WORDS]
+    return [line for line, _ in marked[: pasted[0]]] + after
+
+
 def plan_heading(text: str) -> str:
     """Return the title of a Markdown document that the text is, or holds after a line of introduction."""
     for line in text[:1000].strip().split("\n")[:4]:

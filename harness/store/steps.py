@@ -1,6 +1,6 @@
 """The record's events: the audit log, history's parts, rule hits and signals."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from harness.base import Json, files, fingerprint
@@ -184,15 +184,6 @@ def steps(record: Record, session: str, since: str = "") -> list[Json]:
     return [_as_step(row) for row in record.rows(query, session, since)]
 
 
-def steps_backwards(record: Record, session: str, since: str) -> Iterator[Json]:
-    """Yield the transcript's steps from the last back to a time, with only a few in memory at once."""
-    query = "SELECT * FROM steps WHERE session = ? AND position < ? AND ts >= ? ORDER BY position DESC LIMIT 500"
-    position = float("inf")
-    while rows := record.rows(query, session, position, since):
-        position = rows[-1]["position"]
-        yield from map(_as_step, rows)
-
-
 def corrections(record: Record, session: str) -> list[Json]:
     """Return the calls that the person refused, and the edits that they undid."""
     query = f"SELECT * FROM steps WHERE session = ? AND (outcome = 'refused' OR kind = 'undo') ORDER BY {_IN_ORDER}"
@@ -328,13 +319,3 @@ def add_signals(record: Record, signals: Iterable[Mapping[str, Any]]) -> int:
     names = ("id", "type", "context", "ts", "session", "feature", "shape")
     statement = "INSERT OR IGNORE INTO signals SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 WHERE ?5 NOT IN forgotten"
     return record.change_each(statement, [[signal[name] for name in names] for signal in signals])
-
-
-def signals(record: Record) -> list[Any]:
-    return record.rows("SELECT id, context, ts, session, feature, type FROM signals")
-
-
-def signal_shapes(record: Record, context: str) -> dict[str, Any]:
-    """Return what each signal with this hash was about, by its id."""
-    rows = record.rows("SELECT id, shape FROM signals WHERE context = ? AND shape IS NOT NULL ORDER BY rowid", context)
-    return {row["id"]: row["shape"] for row in rows}

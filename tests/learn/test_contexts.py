@@ -1,7 +1,7 @@
 import pytest
 
 from harness.base import steps
-from harness.learn import candidates, contexts
+from harness.learn import contexts, signals
 from harness.project import Project
 from harness.session import Session
 from harness.shell.steps import shell_step
@@ -70,10 +70,10 @@ def test_a_context_occurs_where_its_rule_would_fire(kind, subject, call, occurs)
 def test_candidates_rank_by_count_then_weight_then_age():
     frequent = [signal("frequent", "busy"), signal("frequent", "busy")]
     single = [signal("late", "busy", "3"), signal("soon", "busy", "2"), signal("alone", "quiet", "4")]
-    ranked = candidates.ranked(single + frequent)
-    assert [candidate.context for candidate in ranked] == ["frequent", "alone", "soon", "late"]
+    ranked = signals.ranked(single + frequent)
+    assert [candidate.hash for candidate in ranked] == ["frequent", "alone", "soon", "late"]
 
 
 def test_a_candidate_belongs_to_the_feature_with_most_of_its_signals():
-    [candidate] = candidates.ranked([signal("c", "s", feature=name) for name in ("cart", "pay", "pay")])
+    [candidate] = signals.ranked([signal("c", "s", feature=name) for name in ("cart", "pay", "pay")])
     assert candidate.feature == "pay"

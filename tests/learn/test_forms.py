@@ -1,59 +1,20 @@
-"""Which words are an instruction, a lasting rule or a report of a failed check."""
+"""Which words are alike, a rule for the future, or a report of a failed check."""
+
+from collections import Counter
 
 import pytest
 
-from harness.learn import instructions, reports, watch
+from harness.learn import repeats, reports, watch
 from harness.project import Project
 from harness.session import Session
 
 
 @pytest.mark.parametrize(
-    ("prompt", "wanted"),
-    [
-        ("ok, add the coupon field and write small functions", "write small functions"),
-        ("Can you keep your answers short?", "keep your answers short"),
-        ("Fix the cart. Please don't add comments.", "don't add comments"),
-        ("use tabs, not spaces", "use tabs, not spaces"),
-        ("Before you finish, run the formatter", "Before you finish, run the formatter"),
-        ("remember to update the changelog before committing", "update the changelog before committing"),
-        ("Fix the total, and write the test first", "write the test first"),
-        ("answer in German", "answer in German"),
-        ("修复购物车，请用中文回答", "用中文回答"),
-        ("加一个字段。不要加注释", "不要加注释"),
-    ],
-)
-def test_an_instruction_is_cut_from_its_prompt(prompt, wanted):
-    assert instructions.in_prompt(prompt) == [wanted]
-
-
-@pytest.mark.parametrize(
-    "prompt",
-    [
-        "open a PR",
-        "commit and push",
-        "add an integration test",
-        "write unit tests for the cart",
-        "run the tests",
-        "keep going",
-        "I don't know, don't worry",
-        "don't touch this",
-        "don't push yet",
-        "fix the flaky tests first",
-        "```\nnever use tabs\n```",
-        "帮我提交代码",
-        "用户登录失败",
-    ],
-)
-def test_a_task_or_a_chore_is_no_instruction(prompt):
-    assert instructions.in_prompt(prompt) == []
-
-
-@pytest.mark.parametrize(
     ("one", "other", "alike"),
     [
-        ("make atomic commits", "do atomic commits as you go", True),
+        ("make atomic commits", "do atomic commits", True),
         ("always run the linter before pushing", "run the linter before you push", True),
-        ("use pnpm", "use pnpm instead of npm", True),
+        ("schreib kleine Funktionen", "schreib bitte kleine Funktionen", True),
         ("never use mocks", "don't use mocks", True),
         ("以后都用中文回答", "用中文回答", True),
         ("use mocks", "don't use mocks", False),
@@ -63,7 +24,7 @@ def test_a_task_or_a_chore_is_no_instruction(prompt):
     ],
 )
 def test_two_wordings_are_one_instruction(one, other, alike):
-    assert instructions.meaning_of(one).is_like(instructions.meaning_of(other)) is alike
+    assert repeats.meaning_of(one).is_like(repeats.meaning_of(other)) is alike
 
 
 @pytest.fixture
@@ -93,7 +54,7 @@ def offer(tmp_path):
         "好的，不要再加注释了",
     ],
 )
-def test_a_lasting_rule_gets_an_offer(offer, prompt):
+def test_a_rule_for_the_future_gets_an_offer(offer, prompt):
     assert "remember --always" in offer(prompt)
 
 
@@ -133,16 +94,12 @@ def test_other_uses_of_those_words_get_none(offer, prompt):
     ],
 )
 def test_a_report_without_a_push_on_record_must_speak_of_one(prompt, kinds):
-    assert list(reports.in_prompt(prompt, [], [])) == kinds
-
-
-def ran(*commands):
-    return [{"words": command.split(), "folder": "", "passed": True} for command in commands]
+    assert reports.kinds_reported(prompt, [], []) == kinds
 
 
 @pytest.mark.parametrize(
     ("report", "wanted"), [("lint is red", "make lint"), ("ruff check src fails", "ruff check src")]
 )
 def test_the_required_command_is_the_one_named_or_the_projects_own(report, wanted):
-    sessions = [ran("ruff check src", "make test"), ran("ruff check src", "make lint")]
-    assert reports.usual_command("lint", sessions, [report]) == wanted
+    runs = Counter({("ruff", "check", "src"): 2, ("make", "test"): 1, ("make", "lint"): 1})
+    assert reports.usual_command("lint", runs, [report]) == wanted

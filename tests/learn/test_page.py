@@ -27,6 +27,13 @@ def test_it_counts_the_corrections_before_and_since_the_approval(applied):
     assert "3 before it was approved, 1 since" in page(applied)
 
 
+def test_it_counts_the_calls_that_went_through_since_learn_ran(taught):
+    session(taught, ran=["npm i left-pad"])
+    taught.harness("learn")
+    session(taught, ran=["npm install", "npm test"])
+    assert "2 such calls went through" in page(taught)
+
+
 def test_a_rejected_pattern_says_so(taught):
     taught.harness("learn", "reject", "P-001")
     assert state(taught) == "rejected"

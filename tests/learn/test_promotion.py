@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.learn import promotion
-from harness.project import Project, slot_block
+from harness.project import Project
 from harness.session import Session
 from harness.test_bed import transcripts
 from tests.learn.conftest import session, stored, submit
@@ -128,7 +128,7 @@ def test_a_briefing_holds_only_ids_counts_and_hashes(tmp_path_factory, text, bra
     Session(project, text).point_to("claude", str(log.path))
     Session(project, text).note_place(project.root, f"x{branch}")
 
-    promotion.run(project, slot_block.defaults(), text, [], sys.maxsize, dry_run=False)
+    promotion.run(project, text, [], sys.maxsize, dry_run=False)
 
     lines = [line for path in root.glob(".harness/learning/queue/*.md") for line in path.read_text().splitlines()]
     assert lines

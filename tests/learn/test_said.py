@@ -35,6 +35,76 @@ def test_an_instruction_of_three_sessions_is_proposed_in_plain_words(repeated):
     assert "You asked for this in 3 sessions" in shown
 
 
+TASKS = ["Build the coupon form", "Round the tax to cents", "Show the stock of each item"]
+
+
+def after_work(place, text, then=lambda log: log.edit("tests/test_cart.py")):
+    """In each session the agent edits a file for a task, and the person follows up with the text."""
+    bring_in(place, [then(begin(place).prompt(task).edit("src/cart.py").reply("Done.").prompt(text)) for task in TASKS])
+
+
+@pytest.mark.parametrize(
+    ("rider", "wanted"),
+    [
+        ("Bitte erklär mir zuerst deinen Plan.", "Bitte erklär mir zuerst deinen Plan"),
+        ("改代码之前先和我商量。", "改代码之前先和我商量"),
+        ("Use pnpm.", "Use pnpm"),
+        ("Ask a helper (the quick one, in the foreground).", "Ask a helper (the quick one, in the foreground)"),
+        ("Plan briefly, then write the code.", "Plan briefly, then write the code"),
+        ("Commit, and update the release notes.", "Update the release notes"),
+    ],
+)
+def test_what_rides_on_several_tasks_is_proposed_in_any_language(shop, rider, wanted):
+    bring_in(shop, [begin(shop).prompt(f"{task}. {rider}") for task in TASKS])
+    assert proposals(shop) == [f'Give every session a standing instruction: "{wanted}".']
+
+
+def test_a_question_that_keeps_following_the_work_becomes_the_agents_own(shop):
+    after_work(shop, "should this be in the docs?")
+    assert "Reword:   harness learn approve P-001 --as TEXT" in shop.harness("learn")
+    shop.harness("learn", "approve", "P-001")
+    assert "Before you finish, ask yourself: should this be in the docs?" in Agent(shop).start()
+
+
+@pytest.mark.parametrize(
+    ("order", "command"),
+    [
+        ("go on", "ls"),
+        ("yes, go ahead please", "ls"),
+        ("mach weiter", "ls"),
+        ("haz un commit de todo", "git commit -am x"),
+        ("create a draft PR", "gh pr create --draft"),
+        ("/review the open changes", "ls"),
+        ("now do the same for ticket 12", "ls"),
+        ("Found by the bot:\nHigh Severity", "ls"),
+        ("leave the styles alone for now", "ls"),
+    ],
+)
+def test_a_one_off_order_is_not_proposed(shop, order, command):
+    after_work(shop, order, lambda log: log.shell(command))
+    assert proposals(shop) == []
+
+
+def test_what_opens_a_session_or_sets_the_work_going_is_a_task(shop):
+    logs = [begin(shop).prompt("Review the open branch").reply("A plan.") for _ in range(3)]
+    bring_in(shop, [log.prompt("dann setz das so um").edit("src/cart.py") for log in logs])
+    assert proposals(shop) == []
+
+
+def test_remarks_on_one_topic_are_no_instruction(shop):
+    remarks = ["the price cache", "no price cache", "about our price cache"]
+    bring_in(shop, [begin(shop).prompt(f"{task}, {remark}") for task, remark in zip(TASKS, remarks, strict=True)])
+    assert proposals(shop) == []
+
+
+def test_a_pattern_keeps_its_id_when_its_first_session_is_forgotten(shop):
+    logs = [begin(shop).prompt(text) for text in ["Add refunds, make small atomic commits", *PROMPTS]]
+    bring_in(shop, logs)
+    shop.harness("learn")
+    shop.harness("forget", "--session", logs[0].session)
+    assert [row["id"] for row in shop.json("learn")["proposals"]] == ["P-001"]
+
+
 def test_repeats_within_two_sessions_and_a_scripts_prompts_are_too_few(shop):
     logs = [begin(shop).prompt(PROMPTS[0]).prompt(PROMPTS[1]) for _ in range(2)]
     bring_in(shop, [*logs, begin(shop, headless=True).prompt(PROMPTS[0])])
@@ -42,7 +112,9 @@ def test_repeats_within_two_sessions_and_a_scripts_prompts_are_too_few(shop):
 
 
 def test_a_ban_on_what_is_more_often_asked_for_is_not_proposed(shop):
-    bring_in(shop, [begin(shop).prompt(text) for text in ["Fix it, don't commit"] * 3 + ["commit"] * 4])
+    bring_in(
+        shop, [begin(shop).prompt(text) for text in ["Fix the cart, don't squash commits"] * 3 + ["squash commits"] * 4]
+    )
     assert proposals(shop) == []
 
 

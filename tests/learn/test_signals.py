@@ -3,7 +3,6 @@ import pytest
 from harness.learn.signals import Sighting, Signals
 from harness.project import Project
 from harness.store import record as records
-from harness.store import steps
 from tests.git_settings import git_settings  # noqa: F401
 from tests.learn.conftest import learning_file, session
 from tests.support import Agent
@@ -12,7 +11,8 @@ FEATURES = {"a": "claude", "b": "codex", "c": "claude", "d": "codex"}
 
 
 def signals(place, kind):
-    return [signal for signal in steps.signals(records.of(Project(str(place.project)))) if signal["type"] == kind]
+    columns = "id, context, ts, session, feature"
+    return records.of(Project(str(place.project))).rows(f"SELECT {columns} FROM signals WHERE type = ?", kind)
 
 
 def suggestions(place):

@@ -37,7 +37,11 @@ def without_new_keys(answer, given):
 
 def check_answers(place, question, given=GIVEN):
     for line in used.QUESTIONS[question]:
-        assert without_new_keys(used.ask(place, line), given[line]) == given[line], line
+        answer = without_new_keys(used.ask(place, line), given[line])
+        if "patterns" in given[line]:  # a later build may find more of them
+            assert [row for row in given[line]["patterns"] if row not in answer["patterns"]] == [], line
+        else:
+            assert answer == given[line], line
 
 
 def missing_from(answer, facts):
