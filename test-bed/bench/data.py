@@ -9,6 +9,7 @@ from harness import hosts
 from harness.base import Json, clock, jsonl
 from harness.memory import entries, places
 from harness.project import Project
+from harness.store import Record, sessions
 from harness.store import record as records
 from harness.test_bed import transcripts
 from harness.test_bed.bench import past_sessions
@@ -17,9 +18,10 @@ from harness.test_bed.scratch import Scratch
 MB = 1024 * 1024
 PAST_SESSION = "past"
 SKILL = "tdd"
+OFTEN_ACCEPTED = "git push --tags"  # it is refused in some sessions, and runs in all
+_CORRECTED_SESSION = "corrected"
 _ARCHIVED_MONTHS = 20
 _TURNS_OF_A_SESSION = 13  # about 50 calls
-_SKILL_LOGS = 1000  # at most
 _LINES_OF_A_SKILL_LOG = 100
 _TOPICS = (
     "cart total refund ledger invoice coupon tax search index cache session token retry webhook queue export import"
@@ -34,11 +36,12 @@ class Size:
     rules: int
     sessions: int
     history: int = 0  # sessions
+    skill_logs: int = 0
 
 
 SIZES = {
     "usual": Size(recall=100, archived=1000, transcript=2 * MB, rules=5, sessions=20, history=270),
-    "stated": Size(recall=2000, archived=100_000, transcript=200 * MB, rules=50, sessions=2000, history=3000),
+    "stated": Size(recall=2000, archived=100_000, transcript=200 * MB, rules=50, sessions=2700, history=3000),
 }
 
 
@@ -49,9 +52,10 @@ def fill(place: Scratch, size: Size) -> None:
     project = Project(str(place.project))
     _add_notes(project, size)
     jsonl.append(project.committed("rules.jsonl"), [_rule(number) for number in range(size.rules)])
-    _add_sessions(place, project, size.sessions)
+    _import_models(place)
+    add_sessions(place, range(2, size.sessions))
     _add_history(place, size.history)
-    _add_skill_logs(project, min(size.sessions, _SKILL_LOGS))
+    _add_skill_logs(project, size.skill_logs)
 
 
 def _add_notes(project: Project, size: Size) -> None:
@@ -87,25 +91,55 @@ def _rule(number: int) -> dict[str, str]:
     return {"id": f"R-{number}", "because": "no", "command": f"tool{number} run"}
 
 
-def _add_sessions(place: Scratch, project: Project, count: int) -> None:
-    """Import one session and copy it whole. Importing each would take minutes, and add a snapshot for each."""
-    log = transcripts.begin(hosts.NAMES[0], place.folder / "past.jsonl", PAST_SESSION, place.project)
-    for number in range(_TURNS_OF_A_SESSION):
-        log.turn(number)
-    place.harness("import", str(log.path))
+def _import_models(place: Scratch) -> None:
+    """Import the two sessions of which all others are copies. Importing each would take minutes."""
+    for name in (_CORRECTED_SESSION, PAST_SESSION):
+        log = transcripts.begin(hosts.NAMES[0], place.folder / f"{name}.jsonl", name, place.project)
+        if name == _CORRECTED_SESSION:
+            log.prompt("Ship the coupon form, and make atomic commits").edit("src/cart.py")
+            log.refusal("npm install", "we use pnpm").refusal(OFTEN_ACCEPTED, "wait for the review")
+            log.shell("git push").prompt("lint is failing in CI").shell("make lint", "E501", "failed")
+            log.edit("src/cart.py").prompt("does this need a test?").edit("tests/test_cart.py")
+        for number in range(_TURNS_OF_A_SESSION):
+            log.turn(number)
+        place.harness("import", str(log.shell(OFTEN_ACCEPTED).reply("Pushed.").path))
+
+
+def add_sessions(place: Scratch, numbers: range, *, with_history: bool = False) -> None:
+    """Copy a session for each number. Every tenth has refusals and repeated prompts."""
+    corrected = [f"copy-{number}" for number in numbers if number % 10 == 0]
+    plain = [f"copy-{number}" for number in numbers if number % 10]
     with mock.patch.dict(os.environ, HOME=str(place.home)):
-        record = records.of(Project(str(place.project)))
+        project = Project(str(place.project))
+        record = records.of(project)
         with record.writing():
-            for table, column in (("sessions", "id"), ("summaries", "session"), ("steps", "session")):
-                rows = record.rows(f"SELECT * FROM {table} WHERE {column} = ?", PAST_SESSION)
-                for number in range(count - 1):
-                    for row in rows:
-                        record.put(table, row | {column: f"{PAST_SESSION}-{number}"})
+            for table in ("sessions", "summaries", "steps"):
+                _copy_rows(record, table, PAST_SESSION, plain)
+                _copy_rows(record, table, _CORRECTED_SESSION, corrected)
+            if with_history:
+                _copy_rows(record, "parts", _CORRECTED_SESSION, corrected)
+                past_sessions.add(project, plain)
+
+
+def _copy_rows(record: Record, table: str, original: str, copies: list[str]) -> None:
+    """The copies are two days old. A call gets a new id too, or it would count as a fork's."""
+    owner = "id" if table == "sessions" else "session"
+    names = record.column("SELECT name FROM pragma_table_info(?) WHERE name != 'number'", table)
+    changed = {"id": "?1 || id", owner: "?1", "active_at": f"active_at - {2 * clock.DAY}"}
+    values = ", ".join(changed.get(name, f'"{name}"') for name in names)
+    columns = ", ".join(f'"{name}"' for name in names)
+    statement = f"INSERT INTO {table} ({columns}) SELECT {values} FROM {table} WHERE {owner} = ?2"
+    record.change_each(statement, [(copy, original) for copy in copies])
 
 
 def _add_history(place: Scratch, count: int) -> None:
     with mock.patch.dict(os.environ, HOME=str(place.home)):
-        past_sessions.add(Project(str(place.project)), count)
+        project = Project(str(place.project))
+        ids = [f"history-{number}" for number in range(count)]
+        with records.of(project).writing():
+            for session_id in ids:
+                sessions.update(records.of(project), session_id, host=hosts.NAMES[0], only_story=True)
+            past_sessions.add(project, ids)
 
 
 def _add_skill_logs(project: Project, count: int) -> None:

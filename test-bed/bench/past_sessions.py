@@ -3,12 +3,9 @@
 import random
 from itertools import accumulate
 
-from harness import hosts
 from harness.base import clock
 from harness.project import Project
 from harness.session import audit
-from harness.store import record as records
-from harness.store import sessions
 from harness.store.steps import StoredPart
 
 QUESTION = "why did the refund webhook retry the same invoice after we removed the cache lock in term77?"
@@ -18,9 +15,8 @@ _REAL_WORDS = "error file fix remove cache cart lock delete retry token refund a
 _RANKS_APART = 15  # so the commonest real word is in half the passages, and the rarest in one of twenty
 
 
-def add(project: Project, count: int) -> None:
-    record = records.of(project)
-    chance = random.Random(2)
+def add(project: Project, session_ids: list[str]) -> None:
+    chance = random.Random(len(session_ids))
     words = [f"term{_letters(rank)}" for rank in range(_VOCABULARY)]
     for number, word in enumerate([*_REAL_WORDS.split(), "term77"], 1):
         words[number * _RANKS_APART] = word
@@ -29,16 +25,14 @@ def add(project: Project, count: int) -> None:
     def prose(length: int) -> str:
         return " ".join(chance.choices(words, cum_weights=weights, k=length)) + "."
 
-    for number in range(count):
+    for number, session_id in enumerate(session_ids):
         parts: list[StoredPart] = []
         for turn in range(_TURNS):
             ts = clock.ago(number * 3600 + (_TURNS - turn) * 60)
             parts.append({"kind": "prompt", "ts": ts, "text": prose(20)})
             parts.append({"kind": "edit", "ts": ts, "text": f"src/m{chance.randrange(500)}.py"})
             parts += [{"kind": "reply", "ts": ts, "text": prose(48)} for _ in range(10)]
-        with record.writing():
-            sessions.update(record, f"history-{number}", host=hosts.NAMES[0], only_story=True)
-            audit.add_history(project, f"history-{number}", parts)
+        audit.add_history(project, session_id, parts)
 
 
 def _letters(number: int) -> str:

@@ -6,7 +6,14 @@ from dataclasses import dataclass, field
 from statistics import median
 
 _HOOK_MEMORY_TARGET = 60
-_IMPORT_MEMORY_TARGET = 100
+IMPORT_MEMORY_TARGET = 100
+_LEARN_MEMORY_TARGET = 200
+LEARN = "`learn`"
+SEARCH = "`search`"
+SEARCH_AFTER_FORGETTING = "The first `search` after `forget --session`"
+_GROWTH_TARGETS = {LEARN: 10, "`GET /patterns`": 2, "`audit`": 2}  # with ten times the sessions
+_AFTER_FORGETTING_TARGET = 2  # times any search
+_UNNOTICED_SECONDS = 0.2  # below this, a ratio is noise
 
 
 @dataclass
@@ -30,9 +37,21 @@ class HookFigures:
 
 @dataclass
 class ReportFigures:
-    seconds: dict[str, float]  # by command or request
-    transcript_mb: int
-    import_peak_mb: float
+    counts: list[int]  # of sessions
+    seconds: dict[str, list[float]] = field(default_factory=dict)  # by command or request, one for each count
+    learn_peak_mb: float = 0  # at the last count
+
+    def limit(self, label: str) -> float | None:
+        """Return the seconds that it may take at the last count."""
+        if label == SEARCH_AFTER_FORGETTING:
+            return _AFTER_FORGETTING_TARGET * self.seconds[SEARCH][-1]
+        if label not in _GROWTH_TARGETS:
+            return None
+        return max(_GROWTH_TARGETS[label] * self.seconds[label][0], _UNNOTICED_SECONDS)
+
+    def meet_targets(self) -> bool:
+        is_quick = all(taken[-1] <= (self.limit(label) or taken[-1]) for label, taken in self.seconds.items())
+        return is_quick and self.learn_peak_mb <= _LEARN_MEMORY_TARGET
 
 
 def meets_targets(figures: HookFigures) -> bool:
@@ -55,10 +74,16 @@ def of_hooks(figures: HookFigures) -> str:
 
 
 def of_reports(figures: ReportFigures) -> str:
-    rows = [[f"`{label}`", f"{seconds:.2f}"] for label, seconds in figures.seconds.items()]
-    table = _table(["With 1,000 sessions and 100,000 log lines", "Seconds"], rows)
-    peak = f"{figures.import_peak_mb:.0f} MB (target {_IMPORT_MEMORY_TARGET})"
-    return f"{table}\n\nImporting a transcript of {figures.transcript_mb} MB peaked at {peak}."
+    rows = []
+    for label, taken in figures.seconds.items():
+        limit = figures.limit(label)
+        rows.append([label, *(f"{seconds:.2f}" for seconds in taken), f"{limit:.2f}" if limit else "none"])
+    table = _table(["Seconds", *(f"{count:,} sessions" for count in figures.counts), "Target"], rows)
+    return f"{table}\n\n`learn` peaked at {figures.learn_peak_mb:.0f} MB (target {_LEARN_MEMORY_TARGET})."
+
+
+def of_import(transcript_mb: int, peak_mb: float) -> str:
+    return f"Importing a transcript of {transcript_mb} MB peaked at {peak_mb:.0f} MB (target {IMPORT_MEMORY_TARGET})."
 
 
 def _cells(row: Row) -> list[str]:

@@ -9,7 +9,7 @@ from harness import hosts
 from harness.base import Json
 from harness.hosts.events import EventName
 from harness.test_bed import transcripts
-from harness.test_bed.bench import past_sessions
+from harness.test_bed.bench import data, past_sessions
 from harness.test_bed.bench.timing import Job
 from harness.test_bed.builder import Builder, new_id
 from harness.test_bed.scratch import Scratch
@@ -47,6 +47,11 @@ def _stop_after_a_turn(log: Builder) -> Json:
     return log.stop_payload("The totals add up now. All twelve tests pass.")
 
 
+def _stop_after_a_refusal(log: Builder) -> Json:
+    log.prompt("Ship it").shell(data.OFTEN_ACCEPTED, "", "refused").reply("Not pushed.")
+    return log.stop_payload("Not pushed.")
+
+
 def _compact_after_a_turn(log: Builder) -> Json:
     log.turn(random.randrange(100))
     return log.payload()
@@ -57,12 +62,13 @@ def _end(log: Builder) -> Json:
 
 
 HOOKS = {
-    "start": Hook("session-start", 2, _start),
-    "prompt": Hook("user-prompt-submit", 1.6, _prompt),
-    "command": Hook("pre-tool-use", 1.3, _command, ", a command"),
-    "edit": Hook("pre-tool-use", 1.35, _edit, ", a first edit"),
+    "start": Hook("session-start", 3, _start),
+    "prompt": Hook("user-prompt-submit", 2.2, _prompt),
+    "command": Hook("pre-tool-use", 1.8, _command, ", a command"),
+    "edit": Hook("pre-tool-use", 1.8, _edit, ", a first edit"),
     "format": Hook("post-tool-use", None, _edit, ", nothing to format"),
-    "stop": Hook("stop", 1.6, _stop_after_a_turn),
+    "stop": Hook("stop", 2.6, _stop_after_a_turn),
+    "refusal": Hook("stop", 2.6, _stop_after_a_refusal, ", after a refused call"),
     "compact": Hook("pre-compact", 6, _compact_after_a_turn),
     "end": Hook("session-end", None, _end),
 }

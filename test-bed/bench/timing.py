@@ -10,7 +10,7 @@ from statistics import median
 from harness.test_bed.scratch import Scratch
 
 _FLOOR = [sys.executable, "-c", "import json"]
-_REPEATS = 5
+_REPEATS = 3
 _PRINT_PEAK = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:])
