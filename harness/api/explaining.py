@@ -15,10 +15,13 @@ from harness.project import Project, say, slots, typed_paths
 from harness.session import Session
 
 _LINES = re.compile(r"(?::|#L)(\d{1,9})(?:[-,]L?(\d{1,9})|:\d+)?:?(?=[`'\"]?$)")  # the second `:` is before a column
-_LEAST_SHARE = 0.2  # of a commit's lines. Less is a commit by someone else, which some of a session's lines got into
+# With less of a commit's lines it is someone else's. The number serves where a generated file dwarfs the rest.
+_LEAST_SHARE = 0.2
+_ENOUGH_LINES = 10
 _MOST_FOR_A_SESSION = 3
 _MOST_DECISIONS = 3
 _LONGEST_QUOTE = 400
+_SHORT_PROMPT = 60  # such as "yes, do that", which says nothing without the question
 
 
 def why(project: Project, session: Session | None, target: str, *, limit: int = 5) -> Explanation:
@@ -52,7 +55,7 @@ def why(project: Project, session: Session | None, target: str, *, limit: int = 
             if author.lines or not is_a_file:
                 by_session.setdefault(author.session, []).append(author)
     lines = {session_id: sum(each.lines for each in own) for session_id, own in by_session.items()}
-    if not is_a_file and sum(lines.values()) < _LEAST_SHARE * total:
+    if not is_a_file and sum(lines.values()) < min(_LEAST_SHARE * total, _ENOUGH_LINES):
         lines = {session_id: count for session_id, count in lines.items() if by_session[session_id][0].committed}
     best = sorted(lines, key=lines.__getitem__, reverse=True)[: min(limit, _MOST_FOR_A_SESSION) if session else limit]
     if not best:
@@ -64,7 +67,10 @@ def why(project: Project, session: Session | None, target: str, *, limit: int = 
     for session_id in best:
         author = max(by_session[session_id], key=lambda each: each.lines)
         commit = author.change.commit
-        before, after = _split_at(reading.read(project, session_id), author.call, author.ts)
+        parts = [part for part in reading.read(project, session_id) if not part["agent"]]
+        before, after = _split_at(parts, author.call, author.ts)
+        turn = before[-1]["turn"] if before else 0
+        prompt = next((one_line(part["text"]) for part in before if part["kind"] == "prompt"), "")
         passages = reading.passages(session_id, before)
         origins.append(
             {
@@ -72,13 +78,14 @@ def why(project: Project, session: Session | None, target: str, *, limit: int = 
                 "host": Session(project, session_id).host,
                 "title": searching.title_of(project, session_id),
                 "ts": author.ts,
-                "turn": before[-1]["turn"] if before else 0,
+                "turn": turn,
                 "id": passages[-1]["id"] if passages else "",
                 "file": author.path,
                 "lines": lines[session_id],
                 "of": total,
                 "evidence": _evidence(lines[session_id], total, is_a_file=is_a_file, committed=author.committed),
-                "prompt": _prompt_in(before),
+                "prompt": both_ends(prompt, _LONGEST_QUOTE),
+                "in_reply_to": _closing_question(parts, turn - 1) if len(prompt) < _SHORT_PROMPT else "",
                 "said": _said_around(before, after),
                 "commit": commit and {"hash": commit.hash, "title": commit.title, "ts": clock.stamp(commit.authored)},
                 "decisions": _decisions_on(notes, {author.path, path if is_a_file else ""}),
@@ -111,30 +118,31 @@ def _place_in(project: Project, target: str) -> tuple[str, int, int | None]:
 
 def _evidence(lines: int, total: int, *, is_a_file: bool, committed: bool) -> str:
     if is_a_file:
-        return "wrote this line" if total == 1 else f"wrote {lines} of these {total} lines"
-    wrote = f"wrote {lines} of the commit's {counted(total, 'line')}"
+        return "wrote this line" if total == 1 else f"wrote {lines:,} of these {total:,} lines"
+    wrote = f"wrote {lines:,} of the commit's {counted(total, 'line')}"
     if not committed:
         return wrote
     return f"{wrote}, and committed it" if lines else "ran `git commit` with this title at that time"
 
 
-def _split_at(parts: list[Part], call: str, ts: str) -> tuple[list[Part], list[Part]]:
+def _split_at(own: list[Part], call: str, ts: str) -> tuple[list[Part], list[Part]]:
     """Return the parts of the call's turn up to the call, and those after it. A subagent's is placed by its time."""
-    own = [part for part in parts if not part["agent"]]
     places = [at for at, part in enumerate(own, 1) if call and part["call"] == call]
     end = max(places or [at for at, part in enumerate(own, 1) if part["ts"] <= ts], default=1)
     before = [part for part in own[:end] if part["turn"] == own[end - 1]["turn"]]
     return before, [part for part in own[end:] if part["turn"] == own[end - 1]["turn"]]
 
 
-def _prompt_in(before: list[Part]) -> str:
-    return both_ends(one_line(next((part["text"] for part in before if part["kind"] == "prompt"), "")), _LONGEST_QUOTE)
+def _closing_question(parts: list[Part], turn: int) -> str:
+    replies = [part["text"] for part in parts if part["kind"] == "reply" and part["turn"] == turn]
+    paragraph = one_line(replies[-1].strip().rpartition("\n\n")[2]) if replies else ""
+    return both_ends(paragraph, _LONGEST_QUOTE) if re.search("[?？]", paragraph) else ""
 
 
 def _said_around(before: list[Part], after: list[Part]) -> list[str]:
-    """Return the agent's last words before the edit, and those with which it ended the turn."""
+    """Return the agent's last words before the edit, and those with which it next stopped."""
     earlier, later = ([part for part in parts if part["kind"] == "reply"] for parts in (before, after))
-    chosen = earlier[-1:] + ([part for part in later if part["final"]] or later)[-1:]
+    chosen = earlier[-1:] + ([part for part in later if part["final"]] or later)[:1]
     return [one_line(part["text"], _LONGEST_QUOTE) for part in chosen]
 
 
@@ -160,6 +168,7 @@ def story_of(origin: Origin) -> list[str]:
     """Return what was asked, said and committed, each with its label."""
     commit = origin["commit"]
     return [
+        *([f"Agent: {origin['in_reply_to']}"] if origin["in_reply_to"] else []),
         *([f"User: {origin['prompt']}"] if origin["prompt"] else []),
         *(f"Agent: {said}" for said in origin["said"]),
         f"Commit: {commit['hash'][:7]} {commit['title']}" if commit else "Not committed yet",

@@ -69,6 +69,7 @@ class Origin(TypedDict):
     of: int  # how many were asked about, without those that say too little
     evidence: str
     prompt: str
+    in_reply_to: str  # for a short prompt, the question that the agent had asked
     said: list[str]  # by the agent, before the edit and after it
     commit: CommitFacts | None  # None if the lines are not committed
     decisions: list[str]  # the manifest's line for each that is about the file

@@ -125,8 +125,8 @@ def _is_same(edited: str, path: str) -> bool:
 
 
 def _is_gone(project: Project, change: Change, edited: str) -> bool:
-    """Lines of a file that is still there were copied, by someone else."""
-    commit = change.commit or change.parent
-    if any(_is_same(edited, path) for path in (changes.paths_in(project, commit) if commit else [])):
-        return False
+    """If the edited file is there, or was committed, someone else has copied its lines."""
+    for commit in filter(None, (change.commit, change.parent)):
+        if any(_is_same(edited, path) for path in changes.paths_in(project, commit)):
+            return False
     return bool(change.commit) or os.path.isabs(edited) or not os.path.lexists(f"{project.root}/{edited}")

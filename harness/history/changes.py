@@ -9,6 +9,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from harness.base import UsageError, files, one_line
@@ -83,6 +84,7 @@ def of_lines(project: Project, path: str, first: int, last: int | None) -> list[
     return list(_traced(project, Change(None, head, [file]), list(range(len(lines)))[first - 1 : last]))
 
 
+@lru_cache(maxsize=2)
 def paths_in(project: Project, commit: Commit) -> list[str]:
     return git.run(project.root, "ls-tree", "-r", "-z", "--name-only", commit.hash, offline=True).split("\0")[:-1]
 

@@ -84,6 +84,13 @@ def test_a_line_tells_its_session_the_words_the_commit_and_the_decision(work, sh
     assert "Keys never expire" in printed
 
 
+def test_a_bare_yes_comes_with_its_question_and_the_turns_own_answer(work, shop):
+    log = work.session("payer").reply("Shall I add a key?").prompt("Yes").edit("src/pay.py", text=PAY).reply("Added.")
+    work.end(log.prompt("Now the refunds"))
+    shop.put("src/pay.py", PAY)
+    assert "Agent: Shall I add a key?\n    User: Yes\n    Agent: Added.\n" in shop.harness("why", "src/pay.py:2")
+
+
 def test_a_persons_line_and_a_lone_bracket_are_nobodys(work, shop):
     work.write("payer", "src/pay.py", PAY)
     shop.put("src/pay.py", PAY + BY_HAND)
@@ -102,6 +109,13 @@ def test_what_a_person_repeats_or_copies_later_is_nobodys(work, shop):
     shop.put("src/copy.py", PAY)
     work.commit("By hand")
     assert [work.who(target) for target in ("HEAD", "src/pay.py:10", "src/copy.py:2")] == [[], [], []]
+
+
+def test_a_generated_file_does_not_hide_the_session(work, shop):
+    work.write("payer", "src/pay.py", PAY + TAX + BY_HAND)
+    shop.put("packages.lock", "".join(f"package {number}\n" for number in range(1000)))
+    work.commit("Charge once")
+    assert work.why("HEAD")[0]["evidence"] == "wrote 12 of the commit's 1,012 lines"
 
 
 def test_it_holds_after_a_rebase_and_a_squash(work, shop):
@@ -293,6 +307,7 @@ def test_a_partial_clone_fetches_nothing(work, shop):
     assert (shop.folder / "ran").exists()
 
 
+@pytest.mark.every_host
 def test_a_real_host_asks_why_without_a_prompt(stage, host):
     driver = stage.install(PRESET, "recall_caps={search = 2}")
     script = [write(stage.scratch.project / "src/vat.py", "RATE = percent(20)"), say("The law of May says twenty.")]
