@@ -123,6 +123,7 @@ def _file(path: str, old_path: str, rows: list[str]) -> File:
     """Read a diff of the whole file. A line that was only formatted counts as kept, as does a rare one that moved."""
     file = File(path, old_path, [], [], {}, [])
     removed: dict[str, list[int]] = {}  # since the last line of context
+    changed = map(line_hash, _redacted([row[1:] for row in rows if row.startswith(("-", "+"))]))
     for row in rows:
         if row.startswith(" "):
             removed = {}
@@ -130,10 +131,10 @@ def _file(path: str, old_path: str, rows: list[str]) -> File:
             file.lines.append(line_hash(row))
             file.old_lines.append(file.lines[-1])
         elif row.startswith("-"):
-            file.old_lines.append(line_hash(redact(row[1:])))
+            file.old_lines.append(next(changed))
             removed.setdefault(file.old_lines[-1], []).append(len(file.old_lines) - 1)
         elif row.startswith("+"):
-            file.lines.append(line_hash(redact(row[1:])))
+            file.lines.append(next(changed))
             if places := removed.get(file.lines[-1]):
                 file.kept[len(file.lines) - 1] = places.pop(0)
     counts = Counter(file.lines + file.old_lines)
@@ -144,6 +145,12 @@ def _file(path: str, old_path: str, rows: list[str]) -> File:
         elif line and at not in file.kept:
             file.asked.append(at)
     return file
+
+
+def _redacted(lines: list[str]) -> list[str]:
+    """Redact them together, as an edit's were, unless a mask then takes the place of several."""
+    together = redact("\n".join(lines)).split("\n")
+    return together if len(together) == len(lines) else list(map(redact, lines))
 
 
 def _diff_rows(old: list[str], new: list[str]) -> Iterator[str]:
