@@ -22,8 +22,8 @@ class ClaudeBuilder(Builder):
 
     def reply(self, text: str, tokens: int = 1000) -> Self:
         usage = {"input_tokens": 6, "cache_read_input_tokens": tokens - 6, "output_tokens": 0}
-        content = [{"type": "text", "text": text}]
-        return self._message("assistant", {"id": new_id(), "model": self.model, "usage": usage, "content": content})
+        said = {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"}
+        return self._message("assistant", {"id": new_id(), "model": self.model, "usage": usage, **said})
 
     def tool(
         self, name: str, arguments: Json, output: str = "", outcome: Outcome = "ok", call_id: str = "", **more: object

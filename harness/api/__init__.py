@@ -8,7 +8,7 @@ from harness.api.browsing import identify, inventory, session_pads, turn
 from harness.api.curating import edit_note, notes, share_note, unshare_note
 from harness.api.explaining import why
 from harness.api.measures import calls, context_use, grade, log, pass_rate, patterns, skills
-from harness.api.past import continuation, forget_session, session_count, sessions, status, story
+from harness.api.past import continuation, forget_session, session_count, sessions, status, story, totals
 from harness.api.projects import find_session, open_project
 from harness.api.recalling import browse, fetch, manifest, recall, search
 from harness.api.remembering import forget, remember
@@ -41,6 +41,7 @@ from harness.api.shapes import (
 )
 from harness.api.working import handoff, resume, scratchpad
 from harness.base import HarnessError, UsageError
+from harness.insight.totals import Total
 from harness.memory.shapes import Entry, ListedNote, Note, NoteKind, Snapshot
 from harness.project import Project
 from harness.session import Session
@@ -87,6 +88,7 @@ __all__ = [
     "Snapshot",
     "Status",
     "Story",
+    "Total",
     "Turn",
     "UnknownEntryError",
     "UsageError",
@@ -122,6 +124,7 @@ __all__ = [
     "skills",
     "status",
     "story",
+    "totals",
     "turn",
     "unshare_note",
     "why",

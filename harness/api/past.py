@@ -1,18 +1,25 @@
 """The sessions: how one stands, the list of them, and a past one."""
 
+import time
 from itertools import islice
+from typing import get_args
 
 from harness import hosts
 from harness.api import checks
 from harness.api.projects import read_memory, reloaded
 from harness.api.shapes import Status
-from harness.base import HarnessError, clock
+from harness.base import HarnessError, UsageError, clock, when
+from harness.insight import prices
+from harness.insight import totals as sums
+from harness.insight.totals import Grouping, Total
 from harness.project import Project, slots
 from harness.session import Session, allowance, lookup, now
 from harness.session.now import ListedSession
 from harness.session.story import Continuation, Forgotten, Story
 from harness.store import record as records
 from harness.store.sessions import Listing, forgotten_ids, ids
+
+_NEVER = "~"  # sorts after every time
 
 # How one session stands, and the list of them all.
 
@@ -43,30 +50,66 @@ def sessions(
     skip: int = 0,
     limit: int | None = None,
     since: str | None = None,
+    until: str | None = None,
     file: str | None = None,
     branch: str | None = None,
     host: str | None = None,
 ) -> list[ListedSession]:
     """List the live sessions, then the others, newest first. No transcript after `skip` and `limit` is read.
 
-    `since` is a span or a date, as on the command line. `file` is a file, a folder or a glob that the session edited.
+    `since` and `until` are spans or dates, as on the command line. `file` is an edited file, or a folder or a glob.
     """
-    from harness.session.lookup import Filter
-
     checks.check_at_least("skip", skip, 0)
     checks.check_at_least("limit", limit, 1)
+    wanted = _filter(project, since, file, branch, host)
+    end = _end_of_span(until, wanted.since)
+    live = now.live(project)
+    rows = lookup.rows(project, slots.current(project), wanted, first=live)
+    found = islice(
+        (row for row in rows if (row["overview"]["started"] or row["overview"]["updated"]) < end), skip, None
+    )
+    chosen = [now.listed(project, row, live.get(row["overview"]["id"])) for row in islice(found, limit)]
+    return sorted(chosen, key=now.rank, reverse=True)
+
+
+def totals(
+    project: Project,
+    by: Grouping,
+    *,
+    since: str | None = None,
+    until: str | None = None,
+    file: str | None = None,
+    branch: str | None = None,
+    host: str | None = None,
+) -> list[Total]:
+    """Add up tokens and money by local "day" or "week", the latest first, or by "branch", "model" or "host".
+
+    The filters are those of `sessions`. Just what was spent within the span, and on the branch, counts.
+    """
+    checks.check_choice("by", by, get_args(Grouping))
+    wanted = _filter(project, since, file, branch, host)
+    end = _end_of_span(until, wanted.since)
+    return sums.of(project, lookup.rows(project, slots.current(project), wanted), by, wanted, end)
+
+
+def _filter(
+    project: Project, since: str | None, file: str | None, branch: str | None, host: str | None
+) -> lookup.Filter:
     if host:
         checks.check_choice("host", host, hosts.NAMES)
-    wanted = Filter(
+    return lookup.Filter(
         since=clock.since(since) if since else "",
         file=project.relative(file or ""),
         branch=branch or "",
         host=host or "",
     )
-    live = now.live(project)
-    found = islice(lookup.rows(project, slots.current(project), wanted, first=live), skip, None)
-    chosen = [now.listed(project, row, live.get(row["overview"]["id"])) for row in islice(found, limit)]
-    return sorted(chosen, key=now.rank, reverse=True)
+
+
+def _end_of_span(until: str | None, start: str) -> str:
+    end = clock.stamp(when.end_of(until, time.time())) if until else _NEVER
+    if end <= start:
+        raise UsageError(f"The span would end ({until}) before it starts.")
+    return end
 
 
 def session_count(project: Project) -> int:
@@ -85,6 +128,7 @@ def story(project: Project, session: Session | None, reference: str) -> Story:
     from harness.session import telling
 
     _, told = _row_and_story(project, reference)
+    told["cost"] = prices.cost_of(sums.spending(project, told))
     if not session:
         return told
     checks.take_fetch(project, session, told["id"], checks.nothing_fetched())

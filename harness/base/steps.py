@@ -175,6 +175,10 @@ class TokensStep(_Happening):
     input: int  # this and the next two add up to `spent`
     cache: int
     output: int
+    cache_write: int  # the part of `cache` that was written
+    cache_write_1h: int  # the part of that which is kept for an hour
+    size: int  # all that the model read in this pass, which sets the rates. 0 if it is not known
+    partial: int  # 1 if more was spent than this tells; -1 if it completes such a count
     agent: str | None  # the subagent that spent them
     version: str  # the host's, if the row tells it
     model: str
@@ -324,6 +328,10 @@ def tokens(used: int | None = None, spent: int = 0) -> TokensStep:
         "input": 0,
         "cache": 0,
         "output": 0,
+        "cache_write": 0,
+        "cache_write_1h": 0,
+        "size": 0,
+        "partial": 0,
         "agent": None,
         "version": "",
         "model": "",

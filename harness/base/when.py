@@ -1,7 +1,7 @@
 """Reading WHEN: a span back from now, or a date, as people type them. A date without an offset is local."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import MAXYEAR, datetime, timedelta
 
 from harness.base import UsageError
 
@@ -23,7 +23,7 @@ _DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%m", "%b %d %Y", "%B %d %Y", "
 
 def start_of(text: str, now: float) -> float:
     """Return the moment that the text names, in seconds since 1970."""
-    words = " ".join(_with_months(text).lower().replace(",", " ").split())
+    words = _words(text)
     if seconds := _span(words):
         return now - seconds
     today = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
@@ -32,6 +32,21 @@ def start_of(text: str, now: float) -> float:
     if not moment:
         raise UsageError(f"{text!r} is not a time window or a date. Write it like 30m, 7d, yesterday or 2026-12-01.")
     return moment.timestamp() if moment.year > 1970 else 0
+
+
+def end_of(text: str, now: float) -> float:
+    """Return the moment at which what the text names is over: a day or a month counts whole."""
+    start = datetime.fromtimestamp(start_of(text, now))
+    words = _plain_date(_words(text))
+    if _span(_words(text)) or ":" in words or start.year == MAXYEAR:
+        return start.timestamp()
+    if words == "this month" or re.fullmatch(r"\d{4}-\d\d?|[a-z]+ \d{4}", words):
+        return (start + timedelta(days=31)).replace(day=1).timestamp()
+    return (start + timedelta(days=7 if words == "this week" else 1)).timestamp()
+
+
+def _words(text: str) -> str:
+    return " ".join(_with_months(text).lower().replace(",", " ").split())
 
 
 def _with_months(text: str) -> str:

@@ -4,13 +4,15 @@ import os
 import shutil
 import sys
 from functools import partial
+from typing import get_args
 
 import click
 
 from harness import api, hosts
 from harness.base import HarnessError, clock, one_line
-from harness.cli import common, spanning
+from harness.cli import common, spanning, totals
 from harness.cli.common import echo, example, json_option
+from harness.insight.totals import Grouping
 from harness.project import typed_paths
 from harness.session import continuing, now, story, telling
 
@@ -21,37 +23,48 @@ _LEAST_WIDTH = 40
 _NONE_YET = "There is no session yet. Work in a host, or run `harness import`."
 
 
-@click.command(epilog=example("sessions --since 7d", "sessions --file src/cart.py"))
+@click.command(epilog=example("sessions --since 7d", "sessions --file src/cart.py", "sessions --by day --since monday"))
 @click.option("--since", metavar="WHEN", help="Active since then, such as 7d, yesterday or 2026-12-01.")
+@click.option("--until", metavar="WHEN", help="Active by then. A day counts whole.")
 @click.option("--file", "path", metavar="PATH", help="Just those that edited this file, folder or glob.")
 @click.option("--branch", metavar="NAME", help="Just those on this branch.")
 @click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="Just those of this host.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Just the newest N.")
+@click.option(
+    "--by", type=click.Choice(get_args(Grouping), case_sensitive=False), help="Give totals of tokens and money."
+)
 @spanning.all_option
 @json_option
 def sessions(
     since: str | None,
+    until: str | None,
     path: str | None,
     branch: str | None,
     host: str | None,
     limit: int | None,
+    by: Grouping | None,
     as_json: bool,
     spans: bool = False,
 ) -> None:
     """List the sessions, live ones first: what each is doing, and has spent."""
+    empty = "No session matches." if any((since, until, path, branch, host)) else _NONE_YET
+    if by:
+        add_up = partial(api.totals, by=by, since=since, until=until, branch=branch, host=host)
+        found = totals.gathered(add_up, by, path, spans=spans)
+        common.report(found[:limit], totals.in_lines(found, by, limit) if found else empty, as_json)
+        return
     if spans and spanning.is_allowed():
-        ask = partial(api.sessions, limit=limit, since=since, file=path, branch=branch, host=host)
+        ask = partial(api.sessions, limit=limit, since=since, until=until, file=path, branch=branch, host=host)
         _show_of_all(list(spanning.of_each_project(ask)), limit, as_json=as_json)
         return
     project = common.project()
     file = typed_paths.pattern(project, path) if path else None
-    overviews = api.sessions(project, limit=limit, since=since, file=file, branch=branch, host=host)
+    overviews = api.sessions(project, limit=limit, since=since, until=until, file=file, branch=branch, host=host)
     if as_json:
         common.echo_json(overviews)
     elif overviews and sys.stdout.isatty() and _columns() < _TABLE_WIDTH:
         echo("\n".join(line for overview in overviews for line in _short_lines(overview, _columns())))
     else:
-        empty = "No session matches." if any((since, path, branch, host)) else _NONE_YET
         common.table(_HEADINGS, map(_row, overviews), empty)
 
 
@@ -110,7 +123,8 @@ def _awaited(overview: api.ListedSession) -> str:
 
 def _token_cells(overview: api.Overview) -> list[str]:
     split = [overview["tokens_input"], overview["tokens_cache"], overview["tokens_output"]]
-    known = [telling.short_count(count) for count in split if count is not None]
+    mark = "≥" if overview["at_least"] else ""
+    known = [mark + telling.short_count(count) for count in split if count is not None]
     if known:
         return known
     if not overview["tokens"]:

@@ -155,6 +155,7 @@ class Launch(TypedDict):
 class ClaudeState(ParserState):
     sidechain: bool | None  # whether this is a subagent's file; None before its first row
     counted: dict[str, int]  # message id to the tokens counted for it
+    partial: dict[str, int]  # the messages whose count so far cannot be whole; the values mean nothing
     pending: dict[str, list[Step]]  # call id to the call, then the steps that follow if it succeeds
     typed: PromptStep | None  # a slash command that may turn out to be no built-in
     queue: list[list[Step]]  # the steps of each message that waits for the agent

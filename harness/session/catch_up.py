@@ -18,7 +18,7 @@ from harness.session import summary as summaries
 from harness.session.summary import Summary
 from harness.store import record as records
 from harness.store import sessions
-from harness.store.sessions import SessionRow
+from harness.store.sessions import SessionRow, Spending
 from harness.store.steps import Span
 
 HOOK_SECONDS = 0.7
@@ -88,7 +88,11 @@ def update_summary(session: Session, news: News | None) -> Summary:
     if not news:
         return session.summary
     compaction_before = _last_compaction(session.summary)
-    summary = _folded(session, news)
+    spending = _fold(session, news)
+    summary = session.summary
+    if news.starts_over and spending:  # what was spent before it is of an earlier transcript
+        sessions.drop_spending(session.record, session.id, since=min(row.ts for row in spending))
+    sessions.add_spending(session.record, session.id, spending)
     version = summaries.VERSION if news.starts_over else session.row.summary_version
     last_step = clock.to_seconds(summary["updated"]) or files.modified(session.transcript)
     session.save_reading(version, min(last_step, time.time()))  # reading a dead session must not make it look active
@@ -127,7 +131,7 @@ def catch_up_if_writable(session: Session, seconds: float = float("inf")) -> Sum
         session.reload()
         reading = session.reading
         goes_on = stream.continues(session.transcript, reading["cursor"])
-        _folded(session, _read(session, reading["cursor"] if goes_on else {}, reading["agents"], seconds))
+        _fold(session, _read(session, reading["cursor"] if goes_on else {}, reading["agents"], seconds))
     return session.summary
 
 
@@ -205,12 +209,16 @@ def _span_of(steps: list[Step]) -> Span | None:
     return Span(min(times), max(times), sorted(filter(None, agents))) if times else None
 
 
-def _folded(session: Session, news: News) -> Summary:
+def _fold(session: Session, news: News) -> list[Spending]:
+    """Advance the session's summary. Return what was spent, each with the branch that it was then on."""
     summary = summaries.blank() if news.starts_over else session.summary
+    spending = []
     for step in news.steps:
         summaries.advance(summary, step)
+        if step["kind"] == "tokens" and not step["inherited"]:
+            spending.append(sessions.spending_of(step, summary["branch"]))
     session.reading = {"cursor": news.cursor, "agents": news.agents, "summary": summary}
-    return summary
+    return spending
 
 
 def _read(session: Session, saved: Json, agents: dict[str, Json], seconds: float) -> News:
@@ -258,6 +266,6 @@ def _interleaved(own: Iterable[Step], theirs: list[Step]) -> Iterator[Step]:
 
 
 def _trim(parser: Json) -> None:
-    for name in ("recent", "counted"):
+    for name in ("recent", "counted", "partial"):
         if name in parser:
             parser[name] = dict(list(parser[name].items())[-_REMEMBERED:])

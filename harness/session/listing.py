@@ -182,6 +182,7 @@ def _overview_of_summary(session: Session, summary: Summary, sections: Sections,
         "tokens_cache": summary["spent_cache"] if is_split else None,
         "tokens_output": summary["spent_output"] if is_split else None,
         "confidence": label,
+        "at_least": summary["partial_counts"] > 0,
         "compactions": summary["compactions"],
         "marker": marker_of(summary, slots["marker_prefix"]),
     }
@@ -192,6 +193,7 @@ def _joined(former: Overview, latest: Overview) -> Overview:
     both = latest.copy()
     both["started"] = former["started"]
     both["title"] = latest["title"] or former["title"]
+    both["at_least"] = latest["at_least"] or former["at_least"]
     for count in ("calls", "tokens", "compactions"):
         both[count] += former[count]
     is_split = all(each["tokens_input"] is not None or not each["tokens"] for each in (former, latest))
@@ -218,6 +220,7 @@ def _blank_overview(session_id: str) -> Overview:
         "tokens_cache": None,
         "tokens_output": None,
         "confidence": ESTIMATED,
+        "at_least": False,
         "compactions": 0,
         "marker": "",
     }

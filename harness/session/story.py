@@ -53,7 +53,16 @@ class Totals(TypedDict):
     failures: int
 
 
+class Cost(TypedDict):
+    """An estimate at list prices."""
+
+    usd: float | None  # None if nothing has a price
+    at_least: bool  # some tokens were not recorded, or have no price
+    unpriced: list[str]  # the models that it leaves out
+
+
 class Story(Overview):
+    cost: Cost | None  # `api.story` works it out
     prompts: list[Prompt]
     files: list[str]
     commits: list[Delivery]
@@ -105,6 +114,7 @@ def of(row: Listing, parts: list[Part]) -> Story:
     failures = _failures(numbered)
     return {
         **row["overview"],
+        "cost": None,
         "prompts": prompts,
         "files": edited,
         "commits": commits,

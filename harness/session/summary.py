@@ -22,7 +22,7 @@ from harness.session.quoting import Asked as Asked
 from harness.session.quoting import blank_answer as blank_answer
 from harness.session.quoting import blank_asked as blank_asked
 
-VERSION = 3  # raise it when the same transcript would now fold to something else
+VERSION = 4  # raise it when the same transcript would now fold to something else
 
 Shape = TypeVar("Shape", bound=Mapping[str, object])
 
@@ -71,6 +71,7 @@ class Tokens(TypedDict):
     spent_input: int
     spent_cache: int
     spent_output: int
+    partial_counts: int  # how many tell less than was spent
     chars: int
     turn_starts: list[int]
     compactions: int
@@ -119,6 +120,7 @@ def blank_tokens() -> Tokens:
         "spent_input": 0,
         "spent_cache": 0,
         "spent_output": 0,
+        "partial_counts": 0,
         "chars": 0,
         "turn_starts": [],
         "compactions": 0,
@@ -252,6 +254,7 @@ def _spend(tokens: Tokens, step: TokensStep) -> None:
     tokens["spent_input"] += step["input"]
     tokens["spent_cache"] += step["cache"]
     tokens["spent_output"] += step["output"]
+    tokens["partial_counts"] += step["partial"]
 
 
 def _count(tokens: Tokens, step: TokensStep) -> None:

@@ -8,7 +8,7 @@ from harness.base import clock, counted, one_line, tokens_at_most
 from harness.history import excerpts
 from harness.project import say
 from harness.session import story as stories
-from harness.session.story import Delivery, FailedCommand, Prompt, Story, Totals
+from harness.session.story import Cost, Delivery, FailedCommand, Prompt, Story, Totals
 from harness.store.sessions import Overview, Section
 
 _PROMPT_LINES = 48  # for all prompts and answers together
@@ -68,7 +68,21 @@ def short_count(count: int) -> str:
 def spent_in_words(shown: Overview) -> str:
     split = {"input": shown["tokens_input"], "cache": shown["tokens_cache"], "output": shown["tokens_output"]}
     known = [f"{short_count(count)} {name}" for name, count in split.items() if count is not None]
-    return "tokens: " + (", ".join(known) or f"{short_count(shown['tokens'])} {shown['confidence']}")
+    lead = "tokens: at least " if shown["at_least"] else "tokens: "
+    return lead + (", ".join(known) or f"{short_count(shown['tokens'])} {shown['confidence']}")
+
+
+def money(cost: Cost, at_least: str = "at least ") -> str:
+    if cost["usd"] is None:
+        return "no price"
+    digits = 4 if cost["usd"] < 0.01 else 2
+    return f"{at_least if cost['at_least'] else ''}${cost['usd']:,.{digits}f}"
+
+
+def cost_in_words(cost: Cost) -> str:
+    priced = "" if cost["usd"] is None else f"{money(cost)}, an estimate at list prices"
+    unpriced = f"no price for {', '.join(cost['unpriced'])}" if cost["unpriced"] else ""
+    return " · ".join(filter(None, (priced, unpriced)))
 
 
 def _header(story: Story, width: int) -> list[str]:
@@ -77,6 +91,7 @@ def _header(story: Story, width: int) -> list[str]:
         [story["id"], period(story)],
         [host_title(story["host"]), story["model"], story["branch"]],
         [counted(story["calls"], "call"), spent_in_words(story)],
+        [cost_in_words(story["cost"]) if story["cost"] else None],
     ]
     texts = [" · ".join(fact for fact in row if fact) for row in facts]
     return [line for text in texts for line in _wrapped(text, width, "", 2)]

@@ -71,6 +71,7 @@ class _OldSession:
             self._copy_state()
             self._copy_summary()
             self._copy_log()
+            self._copy_spending()
         self._copy_listing(marker_prefix)
 
     def inherited_lines(self) -> set[str]:
@@ -122,6 +123,8 @@ class _OldSession:
         was_current = listing.get("basis", "").startswith(f"{files.modified(self.folder)} ")
         written_at = sessions.get(self.record, self.id).written_at
         listing["basis"] = sessions.listing_basis(written_at, marker_prefix) if was_current else ""
+        for shown in (listing.get("overview", {}), *listing["former"]):
+            shown["at_least"] = False
         is_whole = _has(listing, **Listing.__annotations__) and all(
             _has(shown, **Overview.__annotations__) for shown in (listing["overview"], *listing["former"])
         )
@@ -144,6 +147,14 @@ class _OldSession:
         steps.add_steps(self.record, self.id, logged)
         ids = [request.id for request in requests] + [step.get("id") for step in logged if not step.get("unmatched")]
         self._check(set(filter(None, ids)).issubset(steps.call_ids(self.record, self.id)))
+
+    def _copy_spending(self) -> None:
+        """The log has the session's own requests, but not what they wrote to the cache, which costs more."""
+        old = jsonl.object_at(self._read("fold"), "summary")
+        blank: Json = {"model": jsonl.text_at(old, "model"), "partial": 1}
+        counts = [blank | step for step in steps.steps(self.record, self.id) if step["kind"] == "tokens"]
+        rows = [sessions.spending_of(step, old_summary.branch_at(old, step["ts"])) for step in counts]
+        sessions.add_spending(self.record, self.id, rows)
 
     def _check(self, is_whole: bool) -> None:
         if not is_whole:

@@ -32,6 +32,12 @@ def converted_turn(old: Json) -> Json:
     }
 
 
+def branch_at(old: Json, ts: str) -> str:
+    """Return the branch of the last prompt before that time, or else the one that the session ended on."""
+    earlier = [each for each in _rows(old, "exchanges") if jsonl.text_at(each, "ts") <= ts]
+    return jsonl.text_at([old, *earlier][-1], "branch")
+
+
 def _reshaped(old: Json) -> Json:
     exchanges = _rows(old, "exchanges") or _exchanges_of_release_one(old)
     turn = exchanges[-1].get("number", 0) if exchanges else 0

@@ -1,6 +1,7 @@
 """The record's sessions: their facts, summaries, rows in listings and flags."""
 
 import time
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from harness.base import Json
@@ -72,6 +73,7 @@ class Overview(TypedDict):
     tokens_cache: int | None
     tokens_output: int | None
     confidence: str
+    at_least: bool  # the transcript tells less than was spent
     compactions: int
     marker: str
 
@@ -87,6 +89,22 @@ class Listing(TypedDict):
     folder: str  # where it was started
     resumable: bool  # the transcript is where its host keeps it
     basis: str  # the state that it was made from
+
+
+class Spending(NamedTuple):
+    """Tokens that were spent at one time. `TokensStep` explains the fields."""
+
+    ts: str
+    branch: str = ""
+    model: str = ""
+    spent: int = 0
+    input: int = 0
+    cache: int = 0
+    output: int = 0
+    cache_write: int = 0
+    cache_write_1h: int = 0
+    size: int = 0
+    partial: int = 0
 
 
 # Sessions
@@ -172,7 +190,7 @@ def keep_only_story(record: Record, session: str) -> None:
 
 def remove(record: Record, session: str) -> None:
     with record.writing():
-        _delete(record, session, (*_WORKING_TABLES, "listings", "parts", "edits"))
+        _delete(record, session, (*_WORKING_TABLES, "listings", "spending", "parts", "edits"))
         record.change("DELETE FROM sessions WHERE id = ?", session)
 
 
@@ -230,6 +248,27 @@ def save_listing(record: Record, row: Listing) -> None:
 
 def listing_basis(written_at: float, marker_prefix: str) -> str:
     return f"{written_at} {marker_prefix}"
+
+
+# Spending
+
+
+def spending_of(step: Mapping[str, Any], branch: str) -> Spending:
+    return Spending(branch=branch, **{name: step[name] for name in Spending._fields if name in step})
+
+
+def add_spending(record: Record, session: str, rows: Iterable[Spending]) -> None:
+    statement = f"INSERT INTO spending VALUES (?, {placeholders(Spending._fields)})"
+    record.change_each(statement, [(session, *row) for row in rows])
+
+
+def drop_spending(record: Record, session: str, since: str) -> None:
+    record.change("DELETE FROM spending WHERE session = ? AND ts >= ?", session, since)
+
+
+def spending(record: Record, session: str) -> list[Spending]:
+    query = f"SELECT {', '.join(Spending._fields)} FROM spending WHERE session = ? ORDER BY ts"
+    return [Spending(**row) for row in record.rows(query, session)]
 
 
 # Branches

@@ -55,16 +55,38 @@ def count_id(row: Json) -> str:
     return text_at(row.get("message"), "id")
 
 
+def passes_in(row: Json) -> list[TokensStep]:
+    """Return a count for each pass of a reply. The reply's own leaves out an advisor's and a compaction's."""
+    message = object_at(row, "message")
+    listed = object_at(message, "usage").get("iterations")
+    found = []
+    for usage in listed if isinstance(listed, list) else ():
+        one_pass = {"usage": usage, "model": text_at(usage, "model") or message.get("model")}
+        if step := _tokens(one_pass, text_at(row, "version")):
+            step["used"] = None if usage.get("type") in _OTHER_CONTEXTS else step["used"]
+            found.append(step)
+    return found
+
+
+def spending(usage: Json) -> TokensStep:
+    step = steps.tokens()
+    step["input"] = number_at(usage, "input_tokens") or 0
+    step["cache"] = _total(usage, _CACHE)
+    step["output"] = number_at(usage, "output_tokens") or 0
+    step["cache_write"] = number_at(usage, "cache_creation_input_tokens") or 0
+    step["cache_write_1h"] = number_at(object_at(usage, "cache_creation"), "ephemeral_1h_input_tokens") or 0
+    step["size"] = step["input"] + step["cache"]
+    step["spent"] = step["size"] + step["output"]
+    return step
+
+
 def _tokens(message: Json, version: str) -> TokensStep | None:
     usage = object_at(message, "usage")
     used = _context_size(usage)
     if not used or message.get("model") == SYNTHETIC_MODEL:
         return None
-    step = steps.tokens(used)
-    step["input"] = number_at(usage, "input_tokens") or 0
-    step["cache"] = _total(usage, _CACHE)
-    step["output"] = number_at(usage, "output_tokens") or 0
-    step["spent"] = step["input"] + step["cache"] + step["output"]
+    step = spending(usage)
+    step["used"] = used
     step["model"] = text_at(message, "model")
     step["version"] = version
     return step

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from harness.base import Json, files, steps
+from harness.base import Json, files
 from harness.base import steps as neutral
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.base.steps import Label, Step, TokensStep
@@ -23,6 +23,7 @@ _RECAP_HINT = "(disable recaps in /config)"
 _NOISE = (b'{"type":"api-request', b'{"type":"call-started', b'{"type":"last-prompt', b'{"type":"file-history')
 _UNNAMED = "sidechain"
 _OWN_ROWS = -1
+_MOST_CHARACTERS_A_TOKEN = 5
 
 
 def recognises(row: Json) -> bool:
@@ -72,6 +73,7 @@ def _load_state(saved: Json) -> ClaudeState:
         "labels": {},
         "sidechain": None,
         "counted": {},
+        "partial": {},
         "pending": {},
         "typed": None,
         "called": [],
@@ -157,13 +159,6 @@ def _of_subagent(row: Json, state: ClaudeState) -> list[Step]:
     return _echoes_of_row(row, _tokens(row, state), state)
 
 
-def _agent_total(agent: str, total: int | None, state: ClaudeState) -> list[Step]:
-    if not total:
-        return []
-
-    return _echoes_of_total(agent, total, state)
-
-
 def _notices(text: str, state: ClaudeState) -> list[Step]:
     """Return what the notices of ended tasks tell: a command's outcome, or a subagent's tokens."""
     if not text.lstrip().startswith(_NOTICES):
@@ -175,7 +170,7 @@ def _notices(text: str, state: ClaudeState) -> list[Step]:
         usage = notice.rpartition("<usage>")[2]
         total = parsing.tagged(usage, "total_tokens") or parsing.tagged(usage, "subagent_tokens")
         found += background.notice(notice, state)
-        found += _agent_total(parsing.tagged(notice, "task-id"), int(total or 0), state)
+        found += _echoes_of_total(parsing.tagged(notice, "task-id"), {"totalTokens": int(total or 0)}, state)
     return found
 
 
@@ -208,16 +203,40 @@ def _tokens(row: Json, state: ClaudeState) -> list[Step]:
     message_id = context.count_id(row)
     if step["kind"] == "compaction" or not message_id:
         return [step]
-    # Each content block is a row with the whole usage, and only the last has the final output count.
-    counted = state["counted"].get(message_id)
-    if counted is not None and step["spent"] <= counted:
-        return []
-    parsing.keep(state["counted"], message_id, step["spent"])
-    if counted is None:
-        return [step]
-    growth = neutral.tokens(spent=step["spent"] - counted)
+    passes = context.passes_in(row) or [step]
+    found = [_uncounted(each, f"{message_id}:{at}" if at else message_id, state) for at, each in enumerate(passes)]
+    found[-1]["partial"] = _change_in_partial(object_at(row, "message"), found[-1], state)
+    return [each for each in found if each["spent"] or each["partial"]]
+
+
+def _uncounted(step: TokensStep, key: str, state: ClaudeState) -> TokensStep:
+    """Each content block is a row with the whole usage, and only the last has the final output count."""
+    counted = state["counted"].get(key, 0)
+    parsing.keep(state["counted"], key, max(step["spent"], counted))
+    if not counted:
+        return step
+    growth = neutral.tokens(spent=max(step["spent"] - counted, 0))
     growth["output"] = growth["spent"]
-    return [growth]
+    growth["model"] = step["model"]
+    growth["size"] = step["size"]
+    return growth
+
+
+def _change_in_partial(message: Json, news: TokensStep, state: ClaudeState) -> int:
+    """Many versions write a reply before it has ended, with the output count of its first moment, and never mend it."""
+    was_partial = message["id"] in state["partial"]
+    most_written = _MOST_CHARACTERS_A_TOKEN * (number_at(message["usage"], "output_tokens") or 0)
+    is_too_low = sum(map(_characters_in, message["content"])) > most_written or (was_partial and not news["spent"])
+    is_partial = is_too_low and not message.get("stop_reason")
+    state["partial"].pop(message["id"], None)
+    if is_partial:
+        parsing.keep(state["partial"], message["id"], 0)
+    return is_partial - was_partial
+
+
+def _characters_in(block: Json) -> int:
+    arguments = object_at(block, "input").values()
+    return len(text_at(block, "text") + text_at(block, "thinking")) + sum(len(str(value)) for value in arguments)
 
 
 def _system(row: Json, state: ClaudeState) -> list[Step]:
@@ -264,7 +283,7 @@ def _results(results: list[Json], row: Json, state: ClaudeState) -> list[Step]:
             found += prompts.from_person(calls.call_of(begun), result, row, state)
     details = object_at(row, "toolUseResult")
     agent = text_at(details, "agentId") or results[0]["tool_use_id"]
-    found += _agent_total(agent, number_at(details, "totalTokens"), state)
+    found += _echoes_of_total(agent, details, state)
     state["called"] = [step["skill"] for step in found if step["kind"] == "skill"]
     return found
 
@@ -288,14 +307,21 @@ def _echoes_of_row(row: Json, counted: list[Step], state: ClaudeState) -> list[S
     return found
 
 
-def _echoes_of_total(agent: str, total: int, state: ClaudeState) -> list[Step]:
-    """Return the tokens that a subagent reports at its end, unless its own rows have been counted."""
+def _echoes_of_total(agent: str, report: Json, state: ClaudeState) -> list[Step]:
+    """Return the tokens that a subagent reports at its end, unless its own rows have been counted.
+
+    What the host calls its total is only its last request.
+    """
+    total = number_at(report, "totalTokens") or 0
     counted = state["agents"].get(agent, state["agents"].get(_UNNAMED, 0))
     if counted == _OWN_ROWS or total <= counted:
         return []
     parsing.keep(state["agents"], agent, total)
-    step = steps.tokens(spent=total - counted)
-    step["input"] = step["spent"]  # the total comes with no split
+    step = context.spending(object_at(report, "usage"))
+    if step["spent"] != total - counted:  # it comes with no split, and most of a last request is read from the cache
+        step = context.spending({"cache_read_input_tokens": total - counted})
+    step["model"] = text_at(report, "resolvedModel").partition("[")[0]
+    step["partial"] = 1
     return [_spent_by(agent, step)]
 
 

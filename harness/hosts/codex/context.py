@@ -39,11 +39,13 @@ def count_in(row: Json) -> TokensStep | CompactionStep | None:
 
 def _add_spending(step: TokensStep, usage: Json, total: int) -> None:
     """Split the total. The host's `input_tokens` has the cached ones inside it."""
-    cached = (number_at(usage, "cached_input_tokens") or 0) + (number_at(usage, "cache_write_input_tokens") or 0)
+    step["cache_write"] = number_at(usage, "cache_write_input_tokens") or 0
+    cached = (number_at(usage, "cached_input_tokens") or 0) + step["cache_write"]
     step["spent"] = total
     step["output"] = min(number_at(usage, "output_tokens") or 0, total)
     step["cache"] = min(cached, total - step["output"])
-    step["input"] = total - step["output"] - step["cache"]
+    step["size"] = total - step["output"]
+    step["input"] = step["size"] - step["cache"]
 
 
 def count_id(row: Json) -> str:

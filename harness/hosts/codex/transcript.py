@@ -154,6 +154,7 @@ def _tokens(step: TokensStep, count_id: str, state: CodexState) -> list[Step]:
     if count_id and not parsing.admit_once(state, f"{count_id}:{step['used']}"):
         return found
     state["used"] = step["used"]
+    step["model"] = state["facts"]["model"]
     return [*found, step]
 
 

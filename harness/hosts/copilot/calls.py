@@ -49,6 +49,7 @@ class CopilotState(ParserState):
     typed_skill: list[str]  # the name and folder of the skill whose prompt is to come
     stop_reason: str  # the fingerprint of what a Stop hook said to keep the turn going
     compacting_from: int  # the size of the context, while a compaction is under way
+    counted: dict[str, dict[str, int]]  # each model's usage so far
 
 
 def begin(row: Json, state: CopilotState) -> list[Step]:

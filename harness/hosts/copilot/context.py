@@ -31,16 +31,25 @@ def count_in(row: Json) -> TokensStep | CompactionStep | None:
     return None
 
 
-def _tokens(usage: Json) -> TokensStep | None:
-    read = number_at(usage, "inputTokens")  # the cached ones are among them
-    if not read:
-        return None
-    is_of_the_conversation = text_at(usage, "interactionType") in ("", "conversation-agent", "conversation-user")
-    step = steps.tokens(read if is_of_the_conversation else None)
-    step["cache"] = min(read, sum(number_at(usage, key) or 0 for key in ("cacheReadTokens", "cacheWriteTokens")))
+def spending(usage: Json) -> TokensStep:
+    read = number_at(usage, "inputTokens") or 0  # the cached ones are among them
+    step = steps.tokens()
+    step["cache_write"] = number_at(usage, "cacheWriteTokens") or 0
+    step["cache"] = min(read, (number_at(usage, "cacheReadTokens") or 0) + step["cache_write"])
     step["input"] = read - step["cache"]
     step["output"] = number_at(usage, "outputTokens") or 0
     step["spent"] = read + step["output"]
+    return step
+
+
+def _tokens(usage: Json) -> TokensStep | None:
+    read = number_at(usage, "inputTokens")
+    if not read:
+        return None
+    is_of_the_conversation = text_at(usage, "interactionType") in ("", "conversation-agent", "conversation-user")
+    step = spending(usage)
+    step["used"] = read if is_of_the_conversation else None
+    step["size"] = read
     step["model"] = text_at(usage, "model")
     step["window"] = number_at(usage, "maxPromptTokens") or None
     return step

@@ -14,6 +14,7 @@ from harness.hosts.copilot.payloads import time_of
 from harness.hosts.parsing import Fork
 
 _NOISE = (b'{"type":"model.', b'{"type":"hook.start"', b'{"type":"assistant.turn_', b'{"type":"permission.requested"')
+_USAGE = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 
 
 def recognises(row: Json) -> bool:
@@ -72,6 +73,7 @@ def row_reader(saved: Json) -> Callable[[Json], list[Step]]:
         "typed_skill": [],
         "stop_reason": "",
         "compacting_from": 0,
+        "counted": {},
     }
     state = parsing.fill_in(saved, blank)
     parsing.fill_in(saved["facts"], neutral.session())
@@ -157,6 +159,7 @@ def _count(row: Json, state: CopilotState) -> list[Step]:
         return [] if agent else _compaction_end(step, state)
     if not step or step["kind"] != "tokens":
         return []
+    _add_up(step["model"], row["data"]["usage"], state)
     step["agent"] = agent or None
     # The turn goes on while the host compacts, which must not be taken for a later compaction point.
     if agent or state["compacting_from"]:
@@ -164,6 +167,27 @@ def _count(row: Json, state: CopilotState) -> list[Step]:
     if step["used"] is None:
         return [step]
     return [*parsing.update_facts(state, {"model": step["model"], "window": step["window"]}), step]
+
+
+def _add_up(model: str, usage: Json, state: CopilotState) -> None:
+    counted = state["counted"].setdefault(model, {})
+    for key in _USAGE:
+        counted[key] = counted.get(key, 0) + (number_at(usage, key) or 0)
+
+
+def _shutdown(data: Json, state: CopilotState) -> list[Step]:
+    """Return what no row has told of each model's total, which runs on over resumptions."""
+    found: list[Step] = []
+    for model, metrics in object_at(data, "modelMetrics").items():
+        total = object_at(metrics, "usage")
+        counted = state["counted"].get(model, {})
+        untold = {key: max((number_at(total, key) or 0) - counted.get(key, 0), 0) for key in _USAGE}
+        _add_up(model, untold, state)
+        step = context.spending(untold)
+        step["model"] = model
+        if step["spent"]:
+            found.append(step)
+    return found
 
 
 def _compaction_end(step: Step | None, state: CopilotState) -> list[Step]:
@@ -182,6 +206,7 @@ def _resume(data: Json, state: CopilotState) -> list[Step]:
 _OF_THE_SESSION: dict[str, Callable[[Json, CopilotState], list[Step]]] = {
     "session.start": _start,
     "session.resume": _resume,
+    "session.shutdown": _shutdown,
     "session.context_changed": _start,
     "session.model_change": _start,
     "session.compaction_start": _compaction_start,

@@ -50,6 +50,23 @@ CREATE TABLE listings (
     scratchpad JSON TEXT
 );
 
+-- A row for each pass of a model. It lasts as long as the listing.
+CREATE TABLE spending (
+    session TEXT,
+    ts TEXT,
+    branch TEXT,
+    model TEXT,
+    spent INTEGER,
+    input INTEGER,
+    cache INTEGER,
+    output INTEGER,
+    cache_write INTEGER,
+    cache_write_1h INTEGER,
+    size INTEGER,
+    partial INTEGER
+);
+CREATE INDEX spending_by_session ON spending (session, ts);
+
 CREATE TABLE branch_work (
     branch TEXT,
     session TEXT,
