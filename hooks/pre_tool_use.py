@@ -58,10 +58,10 @@ def _log_and_inform(hook: Hook, screening: Screening) -> None:
     if paths := screening.edits + screening.reads:
         _tell_of_files(hook, [hook.project.relative(path) for path in paths])
     if screening.edits and hook.wants("learn"):
-        from harness.session import undo
+        from harness.learn import note_before_edit
 
         with hook.part("signals"):
-            undo.note_before(hook.session, screening.edits)
+            note_before_edit(hook.session, screening.edits)
     if hook.wants("budget") and not hook.event.agent:
         _advise(hook)
 

@@ -2,7 +2,7 @@
 """SessionEnd: write a snapshot if the session has changed something since its last one."""
 
 from harness.hooks.run import Hook, main
-from harness.learn import watch
+from harness.learn import before_prompt
 from harness.session import listing, turns
 from harness.session.catch_up import catch_up
 from harness.store import backup
@@ -23,7 +23,7 @@ def handle(hook: Hook) -> None:
         with hook.part("snapshot"):
             snapshots.write_automatic(session, summary, hook.slots, "auto-session-end")
     if hook.wants("learn"):
-        watch.before_prompt(session)
+        before_prompt(session)
     with hook.part("backup"):
         backup.save_if_due(session.project, session.record, if_quick=True)
     if hook.wants("history"):

@@ -3,7 +3,7 @@
 
 from harness.guard import require_at_stop
 from harness.hooks.run import Hook, main
-from harness.learn import watch
+from harness.learn import after_turn
 from harness.session import branches, budget, listing, turns
 from harness.session.catch_up import read_new_steps, store_steps, update_summary
 
@@ -45,7 +45,7 @@ def answer(hook: Hook) -> None:
     with hook.part("rules"):
         require_at_stop(session, event, hook.reply, only_global=not hook.wants("rules"))
     if hook.wants("learn"):
-        hook.tell_user(watch.after_turn(session))
+        hook.tell_user(after_turn(session))
 
 
 def _show_menu(hook: Hook) -> None:

@@ -2,7 +2,7 @@
 """UserPromptSubmit: open the turn, and tell the model of the budget and of notes that match the prompt."""
 
 from harness.hooks.run import Hook, main
-from harness.learn import watch
+from harness.learn import before_prompt, offer_to_keep
 from harness.project import is_wired_globally
 from harness.session import budget, notices, turns
 from harness.session.catch_up import catch_up
@@ -18,9 +18,9 @@ def handle(hook: Hook) -> None:
         catch_up(session)
     if hook.wants("learn"):
         with hook.part("signals"):
-            watch.before_prompt(session)
+            before_prompt(session)
         with hook.part("offer of a standing instruction"):
-            hook.tell_model(watch.offer_to_keep(session, event.prompt))
+            hook.tell_model(offer_to_keep(session, event.prompt))
     with hook.part("turn"):
         turns.begin(session, event)
     if event.typed_skills and is_wired_globally():

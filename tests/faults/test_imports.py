@@ -40,13 +40,13 @@ def our_modules_loaded_by(agent, event, **fields):
 
 
 @pytest.mark.not_on("copilot", reason="its payload needs variables")
-def test_stop_loads_at_most_52_of_our_modules(agent):
+def test_stop_loads_at_most_50_of_our_modules(agent):
     whole_turn(agent)
     agent.prompt("Go on")
     agent.log.turn()
     loaded = our_modules_loaded_by(agent, "stop")
     assert "harness.shell.steps" in loaded
-    assert len(loaded) <= 52
+    assert len(loaded) <= 50
 
 
 @pytest.mark.not_on("copilot", reason="its payload needs variables")

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from harness.learn import repeats, reports, watch
+from harness.learn import offer_to_keep, repeats, reports
 from harness.project import Project
 from harness.session import Session
 
@@ -29,7 +29,7 @@ def test_two_wordings_are_one_instruction(one, other, alike):
 
 @pytest.fixture
 def offer(tmp_path):
-    return lambda prompt: watch.offer_to_keep(Session(Project(str(tmp_path)), "s"), prompt)
+    return lambda prompt: offer_to_keep(Session(Project(str(tmp_path)), "s"), prompt)
 
 
 @pytest.mark.parametrize(

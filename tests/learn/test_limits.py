@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from harness.learn import watch
+from harness.learn import after_turn
 from harness.project import Project
 from harness.session import Session, audit
 from tests.killing import run_forked
@@ -66,7 +66,7 @@ def long_session(shop):
 
 def test_stop_after_a_refusal_does_not_hold_the_log_in_memory(long_session):
     tracemalloc.start()
-    told = watch.after_turn(long_session)
+    told = after_turn(long_session)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert "npm install" in told
