@@ -57,6 +57,7 @@ def _log_and_inform(hook: Hook, screening: Screening) -> None:
             lookup.leave_ticket(hook.session, hook.event.call_id)
     if paths := screening.edits + screening.reads:
         _tell_of_files(hook, [hook.project.relative(path) for path in paths])
+        _tell_of_other_sessions(hook, screening.edits, paths)
     if screening.edits and hook.wants("learn"):
         from harness.learn import note_before_edit
 
@@ -83,6 +84,14 @@ def _tell_of_files(hook: Hook, paths: list[str]) -> None:
     if hook.wants("hints"):
         with hook.part("hints"):
             hook.tell_model(notices.hints_for_files(hook.session, hook.slots, paths, hook.event.agent))
+
+
+def _tell_of_other_sessions(hook: Hook, edits: list[str], paths: list[str]) -> None:
+    from harness.session import now
+
+    with hook.part("other sessions"):
+        hook.tell_model(now.notice_of_others(hook.session, paths, edits, hook.event.agent))
+        now.note_edits(hook.session, edits)
 
 
 def _advise(hook: Hook) -> None:

@@ -185,7 +185,7 @@ def test_each_event_has_a_hook_file():
 
 def test_each_event_is_in_the_hosts_config(host):
     configs = "".join(path.read_text() for path in (ROOT / "cli_configs" / host).glob("*.json"))
-    assert [event for event in EVENTS if f" {host} {event} " not in configs] == []
+    assert [event for event in hosts.facts(host).EVENT_TITLES if f" {host} {event} " not in configs] == []
 
 
 def test_each_event_is_in_the_docs(host):

@@ -55,7 +55,7 @@ def _show_host(host: str, report: HostReport) -> None:
     facts = hosts.facts(host)
     echo(f"{facts.TITLE}: {_standing(report)}")
     for event, hook in report["hooks"].items():
-        echo(f"  {facts.EVENT_TITLES[event]:<18}{_TRUST[hook['trusted']]:<13}{_last_firing(hook)}")
+        echo(f"  {facts.EVENT_TITLES[event]:<19}{_TRUST[hook['trusted']]:<13}{_last_firing(hook)}")
     echo("")
 
 

@@ -20,6 +20,7 @@ EventName = Literal[
     "pre-compact",
     "session-end",
     "subagent-start",
+    "permission-request",
 ]
 EVENTS: tuple[EventName, ...] = get_args(EventName)
 

@@ -17,7 +17,7 @@ class Facts(Protocol):
     NPM_PACKAGE: str
     TESTED_VERSIONS: tuple[str, ...]  # the matrix, oldest first
     LIMITS_BEFORE: dict[str, str]  # a version, to what doctor says of any older one
-    EVENT_TITLES: dict[EventName, str]  # its name for each of our events
+    EVENT_TITLES: dict[EventName, str]  # its name for each event that we wire in it
     SHELL_TOOL: str  # its name for the tool that runs a command line
     FOLDER: str  # of its project settings
     SESSION_VARIABLE: str  # holds the session id in the agent's shell

@@ -96,7 +96,7 @@ def note_edits(session: Session, paths: list[str]) -> None:
         session.set_flag(flag, session.flag_text(flag) or str(files.modified(path)))
 
 
-def notice_of_others(session: Session, paths: list[str], agent: str, *, is_edit: bool) -> str:
+def notice_of_others(session: Session, paths: list[str], edits: list[str], agent: str) -> str:
     """Return what to tell a session, once, of each file that another live one has changed and not committed."""
     lines = []
     for path in paths:
@@ -107,7 +107,7 @@ def notice_of_others(session: Session, paths: list[str], agent: str, *, is_edit:
             if other_id == session.id or session.has(told) or not _doing(other):
                 continue
             if not _is_uncommitted(other, flag, path):
-                if is_edit:  # or this edit would pass for the other's
+                if path in edits:  # or this edit would pass for the other's
                     other.release(flag)
             elif session.claim(told):
                 lines.append(_notice(other, path))

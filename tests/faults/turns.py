@@ -1,6 +1,6 @@
-from harness.hosts.events import EVENTS
+from harness.hosts.events import EVENT_TITLES
 
-WIRED = [event for event in EVENTS if event != "post-tool-use"]
+WIRED = [event for event in EVENT_TITLES if event != "post-tool-use"]
 TASK = "Fix the 验证 page"
 SYSTEM_PATH = "/usr/bin:/bin"
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import tomli_w
 
 from harness import hosts
-from harness.hosts.events import EVENTS
+from harness.hosts.events import EVENT_TITLES
 from harness.test_bed.driver import NO_MODEL, Setup
 from harness.test_bed.script import say, shell, write
 from harness.test_bed.stage import Stage
@@ -31,7 +31,7 @@ class Person:
     def __init__(self, place, host):
         self.place = place
         self.stage = Stage(place, host)
-        self.titles = [hosts.facts(host).EVENT_TITLES[event] for event in EVENTS if event != "subagent-start"]
+        self.titles = [hosts.facts(host).EVENT_TITLES[event] for event in EVENT_TITLES if event != "subagent-start"]
 
     def put(self, path, text):
         file = self.place.home / path

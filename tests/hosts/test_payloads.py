@@ -23,7 +23,7 @@ def test_every_host_is_held_to_the_protocols():
 
 
 def test_a_host_has_a_title_for_every_event(host):
-    assert tuple(hosts.facts(host).EVENT_TITLES) == EVENTS
+    assert {*hosts.facts(host).EVENT_TITLES, "permission-request"} == set(EVENTS)
 
 
 def test_reading_a_payload_loads_no_other_host(host):

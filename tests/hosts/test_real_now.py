@@ -1,5 +1,6 @@
 """What `harness sessions` says of a session on a real host's own screen."""
 
+import json
 import os
 import signal
 
@@ -7,6 +8,7 @@ import pytest
 
 from harness.test_bed.script import call_tool, say, shell
 from tests.hosts.test_real_screen import comes_true, on_screen
+from tests.session.test_now import commit_the_cart_long_ago
 from tests.support import Agent
 
 QUESTION = "Which VAT rate applies?"
@@ -78,10 +80,14 @@ def test_the_state_follows_a_permission_a_question_an_escape_and_a_kill(stage, h
 def test_the_model_is_told_once_of_a_file_that_another_live_session_has_changed(stage, host):
     driver = stage.install()
     place = stage.scratch
+    commit_the_cart_long_ago(place)
     other = Agent(place, "codex" if host == "claude" else "claude")
     other.prompt("Round the totals")
     other.before_edit("src/cart.py")
     place.put("src/cart.py", "TOTAL = 1\n")
-    script = [shell("cat src/cart.py"), shell("head src/cart.py"), say("Seen.")]
+    listing = shell(f"{driver.harness} sessions --json > listed.json")
+    script = [shell("cat src/cart.py"), shell("head src/cart.py"), listing, say("Seen.")]
     run = driver.run("Look at the cart", script, unrestricted=True)
     assert run.seen().count('titled "Round the totals", has changed "src/cart.py"') == 1
+    states = {row["id"]: row["state"] for row in json.loads((place.project / "listed.json").read_text())}
+    assert states[run.session] == "working"

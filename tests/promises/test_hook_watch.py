@@ -20,7 +20,7 @@ def test_a_handler_that_raises_fails_the_test(shop, event):
     module = f"harness.hooks.{event.replace('-', '_')}"
     break_hooks(shop, f"import {module} as hook; hook.handle = lambda _: 1 / 0")
     with pytest.raises(Failed, match="ZeroDivisionError"):
-        Agent(shop).fire(event)
+        Agent(shop, "codex").fire(event)
     expect_hook_error(shop, "ZeroDivisionError")
 
 

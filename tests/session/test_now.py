@@ -15,6 +15,17 @@ CART = "src/cart.py"
 NOTICE = "Another live session"
 
 
+def commit_the_cart_long_ago(place):
+    """Git's times are whole seconds, and an edit in the second of a commit counts as part of it."""
+    place.put(CART, "TOTAL = 0.0\n")
+    place.run("git", "commit", "--no-verify", "--message", "Earlier", CART, GIT_COMMITTER_DATE="2020-01-01T00:00:00Z")
+
+
+@pytest.fixture(autouse=True)
+def settled_cart(shop):
+    commit_the_cart_long_ago(shop)
+
+
 def at_work(place, host="claude", prompt="Fix the VAT rate", **options):
     agent = Agent(place, host, **options)
     agent.start()
@@ -50,6 +61,14 @@ def test_the_state_follows_the_hooks(shop):
     assert state(agent) == ("ended", None, None)
     agent.start("resume")
     assert state(agent)[0] == "waiting"
+
+
+def test_the_hook_that_sees_a_dialog_open_answers_nothing(shop):
+    agent = at_work(shop, "codex")
+    agent.before_shell("git push")
+    payload = agent.payload(tool_name="Bash", tool_input={"command": "git push"})
+    assert shop.run("sh", "-c", agent.command("permission-request"), stdin=payload).stdout == ""
+    assert state(agent) == ("waiting", "permission", "Bash git push")
 
 
 def test_without_a_sign_of_life_a_quiet_spell_ends_a_session(shop, monkeypatch):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from harness import hosts
 from harness.base import HarnessError, Json, files, release
-from harness.hosts.events import EVENTS, EventName
+from harness.hosts.events import EventName
 from harness.hosts.setup import Acceptance, run_host, version_in
 from harness.install import git_files, receipt, wiring
 from harness.install.doctor import user_checks
@@ -46,7 +46,7 @@ def examine(project: Project, host: str, settings: Slots) -> tuple[HostReport, l
         installed=bool(executable),
         version=version,
         accepts=not verdict.problems if executable else None,
-        hooks={event: _hook_report(project, host, event, verdict) for event in _wired_events(settings)},
+        hooks={event: _hook_report(project, host, event, verdict) for event in _wired_events(host, settings)},
         delivered=_delivered(project, host),
     )
     problems = [Finding(what=f"{facts.TITLE}: {what}", fix=fix) for what, fix in verdict.problems]
@@ -131,8 +131,8 @@ def _ask(project: Project, host: str, executable: str) -> tuple[str | None, Acce
         return version, Acceptance(problems=[(str(error), fix)])
 
 
-def _wired_events(settings: Slots) -> list[EventName]:
-    return [event for event in EVENTS if event != "post-tool-use" or settings["format_on_edit"]]
+def _wired_events(host: str, settings: Slots) -> list[EventName]:
+    return [event for event in hosts.facts(host).EVENT_TITLES if event != "post-tool-use" or settings["format_on_edit"]]
 
 
 def _delivered(project: Project, host: str) -> str | None:
