@@ -227,7 +227,9 @@ def _pieces(part: Part) -> Iterator[Part]:
     start = 0
     while start < len(text):
         end = _end_of_piece(text, start)
-        yield {**part, "text": text[start:end].strip(), "ref": "", "errors": []}
+        ref = "" if start else part["ref"]
+        piece = text[start:end].strip()
+        yield {**part, "text": piece.removeprefix(f"{ref} "), "ref": ref, "errors": []}
         start = end
 
 

@@ -13,7 +13,8 @@ from harness.memory import words
 
 _CORRECTABLE = range(5, 40)  # letters. A shorter word is one slip away from too many others
 _MOST_CORRECTED = 6
-_PASSAGES_TO_SPELL_BY = 10
+_PASSAGES_TO_SPELL_BY = 20
+_LIKENESS_OF_A_FORM = 0.87
 
 
 class Vocabulary:
@@ -34,24 +35,29 @@ class Vocabulary:
         """Return for each word the one that is a slip away, in history or else in the notes, or "" if none is."""
         found = dict.fromkeys(unknown, "")
         for word in unknown[:_MOST_CORRECTED]:
-            plain = words.without_accents(word).replace("_", "").lower()
+            plain = _plain(word)
             if plain.isalpha() and len(plain) in _CORRECTABLE:
                 near = set(_one_slip_from(plain))
                 found[word] = self._commonest(plain, near) or min(near & of_notes, default="")
         return found
 
     def _commonest(self, typed: str, near: set[str]) -> str:
+        """Return the word as history spells it. Sharing a stem is not enough: `splitter` is no typo of `split`."""
         stems = sorted(filter(self._has, set(map(words.stem, near))))
-        if not stems:
-            return ""
-        stem = max(stems, key=self._index.frequency)
-        passages = filter(None, map(self._index.stretch, islice(self._index.holders(stem), _PASSAGES_TO_SPELL_BY)))
-        written = {word for passage in passages for word in terms.WORD.findall(passage["text"])}
-        forms = [word for word in written if terms.of_word(word)[:1] == (stem,)]  # a stem is no word to show
-        return next(iter(get_close_matches(typed, forms, n=1, cutoff=0)), "")
+        for stem in sorted(stems, key=self._index.frequency, reverse=True):
+            passages = filter(None, map(self._index.stretch, islice(self._index.holders(stem), _PASSAGES_TO_SPELL_BY)))
+            written = {word for passage in passages for word in terms.WORD.findall(passage["text"])}
+            forms = {_plain(word): word for word in sorted(written) if terms.of_word(word)[:1] == (stem,)}
+            if close := sorted(near & forms.keys()) or get_close_matches(typed, forms, cutoff=_LIKENESS_OF_A_FORM):
+                return forms[close[0]]
+        return ""
 
     def _has(self, term: str) -> bool:
         return any(address not in self._own for address in self._index.holders(term))
+
+
+def _plain(word: str) -> str:
+    return words.without_accents(word).replace("_", "").lower()
 
 
 def _one_slip_from(word: str) -> Iterator[str]:

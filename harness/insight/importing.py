@@ -1,5 +1,6 @@
 """Folding transcripts from before the install into sessions, audit logs and snapshots."""
 
+import gc
 import multiprocessing
 import os
 import time
@@ -83,7 +84,7 @@ def search_hosts(only: Project | None, seconds: float) -> tuple[list[Found], Cou
                 left_out["older"] += 1
                 continue
             is_readable = files.is_readable(path)
-            facts = _opening_facts(host, path, {"fork": parsing.no_fork()}) if is_readable else steps.session()
+            facts = _first_facts(host, path, find_fork=False) if is_readable else steps.session()
             if not facts["cwd"]:
                 left_out["unreadable"] += 1
             elif not (project := project_of(facts["cwd"])):
@@ -124,7 +125,7 @@ def due_at_init(found: Found) -> Found:
 def fold_in(project: Project, slots: Slots, paths: list[str], progress: Progress) -> Imported:
     plain = [path for path in paths if not path.endswith(_COMPRESSED)]
     host_of = {path: stream.host_of(path) for path in plain}  # a wrong file stops it before anything is written
-    facts = {path: _opening_facts(host, path, {}) for path, host in host_of.items()}
+    facts = {path: _opening_facts(host, path) for path, host in host_of.items()}
     children = {path: each for path, each in facts.items() if each["subagent"]}
     counts = _no_counts(len(paths), len(children))
     left_out: Counter[Reason] = Counter({"compressed": len(paths) - len(plain)})
@@ -225,8 +226,13 @@ def _mapper(work: Callable[[str], _Taken], count: int) -> Iterator[Callable[[lis
         yield partial(map, work)
         return
     records.close()
-    with multiprocessing.get_context("fork").Pool(workers, _work.append, [work]) as pool:
+    with multiprocessing.get_context("fork").Pool(workers, _start_worker, [work]) as pool:
         yield partial(pool.imap_unordered, _do_work)
+
+
+def _start_worker(work: Callable[[str], _Taken]) -> None:
+    gc.disable()  # steps form no cycles, and are so many that looking for them takes a good part of the time
+    _work.append(work)
 
 
 def _do_work(session_id: str) -> _Taken:
@@ -263,7 +269,14 @@ def _last_time(path: str) -> float:
     return files.modified(path)
 
 
-def _opening_facts(host: str, path: str, cursor: Json) -> SessionStep:
+def _opening_facts(host: str, path: str) -> SessionStep:
+    """A fork may open with its parent's id. Finding it is slow, and needless if the file's name confirms the id."""
+    facts = _first_facts(host, path, find_fork=False)
+    return facts if facts["session"] == _stem(path) else _first_facts(host, path, find_fork=True)
+
+
+def _first_facts(host: str, path: str, *, find_fork: bool) -> SessionStep:
+    cursor: Json = {} if find_fork else {"fork": parsing.no_fork()}
     for step in stream.read(host, path, cursor, seconds=2):
         if step["kind"] == "session" and step["cwd"]:
             return step

@@ -177,8 +177,8 @@ def test_a_typo_is_corrected_to_a_notes_word_and_a_notes_word_is_no_typo(shop, p
 
 
 def test_a_word_that_matched_nothing_is_named(project):
-    talk(project, "one", "Mend the ledger")
-    assert api.search_history(project, None, "the ledger of a zebra")["warnings"] == ['Nothing has "zebra".']
+    talk(project, "one", "Split the ledger")
+    assert api.search_history(project, None, "the ledger splitter")["warnings"] == ['Nothing has "splitter".']
 
 
 @pytest.mark.parametrize(("written", "typed"), [("Café", "cafe"), ("cafe", "CAFÉ"), ("Re\u0301sume\u0301", "resume")])
@@ -195,7 +195,7 @@ def test_accents_do_not_count(shop, project, written, typed):
 def test_a_pasted_hash_or_address_leads_to_the_session_that_made_it(shop, project, pasted):
     address = "https://github.com/acme/web-shop/pull/41"
     maker = past(shop, "claude", "maker").prompt("Ship it").shell("git commit -m Cents", "[main 9f3c2ab] Cents")
-    shop.harness("import", str(maker.shell("gh pr create --title Cents", address).path))
+    shop.harness("import", str(maker.shell(f"gh pr create --title Cents --body '{filler(60)}'", address).path))
     talk(project, "talker", *[f"Review {address}/files and 9f3c2ab, part {number}" for number in range(6)])
     hits = api.search_history(project, None, pasted)["hits"]
     assert list(dict.fromkeys(hit["session"] for hit in hits)) == ["maker", "talker"]
