@@ -5,6 +5,7 @@ from harness.api import checks
 from harness.api.projects import read_memory
 from harness.api.shapes import EmptySearchError, Findings, Hit
 from harness.base import UsageError, clock, one_line, tokens_at_most
+from harness.base.redact import redact
 from harness.history import excerpts, indexing, reading, terms
 from harness.history import search as history
 from harness.history.index import Index
@@ -77,7 +78,7 @@ def respelt(memory: Memory, query: str, scope: history.Scope, limit: int) -> tup
 
     def corrections(index: Index) -> dict[str, str]:
         vocabulary = Vocabulary(index, scope.asking)
-        lacking = vocabulary.lacking(question)
+        lacking = [word for word in vocabulary.lacking(question) if word in redact(query)]  # a secret is not repeated
         unknown = [word for word in lacking if not is_in_any(notes, word)]
         written = [entry for entry in memory.live if not entries.is_automatic(entry)] if unknown else []
         return vocabulary.corrections(unknown, set(words.split(" ".join(map(_words_of, written)))))

@@ -246,11 +246,11 @@ def in_memory(path: str, content: bytes) -> Record:
 
 
 def _storable(values: Iterable[object]) -> list[object]:
-    return [_as_stored(value) for value in values]
+    return list(map(_as_stored, values))
 
 
 def _as_stored(value: object) -> object:
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, dict)):
         return files.encode(value).decode().removesuffix("\n")
     if isinstance(value, str) and not value.isascii():
         return value.encode(errors="replace").decode()  # JSON can hold halves of characters, and SQLite cannot
