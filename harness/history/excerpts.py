@@ -12,6 +12,7 @@ Span = tuple[int, int]
 
 _STARTS = re.compile(r"\n+|(?<=[.?!]) +|(?<=[。？！])")
 _ELLIPSIS = "…"
+_MIDST_OF_A_FAILURE = f"Failed: {_ELLIPSIS}"  # an error says little without its command
 _LONGEST_LEAD_IN = 16
 _LEAD = 0.25  # of the width, at most, before the first match
 TITLE_LENGTH = 70
@@ -82,7 +83,8 @@ def _placed_terms(text: str) -> Iterator[tuple[Span, str]]:
 
 def _best_start(passage: str, width: int, matches: list[tuple[Span, str, float]], latest: int) -> int:
     """Return the last start of a sentence from which the matches are still seen, since answers follow them."""
-    sentences = [0, *(match.end() for match in _STARTS.finditer(passage))]
+    starts = [0, *(match.end() for match in _STARTS.finditer(passage))]
+    sentences = [start for start in starts if not start or _lead_in(passage, start) != _MIDST_OF_A_FAILURE]
     near = [max(passage.rfind(" ", 0, at) + 1, at - 20) for at in _leads(matches, width) if at > 0]
     worth = {start: _worth_of(matches, start, start + width - _LONGEST_LEAD_IN) for start in (*sentences, *near)}
     enough = 0.85 * max(worth.values())

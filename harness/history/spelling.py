@@ -47,7 +47,7 @@ class Vocabulary:
         for stem in sorted(stems, key=self._index.frequency, reverse=True):
             passages = filter(None, map(self._index.stretch, islice(self._index.holders(stem), _PASSAGES_TO_SPELL_BY)))
             written = {word for passage in passages for word in terms.WORD.findall(passage["text"])}
-            forms = {_plain(word): word for word in sorted(written) if terms.of_word(word)[:1] == (stem,)}
+            forms: dict[str, str] = {_plain(word): word for word in sorted(written) if stem in terms.of_word(word)}
             if close := sorted(near & forms.keys()) or get_close_matches(typed, forms, cutoff=_LIKENESS_OF_A_FORM):
                 return forms[close[0]]
         return ""

@@ -11,7 +11,7 @@ from harness.history import indexing
 from harness.session import Session, forgetting
 from harness.store import backup, sessions
 from harness.store import record as records
-from tests.history.support import filler, found, sessions_found, talk
+from tests.history.support import filler, found, record, sessions_found, talk
 
 
 @pytest.fixture
@@ -176,3 +176,10 @@ def test_the_index_is_private(past):
 def test_half_a_character_does_not_stop_the_index(plain):
     talk(plain, "one", "The ledger \ud83d broke")
     assert sessions_found(plain, "ledger") == ["one"]
+
+
+def test_an_error_is_shown_with_its_command(plain):
+    failure = {"kind": "failure", "ts": "", "text": "make lint", "errors": ["The ledger is off"]}
+    replies = [{"kind": "reply", "ts": "", "text": text} for text in (filler(9), filler(80, "other"))]
+    record(plain, "one", [replies[0], failure, replies[1]])
+    assert found(plain, "ledger")[0]["text"].startswith("Failed: make lint\nThe ledger is off")
