@@ -121,11 +121,13 @@ def test_a_terminal_gets_colour_unless_no_color_is_set(shop, no_colour, coloured
     assert ("\x1b[" in on_a_terminal(shop, "doctor", NO_COLOR=no_colour)) is coloured
 
 
-def test_a_table_fits_the_terminal(shop):
+@pytest.mark.parametrize("options", [[], ["--all"]])
+@pytest.mark.parametrize("columns", [80, 160])
+def test_a_table_fits_the_terminal(shop, options, columns):
     Agent(shop).prompt("Fix the [bold]total of the cart when a coupon and a gift card are both used")
-    shown = on_a_terminal(shop, "sessions", COLUMNS="110", NO_COLOR="1")
+    shown = on_a_terminal(shop, "sessions", *options, COLUMNS=str(columns), NO_COLOR="1")
     assert "[bold]total" in shown
-    assert max(map(len, shown.splitlines())) <= 110
+    assert max(map(len, shown.splitlines())) <= columns
 
 
 def test_json_escapes_a_control_code_and_keeps_it(shop):

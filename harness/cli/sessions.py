@@ -62,8 +62,8 @@ def sessions(
     overviews = api.sessions(project, limit=limit, since=since, until=until, file=file, branch=branch, host=host)
     if as_json:
         common.echo_json(overviews)
-    elif overviews and sys.stdout.isatty() and _columns() < _TABLE_WIDTH:
-        echo("\n".join(line for overview in overviews for line in _short_lines(overview, _columns())))
+    elif overviews and _is_narrow():
+        echo("\n".join(_short_lines(overview, _worktree(overview)) for overview in overviews))
     else:
         common.table(_HEADINGS, map(_row, overviews), empty)
 
@@ -73,23 +73,32 @@ def _show_of_all(by_root: list[tuple[str, list[api.ListedSession]]], limit: int 
     newest = sorted(found.values(), key=lambda each: now.rank(each[1]), reverse=True)[:limit]
     if as_json:
         common.echo_json([{**overview, "project": root} for root, overview in newest])
-        return
-    rows = [(*_row(overview)[:5], spanning.shown(root), _title(overview)) for root, overview in newest]
-    common.table((*_HEADINGS[:5], "Project", "Title"), rows, "No session matches.")
+    elif newest and _is_narrow():
+        echo(
+            "\n".join(_short_lines(overview, spanning.shown(overview["worktree"] or root)) for root, overview in newest)
+        )
+    else:
+        rows = [(*_row(overview)[:5], spanning.shown(root), _title(overview)) for root, overview in newest]
+        common.table((*_HEADINGS[:5], "Project", "Title"), rows, "No session matches.")
 
 
 def _columns() -> int:
     return max(shutil.get_terminal_size((_USUAL_WIDTH, 0)).columns, _LEAST_WIDTH)
 
 
-def _short_lines(overview: api.ListedSession, width: int) -> list[str]:
-    """For a terminal on which a table would leave the title no room."""
+def _is_narrow() -> bool:
+    """Return whether this is a terminal on which a table would leave the title no room."""
+    return sys.stdout.isatty() and _columns() < _TABLE_WIDTH
+
+
+def _short_lines(overview: api.ListedSession, place: str) -> str:
+    width = _columns()
     lead = f"{overview['id'][-8:]:<8}  "
     first = f"{clock.to_the_minute(overview['updated'])} {overview['title']}"
-    where = [overview["host"], _worktree(overview), one_line(overview["branch"] or "", 16)]
+    where = [overview["host"], place, one_line(overview["branch"] or "", 16)]
     facts = " · ".join(filter(None, [overview["state"], *where, telling.spent_in_words(overview)]))
     below = [" " * len(lead) + one_line(text, width - len(lead)) for text in (facts, _awaited(overview)) if text]
-    return [lead + one_line(first, width - len(lead)), *below]
+    return "\n".join([lead + one_line(first, width - len(lead)), *below])
 
 
 def _row(overview: api.ListedSession) -> tuple[object, ...]:

@@ -188,7 +188,7 @@ def _evidence_in_words(entry: LedgerEntry, evidence: Evidence) -> str:
         f"learn.evidence-{entry['context']['kind'] if entry['type'] == 'said' else entry['type']}",
         count=counted(len(own), "time"),
         sessions=counted(len({signal["session"] for signal in own}), "session"),
-        last=own[-1]["ts"][:10],
+        last=clock.to_the_day(own[-1]["ts"]),
         passed=counted(evidence.passed(entry)[0], "such call"),
     )
 
