@@ -41,13 +41,13 @@ from harness.api.shapes import (
 )
 from harness.api.working import handoff, resume, scratchpad
 from harness.base import HarnessError, UsageError
-from harness.insight.totals import Total
 from harness.memory.shapes import Entry, ListedNote, Note, NoteKind, Snapshot
 from harness.project import Project
 from harness.session import Session
 from harness.session.budget import BudgetReport
 from harness.session.now import ListedSession
 from harness.session.story import Continuation, Forgotten, Story
+from harness.session.totals import Total
 from harness.store.sessions import Overview, Sections
 
 __all__ = [

@@ -9,13 +9,12 @@ from harness.api import checks
 from harness.api.projects import read_memory, reloaded
 from harness.api.shapes import Status
 from harness.base import HarnessError, UsageError, clock, when
-from harness.insight import prices
-from harness.insight import totals as sums
-from harness.insight.totals import Grouping, Total
 from harness.project import Project, slots
-from harness.session import Session, allowance, lookup, now
+from harness.session import Session, allowance, lookup, now, prices
+from harness.session import totals as sums
 from harness.session.now import ListedSession
 from harness.session.story import Continuation, Forgotten, Story
+from harness.session.totals import Grouping, Total
 from harness.store import record as records
 from harness.store.sessions import Listing, forgotten_ids, ids
 

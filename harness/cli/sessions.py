@@ -12,9 +12,9 @@ from harness import api, hosts
 from harness.base import HarnessError, clock, one_line
 from harness.cli import common, spanning, totals
 from harness.cli.common import echo, example, json_option
-from harness.insight.totals import Grouping
 from harness.project import typed_paths
 from harness.session import continuing, now, story, telling
+from harness.session.totals import Grouping
 
 _HEADINGS = ("Id ends", "State", "Active", "Host", "Worktree", "Branch", "Input", "Cache", "Output", "Title")
 _USUAL_WIDTH = 120

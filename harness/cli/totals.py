@@ -10,10 +10,10 @@ from functools import partial
 from harness import api
 from harness.base import counted, one_line
 from harness.cli import common, spanning
-from harness.insight import totals
-from harness.insight.totals import Figures, Grouping, Share
 from harness.project import typed_paths
+from harness.session import totals
 from harness.session.telling import money, short_count
+from harness.session.totals import Figures, Grouping, Share
 
 _UNNAMED = "(not named)"
 _HEADINGS = ("Sessions", "Tokens", "Output", "Cost")

@@ -5,9 +5,8 @@ from datetime import date, timedelta
 from typing import Literal, TypedDict
 
 from harness.base import ESTIMATED, clock
-from harness.insight import prices
 from harness.project import Project
-from harness.session import Session, listing, story
+from harness.session import Session, listing, prices, story
 from harness.session.lookup import Filter
 from harness.session.story import Cost, Delivery
 from harness.store import record as records
