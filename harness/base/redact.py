@@ -7,7 +7,7 @@ from typing import Any, Literal
 from harness.base import one_line
 
 # What a name stands for. A short one, such as `pass` or `pwd`, is also a word or a command.
-_Sort = Literal["password", "short", "sure", "likely"]
+_Sort = Literal["password", "short", "sure", "likely", "related"]
 
 MASK = "[REDACTED]"
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))"
@@ -43,6 +43,10 @@ _CREDENTIAL = r"""(?P<secret>(?=\S{0,500}[\d=]|\S{500})[^\s"'$<]{12,})"""
 _USER_OPTION = r" (?:-[uUD]|--user(?:name)?)[ =]"
 _AFTER_A_USER = (
     (("curl ",), r"""curl (?:[^\n|;&]|(?<=\\)\n){0,300}?(?:-u|--user)[ =]?["']?[^\s:"']+:(?P<secret>[^\s"']+)"""),
+    (
+        (" -u ", "-user ", "http -a ", "https -a "),
+        rf"""(?: -[uU]|-user|https? -a) ["']?[\w.@-]{{1,60}}[:%,]{_MIXED}(?P<secret>[^\s"'$/]{{8}}[^\s"']*)""",
+    ),
     (("@tcp(", "@unix("), r""":(?<=\w:)(?P<secret>[^\s"':]{1,200})@(?:tcp|unix)\("""),
     (("sqlplus ", "oracle:thin:"), r"""(?:sqlplus (?:-\w+ )?|oracle:thin:)\w+/(?P<secret>[^\s@$]{1,200})@"""),
     ((":5432:",), r":5432:[\w*-]+:[\w*-]+:(?P<secret>\S+)"),
@@ -54,37 +58,60 @@ _AFTER_A_USER = (
     ),
     (
         ("auth(", "auth=(", "auth = (", "login(", "credential(", "credentials("),
-        rf"""(?i)(?:auth|login|credentials?)(?: ?= ?)?\({_QUOTED}, ?["']{_MIXED}(?P<secret>[^\s"']+)["']\)""",
+        rf"""(?i)(?:auth|login|credentials?)(?: ?= ?)?\({_QUOTED}, ?["'](?P<secret>[^\s"'$]+)["']\)""",
     ),
     # Elsewhere -p is a port, a path or a package.
     (
         (" -u ", " --user", " -d cn=", ' -d "cn=', " login "),
         rf"(?:{_USER_OPTION}| login(?= )){_ARGUMENTS} -[pPw] +"
-        rf"""(?=["']?{_MIXED}(?![\d.]+:|[\w~-]*[./])){_LITERAL}""",
+        rf"""(?=(?:(?<=[pP] )["']|["']?{_MIXED})(?![\d.]+[:"']|[\w~-]*[./])){_LITERAL}""",
     ),
 )
 # The program tells that an argument is a secret.
 _STORES_A_SECRET = r"secrets? (?:set|put|create|add)\b"
+_GIVES_A_VALUE = r"(?:(?:-b|--body|--value)[ =]+|[A-Z_]+=)"
 _READS_A_SECRET = rf"(?:(?:password|token)-stdin|--with-token|sudo -S|chpasswd|passwd --stdin|{_STORES_A_SECRET})"
+_PASSWORD_OPTIONS = {
+    "-p": ("docker login", "az login", "oc login", "twine", "cqlsh", "-keychain"),
+    "-P": ("sqlcmd", "mosquitto_", "zip"),
+    "-a": ("redis-cli",),
+    "-w": ("ldapsearch", "ldapadd", "ldapmodify", "add-generic-password"),
+    "-k": ("openssl enc",),
+    "-N": ("ssh-keygen",),
+}
 _IN_COMMANDS = (
+    *(
+        (programs, rf"(?:{'|'.join(programs)}){_ARGUMENTS} {option}[ =]+{_LITERAL}")
+        for option, programs in _PASSWORD_OPTIONS.items()
+    ),
     (("mysql ", "mysqldump ", "mysqladmin ", "mariadb "), rf"(?:mysql|mariadb){_ARGUMENTS} -p{_VALUE}"),
     (("sshpass",), rf"sshpass(?: -v)? -p *{_LITERAL}"),
     (
         (" login ", "mongo"),
-        r"(?:(?:docker|az) login|mongo(?:sh|dump|restore|import|export)"
+        r"(?:mongo(?:sh|dump|restore|import|export)"
         rf"|(?: login|mongo)(?>{_ARGUMENTS}{_USER_OPTION})){_ARGUMENTS} -p[ =]+(?!\d+:){_LITERAL}",
     ),
-    (("redis-cli",), rf"redis-cli{_ARGUMENTS} -a +{_LITERAL}"),
-    (("zip -",), rf"zip(?: -\w+){{0,5}} -P +{_LITERAL}"),
+    (("7z ", "rar "), rf"\b(?:7z|rar|unrar) [aextl]\b{_ARGUMENTS} -p{_LITERAL}"),
+    (
+        ("convertto-securestring",),
+        rf"(?i)ConvertTo-SecureString(?: -(?:AsPlainText|Force|String))* (?=[\"']){_LITERAL}",
+    ),
     (("htpasswd -",), rf"htpasswd -(?=\w*b)(?:\w*n\w*|\w+ \S+) \S+ {_LITERAL}"),
-    (("openssl ",), rf"""(?:-pass\w{{0,4}} +["']?pass:|openssl enc{_ARGUMENTS} -k +){_LITERAL}"""),
-    (("secret ", "secrets "), rf"{_STORES_A_SECRET}{_ARGUMENTS} (?:-b|--body|--value)[ =]+{_LITERAL}"),
+    (("openssl ",), rf"""-pass\w{{0,4}} +["']?pass:{_LITERAL}"""),
+    (("secret ", "secrets "), rf"{_STORES_A_SECRET}{_ARGUMENTS} {_GIVES_A_VALUE}{_LITERAL}"),
     (("--from-literal",), rf"create secret{_ARGUMENTS} --from-literal[ =][\w.-]+={_LITERAL}"),
     (
         ("-stdin", "--with-token", "sudo -s", "passwd", "secret ", "secrets "),
         rf"""(?:echo|printf)(?: -\w+| ["']?%s(?:\\n)?["']?)?+ (?>{_LITERAL}) *\|{_ARGUMENTS}{_READS_A_SECRET}""",
     ),
     (("<<<",), rf"{_READS_A_SECRET}{_ARGUMENTS}<<< *{_LITERAL}"),
+)
+# A word that nobody would write but as a password is one, wherever it stands in a line that is about logging in.
+_LOGGING_IN = ("passw", "passphrase", "secret", "login", "connect", "new pdo", "net user", "add_user")
+_STRONG_WORD = (
+    rf"""(?<=[ "'])(?=[^\s"']{{0,60}}[a-z])(?=[^\s"']{{0,60}}[A-Z]){_MIXED}"""
+    r"(?P<secret>(?=[A-Za-z0-9]{1,60}[!@#$%^&*])[A-Za-z0-9!@#$%^&*]{8,60}"
+    r"""|(?=(?:[A-Za-z]{1,20}\d{1,4}){4})[A-Za-z0-9]{20,60})(?![^\s"'])"""
 )
 _PATTERNS = (
     (("private key",), rf"(?s)(?P<secret>-----BEGIN (?=[A-Z ]*PRIVATE KEY)[A-Z ]*-----{_KEY_BODY})"),
@@ -97,11 +124,12 @@ _PATTERNS = (
     (("密码", "密钥"), r"密[码钥](?:是|为|[:：=]) *(?P<secret>[!-~]{6,})"),
     (
         ("contraseña", "contrasena", "senha", "passwort"),
-        rf"""(?i)(?:contrase[ñn]a|senha|passwort)["']? ?[:=] *(?=["']?{_MIXED}){_LITERAL}""",
+        rf"""(?i)(?:contrase[ñn]a|senha|passwort)["']? ?[:=] *(?=["']?{_MIXED}|\w{{9,60}}(?![^\n])){_LITERAL}""",
     ),
     (("sk-",), _SK_KEY),
     *((cues, f"{_START}(?P<secret>{pattern})") for cues, pattern in _PREFIXED),
     (("eyj",), _WEB_TOKEN),
+    (_LOGGING_IN, rf"(?i:{'|'.join(_LOGGING_IN)})[^\n]{{0,60}}?{_STRONG_WORD}"),
 )
 _BY_CUE = [(cue, pattern) for cues, pattern in _PATTERNS for cue in cues]
 _IN_URLS = (
@@ -119,16 +147,22 @@ _FIELD = (
     r"""(?:[\s,"'\\+-]|(?<=\\)n){1,60}?(?:(?:parameter)?value\\?["']?(?: ?: *|=| += (?="))|--(?:value|body)[ =])"""
     r"| \{[^{}]{0,200}?default += |</\w+>\s*<(?:string|value)>"
 )
-_ASSIGNED = r": ?\w+ = |\s*(?::=|\?=|=>|:\*\*|\*\*:|[:：]|=(?!=+ ))\s*|>(?=[^\s<]{1,200}</)"
+_ASSIGNED = (
+    r": ?\w+ = | for \S{1,60} = |:-(?=\w)|: [|>]-?\n +| <<< "
+    r"|\s*(?::=|\?=|=>|:\*\*|\*\*:|[:：]|=(?!=+ ))\s*|>(?=[^\s<]{1,200}</)"
+)
 _BESIDE = r"""(?:, ?|\(| (?:\|\||\?\?|===?) )(?=\\?["'])|`? (?:for \S{1,40} )?(?:is|to|was):? +|`? *\| +|[ \t]+"""
 _LINK = f"(?P<link>(?P<field>{_FIELD})|{_ASSIGNED}|(?P<beside>{_BESIDE}))"
 _BEFORE_VALUE = rf"""(?:{"|".join(_NAMES)})[\w-]{{0,30}}\\?["']?\]?{_LINK}\\?(?={_QUOTED}|{_UNQUOTED_CHARACTER})"""
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "_pass", "_pwd", "_pw", "_psk")
-_NOT_PASSWORDS = ("bypass", "compass", "surpass", "askpass", "sshpass", "oldpwd")
-_SURE_ENDINGS = ("secret", "token", "apikey", "api_key", "secretkey", "secret_key", "access_key", "private_key")
+_NOT_PASSWORDS = ("bypass", "compass", "surpass", "askpass", "oldpwd")
+_SURE_KEYS = ("api", "secret", "access", "private", "encryption", "signing", "master", "account")
+_SURE_ENDINGS = ("secret", "token", "_salt", "apikey", "secretkey", *(f"{kind}_key" for kind in _SURE_KEYS))
 _LIKELY_ENDINGS = ("key", "token", "secret", "credential", "cred", "auth", "sig", "signature", "salt")  # or plural
 _QUALIFIERS = ("prod", "production", "dev", "staging", "test", "live", "local", "base", "value", "string", "old", "new")
 _PLACEHOLDER_STARTS = ("<", "{", "-", "=", "~/", "./", "...", "${", MASK[:-1])
+# What stands before a name, so that the word after the name can only be its value.
+_DIRECTIVE = r"(?:\b(?:ENV|ARG|[Ss]et[Ee]nv|setx|\w+_param|set -\w+|(?:config|configure|secrets) set) \S*)$"
 _END_LENGTH = 200
 
 
@@ -179,7 +213,7 @@ def _may_be_assigned(lowered: str, name: str) -> bool:
     """Tell cheaply whether a value may follow the name. Prose such as "the tests pass" is not worth a pattern."""
     before, *rest = lowered.split(name)
     for after in rest:
-        is_setting = "-" in before[-20:] or before.endswith("_")
+        is_setting = "-" in before[-20:] or before.endswith(("_", "require"))
         if is_setting or any(character in "=:：>\"'" or character.isdigit() for character in after[:60]):
             return True
         before = after
@@ -198,7 +232,7 @@ class _Value:
         self.ends_line = text[self.end : self.end + 1] in ("", "\n")
         self._start = start
         self._skipped = 0
-        self._bare = text[start : self.end].strip("\"'`").rstrip(".:)`")
+        self._bare = text[start : self.end].strip("\"'`").rstrip(".:)}`")
         self._last_digit = _last_index(self._bare, str.isdigit)
         self._last_letter = _last_index(self._bare, str.isalpha)
         self._last_block = _last_block(self._bare) if self.is_mixed else -1
@@ -213,6 +247,10 @@ class _Value:
         if len(self._bare) - start <= 2 * _END_LENGTH:
             return self._bare[start:]
         return f"{self._bare[start : start + _END_LENGTH]}…{self._bare[-_END_LENGTH:]}"
+
+    @property
+    def is_quoted_word(self) -> bool:
+        return bool(self.quote) and " " not in self.bare
 
     @property
     def is_mixed(self) -> bool:
@@ -270,12 +308,12 @@ def _mask_assigned(text: str) -> str:
 
 
 def _sort_of(name: str) -> _Sort | None:
-    """Return what a name stands for, by how it ends: `token_ttl` is about a secret, and is none."""
+    """Return what a name stands for, by how it ends: `TOKEN_TTL` is only related to a secret."""
     parts = [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
     while len(parts) > 1 and parts[-1] in _QUALIFIERS:
         parts.pop()
     spelt = "_".join(parts)
-    if spelt.endswith(_NOT_PASSWORDS):
+    if spelt.endswith(_NOT_PASSWORDS) or name == "sshpass":
         return None
     if name.isupper():  # `PASS` is a password, and `pass` is a word
         spelt = "_" + spelt
@@ -285,32 +323,42 @@ def _sort_of(name: str) -> _Sort | None:
         return "short"
     if spelt.endswith(_SURE_ENDINGS):
         return "sure"
-    return "likely" if spelt.removesuffix("s").endswith(_LIKELY_ENDINGS) else None
+    if spelt.removesuffix("s").endswith(_LIKELY_ENDINGS):
+        return "likely"
+    return "related" if re.search(r"_(?:password|secret|token|api_key)_", spelt) and name.isupper() else None
 
 
 def _looks_secret(text: str, match: re.Match[str], value: _Value) -> bool:
     """Weigh the name, the link and the value: the less the first two promise, the more the value must."""
     link = match["link"]
-    words = text[max(match.start() - 40, 0) : match.start("link")].split()
-    name = re.findall(r"[\w.-]+", words[-1])[-1]
+    line = text[max(match.start() - 60, 0) : match.start("link")].rpartition("\n")[2]
+    name = re.findall(r"[\w.-]+", line)[-1]
     sort = _sort_of(name)
     if sort is None or _is_plain_setting(value.bare, sort) or _is_code(value) or _is_commit(value.bare, link):
         return False
+    is_whole_line = line.strip() == name and value.ends_line
+    if is_whole_line and sort in ("short", "sure") and link == ": " and re.fullmatch("[a-z]{9,}", value.bare):
+        return name.islower()  # as in YAML
     if sort == "short":
-        is_quoted_word = link == "=" and bool(value.quote) and "/" not in value.bare
-        return not match["beside"] and (value.has_symbols or value.is_mixed_word or is_quoted_word)
+        return not match["beside"] and _suits_a_short_name(value, name, link)
     if value.is_random or value.has_symbols:
-        return True
-    if sort == "likely":
-        return name.isupper() and value.is_mixed_word
+        return sort != "related" or not match["beside"]
+    if sort in ("likely", "related"):
+        return sort == "likely" and name.isupper() and value.is_mixed_word
+    if match["beside"] and link.isspace():
+        is_sql = value.quote == "'" and line.lower().endswith(" password")
+        if is_sql or (is_whole_line and name == "requirepass") or name.startswith("-") or re.search(_DIRECTIVE, line):
+            return True
     if match["beside"]:
-        word_before = "".join(words[-2:-1])
-        is_sql = bool(value.quote) and word_before in ("with", "encrypted")
-        is_directive = link.isspace() and (name.startswith("-") or word_before == "ENV" or is_sql)
-        return is_directive or _suits_a_name_beside_it(value, name, link, sort)
+        return _suits_a_name_beside_it(value, name, link, sort)
     if match["field"] and not name.isalpha():
         return True
     return _suits_its_name(value, link, sort)
+
+
+def _suits_a_short_name(value: _Value, name: str, link: str) -> bool:
+    is_given = link == "=" or (value.is_quoted_word and name.lower() != "pass")
+    return value.has_symbols or value.is_mixed_word or (is_given and "/" not in value.bare)
 
 
 def _suits_a_name_beside_it(value: _Value, name: str, link: str, sort: _Sort) -> bool:
@@ -318,8 +366,10 @@ def _suits_a_name_beside_it(value: _Value, name: str, link: str, sort: _Sort) ->
     if value.bare.isupper():  # the next name in a list
         return False
     if sort == "sure":
-        return name.isupper() and value.is_mixed_word
-    if value.quote and name.isupper():
+        return name.rpartition(".")[2].isupper() and (value.is_mixed_word or value.is_quoted_word)
+    if (value.quote and name.isupper()) or (value.is_quoted_word and link.strip() in ("(", "==", "===", "||", "??")):
+        return True
+    if link.endswith(": ") and value.ends_line:  # "the password is: …"
         return True
     is_in_words = link.strip(" ,(") != ""  # such as "is" or "to"
     return value.is_mixed_word or (is_in_words and value.is_mixed and len(value.bare) >= 6)
@@ -327,7 +377,7 @@ def _suits_a_name_beside_it(value: _Value, name: str, link: str, sort: _Sort) ->
 
 def _suits_its_name(value: _Value, link: str, sort: _Sort) -> bool:
     """Tell whether the value is a secret, given a name that promises one. After ":" it may be prose."""
-    if "=" in link or ">" in link or value.quote:
+    if "=" in link or ">" in link or link in (":-", " <<< ") or value.quote:
         return True
     length = len(value.bare)
     if sort == "sure":

@@ -26,6 +26,13 @@ ASSIGNED = [
     "<db_password>§</db_password>",
     "contraseña: §",
     "<apiKey>§</apiKey>",
+    "SSHPASS=§ sshpass -e ssh db",
+    "DB_PASSWORD=${DB_PASSWORD:-§}",
+    "password: |\n  §",
+    "client_secret: §",
+    'db.createUser({user: "app", pwd: "§"})',
+    "SET PASSWORD FOR 'app'@'%' = '§';",
+    "vercel env add API_KEY <<< §",
 ]
 # The name in one field, and the value in the next.
 IN_FIELDS = [
@@ -50,7 +57,6 @@ BESIDE = [
     "ENV DB_PASSWORD §",
     "ENV API_KEY §",
     "requirepass §",
-    "  password §",
     "set -x DB_PASSWORD §",
     'setx API_TOKEN "§"',
     "aws configure set aws_secret_access_key §",
@@ -59,15 +65,11 @@ BESIDE = [
     "keytool -genkey -keypass § -alias a",
     "Connect-Shop -Password §",
     "aws secretsmanager create-secret --name a --secret-string §",
-    "nmcli dev wifi connect home password §",
-    "I set the password to §.",
     "the password is: §",
-    "log in as admin with password §",
-    "| Password | § |",
-    "AUTH §",
-    "`DB_PASSWORD` is `§`",
     "process.env.JWT_SECRET || '§'",
     'if password == "§":',
+    "ALTER ROLE app PASSWORD '§';",
+    "SetEnv DB_PASSWORD §",
 ]
 AFTER_A_USER = [
     "CREATE USER 'app'@'%' IDENTIFIED BY '§';",
@@ -107,5 +109,27 @@ IN_COMMANDS = [
     "openssl enc -aes-256-cbc -k §",
     "htpasswd -bc .htpasswd app §",
     "zip -r -P § a.zip src",
+    "7z a -p§ a.7z src",
+    "ssh-keygen -t ed25519 -N '§'",
+    "security add-generic-password -a app -w §",
+    "fly secrets set DB=§",
+    'ConvertTo-SecureString "§" -AsPlainText',
 ]
-FORMS = [*ASSIGNED, *IN_FIELDS, *BESIDE, *AFTER_A_USER, *IN_COMMANDS]
+# A plain word in these places may be prose, a name or another argument, so the value has to look like a password.
+BY_THEIR_LOOK = [
+    "  password §",
+    "nmcli dev wifi connect home password §",
+    "I set the password to §.",
+    "log in as admin with password §",
+    "| Password | § |",
+    "AUTH §",
+    "`DB_PASSWORD` is `§`",
+    "API_KEY_SHOP=§",
+    "smbclient //files/shop -U app%§",
+    "http -a app:§ example.com",
+    "net user app § /add",
+    'DriverManager.getConnection(url, "app", "§")',
+    "cy.get('#password').type('§')",
+]
+BY_THEIR_SHAPE = [*ASSIGNED, *IN_FIELDS, *BESIDE, *AFTER_A_USER, *IN_COMMANDS]
+FORMS = [*BY_THEIR_SHAPE, *BY_THEIR_LOOK]

@@ -87,6 +87,10 @@ ORDINARY = [
     'echo "$TOKEN" | docker login -u app --password-stdin; gh secret set A --body "$A"; az login -u a -p $PW',
     "docker run -u app -p 8080:80 --name mongo -p 27017:27017 a; psql -U app -p 5432; diff -u -p cart2.c b",
     "cargo test login -p shop; mkdir -p build2026; echo done | tee log; pr, pw := io.Pipe()",
+    "Quick-pass budget:\nSet DB_PASSWORD first\npassword reset\n    api_key: SecretStr\nPass: everything",
+    'flag(&token, "SOURCE_TOKEN", "the source token"); getPassword("Your password"); kind == "password"',
+    "PASSWORD_HASHER=argon2id TOKEN_URL=https://example.com/oauth2 docker run -u 1000:1000 -w '/app' shop",
+    "go test -run login TestLoginWithOAuth2Provider; ssh-keygen -N '' -f id; zip -r a.zip src; mysql -u a -p shop",
 ]
 WORDS = ["key", "token", "PASS", "sk-", "eyJ", "authorization:", "bearer ", "curl ", "-u", "://", "[REDACTED]", " is "]
 WORDS += ["password", "value", "echo ", " login ", " -u ", " -p ", "-stdin", "@tcp(", "</", ">", "|", "Summer2026!x"]
@@ -130,6 +134,11 @@ def test_a_secret_beside_its_name_is_masked_once_and_for_all(form, value):
 )
 def test_where_the_form_leaves_no_doubt_a_plain_word_is_masked(form):
     assert "horse" not in redact(form.replace("§", "horse"))
+
+
+@pytest.mark.parametrize("form", secret_forms.BY_THEIR_SHAPE)
+def test_a_password_of_letters_alone_is_masked(form):
+    assert "horse" not in redact(form.replace("§", "correcthorse"))
 
 
 @pytest.mark.parametrize("text", ORDINARY)
