@@ -25,6 +25,7 @@ class Command:
         self.stdin = ""  # a heredoc or here-string
         self.piped = False  # its output goes to the next command
         self.diverted = False  # its output or its errors go to a file or to /dev/null
+        self.merged = False  # its errors go where its output goes
         self.then = ""  # the separator that follows it, such as && or &
         self.substituted = False  # it stands in `$(...)` or backticks
         self.scope = scope  # the subshells that it stands in
@@ -61,6 +62,7 @@ class Parser:
             command = self._read_command()
             separator = self._read_separator()
             command.piped = separator == "|"
+            command.merged |= command.piped and self._sees("&")
             command.then = separator
             if command.words or command.writes:
                 self.commands.append(command)
@@ -134,6 +136,7 @@ class Parser:
             command.reads.append(self._read_word())
         else:
             target = self._read_word()
+            command.merged |= (operator, target) == (">&", "1")
             if _is_file(operator, target):
                 command.writes.append(target)
 

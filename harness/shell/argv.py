@@ -133,7 +133,7 @@ _EVERYDAY = words_in(
     "diff ls tree stat file du cp mv rm ln mkdir rmdir touch chmod chown tar cd pushd [ [[ for case alias read unset "
     "man tldr whatis apropos which whereis type command hash ps pkill kill killall logger say open code vi vim "
     "nvim nano curl wget gh glab psql mysql sqlite3 pip apt apt-get apt-cache dpkg gsutil true false : yes "
-    "help info locate basename dirname sd fzf mail wall notify-send osascript cowsay figlet"
+    "help info locate basename dirname sd fzf mail wall notify-send osascript cowsay figlet espeak espeak-ng history"
 )
 # The launchers whose words are known exactly, each with those of its options that take a value.
 WRAPPERS = {
@@ -150,13 +150,14 @@ WRAPPERS = {
 _SCRIPT_RUNNERS = ("npx", "uvx", "bunx", "uv", "poetry", "pipenv", "pdm", "hatch", "bundle", "pipx")
 # Each known program, with the words after which it takes a command. Any other program may take one anywhere.
 _GATES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys((*_EVERYDAY, *CHECKERS, *CHECKS_BY_SUBCOMMAND, *TASK_RUNNERS), ()),
+    **dict.fromkeys((*CHECKS_BY_SUBCOMMAND, *TASK_RUNNERS), ("exec", "watch", "--command")),
+    **dict.fromkeys((*_EVERYDAY, *CHECKERS, "harness"), ()),
     **dict.fromkeys((*PACKAGE_MANAGERS, "mise"), ("exec", "x", "dlx")),
     **dict.fromkeys((*_SCRIPT_RUNNERS[3:], "docker", "docker-compose", "podman", "kubectl"), ("run", "exec")),
     **dict.fromkeys(("python", "node", "tsx", "ts-node", "ruby", "php"), ("--",)),
-    **dict.fromkeys(("brew", "aws", "gcloud", "tox"), ("exec",)),
+    **dict.fromkeys(("brew", "aws", "gcloud", "tox"), ("exec", "ssh")),
     "uv": ("run", "pip"),
-    "git": ("foreach", "bisect", "--exec"),
+    "git": ("foreach", "bisect", "--exec", "-x"),
     "find": ("-exec", "-execdir", "-ok"),
     "fd": ("-x", "--exec"),
 }
@@ -173,7 +174,8 @@ _NAMING_WORDS = words_in(
 _NAMING_UNTIL_DASHES = words_in("use create new init start stop restart --message --title")
 _ALSO_SUBCOMMANDS = ("rm", "cp", "mv", "ls", "cat", "diff", "kill", "open")
 _VALUE_OPTIONS = ("--with", "--from", "--extra", "--group", "--python", "--package", "--name", "-p", "-u")
-_ANNOUNCEMENTS = ("-c", "--command", "--run", "--exec", "--", *_STARTING_WORDS)
+_ANNOUNCEMENTS = ("-c", "--command", "-Command", "--cmd", "--run", "--exec", "--", *_STARTING_WORDS)
+_AS_A_USER = ("gosu", "su-exec", "setuidgid")  # the name after these is no verb
 # What these pass on runs elsewhere, later or many times: their exit code is not its, nor are its files ours.
 _KEEP_APART = words_in("ssh watch tmux screen parallel concurrently hyperfine entr watchexec nodemon git find fd")
 _MOST_STARTS = 64
@@ -192,7 +194,11 @@ def passed_on(words: list[str], *, apart_too: bool = True) -> list[list[str]]:
     if not words or _GATES.get(words[0]) == ():
         return []
     starts = (start.at for start in islice(_starts(words), _MOST_STARTS) if apart_too or not start.is_apart)
-    return [["sh", "-c", words[at]] if " " in words[at] else words[at:] for at in starts]
+    return [["sh", "-c", _without_option(words[at])] if " " in words[at] else words[at:] for at in starts]
+
+
+def _without_option(word: str) -> str:
+    return word.partition("=")[2] if word.startswith("-") else word
 
 
 def behind_runner(words: list[str]) -> list[str]:
@@ -224,7 +230,7 @@ def _starts(words: list[str]) -> Iterator[_Start]:
         program = _known_name(words[at] if at else program_name(words[0]))
         is_apart |= program in _KEEP_APART
         first = _gate(words, at, program) if program in _GATES else at + 1
-        is_announced = program in _GATES or program in _SCRIPT_RUNNERS
+        is_announced = program in _GATES or program in (*_SCRIPT_RUNNERS, *_AS_A_USER)
         at = yield from _starts_after(words, first, is_announced=is_announced, is_apart=is_apart)
 
 
@@ -246,13 +252,13 @@ def _starts_after(words: list[str], first: int, *, is_announced: bool, is_apart:
     for at in range(first, len(words)):
         word = words[at]
         before = words[at - 1]
-        if _only_names_follow(words, at) and (names or not is_announced):
+        if _only_names_follow(words, at) and (names or not is_announced) and before != "tmux":
             break
         if word in _ANNOUNCEMENTS:
             is_announced |= word in _STARTING_WORDS
             names = 0
         elif " " in word:
-            if before in _ANNOUNCEMENTS or is_apart:
+            if is_apart or _is_a_script(words, at):
                 yield _Start(at, is_announced, is_apart)
         elif _may_be_a_program(word) and not _names_a_runtime(words, at):
             # In `tool verb pytest` or `tool verb rm x`, the word is likelier the verb's own.
@@ -263,6 +269,16 @@ def _starts_after(words: list[str], first: int, *, is_announced: bool, is_apart:
                 return at
             names += word[0].isalpha() and "." not in word and not before.startswith("-") and name not in WRAPPERS
     return len(words)
+
+
+def _is_a_script(words: list[str], at: int) -> bool:
+    """Tell whether quoted words are to be run: after `-c`, `-qc` or `--command=`, or as an operand of `exec-env`."""
+    before = words[at - 1]
+    if before in _ANNOUNCEMENTS or words[at].partition("=")[0] in _ANNOUNCEMENTS:
+        return True
+    if before.startswith("-"):
+        return is_short_options(before) and len(before) <= 4 and before.endswith("c")
+    return any(word.startswith("exec-") or word.endswith(("-exec", "-shell")) for word in words[max(at - 4, 0) : at])
 
 
 def _only_names_follow(words: list[str], at: int) -> bool:

@@ -238,7 +238,7 @@ def _link(command: Command, checks: list[Check], *, decisive: bool) -> Link:
         "filters": [],
         "masked": False,
         "decisive": decisive,
-        "diverted": False,
+        "diverted": command.piped and not command.merged,
         "then": "",
     }
 

@@ -205,6 +205,8 @@ def _is_shown_to_pass(run: _Run, runs: list[_Run], *, succeeded: bool) -> bool:
 def _passes_shown(run: _Run) -> int:
     """Return the number of lines by which the check may have said that all of it passed."""
     is_task = runs_others(run.check["words"])  # it may run several tools, and the verdict of one is only a part
+    if any(map(_picks_from_lines, run.filters)):
+        return 0
     if not _would_show_a_failure(run):
         return 0 if is_task else reports.passes(run.lines, run.kind, in_part=False)
     fails_in_silence = is_task and run.kind not in ("test", "build") and run.check["words"][0] not in _TELL_OF_FAILURE
@@ -225,10 +227,17 @@ def _would_show_a_failure(run: _Run) -> bool:
     return not run.was_cut_short() and all(map(_keeps_failures, run.filters))
 
 
+def _picks_from_lines(words: list[str]) -> bool:
+    """Tell whether a filter may have made `2 passed` of `1 failed, 2 passed`."""
+    if words[0] == "cut":
+        return not "".join(words[1:]).startswith(("-c1-", "-c-"))
+    return words[0] in _SEARCHERS and "-o" in argv.flags(words)
+
+
 def _keeps_failures(words: list[str]) -> bool:
     if words[0] in _SEARCHERS:
         return ("fail" in " ".join(words).lower()) != ("-v" in argv.flags(words))
-    return words[0] in ("head", "tail", "tee", "cat", "cut", "sort", "uniq")
+    return words[0] in ("head", "tail", "tee", "cat", "cut", "uniq")
 
 
 # Which check wrote a failure, or gave the line its exit code

@@ -29,6 +29,10 @@ LAUNCHERS = [
     "npx cross-env CI=1 {}",
     "zorblax --fast {}",
     "zorblax use staging -- {}",
+    "gosu app {}",
+    "nx exec -- {}",
+    "script -qc '{}' /dev/null",
+    "pwsh -Command '{}'",
 ]
 MENTIONS = [
     "echo {}",
@@ -42,6 +46,8 @@ MENTIONS = [
     "git commit -m '{}'",
     "gh issue create --title '{}'",
     "man {}",
+    "espeak {}",
+    "zorblax exec-env --note '{} is slow'",
     "true {}",
     "ugrep {}",
     "zorblax --grep {}",
@@ -80,6 +86,12 @@ def test_a_rule_meets_the_command_behind_a_launcher(launcher, rule):
         "watch -n 5 'npm install'",
         "find . -name package.json -execdir npm install ;",
         "git submodule foreach 'npm install'",
+        "git rebase -x 'npm install' main",
+        "cargo watch -- npm install",
+        "cargo watch -x check -s 'npm install'",
+        "sops exec-env secrets.yaml 'npm install'",
+        "gcloud compute ssh build --command='npm install'",
+        "tmux new -d 'npm install'",
     ],
 )
 def test_a_rule_meets_a_command_behind_a_name_or_one_that_runs_elsewhere(line):
@@ -95,6 +107,7 @@ def test_a_rule_leaves_a_mention_alone(mention):
     ("rule", "line"),
     [
         ("rm", "docker rm -f web"),
+        ("curl", "cargo test -- curl"),
         ("rm -rf", "git rm -rf old"),
         ("rm", "zorblax bucket rm old"),
         ("curl", "apt-get -y install curl"),
@@ -113,7 +126,7 @@ def test_a_check_behind_a_launcher_has_its_exit_code(launcher, check):
     assert verdicts(line) + verdicts(line, succeeded=False) == [True, False]
 
 
-@pytest.mark.parametrize("line", [*MENTIONS, "ssh build {}", "watch {}", "docker exec -d web {}"])
+@pytest.mark.parametrize("line", [*MENTIONS, "ssh build {}", "watch {}", "cargo watch -- {}", "docker exec -d web {}"])
 def test_a_check_that_is_only_mentioned_or_left_to_run_has_not_passed(line):
     assert verdicts(line.format("pytest")) == []
 

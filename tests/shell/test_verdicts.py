@@ -201,6 +201,10 @@ def test_each_check_on_a_line_gets_its_own_verdict(line, output, succeeded, expe
         ("go build ./... 2>&1 | grep cart", ""),
         ("go build ./... 2>&1 | head", "package shop/tax is not in std"),
         ("timeout 5 npx tsc | head", ""),
+        ("go vet ./... | head", ""),
+        ("pytest | cut -d, -f2", " 2 passed in 0.1s"),
+        ("pytest | grep -o '[0-9]* passed in.*'", "2 passed in 0.1s"),
+        ("go test ./... | sort | tail -1", GO_PASSES),
     ],
 )
 def test_a_check_whose_exit_code_is_lost_is_unknown_unless_its_output_tells(line, output):
