@@ -1,9 +1,9 @@
 """The server: it checks a call's arguments and turns its errors into text. Only this module needs the extra `mcp`."""
 
 import asyncio
+import threading
 import tomllib
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import jsonschema
@@ -101,12 +101,28 @@ def _schema(table: Json) -> Json:
 
 
 def serve(folder: str) -> None:
-    """Answer on standard input and output until the client leaves."""
-    asyncio.run(_serve(create(Toolbox(folder))))
+    """Answer on standard input and output until the client leaves.
+
+    The tools run in the main thread, where alone a `Deadline` holds. Another one talks, and answers a ping meanwhile.
+    """
+    worker = asyncio.new_event_loop()
+    server = create(Toolbox(folder), worker)
+
+    def talk() -> None:
+        try:
+            asyncio.run(_serve(server))
+        finally:
+            worker.call_soon_threadsafe(worker.stop)
+
+    threading.Thread(target=talk, daemon=True).start()
+    worker.run_forever()
 
 
-def create(toolbox: Toolbox) -> Server:
-    worker = ThreadPoolExecutor(max_workers=1)  # calls run one after another, and a ping is answered meanwhile
+def create(toolbox: Toolbox, worker: asyncio.AbstractEventLoop) -> Server:
+    """Return a server whose calls run on `worker`, one after another."""
+
+    async def work(name: str, arguments: Json, meta: object) -> Answer:
+        return toolbox.call(name, arguments, meta)
 
     async def list_tools(context: ServerRequestContext, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_tool(name, each) for name, each in toolbox.definitions.items()])
@@ -115,9 +131,8 @@ def create(toolbox: Toolbox) -> Server:
         if params.name not in toolbox.definitions:
             message = f"There is no tool {redacted_line(params.name, 80)}. There are {', '.join(toolbox.definitions)}."
             raise MCPError(types.INVALID_PARAMS, message)
-        answer = await asyncio.wrap_future(
-            worker.submit(toolbox.call, params.name, params.arguments or {}, context.meta)
-        )
+        call = work(params.name, params.arguments or {}, context.meta)
+        answer = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(call, worker))
         return types.CallToolResult(content=[types.TextContent(text=answer.text)], is_error=answer.is_error)
 
     return Server(

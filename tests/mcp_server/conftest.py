@@ -1,4 +1,6 @@
 import asyncio
+import functools
+import threading
 
 import pytest
 from mcp import Client
@@ -6,11 +8,18 @@ from mcp import Client
 from harness.mcp_server import stdio
 
 
+@functools.cache
+def worker():
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
 class Connection:
     """The SDK's client on one server in this process, which spares each test the second of a start."""
 
     def __init__(self, folder):
-        self.server = stdio.create(stdio.Toolbox(str(folder)))
+        self.server = stdio.create(stdio.Toolbox(str(folder)), worker())
 
     def result(self, tool, meta=None, **arguments):
         async def call():

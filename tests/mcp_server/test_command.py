@@ -2,6 +2,7 @@ import asyncio
 import importlib.metadata
 import json
 import re
+import sys
 import threading
 from pathlib import Path
 
@@ -40,6 +41,28 @@ def test_the_manuals_entry_for_cursor_serves_the_sdks_client_from_any_folder(sho
     reading = dict.fromkeys(["resume", "recall", "search", "why"], True)
     assert only_reads == reading | dict.fromkeys(["remember", "handoff", "session_log"], False)
     assert "The cache hid a bug" in resumed.content[0].text
+
+
+def test_a_time_limit_holds_in_a_tool(shop):
+    script = """
+import time
+from harness.base.clock import Deadline
+from harness.mcp_server import stdio
+def slow(caller):
+    with Deadline(0.01) as deadline:
+        time.sleep(20)
+    return str(deadline.missed)
+stdio._HANDLERS["resume"] = slow
+stdio.serve(".")
+"""
+    variables = shop.variables | {"PYTHONPATH": str(MANUAL.parents[1])}
+    server = StdioServerParameters(command=sys.executable, args=["-c", script], env=variables, cwd=shop.project)
+
+    async def converse():
+        async with Client(server) as client:
+            return await client.call_tool("resume")
+
+    assert asyncio.run(converse()).content[0].text == "True"
 
 
 def test_an_unknown_tool_is_an_error_of_the_protocol(client):
