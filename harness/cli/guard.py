@@ -107,16 +107,14 @@ def review(
     may_be_empty = diagnose and bool(focus)
     target, text = auditor.change(project, staged=staged, against=against, paths=paths, may_be_empty=may_be_empty)
     with Console(stderr=True).status(f"{settings['auditor_model']} is reading the change"):
-        result, masked = auditor.review(
-            project, settings, target, text, focus=focus, diagnose=diagnose, timeout=timeout
-        )
+        result = auditor.review(project, settings, target, text, focus=focus, diagnose=diagnose, timeout=timeout)
     if as_json:
         common.echo_json(result)
     elif "verdict" in result:
         _show_verdict(result)
     else:
         _show_diagnosis(result)
-    for line in masked:
+    for line in result["masked"]:
         echo(f"Masked before sending: {line}", err=True)
     auditor.keep(project, result)
     has_failed = "verdict" in result and result["verdict"] == "FAIL"

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
@@ -18,7 +19,7 @@ from harness.hosts.setup import Question
 from harness.project import PACKAGE, Project, Slots, git
 from harness.project.rendering import render
 
-_DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv")
+_LARGEST_COPIED = 500_000  # bytes
 _HIGHEST_PASSING_RISK = 5
 # What names the file, or the part of the prompt, that the next lines belong to.
 _HEADING = re.compile(r'(?:\+\+\+|---) "?[ab]/(.+?)["\t]*|===== (.+) =====|<(focus|constitution)>')
@@ -32,7 +33,7 @@ def change(
         return ", ".join(paths), "".join(map(_whole_file, paths))
     if staged:
         target = "the staged changes"
-        text = git.run(project.root, *_DIFF, "--cached")
+        text = git.run(project.root, "diff", "--cached")
     else:
         target = f"the changes since {against}" if against else "the uncommitted changes"
         text = _tracked_changes(project, against) + _untracked_files(project)
@@ -50,19 +51,19 @@ def _whole_file(path: str) -> str:
 
 def _tracked_changes(project: Project, against: str | None) -> str:
     if not against and not git.has_commit(project.root):
-        return git.run(project.root, *_DIFF, "--cached")
-    return git.run(project.root, *_DIFF, "--end-of-options", against or "HEAD", "--")
+        return git.run(project.root, "diff", "--cached")
+    return git.run(project.root, "diff", "--end-of-options", against or "HEAD", "--")
 
 
 def _untracked_files(project: Project) -> str:
     paths = git.paths(project.root, "ls-files", "--others", "--exclude-standard")
-    return "".join(git.attempt(project.root, *_DIFF, "--no-index", "--", os.devnull, path).stdout for path in paths)
+    return "".join(git.attempt(project.root, "diff", "--no-index", "--", os.devnull, path).stdout for path in paths)
 
 
 def review(
     project: Project, slots: Slots, target: str, text: str, *, focus: str, diagnose: bool, timeout: float
-) -> tuple[Report, list[str]]:
-    """Ask the auditor. Return its checked and redacted reply, and the lines that were masked before it got them."""
+) -> Report:
+    """Ask the auditor, and return its checked and redacted reply."""
     host = slots["auditor_model"]
     executable = _executable_of(host)
     schema_name = "diagnosis" if diagnose else "verdict"
@@ -77,16 +78,31 @@ def review(
         diagnose=diagnose,
     )
     sent = redact(prompt)
-    question = Question(sent, schema, project.root, slots["auditor_model_id"], timeout)
-    reply = checked(hosts.program(host).ask(executable, question), schema)
+    with tempfile.TemporaryDirectory(prefix="harness-review-") as folder:
+        _copy_redacted(project, Path(folder))
+        question = Question(sent, schema, folder, slots["auditor_model_id"], timeout)
+        reply = checked(hosts.program(host).ask(executable, question), schema)
     occasion: Occasion = {
         "ts": clock.now(),
         "auditor": host,
         "model": slots["auditor_model_id"] or None,
         "target": target,
         "focus": focus or None,
+        "masked": _masked_lines(prompt, sent),
     }
-    return cast(Report, redact_all({**reply, **occasion})), _masked_lines(prompt, sent)
+    return cast(Report, redact_all({**reply, **occasion}))
+
+
+def _copy_redacted(project: Project, copy: Path) -> None:
+    """What the auditor opens is sent too, so it works among redacted copies of the texts that git does not ignore."""
+    for path in git.paths(project.root, "ls-files", "--cached", "--others", "--exclude-standard"):
+        source = Path(project.root, path)
+        if source.is_symlink() or not source.is_file() or source.stat().st_size > _LARGEST_COPIED:
+            continue
+        text = source.read_text(encoding="utf-8", errors="replace")
+        if "\0" not in text:
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            (copy / path).write_text(redact(text), encoding="utf-8")
 
 
 def _masked_lines(prompt: str, sent: str) -> list[str]:

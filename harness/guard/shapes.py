@@ -36,6 +36,7 @@ class Occasion(TypedDict):
     model: str | None
     target: str
     focus: str | None
+    masked: list[str]  # the lines that lost a secret before they were sent
 
 
 @final

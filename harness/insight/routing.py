@@ -3,6 +3,7 @@
 import math
 import os
 import shutil
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -125,7 +126,7 @@ def judge(project: Project, slots: Slots, cases: Sequence[Case], minimum: float,
     descriptions = _descriptions(skill_files.installed(project))
     prompts = [case["prompt"] for case in cases]
     masked = [redacted_line(text, 200) for text in (*descriptions.values(), *prompts) if redact(text) != text]
-    choices = _ask_for_choices(project, host, model, descriptions, prompts)
+    choices = _ask_for_choices(host, model, descriptions, prompts)
     results = [_result(case, choices.get(number, "no answer")) for number, case in enumerate(cases, 1)]
     percent = 100 * sum(result["passed"] for result in results) / len(results)
     return {
@@ -146,14 +147,12 @@ def _first_installed(candidates: list[str]) -> str:
     raise HarnessError(f"--llm needs a host's CLI on PATH: {' or '.join(sorted(programs.values()))}.")
 
 
-def _ask_for_choices(
-    project: Project, host: str, model: str, descriptions: dict[str, str], prompts: list[str]
-) -> dict[int, str]:
+def _ask_for_choices(host: str, model: str, descriptions: dict[str, str], prompts: list[str]) -> dict[int, str]:
     """Return the skill that the model chose for each case, counted from 1."""
     schema = files.read_json(f"{PACKAGE}/templates/schemas/judgement.json")
     prompt = render("templates/prompts/routing.md", skills=redact_all(descriptions), prompts=redact_all(prompts))
-    question = Question(prompt, schema, project.root, model, _JUDGE_SECONDS)
-    reply = jsonl.parse(hosts.program(host).ask(host, question))
+    with tempfile.TemporaryDirectory() as empty:  # so that it has no file to open
+        reply = jsonl.parse(hosts.program(host).ask(host, Question(prompt, schema, empty, model, _JUDGE_SECONDS)))
     if reply is None or not Draft202012Validator(schema).is_valid(reply):
         raise HarnessError(f"{host} did not answer with a choice for each case, so nothing was judged.")
     return {choice["case"]: choice["skill"] for choice in reply["choices"]}

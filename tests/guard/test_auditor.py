@@ -107,6 +107,30 @@ def test_the_auditor_is_sent_no_secret_and_the_user_is_told_which(reviewing):
     ]
 
 
+def test_the_json_says_what_was_masked(reviewing):
+    reviewing.place.put(".env", "DB_PASSWORD=Summer2026!x\n")
+    done, _ = reviewing.review([structured(PASS)], "--json")
+    assert json.loads(done.stdout)["masked"] == [".env: +DB_PASSWORD=[REDACTED]"]
+
+
+def test_the_files_that_the_auditor_can_open_hold_no_secret(shop):
+    shop.put(".env", "DEBUG=1\nDB_PASSWORD=Summer2026!x\n")
+    shop.put("src/.gitignore", "local.txt\n")
+    shop.put("src/local.txt", "Summer2026!y\n")
+    (shop.project / "link.txt").symlink_to("src/local.txt")
+    opened = shop.folder / "opened"
+    reader = shop.folder / "programs/claude"
+    reader.parent.mkdir()
+    reply = json.dumps({"structured_output": PASS})
+    reader.write_text(f"#!/bin/sh\ngrep -R '' . >'{opened}'\necho '{reply}'\n")
+    reader.chmod(0o755)
+    configure(shop, "auditor_model=claude")
+    shop.harness("review", "src/cart.py", PATH=f"{reader.parent}:{shop.variables['PATH']}")
+    assert "./.env:DEBUG=1" in opened.read_text()
+    assert "./src/cart.py:" in opened.read_text()
+    assert "Summer2026" not in opened.read_text()
+
+
 @pytest.mark.every_host
 def test_the_auditor_runs_apart_from_the_projects_model_hooks_and_servers(reviewing):
     place = reviewing.place
