@@ -20,7 +20,8 @@ class WorkingTree:
         self._blobs: dict[str, str] = {}  # of the files that are as the index has them
         self._submodules: list[WorkingTree] = []
         self._files: dict[str, os.stat_result] = {}
-        for path in sorted(self._listed_by_git() if self._top else self._listed_by_disk()):
+        self._listed = self._listed_by_git() if self._top else self._listed_by_disk()
+        for path in sorted(self._listed):
             if not path.startswith(_NO_PART_OF_THE_WORK) and (found := _file_at(f"{root}/{path}")):
                 self._files[path] = found
 
@@ -88,10 +89,18 @@ class WorkingTree:
     @cached_property
     def last_rearranged(self) -> str:
         """When a name last came or went in one of the folders, be it that of an ignored file."""
-        parents = {os.path.dirname(path) for path in self._files}
-        folders = {"", *(folder for parent in parents for folder in clone.upwards(parent))}
-        latest = max(os.stat(f"{self._root}/{folder}").st_ctime for folder in folders)
+        parents = {os.path.dirname(path) for path in self._listed if not path.startswith(_NO_PART_OF_THE_WORK)}
+        folders = {self._root, *(f"{self._root}/{folder}" for parent in parents for folder in clone.upwards(parent))}
+        latest = max(
+            os.stat(folder).st_ctime for folder in folders | self._untracked_folders() if os.path.isdir(folder)
+        )
         return max([clock.stamp(latest), *(each.last_rearranged for each in self._submodules)])
+
+    def _untracked_folders(self) -> set[str]:
+        """One that has lost its last file is on no file's path."""
+        tops = self._ls_files("--others", "--exclude-standard", "--directory") if self._top else os.listdir(self._root)
+        tops = [top for top in tops if not f"{top}/".startswith(_NO_PART_OF_THE_WORK if self._top else ".")]
+        return {folder for top in tops for folder, _, _ in os.walk(f"{self._root}/{top}")}
 
 
 def would_hold(root: str, path: str) -> bool:
