@@ -332,7 +332,7 @@ def _looks_secret(text: str, match: re.Match[str], value: _Value) -> bool:
     """Weigh the name, the link and the value: the less the first two promise, the more the value must."""
     link = match["link"]
     line = text[max(match.start() - 60, 0) : match.start("link")].rpartition("\n")[2]
-    name = re.findall(r"[\w.-]+", line)[-1]
+    name: str = re.findall(r"[\w.-]+", line)[-1]
     sort = _sort_of(name)
     if sort is None or _is_plain_setting(value.bare, sort) or _is_code(value) or _is_commit(value.bare, link):
         return False

@@ -163,7 +163,10 @@ class _OldSession:
 
 def _step_of(row: Json) -> Json:
     blank = {"ts": "", "tool": "", "summary": ""} if row["kind"] == "call" else {}
-    return blank | _fitting(row, _STEP_FIELDS[row["kind"]])
+    step = blank | _fitting(row, _STEP_FIELDS[row["kind"]])
+    if "runs" in step:  # whoever reads a command takes its first word
+        step["runs"] = [words for words in step["runs"] if words]
+    return step
 
 
 def _request_of(row: Json) -> Request:

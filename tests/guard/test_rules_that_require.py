@@ -131,6 +131,15 @@ def test_what_may_change_files_on_the_line_voids_a_pass(unchecked, between):
     assert unchecked.status(f"make lint && {between} && git push") == "changed-on-line"
 
 
+@pytest.mark.parametrize("path", ["src/b.py", "new/deep/c.py"])
+def test_taking_the_last_file_out_of_a_folder_voids_a_pass(fresh, path):
+    fresh.outside_the_session("mkdir -p new/deep; echo 1 > new/deep/c.py")
+    fresh.call("make lint", does="true")
+    assert fresh.status() == "passed"
+    fresh.outside_the_session(f"rm {path}")
+    assert fresh.status() == "changed"
+
+
 CHANGES = [
     "python3 -c \"open('a.py', 'w').write('x')\"",
     "find . -name b.py -exec cp .gitignore {} +",

@@ -185,7 +185,7 @@ def spoilt(value, dice):
     return [spoilt(item, dice) for item in value] if isinstance(value, list) else value
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 2, 6])  # the last leaves a command without words
 def test_damaged_files_and_wrong_types_cost_no_other_session(old, seed):
     whole = IMPORTED["codex"]
     dice = random.Random(seed)
@@ -197,6 +197,7 @@ def test_damaged_files_and_wrong_types_cost_no_other_session(old, seed):
     assert set(listed(old)) == set(IN_THE_SHOP)
     for session_id in IN_THE_SHOP:
         old.harness("show", session_id)
+        assert "IndexError" not in old.attempt("grade", session_id, HARNESS_DEBUG="1").stderr
     old.harness("audit")
     old.harness("search", "refunds")
     line = f"show --all {whole[:8]}"
