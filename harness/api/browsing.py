@@ -1,5 +1,6 @@
 """Looking through memory and history as a person does. Nothing here is capped or recorded."""
 
+import re
 from collections import Counter
 from itertools import islice
 
@@ -11,7 +12,7 @@ from harness.history import excerpts, reading
 from harness.history import search as history
 from harness.history.reading import Part
 from harness.history.terms import Question, pattern_of
-from harness.memory import entries, reader
+from harness.memory import entries, reader, standing
 from harness.memory.reader import Memory
 from harness.memory.search import search as search_memory
 from harness.memory.shapes import Entry
@@ -22,11 +23,14 @@ from harness.session.lookup import Filter
 TIERS: tuple[Tier, ...] = ("recall", "archive")
 STANDING = "standing"
 _KINDS = (STANDING, *entries.NOTE_KINDS, entries.SNAPSHOT)
+_SHORTEST_ID = 4
 _MOST_NAMED = 20  # of each sort
 
 
 def identify(project: Project, reference: str) -> list[Named]:
-    """Return the first few sessions, entries and passages whose id is, starts with or ends with `reference`."""
+    """Return the first few sessions, entries, passages and rules whose id is, starts with or ends with `reference`."""
+    from harness.api.measures import rules_with_hits
+
     reference = ids.bare(reference)
     if not reference:
         return []
@@ -45,6 +49,9 @@ def identify(project: Project, reference: str) -> list[Named]:
         found.append(
             Named(kind="passage", id=hit["id"], ts=hit["ts"], title=title, session=hit["session"], turn=hit["turn"])
         )
+    rules = {rule["id"]: rule for rule in rules_with_hits(project)}
+    for rule_id in ids.fitting(reference, rules)[:_MOST_NAMED]:
+        found.append(Named(kind="rule", id=rule_id, ts="", title=rules[rule_id]["subject"], session="", turn=0))
     return [named for named in found if named["id"].lower() == reference.lower()] or found
 
 
@@ -58,7 +65,7 @@ def inventory(
     skip: int = 0,
     limit: int | None = None,
 ) -> Inventory:
-    """List and count the entries of recall and the archive: standing instructions first, then the newest.
+    """List and count the entries of recall and the archive: standing instructions, notes, then snapshots.
 
     `query` is an id or words, which put the best match first. The kind "standing" means the standing instructions in
     force. `session` is the whole id of the session that wrote them.
@@ -73,12 +80,11 @@ def inventory(
     if kind:
         checks.check_choice("kind", kind, kinds)
 
-    recent = set(map(entries.identity, memory.recent))
-    matching = _matching(memory, everything, query.strip())
-    found = [_filed(memory, entry, is_recent=entries.identity(entry) in recent) for entry in matching]
+    found = _all_filed(memory, _matching(memory, everything, query.strip()))
     found = [filed for filed in found if session in ("", entries.session_of(filed["entry"]))]
     if not query.strip():
         found.sort(key=lambda filed: (filed["standing"], filed["entry"]["ts"]), reverse=True)
+    found.sort(key=lambda filed: filed["entry"]["kind"] == entries.SNAPSHOT)
 
     of_kind = [filed for filed in found if not kind or kind in _kinds_of(filed)]
     by_kind = Counter(name for filed in found if tier in ("", filed["tier"]) for name in _kinds_of(filed))
@@ -91,6 +97,23 @@ def inventory(
     }
 
 
+def as_filed(project: Project, found: list[Entry]) -> list[Filed]:
+    """Return these entries as `inventory` does."""
+    memory = read_memory(project)
+    return [_with_marks(memory, each) for each in _all_filed(memory, found)]
+
+
+def names_with(project: Project, session_id: str, *, file: str, branch: str) -> dict[str, list[str]]:
+    """Return the session's edited files and its branches whose names hold these parts."""
+    if not file and not branch:
+        return {}
+    row = listing.row(project, slots.current(project), session_id)
+    return {
+        "file": [path for path in row["files"] if file and file.casefold() in path.casefold()],
+        "branch": [name for name in row["branches"] if branch and branch.casefold() in name.casefold()],
+    }
+
+
 def session_pads(project: Project, *, skip: int = 0, limit: int | None = None) -> list[SessionPad]:
     """List each session's scratchpad, newest first."""
     checks.check_at_least("skip", skip, 0)
@@ -99,32 +122,57 @@ def session_pads(project: Project, *, skip: int = 0, limit: int | None = None) -
     return [{"overview": row["overview"], "sections": row["scratchpad"]} for row in islice(found, limit)]
 
 
-def turn(project: Project, reference: str, number: int, *, query: str = "") -> Turn:
-    """Return all that history keeps of one turn of a session, with the places of the query's words."""
+def turn(project: Project, reference: str, number: int, *, query: str = "", at: str = "") -> Turn:
+    """Return all that history keeps of one turn of a session, with the places of the query's words.
+
+    `at` is the id of one of its passages, which gets the anchor.
+    """
     session_id = lookup.full_id(reference, lookup.listed_ids(project))
     row = listing.row(project, slots.current(project), session_id)
     parts = listing.parts(Session(project, session_id))
     numbers = {part["turn"] for part in parts}
     if number not in numbers:
         raise HarnessError(f"History has no turn {number} of this session.")
-    question = Question(query)
+    own = [part for part in parts if part["turn"] == number]
+    said = [_said(part, query) for part in own]
+    for passage in reading.passages(session_id, own):
+        if passage["id"] == at:
+            _anchor(said, passage["parts"], query)
     return {
         "overview": row["overview"],
         "number": number,
         "earlier": max((other for other in numbers if other < number), default=None),
         "later": min((other for other in numbers if other > number), default=None),
-        "parts": [_said(part, question) for part in parts if part["turn"] == number],
+        "parts": said,
     }
 
 
-def _said(part: Part, question: Question) -> Said:
-    text = reading.words_of(part)
+def matches(text: str, query: str) -> list[excerpts.Span]:
+    """Return where the text has the query's words."""
+    question = Question(query)
     weights = dict.fromkeys(question.to_mark(question.terms), 1.0)
+    return excerpts.marks(text, weights, [pattern_of(phrase) for phrase in question.phrases])
+
+
+def _anchor(said: list[Said], pieces: list[Part], query: str) -> None:
+    """Anchor the passage at the first match in its piece with the most. Within a word, it disturbs no Markdown."""
+    piece = max(pieces, key=lambda each: len(matches(reading.words_of(each), query)))
+    text = reading.words_of(piece)
+    places = [start for start, _ in matches(text, query)] or [word.end() for word in re.finditer(r"\w(?=\w* \w)", text)]
+    for each in said:
+        if each["kind"] == piece["kind"] and text in each["text"]:
+            each["anchor"] = each["text"].index(text) + min(places, default=0)
+            return
+
+
+def _said(part: Part, query: str) -> Said:
+    text = reading.words_of(part)
     return {
         "kind": part["kind"],
         "ts": part["ts"],
         "text": text,
-        "marks": excerpts.marks(text, weights, [pattern_of(phrase) for phrase in question.phrases]),
+        "marks": matches(text, query),
+        "anchor": None,
         "subagent": bool(part["agent"]),
         "rewound": part["rewound"],
     }
@@ -141,8 +189,17 @@ def _with_id(memory: Memory, reference: str) -> list[Entry]:
 def _matching(memory: Memory, everything: list[Entry], query: str) -> list[Entry]:
     if not query:
         return everything
-    by_words = memory.find(query) or search_memory(memory, query, deep=True, limit=len(everything))
-    return by_words or _with_id(memory, query)
+    if exact := memory.find(query):
+        return exact
+    by_id = _with_id(memory, query)
+    if len(by_id) == 1 and any(map(str.isdigit, query)) and len(query) >= _SHORTEST_ID:
+        return by_id  # as a word, it would find the entry that it supersedes
+    return search_memory(memory, query, deep=True, limit=len(everything)) or by_id
+
+
+def _all_filed(memory: Memory, found: list[Entry]) -> list[Filed]:
+    recent = set(map(entries.identity, memory.recent))
+    return [_filed(memory, entry, is_recent=entries.identity(entry) in recent) for entry in found]
 
 
 def _filed(memory: Memory, entry: Entry, *, is_recent: bool) -> Filed:
@@ -163,4 +220,7 @@ def _kinds_of(filed: Filed) -> list[str]:
 def _with_marks(memory: Memory, filed: Filed) -> Filed:
     """Telling whether an entry is stale looks at the disk, so it is done only for those that are returned."""
     entry = memory.marked(filed["entry"])
-    return {**filed, "entry": entry, "marks": entries.marks(entry)}
+    marks = entries.marks(entry)
+    if filed["standing"] and not standing.is_given(memory, entry["id"]):
+        marks.append(f"(not given to sessions: only the first {standing.MOST} are)")
+    return {**filed, "entry": entry, "marks": marks}

@@ -1,4 +1,4 @@
-"""What was measured: a session's calls, context and grade, and the project's skills and patterns."""
+"""What was measured: a session's calls, context and grade, and the project's rules, skills and patterns."""
 
 from __future__ import annotations
 
@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING
 
 from harness.api import checks
 from harness.api.projects import reloaded
-from harness.api.shapes import Calls, ContextUse, FiredRule, SkillUse
-from harness.base import UsageError, jsonl
+from harness.api.shapes import Calls, CallsThatMet, ContextUse, FiredRule, RuleWithHits, SkillUse
+from harness.base import UsageError, clock, jsonl
 from harness.base.steps import TOOK_EFFECT
+from harness.memory.words import without_accents
 from harness.project import Project, slots
 from harness.session import Session
-from harness.store.steps import Call
+from harness.store import record as records
+from harness.store import steps
+from harness.store.steps import Call, CallFilter
 
 if TYPE_CHECKING:
     from harness.base import Json
@@ -27,7 +30,6 @@ def calls(project: Project, session: Session, *, text: str = "", tool: str = "",
 
     A call must have every word of `text` in its summary or a rule's id. The outcome "not_ok" is any that went wrong.
     """
-    from harness.guard import rules
     from harness.session import audit
 
     if outcome:
@@ -35,13 +37,39 @@ def calls(project: Project, session: Session, *, text: str = "", tool: str = "",
     session = _caught_up(project, session)
     recorded = [_with_short_path(session, call) for call in audit.calls(session)]
     chosen = [call for call in recorded if _matches(call, text, tool, outcome)]
-    paths = (rules.users_file(), project.in_force(rules.FILE), *rules.files_of_other_worktrees(project).values())
-    books = [jsonl.read(path) for path in paths]
+    books = _rule_books(project)
     return {
         "calls": [{**call, "fired": [_fired(books, each, call["ts"]) for each in call["rules"]]} for call in chosen],
         "recorded": len(recorded),
         "tools": sorted({call["tool"] for call in recorded}),
     }
+
+
+def rules_with_hits(project: Project) -> list[RuleWithHits]:
+    """List the rules, and then the removed ones that have met a call."""
+    from harness.guard import rule_book, rules
+
+    books = _rule_books(project)
+    hits = steps.hits(records.of(project))
+    present = {rule["id"]: rule for rule in rules.load(project)}
+    holding = {rule["id"] for rule in rule_book.holding(project)}
+    return [
+        {
+            **_fired(books, rule_id, clock.now()),
+            "rule": present.get(rule_id),
+            "holds": rule_id in holding,
+            "hits": hits.get(rule_id, []),
+        }
+        for rule_id in dict.fromkeys([*present, *hits])
+    ]
+
+
+def calls_that_met(project: Project, rule_id: str, session_id: str) -> CallsThatMet:
+    from harness.api.searching import title_of
+
+    made = steps.calls(records.of(project), CallFilter(session_id))
+    met = [call for call in made if rule_id in call["rules"]]
+    return {"session": session_id, "title": title_of(project, session_id), "calls": met}
 
 
 def context_use(project: Project, session: Session) -> ContextUse:
@@ -123,12 +151,19 @@ def _with_short_path(session: Session, call: Call) -> Call:
 def _matches(call: Call, text: str, tool: str, outcome: str) -> bool:
     if tool and call["tool"].lower() != tool.lower():
         return False
-    searched = " ".join([call["summary"], *call["rules"]]).casefold()
-    if not all(word in searched for word in text.casefold().split()):
+    searched = without_accents(" ".join([call["summary"], *call["rules"]])).casefold()
+    if not all(word in searched for word in without_accents(text).casefold().split()):
         return False
     if outcome == "not_ok":
         return call["outcome"] not in (*TOOK_EFFECT, None)
     return outcome in ("", call["outcome"] or "unknown")
+
+
+def _rule_books(project: Project) -> list[list[Json]]:
+    from harness.guard import rules
+
+    paths = (rules.users_file(), project.in_force(rules.FILE), *rules.files_of_other_worktrees(project).values())
+    return [jsonl.read(path) for path in paths]
 
 
 def _fired(books: list[list[Json]], rule_id: str, moment: str) -> FiredRule:

@@ -97,7 +97,11 @@ def respelt(memory: Memory, query: str, scope: history.Scope, limit: int) -> tup
 
 def _candidate_notes(memory: Memory, query: str, limit: int) -> list[Entry]:
     """Return more notes than will be shown, since the first may all be automatic snapshots."""
-    return search_memory(memory, query, deep=True, limit=limit + _SPARE_NOTES)
+    found = search_memory(memory, query, deep=True, limit=limit + _SPARE_NOTES)
+    if sum(map(entries.is_automatic, found)) <= _SPARE_NOTES:
+        return found
+    crowded_out = search_memory(memory, query, deep=True, limit=limit, snapshots=False)
+    return crowded_out + [entry for entry in found if entry["kind"] == entries.SNAPSHOT]
 
 
 def is_close(note: Entry, question: Question) -> bool:

@@ -13,9 +13,11 @@ from harness.store.steps import Call
 
 if TYPE_CHECKING:
     from harness.base.steps import Step
+    from harness.guard.rules import Rule
     from harness.insight.shapes import PassRate
     from harness.memory.shapes import Entry
     from harness.store.sessions import Overview, Sections
+    from harness.store.steps import Hit as RuleHit
     from harness.store.steps import PartKind
 
 Tier = Literal["recall", "archive"]
@@ -140,7 +142,7 @@ class Status(TypedDict):
 class Named(TypedDict):
     """Something that an id may mean."""
 
-    kind: Literal["session", "entry", "passage"]
+    kind: Literal["session", "entry", "passage", "rule"]
     id: str
     ts: str
     title: str
@@ -177,6 +179,7 @@ class Said(TypedDict):
     ts: str
     text: str
     marks: list[tuple[int, int]]
+    anchor: int | None  # the place in the text of the passage that was asked for
     subagent: bool
     rewound: bool
 
@@ -194,6 +197,20 @@ class FiredRule(TypedDict):
     subject: str  # this and the next are empty if the rule's line is gone
     because: str
     in_force: bool
+
+
+class RuleWithHits(FiredRule):
+    rule: Rule | None  # None if it was removed
+    holds: bool  # it is in force, and not switched off
+    hits: list[RuleHit]  # oldest first
+
+
+class CallsThatMet(TypedDict):
+    """One session's calls that met a rule."""
+
+    session: str
+    title: str
+    calls: list[Call]
 
 
 class ExplainedCall(Call):

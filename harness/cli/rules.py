@@ -11,7 +11,7 @@ from harness.cli.common import echo, example, json_option
 from harness.guard import rule_book, rule_spelling, rules
 from harness.guard.rule_book import PastCalls
 from harness.guard.rules import Rule
-from harness.project import Project, say, slots
+from harness.project import Project
 
 
 @click.group(epilog=example("rule add --command 'npm install' --because 'we use pnpm'"))
@@ -110,12 +110,7 @@ def _show_past(made: Rule, past: PastCalls) -> None:
 
 
 def _reasons_for_being_off(project: Project) -> list[str]:
-    reasons = rule_book.hooks_off_in_words(rule_book.hooks_off(_place_of(project)))
-    if project.paused:
-        reasons.append(say("guard.paused"))
-    elif not project.is_users_store and not slots.wants(slots.current(project), "rules"):
-        reasons.append(say("guard.disabled"))
-    return reasons
+    return rule_book.reasons_for_being_off(project, _place_of(project))
 
 
 def _place_of(project: Project) -> Project:

@@ -127,6 +127,23 @@ def listing(project: Project) -> list[ListedRule]:
     return [{**rule, "fired": len(fired.get(rule["id"], []))} for rule in rules.load(project)]
 
 
+def holding(project: Project) -> list[Rule]:
+    """Return the rules that a hook would apply now."""
+    if project.paused:
+        return []
+    return rules.load(project, only_global=not slots.wants(slots.current(project), "rules"))
+
+
+def reasons_for_being_off(project: Project, place: Project | None = None) -> list[str]:
+    """`place` is where the rules are to hold, if they are the person's own."""
+    reasons = hooks_off_in_words(hooks_off(place or project))
+    if project.paused:
+        reasons.append(say("guard.paused"))
+    elif not project.is_users_store and not slots.wants(slots.current(project), "rules"):
+        reasons.append(say("guard.disabled"))
+    return reasons
+
+
 def hosts_in_use(project: Project) -> list[str]:
     """Return the wired hosts, and the installed ones that run the hooks of one of them."""
     wired = slots.current(project)["hosts"]

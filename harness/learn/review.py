@@ -4,12 +4,25 @@ from typing import cast
 
 from harness.base import HarnessError, clock, files, jsonl
 from harness.base.steps import TOOK_EFFECT
+from harness.guard import rules
 from harness.learn import applying, changes, contexts, promotion
 from harness.learn.evidence import Evidence, as_stored
 from harness.learn.ledger import Ledger, editing
-from harness.learn.shapes import Answer, Board, Change, Explanation, LedgerEntry, Overview, PastCall, Recommendation
-from harness.project import Project, say
+from harness.learn.shapes import (
+    Answer,
+    Board,
+    Change,
+    Explanation,
+    LedgerEntry,
+    Made,
+    Overview,
+    PastCall,
+    Recommendation,
+)
+from harness.memory import entries, standing
+from harness.project import Project, say, slots
 from harness.project.rendering import render
+from harness.store.learning import PlacedCall
 
 UNREVIEWED_SESSIONS = 7
 _TRIAL_SESSIONS = 5
@@ -79,7 +92,7 @@ def explain(project: Project, pattern_id: str, *, for_person: bool = False) -> E
         **pattern,
         "suggestion": changes.suggestion(entry, words) if for_person else pattern["suggestion"],
         "status": entry["status"],
-        "state": _state_of(project, entry),
+        "state": _state_of(evidence, entry),
         "fitness": entry.get("fitness"),
         "change": {"files": change["files"], "adds": changes.addition(change)},
         "wouldHaveStopped": _successful_calls(project, entry),
@@ -99,12 +112,15 @@ def _change_of(project: Project, pattern_id: str, entry: LedgerEntry, words: lis
 
 
 def _successful_calls(project: Project, entry: LedgerEntry) -> list[PastCall]:
-    found: list[PastCall] = [
+    return [
         {"ts": call["ts"], "session": session_id, "summary": call["summary"]}
-        for session_id, _, call in contexts.calls_with(project, entry["context"])
+        for session_id, _, call in calls_met(project, entry)
         if call["outcome"] in TOOK_EFFECT
     ]
-    return sorted(found, key=lambda call: call["ts"])
+
+
+def calls_met(project: Project, entry: LedgerEntry) -> list[PlacedCall]:
+    return sorted(contexts.calls_with(project, entry["context"]), key=lambda call: call.step["ts"])
 
 
 def overviews(project: Project) -> list[Overview]:
@@ -117,7 +133,9 @@ def overviews(project: Project) -> list[Overview]:
         {
             **promotion.proposal(pattern_id, entry, evidence),
             "level": changes.level_of(entry),
-            "state": _state_of(project, entry),
+            "commit": entry["applied"]["commit"] if "applied" in entry else None,
+            "made": _made(evidence, entry),
+            "state": _state_of(evidence, entry),
             "files": changes.files_of(entry),
             "is_open": not applying.stands(project, entry),
             "signals": _before_and_after(entry, evidence),
@@ -126,10 +144,39 @@ def overviews(project: Project) -> list[Overview]:
     ]
 
 
-def _state_of(project: Project, entry: LedgerEntry) -> str:
+def _made(evidence: Evidence, entry: LedgerEntry) -> Made | None:
+    """Return the rule or the instruction that the pattern added, as it is worded now."""
+    if entry["status"] != "applied":
+        return None
+    change = entry["applied"]
+    if "rule" in change:
+        found = (rules.in_words(rule) for rule in rules.load(evidence.project) if rule["id"] == change["rule"]["id"])
+        return next((Made(id=each["id"], text=f"{each['subject']}: {each['because']}") for each in found), None)
+    notes = evidence.memory.find(change["instruction"]["id"]) if "instruction" in change else []
+    return next((Made(id=note["id"], text=entries.headline(note)) for note in notes), None)
+
+
+def _state_of_applied(evidence: Evidence, entry: LedgerEntry) -> str:
+    project = evidence.project
+    change = entry["applied"]
+    place = applying.whereabouts(project, change)
+    if place != "in-force" or "paragraph" in change:  # a host reads a skill without us
+        return place
+    if project.paused:
+        return "paused"
+    if "rule" in change:
+        return place if slots.wants(slots.current(project), "rules") else "disabled"
+    instruction = change["instruction"]
+    if not standing.is_given(evidence.memory, instruction["id"]):
+        return "not-given"
+    is_as_approved = _made(evidence, entry) == Made(id=instruction["id"], text=instruction["summary"])
+    return place if is_as_approved else "reworded"
+
+
+def _state_of(evidence: Evidence, entry: LedgerEntry) -> str:
     """Return where the pattern stands, in a few words."""
     if entry["status"] == "applied":
-        return say(f"learn.state-{applying.whereabouts(project, entry['applied'])}")
+        return say(f"learn.state-{_state_of_applied(evidence, entry)}")
     if entry["status"] in ("pending", "deferred"):
         return entry.get("answer", "pending")
     return entry["status"]

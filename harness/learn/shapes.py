@@ -146,8 +146,17 @@ class Proposal(TypedDict):
     rejected: bool  # by them, and nothing new has happened since
 
 
+class Made(TypedDict):
+    """A rule or a standing instruction."""
+
+    id: str
+    text: str
+
+
 class Overview(Proposal):
     level: Level
+    commit: str | None  # that applied it
+    made: Made | None
     state: str
     files: str
     is_open: bool

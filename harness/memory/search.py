@@ -25,10 +25,11 @@ _LAST_LETTERS = {"e": b"(?:e|ing)", "i": b"[iy]", "l": b"(?:l|ilit)"}  # saving,
 _KEYS_WITHOUT_TEXT = (b'"id', b'"ts', b'"kind', b'"source', b'"session', b'"host', b"_id", b'"supersedes', b'"marker')
 
 
-def search(memory: reader.Memory, query: str, *, deep: bool, limit: int) -> list[Entry]:
+def search(memory: reader.Memory, query: str, *, deep: bool, limit: int, snapshots: bool = True) -> list[Entry]:
     """Return the best matches, and the newer first among equals. `deep` searches the archive too."""
     found: dict[Identity, Entry] = {}
-    for line in best_lines(_sources(memory, deep=deep), _terms(query)):
+    sources = _sources(memory, deep=deep)
+    for line in best_lines(sources if snapshots else list(map(_without_snapshots, sources)), _terms(query)):
         if len(found) >= limit:
             break
         row = jsonl.parse(line)
@@ -43,6 +44,11 @@ def search(memory: reader.Memory, query: str, *, deep: bool, limit: int) -> list
 
 def is_in_any(notes: list[Entry], word: str) -> bool:
     return any(best_lines([b"".join(map(files.encode, notes))], _terms(word)))
+
+
+def _without_snapshots(source: bytes) -> bytes:
+    kind = f'"{entries.SNAPSHOT}"'.encode()
+    return b"".join(line for line in source.splitlines(keepends=True) if kind not in line)
 
 
 def _sources(memory: reader.Memory, *, deep: bool) -> list[bytes]:

@@ -24,6 +24,10 @@ def in_force(memory: Memory) -> list[Note]:
     return among(map(memory.marked, among(memory.live)))
 
 
+def is_given(memory: Memory, note_id: str) -> bool:
+    return any(note["id"] == note_id for note in among(memory.live)[:MOST])
+
+
 def block(instructions: Sequence[Note]) -> str:
     """Return the text that gives a model the instructions, or "" if there are none. A merge can leave too many."""
     if not instructions:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Container, Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from harness import hosts
@@ -147,7 +148,9 @@ def has_changed(listing: Listing, path: str) -> bool:
 
 
 def was_on(listing: Listing, branch: str) -> bool:
-    return branch.casefold() in map(str.casefold, [listing["overview"]["branch"] or "", *listing["branches"]])
+    """Return whether the session was on that branch, or on one that fits the glob. Letter case does not count."""
+    names = filter(None, [listing["overview"]["branch"], *listing["branches"]])
+    return any(fnmatchcase(name.casefold(), branch.casefold()) for name in names)
 
 
 def _matches(listing: Listing, wanted: Filter) -> bool:

@@ -38,6 +38,7 @@ class FailedCommand(TypedDict):
 
     ts: str
     prompt: int
+    turn: int
     command: str
     errors: list[str]
     times: int
@@ -230,6 +231,7 @@ def _failures(numbered: Numbered) -> list[FailedCommand]:
         by_command[part["text"]] = {
             "ts": part["ts"],
             "prompt": number,
+            "turn": part["turn"],
             "command": part["text"],
             "errors": part["errors"],
             "times": earlier["times"] + 1 if earlier else 1,

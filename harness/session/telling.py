@@ -116,7 +116,7 @@ def _prompts(story: Story, width: int, lines_each: int | None) -> list[str]:
         return []
     found = [_heading("Prompts", len(story["prompts"]), story["totals"]["prompts"])]
     for prompt in story["prompts"]:
-        found += _wrapped(_asked(prompt), width, f"{prompt['number']:>3}. ", lines_each)
+        found += _wrapped(_asked(prompt), width, f"{prompt['turn']:>3}. ", lines_each)
         found += _wrapped(_answered(prompt), width, "     → ", lines_each)
     return found
 
@@ -158,7 +158,7 @@ def _failures(story: Story, width: int, *, whole: bool) -> list[str]:
 
 
 def _failed(failure: FailedCommand) -> str:
-    when = f"after prompt {failure['prompt']}"
+    when = f"in turn {failure['turn']}"
     if failure["times"] > 1:
         when = f"{failure['times']} times, last {when}"
     return f"({when}) {failure['command']}"

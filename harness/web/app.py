@@ -22,7 +22,7 @@ def create(project: Project) -> Flask:
     app.jinja_options = {"finalize": filters.visible, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(filters.BY_NAME)
     app.jinja_env.globals.update(address_with=pages.address_with, address_of=pages.address_of)
-    app.context_processor(lambda: {"project_name": slots.current(project)["project_name"]})
+    app.context_processor(lambda: {"project_name": slots.current(project)["project_name"], "paused": project.paused})
 
     app.before_request(_refuse_foreign_host)
     app.before_request(_refuse_without_token)
@@ -39,6 +39,9 @@ def create(project: Project) -> Flask:
     app.add_url_rule("/memory", "memory", partial(pages.memory, project))
     app.add_url_rule("/skills", "skills", partial(pages.skills, project))
     app.add_url_rule("/patterns", "patterns", partial(pages.patterns, project))
+    app.add_url_rule("/patterns/<pattern_id>", "pattern", partial(pages.patterns, project))
+    app.add_url_rule("/rules", "rules", partial(pages.rules, project))
+    app.add_url_rule("/rules/<path:rule_id>", "rule", partial(pages.rule, project))
     app.add_url_rule("/pass-rate", "pass_rate", partial(pages.pass_rate, project))
     return app
 
@@ -76,6 +79,7 @@ def _cookie_name() -> str:
 def _forbid_outside_content(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = _POLICY
     response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "no-referrer"
     return response
 
 

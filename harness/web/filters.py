@@ -3,10 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+from urllib.parse import quote
 
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from harness.api import browsing
 from harness.base import clock, counted, printable
+from harness.history.excerpts import Span
 from harness.memory import entries
 from harness.session import telling
 
@@ -26,6 +32,33 @@ _MARKED = ("always", "global", *entries.LOCAL_KEYS)
 _BOOKKEEPING = ("source", "personal", "revised", "marker", "prev_session_id", "checkpoint_stage")
 _MAIN_TEXT = ("what", "rule", "path")
 
+_HARMLESS_SCHEMES = ("http://", "https://", "mailto:")
+# Characters that no printable text has carry these tags through Markdown.
+_TAGS = {"\ufdd0": "<mark>", "\ufdd1": "</mark>", "\ufdd2": '<span id="passage"></span>'}
+_MARK, _UNMARK, _ANCHOR = _TAGS
+_CARRIER = re.compile("[\ufdd0-\ufdd2]")
+
+
+class _Renderer(RendererHTML):
+    def link_open(self, tokens: Sequence[Token], at: int, *_: object) -> str:
+        """Of a link that leads neither to the web nor to mail, such as one to a file, only the words are left."""
+        address = re.sub("|".join(map(quote, _TAGS)), "", str(tokens[at].attrs["href"]))
+        return f'<a href="{escape(address)}">' if address.lower().startswith(_HARMLESS_SCHEMES) else "<a>"
+
+    def strong_open(self, tokens: Sequence[Token], at: int, *_: object) -> str:
+        """`__init__.py` is a name."""
+        return "__" if tokens[at].markup == "__" else "<strong>"
+
+    def strong_close(self, tokens: Sequence[Token], at: int, *_: object) -> str:
+        return "__" if tokens[at].markup == "__" else "</strong>"
+
+
+def _markdown_parser() -> MarkdownIt:
+    parser = MarkdownIt("gfm-like", {"html": False, "breaks": True}, renderer_cls=_Renderer).disable("image")
+    assert parser.linkify
+    parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # `cart.py` is no address
+    return parser
+
 
 def visible(value: object) -> object:
     """Drop control codes and halves of characters, which could reorder the page's text or not be sent at all."""
@@ -34,14 +67,40 @@ def visible(value: object) -> object:
     return value
 
 
-def marked(text: str, marks: Sequence[tuple[int, int]]) -> Markup:
-    """Return the text, escaped, with those stretches highlighted."""
+def marked(text: str, marks: Sequence[Span], anchor: int | None = None) -> Markup:
+    """Return the text, escaped, with those stretches highlighted, and the place `#passage` at the anchor."""
+    return _with_tags(str(escape(_with_carriers(text, marks, anchor))))
+
+
+def markdown(text: str, marks: Sequence[Span] = (), anchor: int | None = None, *, inline: bool = False) -> Markup:
+    """Return what `marked` does, for a text in Markdown."""
+    parser = _markdown_parser()
+    render = parser.renderInline if inline else parser.render
+    html = render(_with_carriers(text, marks, anchor))
+    return _with_tags(re.sub("<[^>]*>", lambda tag: _CARRIER.sub("", tag[0]), html))
+
+
+def _with_carriers(text: str, marks: Sequence[Span], anchor: int | None) -> str:
+    places = [] if anchor is None else [(anchor, _ANCHOR)]
+    for start, end in marks:
+        places += [(start, _MARK), (end, _UNMARK)]
     pieces = []
     done = 0
-    for start, end in marks:
-        pieces.append(Markup("{}<mark>{}</mark>").format(printable(text[done:start]), printable(text[start:end])))
-        done = end
-    return Markup().join([*pieces, printable(text[done:])])
+    for place, carrier in sorted(places, key=lambda placed: placed[0]):
+        pieces += [printable(text[done:place]), carrier]
+        done = place
+    return "".join([*pieces, printable(text[done:])])
+
+
+def _with_tags(html: str) -> Markup:
+    """Markdown can spell a control code as an entity, so they are dropped once more."""
+    return Markup(printable(html.translate(str.maketrans(_TAGS))))
+
+
+def part_marked(name: str, part: str) -> Markup:
+    """Return the name, with the part of it that was asked for highlighted."""
+    found = re.search(re.escape(part), name, re.IGNORECASE) if part else None
+    return marked(name, [found.span()] if found else [])
 
 
 def with_code(message: str) -> Markup:
@@ -107,10 +166,13 @@ def _file(item: object) -> tuple[str, str]:
 
 
 BY_NAME = {
+    "cost": telling.cost_in_words,
     "counted": counted,
     "host_title": telling.host_title,
     "marked": marked,
-    "marks": entries.marks,
+    "markdown": markdown,
+    "matches": browsing.matches,
+    "part_marked": part_marked,
     "number": "{:,}".format,
     "period": telling.period,
     "short_count": telling.short_count,

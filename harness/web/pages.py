@@ -1,4 +1,4 @@
-"""What each route shows: sessions and search, memory, one session, skills and patterns."""
+"""What each route shows: sessions and search, memory, one session, rules, skills and patterns."""
 
 import math
 import re
@@ -11,7 +11,10 @@ from flask.typing import ResponseReturnValue
 from harness import api, hosts
 from harness.api import Project, Session, browsing, checks, measures, searching
 from harness.base import ids
+from harness.guard import rule_book
 from harness.insight.pass_rates import DEFAULT_WINDOW
+from harness.learn import review
+from harness.learn.ledger import Ledger
 from harness.session import story as stories
 from harness.session.story import Totals
 from harness.web import chart
@@ -24,6 +27,7 @@ _MOST_RESULTS = 300
 _WIDTH_AFTER_THE_FIRST = 450
 _MAY_BE_AN_ID = re.compile(r"\S{4,}")
 _TOO_LONG_FOR_CHANCE = 8
+_LINE_OR_COMMIT = re.compile(r"\S+\.\w+:\d[\d-]*|[0-9a-f]{7,64}")
 
 _SCRATCHPADS = "scratchpad"
 
@@ -98,7 +102,9 @@ def address_of(named: api.Named) -> str:
     if named["kind"] == "session":
         return url_for("session", session_id=named["id"])
     if named["kind"] == "passage":
-        return url_for("turn", session_id=named["session"], number=named["turn"])
+        return url_for("turn", session_id=named["session"], number=named["turn"], at=named["id"], _anchor="passage")
+    if named["kind"] == "rule":
+        return url_for("rule", rule_id=named["id"])
     return url_for("memory", q=named["id"])
 
 
@@ -110,24 +116,43 @@ def _one_of(fitting: list[api.Named], reference: str) -> ResponseReturnValue:
     return redirect(address_of(fitting[0]))
 
 
+def _filters(project: Project, form: dict[str, str]) -> dict[str, str]:
+    """Return the form's filters. A file or a branch that no session has by that name is taken for a part of one."""
+    filters = {name: form[name] for name in _FILTERS}
+    if form["file"] and not api.sessions(project, file=form["file"], limit=1):
+        filters["file"] = f"**/*{project.relative(form['file'])}*"
+    if form["branch"] and not api.sessions(project, branch=form["branch"], limit=1):
+        filters["branch"] = f"*{form['branch']}*"
+    return filters
+
+
 def _sessions(project: Project, form: dict[str, str]) -> dict[str, object]:
+    wanted = _filters(project, form)
     if any(form.values()):
         matching = api.sessions(
-            project, since=form["since"], file=form["file"], branch=form["branch"], host=form["host"]
+            project, since=wanted["since"], file=wanted["file"], branch=wanted["branch"], host=wanted["host"]
         )
         page = Page(_page_number(), len(matching))
         shown = matching[page.start : page.end]
     else:
         page = Page(_page_number(), api.session_count(project))
         shown = api.sessions(project, skip=page.start, limit=_PAGE_SIZE)
-    rows = [{**overview, "grade": api.grade(project, Session(project, overview["id"]))} for overview in shown]
-    return {"rows": rows, "page": page}
+    rows = [
+        {
+            **overview,
+            "grade": api.grade(project, Session(project, overview["id"])),
+            "matching": browsing.names_with(project, overview["id"], file=form["file"], branch=form["branch"]),
+        }
+        for overview in shown
+    ]
+    is_first_screen = page.number == 1 and page.total > 0 and not any(form.values())
+    week = api.totals(project, "week", since="monday") if is_first_screen else []
+    return {"rows": rows, "page": page, "is_first_screen": is_first_screen, "week": next(iter(week), None)}
 
 
 def _results(project: Project, form: dict[str, str]) -> dict[str, object]:
     limit = min(max(request.args.get("limit", _RESULTS, type=int), 1), _MOST_RESULTS)
-    filters = {name: form[name] for name in _FILTERS}
-    found = api.search_history(project, None, form["q"], limit=limit, **filters)
+    found = api.search_history(project, None, form["q"], limit=limit, **_filters(project, form))
     by_session: dict[str, list[api.Hit]] = {}
     for number, hit in enumerate(found["hits"]):
         shown = searching.narrowed(hit, _WIDTH_AFTER_THE_FIRST) if number else hit
@@ -135,11 +160,24 @@ def _results(project: Project, form: dict[str, str]) -> dict[str, object]:
     is_cut = len(found["notes"]) + len(found["hits"]) == limit
     return {
         "found": found,
+        "notes": browsing.as_filed(project, found["notes"]),
+        "why": _why(project, form["q"]),
         "by_session": by_session,
         "is_cut": is_cut,
         "wider": min(2 * limit, _MOST_RESULTS) if limit < _MOST_RESULTS else None,
         "has_sessions": api.session_count(project) > 0,
     }
+
+
+def _why(project: Project, query: str) -> api.Explanation | None:
+    """Return who wrote the file, line or commit, if the query is one."""
+    is_asked = _LINE_OR_COMMIT.fullmatch(query)
+    if not is_asked and not re.search("[./:]", query):
+        return None
+    try:
+        return api.why(project, None, query)
+    except api.HarnessError as error:
+        return {"origins": [], "text": str(error), "warnings": []} if is_asked else None
 
 
 def memory(project: Project) -> ResponseReturnValue:
@@ -213,7 +251,7 @@ def session(project: Project, session_id: str) -> ResponseReturnValue:
 
 def turn(project: Project, session_id: str, number: int) -> str:
     try:
-        told = api.turn(project, session_id, number, query=request.args.get("q", ""))
+        told = api.turn(project, session_id, number, query=request.args.get("q", ""), at=request.args.get("at", ""))
     except api.HarnessError as error:
         abort(404, str(error))
     return render_template("turn.html", turn=told)
@@ -227,8 +265,31 @@ def skills(project: Project) -> ResponseReturnValue:
         return render_template("skills.html", window=window, problem=str(error)), 400
 
 
-def patterns(project: Project) -> str:
-    return render_template("patterns.html", rows=api.patterns(project))
+def rules(project: Project) -> str:
+    return render_template(
+        "rules.html", rows=measures.rules_with_hits(project), off=rule_book.reasons_for_being_off(project)
+    )
+
+
+def rule(project: Project, rule_id: str) -> ResponseReturnValue:
+    rows = [row for row in measures.rules_with_hits(project) if row["id"] == rule_id]
+    if not rows:
+        return open_id(project, rule_id)
+    sessions = list(dict.fromkeys(hit["session"] for hit in reversed(rows[0]["hits"])))
+    page = Page(_page_number(), len(sessions))
+    met = [measures.calls_that_met(project, rule_id, each) for each in sessions[page.start : page.end]]
+    return render_template("rules.html", rows=rows, off=rule_book.reasons_for_being_off(project), met=met, page=page)
+
+
+def patterns(project: Project, pattern_id: str = "") -> str:
+    rows = [row for row in api.patterns(project) if pattern_id in ("", row["id"])]
+    if pattern_id and not rows:
+        abort(404, f"There is no pattern {pattern_id}.")
+    calls = review.calls_met(project, Ledger(project).entry(pattern_id))[::-1] if pattern_id else []
+    page = Page(_page_number(), len(calls))
+    return render_template(
+        "patterns.html", rows=rows, is_one=bool(pattern_id), calls=calls[page.start : page.end], page=page
+    )
 
 
 def pass_rate(project: Project) -> Response:

@@ -4,12 +4,12 @@ import re
 
 from harness.project import Project
 from tests.learn.conftest import session
-from tests.support import Agent
+from tests.support import Agent, configure
 from tests.web.support import signed_in
 
 
-def page(place):
-    return signed_in(Project(str(place.project))).get("/patterns").text
+def page(place, path="/patterns"):
+    return signed_in(Project(str(place.project))).get(path).text
 
 
 def state(place):
@@ -43,6 +43,38 @@ def test_a_rule_is_in_force_until_it_is_removed(applied):
     assert state(applied) == "applied, in force"
     applied.harness("rule", "remove", applied.json("rule", "list")[0]["id"])
     assert state(applied) == "removed"
+
+
+def test_a_rule_is_not_in_force_while_harness_is_paused_or_rules_are_off(applied):
+    applied.harness("pause")
+    assert "not in force while harness is paused" in state(applied)
+    applied.harness("resume")
+    configure(applied, 'disable=["rules"]')
+    assert "not in force while the slot" in state(applied)
+
+
+def test_an_edited_instruction_is_shown_as_it_reads_now(shop):
+    for task in ("Add coupons", "Fix the tax", "Show the stock"):
+        agent = Agent(shop)
+        agent.prompt(f"{task} and make atomic commits")
+        agent.stop()
+    shop.harness("learn")
+    assert "approve P-001 --as" in page(shop)
+    shop.harness("learn", "approve", "P-001")
+    assert state(shop) == "applied, in force"
+    shop.harness("notes", "edit", shop.json("notes", "--always")[0]["id"], "One commit for each step")
+    assert state(shop) == "applied, and now in force in other words"
+    assert "One commit for each step" in page(shop)
+
+
+def test_a_pattern_has_its_effect_its_calls_the_way_to_reject_it_and_then_its_commit(taught):
+    shown = page(taught, "/patterns/P-001")
+    assert "a reminder" in shown
+    assert "<code>npm install left-pad</code>" in shown
+    assert shown.count("you refused it") == 3
+    assert "harness learn reject P-001" in shown
+    taught.harness("learn", "approve", "P-001")
+    assert taught.git("rev-parse", "HEAD")[:7] in page(taught)
 
 
 def test_a_rule_of_another_branch_is_not_in_force(applied):

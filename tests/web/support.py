@@ -76,13 +76,13 @@ def chromium():
 
 
 class Visitor:
-    """Does what a person does with the page. The window is 768 px wide."""
+    """Does what a person does with the page. The window is as wide as a phone."""
 
     def __init__(self, driver, address):
         self.driver = driver
         self.address = urlsplit(address).netloc
         driver.get(address)
-        self.resize(768, 1000)
+        self.resize(390, 1000)
 
     def resize(self, width, height):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}

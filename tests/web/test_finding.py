@@ -10,6 +10,7 @@ EVERY_PAGE = [
     f"/sessions/{GUARDED}",
     f"/sessions/{GUARDED}/turns/1?q=script",
     "/memory?q=script",
+    "/rules/no-wipe",
     "/memory?tier=scratchpad",
     f"/?since={SCRIPT}",
     f"/sessions/{SCRIPT.replace('/', '')}",
@@ -36,6 +37,9 @@ def test_tokens_are_split(visitor):
         ({"since": "7d"}, [GUARDED, PAYMENT, CHAT]),
         ({"file": " src/*.py "}, [PAYMENT]),
         ({"branch": "fix/pennies"}, [PAYMENT]),
+        ({"file": "car"}, [PAYMENT]),
+        ({"file": "rc/CAR"}, [PAYMENT]),
+        ({"branch": "penn"}, [PAYMENT]),
         ({"host": "codex"}, [TAXES]),
     ],
 )
@@ -45,10 +49,20 @@ def test_a_filter_narrows_the_sessions(visitor, fields, wanted):
 
 @pytest.mark.parametrize(
     ("query", "wanted"),
-    [("since=7d", PAYMENT), ("file=cart.py", PAYMENT), ("branch=main", TAXES), ("host=Codex", TAXES)],
+    [
+        ("since=7d", PAYMENT),
+        ("file=cart.py", PAYMENT),
+        ("branch=main", TAXES),
+        ("branch=penn", PAYMENT),
+        ("host=Codex", TAXES),
+    ],
 )
 def test_a_filter_narrows_a_search(visitor, query, wanted):
     assert listed(visitor.open(f"/?q=pennies&{query}"), "h3 a") == [wanted]
+
+
+def test_the_part_of_a_name_that_was_asked_for_is_marked(visitor):
+    assert visitor.open("/?file=CAR&branch=penn").texts("td code mark") == ["car", "penn"]
 
 
 def test_an_error_code_leads_from_any_page_to_its_answer_and_its_session(visitor):

@@ -25,7 +25,7 @@ def test_a_stale_note_is_marked_in_the_list_and_in_results(visitor):
 
 
 def test_a_notes_body_is_its_text(visitor):
-    assert visitor.open("/memory?q=floats").texts("details .text") == ["Floats drift. The gateway agrees."]
+    assert visitor.open("/memory?q=floats").texts("details .prose") == ["Floats drift. The gateway agrees."]
     assert visitor.texts("dt") == []
 
 

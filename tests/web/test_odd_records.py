@@ -68,7 +68,7 @@ def test_a_denial_by_a_global_rule_has_its_reason(shop, client):
     shop.harness("rule", "add", "--global", "--command", "git clean", "--because", "It loses work")
     agent = Agent(shop)
     agent.before_shell("git clean -fdx")
-    assert "</b>, on command <code>git clean</code>: It loses work" in client.get(f"/sessions/{agent.id}").text
+    assert "</a>, on command <code>git clean</code>: It loses work" in client.get(f"/sessions/{agent.id}").text
 
 
 def test_a_forgotten_session_is_not_shown(shop, client):

@@ -40,3 +40,15 @@ def test_a_running_session_is_found_and_read_and_goes_on(stage, browser):
         visitor.reload_until("The cart is mended.")
         assert visitor.texts(".answer") == ["The gateway wants whole pennies.", "The cart is mended."]
         assert visitor.text("#calls h2") == "Calls 2, newest first"
+
+
+def test_a_real_hosts_refusal_is_the_rules_hit_and_leads_to_its_call(stage, browser):
+    host = stage.install()
+    ban(stage.scratch, "git clean", "It loses work")
+    host.run(["Tidy up"], [shell("git clean -fdx"), say("I may not.")], unrestricted=True)
+    with serving(stage.scratch) as address:
+        visitor = Visitor(browser, address).follow("Rules")
+        assert "It loses work" in visitor.text()
+        visitor.follow("1 hit").follow("git clean -fdx")
+        assert visitor.texts("#calls td code")[0] == "git clean -fdx"
+        assert visitor.texts("#calls td .bad") == ["denied"]

@@ -30,7 +30,7 @@ def test_the_story_has_what_was_delivered_and_where_it_stopped(payment):
 
 
 def test_a_file_leads_to_the_sessions_that_edited_it(payment):
-    assert payment.follow("src/cart.py").text("h1") == "Sessions 1 matching"
+    assert payment.follow("src/cart.py").follow("All sessions that edited").text("h1") == "Sessions 1 matching"
 
 
 def test_a_long_story_is_abridged_until_all_is_asked_for(visitor):
