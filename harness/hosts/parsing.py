@@ -284,9 +284,8 @@ def mark_not_run(call: CallStep, outcome: Outcome) -> None:
 
 def tool_errors(complaint: str) -> list[str]:
     """Return why a tool other than the shell failed. That comes first, and what follows may be the file's own text."""
-    first, _, rest = redact(complaint[:_REDACTED_BEYOND]).strip().partition("\n")
-    lines = [first, rest.strip().partition("\n")[0]] if first.endswith(":") else [first]
-    return [redacted_line(line, 200) for line in lines if line]
+    first = redacted_line(redact(complaint[:_REDACTED_BEYOND]).strip().partition("\n")[0], 200)
+    return [first] if first else []
 
 
 def no_fork() -> Fork:

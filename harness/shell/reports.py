@@ -131,7 +131,7 @@ _DOUBTFUL = r"AssertionError|panic: |thread |E {3}|[✕×✘●] |FAIL(ED)?: |.*
 _CLEAN_TALLY = r"(=+ |Tests:? +|test result: ok\. )?(\d+ skipped, )?\d+ passed\b"
 # Put before a line by `grep -n`, mise, turbo and pnpm.
 _PREFIX = r"(\d+[:-](?!\d))?(\[[a-z][\w:.-]*\] |[@\w/.-]+:[a-z][\w:-]*: |[\w/.-]+ (test|build|lint|typecheck)\S*: )?\s*"
-_ERROR_STARTS = ("error:", "ERROR", "fatal: ", "panic: ", "FAIL", "✗ ", "❌ ")
+_ERROR_STARTS = ("error:", "ERROR", "fatal: ", "panic: ", "FAIL", "✗ ", "❌ ", "nothing to commit", "no changes added")
 _ERROR_PHRASES = ("No such file", "Permission denied", "not permitted", "command not found")
 _COMPLAINT = r"[a-z(][\w./()-]*(:\d+)?: (?!\.)|(?i:.*\b(error|unknown)\b.*: )"  # as in `grep: bad option`
 _ADVICE = ("hint:", "note:", "warning:", "usage:")

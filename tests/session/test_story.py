@@ -144,3 +144,13 @@ def test_a_command_that_the_host_never_started_is_no_failure(shop, complaint, ou
     imported(shop, log.shell("pytest", f"<tool_use_error>{complaint}</tool_use_error>", "failed"))
     assert [call["outcome"] for call in shop.json("audit")] == [outcome]
     assert shop.json("show", "parallel")["failures"] == []
+
+
+def test_an_older_codex_tells_a_long_command_that_passed_from_a_patch_that_failed(shop):
+    line = f"echo {'word ' * 100}"
+    log = past(shop, "codex", "older").prompt("Try it")
+    log.tool("exec_command", {"cmd": line}, f"Command: {line}\nChunk ID: 1\nProcess exited with code 0\nOutput:\nword")
+    patch = "*** Begin Patch\n*** Update File: cart.py\n-total = 1\n*** End Patch"
+    log.tool("apply_patch", {"input": patch}, "It lacks these lines:\ntotal = 1\ntax = 2")
+    imported(shop, log.reply("No luck."))
+    assert [each["errors"] for each in shop.json("show", "older")["failures"]] == [["It lacks these lines:"]]

@@ -92,6 +92,8 @@ def leave_running(call: CallStep, process: str, output: str, state: CodexState) 
 def end_process(call: CallStep, last_output: str, state: CodexState, *, succeeded: bool) -> list[Step]:
     """Settle a call by all that it printed, and return it unless its item has told it."""
     shell_steps.finish(call, succeeded=succeeded, output=state["printed"].pop(call["id"], "") + last_output)
+    if not succeeded and not call["shell"]:
+        call["errors"] = parsing.tool_errors(last_output)
     return [call] if parsing.admit_once(state, call["id"]) else []
 
 

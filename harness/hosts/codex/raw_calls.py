@@ -115,6 +115,8 @@ def _answers(output: str) -> list[Step]:
 
 def _header(output: str) -> str:
     """Return the host's own words, which stand before what the command printed."""
+    if output.startswith("Command: "):  # older versions repeat it first, however long
+        output = output.partition("\nChunk ID: ")[2] or output
     return output[:400].partition("Output:")[0]
 
 
