@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
-from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
@@ -42,7 +41,7 @@ _CARRIER = re.compile("[\ufdd0-\ufdd2]")
 class _Renderer(RendererHTML):
     def link_open(self, tokens: Sequence[Token], at: int, *_: object) -> str:
         """Of a link that leads neither to the web nor to mail, such as one to a file, only the words are left."""
-        address = re.sub("|".join(map(quote, _TAGS)), "", str(tokens[at].attrs["href"]))
+        address = str(tokens[at].attrs["href"])
         return f'<a href="{escape(address)}">' if address.lower().startswith(_HARMLESS_SCHEMES) else "<a>"
 
     def strong_open(self, tokens: Sequence[Token], at: int, *_: object) -> str:
@@ -74,6 +73,10 @@ def marked(text: str, marks: Sequence[Span], anchor: int | None = None) -> Marku
 
 def markdown(text: str, marks: Sequence[Span] = (), anchor: int | None = None, *, inline: bool = False) -> Markup:
     """Return what `marked` does, for a text in Markdown."""
+    for address in re.finditer(r"https?://[^\s)]+", text):  # a mark would cut it in two
+        marks = [(start, end) for start, end in marks if end <= address.start() or start >= address.end()]
+        if anchor is not None and address.start() < anchor < address.end():
+            anchor = address.start()
     parser = _markdown_parser()
     render = parser.renderInline if inline else parser.render
     html = render(_with_carriers(text, marks, anchor))

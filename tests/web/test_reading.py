@@ -15,8 +15,8 @@ def answer_as_shown(shop, client, answer, query=""):
 
 
 def test_an_answer_is_markdown_with_its_line_breaks_links_and_marks(shop, client):
-    answer = "**Rounded** __init__.py\nSee https://example.com/shop/pull/7 or [it](https://example.com/rounded)\n\n- `rounded`"
-    shown = answer_as_shown(shop, client, answer, "rounded")
+    links = "https://example.com/shop/pull/7 or [it](https://example.com/rounded)"
+    shown = answer_as_shown(shop, client, f"**Rounded** __init__.py\nSee {links}\n\n- `rounded`", "rounded+shop")
     assert "<strong><mark>Rounded</mark></strong> __init__.py<br" in shown
     assert '<a href="https://example.com/shop/pull/7">' in shown
     assert '<a href="https://example.com/rounded">it</a>' in shown
