@@ -33,6 +33,9 @@ def recognises(row: Json) -> bool:
 def is_noise(line: bytes) -> bool:
     if line.startswith(_NOISE):
         return not (line.startswith(b'{"type":"last-prompt') and b'"rewound":true' in line)
+    progress = line[:600].partition(b'"type":"progress","data":{"type":"')[2]
+    if progress.startswith((b"hook_", b"bash_")) and line.startswith(b'{"parentUuid":"'):  # a first row tells more
+        return True
     after_mark = line[:160].partition(b',"attachment":{"type":"')[2]
     attachment_type, closing_quote, _ = after_mark.partition(b'"')
     return bool(closing_quote) and not attachment_type.startswith((b"model", b"queued_command", b"hook_"))
