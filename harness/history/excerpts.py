@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from harness.base import clock, printable
+from harness.base import clock, one_line, printable
 from harness.history import reading, terms
 from harness.history.reading import Stretch
 from harness.memory import entries, words
@@ -12,7 +12,8 @@ Span = tuple[int, int]
 
 _STARTS = re.compile(r"\n+|(?<=[.?!]) +|(?<=[。？！])")
 _ELLIPSIS = "…"
-_MIDST_OF_A_FAILURE = f"Failed: {_ELLIPSIS}"  # an error says little without its command
+_FAILED = "Failed: "
+_LONGEST_COMMAND = 200
 _LONGEST_LEAD_IN = 16
 _LEAD = 0.25  # of the width, at most, before the first match
 TITLE_LENGTH = 70
@@ -25,7 +26,11 @@ def window(passage: str, following: str, width: int, weights: dict[str, float], 
     if len(text) <= width:
         return text
     start = _best_start(passage, width, _matches(passage, weights, phrases), latest=len(text) - width)
-    return _cut(_lead_in(text, start) + text[start:], width)
+    lead_in = _lead_in(text, start)
+    if lead_in.startswith(_FAILED):  # an error says little without its command
+        command = f"\n{text[:start]}".rpartition(f"\n{_FAILED}")[2].partition("\n")[0]
+        lead_in = f"{_FAILED}{one_line(command, _LONGEST_COMMAND)}\n{_ELLIPSIS}"
+    return _cut(lead_in + text[start:], width)
 
 
 def marks(text: str, weights: dict[str, float], phrases: list[re.Pattern[str]]) -> list[Span]:
@@ -83,8 +88,7 @@ def _placed_terms(text: str) -> Iterator[tuple[Span, str]]:
 
 def _best_start(passage: str, width: int, matches: list[tuple[Span, str, float]], latest: int) -> int:
     """Return the last start of a sentence from which the matches are still seen, since answers follow them."""
-    starts = [0, *(match.end() for match in _STARTS.finditer(passage))]
-    sentences = [start for start in starts if not start or _lead_in(passage, start) != _MIDST_OF_A_FAILURE]
+    sentences = [0, *(match.end() for match in _STARTS.finditer(passage))]
     near = [max(passage.rfind(" ", 0, at) + 1, at - 20) for at in _leads(matches, width) if at > 0]
     worth = {start: _worth_of(matches, start, start + width - _LONGEST_LEAD_IN) for start in (*sentences, *near)}
     enough = 0.85 * max(worth.values())

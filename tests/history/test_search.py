@@ -180,6 +180,6 @@ def test_half_a_character_does_not_stop_the_index(plain):
 
 def test_an_error_is_shown_with_its_command(plain):
     failure = {"kind": "failure", "ts": "", "text": "make lint", "errors": ["The ledger is off"]}
-    replies = [{"kind": "reply", "ts": "", "text": text} for text in (filler(9), filler(80, "other"))]
+    replies = [{"kind": "reply", "ts": "", "text": text} for text in ("Let me look.", filler(80, "other"))]
     record(plain, "one", [replies[0], failure, replies[1]])
-    assert found(plain, "ledger")[0]["text"].startswith("Failed: make lint\nThe ledger is off")
+    assert found(plain, "ledger")[0]["text"].startswith("Failed: make lint\n…The ledger is off")
