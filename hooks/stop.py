@@ -27,7 +27,7 @@ def write_scratchpad(hook: Hook) -> None:
     sections = None
     if hook.wants("scratchpad"):
         with hook.part("scratchpad"):
-            branches.mark(session)
+            branches.mark_end_of_turn(session)
             sections = branches.publish(session, session.summary)
     with hook.part("listing"):
         listing.keep(session, hook.slots, sections)

@@ -8,7 +8,7 @@ from harness.api.browsing import identify, inventory, session_pads, turn
 from harness.api.curating import edit_note, notes, share_note, unshare_note
 from harness.api.explaining import why
 from harness.api.measures import calls, context_use, grade, log, pass_rate, patterns, skills
-from harness.api.past import continuation, forget_session, session_count, sessions, status, story, totals
+from harness.api.past import branch_story, continuation, forget_session, session_count, sessions, status, story, totals
 from harness.api.projects import find_session, open_project
 from harness.api.recalling import browse, fetch, manifest, recall, search
 from harness.api.remembering import forget, remember
@@ -44,6 +44,7 @@ from harness.base import HarnessError, UsageError
 from harness.memory.shapes import Entry, ListedNote, Note, NoteKind, Snapshot
 from harness.project import Project
 from harness.session import Session
+from harness.session.branch_story import BranchStory
 from harness.session.budget import BudgetReport
 from harness.session.now import ListedSession
 from harness.session.story import Continuation, Forgotten, Story
@@ -51,6 +52,7 @@ from harness.session.totals import Total
 from harness.store.sessions import Overview, Sections
 
 __all__ = [
+    "BranchStory",
     "BudgetReport",
     "Calls",
     "CapReachedError",
@@ -92,6 +94,7 @@ __all__ = [
     "Turn",
     "UnknownEntryError",
     "UsageError",
+    "branch_story",
     "browse",
     "calls",
     "context_use",

@@ -12,6 +12,7 @@ from harness.base import HarnessError, UsageError, clock, when
 from harness.project import Project, slots
 from harness.session import Session, allowance, lookup, now, prices
 from harness.session import totals as sums
+from harness.session.branch_story import BranchStory
 from harness.session.now import ListedSession
 from harness.session.story import Continuation, Forgotten, Story
 from harness.session.totals import Grouping, Total
@@ -132,6 +133,20 @@ def story(project: Project, session: Session | None, reference: str) -> Story:
         return told
     checks.take_fetch(project, session, told["id"], checks.nothing_fetched())
     return telling.for_a_model(told)
+
+
+def branch_story(project: Project, session: Session | None, branch: str) -> BranchStory:
+    """Return what every session did on a branch, oldest first, with the decisions and what is open.
+
+    `session` is the one that asks. It gets an abridged story, which counts as a fetch and may raise `CapReachedError`.
+    """
+    from harness.session import branch_story as stories
+
+    told = stories.of(read_memory(project), slots.current(project), branch)
+    if not session:
+        return told
+    checks.take_fetch(project, session, f"branch {told['branch']}", checks.nothing_fetched())
+    return stories.for_a_model(told)
 
 
 def continuation(project: Project, session: Session | None, reference: str, *, host: str | None = None) -> Continuation:

@@ -31,7 +31,7 @@ def _why_not_served(folder: str) -> str:
 
 
 def find_session(project: Project, reference: str | None = None) -> Session:
-    """Return the session whose id is, starts with or ends with `reference`; without one, the last to be active.
+    """Return the session whose id is, starts with or ends with `reference`; without one, this checkout's latest.
 
     Raises `HarnessError` unless exactly one fits.
     """

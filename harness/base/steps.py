@@ -132,6 +132,7 @@ class CallStep(_Happening):
     title_words: list[int]  # the length of each task's or commit's description
     runs: list[list[str]]  # the words of each command that is more than a lookup
     commit: str
+    commit_branch: str  # as git printed it
     commit_title: str  # the digest of the message's first line, for a commit that prints no hash
     failing: bool  # its exit code was 0, and the output told of a failed check
     unmatched: bool  # its id is not the one that the hook saw
@@ -287,6 +288,7 @@ def call(tool: str = "", summary: str = "") -> CallStep:
         "title_words": [],
         "runs": [],
         "commit": "",
+        "commit_branch": "",
         "commit_title": "",
         "failing": False,
         "unmatched": False,

@@ -13,7 +13,7 @@ from harness.base import HarnessError, clock, one_line
 from harness.cli import common, spanning, totals
 from harness.cli.common import echo, example, json_option
 from harness.project import typed_paths
-from harness.session import continuing, now, story, telling
+from harness.session import branch_story, continuing, now, story, telling
 from harness.session.totals import Grouping
 
 _HEADINGS = ("Id ends", "State", "Active", "Host", "Worktree", "Branch", "Input", "Cache", "Output", "Title")
@@ -141,18 +141,26 @@ def _token_cells(overview: api.Overview) -> list[str]:
     return [f"{telling.short_count(overview['tokens'])} in all", overview["confidence"], ""]
 
 
-@click.command(epilog=example("show 1a2b3c4d"))
-@click.argument("reference", metavar="SESSION")
+@click.command(epilog=example("show 1a2b3c4d", "show --branch feat/refunds"))
+@click.argument("reference", metavar="[SESSION]", required=False)
+@click.option("--branch", metavar="NAME", help="Tell this branch's story instead, across sessions, as Markdown.")
 @click.option("--all", "whole", is_flag=True, help="Every prompt, file, commit and failure, however long that gets.")
 @json_option
-def show(reference: str, whole: bool, as_json: bool) -> None:
+def show(reference: str | None, branch: str | None, whole: bool, as_json: bool) -> None:
     """Tell a session's story: what was asked, done and left.
 
     Inside an agent's session it counts as a fetch.
     """
+    if bool(reference) == bool(branch):
+        raise api.UsageError("Give either a session's id or --branch NAME. `harness sessions` lists both.")
     project = common.project()
     caller = common.calling_session(project)
-    told = api.story(project, caller, reference)
+    if branch:
+        whole_branch = api.branch_story(project, caller, branch)
+        words = branch_story.quoted(whole_branch) if caller else branch_story.markdown(whole_branch)
+        common.report(whole_branch, words, as_json)
+        return
+    told = api.story(project, caller, reference or "")
     if as_json:
         common.echo_json(told)
     elif caller:

@@ -10,7 +10,7 @@ from harness.base import globs, one_line, printable
 from harness.mcp_server.callers import IDLE_MINUTES, Caller
 from harness.memory import entries, writer
 from harness.project import say, slots
-from harness.session import allowance, branches
+from harness.session import allowance
 
 
 def resume(caller: Caller) -> str:
@@ -153,7 +153,6 @@ def _leave_as_last_on_branch(session: api.Session) -> None:
     """Do what hooks would have, so that the next session on any host is given this one's scratchpad."""
     session.note_place(session.project.root, session.project.branch)
     session.mark_ended()
-    branches.mark(session)
 
 
 def _file_label(project: api.Project, given: str) -> str:

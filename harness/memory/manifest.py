@@ -31,29 +31,34 @@ class Manifest:
         given = {note["id"] for note in standing.among(self._live)[: standing.MOST]}
         others = [entry for entry in self._live if entry["id"] not in given]
         self.total = len(others)
+        others = [entry for entry in others if not self._is_automatic_elsewhere(entry)]
         self.entries = [memory.marked(entry) for entry in self._ranked(_chosen(self._ranked(others)))]
+
+    def _is_automatic_elsewhere(self, entry: Entry) -> bool:
+        return entry["kind"] == entries.SNAPSHOT and entries.is_automatic(entry) and not self._is_of_branch(entry)
 
     def _ranked(self, found: list[Entry]) -> list[Entry]:
         return sorted(found, key=lambda entry: (entry["feature"] in self._features, entry["ts"]), reverse=True)
 
-    def resume_point(self, session: str = "", pad: str = "", pad_of: str = "") -> list[str]:
-        """Return lines on the branch's latest snapshot and checkpoint. `session` rules out others' automatic ones.
+    def resume_point(self, session: str = "", pad: str = "", pad_of: str = "", started: str = "") -> list[str]:
+        """Return lines on the branch's latest snapshot and checkpoint.
 
         They add to `pad`, the scratchpad of the session `pad_of`, which is newer than its automatic snapshots.
+        A `session` at work gets no other's automatic snapshot, nor a handoff that another made after it `started`.
         """
         lines = []
-        snapshot = _to_resume_from(self._snapshots(session))
+        snapshot = _to_resume_from(self._snapshots(session, started))
         if snapshot and not (pad_of and entries.is_automatic(snapshot) and entries.session_of(snapshot) == pad_of):
             lines += _resume_lines(snapshot, pad)
         if self._checkpoint:
             lines.append(_checkpoint_line(self._checkpoint))
         return lines
 
-    def _snapshots(self, session: str) -> list[Snapshot]:
+    def _snapshots(self, session: str, started: str) -> list[Snapshot]:
         found = [entry for entry in self._live if entry["kind"] == entries.SNAPSHOT and self._is_of_branch(entry)]
         if not session:
             return found
-        return [each for each in found if not entries.is_automatic(each) or entries.session_of(each) == session]
+        return [each for each in found if entries.session_of(each) == session or _was_handed_on(each, started)]
 
     def _is_of_branch(self, snapshot: Snapshot) -> bool:
         if "branch" in snapshot:
@@ -61,6 +66,11 @@ class Manifest:
         if self._features:
             return snapshot["feature"] in self._features
         return snapshot["feature"] is None
+
+
+def _was_handed_on(snapshot: Snapshot, started: str) -> bool:
+    is_of_parallel_work = bool(entries.session_of(snapshot)) and snapshot["ts"] > started
+    return not entries.is_automatic(snapshot) and not is_of_parallel_work
 
 
 def _chosen(ranked: list[Entry]) -> list[Entry]:

@@ -36,6 +36,7 @@ class PendingClaim(TypedDict):
 class PendingSnapshot(TypedDict):
     session: str
     ts: str
+    branch: str
 
 
 class PendingNotes(TypedDict):

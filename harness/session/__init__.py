@@ -315,6 +315,11 @@ class Session:
     def mark_snapshot(self, ts: str) -> None:
         self._change(snapshot_ts=ts)
 
+    def mark_handoff(self, ts: str, branch: str) -> None:
+        with self.record.writing():
+            self.mark_snapshot(ts)
+            sessions.note_work(self.record, self.id, branch, clock.to_seconds(ts) or time.time())
+
     # Flags
 
     def claim(self, flag: str, value: str = "") -> bool:

@@ -218,6 +218,8 @@ def _messages_of(call: CallStep) -> list[StoredPart]:
             for text in texts[:-1]:
                 parts.append({"kind": kind, "ts": call["ts"], "text": text})
             parts.append({"kind": kind, "ts": call["ts"], "text": texts[-1] if texts else "", "ref": ref})
+            if kind == "commit" and call["commit_branch"]:
+                parts[-1]["branch"] = call["commit_branch"]
             if kind == "commit" and _ends_on_an_amendment(call):
                 parts[-1]["amends"] = True
     return parts

@@ -88,8 +88,11 @@ def update_summary(session: Session, news: News | None) -> Summary:
     if not news:
         return session.summary
     compaction_before = _last_compaction(session.summary)
+    moves_before = session.summary["moves"]
     spending = _fold(session, news)
     summary = session.summary
+    for ts, branch in [move for move in summary["moves"] if move not in moves_before]:
+        sessions.note_work(session.record, session.id, branch, clock.to_seconds(ts) or 0)
     if news.starts_over and spending:  # what was spent before it is of an earlier transcript
         sessions.drop_spending(session.record, session.id, since=min(row.ts for row in spending))
     sessions.add_spending(session.record, session.id, spending)

@@ -83,6 +83,7 @@ def _made(
     sections = sections or scratchpad.sections(session, summary)
     edited = [session.relative(path) for path in reversed(summary["edited"])]
     branches = branches_of(summary)
+    branches += [stay.branch for stay in sessions.stays(session.record, session.id) if stay.branch]
     if earlier:  # the summary holds only the latest
         branches = earlier["branches"] + branches
         edited = earlier["files"] + edited

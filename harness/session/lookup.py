@@ -8,7 +8,7 @@ from typing import NamedTuple
 from harness import hosts
 from harness.base import HarnessError, clock, files, globs, ids, one_line
 from harness.project import Project, Slots
-from harness.session import AGENT_FLAG, Session, latest_sessions
+from harness.session import AGENT_FLAG, Session, branches, latest_sessions
 from harness.session.listing import row
 from harness.store import record as records
 from harness.store import sessions
@@ -106,7 +106,9 @@ def named_or_new(project: Project, reference: str) -> Session:
 
 
 def latest(project: Project) -> Session | None:
-    return _most_recent(latest_sessions(project, 1))
+    """Return the last to be active, but none that is at work in another worktree."""
+    every = (Session(project, session_id) for session_id in sessions.working_ids(records.of(project)))
+    return next((session for session in every if not branches.is_in_another_checkout(session)), None)
 
 
 def _most_recent(among: list[Session]) -> Session | None:

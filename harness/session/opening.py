@@ -1,7 +1,9 @@
 """What a session is told when it starts, resumes or has been compacted."""
 
 import json
+import shlex
 import time
+from itertools import islice
 
 from harness import hosts
 from harness.base import clock, files, one_line
@@ -20,6 +22,8 @@ from harness.store.sessions import PROJECT, Section, Sections
 
 _INHERITED: tuple[Section, ...] = ("objective", "next", "context")
 _ROOM_FOR_HEADINGS = 400
+_EARLIER_SESSIONS = 4
+_TITLE_LIMIT = 100
 STORY_FLAG = "story-"
 _LONGEST_COMPACTION = 600  # seconds; one that has not ended by then has failed
 
@@ -30,6 +34,7 @@ class _Pad:
     def __init__(self, session: str = "", text: str = "") -> None:
         self.session = session
         self.text = text
+        self.earlier: list[Session] = []  # the branch's sessions before that one
 
 
 def compose(
@@ -62,15 +67,17 @@ def compose(
         kept["origins"] = kept["origins"] | carried["origins"]
     elif wants(slots, "scratchpad"):
         with health.Guarded(session.project, "session-start: scratchpad"):
-            pad = _forks_pad(session, parent, kept) if source == "fork" else _pad(session, source, kept)
-    parts.append(pad.text)
+            pad = _forks_pad(session, parent, kept) if source == "fork" else _pad(session, slots, source, kept)
+    parts += [pad.text, _earlier_lines(pad.earlier)]
+    if pad.text and not resumed and source != "fork":
+        parts.append(_branch_pointer(session, slots, pad))
     if memory and wants(slots, "manifest"):
         manifest = Manifest(memory)
         if not resumed:
             kept["shown"] = []
-            if not carried:
-                own = session.id if source == "compact" else ""
-                parts.append("\n".join(manifest.resume_point(own, pad.text, pad.session)))
+            if not carried and source != "fork":
+                own = session.id if session.id == pad.session or source == "compact" else ""
+                parts.append("\n".join(manifest.resume_point(own, pad.text, pad.session, session.summary["started"])))
             parts.append(_conventions_pointer(session))
         parts.append(_unseen_manifest(manifest, parts, kept, pad))
     return "\n\n".join(part.strip() for part in parts if part), kept
@@ -110,15 +117,20 @@ def _calling_rules(session: Session, slots: Slots, command: str) -> str:
     return "\n".join([say("start.rules", project=name, harness=command), *rules])
 
 
-def _pad(session: Session, source: str, kept: Opening) -> _Pad:
+def _pad(session: Session, slots: Slots, source: str, kept: Opening) -> _Pad:
     """Return the session's own scratchpad, or else the newest on its branch."""
     if source in ("compact", "resume"):
         own = _own_pad(session)
         if own.text or source == "compact":
             return own
     kept["inherited"] = {}
-    other = branches.newest(session.project, other_than=session.id)
-    return _inherit(other, _label_of(other), kept) if other else _Pad()
+    others = list(islice(branches.latest_first(session.project, other_than=session.id), 1 + _EARLIER_SESSIONS))
+    if not others:
+        return _Pad()
+    pad = _inherit(others[0], _label_of(others[0]), kept)
+    kept_for = slots["history_days"] * clock.DAY or float("inf")  # what is older is about to be removed
+    pad.earlier = [each for each in others[1:] if time.time() - each.last_active < kept_for]
+    return pad
 
 
 def _forks_pad(fork: Session, parent_id: str, kept: Opening) -> _Pad:
@@ -165,13 +177,36 @@ def _label_of(other: Session) -> str:
     )
 
 
+def _earlier_lines(earlier: list[Session]) -> str:
+    return "\n".join([say("start.earlier"), *map(_earlier_line, earlier)]) if earlier else ""
+
+
+def _earlier_line(session: Session) -> str:
+    title = entries.quoted(scratchpad.title(session, session.summary), _TITLE_LIMIT)
+    stop = scratchpad.where_it_stopped(scratchpad.sections(session, session.summary))
+    age = clock.age_in_words(time.time() - session.last_turn_time)
+    return f"- {session.id[-8:]}, {age}: {title}. {stop}".rstrip()
+
+
+def _branch_pointer(session: Session, slots: Slots, pad: _Pad) -> str:
+    """Name the branch's story, if that has more than the scratchpad."""
+    project = session.project
+    holder = Session(project, pad.session)
+    has_more = pad.earlier or holder.summary["turn"] > scratchpad.prompts_quoted(pad.text)
+    if holder.id == session.id:
+        has_more = has_more or any(branches.latest_first(project, other_than=session.id))
+    if not has_more or not project.branch or not wants(slots, "history"):
+        return ""
+    return say("start.branch", branch=shlex.quote(project.branch))
+
+
 def _labelled(label: str, found: Sections) -> str:
     return label + scratchpad.compact(found)
 
 
 def _unseen_manifest(manifest: Manifest, parts: list[str], kept: Opening, pad: _Pad) -> str:
     """Return the lines that the session has not seen, and add them to `kept`. The lowest go if they do not fit."""
-    unseen = [entry for entry in manifest.entries if entry["id"] not in kept["shown"]]
+    unseen = [entry for entry in manifest.entries if entry["id"] not in kept["shown"] and not _has_a_line(entry, pad)]
     if not unseen:
         return ""
     lines = [_manifest_line(entry, pad) for entry in unseen]
@@ -182,6 +217,10 @@ def _unseen_manifest(manifest: Manifest, parts: list[str], kept: Opening, pad: _
     if left_out := len(unseen) - len(lines):
         block.append(say("start.left-out", count=left_out))
     return "\n".join(block)
+
+
+def _has_a_line(entry: Entry, pad: _Pad) -> bool:
+    return entries.is_automatic(entry) and any(entries.session_of(entry) == each.id for each in pad.earlier)
 
 
 def _manifest_line(entry: Entry, pad: _Pad) -> str:

@@ -22,6 +22,7 @@ _OLDER_PROMPT_TOKENS = 110
 _ANSWERED_TOKENS = 45
 _SHORT_ANSWER = 6  # words
 _TITLE_LIMIT = 120
+_NO_ERROR = r"^\*\* |: (?:warning|note):"
 
 
 class Prompt(Asked):
@@ -141,7 +142,7 @@ def note_prompt(work: Progress, line: str, asked: Asked, ts: str, *, is_answer: 
     prompt: Prompt = {**asked, "ts": ts, "turn": work["turn"] + 1, "answers": "", "follows": "", "edited": []}
     if is_answer:
         prompt["answers"] = quoting.abridged(work["remark"], _ANSWERED_TOKENS)
-    elif work["answer_turn"] == work["turn"] and quoting.length_in_words(asked["text"]) <= _SHORT_ANSWER:
+    elif work["answer_turn"] == work["turn"] and _may_be_an_answer(asked["text"]):
         _relate(prompt, work["answer"])
     earlier = [_shortened(each) for each in work["asked"]]
     if len(earlier) == _MOST_PROMPTS:  # the shortest of the older ones goes, so that no run of "yes" buries a request
@@ -172,6 +173,10 @@ def is_outside_the_work(path: str, root: str) -> bool:
         return False
     hidden = [part for part in path.split("/")[:-1] if part.startswith(".") and part not in root.split("/")]
     return bool(hidden) or path.startswith(SCRATCH_FOLDERS)
+
+
+def _may_be_an_answer(prompt: str) -> bool:
+    return quoting.length_in_words(prompt) <= _SHORT_ANSWER and not re.match(r"/[\w:-]+(?: |$)", prompt)  # a command
 
 
 def _relate(prompt: Prompt, answer: Answer) -> None:
@@ -258,10 +263,15 @@ def _checks(work: Progress, step: CallStep) -> None:
                 "folder": check["folder"],
                 "ts": step["ts"],
                 "turn": work["turn"],
-                "error": "".join(sorted(step["errors"], key=lambda line: "FAIL" not in line)[:1]),
+                "error": _telling_error(step["errors"]),
                 "since": "",
             }
             work["failures"] = [failure, *work["failures"]][:_MOST_FAILURES]
+
+
+def _telling_error(errors: list[str]) -> str:
+    """Return the line that names a failing test, or else the first error. A banner, warning or note comes last."""
+    return min(errors, key=lambda line: (bool(re.search(_NO_ERROR, line)), "FAIL" not in line), default="")
 
 
 def _covers(check: Check, failure: Failure) -> bool:

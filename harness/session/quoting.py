@@ -144,7 +144,7 @@ def prompt_line(text: str) -> str:
     return both_ends(one_line(text), _PROMPT_LINE)
 
 
-def read_prompt(text: str) -> Asked:
+def read_prompt(text: str, *, shortened: bool = True) -> Asked:
     if heading := pasted_plan(text):
         return {"text": heading, "headline": heading, "brings_plan": True}
     lines = [line for line in _both_ends_of(text).split("\n") if line.strip()]
@@ -152,7 +152,7 @@ def read_prompt(text: str) -> Asked:
     if tokens_at_most(text) > _WITHOUT_PASTE:
         lines = _without_pastes(marked)
     quoted = _joined([line.strip() for line in lines])
-    if tokens_at_most(quoted) > _WHOLE_PROMPT:
+    if shortened and tokens_at_most(quoted) > _WHOLE_PROMPT:
         quoted = abridged(quoted, _CUT_PROMPT)
     own = (sentence for line, is_pasted in marked if not is_pasted for sentence in sentences_of(line))
     headline = next((sentence for sentence in own if is_telling(sentence) and not _is_code(sentence)), "")

@@ -28,6 +28,10 @@ _BULLETED = ("blockers", "context")
 _IN_PROGRESS = "The turn was still in progress."
 # What was done is ticked off, or opens with a name from the code or a count, or is full of such names.
 _REPORT = r"[✅✓✔]|\[x\]|^(?:[-*+•]|\d+\.) [`\d]|(?:`[^`]+`[^`]*){3}"
+# A bullet that opens with a term and explains it. Where no question follows, a list of these offers no choice either.
+_EXPLANATION = r"[-*+•] (?:\S+ ){0,5}?\S*(?:: |：|— |- )"
+_SEVERAL_THINGS = r'Commits|Files |.*" in answer to "'  # a gap in such a line would join two of them
+_CLOSING_LIST = "The answer's closing list"
 _HANDED_ON = "From the session before:"
 # What gives way, in order: a section, how many of its first lines are spared, and the tokens left for the others.
 _CUTS: tuple[tuple[Section, int, int], ...] = (
@@ -55,6 +59,7 @@ _CUTS: tuple[tuple[Section, int, int], ...] = (
 _SHORTEST_LINE = 20  # tokens; less says nothing
 _QUOTED_TOKENS = 70
 _NAME_TOKENS = 30
+_STOP_TOKENS = 55
 _TITLE_TOKENS = 22
 _MOST_TELLING = 4
 _MOST_BARE = 2  # past so many prompts, one of a word or two is left out
@@ -126,6 +131,16 @@ def compact(found: Sections) -> str:
 
 def next_intent(found: Sections) -> str:
     return " ".join(line for line in found["next"] if line != _IN_PROGRESS)
+
+
+def where_it_stopped(found: Sections) -> str:
+    """Return one short line: the next step, or else how the last one ended."""
+    lines = [line for line in [*found["next"], *found["last"]] if not line.startswith((_IN_PROGRESS, _CLOSING_LIST))]
+    return abridged(lines[0], _STOP_TOKENS) if lines else ""
+
+
+def prompts_quoted(text: str) -> int:
+    return len(re.findall(r"^(?:Last asked|Before that|Earlier): ", text, re.MULTILINE))
 
 
 def has_begun(session: Session, summary: Summary) -> bool:
@@ -320,6 +335,8 @@ def _open_list(summary: Summary) -> list[str]:
     lead, *items = listed
     if any("[ ]" in item for item in items):
         return listed
+    if not summary["answer"]["question"] and 2 * sum(bool(re.match(_EXPLANATION, item)) for item in items) > len(items):
+        return []
     has_worked = summary["edit_ts"] >= summary["prompt_ts"]
     edited = [os.path.basename(path) for path in summary["edited"]] if has_worked else []
     reports = [line for line in listed if re.search(_REPORT, line) or any(name in line for name in edited)]
@@ -339,7 +356,7 @@ def _next_step(summary: Summary, listed: list[str]) -> list[str]:
     if question and question in closing:
         question = closing
     elif closing:
-        lines.insert(0, f'The answer\'s closing list: "{closing}"')
+        lines.insert(0, f'{_CLOSING_LIST}: "{closing}"')
     if question:
         lines.insert(0, _question_line(question, summary["answer"]["ts"]))
     return list(filter(None, lines))
@@ -394,7 +411,8 @@ def _shortened(lines: list[str], allowance: float) -> list[str]:
         lines = lines[:-1]
     shortened = {}
     for done, line in enumerate(sorted(lines, key=tokens_at_most)):
-        shortened[line] = abridged(line, allowance / (len(lines) - done))
+        shorten = clipped if re.match(_SEVERAL_THINGS, line) else abridged
+        shortened[line] = shorten(line, allowance / (len(lines) - done))
         allowance -= tokens_at_most(shortened[line])
     return [shortened[line] for line in lines]
 

@@ -10,7 +10,7 @@ from harness.memory.shapes import Entry, Problem, Settled, Snapshot, SnapshotFie
 from harness.project import Project, Slots, git, inbox
 from harness.project.inbox import PendingSnapshot
 from harness.project.slots import wants
-from harness.session import Session, listing, scratchpad, turns
+from harness.session import Session, branches, listing, scratchpad, turns
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.summary import Summary
 from harness.store.sessions import Sections
@@ -45,7 +45,7 @@ def of_place(memory: reader.Memory, branch: str) -> SnapshotFields:
 def of_session(memory: reader.Memory, session: Session, summary: Summary, slots: Slots) -> SnapshotFields:
     pad = scratchpad.sections(session, summary)
     own = [entry for entry in memory.live if entry["kind"] == "decision" and entry.get("session") == session.id]
-    fields = of_place(memory, session.branch)
+    fields = of_place(memory, branches.worked_on(session)[0])
     fields["focus"] = scratchpad.title(session, summary) or "Work with no stated objective"
     fields["decisions"] = _as_rules(own) + fields["decisions"]
     fields["open_problems"] = as_problems(pad["blockers"])
@@ -150,7 +150,7 @@ def _tell_session(session: Session, told: Handoff) -> None:
     sections: Sections = {"objective": [told["focus"]], "next": [told["next"]]}
     if told["problems"]:
         sections["blockers"] = told["problems"]
-    turns.write_notes(session, sections)
-    now = clock.now()
-    pending: PendingSnapshot = {"session": session.id, "ts": now}
-    inbox.write_or_leave(session.project, lambda: session.mark_snapshot(now), "snapshot", pending)
+    now = turns.write_notes(session, sections)
+    branch = session.project.branch  # of the worktree that the command ran in, of which no hook may know
+    pending: PendingSnapshot = {"session": session.id, "ts": now, "branch": branch}
+    inbox.write_or_leave(session.project, lambda: session.mark_handoff(now, branch), "snapshot", pending)

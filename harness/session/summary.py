@@ -36,6 +36,7 @@ _SAMPLES: dict[str, object] = {
     "asked": [{**blank_asked(), "ts": "", "turn": 0, "answers": "", "follows": "", "edited": [""]}],
     "names": [{"kind": "", "text": "", "turn": 0, "branch": "", "inherited": False}],
     "failures": [{"words": [""], "folder": "", "ts": "", "turn": 0, "error": "", "since": ""}],
+    "moves": [["", ""]],
     "turn_starts": [0],
     "tasks": {_ANY_KEY: [""]},
     "inherited": {_ANY_KEY: [""]},
@@ -85,10 +86,19 @@ class Skills(TypedDict):
 
 class Summary(Facts, Progress, Tokens, Skills):
     branches: list[str]  # all that it has been on, oldest first
+    moves: list[list[str]]  # the time and the branch of its first work, and of the first after each switch
 
 
 def blank() -> Summary:
-    return {**_blank_facts(), **progress.blank(), **blank_tokens(), "skills": [], "docs": [], "branches": []}
+    return {
+        **_blank_facts(),
+        **progress.blank(),
+        **blank_tokens(),
+        "skills": [],
+        "docs": [],
+        "branches": [],
+        "moves": [],
+    }
 
 
 def _blank_facts() -> Facts:
@@ -198,12 +208,29 @@ def _facts(summary: Summary, step: Step) -> None:
         if step["branch"] != summary["told_branch"]:
             summary["told_branch"] = step["branch"]
             summary["branch"] = step["branch"]
-    elif step["kind"] == "call" and step["outcome"] in TOOK_EFFECT and not step["agent"]:
-        for words in step["runs"] if "cd " not in step["summary"] else []:
+    elif step["kind"] == "call" and step["outcome"] in TOOK_EFFECT and not step["agent"] and _ran_here(summary, step):
+        for words in step["runs"]:
             summary["branch"] = _branch_entered(words) or summary["branch"]
-    is_work = step["kind"] in ("prompt", "call")
-    if is_work and summary["branch"] and summary["branch"] not in summary["branches"]:
-        summary["branches"] = [*summary["branches"], summary["branch"]][-_MOST_NAMES:]
+            if words[:2] == ["git", "commit"] and step["commit_branch"] and not step["inherited"]:
+                summary["branch"] = step["commit_branch"]  # the person may have switched unseen
+                _note_branch(summary, step["ts"])
+    has_committed = step["kind"] == "call" and step["commit_branch"]  # a switch after that counts from the next step
+    if step["kind"] in ("prompt", "call", "reply") and summary["branch"] and not (step["inherited"] or has_committed):
+        _note_branch(summary, step["ts"])
+
+
+def _ran_here(summary: Summary, step: CallStep) -> bool:
+    """Return False if a command of the line may have run in another repository."""
+    here = (summary["cwd"], summary["first_cwd"])
+    return all(deed["folder"] in here for deed in step["deeds"]) and "git -C " not in step["summary"]
+
+
+def _note_branch(summary: Summary, ts: str) -> None:
+    branch = summary["branch"]
+    if branch not in summary["branches"]:
+        summary["branches"] = [*summary["branches"], branch][-_MOST_NAMES:]
+    if not summary["moves"] or summary["moves"][-1][-1] != branch:
+        summary["moves"] = [*summary["moves"], [ts, branch]][-_MOST_NAMES:]
 
 
 def _branch_entered(words: list[str]) -> str:

@@ -30,7 +30,7 @@ def begin(session: Session, event: Event) -> None:
         session.begin_turn(step["ts"], quoting.prompt_line(step["text"]), asked, recall_typed=recall_typed)
         if not session.transcript:
             feed(session, step)
-        branches.mark(session)
+        branches.mark(session, clock.to_seconds(step["ts"]))
 
 
 def mark_compaction(session: Session) -> None:
@@ -77,8 +77,8 @@ def rewrite_request(session: Session) -> str:
 # What the agent writes into its scratchpad.
 
 
-def write_notes(session: Session, sections: Sections) -> None:
-    """Replace the sections that are given. An empty text clears one."""
+def write_notes(session: Session, sections: Sections) -> str:
+    """Replace the sections that are given, and return their time. An empty text clears one."""
     from harness.base.redact import redacted_line
     from harness.project import inbox
 
@@ -88,6 +88,7 @@ def write_notes(session: Session, sections: Sections) -> None:
         notes[name] = {"ts": now, "lines": [redacted_line(line, _LINE_LIMIT) for line in lines]}
     pending: inbox.PendingNotes = {"session": session.id, "notes": notes}
     inbox.write_or_leave(session.project, lambda: session.add_notes(notes), "notes", pending)
+    return now
 
 
 def last_note_time(session: Session) -> str:

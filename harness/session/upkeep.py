@@ -51,7 +51,7 @@ def _take_in(project: Project, kind: str, pending: Json) -> None:
     if kind == "notes":
         session.add_notes(notes_in(pending["notes"]))
     elif kind == "snapshot":
-        session.mark_snapshot(str(pending["ts"]))
+        session.mark_handoff(str(pending["ts"]), str(pending.get("branch", session.branch)))
     elif kind == "claim" and pending["flag"].startswith(("body-", "search-")):
         session.claim(pending["flag"], str(pending["key"]))
     elif kind == "log" and session.claim(f"log-{pending['key']}"):
@@ -91,6 +91,7 @@ def _remove_ended(project: Project, before: float) -> None:
     with record.writing():
         for session_id in expired:
             sessions.remove(record, session_id)
+        sessions.release_all(record, PROJECT, sessions.DELIVERED)  # it may quote them
     backup.drop_index(project)
     files.remove(project.outside(backup.DAMAGED))
     backup.save(project, record)

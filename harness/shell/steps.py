@@ -44,7 +44,7 @@ def finish(step: CallStep, *, succeeded: bool, output: str) -> CallStep:
     step["chars"] = len(output) + len(step["summary"])
     step["reads"] = _files_shown(step, ends)
     if "commit" in step["acts"]:
-        step["commit"] = _last_commit(ends)
+        step["commit_branch"], step["commit"] = _last_commit(ends)
     if step["checks"] or not succeeded:
         _read_reports(step, output, succeeded=succeeded)
     if step["messages"] or any(words[0] in ("gh", "glab") for words in step["runs"]):
@@ -168,13 +168,14 @@ def _files_shown(step: CallStep, output: str) -> list[str]:
     return [path for path in step["reads"] if path.rpartition("/")[2] not in complaints]
 
 
-def _last_commit(output: str) -> str:
-    """Return the hash in git's last line of the form `[branch hash] title`."""
+def _last_commit(output: str) -> tuple[str, str]:
+    """Return branch and hash in git's last line of the form `[branch hash] title`. A detached HEAD has no branch."""
     for line in reversed(output.split("\n")):
-        word = line.partition("] ")[0].rpartition(" ")[2]
+        place, _, word = line.partition("] ")[0].rpartition(" ")
         if line.startswith("[") and len(word) >= 7 and not word.strip("0123456789abcdef"):
-            return word
-    return ""
+            branch = place[1:].partition(" (")[0]
+            return "" if " " in branch else branch, word
+    return "", ""
 
 
 # The lines that a command writes, as far as the line itself shows them

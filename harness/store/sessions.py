@@ -13,7 +13,7 @@ PROJECT = ""  # as a flag's session
 LEARNING_NEWS = "learn-news"  # its flag stands while there are signals or patterns that Stop has not looked at
 DELIVERED = "delivered-"  # with a host, it holds what the last SessionStart told the model, for `doctor`
 READER_PREFIX = "mcp-reader-"  # of an id that only counts the fetches of an MCP client, and is no session
-_WORKING_TABLES = ("summaries", "branch_work", "flags", "steps")
+_WORKING_TABLES = ("summaries", "flags", "steps")
 _IS_LISTED = f"id NOT IN forgotten AND id NOT LIKE '{READER_PREFIX}%'"
 
 
@@ -190,7 +190,7 @@ def keep_only_story(record: Record, session: str) -> None:
 
 def remove(record: Record, session: str) -> None:
     with record.writing():
-        _delete(record, session, (*_WORKING_TABLES, "listings", "spending", "parts", "edits"))
+        _delete(record, session, (*_WORKING_TABLES, "listings", "spending", "parts", "edits", "branch_work"))
         record.change("DELETE FROM sessions WHERE id = ?", session)
 
 
@@ -274,13 +274,30 @@ def spending(record: Record, session: str) -> list[Spending]:
 # Branches
 
 
+class Stay(NamedTuple):
+    """A stretch of a session's work on one branch."""
+
+    branch: str
+    since: float
+    worked_at: float  # when it was last seen there
+
+
 def note_work(record: Record, session: str, branch: str, when: float) -> None:
-    record.put("branch_work", {"branch": branch, "session": session, "worked_at": when})
+    """Lengthen the stay that the session had at that time, or begin one if that was on another branch."""
+    earlier = [stay for stay in stays(record, session) if stay.since <= when]
+    stay = earlier[-1] if earlier and earlier[-1].branch == branch else Stay(branch, when, when)
+    record.put("branch_work", {"session": session, **stay._asdict(), "worked_at": max(stay.worked_at, when)})
 
 
-def on_branch(record: Record, branch: str) -> list[str]:
-    """Return the sessions that had a turn on the branch, the latest first."""
-    return record.column("SELECT session FROM branch_work WHERE branch = ? ORDER BY worked_at DESC", branch)
+def stays(record: Record, session: str) -> list[Stay]:
+    rows = record.rows("SELECT branch, since, worked_at FROM branch_work WHERE session = ? ORDER BY since", session)
+    return [Stay(**row) for row in rows]
+
+
+def on_branch(record: Record, branch: str, most: int = -1) -> list[str]:
+    """Return the sessions that have been on the branch, the last to work there first."""
+    query = "SELECT session FROM branch_work WHERE branch = ? ORDER BY worked_at DESC LIMIT ?"
+    return list(dict.fromkeys(record.column(query, branch, most)))
 
 
 # Flags: what happens once

@@ -64,6 +64,7 @@ class StoredPart(TypedDict):
     errors: NotRequired[list[str]]  # a failure's error lines
     ref: NotRequired[str]  # a commit's hash, or a pull request's URL
     amends: NotRequired[bool]  # a commit that takes the place of the one before it
+    branch: NotRequired[str]  # a commit's, as git printed it
     agent: NotRequired[str]  # the subagent that did it
     prompts: NotRequired[int]  # how many a rewind takes back
 

@@ -14,19 +14,19 @@ def transcript(stage, session):
 
 
 def fork(stage, driver, session, prompt):
-    """Fork the session, send one prompt, and return the new transcript."""
+    """Fork the session, send one prompt, and return the new transcript and what the model saw."""
     before = set(stage.scratch.home.rglob("*.jsonl"))
     commands = {
         "claude": ["claude", "-p", "--resume", session, "--fork-session"],
         "codex": ["codex", "exec", "fork", session, "-"],
     }
     with (
-        server.playing(driver, [say("Done.")], ()) as (address, _),
+        server.playing(driver, [say("Done.")], ()) as (address, run),
         stage.scratch.start(commands[stage.host], stage.scratch.project, driver.variables(address)) as process,
     ):
         process.communicate(prompt)
     (path,) = set(stage.scratch.home.rglob("*.jsonl")) - before
-    return str(path)
+    return str(path), run.seen(0)
 
 
 @pytest.mark.not_on("copilot", reason="a subagent has no file of its own")
@@ -36,7 +36,19 @@ def test_a_fork_inherits_its_parents_prompts_and_a_subagent_is_found(stage):
     run = driver.run("One", script, unrestricted=True, for_subagent=[shell("echo found"), say("Found.")])
     (child,) = hosts.transcript(stage.host).subagents(transcript(stage, run.session)).values()
     assert [step["summary"] for step in stream.whole(child) if step["kind"] == "call"] == ["echo found"]
-    steps = list(stream.whole(fork(stage, driver, run.session, "Two")))
+    forked, _ = fork(stage, driver, run.session, "Two")
+    steps = list(stream.whole(forked))
     prompts = [(step["text"], step["inherited"]) for step in steps if step["kind"] == "prompt"]
     assert prompts == [("One", True), ("Two", False)]
     assert {step["parent"] for step in steps if step["kind"] == "session"} == {run.session}
+
+
+@pytest.mark.not_on("copilot", reason="it has no command that forks")
+def test_a_fork_is_not_given_the_next_step_of_a_later_session(stage):
+    driver = stage.install()
+    alpha = driver.run("Build alpha", [say("Alpha stands.")])
+    handoff = shell(f"{driver.harness} handoff --focus Omega --next 'Paint it blue'")
+    driver.run("Build omega", [handoff, say("Saved.")], unrestricted=True)
+    _, seen = fork(stage, driver, alpha.session, "Go on")
+    assert 'Last asked: "Build alpha"' in seen
+    assert "Paint it blue" not in seen

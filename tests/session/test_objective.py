@@ -12,7 +12,7 @@ from tests.session.pads import begin, pad_of, title_of
 from tests.support import Agent
 
 TASK = "Add partial refunds to the cart"
-COMMIT = ("git commit -m 'Split payments by line'", "[main 1a2b3c4] Split payments by line")
+COMMIT = ("git commit -m 'Split payments by line'", "")
 PULL_REQUEST = ("gh pr create --title 'Refund single items' --body Done", "https://example.invalid/shop/pull/7")
 PLAN = "# Plan: Refund by line item\n\n## Steps\n" + "".join(f"{at}. Move table {at} over.\n" for at in range(1, 90))
 
@@ -214,3 +214,15 @@ def test_a_session_that_only_goes_on_keeps_the_work_that_it_was_handed(shop):
     lines = ['Last asked: "继续"', "From the session before:", f'Last asked: "{TASK}"']
     assert agent.json("scratchpad")["objective"] == lines
     assert {session["title"] for session in shop.json("sessions")} == {TASK}
+
+
+def test_a_typed_command_answers_nothing(log):
+    log.prompt(TASK).reply("Shall I push?").prompt("/review")
+    assert pad_of(log)["objective"][0] == 'Last asked: "/review"'
+
+
+def test_over_the_cap_two_commits_are_not_joined_into_one():
+    commits = 'Commits: "Split the payments of an order by line item", "Move the totals of the cart to the ledger"'
+    text = scratchpad.compact({"objective": ["word " * 270, commits, commits.replace("Commits", "Files edited")]})
+    assert 'Commits: "Split the payments' in text
+    assert "[…]" not in text

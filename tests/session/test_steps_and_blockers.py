@@ -94,6 +94,8 @@ def test_a_closing_list_is_kept_whole(log, listed):
         "Refunds work.",
         f"Why did it double?\n{FILLER}",
         "Changes:\n- In cart.py, a new total\n- In cart.py, a new route",
+        "Design:\n- No regression: the old path is as it was\n- One buffer — it is used again",
+        "摘要：\n- 新增：行锁\n- 更新：文档",
         "Checks:\n- ✅ tests\n- ✅ lint",
         "Checks:\n- `make test` passes\n- 0 warnings",
     ],
@@ -168,3 +170,9 @@ def test_a_failure_that_nobody_returns_to_is_dated_and_then_dropped(log, prompts
     for _ in range(prompts):
         log.prompt("continue").reply("Done.")
     assert failing(log) == lines
+
+
+def test_a_failure_is_shown_by_its_error_and_not_by_a_warning_or_banner(log):
+    output = "a.swift:1:2: warning: unused value\na.swift:9:3: error: no member 'total'\n** BUILD FAILED **"
+    (line,) = pad_of(log.shell("xcodebuild build", output, "failed"))["blockers"]
+    assert line.endswith("error: no member 'total'\"")

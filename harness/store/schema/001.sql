@@ -67,12 +67,15 @@ CREATE TABLE spending (
 );
 CREATE INDEX spending_by_session ON spending (session, ts);
 
+-- A row for each stay of a session on a branch.
 CREATE TABLE branch_work (
-    branch TEXT,
     session TEXT,
+    since REAL,
+    branch TEXT,
     worked_at REAL,
-    PRIMARY KEY (branch, session)
+    PRIMARY KEY (session, since)
 ) WITHOUT ROWID;
+CREATE INDEX work_by_branch ON branch_work (branch, worked_at);
 
 -- The session '' is the project itself.
 CREATE TABLE flags (
