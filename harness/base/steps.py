@@ -53,7 +53,7 @@ class Link(TypedDict):
     filters: list[list[str]]  # the commands that its output is piped through
     masked: bool  # its exit code is that of a filter
     decisive: bool  # if the line succeeded, so did its first command
-    diverted: bool  # it may fail without a word: its output goes to a file, or `timeout` ends it
+    diverted: bool  # it may fail unheard: its output goes to a file, its errors miss a pipe, or `timeout` ends it
     then: str  # what joins it to the next: && || ; &
 
 
