@@ -295,6 +295,8 @@ def no_fork() -> Fork:
 def update_facts(state: ParserState, revealed: Revealed) -> list[Step]:
     """Take in what a row says of its session. Return a session step if any of it is new."""
     stated = {name: value for name, value in revealed.items() if value not in ("", None)}
+    if stated.items() <= state["facts"].items():  # as in nearly every row
+        return []
     facts = fill_in(stated, state["facts"])
     if facts == state["facts"]:
         return []
