@@ -102,7 +102,7 @@ def check_wording(focus: str, next_step: str) -> None:
 
 
 def resume(project: Project, session: Session, *, rules: str | None = None) -> str:
-    """Return what SessionStart would give: standing instructions, scratchpad, resume point and manifest.
+    """Return what SessionStart would give: standing instructions, scratchpad and manifest.
 
     The scratchpad is the session's own once it has written one or been compacted, and until then the branch's last.
     `rules` takes the place of the lines on how to call harness from a shell. This renews no cap.

@@ -206,7 +206,7 @@ def _ask_for_slots(project: Project, given: Json) -> Json:
     if "hosts" not in given:
         choices = click.Choice([hosts.EVERY, *hosts.NAMES], case_sensitive=False)
         served = ", ".join(hosts.facts(host).TITLE for host in hosts.reached_by(hosts.USUAL))
-        echo(f"A host is the program that runs your agent. `{hosts.EVERY}` serves them all: {served}.")
+        echo(f"A host is the program that runs your agent. `{hosts.EVERY}` serves {served}.")
         answer = click.prompt("Hosts", hosts.EVERY, type=choices)
         answers["hosts"] = [answer] if answer in hosts.NAMES else list(hosts.USUAL)
     question = "Add the context7 MCP server (library docs; it reaches the network)?"

@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # it brings `dataclasses` and `subprocess`
 
 NAMES = ("claude", "codex", "copilot")
 USUAL = ("claude", "codex")  # wired unless a person chooses
-EVERY = "both"  # what a person answers to mean the usual ones
+EVERY = "all"  # what a person answers to mean the usual ones
 _ALSO_RUNS_HOOKS_OF = {"copilot": "claude"}
 STATUS_LINE_HOST = "claude"  # the one that runs a command for its status line
 

@@ -85,8 +85,13 @@ def sentences_of(line: str) -> list[str]:
 
 
 def length_in_words(text: str) -> float:
-    spaced, wide = re.subn(f"[{_WIDE}]", " ", text)
+    spaced, wide = _without_wide(text, " ")
     return sum(any(map(str.isalnum, word)) for word in spaced.split()) + wide / 2
+
+
+def _without_wide(text: str, stand_in: str) -> tuple[str, int]:
+    """Compiling so wide a range would cost every Stop five milliseconds."""
+    return (text, 0) if text.isascii() else re.subn(f"[{_WIDE}]", stand_in, text)
 
 
 def is_telling(prompt: str) -> bool:
@@ -215,7 +220,7 @@ def _without_pastes(marked: list[tuple[str, bool]]) -> list[str]:
 
 def _is_code(line: str) -> bool:
     """Return whether about half of it is paths, numbers, names from code or bare signs."""
-    words = re.sub(f"[{_WIDE}]", " ab ", line[:400]).split()
+    words = _without_wide(line[:400], " ab ")[0].split()
     code = [word for word in words if re.search(_CODE_WORD, word) or not any(map(str.isalpha, word))]
     return sum(map(len, code)) > 0.45 * sum(map(len, words))
 

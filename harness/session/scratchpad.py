@@ -100,6 +100,8 @@ def title(session: Session, summary: Summary) -> str:
     summary = _with_this_turn(session, summary)
     written = session.notes.get("objective")
     is_current = written and not any(each["headline"] for each in _prompts_since(summary, written["ts"]))
+    prompts = [prompt["text"] for prompt in summary["asked"]]
+    of_two_words = [text for text in prompts if quoting.length_in_words(text) > 1]
     candidates = [
         summary["name"],
         *(_notes_in_force(session, summary).get("objective", []) if is_current else []),
@@ -108,9 +110,11 @@ def title(session: Session, summary: Summary) -> str:
         summary["host_title"],
         *(name["text"] for name in _names(summary, "commit") if not name["text"].startswith(("Merge ", "fixup!"))),
         *(prompt["headline"] for prompt in summary["asked"]),
-        *(prompt["text"] for prompt in summary["asked"] if quoting.length_in_words(prompt["text"]) > 1),
-        *(_quotation_in(line) for line in _handed_on(session)),
-        *(prompt["text"] for prompt in summary["asked"]),
+        *(text for text in prompts if quoting.length_in_words(text) > 2),
+        # Two words may be a task, or only "go on", so they come with what the session was handed.
+        *(" · ".join([_quotation_in(line), *of_two_words[:1]]) for line in _handed_on(session) if _quotation_in(line)),
+        *of_two_words,
+        *prompts,
     ]
     best = next(filter(str.strip, candidates), "")
     is_wide = tokens_at_most(best) > len(best) / 2  # such a script takes twice the tokens to fill a line

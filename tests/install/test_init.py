@@ -49,7 +49,7 @@ def test_the_home_folder_is_refused(bare):
     assert "This is your home folder" in rejected(bare, "init", str(bare.home))
 
 
-@pytest.mark.parametrize(("answer", "chosen"), [("claude", ["claude"]), ("both", ["claude", "codex"])])
+@pytest.mark.parametrize(("answer", "chosen"), [("claude", ["claude"]), ("all", ["claude", "codex"])])
 def test_the_answers_become_slots_and_no_server_is_preselected(bare, answer, chosen):
     type_answers(bare, f"Corner Shop\n{answer}\n\n", "init")
     slots = bare.json("slots")
