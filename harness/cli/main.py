@@ -39,7 +39,7 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "Learning": {"learning": ("learn",)},
 }
-_EVERYDAY = ("init", "doctor", "status", "remember", "recall", "search", "why", "sessions", "show", "handoff", "rule")
+_EVERYDAY = ("init", "doctor", "status", "remember", "recall", "search", "why", "sessions", "show", "rule")
 _FOR_PROGRAMS = ("mcp", "statusline", "gate", "log")  # a host, git or a skill calls these
 _MODULES = {name: module for subject in SUBJECTS.values() for module, names in subject.items() for name in names}
 
