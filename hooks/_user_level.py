@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 
 from harness import hosts
 from harness.base import files, fingerprint
@@ -9,6 +10,7 @@ from harness.hosts.events import Event
 from harness.project import PACKAGE, Project, everywhere, paired_runs_folder, say
 
 _LONGEST_WAIT_FOR_THE_OTHER = 120  # seconds
+_SKILLS = f"{PACKAGE}/templates/skills"
 
 
 def is_second_run(event: Event, name: str, level: str) -> bool:
@@ -19,34 +21,24 @@ def is_second_run(event: Event, name: str, level: str) -> bool:
     folder = paired_runs_folder(event.host)
     facts = (name, event.session, event.agent, event.source, event.call_id, event.prompt, event.command, *event.edits)
     token = f"{folder}/{fingerprint(ascii(facts))}"
-    try:
-        os.symlink(level, token)
-    except FileExistsError:
-        return _take(token, level)
-    except OSError:
-        return False
-    if name == "user-prompt-submit":
-        _sweep(folder)
+    with suppress(OSError):
+        try:
+            os.symlink(level, token)
+        except FileExistsError:
+            is_the_others = os.readlink(token) != level
+            if is_the_others:
+                os.unlink(token)
+            return is_the_others
+        if name == "user-prompt-submit":
+            _sweep(folder)
     return False
-
-
-def _take(token: str, level: str) -> bool:
-    try:
-        if os.readlink(token) == level:
-            return False
-        os.unlink(token)
-    except OSError:
-        return False
-    return True
 
 
 def _sweep(folder: str) -> None:
     for name in files.names(folder):
-        try:
+        with suppress(OSError):  # another hook was quicker
             if time.time() - os.lstat(f"{folder}/{name}").st_mtime > _LONGEST_WAIT_FOR_THE_OTHER:
                 os.unlink(f"{folder}/{name}")
-        except OSError:
-            pass  # another hook was quicker
 
 
 def notice_of_shipped_files(project: Project, folder: str) -> str:
@@ -59,7 +51,7 @@ def notice_of_shipped_files(project: Project, folder: str) -> str:
 
 def typed_skills(project: Project, event: Event) -> str:
     """Return our skills that were typed by their plain name, where the host knows them only by a longer one."""
-    ours = [name for name in event.typed_skills if name.isalpha() and os.path.exists(_template(name))]
+    ours = [name for name in event.typed_skills if name.isalpha() and os.path.exists(f"{_SKILLS}/{name}.md")]
     if not ours:
         return ""
     config = hosts.config(event.host)
@@ -71,10 +63,6 @@ def typed_skills(project: Project, event: Event) -> str:
         if text and not _host_has_skill(project, event, name):
             texts.append(say("global.skill", name=name, text=text.partition("\n---\n")[2].strip()))
     return "\n\n".join(texts)
-
-
-def _template(name: str) -> str:
-    return f"{PACKAGE}/templates/skills/{name}.md"
 
 
 def _host_has_skill(project: Project, event: Event, name: str) -> bool:

@@ -2,7 +2,7 @@
 """PreCompact: write a snapshot. It prints nothing, since output would enter the summary request."""
 
 from harness.hooks.run import Hook, main
-from harness.session import branches, listing, snapshots, turns
+from harness.session import branches, listing, snapshots
 from harness.session.catch_up import catch_up
 
 
@@ -11,10 +11,9 @@ def handle(hook: Hook) -> None:
         return
     summary = catch_up(hook.session)
     hook.session.announce_compaction()
-    turns.mark_compaction(hook.session)
     if hook.wants("scratchpad"):
         with hook.part("scratchpad"):
-            listing.keep(hook.session, hook.slots, branches.publish(hook.session, summary))
+            listing.keep(hook.session, hook.slots, branches.publish(hook.session))
     if hook.wants("snapshots"):
         snapshots.write_automatic(hook.session, summary, hook.slots, "auto-precompaction")
 

@@ -26,7 +26,11 @@ def handle(hook: Hook) -> None:
         records.wait_as_a_hook(USUAL_PATIENCE)
     hook.open_session()
     if hook.is_repeat:  # two equal calls of one request look the same, so each was guarded
-        _keep_only_the_verdict(hook)
+        hook.reply.context.clear()
+        hook.reply.notices.clear()
+        if hook.reply.ask and hook.event.is_only_such_call:  # the user has been asked, and each run would open a dialog
+            hook.reply.ask = ""
+            hook.reply.allow = False
         return
     with Deadline(_SECONDS_FOR_THE_REST) as rest:
         _log_and_inform(hook, screening)
@@ -34,61 +38,43 @@ def handle(hook: Hook) -> None:
         health.report(hook.project, "pre-tool-use", "Ran out of time to log a call, or to give hints.", harmless=True)
 
 
-def _keep_only_the_verdict(hook: Hook) -> None:
-    reply = hook.reply
-    reply.context.clear()
-    reply.notices.clear()
-    if reply.ask and hook.event.is_only_such_call:  # the user has been asked, and each run would open a dialog
-        reply.ask = ""
-        reply.allow = False
-
-
 def _log_and_inform(hook: Hook, screening: Screening) -> None:
+    session = hook.session
+    event = hook.event
     with hook.part("audit"):
-        _log(hook, screening)
+        request = audit.request_of(session, event, screening.decision, screening.rules)
+        with session.record.writing():
+            rules.log_hits(session, event.call_id or event.run_mark, screening.rules)
+            if hook.wants("audit"):
+                audit.log_request(session, event, request)
     if hook.reply.deny:
         return
     with hook.part("rules that require"):
         screening.note_files()
-    if hook.event.tool_kind == "mcp" and hook.event.tool.endswith(_OUR_TOOLS) and hook.event.call_id:
+    if event.tool_kind == "mcp" and event.tool.endswith(_OUR_TOOLS) and event.call_id:
         from harness.session import lookup
 
         with hook.part("MCP ticket"):
-            lookup.leave_ticket(hook.session, hook.event.call_id)
+            lookup.leave_ticket(session, event.call_id)
     if paths := screening.edits + screening.reads:
-        _tell_of_files(hook, [hook.project.relative(path) for path in paths])
-        _tell_of_other_sessions(hook, screening.edits, paths)
+        _tell_of_files(hook, paths, screening.edits)
     if screening.edits and hook.wants("learn"):
         from harness.learn import note_before_edit
 
         with hook.part("signals"):
-            note_before_edit(hook.session, screening.edits)
-    if hook.wants("budget") and not hook.event.agent:
+            note_before_edit(session, screening.edits)
+    if hook.wants("budget") and not event.agent:
         _advise(hook)
 
 
-def _log(hook: Hook, screening: Screening) -> None:
-    session = hook.session
-    event = hook.event
-    request = audit.request_of(session, event, screening.decision, screening.rules)
-    with session.record.writing():
-        rules.log_hits(session, event.call_id or event.run_mark, screening.rules)
-        if hook.wants("audit"):
-            audit.log_request(session, event, request)
-
-
-def _tell_of_files(hook: Hook, paths: list[str]) -> None:
+def _tell_of_files(hook: Hook, paths: list[str], edits: list[str]) -> None:
     """What is told now arrives with the call's result: after an edit is made, but in time if it only reads."""
-    from harness.session import notices
+    from harness.session import notices, now
 
     if hook.wants("hints"):
         with hook.part("hints"):
-            hook.tell_model(notices.hints_for_files(hook.session, hook.slots, paths, hook.event.agent))
-
-
-def _tell_of_other_sessions(hook: Hook, edits: list[str], paths: list[str]) -> None:
-    from harness.session import now
-
+            inside = [hook.project.relative(path) for path in paths]
+            hook.tell_model(notices.hints_for_files(hook.session, hook.slots, inside, hook.event.agent))
     with hook.part("other sessions"):
         hook.tell_model(now.notice_of_others(hook.session, paths, edits, hook.event.agent))
         now.note_edits(hook.session, edits)

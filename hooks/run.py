@@ -64,23 +64,18 @@ class Hook:
 def main(name: str = "", handle: Callable[[Hook], None] | None = None) -> None:
     """As `harness-hook HOST EVENT`, or as an event's own file with `HOST` alone."""
     started = time.monotonic() - time.process_time()
-    host = _argument(1)
-    name = name or _argument(2)
+    host = "".join(sys.argv[1:2])
+    name = name or "".join(sys.argv[2:3])
     try:
         _run(host, name, handle, started)
     except Exception as error:
         with health.Guarded(None, f"{host} {name}"):  # even the working folder may be gone
-            harmless = isinstance(error, _Oversized)
-            health.report(_find(os.getcwd()), f"{host} {name}", error, harmless=harmless)
+            health.report(_find(os.getcwd()), f"{host} {name}", error)
     os._exit(0)  # the interpreter's own shutdown takes a tenth of a hook's time
 
 
 class _Oversized(HarnessError):
-    pass
-
-
-def _argument(position: int) -> str:
-    return sys.argv[position] if position < len(sys.argv) else ""
+    harmless = True  # for `health.report`
 
 
 def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: float) -> None:
@@ -147,9 +142,12 @@ def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> 
         with hook.part("inbox"):
             take_in_inbox(hook.project)
     with hook.part("handler"):
-        (handle or _handler(hook.name))(hook)
+        handle = handle or __import__(f"harness.hooks.{hook.name.replace('-', '_')}", fromlist=["handle"]).handle
+        handle(hook)
+    is_in_a_turn = hook.name in ("user-prompt-submit", "pre-tool-use", "post-tool-use")
+    reaches_the_model = is_in_a_turn and not hook.event.agent and not hook.reply.deny and not hook.is_repeat
     with hook.part("after compaction"):
-        if _reaches_the_model(hook) and hook.session.has(COMPACTING):
+        if reaches_the_model and hook.session.has(COMPACTING):
             from harness.session.opening import follow_compaction
 
             hook.tell_model(follow_compaction(hook.session, hook.slots))
@@ -157,12 +155,6 @@ def _fire(hook: Hook, handle: Callable[[Hook], None] | None, started: float) -> 
     if hook.name != "pre-tool-use":  # it writes nothing that needs a new copy at once
         hook.project.back_up()
     _leave_heartbeat(hook, started)
-
-
-def _reaches_the_model(hook: Hook) -> bool:
-    """Return whether context from this run gets to the session's own model, in the midst of its work."""
-    is_in_a_turn = hook.name in ("user-prompt-submit", "pre-tool-use", "post-tool-use")
-    return is_in_a_turn and not hook.event.agent and not hook.reply.deny and not hook.is_repeat
 
 
 def _leave_heartbeat(hook: Hook, started: float) -> None:
@@ -189,7 +181,8 @@ def _event(registered: str, name: str) -> Event | None:
     """Return nothing if the caller is no host."""
     data = sys.stdin.buffer.read(LONGEST_LINE + 1)
     if len(data) <= LONGEST_LINE:
-        payload = _payload(data)
+        if (payload := jsonl.parse(data)) is None:
+            raise HarnessError(f"The hook's input was {'not a JSON object' if data.strip() else 'empty'}.")
         return _read(events.caller_of(payload, registered), payload)
     end = data
     while more := sys.stdin.buffer.read(LONGEST_LINE):  # a host takes a closed pipe for a failed hook
@@ -209,14 +202,6 @@ def _read(caller: str, payload: Json) -> Event | None:
     if project := _find(events.folder_of_caller(payload)):
         health.note_caller(project, caller)
     return None
-
-
-def _payload(data: bytes) -> Json:
-    if not data.strip():
-        raise HarnessError("The hook's input was empty.")
-    if (payload := jsonl.parse(data)) is None:
-        raise HarnessError("The hook's input was not a JSON object.")
-    return payload
 
 
 def _project_of(event: Event) -> Project | None:
@@ -242,21 +227,13 @@ def _find(folder: str) -> Project | None:
     return everywhere.find(folder)
 
 
-def _handler(name: str) -> Callable[[Hook], None]:
-    module = f"harness.hooks.{name.replace('-', '_')}"
-    __import__(module)
-    handle: Callable[[Hook], None] = sys.modules[module].handle
-    return handle
-
-
 def _answer(hook: Hook) -> None:
     reply = hook.reply
     write = hosts.payloads(hook.event.host).write
-    if len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
-        lines = "\n\n".join(reply.context).split("\n")
-        while lines and len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
-            lines.pop()
-            reply.context = ["\n".join(lines), say("start.cut")]
+    lines = "\n\n".join(reply.context).split("\n")
+    while lines and len(files.encode(write(hook.name, reply))) > OUTPUT_LIMIT:
+        lines.pop()
+        reply.context = ["\n".join(lines), say("start.cut")]
     _print(hook.event.host, hook.name, reply)
 
 

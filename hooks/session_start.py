@@ -6,38 +6,35 @@ from harness.guard import problems_once
 from harness.hooks.run import Hook, main
 from harness.memory.reader import Memory
 from harness.project import is_wired_globally, user_path
-from harness.session import opening, turns, upkeep
+from harness.session import opening, upkeep
 from harness.store import backup
 
 
 def handle(hook: Hook) -> None:
+    event = hook.event
     if hook.constitution_problem:
         hook.tell_user(f"harness: {hook.constitution_problem} The last good settings apply.")
     if is_wired_globally():
         from harness.hooks import _user_level
 
         with hook.part("shipped files"):
-            hook.tell_user(_user_level.notice_of_shipped_files(hook.project, hook.event.cwd))
+            hook.tell_user(_user_level.notice_of_shipped_files(hook.project, event.cwd))
     if hook.wants("rules"):
         with hook.part("rules"):
             hook.tell_user(problems_once(hook.session))
     command = "harness"
     with hook.part("PATH"):
-        command = hosts.payloads(hook.event.host).expose_command(user_path("bin/harness"))
+        command = hosts.payloads(event.host).expose_command(user_path("bin/harness"))
     memory = None
     with hook.part("memory"):
         memory = Memory(hook.project, hook.slots["archive_after_days"])
     carried = None
-    if hook.event.source == "startup":
+    if event.source == "startup":
         with hook.part("continue"):
             carried = opening.take_story(hook.session)
-    event = hook.event
     text, kept = opening.compose(hook.session, hook.slots, memory, event.source, command, carried, event.parent)
     hook.tell_model(text)
-    hook.session.note_opening(kept, compacted=hook.event.source == "compact")
-    if event.source == "compact":
-        hook.session.drop_compaction()
-        turns.mark_compaction(hook.session)
+    hook.session.note_opening(kept, compacted=event.source == "compact")
     if memory and memory.archive_is_due:
         from harness.base.locks import HOOK_PATIENCE
         from harness.memory import writer

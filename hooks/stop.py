@@ -5,37 +5,19 @@ from harness.guard import require_at_stop
 from harness.hooks.run import Hook, main
 from harness.learn import after_turn
 from harness.session import branches, budget, listing, turns
-from harness.session.catch_up import read_new_steps, store_steps, update_summary
+from harness.session.catch_up import read_new_steps, store_steps
 
 
 def handle(hook: Hook) -> None:
-    if hook.event.agent:
-        return
-    with hook.part("record"):
-        news = read_new_steps(hook.session)
-        with hook.session.record.writing():
-            stored = store_steps(hook.session, news)
-            update_summary(hook.session, stored)
-            write_scratchpad(hook)
-    answer(hook)
-
-
-def write_scratchpad(hook: Hook) -> None:
-    session = hook.session
-    turns.note_reply(session, hook.event.last_reply)
-    session.mark_stopped()
-    sections = None
-    if hook.wants("scratchpad"):
-        with hook.part("scratchpad"):
-            branches.mark_end_of_turn(session)
-            sections = branches.publish(session, session.summary)
-    with hook.part("listing"):
-        listing.keep(session, hook.slots, sections)
-
-
-def answer(hook: Hook) -> None:
     session = hook.session
     event = hook.event
+    if event.agent:
+        return
+    with hook.part("record"):
+        news = read_new_steps(session)
+        with session.record.writing():
+            store_steps(session, news)
+            _write_scratchpad(hook)
     if hook.wants("budget"):
         with hook.part("budget"):
             _show_menu(hook)
@@ -48,9 +30,22 @@ def answer(hook: Hook) -> None:
         hook.tell_user(after_turn(session))
 
 
+def _write_scratchpad(hook: Hook) -> None:
+    session = hook.session
+    turns.note_reply(session, hook.event.last_reply)
+    session.mark_stopped()
+    sections = None
+    if hook.wants("scratchpad"):
+        with hook.part("scratchpad"):
+            branches.mark_end_of_turn(session)
+            sections = branches.publish(session)
+    with hook.part("listing"):
+        listing.keep(session, hook.slots, sections)
+
+
 def _show_menu(hook: Hook) -> None:
     current = budget.of_session(hook.session, hook.slots)
-    if not current.is_near(hook.slots):
+    if current.used is not None and not current.has_reached(hook.slots["budget_thresholds"][0]):
         return
     from harness.session import notices
 

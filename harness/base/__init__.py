@@ -1,7 +1,8 @@
-"""What every package uses: errors, text that is safe to show, and token figures."""
+"""What every package uses: errors, shapes, text that is safe to show, and token figures."""
 
-from typing import Any
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin, is_typeddict
 
+Shape = TypeVar("Shape")
 Json = dict[str, Any]
 """Rows from outside, such as a host's, before they are given a shape."""
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")
@@ -28,6 +29,36 @@ class UsageError(HarnessError):
     """A wrong call."""
 
     exit_code = 2
+
+
+# A TypedDict is the one place that names its fields. Their empty values follow from their types.
+
+
+def filled(shape: type[Shape], stored: object = None) -> Shape:
+    """Return what is stored as that TypedDict. Unknown keys are kept, and an item that does not fit its list is not.
+
+    A field that is missing or of the wrong type is empty: None if it may be, and of a choice the first.
+    """
+    return cast(Shape, _filled(shape, stored))
+
+
+def _filled(kind: Any, stored: object) -> object:
+    if kind is Any or type(stored) is kind:
+        return stored
+    table = stored if isinstance(stored, dict) else {}
+    if is_typeddict(kind):
+        return table | {name: _filled(field, table.get(name)) for name, field in kind.__annotations__.items()}
+    origin = get_origin(kind)
+    if origin is None:
+        return kind()
+    inner = get_args(kind)
+    if origin is list:
+        return [item for item in stored if _filled(inner[0], item) == item] if isinstance(stored, list) else []
+    if origin is dict:
+        return {key: item for key, item in table.items() if _filled(inner[1], item) == item}
+    if origin is Literal:
+        return stored if stored in inner else inner[0]
+    return stored if _filled(inner[0], stored) == stored else None  # as in `int | None`
 
 
 # Making outside text safe to show, to cut and to use as a name.

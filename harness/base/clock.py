@@ -1,4 +1,4 @@
-"""Time."""
+"""Times, which are UTC ISO 8601 strings and so sort as they compare, and deadlines."""
 
 import signal
 import time
@@ -7,9 +7,6 @@ from datetime import UTC, datetime
 DAY = 86400
 WALL_CLOCK = (signal.ITIMER_REAL, signal.SIGALRM)
 PROCESSOR_TIME = (signal.ITIMER_VIRTUAL, signal.SIGVTALRM)
-
-
-# Times are UTC ISO 8601 strings, which sort as they compare.
 
 
 def stamp(seconds: float) -> str:
@@ -50,9 +47,7 @@ def normal(moment: object) -> str:
     """Return a stored time in the form that sorts, or "" if it is not a time."""
     if isinstance(moment, str) and moment[10:11] == "T" and moment[-1] == "Z" and moment[:4].isdigit():
         return moment
-    if not moment:
-        return ""
-    seconds = to_seconds(moment)
+    seconds = to_seconds(moment) if moment else None
     return "" if seconds is None else stamp(seconds)
 
 
@@ -73,14 +68,9 @@ def to_the_day(moment: object) -> str:
 def age_in_words(seconds: float) -> str:
     for size, unit in ((DAY, "day"), (3600, "hour"), (60, "minute")):
         count = int(seconds // size)
-        if count == 1:
-            return f"1 {unit} ago"
-        if count > 1:
-            return f"{count} {unit}s ago"
+        if count > 0:
+            return f"{count} {unit}{'s' if count > 1 else ''} ago"
     return "under a minute ago"
-
-
-# Leaving a block of code when its time is up.
 
 
 class _OutOfTime(BaseException):

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import stat
+from contextlib import suppress
 
 from harness.base import HarnessError, Json
 
@@ -80,20 +82,14 @@ def prepare(path: str) -> None:
     parts = inside.split("/")[:-1]
     for depth in range(len(parts) + 1):
         relative = "/".join(parts[:depth])
-        _prepare_folder(f"{root}{marker}{relative}".rstrip("/"), relative)
-
-
-def _prepare_folder(folder: str, relative: str) -> None:
-    try:
-        mode = os.lstat(folder).st_mode
-    except FileNotFoundError:
-        is_personal = relative.startswith(PERSONAL_FOLDERS)
-        os.makedirs(folder, 0o700 if is_personal else 0o777, exist_ok=True)
-        if relative in PERSONAL_FOLDERS:
-            create(f"{folder}/.gitignore", b"*\n")
-        return
-    if stat.S_ISLNK(mode):
-        raise HarnessError(f"{folder} is a symlink, which harness does not write through. Make it a folder.")
+        folder = f"{root}{marker}{relative}".rstrip("/")
+        try:
+            if stat.S_ISLNK(os.lstat(folder).st_mode):
+                raise HarnessError(f"{folder} is a symlink, which harness does not write through. Make it a folder.")
+        except FileNotFoundError:
+            os.makedirs(folder, 0o700 if relative.startswith(PERSONAL_FOLDERS) else 0o777, exist_ok=True)
+            if relative in PERSONAL_FOLDERS:
+                create(f"{folder}/.gitignore", b"*\n")
 
 
 def create(path: str, data: bytes = b"") -> bool:
@@ -129,8 +125,7 @@ def remove_torn(path: str) -> None:
     """Remove what a killed `replace` has left in this file's folder."""
     folder = os.path.dirname(path)
     for name in os.listdir(folder) if os.path.isdir(folder) else []:
-        middle = name.removeprefix(".").removesuffix(".tmp")
-        if name == f".{middle}.tmp" and len(middle) == 12 and not middle.strip("0123456789abcdef"):
+        if re.fullmatch(r"\.[0-9a-f]{12}\.tmp", name):
             remove(f"{folder}/{name}")
 
 
@@ -140,13 +135,10 @@ def overwrite(path: str, data: bytes) -> None:
     Renaming over a file makes ext4 flush it, which takes a twentieth of a hook's time.
     """
     prepare(path)
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, PRIVATE)
-    try:
-        os.write(descriptor, data)
-        if os.fstat(descriptor).st_size > len(data):
-            os.ftruncate(descriptor, len(data))
-    finally:
-        os.close(descriptor)
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, PRIVATE), "wb") as file:
+        file.write(data)
+        if os.fstat(file.fileno()).st_size > len(data):
+            file.truncate()
 
 
 def write_json(path: str, value: object) -> None:
@@ -179,7 +171,5 @@ def remove(path: str) -> None:
     """Delete the file if it is there."""
     if os.path.lexists(path):
         prepare(path)  # refuses a path through a symlink
-        try:
+        with suppress(FileNotFoundError):
             os.unlink(path)
-        except FileNotFoundError:
-            pass

@@ -16,20 +16,14 @@ def matches(pattern: str, path: str) -> bool:
 
 def met(patterns: list[str], paths: list[str], folders: list[str], *, ignore_case: bool) -> list[str]:
     """Return the patterns that match one of the paths, or that one of the folders may hold."""
-    if ignore_case:
-        paths = [path.casefold() for path in paths]
-        folders = [folder.casefold() for folder in folders]
-    found = []
-    for pattern in patterns:
-        for plain in alternatives(pattern):
-            if _is_met(plain.casefold() if ignore_case else plain, paths, folders):
-                found.append(pattern)
-                break
-    return found
+    fold = str.casefold if ignore_case else str
+    paths = list(map(fold, paths))
+    folders = list(map(fold, folders))
 
+    def is_met(plain: str) -> bool:
+        return any(_matches(plain, path) for path in paths) or any(_may_hold(folder, plain) for folder in folders)
 
-def _is_met(pattern: str, paths: list[str], folders: list[str]) -> bool:
-    return any(_matches(pattern, path) for path in paths) or any(_may_hold(folder, pattern) for folder in folders)
+    return [pattern for pattern in patterns if any(is_met(fold(plain)) for plain in alternatives(pattern))]
 
 
 def may_reach(folder: str, pattern: str) -> bool:

@@ -11,9 +11,6 @@ LONGEST_LINE = 4 * 1024 * 1024
 _CHUNK = 64 * 1024
 
 
-# Files of one JSON object a line. A line that does not parse is skipped, and stays in the file.
-
-
 def parse(line: str | bytes) -> Json | None:
     """Return the line's object, or None if it holds none."""
     if isinstance(line, bytes):
@@ -116,13 +113,10 @@ def lines_backwards(file: BinaryIO, floor: int) -> Iterator[tuple[bytes, int]]:
         yield b"".join(reversed(pieces)), line_end
 
 
-# Changing or dropping rows of a file of JSON lines. The caller holds the file's lock, if it has one.
-
-
 def change_rows(path: str, change: Callable[[Json], Json | None]) -> list[Json]:
     """Put each row through `change`, which returns None to drop it. Return the dropped rows.
 
-    Every other line keeps its bytes, and a file in which nothing changes is not written.
+    Every other line keeps its bytes, and a file in which nothing changes is not written. The caller holds any lock.
     """
     content = files.read_bytes(path)
     lines = []

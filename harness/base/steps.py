@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
-from typing import Literal, TypedDict
+from collections.abc import Mapping
+from functools import cache
+from typing import Literal, TypedDict, cast, get_args
 
-from harness.base import fingerprint
+from harness.base import Json, Shape, filled, fingerprint
 from harness.base.redact import MASK, redact
 
 Outcome = Literal["ok", "failed", "not_found", "denied", "refused", "cancelled", "unknown"]
@@ -230,174 +231,89 @@ Step = (
     | RewindStep
     | UndoStep
 )
-"""One host-neutral thing that happened. Its text is whole and redacted. `harness.base.steps` makes and loads them."""
+"""One host-neutral thing that happened. Its text is whole and redacted."""
+LoggedBesideCalls = PromptStep | PlanStep | SkillStep | DocStep | TokensStep | CompactionStep | UndoStep
+_SHAPES: dict[object, type] = {get_args(shape.__annotations__["kind"])[0]: shape for shape in get_args(Step)}
 
 
 # Making steps, and their stored form, which leaves out what is empty.
 
 
+@cache
+def _empty(shape: type) -> Json:
+    return filled(shape)
+
+
+def _blank(shape: type[Shape]) -> Shape:
+    """Copying is ten times as quick as reading the types again."""
+    fields = _empty(cast(type, shape)).items()
+    return cast(Shape, {key: value.copy() if type(value) in (list, dict) else value for key, value in fields})
+
+
 def session() -> SessionStep:
-    return {
-        "kind": "session",
-        "ts": "",
-        "inherited": False,
-        "session": "",
-        "cwd": "",
-        "branch": "",
-        "headless": None,
-        "subagent": False,
-        "parent": "",
-        "midway": None,
-        "version": "",
-        "model": "",
-        "window": None,
-    }
+    return _blank(SessionStep)
 
 
 def prompt(text: str = "", chars: int = 0, origin: PromptOrigin = "typed") -> PromptStep:
-    return {"kind": "prompt", "ts": "", "inherited": False, "text": text, "chars": chars, "origin": origin}
+    return {**_blank(PromptStep), "text": text, "chars": chars, "origin": origin}
 
 
 def reply(text: str = "", chars: int = 0, *, final: bool = True) -> ReplyStep:
-    return {"kind": "reply", "ts": "", "inherited": False, "text": text, "chars": chars, "final": final}
+    return {**_blank(ReplyStep), "text": text, "chars": chars, "final": final}
 
 
 def nudge() -> NudgeStep:
-    return {"kind": "nudge", "ts": "", "inherited": False}
+    return _blank(NudgeStep)
 
 
 def call(tool: str = "", summary: str = "") -> CallStep:
-    return {
-        "kind": "call",
-        "ts": "",
-        "inherited": False,
-        "id": "",
-        "agent": None,
-        "tool": tool,
-        "shell": False,
-        "mcp": False,
-        "summary": summary,
-        "outcome": None,
-        "chars": None,
-        "acts": [],
-        "reads": [],
-        "edits": [],
-        "created": [],
-        "searched": [],
-        "partial": False,
-        "title_words": [],
-        "runs": [],
-        "commit": "",
-        "commit_branch": "",
-        "commit_title": "",
-        "failing": False,
-        "unmatched": False,
-        "digest": "",
-        "comments_only": False,
-        "escalated": False,
-        "again": False,
-        "checks": [],
-        "chain": [],
-        "deeds": [],
-        "ended": "",
-        "pull_request": "",
-        "errors": [],
-        "messages": [],
-        "defines": [],
-        "added": {},
-    }
+    return {**_blank(CallStep), "tool": tool, "summary": summary}
 
 
-def plan(items: dict[str, list[str]] | None = None, *, replace: bool = False) -> PlanStep:
-    return {"kind": "plan", "ts": "", "inherited": False, "items": items or {}, "replace": replace}
+def plan(items: dict[str, list[str]], *, replace: bool = False) -> PlanStep:
+    return {**_blank(PlanStep), "items": items, "replace": replace}
 
 
-def skill(name: str = "", folder: str = "") -> SkillStep:
-    return {"kind": "skill", "ts": "", "inherited": False, "skill": name, "folder": folder}
+def skill(name: str, folder: str = "") -> SkillStep:
+    return {**_blank(SkillStep), "skill": name, "folder": folder}
 
 
-def doc(skill_name: str = "", name: str = "") -> DocStep:
-    return {"kind": "doc", "ts": "", "inherited": False, "skill": skill_name, "doc": name}
+def doc(skill_name: str, name: str) -> DocStep:
+    return {**_blank(DocStep), "skill": skill_name, "doc": name}
 
 
 def tokens(used: int | None = None, spent: int = 0) -> TokensStep:
-    return {
-        "kind": "tokens",
-        "ts": "",
-        "inherited": False,
-        "used": used,
-        "spent": spent,
-        "input": 0,
-        "cache": 0,
-        "output": 0,
-        "cache_write": 0,
-        "cache_write_1h": 0,
-        "size": 0,
-        "partial": 0,
-        "agent": None,
-        "version": "",
-        "model": "",
-        "window": None,
-        "fresh": False,
-    }
+    return {**_blank(TokensStep), "used": used, "spent": spent}
 
 
 def compaction(before: int | None = None, used: int | None = None, *, auto: bool = False) -> CompactionStep:
-    return {
-        "kind": "compaction",
-        "ts": "",
-        "inherited": False,
-        "used": used,
-        "before": before,
-        "auto": auto,
-        "version": "",
-    }
+    return {**_blank(CompactionStep), "used": used, "before": before, "auto": auto}
 
 
-def label(name: Label = "title", text: str = "") -> LabelStep:
-    return {"kind": "label", "ts": "", "inherited": False, "label": name, "text": text}
+def label(name: Label, text: str) -> LabelStep:
+    return {**_blank(LabelStep), "label": name, "text": text}
 
 
-def rewind(prompts: int = 0) -> RewindStep:
-    return {"kind": "rewind", "ts": "", "inherited": False, "prompts": prompts}
+def rewind(prompts: int) -> RewindStep:
+    return {**_blank(RewindStep), "prompts": prompts}
 
 
-def undo(edits: list[str] | None = None) -> UndoStep:
-    return {"kind": "undo", "ts": "", "inherited": False, "edits": edits or []}
-
-
-_MAKERS: tuple[Callable[[], Step], ...] = (
-    session,
-    prompt,
-    reply,
-    nudge,
-    call,
-    plan,
-    skill,
-    doc,
-    tokens,
-    compaction,
-    label,
-    rewind,
-    undo,
-)
-_BLANK_OF = {make()["kind"]: make for make in _MAKERS}
+def may_have_written(call: CallStep) -> bool:
+    """A shell line often writes a file, and then fails at its tests."""
+    return call["outcome"] in TOOK_EFFECT or (call["shell"] and call["outcome"] == "failed")
 
 
 def loaded(row: Mapping[str, object]) -> Step | None:
     """Return a stored row with every key of its kind, or None if it is no step."""
-    make = _BLANK_OF.get(row.get("kind"))  # type: ignore[call-overload]
-    if make is None:
-        return None
-    step: Step = make() | row
-    return step
+    shape = _SHAPES.get(row.get("kind"))
+    return cast(Step, {**_blank(shape), **row}) if shape else None
 
 
 def stored(step: Step) -> dict[str, object]:
     """Return the step without the keys that `loaded` fills in, and without the text that only history keeps."""
-    blank: Mapping[str, object] = _BLANK_OF[step["kind"]]()
+    empty = _empty(_SHAPES[step["kind"]])
     kept = ((key, value) for key, value in step.items() if key not in _NEVER_STORED)
-    return {key: value for key, value in kept if key in _ALWAYS_STORED or value != blank.get(key)}
+    return {key: value for key, value in kept if key in _ALWAYS_STORED or value != empty.get(key)}
 
 
 # The lines that an edit added. They are kept as hashes, by which `harness why` knows them again.

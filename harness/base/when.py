@@ -1,6 +1,7 @@
 """Reading WHEN: a span back from now, or a date, as people type them. A date without an offset is local."""
 
 import re
+from contextlib import suppress
 from datetime import MAXYEAR, datetime, timedelta
 
 from harness.base import UsageError
@@ -46,12 +47,10 @@ def end_of(text: str, now: float) -> float:
 
 
 def _words(text: str) -> str:
-    return " ".join(_with_months(text).lower().replace(",", " ").split())
-
-
-def _with_months(text: str) -> str:
     """A capital M stands for months, as in systemd and ISO 8601, unless it follows hours."""
-    return text if re.search(r"\d ?[hH]", text) else re.sub(r"(?<=\d) ?M(?![A-Za-z])", "mo", text)
+    if not re.search(r"\d ?[hH]", text):
+        text = re.sub(r"(?<=\d) ?M(?![A-Za-z])", "mo", text)
+    return " ".join(text.lower().replace(",", " ").split())
 
 
 def _plain_date(words: str) -> str:
@@ -82,14 +81,11 @@ def _named_day(words: str, today: datetime) -> datetime | None:
 
 def _date(words: str) -> datetime | None:
     for form in _DATES:
-        try:
+        with suppress(ValueError):
             return datetime.strptime(words, form)
-        except ValueError:
-            continue
-    try:
+    with suppress(ValueError):
         return datetime.fromisoformat(words.upper())
-    except ValueError:
-        return None
+    return None
 
 
 def _date_without_year(words: str, today: datetime) -> datetime | None:

@@ -1,12 +1,10 @@
 """One session in the record. Every change to it is a verb here."""
 
-from __future__ import annotations
-
 import time
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypedDict, cast
+from typing import TYPE_CHECKING, Any, TypedDict, cast, get_args
 
-from harness.base import Json, clock, files, jsonl, safe_name
+from harness.base import Json, clock, files, filled, jsonl, safe_name
 from harness.hosts.events import Event
 from harness.project import Project
 from harness.store import Record, sessions
@@ -14,31 +12,15 @@ from harness.store import record as records
 from harness.store.sessions import Section, Sections, SessionRow, SummaryRow
 
 if TYPE_CHECKING:  # a refusal needs no summary, nor the code that makes one
-    from harness.session.summary import Answer, Asked, Summary
+    from harness.session.quoting import Answer
+    from harness.session.summary import Summary, Turn
 
-SECTIONS: tuple[Section, ...] = ("objective", "last", "next", "blockers", "context")
 COMPACTING = "compacting"  # the flag of a compaction that was announced; it holds the number of earlier ones
 AGENT_FLAG = "agent-"  # with a subagent's id, it holds the path of its transcript, if it has its own
 STOPPED = "stopped"  # it holds the time of the last turn that has come to its Stop
-_PERMISSION = "permission"  # it holds when the host last opened a dialog for one
-_TOLD_AFTER_COMPACTION = "reopened"
-
-
-class Turn(TypedDict):
-    """The current turn. Each prompt starts it anew."""
-
-    ts: str
-    prompt: str
-    asked: Asked
-    prompts_before: int | None
-    recall_typed: bool
-    answer: Answer
-    nudged: bool
-    offered: str  # the options of the budget menu
-    offered_in: int  # its epoch
-    changed: dict[str, str]  # each file that the agent changed, with its fingerprint from before
-    stopped: bool
-    ended: bool
+PERMISSION = "permission"  # it holds when the host last opened a dialog for one
+COMPACTED = "compacted"  # it holds the time of the last compaction
+REOPENED = "reopened"  # the model has been told what the announced compaction takes from it
 
 
 class Opening(TypedDict):
@@ -131,12 +113,7 @@ class Session:
         """Take the event's facts for true in this process. This needs no record."""
         told: Json = {"host": event.host}
         if not event.agent:
-            told |= {
-                "transcript": event.transcript,
-                "model": event.model,
-                "window": event.window,
-                "headless": event.headless,
-            }
+            told |= {name: getattr(event, name) for name in ("transcript", "model", "window", "headless")}
         self._assumed = {name: value for name, value in told.items() if value not in ("", None)}
         if not event.agent:
             self._assumed |= {"root": self.project.root, "branch": self.project.branch}
@@ -158,11 +135,6 @@ class Session:
     # What it was told at its start
 
     @property
-    def context(self) -> Opening:
-        row = self.row
-        return {"command": row.command, "shown": row.shown, "inherited": row.inherited, "origins": row.origins}
-
-    @property
     def command(self) -> str:
         """What its agent types to run harness."""
         return self.row.command or "harness"
@@ -176,64 +148,36 @@ class Session:
             self._change(**opening, seen_by_hooks=True, active_at=time.time())
             if compacted:
                 self._change(epoch=self.epoch + 1, compacted_at_offset=files.size(self.transcript))
+                self.release(COMPACTING)
+                self.set_flag(COMPACTED, clock.now())
             if self.turn["ended"]:
                 self._change_turn(ended=False)
 
     def announce_compaction(self) -> None:
         with self.record.writing():
-            self.release(_TOLD_AFTER_COMPACTION)
+            self.release(REOPENED)
+            self.set_flag(COMPACTED, clock.now())
             self.set_flag(COMPACTING, str(self.summary["compactions"]))
-
-    def claim_telling_after_compaction(self) -> bool:
-        """Return True to the one hook that is to tell the model what the announced compaction takes from it."""
-        return self.claim(_TOLD_AFTER_COMPACTION)
 
     def end_compaction(self) -> None:
         with self.record.writing():
             if self.has(COMPACTING):
                 self._change(epoch=self.epoch + 1)
-            self.drop_compaction()
-
-    def drop_compaction(self) -> None:
-        self.release(COMPACTING)
+                self.release(COMPACTING)
 
     # The current turn
 
     @property
-    def turn(self) -> Turn:
-        from harness.session import summary as summaries
+    def turn(self) -> "Turn":
+        from harness.session.summary import Turn
 
-        blank: Turn = {
-            "ts": "",
-            "prompt": "",
-            "asked": summaries.blank_asked(),
-            "prompts_before": None,
-            "recall_typed": False,
-            "answer": summaries.blank_answer(),
-            "nudged": False,
-            "offered": "",
-            "offered_in": 0,
-            "changed": {},
-            "stopped": False,
-            "ended": False,
-        }
-        return summaries.filled(blank, self.row.turn)
+        return filled(Turn, self.row.turn)
 
-    @property
-    def last_turn_time(self) -> float:
-        return self.row.turn_at or self.last_active
+    def save_turn(self, turn: Json) -> None:
+        now = time.time()
+        self._change(turn=turn, turn_at=now, active_at=now, seen_by_hooks=True)
 
-    def begin_turn(self, ts: str, prompt: str, asked: Asked, *, recall_typed: bool) -> None:
-        turn = {
-            "ts": ts,
-            "prompt": prompt,
-            "asked": asked,
-            "prompts_before": self.summary["prompts"],
-            "recall_typed": recall_typed,
-        }
-        self._save_turn(turn)
-
-    def note_answer(self, answer: Answer) -> None:
+    def note_answer(self, answer: "Answer") -> None:
         self._change_turn(answer=answer)
 
     def note_menu(self, options: str) -> None:
@@ -249,36 +193,28 @@ class Session:
         self.set_flag(STOPPED, self.turn["ts"])
 
     def note_permission_dialog(self) -> None:
-        self.set_flag(_PERMISSION, clock.now())
-
-    @property
-    def permission_asked_at(self) -> str:
-        return self.flag_text(_PERMISSION)
+        self.set_flag(PERMISSION, clock.now())
 
     def mark_ended(self) -> None:
         self._change_turn(ended=True)
 
     def _change_turn(self, **changes: object) -> None:
         with self.record.writing():
-            self._save_turn(sessions.get(self.record, self.id).turn | changes)
-
-    def _save_turn(self, turn: Json) -> None:
-        now = time.time()
-        self._change(turn=turn, turn_at=now, active_at=now, seen_by_hooks=True)
+            self.save_turn(sessions.get(self.record, self.id).turn | changes)
 
     # The summary
 
     @cached_property
     def reading(self) -> SummaryRow:
         """The summary, and the places in the transcripts up to which it goes."""
-        from harness.session import summary as summaries
+        from harness.session.summary import Summary
 
         stored = sessions.summary(self.record, self.id)
-        stored["summary"] = summaries.filled(summaries.blank(), stored["summary"])
+        stored["summary"] = filled(Summary, stored["summary"])
         return stored
 
     @property
-    def summary(self) -> Summary:
+    def summary(self) -> "Summary":
         return cast("Summary", self.reading["summary"])
 
     def save_reading(self, version: int, active_at: float) -> None:
@@ -371,7 +307,7 @@ def latest_sessions(project: Project, most: int) -> list[Session]:
 def notes_in(written: object) -> Notes:
     """Return the notes that have the right form, out of what the agent could have written itself."""
     found: Notes = {}
-    for name in SECTIONS:
+    for name in get_args(Section):
         note = jsonl.object_at(written, name)
         if jsonl.text_at(note, "ts") and isinstance(note.get("lines"), list):
             found[name] = {"ts": note["ts"], "lines": [line for line in note["lines"] if isinstance(line, str)]}

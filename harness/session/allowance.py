@@ -1,5 +1,6 @@
 """How much an agent may fetch and search: with `recall` between two compactions, and otherwise for each prompt."""
 
+from contextlib import suppress
 from typing import Literal
 
 from harness.base import counted
@@ -39,7 +40,8 @@ def take(session: Session, kind: str, key: str, per: Period) -> bool:
             if session.claim(flag, key) or session.flag_text(flag) == key:
                 return True
         except OSError:
-            _leave_claim(session, flag, key)
+            with suppress(OSError):  # a read-only sandbox: reading must work, though it cannot be counted
+                inbox.leave(session.project, "claim", {"session": session.id, "flag": flag, "key": key})
             return True
     return False
 
@@ -64,10 +66,3 @@ def _taken(session: Session, kind: str, per: Period) -> dict[str, str]:
     for flag in filter(session.has, flags):
         taken[flag] = session.flag_text(flag)
     return taken
-
-
-def _leave_claim(session: Session, flag: str, key: str) -> None:
-    try:
-        inbox.leave(session.project, "claim", {"session": session.id, "flag": flag, "key": key})
-    except OSError:
-        pass  # a read-only sandbox: reading must work, though it cannot be counted

@@ -7,20 +7,7 @@ from harness import hosts
 from harness.base import Json, clock
 from harness.base.files import SCRATCH_FOLDERS
 from harness.base.redact import redacted_line
-from harness.base.steps import (
-    TOOK_EFFECT,
-    CallStep,
-    CompactionStep,
-    DocStep,
-    PlanStep,
-    PromptStep,
-    SkillStep,
-    Step,
-    TokensStep,
-    UndoStep,
-    loaded,
-    stored,
-)
+from harness.base.steps import TOOK_EFFECT, CallStep, LoggedBesideCalls, Step, loaded, may_have_written, stored
 from harness.hosts.events import MCP_PREFIX, Event
 from harness.project import Project, slots
 from harness.session import AGENT_FLAG, Session
@@ -40,12 +27,18 @@ class LoggedCall(CallStep):
     rules: list[str]
 
 
-LoggedStep = PromptStep | LoggedCall | PlanStep | SkillStep | DocStep | TokensStep | CompactionStep | UndoStep
+LoggedStep = LoggedCall | LoggedBesideCalls
 
 
 def request_of(session: Session, event: Event, decision: Decision, rules: list[str]) -> Request:
+    if event.command:
+        from harness.shell.line import without_contents
+
+        subject = without_contents(event.command)
+    else:
+        subject = " ".join(map(session.project.relative, event.edits or [event.subject]))
+    summary = redacted_line(subject, 200)
     mark = "" if event.call_id else event.run_mark
-    summary = _summary_of(session, event)
     return Request(clock.now(), event.call_id, event.tool, summary, event.agent or None, decision, rules, mark)
 
 
@@ -90,15 +83,6 @@ def _loaded(session: Session, rows: list[Json]) -> list[LoggedStep]:
     return found
 
 
-def _summary_of(session: Session, event: Event) -> str:
-    if event.command:
-        from harness.shell.line import without_contents
-
-        return redacted_line(without_contents(event.command), 200)
-    subjects = event.edits or [event.subject]
-    return redacted_line(" ".join(map(session.project.relative, subjects)), 200)
-
-
 def _is_worth_logging(step: Step) -> bool:
     if step["inherited"]:
         return False
@@ -139,17 +123,12 @@ def add_edits(session: Session, steps: Iterable[Step], relative: Callable[[str],
     edits = [
         Edit(session.id, step["ts"], step["id"], relative(path), hashes)
         for step in steps
-        if step["kind"] == "call" and not step["inherited"] and _may_have_written(step)
+        if step["kind"] == "call" and not step["inherited"] and may_have_written(step)
         for path, hashes in step["added"].items()
         if hashes
     ]
     if edits and slots.wants(slots.current(session.project), "history"):
         stored_steps.add_edits(session.record, edits)
-
-
-def _may_have_written(call: CallStep) -> bool:
-    """A shell line often writes a file, and then fails at its tests."""
-    return call["outcome"] in TOOK_EFFECT or (call["shell"] and call["outcome"] == "failed")
 
 
 def parts_of(step: Step, relative: Callable[[str], str]) -> list[StoredPart]:
@@ -180,26 +159,20 @@ def _parts_of_call(call: CallStep, relative: Callable[[str], str]) -> list[Store
     ts = call["ts"]
     parts: list[StoredPart] = []
     if call["outcome"] in TOOK_EFFECT:
-        for path in call["edits"]:
-            parts.append({"kind": "edit", "ts": ts, "text": relative(path)})
+        parts += [{"kind": "edit", "ts": ts, "text": relative(path)} for path in call["edits"]]
         if call["defines"]:
             parts.append({"kind": "names", "ts": ts, "text": " ".join(call["defines"])})
     if not _commits_in_a_scratch_folder(call, relative):
         parts += _messages_of(call)
     if call["outcome"] in ("failed", "not_found"):
-        parts.append({"kind": "failure", "ts": ts, "text": _in_words(call, relative), "errors": call["errors"]})
+        subject = " ".join(map(relative, call["edits"] + call["reads"])) or call["summary"]
+        text = call["summary"] if call["shell"] else f"{call['tool']} {subject}".strip()
+        parts.append({"kind": "failure", "ts": ts, "text": text, "errors": call["errors"]})
     for part in parts:
         part["call"] = call["id"]
         if call["agent"]:
             part["agent"] = call["agent"]
     return parts
-
-
-def _in_words(call: CallStep, relative: Callable[[str], str]) -> str:
-    if call["shell"]:
-        return call["summary"]
-    subject = " ".join(map(relative, call["edits"] + call["reads"])) or call["summary"]
-    return f"{call['tool']} {subject}".strip()
 
 
 def _commits_in_a_scratch_folder(call: CallStep, relative: Callable[[str], str]) -> bool:
@@ -212,19 +185,14 @@ def _messages_of(call: CallStep) -> list[StoredPart]:
     """Return the commits and pull requests that were made, also by a line that failed afterwards."""
     parts: list[StoredPart] = []
     made: dict[PartKind, str] = {"commit": call["commit"], "pr": call["pull_request"]}
+    commits = [words for words in call["runs"] if words[:2] == ["git", "commit"]]
     for kind, ref in made.items():
         texts = [message["text"] for message in call["messages"] if message["kind"] == kind]
         if ref or (texts and call["outcome"] in TOOK_EFFECT):
-            for text in texts[:-1]:
-                parts.append({"kind": kind, "ts": call["ts"], "text": text})
-            parts.append({"kind": kind, "ts": call["ts"], "text": texts[-1] if texts else "", "ref": ref})
+            parts += [{"kind": kind, "ts": call["ts"], "text": text} for text in texts or [""]]
+            parts[-1]["ref"] = ref
             if kind == "commit" and call["commit_branch"]:
                 parts[-1]["branch"] = call["commit_branch"]
-            if kind == "commit" and _ends_on_an_amendment(call):
+            if kind == "commit" and commits and "--amend" in commits[-1]:
                 parts[-1]["amends"] = True
     return parts
-
-
-def _ends_on_an_amendment(call: CallStep) -> bool:
-    commits = [words for words in call["runs"] if words[:2] == ["git", "commit"]]
-    return bool(commits) and "--amend" in commits[-1]

@@ -32,7 +32,8 @@ class BranchStory(TypedDict):
 
 def of(memory: Memory, slots: Slots, name: str) -> BranchStory:
     project = memory.project
-    rows = _rows(project, slots, name)
+    listed = lookup.rows(project, slots, lookup.Filter(branch=name))
+    rows = sorted(listed, key=lambda row: row["overview"]["started"] or "")
     spellings = [each for row in rows for each in row["branches"] if each.casefold() == name.casefold()]
     branch = name if name in spellings or not spellings else spellings[0]
     found = [_share_of(project, row, branch, is_first=not at) for at, row in enumerate(rows)]
@@ -48,11 +49,6 @@ def of(memory: Memory, slots: Slots, name: str) -> BranchStory:
         "decisions": _decisions(memory, branch, told, handoffs),
         "open": _open(project, branch, told, handoffs),
     }
-
-
-def _rows(project: Project, slots: Slots, branch: str) -> list[Listing]:
-    rows = lookup.rows(project, slots, lookup.Filter(branch=branch))
-    return sorted(rows, key=lambda row: row["overview"]["started"] or "")
 
 
 def _share_of(project: Project, row: Listing, branch: str, *, is_first: bool) -> Story:
@@ -164,16 +160,13 @@ def _session_lines(told: Story) -> list[str]:
     lines = [f"## {start}, {telling.host_title(told['host'])}, session {told['id'][-8:]}", ""]
     for prompt in told["prompts"]:
         lines.append(f'{prompt["number"]}. "{_as_text(prompt["text"])}"')
-        below = [f'Answered: "{quoting.clipped(prompt["answer"], _ANSWER_TOKENS)}"'] if _is_answered(prompt) else []
+        answer = quoting.clipped(prompt["answer"], _ANSWER_TOKENS)
+        below = [f'Answered: "{answer}"'] if answer and prompt["finished"] else []
         for label, deliveries in (("Commit", told["commits"]), ("Pull request", told["pull_requests"])):
             made = [each for each in deliveries if each["prompt"] == prompt["number"]]
             below += [f"{label}: {each['ref']} {each['title'] or '(its title was not seen)'}" for each in made]
         lines += [f"    - {_as_text(line)}" for line in below]
     return lines
-
-
-def _is_answered(prompt: Prompt) -> bool:
-    return bool(prompt["answer"]) and prompt["finished"]
 
 
 def _listed(heading: str, texts: list[str]) -> list[str]:

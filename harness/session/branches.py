@@ -13,7 +13,7 @@ from harness.store import record as records
 from harness.store import sessions
 from harness.store.sessions import Section, Sections, Stay
 
-_ACTIVE_SECONDS = 15 * 60
+COPY = "state/scratchpad.md"
 _MOST_TRIED = 200
 _MOMENT = 0.001
 
@@ -81,25 +81,13 @@ def latest_first(project: Project, other_than: str = "") -> Iterator[Session]:
             yield session
 
 
-def newest(project: Project) -> Session | None:
-    return next(latest_first(project), None)
-
-
-def is_active(session: Session) -> bool:
-    return not session.turn["ended"] and time.time() - session.last_active < _ACTIVE_SECONDS
-
-
-def publish(session: Session, summary: Summary) -> Sections:
+def publish(session: Session) -> Sections:
     """Write the copy of the scratchpad, which only the main checkout has. Return what it was made of."""
-    sections = scratchpad.sections(session, summary)
-    if session.project.root == session.project.main and counts_as_work(session, summary):
+    sections = scratchpad.sections(session, session.summary)
+    if session.project.root == session.project.main and counts_as_work(session, session.summary):
         adopt_foreign_copy(session.project)
-        files.replace(_copy(session.project), scratchpad.render(sections).encode(errors="replace"))
+        files.replace(session.project.personal(COPY), scratchpad.render(sections).encode(errors="replace"))
     return sections
-
-
-def _copy(project: Project) -> str:
-    return project.personal("state/scratchpad.md")
 
 
 def adopt_foreign_copy(project: Project) -> None:
@@ -118,7 +106,7 @@ def adopt_foreign_copy(project: Project) -> None:
         "details": text[:15_000],
         "source": "legacy-scratchpad",
     }
-    written = clock.stamp(files.modified(_copy(project)))
+    written = clock.stamp(files.modified(project.personal(COPY)))
     entry = entries.complete(entries.make(entries.SNAPSHOT, fields, ts=written, seed=text))
     _, snapshots_file = places.recall_files(project)
     if entry["id"].encode() not in files.read_bytes(snapshots_file):
@@ -130,5 +118,5 @@ def _section_of(text: str, name: Section) -> str:
 
 
 def foreign_copy(project: Project) -> str:
-    text = files.read_text(_copy(project))
+    text = files.read_text(project.personal(COPY))
     return "" if text.startswith(f"{scratchpad.TITLE}\n") else text.strip()

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import TypedDict
 
 from harness import hosts
-from harness.base import REAL, files, jsonl
+from harness.base import REAL, files, filled, jsonl
 from harness.base.steps import CompactionStep, TokensStep
 from harness.project import Project, Slots
 from harness.session import Session
-from harness.session.summary import Tokens, blank_tokens, of_steps
+from harness.session.summary import Summary, of_steps
 from harness.store import Record, sessions
 from harness.store import record as records
 from harness.store.sessions import PROJECT
@@ -53,18 +53,9 @@ class Budget:
     def has_reached(self, threshold: int) -> bool:
         return self.used is not None and self.limit is not None and 100 * self.used >= threshold * self.limit
 
-    def is_near(self, slots: Slots) -> bool:
-        """Return whether there may be something to say."""
-        return self.used is None or self.has_reached(slots["budget_thresholds"][0])
-
     def as_json(self) -> BudgetReport:
-        return {
-            "used": self.used,
-            "limit": self.limit,
-            "percent": self.percent,
-            "source": self.source,
-            "confidence": None if self.used is None else REAL,
-        }
+        sure = None if self.used is None else REAL
+        return BudgetReport(used=self.used, limit=self.limit, percent=self.percent, source=self.source, confidence=sure)
 
     def in_brief(self) -> str:
         if self.used is None:
@@ -89,16 +80,19 @@ def of_session(session: Session, slots: Slots) -> Budget:
     size = files.size(session.transcript)
     is_replaced = session.row.read_to > size
     offset = 0 if is_replaced else session.row.read_to
-    known = blank_tokens() if is_replaced else session.summary.copy()
+    known = filled(Summary) if is_replaced else session.summary.copy()
     if not known["model"].startswith(session.model):  # a payload may give the name without its date
         _switch(known, session.model, known["version"])
     known["window"] = session.window
     count, end = next(_counts_backwards(session.host, session.transcript, offset), (None, 0))
     # The host may announce a compaction before it has written it down.
     is_announced = (end or offset) <= session.row.compacted_at_offset <= size
-    is_stale = is_announced and not _follows_compaction(count, known)
+    if count:
+        follows_compaction = count["kind"] == "compaction" or count["fresh"]
+    else:
+        follows_compaction = bool(known["compactions"]) and not known["previous"]
     _take_in(known, count, unread=size - offset)
-    if is_stale:
+    if is_announced and not follows_compaction:
         known["used"] = None
     return _against_limit(session.project, session.host, slots["context_budget"], known)
 
@@ -116,11 +110,11 @@ def of_transcript(project: Project | None, slots: Slots | None, path: str) -> Bu
     return _against_limit(project, host, slots["context_budget"] if slots else 0, known)
 
 
-def note_compaction(session: Session, summary: Tokens) -> None:
+def note_compaction(session: Session) -> None:
     """Remember where this version and model compacted, or ran on, for the project's other sessions."""
-    if summary["model"]:
-        known = summary.copy()
-        if session.model.startswith(summary["model"]):
+    known = session.summary.copy()
+    if known["model"]:
+        if session.model.startswith(known["model"]):
             known["model"] = session.model
             known["window"] = session.window
         Points(session.project, session.host, known).remember(session.record)
@@ -151,13 +145,7 @@ def _survived_before(last: Count | None, earlier: Iterator[Count]) -> int:
     return 0
 
 
-def _follows_compaction(count: Count | None, known: Tokens) -> bool:
-    if count:
-        return count["kind"] == "compaction" or count["fresh"]
-    return bool(known["compactions"]) and not known["previous"]
-
-
-def _take_in(known: Tokens, count: Count | None, unread: int) -> None:
+def _take_in(known: Summary, count: Count | None, unread: int) -> None:
     """Bring `known` up to the count that was found in the unread end of the transcript."""
     if count is None:
         if unread >= _FURTHEST_BACK:
@@ -170,7 +158,7 @@ def _take_in(known: Tokens, count: Count | None, unread: int) -> None:
         _switch(known, known["model"] if is_same_model else count["model"], count["version"] or known["version"])
 
 
-def _switch(known: Tokens, model: str, version: str) -> None:
+def _switch(known: Summary, model: str, version: str) -> None:
     """Go over to a model and a version, without what was seen of others."""
     if not model.startswith(known["model"]) or version != known["version"]:
         known["survived"] = 0
@@ -179,7 +167,7 @@ def _switch(known: Tokens, model: str, version: str) -> None:
     known["version"] = version
 
 
-def _against_limit(project: Project | None, host: str, chosen_limit: int, known: Tokens) -> Budget:
+def _against_limit(project: Project | None, host: str, chosen_limit: int, known: Summary) -> Budget:
     used = known["used"]
     if chosen_limit:
         return Budget(used, chosen_limit, "slot")
@@ -193,9 +181,6 @@ def _against_limit(project: Project | None, host: str, chosen_limit: int, known:
     return Budget(used, None, None)
 
 
-# The candidates for a session's compaction point, and the memory of where others compacted.
-
-
 class Points:
     """Where a session may compact: by the host's settings and rule, and by what sessions were seen to do.
 
@@ -204,11 +189,10 @@ class Points:
     tells one window from another, or "settings" if those set the point.
     """
 
-    def __init__(self, project: Project | None, host: str, known: Tokens) -> None:
+    def __init__(self, project: Project | None, host: str, known: Summary) -> None:
         self._known = known
-        self._expected = hosts.context(host).compaction_points(
-            project, known["model"], known["window"], known["version"]
-        )
+        context = hosts.context(host)
+        self._expected = context.compaction_points(project, known["model"], known["window"], known["version"])
         self._first, self._source = self._expected[0] if self._expected else (0, "")
         flags = sessions.flags(records.of(project), PROJECT, _FLAG) if project else {}
         self._stored = {key: json.loads(seen) for key, seen in flags.items()}
@@ -224,14 +208,10 @@ class Points:
             return expected[:1] + self._on_any_version() + expected[1:]
         sighting = self._own_sighting() or jsonl.object_at(self._stored, self._rule_key)
         point = jsonl.number_at(sighting, "compacted_at")
-        if point and self._fits_window(point):
+        window = self._known["window"]  # a session that did not tell its own may have had a larger one than this
+        if point and (not window or point <= window * _CROSSING):
             return expected if point == self._first else [(point, "seen-before"), *expected]
         return self._above(jsonl.number_at(sighting, "survived") or 0) or self._on_any_version()
-
-    def _fits_window(self, point: int) -> bool:
-        """A session that did not tell its window may have had a larger one than this."""
-        window = self._known["window"]
-        return not window or point <= window * _CROSSING
 
     def _above(self, survived: int) -> list[tuple[int, str]]:
         """Return the expected points without those that a session has run past."""
@@ -244,6 +224,7 @@ class Points:
 
     def remember(self, record: Record) -> None:
         compacted_at = self._known["compacted_at"]
+        survived = self._known["survived"]
         seen: dict[str, object] = {}
         if self._source == "host-settings":
             if compacted_at:
@@ -251,8 +232,8 @@ class Points:
         elif sighting := self._own_sighting():
             seen[self._model_key] = compacted_at
             seen[self._rule_key] = sighting
-        elif self._outlived_its_point():
-            seen[self._rule_key] = {"survived": self._known["survived"]}
+        elif any(0 < point <= survived for point, _ in self.candidates()[:1]):  # it has outlived its point
+            seen[self._rule_key] = {"survived": survived}
         for key, value in seen.items():
             sessions.set_flag(record, PROJECT, _FLAG + key, json.dumps(value))
 
@@ -270,10 +251,6 @@ class Points:
         if self._known["survived"] < self._first <= point <= self._first * _CROSSING:
             return {"compacted_at": self._first}
         return {"compacted_at": point}
-
-    def _outlived_its_point(self) -> bool:
-        point, _ = next(iter(self.candidates()), (0, ""))
-        return 0 < point <= self._known["survived"]
 
     def _on_any_version(self) -> list[tuple[int, str]]:
         point = self._own_compaction() or jsonl.number_at(self._stored, self._model_key)

@@ -1,17 +1,18 @@
-"""Bringing the record up to the end of a session's transcript: read the new steps, store them, update the summary.
+"""Bringing the record up to the end of a session's transcript: read the new steps, and store them.
 
-Reading takes the time, and holds no lock. The other two share a transaction with the place that was reached.
+Reading takes the time, and holds no lock. The steps, the summary and the place that was reached share a transaction.
 """
 
-import copy
+import json
 import os
 import time
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from harness import hosts
-from harness.base import HarnessError, Json, clock, files
+from harness.base import HarnessError, Json, clock, files, filled
 from harness.base.steps import Step
+from harness.hosts import stream
 from harness.project import Project, health
 from harness.session import AGENT_FLAG, Session, audit
 from harness.session import summary as summaries
@@ -45,29 +46,27 @@ def read_new_steps(session: Session, seconds: float = HOOK_SECONDS) -> News | No
     size = files.size(session.transcript)
     if not size or not os.path.isfile(session.transcript) or _is_forgotten(session):
         return None
-    from harness.hosts import stream
-
-    cursor = session.reading["cursor"]
-    agents = session.reading["agents"]
     can_read_all = size < min(seconds * _BYTES_A_SECOND, _LARGEST_TO_READ_AGAIN) and session.record.is_writable
     if can_read_all and (_is_outdated(row) or (row.history_changes and not row.read_to)):
         return _read(session, {}, {}, float("inf"))
     seconds = min(seconds, _SECONDS_A_TRANSACTION)
+    cursor = session.reading["cursor"]
+    agents = session.reading["agents"]
     if not row.read_to or not stream.continues(session.transcript, cursor):
         return _read(session, {}, {}, seconds)
     if size == row.read_to and not agents and not session.flags(AGENT_FLAG):  # they work while their parent is silent
         return None
-    news = _read(session, copy.deepcopy(cursor), copy.deepcopy(agents), seconds)
+    news = _read(session, json.loads(json.dumps(cursor)), json.loads(json.dumps(agents)), seconds)  # on copies
     return news if _offsets(news.cursor, news.agents) != _offsets(cursor, agents) else None
 
 
-def store_steps(session: Session, news: News | None) -> News | None:
-    """Add the steps to the audit log and to history, and return them for `update_summary`. Call it in a transaction."""
+def store_steps(session: Session, news: News | None) -> None:
+    """Add the steps to the audit log, to history and to the summary. Call it in a transaction."""
     if news and (sessions.get(session.record, session.id).readings != news.readings or _is_forgotten(session)):
         session.reload()  # another process was quicker
         news = read_new_steps(session)
     if not news:
-        return None
+        return
     folders = (step["cwd"] for step in news.steps if step["kind"] == "session" and step["cwd"])
     start = next(folders, "") if news.starts_over else session.summary["first_cwd"]
 
@@ -80,14 +79,12 @@ def store_steps(session: Session, news: News | None) -> News | None:
     parts = [part for step in news.steps for part in audit.parts_of(step, relative)]
     audit.add_history(session.project, session.id, parts, replacing=span)
     audit.add_edits(session, news.steps, relative)
-    return news
+    _update_summary(session, news)
 
 
-def update_summary(session: Session, news: News | None) -> Summary:
-    """Fold the stored steps into the summary, and save it with the place that was reached."""
-    if not news:
-        return session.summary
-    compaction_before = _last_compaction(session.summary)
+def _update_summary(session: Session, news: News) -> None:
+    """Fold the steps into the summary, and save it with the place that was reached."""
+    seen_before = (session.summary["compacted_at"], session.summary["survived"])
     moves_before = session.summary["moves"]
     spending = _fold(session, news)
     summary = session.summary
@@ -99,20 +96,19 @@ def update_summary(session: Session, news: News | None) -> Summary:
     version = summaries.VERSION if news.starts_over else session.row.summary_version
     last_step = clock.to_seconds(summary["updated"]) or files.modified(session.transcript)
     session.save_reading(version, min(last_step, time.time()))  # reading a dead session must not make it look active
-    if _last_compaction(summary) != compaction_before:
+    if (summary["compacted_at"], summary["survived"]) != seen_before:
         from harness.session.budget import note_compaction
 
-        note_compaction(session, summary)
-    return summary
+        note_compaction(session)
 
 
 def catch_up(session: Session, seconds: float = HOOK_SECONDS) -> Summary:
-    """Do all three, for as long as there is time and more to read."""
+    """Read and store, for as long as there is time and more to read."""
     deadline = time.monotonic() + seconds
     while news := read_new_steps(session, seconds):
         try:
             with session.record.writing():
-                update_summary(session, store_steps(session, news))
+                store_steps(session, news)
         except BaseException:
             session.reload()  # its summary is ahead of the record's
             raise
@@ -129,8 +125,6 @@ def catch_up_if_writable(session: Session, seconds: float = float("inf")) -> Sum
     except (OSError, HarnessError):
         pass
     if os.access(session.transcript, os.R_OK) and not _is_forgotten(session):
-        from harness.hosts import stream
-
         session.reload()
         reading = session.reading
         goes_on = stream.continues(session.transcript, reading["cursor"])
@@ -201,11 +195,6 @@ def _offsets(cursor: Json, agents: dict[str, Json]) -> list[object]:
     return [each.get("offset") for each in (cursor, *agents.values())]
 
 
-def _last_compaction(summary: Summary) -> tuple[object, object]:
-    """Return where the session was compacted, and how far it has run without that."""
-    return summary["compacted_at"], summary["survived"]
-
-
 def _span_of(steps: list[Step]) -> Span | None:
     times = [step["ts"] for step in steps if step["ts"]]
     agents = {step["agent"] for step in steps if step["kind"] == "call" or step["kind"] == "tokens"}
@@ -214,7 +203,7 @@ def _span_of(steps: list[Step]) -> Span | None:
 
 def _fold(session: Session, news: News) -> list[Spending]:
     """Advance the session's summary. Return what was spent, each with the branch that it was then on."""
-    summary = summaries.blank() if news.starts_over else session.summary
+    summary = filled(Summary) if news.starts_over else session.summary
     spending = []
     for step in news.steps:
         summaries.advance(summary, step)
@@ -226,8 +215,6 @@ def _fold(session: Session, news: News) -> list[Spending]:
 
 def _read(session: Session, saved: Json, agents: dict[str, Json], seconds: float) -> News:
     """Read on from these cursors, and move them along."""
-    from harness.hosts import stream
-
     deadline = time.monotonic() + seconds
     cursor = stream.load_cursor(saved)
     starts_over = not cursor["offset"]
@@ -236,7 +223,11 @@ def _read(session: Session, saved: Json, agents: dict[str, Json], seconds: float
         agents = {}
     delegated = _subagents_steps(session, agents, seconds / 2)
     is_cut_short = time.monotonic() > deadline - seconds / 2
-    steps = list(_interleaved(stream.read(session.host, session.transcript, cursor, seconds), delegated))
+    steps = list(stream.read(session.host, session.transcript, cursor, seconds))
+    if delegated:
+        from heapq import merge  # unlike a sort, it keeps the session's own steps in their order
+
+        steps = list(merge(steps, delegated, key=lambda step: step["ts"]))
     if cursor["oversized"] > skipped_before:
         cause = f"Skipped a line of over 4 MB in {session.transcript}."
         health.report(session.project, "transcript", cause, harmless=True)
@@ -245,8 +236,6 @@ def _read(session: Session, saved: Json, agents: dict[str, Json], seconds: float
 
 
 def _subagents_steps(session: Session, cursors: dict[str, Json], seconds: float) -> list[Step]:
-    from harness.hosts import stream
-
     deadline = time.monotonic() + seconds
     found: list[Step] = []
     for agent, path in subagent_transcripts(session).items():
@@ -254,21 +243,6 @@ def _subagents_steps(session: Session, cursors: dict[str, Json], seconds: float)
         left = deadline - time.monotonic()
         if left > 0 and os.path.isfile(path) and files.size(path) > cursor["offset"]:
             found += as_its_parents(agent, stream.read(session.host, path, cursor, left))
-            _trim(cursor["parser"])
+            for name in cursor["parser"].keys() & {"recent", "counted", "partial"}:
+                cursor["parser"][name] = dict(list(cursor["parser"][name].items())[-_REMEMBERED:])
     return sorted(found, key=lambda step: step["ts"])
-
-
-def _interleaved(own: Iterable[Step], theirs: list[Step]) -> Iterator[Step]:
-    """Yield the session's own steps in their order, with its subagents' between them by time."""
-    waiting = theirs[::-1]
-    for step in own:
-        while waiting and waiting[-1]["ts"] < step["ts"]:
-            yield waiting.pop()
-        yield step
-    yield from reversed(waiting)
-
-
-def _trim(parser: Json) -> None:
-    for name in ("recent", "counted", "partial"):
-        if name in parser:
-            parser[name] = dict(list(parser[name].items())[-_REMEMBERED:])

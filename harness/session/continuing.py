@@ -11,20 +11,18 @@ from harness.session import Session, opening, scratchpad, telling
 from harness.session.story import Carried, Continuation, Story
 from harness.store import record as records
 from harness.store import sessions
-from harness.store.sessions import PROJECT, Listing, Sections
+from harness.store.sessions import PROJECT, Listing
 
 
 def planned(project: Project, slots: Slots, row: Listing, story: Story, host: str) -> Continuation:
     """Return the way to continue in that host. Raise if a new session is needed and would not be told."""
     facts = hosts.facts(host)
     session = Session(project, story["id"])
-    if _can_resume(session, row, host):
-        return {
-            "host": host,
-            "command": [facts.EXECUTABLE, facts.RESUME, story["id"]],
-            "folder": row["folder"],
-            "carried": None,
-        }
+    # A host finds a session by its transcript, and by the folder that it was started in.
+    is_whole = row["resumable"] and os.path.isfile(session.transcript) and os.path.isdir(row["folder"])
+    if is_whole and row["overview"]["host"] == host:
+        command = [facts.EXECUTABLE, facts.RESUME, story["id"]]
+        return {"host": host, "command": command, "folder": row["folder"], "carried": None}
     if project.paused:
         raise HarnessError("harness is paused here, so a new session would be told nothing. Run `harness resume`.")
     if host not in hosts.reached_by(slots["hosts"]):
@@ -44,22 +42,7 @@ def leave_story(project: Project, host: str, carried: Carried) -> None:
     sessions.set_flag(records.of(project), PROJECT, opening.story_flag(project, host), left)
 
 
-def drop_stories(project: Project) -> None:
-    sessions.release_all(records.of(project), PROJECT, opening.STORY_FLAG)
-
-
-def _can_resume(session: Session, row: Listing, host: str) -> bool:
-    """A host finds a session by its transcript, and by the folder that it was started in."""
-    is_whole = row["resumable"] and os.path.isfile(session.transcript) and os.path.isdir(row["folder"])
-    return row["overview"]["host"] == host and is_whole
-
-
 def _carried(session: Session, story: Story) -> Carried:
-    without_its_end: Story = {**story, "scratchpad": {}}
-    told = telling.quoted(telling.for_a_model(without_its_end))
+    told = telling.quoted(telling.for_a_model({**story, "scratchpad": {}}))
     closing = scratchpad.TITLE + scratchpad.compact(story["scratchpad"])
-    text = "\n".join([say("story.continued"), quoted(closing), told])
-    kept: Sections = {
-        name: lines for name, lines in story["scratchpad"].items() if name in ("objective", "next", "context")
-    }
-    return {"text": text, "inherited": kept, "origins": opening.origins_of(kept, session)}
+    return opening.handed_on(session, story["scratchpad"], "\n".join([say("story.continued"), quoted(closing), told]))

@@ -5,13 +5,11 @@ from harness.base.locks import locked
 from harness.history import indexing
 from harness.memory import entries, places
 from harness.project import Project
-from harness.session import Session, branches, continuing, upkeep
+from harness.session import Session, branches, opening, upkeep
 from harness.store import backup, migration, sessions
 
 FORGOTTEN = "(forgotten)"
 _NOT_TEXT_OF_SESSIONS = "slots"  # the cache of the last good constitution, which cannot always be rebuilt
-_SNAPSHOT_TEXTS = ("focus", "next_intent")
-_SNAPSHOT_LISTS = ("objective", "context")
 
 
 def forget(session: Session) -> int:
@@ -29,7 +27,7 @@ def forget(session: Session) -> int:
             _take_out(Session(project, later_id), lines)
         sessions.forget(record, session.id)
         sessions.release_all(record, sessions.PROJECT, sessions.DELIVERED)
-        continuing.drop_stories(project)
+        sessions.release_all(record, sessions.PROJECT, opening.STORY_FLAG)
     indexing.erase(project, session.id)
     _drop_caches(project)
     backup.erase_deleted(project, record)
@@ -63,10 +61,10 @@ def _drop_snapshots(session: Session, quoting: dict[str, list[str]]) -> int:
 
 def _snapshot_without(snapshot: Json, lines: list[str]) -> Json:
     cleaned = snapshot.copy()
-    for key in _SNAPSHOT_TEXTS:
+    for key in ("focus", "next_intent"):
         if isinstance(snapshot.get(key), str):
             cleaned[key] = _without(snapshot[key], lines)
-    for key in _SNAPSHOT_LISTS:
+    for key in ("objective", "context"):
         if isinstance(snapshot.get(key), list):
             cleaned[key] = [line for line in snapshot[key] if _without(str(line), lines) == line]
     return cleaned
@@ -105,8 +103,8 @@ def _drop_caches(project: Project) -> None:
     for name in files.names(cache):
         if not name.startswith(_NOT_TEXT_OF_SESSIONS):
             files.remove(f"{cache}/{name}")
-    files.remove_torn(project.personal("state/scratchpad.md"))
+    files.remove_torn(project.personal(branches.COPY))
     if not branches.foreign_copy(project):
-        files.remove(project.personal("state/scratchpad.md"))
-        if newest := branches.newest(project):
-            branches.publish(newest, newest.summary)
+        files.remove(project.personal(branches.COPY))
+        if newest := next(branches.latest_first(project), None):
+            branches.publish(newest)

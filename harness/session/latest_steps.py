@@ -22,13 +22,9 @@ def newest_first(session: Session) -> Iterator[CallStep | PromptStep]:
     if not os.path.isfile(session.transcript):
         return iter(())
     streams = [_backwards(session.host, session.transcript)]
-    for path in _subagent_transcripts(session):
+    for path in sorted(filter(os.path.isfile, set(subagent_transcripts(session).values()))):
         streams.append(step for step in _backwards(session.host, path) if step["kind"] == "call")
     return heapq.merge(*streams, key=lambda step: step["ts"], reverse=True)
-
-
-def _subagent_transcripts(session: Session) -> list[str]:
-    return sorted(filter(os.path.isfile, set(subagent_transcripts(session).values())))
 
 
 def _backwards(host: str, path: str) -> Iterator[CallStep | PromptStep]:

@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from harness import hosts
-from harness.base import ESTIMATED, REAL, HarnessError, clock, files, one_line, tokens_of_characters
+from harness.base import ESTIMATED, REAL, HarnessError, clock, files, filled, one_line, tokens_of_characters
 from harness.project import Project, Slots
 from harness.session import Session, audit, scratchpad
 from harness.session.catch_up import catch_up_if_writable, has_unread
-from harness.session.summary import Skills, Summary, Tokens, branches_of
+from harness.session.summary import Summary
 from harness.store import record as records
 from harness.store import sessions, steps
 from harness.store.sessions import Listing, Overview, Sections
@@ -29,10 +29,13 @@ def row(project: Project, slots: Slots, session_id: str) -> Listing:
         return stored
     if not session.exists:
         return _from_history(session)
-    current = _made(session, catch_up_if_writable(session), slots, stored)
+    catch_up_if_writable(session)
+    current = _made(session, slots, stored)
     try:
         with session.record.writing():
-            _keep_logged_parts(session)
+            # A session from before there was history, whose transcript is gone, has its story in the audit log alone.
+            if not session.row.history_changes and not files.size(session.transcript):
+                audit.add_history(session.project, session.id, _logged_parts(session))
             _save(session, current)
     except (OSError, HarnessError):
         pass  # in a sandbox, reading must still work
@@ -41,8 +44,7 @@ def row(project: Project, slots: Slots, session_id: str) -> Listing:
 
 def keep(session: Session, slots: Slots, sections: Sections | None = None) -> None:
     """Save the listing of a session that has caught up. `sections` are its scratchpad's, if the caller has them."""
-    earlier = sessions.listing(session.record, session.id)
-    _save(session, _made(session, session.summary, slots, earlier, sections))
+    _save(session, _made(session, slots, sessions.listing(session.record, session.id), sections))
 
 
 def outdated_ids(project: Project, slots: Slots) -> list[str]:
@@ -73,22 +75,22 @@ def _save(session: Session, listing: Listing) -> None:
             sessions.save_listing(session.record, listing)
 
 
-def _made(
-    session: Session, summary: Summary, slots: Slots, earlier: Listing | None, sections: Sections | None = None
-) -> Listing:
+def _made(session: Session, slots: Slots, earlier: Listing | None, sections: Sections | None = None) -> Listing:
     """The `earlier` one stands if just the story was left, and the transcript cannot bring back the rest."""
+    summary = session.summary
     has_begun = summary["prompts"] or summary["calls"] or (summary["started"] and files.size(session.transcript))
     if earlier and earlier["overview"]["started"] and not has_begun:
         return earlier
     sections = sections or scratchpad.sections(session, summary)
     edited = [session.relative(path) for path in reversed(summary["edited"])]
-    branches = branches_of(summary)
-    branches += [stay.branch for stay in sessions.stays(session.record, session.id) if stay.branch]
-    if earlier:  # the summary holds only the latest
-        branches = earlier["branches"] + branches
+    branches = summary["branches"] + [stay.branch for stay in sessions.stays(session.record, session.id) if stay.branch]
+    former = []
+    if earlier:
+        branches = earlier["branches"] + branches  # the summary holds only the latest
         edited = earlier["files"] + edited
-    shown = _overview_of_summary(session, summary, sections, slots)
-    former = _former_life(summary, earlier) if earlier else []
+        before = earlier["overview"]  # it may have started again since, under the same id, with a new transcript
+        former = [before] if before["started"] and summary["started"] > before["updated"] else earlier["former"]
+    shown = _overview(session, slots, sections)
     return {
         "overview": _joined(former[0], shown) if former else shown,
         "former": former,
@@ -105,13 +107,6 @@ def _edits_in_history(session: Session) -> list[str]:
     return [part["text"] for part in steps.parts(session.record, session.id, "edit")]
 
 
-def _former_life(summary: Summary, earlier: Listing) -> list[Overview]:
-    """Return what the session came to before it started again, under the same id, with a new transcript."""
-    shown = earlier["overview"]
-    is_anew = bool(shown["started"]) and summary["started"] > shown["updated"]
-    return [shown] if is_anew else earlier["former"]
-
-
 def _is_the_hosts_own(session: Session) -> bool:
     """Return whether the host knows the transcript. One that was imported from elsewhere is only a copy."""
     if session.row.seen_by_hooks:
@@ -123,37 +118,21 @@ def _from_history(session: Session) -> Listing:
     """Return the listing of a session of which history alone is kept."""
     said = parts(session)
     times = [part["ts"] for part in said]
-    shown = _blank_overview(session.id)
-    shown["host"] = session.host
+    shown = filled(Overview, {"id": session.id, "host": session.host, "confidence": ESTIMATED})
     shown["started"] = min(times, default=None)
     shown["updated"] = max(times, default=clock.stamp(session.last_active))
     shown["title"] = one_line(next((part["text"] for part in said if part["kind"] == "prompt"), ""), _TITLE_LIMIT)
-    return {
-        "overview": shown,
-        "former": [],
-        "branches": [],
-        "files": list(dict.fromkeys(_edits_in_history(session))),
-        "scratchpad": {},
-        "folder": "",
-        "resumable": False,
-        "basis": "",
-    }
+    return {**filled(Listing), "overview": shown, "files": list(dict.fromkeys(_edits_in_history(session)))}
 
 
 def _logged_parts(session: Session) -> list[StoredPart]:
     return [part for step in audit.steps(session) for part in audit.parts_of(step, session.relative)]
 
 
-def _keep_logged_parts(session: Session) -> None:
-    """A session from before there was history, whose transcript is gone, has its story in the audit log alone."""
-    if not session.row.history_changes and not files.size(session.transcript):
-        audit.add_history(session.project, session.id, _logged_parts(session))
-
-
 # A session in a few facts, for listings.
 
 
-def spend(summary: Tokens) -> tuple[int, str]:
+def spend(summary: Summary) -> tuple[int, str]:
     """Return all tokens sent and received, with the label of the figure."""
     if summary["spent"]:
         return summary["spent"], REAL
@@ -161,11 +140,11 @@ def spend(summary: Tokens) -> tuple[int, str]:
 
 
 def overview_of(session: Session, slots: Slots) -> Overview:
-    summary = catch_up_if_writable(session)
-    return _overview_of_summary(session, summary, scratchpad.sections(session, summary), slots)
+    return _overview(session, slots, scratchpad.sections(session, catch_up_if_writable(session)))
 
 
-def _overview_of_summary(session: Session, summary: Summary, sections: Sections, slots: Slots) -> Overview:
+def _overview(session: Session, slots: Slots, sections: Sections) -> Overview:
+    summary = session.summary
     spent, label = spend(summary)
     is_split = spent > 0 and summary["spent_input"] + summary["spent_cache"] + summary["spent_output"] == spent
     return {
@@ -205,44 +184,10 @@ def _joined(former: Overview, latest: Overview) -> Overview:
     return both
 
 
-def _blank_overview(session_id: str) -> Overview:
-    return {
-        "id": session_id,
-        "host": "",
-        "model": None,
-        "branch": None,
-        "started": None,
-        "updated": "",
-        "title": "",
-        "objective": "",
-        "calls": 0,
-        "tokens": 0,
-        "tokens_input": None,
-        "tokens_cache": None,
-        "tokens_output": None,
-        "confidence": ESTIMATED,
-        "at_least": False,
-        "compactions": 0,
-        "marker": "",
-    }
-
-
-# The skill-load marker. It holds names that the stream of steps has already checked, and nothing else.
-
-
-def marker_of(summary: Skills, prefix: str = DEFAULT_MARKER_PREFIX) -> str:
-    halves = []
-    if summary["skills"]:
-        halves.append(",".join(summary["skills"]))
-    if summary["docs"]:
-        halves.append(_docs_in_words(summary["docs"]))
-    if not halves:
-        return ""
-    return f"[{prefix}: {' | '.join(halves)}]"
-
-
-def _docs_in_words(docs: list[str]) -> str:
-    words = f"docs: {','.join(docs[:_MOST_DOCS])}"
-    if len(docs) > _MOST_DOCS:
-        words += f" +{len(docs) - _MOST_DOCS} more"
-    return words
+def marker_of(summary: Summary, prefix: str = DEFAULT_MARKER_PREFIX) -> str:
+    """Return the skill-load marker. It holds names that the stream of steps has already checked, and nothing else."""
+    halves = [",".join(summary["skills"])] if summary["skills"] else []
+    if docs := summary["docs"]:
+        more = f" +{len(docs) - _MOST_DOCS} more" if len(docs) > _MOST_DOCS else ""
+        halves.append(f"docs: {','.join(docs[:_MOST_DOCS])}{more}")
+    return f"[{prefix}: {' | '.join(halves)}]" if halves else ""

@@ -23,7 +23,8 @@ _LONGEST_WAIT = 1  # seconds; the row usually comes within 0.1
 
 def calling(project: Project) -> Session | None:
     """Return the session whose agent runs this command."""
-    return _most_recent([_session_or_parent(project, each) for each in hosts.calling_sessions()])
+    callers = [_session_or_parent(project, each) for each in hosts.calling_sessions()]
+    return max(callers, key=lambda session: session.last_active, default=None)
 
 
 def _session_or_parent(project: Project, own_id: str) -> Session:
@@ -31,23 +32,17 @@ def _session_or_parent(project: Project, own_id: str) -> Session:
     session = Session(project, own_id)
     if session.exists:
         return session
-    latest = [each for each in latest_sessions(project, _MOST_ASKED) if each.flags(AGENT_FLAG)]
-    return _naming(latest, own_id) or _soon_naming(latest, own_id) or session
-
-
-def _naming(parents: list[Session], own_id: str) -> Session | None:
-    return next((each for each in parents if f'"{own_id}"'.encode() in _end_of(each.transcript)), None)
-
-
-def _soon_naming(parents: list[Session], own_id: str) -> Session | None:
-    """A subagent's first command can start before the host has written the row with its id."""
-    at_work = [each for each in parents if time.time() - each.last_active < _AT_WORK_SECONDS]
+    parents = [each for each in latest_sessions(project, _MOST_ASKED) if each.flags(AGENT_FLAG)]
     deadline = time.monotonic() + _LONGEST_WAIT
-    while at_work and time.monotonic() < deadline:
+    while True:
+        for parent in parents:
+            if f'"{own_id}"'.encode() in _end_of(parent.transcript):
+                return parent
+        # A subagent's first command can start before the host has written the row with its id.
+        parents = [each for each in parents if time.time() - each.last_active < _AT_WORK_SECONDS]
+        if not parents or time.monotonic() > deadline:
+            return session
         time.sleep(0.02)
-        if parent := _naming(at_work, own_id):
-            return parent
-    return None
 
 
 def _end_of(transcript: str) -> bytes:
@@ -111,10 +106,6 @@ def latest(project: Project) -> Session | None:
     return next((session for session in every if not branches.is_in_another_checkout(session)), None)
 
 
-def _most_recent(among: list[Session]) -> Session | None:
-    return max(among, key=lambda session: session.last_active, default=None)
-
-
 class Filter(NamedTuple):
     """What a session must have. What is empty asks nothing."""
 
@@ -128,7 +119,12 @@ def rows(project: Project, slots: Slots, wanted: Filter, first: Container[str] =
     """Yield the listings that match: those of `first`, then the newest. Each transcript is read in its turn."""
     for session_id in sorted(listed_ids(project), key=lambda each: each not in first):
         current = row(project, slots, session_id)
-        if _matches(current, wanted):
+        shown = current["overview"]
+        if shown["updated"] < wanted.since or wanted.host not in ("", shown["host"]):
+            continue
+        if wanted.branch and not was_on(current, wanted.branch):
+            continue
+        if not wanted.file or has_changed(current, wanted.file):
             yield current
 
 
@@ -153,14 +149,3 @@ def was_on(listing: Listing, branch: str) -> bool:
     """Return whether the session was on that branch, or on one that fits the glob. Letter case does not count."""
     names = filter(None, [listing["overview"]["branch"], *listing["branches"]])
     return any(fnmatchcase(name.casefold(), branch.casefold()) for name in names)
-
-
-def _matches(listing: Listing, wanted: Filter) -> bool:
-    shown = listing["overview"]
-    if shown["updated"] < wanted.since:
-        return False
-    if wanted.host and shown["host"] != wanted.host:
-        return False
-    if wanted.branch and not was_on(listing, wanted.branch):
-        return False
-    return not wanted.file or has_changed(listing, wanted.file)

@@ -6,11 +6,13 @@ from harness import hosts
 from harness.base import counted, fingerprint
 from harness.memory import hints
 from harness.project import Slots, health, say
-from harness.session import Session, Turn
+from harness.session import Session
 from harness.session.budget import Budget
+from harness.session.summary import Turn
 
 Level = Literal["notice", "firm", "last"]
 _LEVELS: tuple[Level, ...] = ("notice", "firm", "last")
+_FIRST_POINT = "point-"  # with an epoch, this flag holds the compaction point that was first spoken of
 _MUCH_HIGHER = 1.1
 
 
@@ -60,8 +62,7 @@ def _claim_level(session: Session, slots: Slots, budget: Budget, audience: str) 
     reached = [level for level, threshold in levels if budget.has_reached(threshold)]
     if not reached:
         return None
-    if not session.has(_first_point_flag(session)):
-        session.claim(_first_point_flag(session), str(budget.limit))
+    session.claim(f"{_FIRST_POINT}{session.epoch}", str(budget.limit))
     flags = [_flag(session, budget, audience, level) for level in reached]
     if not session.claim(flags[-1]):
         return None
@@ -73,14 +74,10 @@ def _claim_level(session: Session, slots: Slots, budget: Budget, audience: str) 
 def _flag(session: Session, budget: Budget, audience: str, level: Level) -> str:
     """Return a level's flag. A much higher point has its own: what was said below a wrong one must not silence it."""
     flag = f"{audience}-{session.epoch}-{level}"
-    first_point = session.flag_text(_first_point_flag(session))
+    first_point = session.flag_text(f"{_FIRST_POINT}{session.epoch}")
     if first_point.isdecimal() and (budget.limit or 0) > int(first_point) * _MUCH_HIGHER:
         return f"{flag}-{budget.limit}"
     return flag
-
-
-def _first_point_flag(session: Session) -> str:
-    return f"point-{session.epoch}"
 
 
 def _figures(session: Session, budget: Budget) -> str:
@@ -88,23 +85,19 @@ def _figures(session: Session, budget: Budget) -> str:
     limit = budget.limit or 0
     left = max(limit - used, 0)
     point = f"{limit:,} (inferred)" if budget.is_inferred else f"{limit:,}"
-    pace = _pace(session.summary["turn_starts"], used, left)
-    return say("budget.figures", percent=budget.percent, used=f"{used:,}", point=point, left=f"{left:,}", pace=pace)
-
-
-def _pace(turn_starts: list[int], used: int, left: int) -> str:
-    starts = [start for start in turn_starts if start < used]
+    starts = [start for start in session.summary["turn_starts"] if start < used]
     # With no earlier turn to go by, all that is used counts as this turn's.
     rate = (used - starts[0]) / len(starts) if starts else used
     turns = int(left / rate) if rate else 0
-    return f"about {counted(turns, 'turn')}" if turns else "less than one turn"
+    pace = f"about {counted(turns, 'turn')}" if turns else "less than one turn"
+    return say("budget.figures", percent=budget.percent, used=f"{used:,}", point=point, left=f"{left:,}", pace=pace)
 
 
 # Showing a session each note that bears on its work, once.
 
 
 def hints_for_prompt(session: Session, slots: Slots, prompt: str) -> str:
-    shown = session.context["shown"]
+    shown = session.row.shown
     found = hints.for_prompt(session.project, slots["archive_after_days"], prompt)
     lines = _claim_hints(session, [(entry_id, line) for entry_id, line in found if entry_id not in shown])
     return say("hints.prompt", lines=lines) if lines else ""

@@ -5,9 +5,9 @@ from typing import Literal, TypedDict
 
 from harness import hosts
 from harness.base import clock, files, fingerprint
-from harness.hosts.events import Doing, SignOfLife
+from harness.hosts.events import Doing
 from harness.project import Project, say
-from harness.session import STOPPED, Session
+from harness.session import PERMISSION, STOPPED, Session
 from harness.store import record as records
 from harness.store import sessions, steps
 from harness.store.sessions import Listing, Overview
@@ -51,17 +51,14 @@ def _doing(session: Session) -> Doing | None:
     turn = session.row.turn
     if turn.get("ended") or not session.row.seen_by_hooks or session.host not in hosts.NAMES:
         return None
-    sign = hosts.program(session.host).sign_of_life(session.id, session.transcript, session.permission_asked_at)
-    if not _is_open(session, sign):
+    sign = hosts.program(session.host).sign_of_life(session.id, session.transcript, session.flag_text(PERMISSION))
+    is_in_a_sandbox = not session.record.is_writable  # from which no other process can be seen
+    is_open = sign.is_open
+    if is_open is None or (is_in_a_sandbox and not is_open):
+        is_open = time.time() - max(session.last_active, files.modified(session.transcript)) < QUIET_SPELL
+    if not is_open:
         return None
     return sign.doing or ("prompt" if session.flag_text(STOPPED) == turn.get("ts", "") else "work")
-
-
-def _is_open(session: Session, sign: SignOfLife) -> bool:
-    is_in_a_sandbox = not session.record.is_writable  # from which no other process can be seen
-    if sign.is_open or (sign.is_open is False and not is_in_a_sandbox):
-        return sign.is_open
-    return time.time() - max(session.last_active, files.modified(session.transcript)) < QUIET_SPELL
 
 
 def _state(session: Session, doing: Doing | None) -> State:
@@ -133,6 +130,5 @@ def _notice(other: Session, path: str) -> str:
     from harness.session import scratchpad
 
     title = quoted(scratchpad.title(other, other.summary), 80)
-    return say(
-        "hints.changed-by-another", path=quoted(other.project.relative(path), 200), title=title, id=other.id[-8:]
-    )
+    shown = quoted(other.project.relative(path), 200)
+    return say("hints.changed-by-another", path=shown, title=title, id=other.id[-8:])

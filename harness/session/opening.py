@@ -4,6 +4,7 @@ import json
 import shlex
 import time
 from itertools import islice
+from typing import NamedTuple
 
 from harness import hosts
 from harness.base import clock, files, one_line
@@ -14,27 +15,26 @@ from harness.memory.reader import Memory
 from harness.memory.shapes import Entry
 from harness.project import Project, Slots, health, say
 from harness.project.slots import wants
-from harness.session import COMPACTING, Opening, Session, allowance, branches, scratchpad
+from harness.session import COMPACTING, REOPENED, Opening, Session, allowance, branches, scratchpad
 from harness.session.catch_up import catch_up, catch_up_if_writable
 from harness.session.story import Carried
 from harness.store import sessions
-from harness.store.sessions import PROJECT, Section, Sections
+from harness.store.sessions import PROJECT, Sections
 
-_INHERITED: tuple[Section, ...] = ("objective", "next", "context")
 _ROOM_FOR_HEADINGS = 400
 _EARLIER_SESSIONS = 4
 _TITLE_LIMIT = 100
+_ACTIVE_SECONDS = 15 * 60
 STORY_FLAG = "story-"
 _LONGEST_COMPACTION = 600  # seconds; one that has not ended by then has failed
 
 
-class _Pad:
+class _Pad(NamedTuple):
     """The scratchpad that a session is given, and whose it is."""
 
-    def __init__(self, session: str = "", text: str = "") -> None:
-        self.session = session
-        self.text = text
-        self.earlier: list[Session] = []  # the branch's sessions before that one
+    session: str = ""
+    text: str = ""
+    earlier: tuple[Session, ...] = ()  # the branch's sessions before that one
 
 
 def compose(
@@ -52,9 +52,10 @@ def compose(
     `carried` takes the place of the branch's past, and so does the `parent` of a fork. `rules` takes the place of
     the lines on how to call harness.
     """
-    kept: Opening = {**session.context, "command": command}
+    row = session.row
+    kept: Opening = {"command": command, "shown": row.shown, "inherited": row.inherited, "origins": row.origins}
     # A resumed session still holds what it was told before, and a host may add it a second time.
-    resumed = source == "resume" and bool(session.row.command)
+    resumed = source == "resume" and bool(row.command)
     if rules is None:
         rules = "" if resumed else _calling_rules(session, slots, command)
     parts = [rules]
@@ -62,13 +63,13 @@ def compose(
         parts.append(standing.block(standing.in_force(memory)))
     pad = _Pad()
     if carried:
-        parts.append(carried["text"])
-        kept["inherited"] = carried["inherited"]
-        kept["origins"] = kept["origins"] | carried["origins"]
+        parts.append(_taken_over(carried, kept))
     elif wants(slots, "scratchpad"):
         with health.Guarded(session.project, "session-start: scratchpad"):
             pad = _forks_pad(session, parent, kept) if source == "fork" else _pad(session, slots, source, kept)
-    parts += [pad.text, _earlier_lines(pad.earlier)]
+    parts.append(pad.text)
+    if pad.earlier:
+        parts.append("\n".join([say("start.earlier"), *map(_earlier_line, pad.earlier)]))
     if pad.text and not resumed and source != "fork":
         parts.append(_branch_pointer(session, slots, pad))
     if memory and wants(slots, "manifest"):
@@ -127,10 +128,9 @@ def _pad(session: Session, slots: Slots, source: str, kept: Opening) -> _Pad:
     others = list(islice(branches.latest_first(session.project, other_than=session.id), 1 + _EARLIER_SESSIONS))
     if not others:
         return _Pad()
-    pad = _inherit(others[0], _label_of(others[0]), kept)
     kept_for = slots["history_days"] * clock.DAY or float("inf")  # what is older is about to be removed
-    pad.earlier = [each for each in others[1:] if time.time() - each.last_active < kept_for]
-    return pad
+    earlier = tuple(each for each in others[1:] if time.time() - each.last_active < kept_for)
+    return _inherit(others[0], _label_of(others[0]), kept)._replace(earlier=earlier)
 
 
 def _forks_pad(fork: Session, parent_id: str, kept: Opening) -> _Pad:
@@ -149,59 +149,58 @@ def _forks_pad(fork: Session, parent_id: str, kept: Opening) -> _Pad:
 
 def _own_pad(session: Session) -> _Pad:
     own = scratchpad.sections(session, catch_up_if_writable(session, 0.5))
-    return _Pad(session.id, _labelled(say("start.own"), own)) if any(own.values()) else _Pad()
+    return _Pad(session.id, say("start.own") + scratchpad.compact(own)) if any(own.values()) else _Pad()
 
 
 def _inherit(other: Session, label: str, kept: Opening) -> _Pad:
     found = scratchpad.sections(other, other.summary)
-    kept["inherited"] = {name: found[name] for name in _INHERITED}
-    kept["origins"] = kept["origins"] | origins_of(kept["inherited"], other)
-    return _Pad(other.id, _labelled(label, found))
+    return _Pad(other.id, _taken_over(handed_on(other, found, label + scratchpad.compact(found)), kept))
 
 
-def origins_of(handed_on: Sections, giver: Session) -> dict[str, str]:
-    """Return whose words each line is: the giver's, unless it was given them itself."""
-    earlier = giver.row.origins
-    return {
-        line: next((origin for words, origin in earlier.items() if words in line or line in words), giver.id)
-        for lines in handed_on.values()
+def _taken_over(carried: Carried, kept: Opening) -> str:
+    """Add what is handed on to `kept`, and return its text."""
+    kept["inherited"] = carried["inherited"]
+    kept["origins"] = kept["origins"] | carried["origins"]
+    return carried["text"]
+
+
+def handed_on(giver: Session, sections: Sections, text: str) -> Carried:
+    """Each line that is handed on is the giver's words, unless it was given them itself."""
+    inherited: Sections = {name: lines for name, lines in sections.items() if name in ("objective", "next", "context")}
+    origins = {
+        line: next((origin for words, origin in giver.row.origins.items() if words in line or line in words), giver.id)
+        for lines in inherited.values()
         for line in filter(None, lines)
     }
+    return {"text": text, "inherited": inherited, "origins": origins}
 
 
 def _label_of(other: Session) -> str:
-    return say(
-        "start.active" if branches.is_active(other) else "start.previous",
-        host=hosts.facts(other.host).TITLE if other.host in hosts.NAMES else "another host",
-        age=clock.age_in_words(time.time() - other.last_turn_time),
-    )
+    is_active = not other.turn["ended"] and time.time() - other.last_active < _ACTIVE_SECONDS
+    host = hosts.facts(other.host).TITLE if other.host in hosts.NAMES else "another host"
+    return say("start.active" if is_active else "start.previous", host=host, age=_age_of(other))
 
 
-def _earlier_lines(earlier: list[Session]) -> str:
-    return "\n".join([say("start.earlier"), *map(_earlier_line, earlier)]) if earlier else ""
+def _age_of(session: Session) -> str:
+    return clock.age_in_words(time.time() - (session.row.turn_at or session.last_active))
 
 
 def _earlier_line(session: Session) -> str:
     title = entries.quoted(scratchpad.title(session, session.summary), _TITLE_LIMIT)
     stop = scratchpad.where_it_stopped(scratchpad.sections(session, session.summary))
-    age = clock.age_in_words(time.time() - session.last_turn_time)
-    return f"- {session.id[-8:]}, {age}: {title}. {stop}".rstrip()
+    return f"- {session.id[-8:]}, {_age_of(session)}: {title}. {stop}".rstrip()
 
 
 def _branch_pointer(session: Session, slots: Slots, pad: _Pad) -> str:
     """Name the branch's story, if that has more than the scratchpad."""
     project = session.project
     holder = Session(project, pad.session)
-    has_more = pad.earlier or holder.summary["turn"] > scratchpad.prompts_quoted(pad.text)
+    has_more = bool(pad.earlier) or holder.summary["turn"] > scratchpad.prompts_quoted(pad.text)
     if holder.id == session.id:
         has_more = has_more or any(branches.latest_first(project, other_than=session.id))
     if not has_more or not project.branch or not wants(slots, "history"):
         return ""
     return say("start.branch", branch=shlex.quote(project.branch))
-
-
-def _labelled(label: str, found: Sections) -> str:
-    return label + scratchpad.compact(found)
 
 
 def _unseen_manifest(manifest: Manifest, parts: list[str], kept: Opening, pad: _Pad) -> str:
@@ -245,25 +244,18 @@ def follow_compaction(session: Session, slots: Slots) -> str:
     """Return where the work stands, once. When the context has shrunk, re-arm what is said once per compaction."""
     announced = session.flag_text(COMPACTING)
     has_ended = announced.isdecimal() and catch_up(session)["compactions"] > int(announced)
-    if not has_ended and not _may_be_under_way(session):
-        session.drop_compaction()
+    is_recent = time.time() - session.flag_time(COMPACTING) < _LONGEST_COMPACTION
+    if not has_ended and not (is_recent and hosts.facts(session.host).COMPACTS_IN_BACKGROUND):
+        session.release(COMPACTING)
         return ""
+    text = ""
     # What is added while it is under way survives, and so is in the first request that has the summary.
-    text = _told_again(session, slots) if session.claim_telling_after_compaction() else ""
+    if session.claim(REOPENED):
+        memory = None
+        with health.Guarded(session.project, "after compaction: memory"):
+            memory = Memory(session.project, slots["archive_after_days"])
+        text, kept = compose(session, slots, memory, "compact", session.command)
+        session.note_opening(kept, compacted=False)
     if has_ended:
         session.end_compaction()
-    return text
-
-
-def _may_be_under_way(session: Session) -> bool:
-    age = time.time() - session.flag_time(COMPACTING)
-    return hosts.facts(session.host).COMPACTS_IN_BACKGROUND and age < _LONGEST_COMPACTION
-
-
-def _told_again(session: Session, slots: Slots) -> str:
-    memory = None
-    with health.Guarded(session.project, "after compaction: memory"):
-        memory = Memory(session.project, slots["archive_after_days"])
-    text, kept = compose(session, slots, memory, "compact", session.command)
-    session.note_opening(kept, compacted=False)
     return text

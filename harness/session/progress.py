@@ -3,9 +3,9 @@
 import re
 from typing import Literal, TypedDict
 
-from harness.base import one_line
+from harness.base import filled, one_line
 from harness.base.files import SCRATCH_FOLDERS
-from harness.base.steps import NOT_RUN, TOOK_EFFECT, CallStep, Check, LabelStep, PlanStep, Step
+from harness.base.steps import NOT_RUN, TOOK_EFFECT, CallStep, Check, LabelStep, PlanStep, Step, may_have_written
 from harness.session import quoting
 from harness.session.quoting import Answer, Asked
 
@@ -83,37 +83,6 @@ class Progress(TypedDict):
     read: list[str]
 
 
-def blank() -> Progress:
-    return {
-        "prompts": 0,
-        "turn": 0,
-        "prompt": "",
-        "prompt_ts": "",
-        "asked": [],
-        "rewound": [],
-        "in_turn": False,
-        "nudged": False,
-        "answer": quoting.blank_answer(),
-        "answer_turn": 0,
-        "answer_before": quoting.blank_answer(),
-        "last_said": "",
-        "remark": "",
-        "last_call": "",
-        "names": [],
-        "host_title": "",
-        "name": "",
-        "tasks": {},
-        "tasks_turn": 0,
-        "failures": [],
-        "calls": 0,
-        "changes": 0,
-        "corrections": 0,
-        "edited": [],
-        "edit_ts": "",
-        "read": [],
-    }
-
-
 def advance(work: Progress, step: Step, root: str, branch: str) -> None:
     """Fold a step of a session that began in the folder `root` and is now on `branch`."""
     if step["kind"] == "prompt":
@@ -144,7 +113,7 @@ def note_prompt(work: Progress, line: str, asked: Asked, ts: str, *, is_answer: 
         prompt["answers"] = quoting.abridged(work["remark"], _ANSWERED_TOKENS)
     elif work["answer_turn"] == work["turn"] and _may_be_an_answer(asked["text"]):
         _relate(prompt, work["answer"])
-    earlier = [_shortened(each) for each in work["asked"]]
+    earlier = [each | {"text": quoting.abridged(each["text"], _OLDER_PROMPT_TOKENS)} for each in work["asked"]]
     if len(earlier) == _MOST_PROMPTS:  # the shortest of the older ones goes, so that no run of "yes" buries a request
         earlier.remove(min(earlier[1:-2], key=lambda each: quoting.is_telling(each["text"])))
     work["asked"] = [*earlier, prompt]
@@ -190,10 +159,6 @@ def _relate(prompt: Prompt, answer: Answer) -> None:
         prompt["follows"] = answer["ending"] if is_bare else question
 
 
-def _shortened(prompt: Prompt) -> Prompt:
-    return {**prompt, "text": quoting.abridged(prompt["text"], _OLDER_PROMPT_TOKENS)}
-
-
 def _reply(work: Progress, text: str, ts: str, *, final: bool) -> None:
     work["last_said"] = quoting.reply_gist(text)
     if work["nudged"] or not work["last_said"]:
@@ -228,15 +193,12 @@ def _call(work: Progress, step: CallStep) -> None:
 
 
 def _files(work: Progress, step: CallStep, root: str) -> None:
-    took_effect = step["outcome"] in TOOK_EFFECT
     edits = [path for path in step["edits"] if not is_outside_the_work(path, root)]
-    # A shell line may well have changed files before it failed.
-    may_have_changed = took_effect or (step["shell"] and step["outcome"] == "failed")
-    if may_have_changed and (edits or ("change" in step["acts"] and not step["edits"])):
+    if may_have_written(step) and (edits or ("change" in step["acts"] and not step["edits"])):
         for failure in work["failures"]:
             if failure["ts"] <= step["ts"] and not failure["since"]:
                 failure["since"] = "edited"
-    if not took_effect:
+    if step["outcome"] not in TOOK_EFFECT:
         return
     if not step["agent"]:
         work["read"] = list(dict.fromkeys([*step["reads"], *work["read"]]))[:_MOST_READ]
@@ -285,9 +247,8 @@ def _deliveries(work: Progress, step: CallStep, root: str, branch: str) -> None:
     if not (step["outcome"] in TOOK_EFFECT or step["commit"]) or _is_in_a_throwaway_repository(step, root):
         return
     commits = [name for name in work["names"] if name["kind"] == "commit"]
-    for words in step["runs"]:
-        replaced = commits[len(commits) - min(_commits_replaced(words, step), len(commits)) :]
-        work["names"] = [name for name in work["names"] if not any(name is each for each in replaced)]
+    if replaced := max((_commits_replaced(words, step) for words in step["runs"]), default=0):
+        work["names"] = [name for name in work["names"] if not any(name is each for each in commits[-replaced:])]
     for message in step["messages"]:
         _add_name(work, message["kind"], one_line(message["text"].partition("\n")[0], _TITLE_LIMIT), step, branch)
     _add_name(work, "pr-link", step["pull_request"], step, branch)
@@ -353,8 +314,8 @@ def _rewind(work: Progress, prompts: int, ts: str) -> None:
     still_edited = {path for prompt in work["asked"] for path in prompt["edited"]}
     work["edited"] = [path for path in work["edited"] if path in still_edited]
     work["read"] = []
-    work["answer"] = quoting.blank_answer()
-    work["answer_before"] = quoting.blank_answer()
+    work["answer"] = filled(Answer)
+    work["answer_before"] = filled(Answer)
     work["in_turn"] = False
     if work["tasks_turn"] > turn:
         work["tasks"] = {}

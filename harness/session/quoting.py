@@ -60,23 +60,6 @@ class Answer(TypedDict):
     command: str  # the last that it gives for a shell
 
 
-def blank_asked() -> Asked:
-    return {"text": "", "headline": "", "brings_plan": False}
-
-
-def blank_answer() -> Answer:
-    return {
-        "ts": "",
-        "text": "",
-        "question": "",
-        "ending": "",
-        "closing_list": [],
-        "beside_list": "",
-        "options": [],
-        "command": "",
-    }
-
-
 # Any text
 
 
@@ -238,15 +221,20 @@ def of_reply(text: str, ts: str) -> Answer:
     start, end = _closing_list_in(blocks)
     question = _closing_question(blocks, start, end)
     ending = _as_text(blocks[start:] if end == len(blocks) else sentences_of(blocks[-1])[-1:])
-    rest = blocks[:start] + blocks[end:]
+    listed = []
+    beside = ""
+    if end:
+        before_lead, lead = _split_lead(blocks[start])
+        listed = [_as_text([lead]), *map(one_line, blocks[start + 1 : end])]
+        beside = _as_text([block for block in (*blocks[:start], *blocks[end:], before_lead) if block])
     commands = [_as_command(code) for language, code in re.findall(_FENCED, text[-_MOST_READ:]) if language in _SHELLS]
     return {
         "ts": ts,
         "text": abridged(_as_text(blocks).replace(question, "").strip() or question, _ANSWER),
         "question": abridged(question, _QUESTION),
         "ending": "" if "`" in ending else abridged(ending, _OPTION),
-        "closing_list": _within(_with_short_lead(blocks[start:end]), _LIST),
-        "beside_list": abridged(_beside(rest, blocks[start:end]).replace(question, "").strip(), _ANSWER) if end else "",
+        "closing_list": _within(listed, _LIST),
+        "beside_list": abridged(beside.replace(question, "").strip(), _ANSWER),
         "options": _last_options(blocks),
         "command": next(filter(None, reversed(commands)), ""),
     }
@@ -303,15 +291,6 @@ def _split_lead(lead: str) -> tuple[str, str]:
     before_items = re.split(r"[:：] *1[.)、]", lead)[0]
     at = before_items.rfind("".join(sentences_of(before_items)[-1:]))
     return lead[:at].strip(), lead[at:]
-
-
-def _with_short_lead(listed: list[str]) -> list[str]:
-    return [_as_text([_split_lead(listed[0])[1]]), *map(one_line, listed[1:])] if listed else []
-
-
-def _beside(rest: list[str], listed: list[str]) -> str:
-    before, _ = _split_lead(listed[0])
-    return _as_text([block for block in (*rest, before) if block])
 
 
 def _within(lines: list[str], allowance: float) -> list[str]:

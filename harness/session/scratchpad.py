@@ -74,15 +74,11 @@ _WAITING_SECONDS = 7 * 24 * 3600
 def sections(session: Session, summary: Summary) -> Sections:
     summary = _with_this_turn(session, summary)
     notes = _notes_in_force(session, summary)
-    inherited = session.context["inherited"]
+    inherited = session.row.inherited
     listed = _open_list(summary)
-    found: Sections = {
-        "objective": [],
-        "last": _last_step(summary, is_list_apart=bool(listed) and "next" not in notes),
-        "next": _next_step(summary, listed),
-        "blockers": [],
-        "context": [],
-    }
+    found: Sections = {name: [] for name in HEADINGS}
+    found["last"] = _last_step(summary, is_list_apart=bool(listed) and "next" not in notes)
+    found["next"] = _next_step(summary, listed)
     if _carries_on(summary):
         found["context"] = inherited.get("context", [])
         if not summary["changes"] and found["next"] in ([], [_IN_PROGRESS]):
@@ -123,14 +119,12 @@ def title(session: Session, summary: Summary) -> str:
 
 def render(found: Sections) -> str:
     """Return it as it is kept for people, with every heading."""
-    fitted = _fitted(found)
-    return "\n\n".join([TITLE, *(_block(name, fitted[name]) for name in HEADINGS)]) + "\n"
+    return "\n\n".join([TITLE, *(_block(name, lines) for name, lines in _fitted(found).items())]) + "\n"
 
 
 def compact(found: Sections) -> str:
     """Return it as a model is given it, after a heading of the caller's: without the empty sections."""
-    fitted = _fitted(found)
-    return "".join(f"\n{_block(name, fitted[name])}" for name in HEADINGS if fitted[name]) + "\n"
+    return "".join(f"\n{_block(name, lines)}" for name, lines in _fitted(found).items() if lines) + "\n"
 
 
 def next_intent(found: Sections) -> str:
@@ -251,7 +245,7 @@ def _carries_on(summary: Summary) -> bool:
 
 def _handed_on(session: Session) -> list[str]:
     """Return the objective that the session was given. If that was itself handed on, return the original."""
-    lines = session.context["inherited"].get("objective", [])
+    lines = session.row.inherited.get("objective", [])
     return lines[lines.index(_HANDED_ON) + 1 :] if _HANDED_ON in lines else lines
 
 
@@ -362,14 +356,11 @@ def _next_step(summary: Summary, listed: list[str]) -> list[str]:
     elif closing:
         lines.insert(0, f'{_CLOSING_LIST}: "{closing}"')
     if question:
-        lines.insert(0, _question_line(question, summary["answer"]["ts"]))
+        ts = summary["answer"]["ts"]
+        is_stale = time.time() - (clock.to_seconds(ts) or time.time()) > _WAITING_SECONDS
+        label = f"Left unanswered on {clock.to_the_day(ts)}" if is_stale else "Waiting for the user's answer"
+        lines.insert(0, f'{label}: "{question}"')
     return list(filter(None, lines))
-
-
-def _question_line(question: str, ts: str) -> str:
-    if time.time() - (clock.to_seconds(ts) or time.time()) > _WAITING_SECONDS:
-        return f'Left unanswered on {clock.to_the_day(ts)}: "{question}"'
-    return f'Waiting for the user\'s answer: "{question}"'
 
 
 def _failures(session: Session, summary: Summary) -> list[str]:

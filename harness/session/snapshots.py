@@ -20,12 +20,14 @@ _LOGS = ("decision-log", "checkpoint")  # the sources of CCC-MAGI's decisions
 _MOST_FILES = 60
 
 
-def of_place(memory: reader.Memory, branch: str) -> SnapshotFields:
+def _of_place(memory: reader.Memory, branch: str) -> SnapshotFields:
     """Return the fields that need no session."""
     feature = memory.project.feature_of(branch)
     point = legacy.checkpoint(memory.project, branch, feature)
     features = [name for name in (feature, point.get("feature")) if name]
     logged = [entry for entry in memory.live if entry["source"] in _LOGS and entry["feature"] in features]
+    snapshots = [entry for entry in memory.live if entry["kind"] == entries.SNAPSHOT]
+    earlier = [entry for entry in snapshots if entry.get("branch", branch) == branch]
     fields: SnapshotFields = {
         "feature": feature,
         "focus": "",
@@ -33,7 +35,7 @@ def of_place(memory: reader.Memory, branch: str) -> SnapshotFields:
         "open_problems": [],
         "next_intent": "",
         "files_touched": [],
-        "prev_session_id": _previous_id(memory, branch),
+        "prev_session_id": max(earlier, key=lambda entry: entry["ts"])["id"] if earlier else None,
         "branch": branch,
     }
     if point:
@@ -45,10 +47,10 @@ def of_place(memory: reader.Memory, branch: str) -> SnapshotFields:
 def of_session(memory: reader.Memory, session: Session, summary: Summary, slots: Slots) -> SnapshotFields:
     pad = scratchpad.sections(session, summary)
     own = [entry for entry in memory.live if entry["kind"] == "decision" and entry.get("session") == session.id]
-    fields = of_place(memory, branches.worked_on(session)[0])
+    fields = _of_place(memory, branches.worked_on(session)[0])
     fields["focus"] = scratchpad.title(session, summary) or "Work with no stated objective"
     fields["decisions"] = _as_rules(own) + fields["decisions"]
-    fields["open_problems"] = as_problems(pad["blockers"])
+    fields["open_problems"] = _as_problems(pad["blockers"])
     fields["next_intent"] = scratchpad.next_intent(pad)
     fields["files_touched"] = [{"path": session.relative(path)[:300], "why": "edited"} for path in summary["edited"]]
     fields["objective"] = [line for line in pad["objective"] if line != fields["focus"]]
@@ -60,7 +62,7 @@ def of_session(memory: reader.Memory, session: Session, summary: Summary, slots:
     return fields
 
 
-def as_problems(texts: list[str]) -> list[Problem]:
+def _as_problems(texts: list[str]) -> list[Problem]:
     numbered = enumerate(texts[:_MOST_ITEMS], 1)
     return [{"id": f"p-{number:03d}", "what": text, "blocked_by": None} for number, text in numbered]
 
@@ -84,13 +86,6 @@ def write_automatic(session: Session, summary: Summary, slots: Slots, source: st
     session.mark_snapshot(clock.now())
 
 
-def _previous_id(memory: reader.Memory, branch: str) -> str | None:
-    earlier = [
-        each for each in memory.live if each["kind"] == entries.SNAPSHOT and each.get("branch", branch) == branch
-    ]
-    return max(earlier, key=lambda entry: entry["ts"])["id"] if earlier else None
-
-
 def _as_rules(decisions: Sequence[Entry]) -> list[Settled]:
     return [{"id": entry["id"], "rule": one_line(entries.headline(entry), 200)} for entry in decisions[-_MOST_ITEMS:]]
 
@@ -111,13 +106,13 @@ def write_handoff(memory: reader.Memory, session: Session | None, slots: Slots, 
     if session:
         fields = of_session(memory, session, catch_up_if_writable(session), slots)
     else:
-        fields = of_place(memory, project.branch)
+        fields = _of_place(memory, project.branch)
     stated: list[Settled] = [{"id": f"d-{at:03d}", "rule": rule} for at, rule in enumerate(told["decisions"], 1)]
     problems = told["problems"] + [problem["what"] for problem in fields["open_problems"]]
     fields["focus"] = told["focus"]
     fields["next_intent"] = told["next"]
     fields["decisions"] = stated + fields["decisions"]
-    fields["open_problems"] = as_problems(list(dict.fromkeys(problems)))
+    fields["open_problems"] = _as_problems(list(dict.fromkeys(problems)))
     fields["files_touched"] = _files(project, told["files"], fields["files_touched"])
     fields["feature"] = project.feature
     fields["branch"] = project.branch
@@ -133,17 +128,13 @@ def _files(project: Project, named: list[str], edited: list[TouchedFile]) -> lis
     why = dict.fromkeys(named, "named in the handoff")
     for file in edited:
         why.setdefault(file["path"], file["why"])
-    for path in _uncommitted(project):
-        why.setdefault(path, "not committed")
-    return [{"path": path, "why": why[path]} for path in list(why)[: _MOST_FILES + len(named)]]
-
-
-def _uncommitted(project: Project) -> list[str]:
     if git.has_commit(project.root):
         changed = git.paths(project.root, "diff", "--name-only", "--relative", "--no-ext-diff", "HEAD")
     else:
         changed = git.paths(project.root, "ls-files", "--cached")
-    return changed + git.paths(project.root, "ls-files", "--others", "--exclude-standard")
+    for path in changed + git.paths(project.root, "ls-files", "--others", "--exclude-standard"):
+        why.setdefault(path, "not committed")
+    return [{"path": path, "why": why[path]} for path in list(why)[: _MOST_FILES + len(named)]]
 
 
 def _tell_session(session: Session, told: Handoff) -> None:

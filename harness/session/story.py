@@ -1,6 +1,7 @@
 """A session's story: each prompt with the gist of its answer, and what was edited, delivered and failed."""
 
 from collections import Counter
+from itertools import accumulate
 from typing import TypedDict
 
 from harness.base import one_line
@@ -107,9 +108,14 @@ Numbered = list[tuple[int, Part]]
 
 def of(row: Listing, parts: list[Part]) -> Story:
     """Return the whole story."""
-    numbered = _with_prompt_numbers(parts)
-    prompts = _prompts(numbered)
-    edited = _most_edited_first(row, parts)
+    # Each part gets the number of the prompt before it. An answer typed within a turn counts as a prompt too.
+    numbered = list(zip(accumulate(int(part["kind"] == "prompt") for part in parts), parts, strict=True))
+    groups: dict[int, list[Part]] = {}
+    for number, part in numbered:
+        groups.setdefault(number, []).append(part)
+    prompts = [_prompt(number, group[0], group[1:]) for number, group in groups.items() if number]
+    edits = Counter(part["text"] for part in parts if part["kind"] == "edit")
+    edited = sorted(row["files"], key=lambda path: (path.startswith("/"), -edits[path]))  # a host's own plans last
     commits = _deliveries(numbered, "commit")
     pull_requests = _deliveries(numbered, "pr")
     failures = _failures(numbered)
@@ -145,43 +151,20 @@ def abridged(story: Story, most: Totals) -> Story:
     }
 
 
-def _with_prompt_numbers(parts: list[Part]) -> Numbered:
-    """Give each part the number of the prompt before it. An answer typed within a turn counts as a prompt too."""
-    numbered = []
-    number = 0
-    for part in parts:
-        if part["kind"] == "prompt":
-            number += 1
-        numbered.append((number, part))
-    return numbered
-
-
-def _prompts(numbered: Numbered) -> list[Prompt]:
-    groups: dict[int, list[Part]] = {}
-    for number, part in numbered:
-        groups.setdefault(number, []).append(part)
-    return [_prompt(number, group[0], group[1:]) for number, group in groups.items() if number]
-
-
 def _prompt(number: int, asked: Part, following: list[Part]) -> Prompt:
+    read = quoting.read_prompt(asked["text"])
+    text = read["text"] or quoting.prompt_line(asked["text"])
     return {
         "number": number,
         "turn": asked["turn"],
         "ts": asked["ts"],
-        "text": _words_of(asked["text"]),
+        "text": f"(a plan) {text}" if read["brings_plan"] else text,
         "origin": asked["origin"],
         "answer": _answer(following),
         "finished": any(part["final"] or part["kind"] == "plan" for part in following),
         "rewound": asked["rewound"],
         "files": len({part["text"] for part in following if part["kind"] == "edit"}),
     }
-
-
-def _words_of(prompt: str) -> str:
-    read = quoting.read_prompt(prompt)
-    if read["brings_plan"]:
-        return f"(a plan) {read['text']}"
-    return read["text"] or quoting.prompt_line(prompt)
 
 
 def _answer(parts: list[Part]) -> str:
@@ -197,29 +180,19 @@ def _answer(parts: list[Part]) -> str:
     return quoting.reply_gist(text) or one_line(text.replace("```", ""), _TITLE_LIMIT)  # it is all code
 
 
-def _most_edited_first(row: Listing, parts: list[Part]) -> list[str]:
-    """Return the edited files. Those outside the project, such as a host's own plans, come last."""
-    edits = Counter(part["text"] for part in parts if part["kind"] == "edit")
-    return sorted(row["files"], key=lambda path: (path.startswith("/"), -edits[path]))
-
-
 def _deliveries(numbered: Numbered, kind: PartKind) -> list[Delivery]:
     """An amendment gives the commit before it a new hash, and a new title if it has one."""
     found: list[Delivery] = []
     for number, part in numbered:
         if part["kind"] != kind:
             continue
-        title = _first_line(part["text"])
+        title = one_line(part["text"].strip().partition("\n")[0], _TITLE_LIMIT)
         if part["amends"] and found:
             found[-1]["ref"] = part["ref"]
             found[-1]["title"] = title or found[-1]["title"]
         else:
             found.append({"ts": part["ts"], "prompt": number, "ref": part["ref"], "title": title})
     return found
-
-
-def _first_line(message: str) -> str:
-    return one_line(message.strip().partition("\n")[0], _TITLE_LIMIT)
 
 
 def _failures(numbered: Numbered) -> list[FailedCommand]:
@@ -253,9 +226,4 @@ def _most_telling(prompts: list[Prompt], most: int) -> list[Prompt]:
 def _weight(prompt: Prompt) -> float:
     if prompt["rewound"]:
         return 0
-    weight = min(len(prompt["text"]) / _TELLING_LENGTH, 1)
-    if prompt["answer"]:
-        weight += 0.5
-    if prompt["files"]:
-        weight += 1
-    return weight
+    return min(len(prompt["text"]) / _TELLING_LENGTH, 1) + 0.5 * bool(prompt["answer"]) + bool(prompt["files"])

@@ -1,14 +1,14 @@
 """A story as lines of text, for a person's screen or quoted for a model."""
 
 import textwrap
-from collections.abc import Sequence
+from typing import Literal
 
 from harness import hosts
 from harness.base import clock, counted, one_line, tokens_at_most
 from harness.history import excerpts
 from harness.project import say
 from harness.session import story as stories
-from harness.session.story import Cost, Delivery, FailedCommand, Prompt, Story, Totals
+from harness.session.story import Cost, Delivery, Story, Totals
 from harness.store.sessions import Overview, Section
 
 _PROMPT_LINES = 48  # for all prompts and answers together
@@ -17,12 +17,8 @@ _MODEL_WIDTH = 130
 _MODEL_TOKENS = 1500
 _FEWEST_PROMPTS = 5
 _FOR_A_MODEL: Totals = {"prompts": 16, "files": 12, "commits": 4, "pull_requests": 2, "failures": 3}
-_STANDING: dict[Section, str] = {
-    "last": "Last",
-    "next": "Next",
-    "blockers": "Open",
-    "context": "Context",
-}
+_STANDING: dict[Section, str] = {"last": "Last", "next": "Next", "blockers": "Open", "context": "Context"}
+_Listed = Literal["prompts", "files", "commits", "pull_requests", "failures"]
 
 
 def lines(story: Story, width: int, *, whole: bool = False) -> list[str]:
@@ -30,11 +26,11 @@ def lines(story: Story, width: int, *, whole: bool = False) -> list[str]:
     lines_each = min(max(_PROMPT_LINES // (2 * story["totals"]["prompts"] or 1), 1), _MOST_LINES_EACH)
     blocks = [
         _header(story, width),
-        _prompts(story, width, None if whole else lines_each),
-        _files(story, width),
-        _deliveries("Commits", story["commits"], story["totals"]["commits"], width),
-        _deliveries("Pull requests", story["pull_requests"], story["totals"]["pull_requests"], width),
-        _failures(story, width, whole=whole),
+        _headed("Prompts", story, "prompts", _prompts(story, width, None if whole else lines_each)),
+        _headed("Files edited", story, "files", _wrapped(", ".join(story["files"]), width, "  ", None)),
+        _headed("Commits", story, "commits", _deliveries(story["commits"], width)),
+        _headed("Pull requests", story, "pull_requests", _deliveries(story["pull_requests"], width)),
+        _headed("Calls that failed", story, "failures", _failures(story, width, None if whole else 1)),
         _standing(story, width),
     ]
     return [line for block in blocks if block for line in ("", *block)][1:]
@@ -42,11 +38,10 @@ def lines(story: Story, width: int, *, whole: bool = False) -> list[str]:
 
 def for_a_model(story: Story) -> Story:
     """Return as much of the story as an agent is given."""
-    most = _FOR_A_MODEL.copy()
-    shorter = stories.abridged(story, most)
-    while most["prompts"] > _FEWEST_PROMPTS and tokens_at_most(quoted(shorter)) > _MODEL_TOKENS:
-        most["prompts"] -= 1
-        shorter = stories.abridged(story, most)
+    for prompts in range(_FOR_A_MODEL["prompts"], _FEWEST_PROMPTS - 1, -1):
+        shorter = stories.abridged(story, {**_FOR_A_MODEL, "prompts": prompts})
+        if tokens_at_most(quoted(shorter)) <= _MODEL_TOKENS:
+            break
     return shorter
 
 
@@ -107,67 +102,42 @@ def host_title(host: str) -> str:
     return hosts.facts(host).TITLE if host in hosts.NAMES else host
 
 
-def _heading(name: str, shown: int, total: int) -> str:
-    return f"{name} ({total})" if shown == total else f"{name} ({shown} of {total})"
+def _headed(name: str, story: Story, kind: _Listed, body: list[str]) -> list[str]:
+    shown = len(story[kind])
+    total = story["totals"][kind]
+    count = total if shown == total else f"{shown} of {total}"
+    return [f"{name} ({count})", *body] if shown else []
 
 
 def _prompts(story: Story, width: int, lines_each: int | None) -> list[str]:
-    if not story["prompts"]:
-        return []
-    found = [_heading("Prompts", len(story["prompts"]), story["totals"]["prompts"])]
+    found = []
     for prompt in story["prompts"]:
-        found += _wrapped(_asked(prompt), width, f"{prompt['turn']:>3}. ", lines_each)
-        found += _wrapped(_answered(prompt), width, "     → ", lines_each)
+        taken_back = "(taken back) " if prompt["rewound"] else ""
+        unfinished = "(unfinished) " if prompt["answer"] and not prompt["finished"] else ""
+        found += _wrapped(taken_back + prompt["text"], width, f"{prompt['turn']:>3}. ", lines_each)
+        found += _wrapped(unfinished + prompt["answer"], width, "     → ", lines_each)
     return found
 
 
-def _asked(prompt: Prompt) -> str:
-    return f"(taken back) {prompt['text']}" if prompt["rewound"] else prompt["text"]
-
-
-def _answered(prompt: Prompt) -> str:
-    return f"(unfinished) {prompt['answer']}" if prompt["answer"] and not prompt["finished"] else prompt["answer"]
-
-
-def _files(story: Story, width: int) -> list[str]:
-    if not story["files"]:
-        return []
-    heading = _heading("Files edited", len(story["files"]), story["totals"]["files"])
-    return [heading, *_wrapped(", ".join(story["files"]), width, "  ", None)]
-
-
-def _deliveries(name: str, deliveries: Sequence[Delivery], total: int, width: int) -> list[str]:
-    if not deliveries:
-        return []
+def _deliveries(deliveries: list[Delivery], width: int) -> list[str]:
     texts = [f"{delivery['ref']} {delivery['title'] or '(its message was not seen)'}" for delivery in deliveries]
-    return [
-        _heading(name, len(deliveries), total),
-        *(line for text in texts for line in _wrapped(text, width, "  ", 2)),
-    ]
+    return [line for text in texts for line in _wrapped(text, width, "  ", 2)]
 
 
-def _failures(story: Story, width: int, *, whole: bool) -> list[str]:
-    if not story["failures"]:
-        return []
-    found = [_heading("Calls that failed", len(story["failures"]), story["totals"]["failures"])]
+def _failures(story: Story, width: int, most: int | None) -> list[str]:
+    """Return each with at most so many errors, of so many lines."""
+    found = []
     for failure in story["failures"]:
-        found += _wrapped(_failed(failure), width, "  ", None if whole else 1)
-        for error in failure["errors"] if whole else failure["errors"][:1]:
-            found += _wrapped(error, width, "      ", None if whole else 1)
+        times = f"{failure['times']} times, last " if failure["times"] > 1 else ""
+        found += _wrapped(f"({times}in turn {failure['turn']}) {failure['command']}", width, "  ", most)
+        for error in failure["errors"][:most]:
+            found += _wrapped(error, width, "      ", most)
     return found
-
-
-def _failed(failure: FailedCommand) -> str:
-    when = f"in turn {failure['turn']}"
-    if failure["times"] > 1:
-        when = f"{failure['times']} times, last {when}"
-    return f"({when}) {failure['command']}"
 
 
 def _standing(story: Story, width: int) -> list[str]:
     """Return where it stopped. The objective and the files, which follow the last step, have been told above."""
-    sections = story["scratchpad"].copy()
-    sections["last"] = sections.get("last", [])[:1]
+    sections = story["scratchpad"] | {"last": story["scratchpad"].get("last", [])[:1]}
     found = []
     for section, label in _STANDING.items():
         lead = f"  {label + ':':<9}"

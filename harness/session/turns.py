@@ -3,10 +3,10 @@
 import time
 
 from harness.base import clock, steps
-from harness.base.redact import redact
+from harness.base.redact import redact, redacted_line
 from harness.hosts.events import Event
 from harness.project import say
-from harness.session import Notes, Session, branches, quoting
+from harness.session import COMPACTED, Notes, Session, branches, quoting
 from harness.session.catch_up import catch_up, feed
 from harness.store.sessions import Sections
 
@@ -14,35 +14,29 @@ _LONGEST_PROMPT = 100_000
 _LONGEST_WAIT = 0.2
 _LONGEST_REPLY = 100_000
 _LINE_LIMIT = 1500
-_COMPACTED = "compacted"
-
-
-# Opening a turn.
 
 
 def begin(session: Session, event: Event) -> None:
     """Save the prompt, which reaches the transcript only after this hook."""
     step = steps.prompt(redact(event.prompt[:_LONGEST_PROMPT]), len(event.prompt))
     step["ts"] = clock.now()
-    asked = quoting.read_prompt(step["text"])
-    recall_typed = any(name in ("recall", "harness-recall") for name in event.typed_skills)
+    turn = {
+        "ts": step["ts"],
+        "prompt": quoting.prompt_line(step["text"]),
+        "asked": quoting.read_prompt(step["text"]),
+        "prompts_before": session.summary["prompts"],
+        "recall_typed": any(name in ("recall", "harness-recall") for name in event.typed_skills),
+    }
     with session.record.writing():
-        session.begin_turn(step["ts"], quoting.prompt_line(step["text"]), asked, recall_typed=recall_typed)
+        session.save_turn(turn)
         if not session.transcript:
             feed(session, step)
         branches.mark(session, clock.to_seconds(step["ts"]))
 
 
-def mark_compaction(session: Session) -> None:
-    session.set_flag(_COMPACTED, clock.now())
-
-
 def in_context_since(session: Session) -> str:
     """Return the time of the last compaction, or "" if the model still has all of the session's turns."""
-    return session.flag_text(_COMPACTED)
-
-
-# Closing a turn.
+    return session.flag_text(COMPACTED)
 
 
 def note_reply(session: Session, last_reply: str) -> None:
@@ -74,12 +68,8 @@ def rewrite_request(session: Session) -> str:
     return say("start.enforce", harness=session.command)
 
 
-# What the agent writes into its scratchpad.
-
-
 def write_notes(session: Session, sections: Sections) -> str:
-    """Replace the sections that are given, and return their time. An empty text clears one."""
-    from harness.base.redact import redacted_line
+    """Replace the given sections of the scratchpad, and return their time. An empty text clears one."""
     from harness.project import inbox
 
     now = clock.now()

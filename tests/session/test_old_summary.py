@@ -1,5 +1,6 @@
 """A summary that an earlier release stored still gives a scratchpad and a title, with no transcript."""
 
+from harness.base import filled
 from harness.session import scratchpad, summary
 from harness.store.old_summary import converted, converted_turn
 from tests.session.pads import begin, folded
@@ -10,7 +11,7 @@ LATE = "2026-03-04T11:00:00.000Z"
 
 def read(tmp_path, old):
     session = folded(begin("claude", tmp_path))
-    loaded = summary.filled(summary.blank(), converted(old))
+    loaded = filled(summary.Summary, converted(old))
     return scratchpad.title(session, loaded), scratchpad.sections(session, loaded)
 
 
