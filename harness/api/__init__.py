@@ -4,42 +4,28 @@ Every function takes its project and its session as arguments, prints nothing an
 only re-exports. No module here may have the name of an export, and each imports what is slow inside its functions.
 """
 
-from harness.api.browsing import identify, inventory, session_pads, turn
+from harness.api.browsing import Filed, Inventory, Named, SessionPad, Turn, identify, inventory, session_pads, turn
+from harness.api.checks import CapReachedError, EmptySearchError, Fetched, PassageEntry, RecallError, UnknownEntryError
 from harness.api.curating import edit_note, notes, share_note, unshare_note
-from harness.api.explaining import why
-from harness.api.measures import calls, context_use, grade, log, pass_rate, patterns, skills
-from harness.api.past import branch_story, continuation, forget_session, session_count, sessions, status, story, totals
-from harness.api.projects import find_session, open_project
-from harness.api.recalling import browse, fetch, manifest, recall, search
-from harness.api.remembering import forget, remember
-from harness.api.searching import search_history
-from harness.api.shapes import (
+from harness.api.explaining import Explanation, Origin, why
+from harness.api.measures import (
     Calls,
-    CapReachedError,
     ContextUse,
-    EmptySearchError,
-    Explanation,
-    Fetched,
-    Filed,
-    Findings,
-    Hit,
-    Inventory,
-    Listing,
-    Named,
-    Origin,
-    Outline,
-    PassageEntry,
-    RecallError,
-    RecallLeft,
-    Remembered,
-    Scratchpad,
-    SessionPad,
     SkillUse,
-    Status,
-    Turn,
-    UnknownEntryError,
+    calls,
+    context_use,
+    grade,
+    log,
+    pass_rate,
+    patterns,
+    skills,
 )
-from harness.api.working import handoff, resume, scratchpad
+from harness.api.past import branch_story, continuation, forget_session, session_count, sessions, story, totals
+from harness.api.projects import find_session, open_project
+from harness.api.recalling import Listing, Outline, browse, fetch, manifest, recall, search
+from harness.api.remembering import Remembered, forget, remember
+from harness.api.searching import Findings, Hit, search_history
+from harness.api.working import RecallLeft, Scratchpad, Status, handoff, resume, scratchpad, status
 from harness.base import HarnessError, UsageError
 from harness.memory.shapes import Entry, ListedNote, Note, NoteKind, Snapshot
 from harness.project import Project

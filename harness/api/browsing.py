@@ -2,56 +2,109 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
+from typing import Literal, TypedDict, get_args
 
 from harness.api import checks, searching
-from harness.api.projects import read_memory
-from harness.api.shapes import Filed, Inventory, Named, Said, SessionPad, Tier, Turn
+from harness.api.measures import rules_with_hits
+from harness.api.projects import read_memory, row_and_parts
 from harness.base import HarnessError, ids
 from harness.history import excerpts, reading
 from harness.history import search as history
 from harness.history.reading import Part
-from harness.history.terms import Question, pattern_of
-from harness.memory import entries, reader, standing
+from harness.history.terms import Question
+from harness.memory import entries, standing
 from harness.memory.reader import Memory
 from harness.memory.search import search as search_memory
 from harness.memory.shapes import Entry
 from harness.project import Project, slots
-from harness.session import Session, listing, lookup
+from harness.session import listing, lookup
 from harness.session.lookup import Filter
+from harness.store.sessions import Overview, Sections
+from harness.store.steps import PartKind
 
-TIERS: tuple[Tier, ...] = ("recall", "archive")
+Tier = Literal["recall", "archive"]
+TIERS: tuple[Tier, ...] = get_args(Tier)
 STANDING = "standing"
 _KINDS = (STANDING, *entries.NOTE_KINDS, entries.SNAPSHOT)
 _SHORTEST_ID = 4
 _MOST_NAMED = 20  # of each sort
 
 
+class Named(TypedDict):
+    """Something that an id may mean."""
+
+    kind: Literal["session", "entry", "passage", "rule"]
+    id: str
+    ts: str
+    title: str
+    session: str  # empty for an entry that no session wrote
+    turn: int  # a passage's
+
+
+class Filed(TypedDict):
+    """An entry, and where it is kept."""
+
+    entry: Entry
+    tier: Tier
+    shared: bool
+    standing: bool  # it is a standing instruction, and in force
+    marks: list[str]  # what to know before relying on it
+
+
+class Inventory(TypedDict):
+    entries: list[Filed]
+    total: int  # how many match, before `skip` and `limit`
+    tiers: dict[Tier, int]  # how many would match in each tier
+    kinds: dict[str, int]  # and of each kind
+
+
+class SessionPad(TypedDict):
+    overview: Overview
+    sections: Sections
+
+
+class Said(TypedDict):
+    """One thing that was said or done in a turn."""
+
+    kind: PartKind
+    ts: str
+    text: str
+    marks: list[tuple[int, int]]
+    anchor: int | None  # the place in the text of the passage that was asked for
+    subagent: bool
+    rewound: bool
+
+
+class Turn(TypedDict):
+    overview: Overview  # its session's
+    number: int
+    earlier: int | None  # the number of the turn before it
+    later: int | None
+    parts: list[Said]
+
+
 def identify(project: Project, reference: str) -> list[Named]:
     """Return the first few sessions, entries, passages and rules whose id is, starts with or ends with `reference`."""
-    from harness.api.measures import rules_with_hits
-
     reference = ids.bare(reference)
     if not reference:
         return []
     found: list[Named] = []
-    for session_id in ids.fitting(reference, lookup.listed_ids(project))[:_MOST_NAMED]:
-        shown = listing.row(project, slots.current(project), session_id)["overview"]
-        found.append(
-            Named(kind="session", id=session_id, ts=shown["updated"], title=shown["title"], session=session_id, turn=0)
-        )
+    for each in ids.fitting(reference, lookup.listed_ids(project))[:_MOST_NAMED]:
+        shown = listing.row(project, slots.current(project), each)["overview"]
+        found.append(Named(kind="session", id=each, ts=shown["updated"], title=shown["title"], session=each, turn=0))
     for entry in _with_id(read_memory(project), reference):
         title = entries.headline(entry)
-        session_id = entries.session_of(entry)
-        found.append(Named(kind="entry", id=entry["id"], ts=entry["ts"], title=title, session=session_id, turn=0))
+        session = entries.session_of(entry)
+        found.append(Named(kind="entry", id=entry["id"], ts=entry["ts"], title=title, session=session, turn=0))
     for hit in history.fitting(project, reference):
-        title = searching.title_of(project, hit["session"])
-        found.append(
-            Named(kind="passage", id=hit["id"], ts=hit["ts"], title=title, session=hit["session"], turn=hit["turn"])
-        )
-    rules = {rule["id"]: rule for rule in rules_with_hits(project)}
-    for rule_id in ids.fitting(reference, rules)[:_MOST_NAMED]:
-        found.append(Named(kind="rule", id=rule_id, ts="", title=rules[rule_id]["subject"], session="", turn=0))
+        session = hit["session"]
+        title = searching.title_of(project, session)
+        found.append(Named(kind="passage", id=hit["id"], ts=hit["ts"], title=title, session=session, turn=hit["turn"]))
+    subjects = {rule["id"]: rule["subject"] for rule in rules_with_hits(project)}
+    for each in ids.fitting(reference, subjects)[:_MOST_NAMED]:
+        found.append(Named(kind="rule", id=each, ts="", title=subjects[each], session="", turn=0))
     return [named for named in found if named["id"].lower() == reference.lower()] or found
 
 
@@ -75,13 +128,11 @@ def inventory(
     memory = read_memory(project)
     everything = memory.with_archive()
     kinds = dict.fromkeys([*_KINDS, *(entry["kind"] for entry in everything)])
-    if tier:
-        checks.check_choice("tier", tier, TIERS)
-    if kind:
-        checks.check_choice("kind", kind, kinds)
+    checks.check_choice("tier", tier, TIERS, required=False)
+    checks.check_choice("kind", kind, kinds, required=False)
 
-    found = _all_filed(memory, _matching(memory, everything, query.strip()))
-    found = [filed for filed in found if session in ("", entries.session_of(filed["entry"]))]
+    matching = _all_filed(memory, _matching(memory, everything, query.strip()))
+    found = [filed for filed in matching if session in ("", entries.session_of(filed["entry"]))]
     if not query.strip():
         found.sort(key=lambda filed: (filed["standing"], filed["entry"]["ts"]), reverse=True)
     found.sort(key=lambda filed: filed["entry"]["kind"] == entries.SNAPSHOT)
@@ -127,15 +178,13 @@ def turn(project: Project, reference: str, number: int, *, query: str = "", at: 
 
     `at` is the id of one of its passages, which gets the anchor.
     """
-    session_id = lookup.full_id(reference, lookup.listed_ids(project))
-    row = listing.row(project, slots.current(project), session_id)
-    parts = listing.parts(Session(project, session_id))
+    row, parts = row_and_parts(project, reference)
     numbers = {part["turn"] for part in parts}
     if number not in numbers:
         raise HarnessError(f"History has no turn {number} of this session.")
     own = [part for part in parts if part["turn"] == number]
     said = [_said(part, query) for part in own]
-    for passage in reading.passages(session_id, own):
+    for passage in reading.passages(row["overview"]["id"], own):
         if passage["id"] == at:
             _anchor(said, passage["parts"], query)
     return {
@@ -150,8 +199,7 @@ def turn(project: Project, reference: str, number: int, *, query: str = "", at: 
 def matches(text: str, query: str) -> list[excerpts.Span]:
     """Return where the text has the query's words."""
     question = Question(query)
-    weights = dict.fromkeys(question.to_mark(question.terms), 1.0)
-    return excerpts.marks(text, weights, [pattern_of(phrase) for phrase in question.phrases])
+    return excerpts.marks(text, dict.fromkeys(question.to_mark(question.terms), 1.0), question.patterns)
 
 
 def _anchor(said: list[Said], pieces: list[Part], query: str) -> None:
@@ -179,10 +227,8 @@ def _said(part: Part, query: str) -> Said:
 
 
 def _with_id(memory: Memory, reference: str) -> list[Entry]:
-    if exact := memory.find(reference):
-        return exact
-    return [
-        entry for entry_id in reader.fitting_ids(memory, reference)[:_MOST_NAMED] for entry in memory.find(entry_id)
+    return memory.find(reference) or [
+        entry for entry_id in memory.fitting_ids(reference)[:_MOST_NAMED] for entry in memory.find(entry_id)
     ]
 
 
@@ -197,19 +243,17 @@ def _matching(memory: Memory, everything: list[Entry], query: str) -> list[Entry
     return search_memory(memory, query, deep=True, limit=len(everything)) or by_id
 
 
-def _all_filed(memory: Memory, found: list[Entry]) -> list[Filed]:
+def _all_filed(memory: Memory, found: list[Entry]) -> Iterator[Filed]:
     recent = set(map(entries.identity, memory.recent))
-    return [_filed(memory, entry, is_recent=entries.identity(entry) in recent) for entry in found]
-
-
-def _filed(memory: Memory, entry: Entry, *, is_recent: bool) -> Filed:
-    return {
-        "entry": entry,
-        "tier": "recall" if is_recent else "archive",
-        "shared": memory.is_shared(entry) or "on_branch" in entry,
-        "standing": is_recent and entries.is_standing(entry) and "retired" not in entry,
-        "marks": [],
-    }
+    for entry in found:
+        is_recent = entries.identity(entry) in recent
+        yield {
+            "entry": entry,
+            "tier": "recall" if is_recent else "archive",
+            "shared": memory.is_shared(entry) or "on_branch" in entry,
+            "standing": is_recent and entries.is_standing(entry) and "retired" not in entry,
+            "marks": [],
+        }
 
 
 def _kinds_of(filed: Filed) -> list[str]:

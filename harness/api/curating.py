@@ -1,6 +1,6 @@
 """Listing the notes in force, and changing one. A function that takes an id raises `HarnessError` unless one fits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from harness.api import checks
 from harness.api.projects import read_memory
@@ -15,14 +15,12 @@ def notes(
     project: Project, *, kind: NoteKind | None = None, only_stale: bool = False, only_always: bool = False
 ) -> list[ListedNote]:
     """Return the notes in force, newest first, each with whose it is and whether it is shared."""
-    if kind:
-        checks.check_choice("kind", kind, entries.NOTE_KINDS)
+    checks.check_choice("kind", kind, entries.NOTE_KINDS, required=False)
     memory = read_memory(project)
     live = standing.among(memory.live) if only_always else memory.live
     found = [entry for entry in live if entry["kind"] != entries.SNAPSHOT and kind in (None, entry["kind"])]
     found.sort(key=lambda note: note["ts"], reverse=True)
-    listed = _with_facts(memory, found)
-    return [note for note in listed if note["stale"] or not only_stale]
+    return [note for note in _with_facts(memory, found) if note["stale"] or not only_stale]
 
 
 def edit_note(
@@ -77,9 +75,7 @@ def unshare_note(project: Project, note_id: str) -> Note:
 
 
 def _note_named(memory: Memory, reference: str) -> Note:
-    from harness.memory import writer
-
-    entry = writer.the_one_named(memory, reference)
+    entry = memory.the_one_named(reference)
     if entry["kind"] == entries.SNAPSHOT:
         raise HarnessError(f"{entry['id']} is a snapshot, not a note. `harness handoff` writes a newer one.")
     return entry
@@ -93,7 +89,7 @@ def _note_to_keep(memory: Memory, reference: str) -> Note:
     return note
 
 
-def _with_facts(memory: Memory, found: list[Note]) -> list[ListedNote]:
+def _with_facts(memory: Memory, found: list[Note]) -> Iterator[ListedNote]:
     from harness.memory import tracing
     from harness.project import git
 
@@ -101,7 +97,6 @@ def _with_facts(memory: Memory, found: list[Note]) -> list[ListedNote]:
     name = git.attempt(project.root, "config", "user.name").stdout.strip()
     email = git.attempt(project.root, "config", "user.email").stdout.strip()
     first_authors = {row["id"]: author for author, row in reversed(tracing.additions(project, "HEAD"))}
-    listed: list[ListedNote] = []
     for note in found:
         author, _, address = first_authors.get(note["id"], f"{name} <{email}>").rpartition(" <")
         is_mine = address == f"{email}>"
@@ -112,5 +107,4 @@ def _with_facts(memory: Memory, found: list[Note]) -> list[ListedNote]:
             "shared": memory.is_shared(note) or "on_branch" in note,
             "stale": is_stale,
         }
-        listed.append(note | facts)  # type: ignore[arg-type]
-    return listed
+        yield note | facts  # type: ignore[misc]

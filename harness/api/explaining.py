@@ -2,17 +2,17 @@
 
 import os
 import re
+from typing import TypedDict
 
 from harness.api import checks, searching
 from harness.api.projects import read_memory
-from harness.api.shapes import Explanation, Origin
 from harness.base import UsageError, both_ends, clock, counted, globs, one_line
 from harness.history import excerpts, reading
 from harness.history.reading import Part
 from harness.memory import entries
 from harness.memory.shapes import Note
 from harness.project import Project, say, slots, typed_paths
-from harness.session import Session
+from harness.session import Session, catch_up
 
 _LINES = re.compile(r"(?::|#L)(\d{1,9})(?:[-,]L?(\d{1,9})|:\d+)?:?(?=[`'\"]?$)")  # the second `:` is before a column
 # With less of a commit's lines it is someone else's. The number serves where a generated file dwarfs the rest.
@@ -24,6 +24,34 @@ _LONGEST_QUOTE = 400
 _SHORT_PROMPT = 60  # such as "yes, do that", which says nothing without the question
 
 
+class CommitFacts(TypedDict):
+    hash: str
+    title: str
+    ts: str
+
+
+class Origin(reading.Place):
+    """A session that wrote some of the lines. The passage, the file and the commit are those of its largest edit."""
+
+    title: str
+
+    file: str  # empty if it only made the commit
+    lines: int
+    of: int  # how many were asked about, without those that say too little
+    evidence: str
+    prompt: str
+    in_reply_to: str  # for a short prompt, the question that the agent had asked
+    said: list[str]  # by the agent, before the edit and after it
+    commit: CommitFacts | None  # None if the lines are not committed
+    decisions: list[str]  # the manifest's line for each that is about the file
+
+
+class Explanation(TypedDict):
+    origins: list[Origin]  # the best first
+    text: str  # as an agent is shown it. With no origin, it says why
+    warnings: list[str]
+
+
 def why(project: Project, session: Session | None, target: str, *, limit: int = 5) -> Explanation:
     """Do what `harness why` does: find the sessions that wrote `FILE:LINE`, `FILE:FIRST-LAST`, a file or a commit.
 
@@ -31,7 +59,6 @@ def why(project: Project, session: Session | None, target: str, *, limit: int = 
     counts as a search, and has three origins at most.
     """
     from harness.history import authors, changes
-    from harness.session import catch_up
 
     checks.check_at_least("limit", limit, 1)
     path, first, last = _place_in(project, target)
@@ -157,9 +184,7 @@ def _decisions_on(notes: list[Note], paths: set[str]) -> list[str]:
 def _text_of(origins: list[Origin]) -> str:
     rows = [say("history.notice")]
     for origin in origins:
-        facts = f"date={clock.to_the_day(origin['ts'])} session={origin['session']} turn={origin['turn']}"
-        title = entries.quoted(origin["title"], excerpts.TITLE_LENGTH)
-        rows.append(f"[{origin['id']}] {facts} title={title} {origin['evidence']}")
+        rows.append(f"{excerpts.heading(origin, origin['title'])} {origin['evidence']}")
         rows.append(excerpts.quoted("\n".join(story_of(origin))))
     return "\n".join([*rows, *decisions_in(origins)])
 

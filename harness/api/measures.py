@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 from harness.api import checks
 from harness.api.projects import reloaded
-from harness.api.shapes import Calls, CallsThatMet, ContextUse, FiredRule, RuleWithHits, SkillUse
-from harness.base import UsageError, clock, jsonl
-from harness.base.steps import TOOK_EFFECT
+from harness.base import Json, UsageError, clock, jsonl
+from harness.base.steps import TOOK_EFFECT, Step
 from harness.memory.words import without_accents
 from harness.project import Project, slots
-from harness.session import Session
+from harness.session import Session, audit, budget
+from harness.session.catch_up import catch_up_if_writable
 from harness.store import record as records
 from harness.store import steps
 from harness.store.steps import Call, CallFilter
 
 if TYPE_CHECKING:
-    from harness.base import Json
+    from harness.guard.rules import Rule
     from harness.insight.shapes import Grade, PassRate
     from harness.learn.shapes import Overview as PatternOverview
 
@@ -25,15 +25,50 @@ OUTCOMES = ("not_ok", "failed", "not_found", "denied", "refused", "cancelled", "
 _NO_SESSION = "terminal"
 
 
+class FiredRule(TypedDict):
+    id: str
+    subject: str  # this and the next are empty if the rule's line is gone
+    because: str
+    in_force: bool
+
+
+class RuleWithHits(FiredRule):
+    rule: Rule | None  # None if it was removed
+    holds: bool  # it is in force, and not switched off
+    hits: list[steps.Hit]  # oldest first
+
+
+class ExplainedCall(Call):
+    fired: list[FiredRule]
+
+
+class Calls(TypedDict):
+    calls: list[ExplainedCall]
+    recorded: int  # how many there are without the filters
+    tools: list[str]  # all that the session used
+
+
+class ContextUse(TypedDict):
+    steps: list[Step]  # each request's count and each compaction, in order
+    limit: int | None
+    thresholds: list[int]  # in percent of the limit
+    in_words: str
+
+
+class SkillUse(TypedDict):
+    name: str
+    description: str
+    loads: int  # in how many sessions
+    rate: PassRate | None
+    rate_in_words: str
+
+
 def calls(project: Project, session: Session, *, text: str = "", tool: str = "", outcome: str = "") -> Calls:
     """Return a session's tool calls, oldest first, each with the rules that it met.
 
     A call must have every word of `text` in its summary or a rule's id. The outcome "not_ok" is any that went wrong.
     """
-    from harness.session import audit
-
-    if outcome:
-        checks.check_choice("outcome", outcome, OUTCOMES)
+    checks.check_choice("outcome", outcome, OUTCOMES, required=False)
     session = _caught_up(project, session)
     recorded = [_with_short_path(session, call) for call in audit.calls(session)]
     chosen = [call for call in recorded if _matches(call, text, tool, outcome)]
@@ -53,29 +88,19 @@ def rules_with_hits(project: Project) -> list[RuleWithHits]:
     hits = steps.hits(records.of(project))
     present = {rule["id"]: rule for rule in rules.load(project)}
     holding = {rule["id"] for rule in rule_book.holding(project)}
+    fired = {each: _fired(books, each, clock.now()) for each in [*present, *hits]}
     return [
-        {
-            **_fired(books, rule_id, clock.now()),
-            "rule": present.get(rule_id),
-            "holds": rule_id in holding,
-            "hits": hits.get(rule_id, []),
-        }
-        for rule_id in dict.fromkeys([*present, *hits])
+        {**fired[each], "rule": present.get(each), "holds": each in holding, "hits": hits.get(each, [])}
+        for each in fired
     ]
 
 
-def calls_that_met(project: Project, rule_id: str, session_id: str) -> CallsThatMet:
-    from harness.api.searching import title_of
-
-    made = steps.calls(records.of(project), CallFilter(session_id))
-    met = [call for call in made if rule_id in call["rules"]]
-    return {"session": session_id, "title": title_of(project, session_id), "calls": met}
+def calls_that_met(project: Project, rule_id: str, session_id: str) -> list[Call]:
+    return [call for call in steps.calls(records.of(project), CallFilter(session_id)) if rule_id in call["rules"]]
 
 
 def context_use(project: Project, session: Session) -> ContextUse:
     """Return the size of a session's context at each request, with its compactions and its budget."""
-    from harness.session import audit, budget
-
     session = _caught_up(project, session)
     settings = slots.current(project)
     standing = budget.of_session(session, settings)
@@ -91,10 +116,8 @@ def grade(project: Project, session: Session) -> Grade | None:
     """Grade a session's working habits. There is no grade if it did no work, or if only its story is left."""
     from harness.insight import grades
 
-    if not session.exists:
-        return None
-    graded = grades.of_session(reloaded(project, session))
-    return graded if graded["letter"] else None
+    graded = grades.of_session(reloaded(project, session)) if session.exists else None
+    return graded if graded and graded["letter"] else None
 
 
 def pass_rate(project: Project, skill: str, window: str) -> PassRate:
@@ -131,8 +154,6 @@ def patterns(project: Project) -> list[PatternOverview]:
 
 
 def _caught_up(project: Project, session: Session) -> Session:
-    from harness.session.catch_up import catch_up_if_writable
-
     session = reloaded(project, session)
     if session.exists:  # catching up would give a working folder to a session of which only the story is left
         catch_up_if_writable(session)
@@ -181,9 +202,6 @@ def _fired(books: list[list[Json]], rule_id: str, moment: str) -> FiredRule:
     return {"id": rule_id, "subject": words["subject"], "because": words["because"], "in_force": in_force}
 
 
-# Recording the outcomes from which pass rates are counted.
-
-
 def log(
     project: Project,
     session: Session | None,
@@ -201,5 +219,4 @@ def log(
         raise UsageError("The skill's name is empty.")
     checks.check_choice("status", status, pass_rates.STATUSES)
     checks.check_at_least("duration_ms", duration_ms, 0)
-    session_id = session.id if session else _NO_SESSION
-    pass_rates.log(project, session_id, skill, phase, status, message, duration_ms)
+    pass_rates.log(project, session.id if session else _NO_SESSION, skill, phase, status, message, duration_ms)

@@ -1,4 +1,4 @@
-"""The sessions: how one stands, the list of them, and a past one."""
+"""The sessions: the list of them, and telling, carrying on or forgetting one."""
 
 import time
 from itertools import islice
@@ -6,13 +6,13 @@ from typing import get_args
 
 from harness import hosts
 from harness.api import checks
-from harness.api.projects import read_memory, reloaded
-from harness.api.shapes import Status
-from harness.base import HarnessError, UsageError, clock, when
+from harness.api.projects import read_memory, row_and_parts
+from harness.base import HarnessError, UsageError, clock, jsonl, when
 from harness.project import Project, slots
-from harness.session import Session, allowance, lookup, now, prices
+from harness.session import Session, continuing, lookup, now, prices, telling
+from harness.session import branch_story as branch_stories
+from harness.session import story as stories
 from harness.session import totals as sums
-from harness.session.branch_story import BranchStory
 from harness.session.now import ListedSession
 from harness.session.story import Continuation, Forgotten, Story
 from harness.session.totals import Grouping, Total
@@ -20,28 +20,6 @@ from harness.store import record as records
 from harness.store.sessions import Listing, forgotten_ids, ids
 
 _NEVER = "~"  # sorts after every time
-
-# How one session stands, and the list of them all.
-
-
-def status(project: Project, session: Session) -> Status:
-    """Return a session's facts, scratchpad, recall allowance and budget, up to the end of its transcript."""
-    from harness.session import budget, listing, scratchpad
-    from harness.session.catch_up import catch_up_if_writable
-
-    session = reloaded(project, session)
-    settings = slots.current(project)
-    sections = scratchpad.sections(session, catch_up_if_writable(session))
-    left = allowance.left(session)
-    context_use = budget.of_session(session, settings)
-    return {
-        "overview": listing.overview_of(session, settings),
-        "paused": project.paused,
-        "scratchpad": scratchpad.render(sections),
-        "recall_left": {"body": left["body"], "search": left["search"]},
-        "budget": context_use.as_json(),
-        "budget_in_words": context_use.in_words(),
-    }
 
 
 def sessions(
@@ -61,15 +39,13 @@ def sessions(
     """
     checks.check_at_least("skip", skip, 0)
     checks.check_at_least("limit", limit, 1)
-    wanted = _filter(project, since, file, branch, host)
-    end = _end_of_span(until, wanted.since)
+    wanted, end = _filter_and_end(project, since, until, file, branch, host)
     live = now.live(project)
     rows = lookup.rows(project, slots.current(project), wanted, first=live)
-    found = islice(
-        (row for row in rows if (row["overview"]["started"] or row["overview"]["updated"]) < end), skip, None
-    )
-    chosen = [now.listed(project, row, live.get(row["overview"]["id"])) for row in islice(found, limit)]
-    return sorted(chosen, key=now.rank, reverse=True)
+    found = (row for row in rows if (row["overview"]["started"] or row["overview"]["updated"]) < end)
+    chosen = islice(islice(found, skip, None), limit)
+    listed = [now.listed(project, row, live.get(row["overview"]["id"])) for row in chosen]
+    return sorted(listed, key=now.rank, reverse=True)
 
 
 def totals(
@@ -87,29 +63,19 @@ def totals(
     The filters are those of `sessions`. Just what was spent within the span, and on the branch, counts.
     """
     checks.check_choice("by", by, get_args(Grouping))
-    wanted = _filter(project, since, file, branch, host)
-    end = _end_of_span(until, wanted.since)
+    wanted, end = _filter_and_end(project, since, until, file, branch, host)
     return sums.of(project, lookup.rows(project, slots.current(project), wanted), by, wanted, end)
 
 
-def _filter(
-    project: Project, since: str | None, file: str | None, branch: str | None, host: str | None
-) -> lookup.Filter:
-    if host:
-        checks.check_choice("host", host, hosts.NAMES)
-    return lookup.Filter(
-        since=clock.since(since) if since else "",
-        file=project.relative(file or ""),
-        branch=branch or "",
-        host=host or "",
-    )
-
-
-def _end_of_span(until: str | None, start: str) -> str:
+def _filter_and_end(
+    project: Project, since: str | None, until: str | None, file: str | None, branch: str | None, host: str | None
+) -> tuple[lookup.Filter, str]:
+    checks.check_choice("host", host, hosts.NAMES, required=False)
+    start = clock.since(since) if since else ""
     end = clock.stamp(when.end_of(until, time.time())) if until else _NEVER
     if end <= start:
         raise UsageError(f"The span would end ({until}) before it starts.")
-    return end
+    return lookup.Filter(since=start, file=project.relative(file or ""), branch=branch or "", host=host or ""), end
 
 
 def session_count(project: Project) -> int:
@@ -117,57 +83,46 @@ def session_count(project: Project) -> int:
     return len(lookup.listed_ids(project))
 
 
-# A past session: telling its story, carrying it on, and forgetting it.
-
-
 def story(project: Project, session: Session | None, reference: str) -> Story:
     """Return the story of the session whose id is, starts with or ends with `reference`.
 
     `session` is the one that asks. It gets an abridged story, which counts as a fetch and may raise `CapReachedError`.
     """
-    from harness.session import telling
-
     _, told = _row_and_story(project, reference)
     told["cost"] = prices.cost_of(sums.spending(project, told))
     if not session:
         return told
-    checks.take_fetch(project, session, told["id"], checks.nothing_fetched())
+    checks.take_fetch(project, session, told["id"])
     return telling.for_a_model(told)
 
 
-def branch_story(project: Project, session: Session | None, branch: str) -> BranchStory:
+def branch_story(project: Project, session: Session | None, branch: str) -> branch_stories.BranchStory:
     """Return what every session did on a branch, oldest first, with the decisions and what is open.
 
     `session` is the one that asks. It gets an abridged story, which counts as a fetch and may raise `CapReachedError`.
     """
-    from harness.session import branch_story as stories
-
-    told = stories.of(read_memory(project), slots.current(project), branch)
+    told = branch_stories.of(read_memory(project), slots.current(project), branch)
     if not session:
         return told
-    checks.take_fetch(project, session, f"branch {told['branch']}", checks.nothing_fetched())
-    return stories.for_a_model(told)
+    checks.take_fetch(project, session, f"branch {told['branch']}")
+    return branch_stories.for_a_model(told)
 
 
 def continuation(project: Project, session: Session | None, reference: str, *, host: str | None = None) -> Continuation:
     """Return how to start a host on that session, by default its own. This starts nothing, and no session may ask."""
-    from harness.session import continuing
-
     if session:
         raise HarnessError(
             "Refused: `harness continue` starts a host, which is for the user to do in a terminal.\n"
             "`harness show` tells a session's story."
         )
-    settings = slots.current(project)
     row, told = _row_and_story(project, reference)
     host = host or told["host"]
     checks.check_choice("host", host, hosts.NAMES)
-    return continuing.planned(project, settings, row, told, host)
+    return continuing.planned(project, slots.current(project), row, told, host)
 
 
 def forget_session(project: Project, reference: str) -> Forgotten:
     """Remove a session's text from every store and copy, for good. The notes that it saved on purpose stay."""
-    from harness.base import jsonl
     from harness.base.locks import locked
     from harness.insight import grades
     from harness.session import forgetting
@@ -189,9 +144,5 @@ def forgettable_ids(project: Project) -> list[str]:
 
 
 def _row_and_story(project: Project, reference: str) -> tuple[Listing, Story]:
-    from harness.session import listing
-    from harness.session import story as stories
-
-    session_id = lookup.full_id(reference, lookup.listed_ids(project))
-    row = listing.row(project, slots.current(project), session_id)
-    return row, stories.of(row, listing.parts(Session(project, session_id)))
+    row, parts = row_and_parts(project, reference)
+    return row, stories.of(row, parts)

@@ -3,9 +3,11 @@
 import os
 
 from harness.base import HarnessError
+from harness.history.reading import Part
 from harness.memory.reader import Memory
 from harness.project import Project, clone, everywhere, is_wired_globally, slots
-from harness.session import Session, lookup
+from harness.session import Session, listing, lookup
+from harness.store.sessions import Listing
 
 
 def open_project(folder: str | os.PathLike[str]) -> Project:
@@ -41,6 +43,11 @@ def find_session(project: Project, reference: str | None = None) -> Session:
     if not latest:
         raise HarnessError("There is no session yet. Work in a host first, or run `harness import`.")
     return latest
+
+
+def row_and_parts(project: Project, reference: str) -> tuple[Listing, list[Part]]:
+    session_id = lookup.full_id(reference, lookup.listed_ids(project))
+    return listing.row(project, slots.current(project), session_id), listing.parts(Session(project, session_id))
 
 
 def read_memory(project: Project) -> Memory:

@@ -2,32 +2,54 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal
+from contextlib import suppress
+from typing import Literal, NotRequired, TypedDict
 
-from harness.api import checks, searching, signals
+from harness.api import checks, searching
+from harness.api.checks import EmptySearchError, Fetched, PassageEntry, Recalled, UnknownEntryError
 from harness.api.projects import read_memory
-from harness.api.shapes import EmptySearchError, Fetched, Listing, Outline, PassageEntry, Recalled, UnknownEntryError
-from harness.base import ids, jsonl
+from harness.api.searching import DEFAULT_LIMIT
+from harness.base import HarnessError, ids, jsonl
 from harness.history import excerpts, reading
 from harness.history import search as history
 from harness.history.reading import Stretch
 from harness.history.terms import Question
-from harness.memory import entries, places, reader
+from harness.memory import entries, places
 from harness.memory.manifest import Manifest
 from harness.memory.reader import Memory
 from harness.memory.search import search as search_memory
 from harness.memory.shapes import Entry
-from harness.project import Project, say
+from harness.project import Project, say, slots
 from harness.session import Session, lookup
 from harness.session.scratchpad import PLAN_ID
 
-DEFAULT_LIMIT = searching.DEFAULT_LIMIT
 _FEW = 2
 _MONTH = re.compile(r"dec-(\d{1,2}(-\d{2,4})?|\d{4}(-\d{1,2})?)", re.IGNORECASE)  # Dec-2025 is no decision
 _PASSAGE = re.compile(r"his-\d[\da-f-]*", re.IGNORECASE)
 _PLAN = re.compile(rf"{PLAN_ID}([\w.-]{{1,8}})")
 _END = re.compile(r"(\d*-)?[\da-f]{4,8}", re.IGNORECASE)
 _TOO_LONG_FOR_CHANCE = 6
+
+
+class Outline(TypedDict):
+    """No more of an entry than its line in a listing holds."""
+
+    id: str
+    ts: str
+    kind: str
+    feature: str | None
+    retired: str | bool | None
+    superseded_by: str | None
+    focus: str
+    session: NotRequired[str]  # this and the next are a passage's
+    text: NotRequired[str]
+
+
+class Listing(TypedDict):
+    kind: Literal["manifest", "search"]
+    entries: list[Recalled] | list[Outline]  # outlines for a session, or a listing would be a way round the caps
+    text: str  # one manifest line an entry, and passages quoted
+    warnings: list[str]
 
 
 def recall(
@@ -46,7 +68,8 @@ def recall(
 
 def manifest(project: Project, session: Session | None) -> Listing:
     """List the entries that a new session would be shown. This is never capped."""
-    return _listing("manifest", project, session, Manifest(read_memory(project)).entries)
+    found = Manifest(read_memory(project)).entries
+    return _listing("manifest", project, session, found, searching.text_of(found, []))
 
 
 def search(
@@ -93,7 +116,8 @@ def _search(memory: Memory, session: Session | None, query: str, *, deep: bool, 
     if session:
         limit = min(limit, searching.MOST_FOR_A_SESSION)
     if not deep:
-        return _listing("search", project, session, search_memory(memory, query, deep=False, limit=limit))
+        found = search_memory(memory, query, deep=False, limit=limit)
+        return _listing("search", project, session, found, searching.text_of(found, []))
     query, notes, remarks = searching.respelt(memory, query, searching.own_scope(session), limit)
     listing = _with_history(project, session, query, notes, limit)
     listing["warnings"] += remarks
@@ -110,14 +134,12 @@ def _with_history(project: Project, session: Session | None, query: str, notes: 
     written = [note for note in loose if not entries.is_automatic(note)]
     scope = searching.own_scope(session)
     found = searching.findings(project, session, question, scope, close + written[:_FEW], limit)
-    warnings = _damage_warnings(project)
-    if not found["hits"] and question.phrases and question.unquoted:
+    is_loosened = not found["hits"] and question.phrases and question.unquoted
+    if is_loosened:
         loosely = Question(query, with_phrases=False)
         found = searching.findings(project, session, loosely, scope, close + written[:_FEW], limit)
-        if found["hits"]:
-            warnings.append(say("history.no-phrase"))
     if not found["hits"]:
-        return _listing("search", project, session, notes[:limit])
+        return _listing("search", project, session, notes[:limit], searching.text_of(notes[:limit], []))
     first = [note for note in found["notes"] if note in close]
     last = [note for note in found["notes"] if note not in close]
     if not session:
@@ -125,7 +147,10 @@ def _with_history(project: Project, session: Session | None, query: str, notes: 
         del last[limit - len(first) - len(found["hits"]) :]
     listed = [*first, *(_as_entry(hit, hit["title"]) for hit in found["hits"]), *last]
     text = "\n".join([searching.text_of(first, found["hits"]), *map(entries.line, last)])
-    return {"kind": "search", "entries": _shown(session, listed), "text": text, "warnings": warnings}
+    listing = _listing("search", project, session, listed, text)
+    if is_loosened:
+        listing["warnings"].append(say("history.no-phrase"))
+    return listing
 
 
 def _fetch(memory: Memory, session: Session | None, ids: list[str]) -> Fetched:
@@ -138,16 +163,12 @@ def _fetch(memory: Memory, session: Session | None, ids: list[str]) -> Fetched:
             raise UnknownEntryError(message, _fetched(project, taken))
         checks.take_fetch(project, session, found[0]["id"], _fetched(project, taken), per="compaction")
         taken += found
-        if found[0]["kind"] != "passage":
-            signals.record_fetch(project, session, found[0])
+        if found[0]["kind"] != "passage" and slots.wants(slots.current(project), "learn"):
+            from harness.learn.signals import Signals, memory_ref
+
+            with suppress(OSError, HarnessError):  # a signal that cannot be saved never fails the call
+                Signals(project).add([memory_ref(project, session.id if session else None, found[0])])
     return _fetched(project, taken)
-
-
-def _find(memory: Memory, reference: str) -> Sequence[Recalled]:
-    found = _find_by_id(memory, reference)
-    if isinstance(found, list):
-        return found
-    return [_as_entry(found, searching.title_of(memory.project, found["session"]))]
 
 
 def _as_entry(passage: Stretch, title: str) -> PassageEntry:
@@ -180,18 +201,10 @@ def _body(entry: Recalled) -> str:
 
 
 def _listing(
-    kind: Literal["manifest", "search"], project: Project, session: Session | None, found: list[Entry]
+    kind: Literal["manifest", "search"], project: Project, session: Session | None, found: Sequence[Recalled], text: str
 ) -> Listing:
-    return {
-        "kind": kind,
-        "entries": _shown(session, found),
-        "text": "\n".join(map(entries.line, found)),
-        "warnings": _damage_warnings(project),
-    }
-
-
-def _shown(session: Session | None, found: Sequence[Recalled]) -> list[Recalled] | list[Outline]:
-    return [outline(entry) for entry in found] if session else list(found)
+    shown: list[Recalled] | list[Outline] = [outline(entry) for entry in found] if session else list(found)
+    return {"kind": kind, "entries": shown, "text": text, "warnings": _damage_warnings(project)}
 
 
 def outline(entry: Recalled) -> Outline:
@@ -214,8 +227,7 @@ def _damage_warnings(project: Project) -> list[str]:
     """Name the first line that cannot be read in each file of recall."""
     warnings = []
     for path in (places.shared_file(project), *places.recall_files(project)):
-        damaged = [number for number, row in jsonl.numbered(path) if row is None]
-        if damaged:
+        if damaged := [number for number, row in jsonl.numbered(path) if row is None]:
             warnings.append(f"{project.relative(path)}:{damaged[0]}: skipped, as it is not one JSON object.")
     return warnings
 
@@ -234,38 +246,34 @@ def _is_meant_as_id(memory: Memory, word: str, *, deep: bool) -> bool:
         return False
     if len(word) < _TOO_LONG_FOR_CHANCE and search_memory(memory, word, deep=False, limit=1):
         return False
-    return bool(reader.fitting_ids(memory, word) or history.fitting(memory.project, word))
+    return bool(memory.fitting_ids(word) or history.fitting(memory.project, word))
 
 
-def _find_by_id(memory: Memory, reference: str) -> list[Entry] | Stretch:
+def _find(memory: Memory, reference: str) -> Sequence[Recalled]:
     """Return a passage, or the entries with that id, which may be none. Raise if the id is not unique."""
     reference = ids.bare(reference)
-    if plan := _PLAN.fullmatch(reference):
-        return _last_plan(memory.project, plan[1]) or []
     is_a_passage = _PASSAGE.fullmatch(reference)
-    if not is_a_passage and (exact := memory.find(reference)):
+    if plan := _PLAN.fullmatch(reference):
+        passage = _last_plan(memory.project, plan[1])
+    elif not is_a_passage and (exact := memory.find(reference)):
         return exact
-    passages = {passage["id"]: passage for passage in history.fitting(memory.project, reference)}
-    notes = [] if is_a_passage else reader.fitting_ids(memory, reference)
-    meant = ids.resolved(reference, [*notes, *passages], "entries")
-    if meant is None:
-        return []
-    return passages.get(meant) or memory.find(meant)
+    else:
+        passages = {passage["id"]: passage for passage in history.fitting(memory.project, reference)}
+        notes = [] if is_a_passage else memory.fitting_ids(reference)
+        meant = ids.resolved(reference, [*notes, *passages], "entries") or ""
+        passage = passages.get(meant)
+        if meant and not passage:
+            return memory.find(meant)
+    return [_as_entry(passage, searching.title_of(memory.project, passage["session"]))] if passage else []
 
 
 def _last_plan(project: Project, end_of_id: str) -> Stretch | None:
     """Return the whole of the last plan in the session whose id ends so."""
-    for session_id in lookup.listed_ids(project):
-        if not session_id.endswith(end_of_id):
-            continue
-        for part in reversed(reading.read(project, session_id)):
-            if part["kind"] == "plan" and not part["rewound"]:
-                return {
-                    "id": PLAN_ID + end_of_id,
-                    "session": session_id,
-                    "host": Session(project, session_id).host,
-                    "turn": part["turn"],
-                    "ts": part["ts"],
-                    "text": part["text"],
-                }
+    plan_id = PLAN_ID + end_of_id
+    for each in lookup.listed_ids(project):
+        parts = reading.read(project, each) if each.endswith(end_of_id) else []
+        if plans := [part for part in parts if part["kind"] == "plan" and not part["rewound"]]:
+            plan = plans[-1]
+            host = Session(project, each).host
+            return Stretch(id=plan_id, session=each, host=host, turn=plan["turn"], ts=plan["ts"], text=plan["text"])
     return None

@@ -1,17 +1,26 @@
 """Saving a note, and retiring an entry."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import TypedDict
 
-from harness.api import checks, signals
+from harness.api import checks
 from harness.api.projects import read_memory
-from harness.api.shapes import Remembered
 from harness.base import HarnessError, UsageError
 from harness.base.redact import MASK
-from harness.memory import entries, standing
+from harness.memory import entries, standing, words
 from harness.memory.reader import Memory
 from harness.memory.shapes import Entry, Note, NoteFields, NoteKind
-from harness.project import Project
+from harness.project import Project, slots
 from harness.session import Session
+
+_LEAST_LIKENESS = 0.5  # the share of their words that two headlines have in common
+
+
+class Remembered(TypedDict):
+    entry: Note
+    shared: bool  # it is in the committed file
+    warnings: list[str]
 
 
 def remember(
@@ -38,8 +47,9 @@ def remember(
 
     checks.check_choice("kind", kind, entries.NOTE_KINDS)
     personal = personal or project.is_global_only or project.is_users_store  # neither has a committed file
-    if always:
-        kind = _kind_of_instruction(kind)
+    if always and kind == "failure":
+        raise UsageError("A standing instruction is a decision, not a failure. Leave out the kind.")
+    kind = "decision" if always else kind
     fields: NoteFields = {
         "details": details,
         "feature": feature or project.feature,
@@ -54,13 +64,18 @@ def remember(
         fields["always"] = True
     entry = entries.note(kind, text, **fields)
     memory = read_memory(project)
-    _check_standing(memory, session, entry, supersedes)
+    earlier = memory.the_one_named(supersedes) if supersedes else None
+    if always:
+        standing.check_fits(memory, entry, replacing=earlier["id"] if earlier else "")
+    elif session and earlier and entries.is_standing(earlier):  # an agent would end it with nobody asked
+        raise HarnessError(f"Not saved: {earlier['id']} is a standing instruction. Add --always to replace it.")
     writer.remember(memory, entry, personal=personal, supersedes=supersedes)
     if not project.is_users_store and (supersedes or (kind == "failure" and files)):
-        signals.record_regrets(project)
-    shared = kind == "decision" and not personal
-    warnings = _masking_warnings(entry, text + details) + _repeat_warnings(memory, entry)
-    return {"entry": entry, "shared": shared, "warnings": warnings}
+        _record_regrets(project)
+    warnings = [] if supersedes else _repeat_warnings(memory, entry)
+    if MASK in str(entry) and MASK not in text + details:
+        warnings.insert(0, f"something looked like a secret, and is stored as {MASK}. Reword it if it is none.")
+    return {"entry": entry, "shared": kind == "decision" and not personal, "warnings": warnings}
 
 
 def forget(project: Project, entry_id: str) -> Entry:
@@ -72,37 +87,28 @@ def forget(project: Project, entry_id: str) -> Entry:
     return entry
 
 
-def _kind_of_instruction(given: NoteKind) -> NoteKind:
-    if given == "failure":
-        raise UsageError("A standing instruction is a decision, not a failure. Leave out the kind.")
-    return "decision"
+def _record_regrets(project: Project) -> None:
+    """Tell `harness learn` of the failures and superseded decisions in memory. It finds a missed one by itself."""
+    if slots.wants(slots.current(project), "learn"):
+        from harness.learn import signals
+
+        with suppress(OSError, HarnessError):
+            signals.Signals(project).add(signals.regrets_in_memory(project, read_memory(project).entries))
 
 
-def _check_standing(memory: Memory, session: Session | None, entry: Note, supersedes: str | None) -> None:
-    """Refuse one instruction too many, and an agent's plain note that would end one with nobody asked."""
-    from harness.memory import writer
+def _repeat_warnings(memory: Memory, note: Note) -> list[str]:
+    terms = set(words.terms(note["summary"]))
 
-    earlier = writer.the_one_named(memory, supersedes) if supersedes else None
-    if entries.is_standing(entry):
-        standing.check_fits(memory, entry, replacing=earlier["id"] if earlier else "")
-    elif session and earlier and entries.is_standing(earlier):
-        raise HarnessError(f"Not saved: {earlier['id']} is a standing instruction. Add --always to replace it.")
+    def likeness(other: Entry) -> float:
+        other_terms = set(words.terms(entries.headline(other)))
+        return len(terms & other_terms) / max(len(terms | other_terms), 1)
 
-
-def _repeat_warnings(memory: Memory, entry: Note) -> list[str]:
-    from harness.memory import writer
-
-    similar = None if "supersedes" in entry else writer.nearly_repeated(entry, memory.live)
-    if similar is None or memory.is_global(similar):
+    others = [other for other in memory.live if other["kind"] != entries.SNAPSHOT]
+    similar = max(others, key=lambda other: (likeness(other), other["ts"]), default=None)
+    if not similar or likeness(similar) < _LEAST_LIKENESS or memory.is_global(similar):
         return []
     similar_id = entries.shown_id(similar)
     return [
         f"this is much like {similar_id}, {entries.quoted(entries.headline(similar), 80)}. Both now hold: "
         f"`--supersedes {similar_id}` would have replaced it, and `harness forget {similar_id}` retires it now."
     ]
-
-
-def _masking_warnings(entry: Entry, given: str) -> list[str]:
-    if MASK in str(entry) and MASK not in given:
-        return [f"something looked like a secret, and is stored as {MASK}. Reword it if it is none."]
-    return []

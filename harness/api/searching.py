@@ -1,9 +1,10 @@
 """One search over notes and history. In a session it is capped, and its result is kept small."""
 
+from typing import Literal, TypedDict
+
 from harness import hosts
 from harness.api import checks
 from harness.api.projects import read_memory
-from harness.api.shapes import EmptySearchError, Findings, Hit
 from harness.base import UsageError, clock, one_line, tokens_at_most
 from harness.base.redact import redact
 from harness.history import excerpts, indexing, reading, terms
@@ -11,7 +12,7 @@ from harness.history import search as history
 from harness.history.index import Index
 from harness.history.reading import Excerpt
 from harness.history.spelling import Vocabulary
-from harness.history.terms import Question, pattern_of
+from harness.history.terms import Question
 from harness.memory import entries, words
 from harness.memory.reader import Memory
 from harness.memory.search import is_in_any
@@ -19,7 +20,7 @@ from harness.memory.search import search as search_memory
 from harness.memory.shapes import Entry
 from harness.project import Project, say, slots, typed_paths
 from harness.session import Session, listing, turns
-from harness.session.lookup import has_changed, was_on
+from harness.session.lookup import Filter, has_changed, was_on
 from harness.store import record as records
 from harness.store import sessions
 
@@ -31,6 +32,19 @@ _SPARE_NOTES = 30
 _KEYS_WITHOUT_TEXT = ("id", "ts", "kind", "source", "session", "host")
 _NARROWEST = 100
 _WIDEST = reading.MOST_LENGTH - excerpts.TITLE_LENGTH - 1
+
+
+class Hit(Excerpt):
+    kind: Literal["passage"]
+    title: str  # its session's
+
+
+class Findings(TypedDict):
+    notes: list[Entry]
+    hits: list[Hit]
+    partial: bool  # nothing has all the words
+    text: str  # as an agent is shown it
+    warnings: list[str]
 
 
 def search_history(
@@ -52,9 +66,9 @@ def search_history(
     """
     checks.check_at_least("limit", limit, 1)
     if not query.strip():
-        raise EmptySearchError("A search needs words to search for.", checks.nothing_fetched())
+        raise checks.EmptySearchError("A search needs words to search for.")
     path = typed_paths.POSITION.sub("", file)
-    scope = _scope(project, session, file=path, since=since, host=host, branch=branch)
+    scope = _scope(project, session, Filter(since=since, file=path, branch=branch, host=host))
     query, notes, remarks = respelt(read_memory(project), query, scope, limit)
     question = Question(query)
     if file or since or host or branch:
@@ -62,7 +76,7 @@ def search_history(
     found = findings(project, session, question, scope, [note for note in notes if is_close(note, question)], limit)
     if notes and not (found["notes"] or found["hits"] or question.phrases):
         found = findings(project, session, question, scope, notes, limit)
-        found["partial"] = not any(question.is_met_by(set(terms.of_text(_words_of(note)))) for note in notes)
+        found["partial"] = not any(question.is_met_in(_words_of(note)) for note in notes)
     if found["notes"] or found["hits"]:
         checks.take_search(project, session, " ".join([query, file, since, host, *branch.split()]))
     found["warnings"] += remarks
@@ -109,7 +123,7 @@ def is_close(note: Entry, question: Question) -> bool:
     if entries.is_automatic(note):
         return False
     text = _words_of(note)
-    if not all(pattern_of(phrase).search(text) for phrase in question.phrases):
+    if not all(phrase.search(text) for phrase in question.patterns):
         return False
     return 2 * question.words_met_by(set(terms.of_text(text))) >= len(question.words)
 
@@ -125,19 +139,16 @@ def findings(
     is_off = not slots.wants(slots.current(project), "history")
     most = min(limit, _PASSAGES_FOR_A_SESSION) if session else limit
     most = min(most, limit - min(len(notes), max(limit // 3, 1)))
-    hits = [] if is_off else _hits(project, question, scope, most)
+    found = [] if is_off else history.search(project, question, scope, most, _WIDEST)
+    titles = {session_id: title_of(project, session_id) for session_id in {each["session"] for each in found}}
+    hits: list[Hit] = [{"kind": "passage", **each, "title": titles[each["session"]]} for each in found]
     notes = notes[: limit - len(hits)]
     if session:
         notes = notes[: _PASSAGES_FOR_A_SESSION if hits else MOST_FOR_A_SESSION]
         hits = [{**hit, "marks": []} for hit in _within_tokens(notes, hits)]  # they would only cost tokens
     is_partial = bool(hits) and not notes and all(hit["partial"] for hit in hits)
-    return {
-        "notes": notes,
-        "hits": hits,
-        "partial": is_partial,
-        "text": text_of(notes, hits),
-        "warnings": ["History is switched off by the slot `disable`, so only notes were searched."] if is_off else [],
-    }
+    warnings = ["History is switched off by the slot `disable`, so only notes were searched."] if is_off else []
+    return {"notes": notes, "hits": hits, "partial": is_partial, "text": text_of(notes, hits), "warnings": warnings}
 
 
 def text_of(notes: list[Entry], hits: list[Hit]) -> str:
@@ -149,9 +160,7 @@ def text_of(notes: list[Entry], hits: list[Hit]) -> str:
 
 def own_scope(session: Session | None) -> history.Scope:
     """Return all of history but what the session has in its context, which is all since its last compaction."""
-    if session is None:
-        return history.Scope()
-    return history.Scope(asking=(session.id, turns.in_context_since(session)))
+    return history.Scope(asking=(session.id, turns.in_context_since(session))) if session else history.Scope()
 
 
 def title_of(project: Project, session_id: str) -> str:
@@ -159,31 +168,19 @@ def title_of(project: Project, session_id: str) -> str:
     return one_line(row["overview"]["title"], excerpts.TITLE_LENGTH)
 
 
-def _scope(
-    project: Project, session: Session | None, *, file: str, since: str, host: str, branch: str
-) -> history.Scope:
-    if host and host not in hosts.NAMES:
-        raise UsageError(f"{host!r} is not a host. Choose from {', '.join(hosts.NAMES)}.")
+def _scope(project: Project, session: Session | None, wanted: Filter) -> history.Scope:
+    if wanted.host and wanted.host not in hosts.NAMES:
+        raise UsageError(f"{wanted.host!r} is not a host. Choose from {', '.join(hosts.NAMES)}.")
     settings = slots.current(project)
 
     def admits(session_id: str) -> bool:
         row = listing.row(project, settings, session_id)
-        if branch and not was_on(row, branch):
+        if wanted.branch and not was_on(row, wanted.branch):
             return False
-        return not file or has_changed(row, project.relative(file))
+        return not wanted.file or has_changed(row, project.relative(wanted.file))
 
-    start = clock.since(since) if since else ""
-    return own_scope(session)._replace(since=start, host=host, admits=admits if file or branch else None)
-
-
-def _hits(project: Project, question: Question, scope: history.Scope, limit: int) -> list[Hit]:
-    found = history.search(project, question, scope, limit, _WIDEST)
-    titles = {session_id: title_of(project, session_id) for session_id in {each["session"] for each in found}}
-    return [_hit(excerpt, titles[excerpt["session"]]) for excerpt in found]
-
-
-def _hit(excerpt: Excerpt, title: str) -> Hit:
-    return {"kind": "passage", **excerpt, "title": title}
+    scope = own_scope(session)._replace(since=clock.since(wanted.since) if wanted.since else "", host=wanted.host)
+    return scope._replace(admits=admits) if wanted.file or wanted.branch else scope
 
 
 def _within_tokens(notes: list[Entry], hits: list[Hit]) -> list[Hit]:

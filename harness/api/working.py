@@ -1,17 +1,56 @@
-"""Where the work stands: the scratchpad, a handoff, and what a session is told at its start."""
+"""Where the work stands: a session's status and scratchpad, a handoff, and what a session is told at its start."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
 from harness.api import checks
 from harness.api.projects import read_memory, reloaded
-from harness.api.shapes import Scratchpad
 from harness.base import UsageError
 from harness.memory.shapes import Snapshot
 from harness.project import Project, slots
-from harness.session import Session
-from harness.store.sessions import Sections
+from harness.session import Session, allowance, budget, listing, opening, turns
+from harness.session import scratchpad as pads
+from harness.session.catch_up import catch_up_if_writable
+from harness.store.sessions import Overview, Sections
 
-# Reading and writing a session's scratchpad.
+
+class RecallLeft(TypedDict):
+    """What a session may still take before its next compaction."""
+
+    body: int
+    search: int
+
+
+class Status(TypedDict):
+    overview: Overview
+    paused: bool
+    scratchpad: str
+    recall_left: RecallLeft
+    budget: budget.BudgetReport
+    budget_in_words: str
+
+
+class Scratchpad(TypedDict):
+    sections: Sections
+    text: str  # as the agent is shown it, cut to the cap on its size
+    saved: bool  # this call wrote a section
+
+
+def status(project: Project, session: Session) -> Status:
+    """Return a session's facts, scratchpad, recall allowance and budget, up to the end of its transcript."""
+    session = reloaded(project, session)
+    settings = slots.current(project)
+    sections = pads.sections(session, catch_up_if_writable(session))
+    left = allowance.left(session)
+    context_use = budget.of_session(session, settings)
+    return {
+        "overview": listing.overview_of(session, settings),
+        "paused": project.paused,
+        "scratchpad": pads.render(sections),
+        "recall_left": {"body": left["body"], "search": left["search"]},
+        "budget": context_use.as_json(),
+        "budget_in_words": context_use.in_words(),
+    }
 
 
 def scratchpad(
@@ -28,10 +67,6 @@ def scratchpad(
 
     An empty text or list clears its section. `context` takes three facts at most.
     """
-    from harness.session import scratchpad as pads
-    from harness.session import turns
-    from harness.session.catch_up import catch_up_if_writable
-
     given: Sections = {}
     if objective is not None:
         given["objective"] = [objective]
@@ -52,13 +87,8 @@ def scratchpad(
 
 
 def check_context(context: Sequence[str]) -> None:
-    from harness.session.scratchpad import MOST_CONTEXT
-
-    if len(context) > MOST_CONTEXT:
-        raise UsageError(f"The scratchpad holds {MOST_CONTEXT} context bullets at most. `harness remember` keeps more.")
-
-
-# Saving where the work stands, for the next session.
+    if len(context) > (most := pads.MOST_CONTEXT):
+        raise UsageError(f"The scratchpad holds {most} context bullets at most. `harness remember` keeps more.")
 
 
 def handoff(
@@ -81,7 +111,7 @@ def handoff(
     check_wording(focus, next_step)
     return write_handoff(
         read_memory(project),
-        reloaded(project, session) if session else None,
+        session and reloaded(project, session),
         slots.current(project),
         {
             "focus": focus,
@@ -98,20 +128,14 @@ def check_wording(focus: str, next_step: str) -> None:
         raise UsageError("--focus and --next must not be empty.")
 
 
-# What a session is told at its start, for a caller that asks for it.
-
-
 def resume(project: Project, session: Session, *, rules: str | None = None) -> str:
     """Return what SessionStart would give: standing instructions, scratchpad and manifest.
 
     The scratchpad is the session's own once it has written one or been compacted, and until then the branch's last.
     `rules` takes the place of the lines on how to call harness from a shell. This renews no cap.
     """
-    from harness.session import opening
-
     session = reloaded(project, session)
     source = "compact" if session.epoch or session.notes else "startup"
-    text, _ = opening.compose(
-        session, slots.current(project), read_memory(project), source, session.command, rules=rules
-    )
+    memory = read_memory(project)
+    text, _ = opening.compose(session, slots.current(project), memory, source, session.command, rules=rules)
     return text

@@ -56,11 +56,8 @@ def _committers(project: Project, commit: Commit) -> dict[str, str]:
     """Return when each session made a commit of this title at this time. A rebase changes neither."""
     around = (clock.stamp(commit.authored + seconds) for seconds in (-_SECONDS_TO_COMMIT, _SECONDS_TO_COMMIT))
     made = steps.commits(records.of(project), *around)
-    return {row["session"]: row["ts"] for row in made if _title_of(row["text"]) == commit.title}
-
-
-def _title_of(message: str) -> str:
-    return redacted_line(message.partition("\n\n")[0], 200)
+    titles = [(row, redacted_line(row["text"].partition("\n\n")[0], 200)) for row in made]
+    return {row["session"]: row["ts"] for row, title in titles if title == commit.title}
 
 
 def _edits_before(project: Project, change: Change, committers: dict[str, str]) -> list[Edit]:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from harness.base import clock, one_line, printable
 from harness.history import reading, terms
-from harness.history.reading import Stretch
 from harness.memory import entries, words
 
 Span = tuple[int, int]
@@ -49,14 +48,10 @@ def narrowed(text: str, spans: list[Span], width: int) -> tuple[str, list[Span]]
     if len(text) <= width:
         return text, spans
     first = spans[0][0] if spans else 0
-    if first <= width // 2:
-        shorter = _cut(text, width)
-        shift = 0
-    else:
-        start = first - int(width * _LEAD)
-        lead_in = _lead_in(text, start)
-        shorter = _cut(lead_in + text[start:], width)
-        shift = start - len(lead_in)
+    start = first - int(width * _LEAD) if first > width // 2 else 0
+    lead_in = _lead_in(text, start) if start else ""
+    shorter = _cut(lead_in + text[start:], width)
+    shift = start - len(lead_in)
     return shorter, [(start - shift, end - shift) for start, end in spans if end - shift < len(shorter)]
 
 
@@ -80,25 +75,19 @@ def _placed_terms(text: str) -> Iterator[tuple[Span, str]]:
         is_unspaced = not match[0].isascii() and any(map(words.is_wide, match[0]))
         for term in terms.of_word(match[0]):
             at = match[0].lower().find(term) if is_unspaced else -1
-            if at < 0:
-                yield match.span(), term
-            else:
-                yield (match.start() + at, match.start() + at + len(term)), term
+            yield match.span() if at < 0 else (match.start() + at, match.start() + at + len(term)), term
 
 
 def _best_start(passage: str, width: int, matches: list[tuple[Span, str, float]], latest: int) -> int:
     """Return the last start of a sentence from which the matches are still seen, since answers follow them."""
     sentences = [0, *(match.end() for match in _STARTS.finditer(passage))]
-    near = [max(passage.rfind(" ", 0, at) + 1, at - 20) for at in _leads(matches, width) if at > 0]
+    leads = [start - int(width * _LEAD) for (start, _), _, _ in matches]
+    near = [max(passage.rfind(" ", 0, at) + 1, at - 20) for at in leads if at > 0]
     worth = {start: _worth_of(matches, start, start + width - _LONGEST_LEAD_IN) for start in (*sentences, *near)}
     enough = 0.85 * max(worth.values())
     good = [start for start in sentences if worth[start] >= enough] or [max(worth, key=worth.__getitem__)]
     full = [start for start in good if start <= latest]
     return max(full) if full else min(good)
-
-
-def _leads(matches: Iterable[tuple[Span, str, float]], width: int) -> list[int]:
-    return [start - int(width * _LEAD) for (start, _), _, _ in matches]
 
 
 def _worth_of(matches: Iterable[tuple[Span, str, float]], start: int, end: int) -> float:
@@ -119,7 +108,10 @@ def quoted(text: str) -> str:
     return "\n".join(f"> {line}" for line in printable(text).splitlines() if line.strip())
 
 
-def quoted_block(passage: Stretch, title: str) -> str:
-    """Return a line that says where the passage is from, and its text."""
+def heading(passage: reading.Place, title: str) -> str:
     facts = f"date={clock.to_the_day(passage['ts'])} session={passage['session']} turn={passage['turn']}"
-    return f"[{passage['id']}] {facts} title={entries.quoted(title, TITLE_LENGTH)}\n{quoted(passage['text'])}"
+    return f"[{passage['id']}] {facts} title={entries.quoted(title, TITLE_LENGTH)}"
+
+
+def quoted_block(passage: reading.Stretch, title: str) -> str:
+    return f"{heading(passage, title)}\n{quoted(passage['text'])}"

@@ -55,11 +55,9 @@ class Index:
         run("INSERT OR IGNORE INTO sessions(id) VALUES (?)", [session_id])
         facts = [state, host, len(passages), updated, session_id]
         run("UPDATE sessions SET state = ?, host = ?, passages = ?, updated = ? WHERE id = ?", facts)
-        first = self.number_of(session_id) * STRIDE
-        stored = run(
-            "SELECT address, id, text FROM passages WHERE address BETWEEN ? AND ?", [first, first + STRIDE - 1]
-        )
-        old = {address: (passage_id, text) for address, passage_id, text in stored}
+        first = self._first_address(session_id)
+        query = "SELECT address, id, text FROM passages WHERE address BETWEEN ? AND ?"
+        old = {address: (passage_id, text) for address, passage_id, text in run(query, [first, first + STRIDE - 1])}
         for address, passage in enumerate(passages, first):
             text = _storable(reading.text_of(passage))
             if old.pop(address, None) != (passage["id"], text):
@@ -80,9 +78,9 @@ class Index:
 
     # Sessions
 
-    def number_of(self, session_id: str) -> int:
-        """Return the session's number, or 0 if it is not here."""
-        return next(self._numbers("SELECT number FROM sessions WHERE id = ?", session_id), 0)
+    def _first_address(self, session_id: str) -> int:
+        """Return 0 for a session that is not here."""
+        return next(self._numbers("SELECT number FROM sessions WHERE id = ?", session_id), 0) * STRIDE
 
     def lengths(self) -> dict[int, int]:
         """Return how many passages each session has, by its number."""
@@ -106,19 +104,12 @@ class Index:
 
     def occurrences(self, term: str) -> Counter[int]:
         """Return how often the term is at each address."""
-        # One array is fetched in half the time of a row for each.
-        (array,) = self.database.execute(
-            "SELECT json_group_array(doc) FROM instances WHERE term = ?", [term]
-        ).fetchone()
-        return Counter(json.loads(array))
+        query = "SELECT json_group_array(doc) FROM instances WHERE term = ?"  # in half the time of a row for each
+        return Counter(json.loads(self.database.execute(query, [term]).fetchone()[0]))
 
     def holders(self, term: str) -> Iterator[int]:
-        """Yield the addresses that have the term."""
+        """Yield the addresses that have the term, or these terms in a row."""
         return self._numbers("SELECT rowid FROM words WHERE words MATCH ?", f'"{term}"')
-
-    def with_pair(self, pair: tuple[str, str]) -> set[int]:
-        """Return the addresses where the one term follows the other."""
-        return set(self.holders(" ".join(pair)))
 
     # Passages
 
@@ -132,9 +123,9 @@ class Index:
         return set(self._numbers("SELECT address FROM passages INDEXED BY ids WHERE ts >= ?", ts))
 
     def of_session_since(self, session_id: str, ts: str) -> set[int]:
-        first = self.number_of(session_id) * STRIDE
+        first = self._first_address(session_id)
         query = "SELECT address FROM passages WHERE address BETWEEN ? AND ? AND ts >= ?"
-        return {address for (address,) in self.database.execute(query, [first, first + STRIDE - 1, ts])}
+        return set(self._numbers(query, first, first + STRIDE - 1, ts))
 
     def addresses_by_id(self, piece: str) -> dict[str, int]:
         """Return the passages whose id holds this piece, in either case."""
@@ -148,16 +139,15 @@ class Index:
         session_id, host, _ = self.session(address // STRIDE)
         return {"id": row[0], "session": session_id, "host": host, "turn": row[1], "ts": row[2], "text": row[3]}
 
-    def _numbers(self, query: str, value: str) -> Iterator[int]:
-        return chain.from_iterable(self.database.execute(query, [value]))
+    def _numbers(self, query: str, *values: str | int) -> Iterator[int]:
+        return chain.from_iterable(self.database.execute(query, values))
 
 
 def _terms_of(passage: Passage) -> str:
     """Return the passage's terms. What the person asked for counts twice, since they will ask in the same words."""
     texts = [reading.words_of(part) for part in passage["parts"]]
-    for part in passage["parts"]:
-        if part["kind"] in ("prompt", "title") and len(part["text"]) < _LONGEST_REQUEST:
-            texts.append(part["text"])
+    asked = [part["text"] for part in passage["parts"] if part["kind"] in ("prompt", "title")]
+    texts += [text for text in asked if len(text) < _LONGEST_REQUEST]
     made = [term for part in passage["parts"] if part["ref"] for term in terms.of_makers(part["ref"])]
     return " ".join(terms.of_text("\n".join(texts)) + made)
 

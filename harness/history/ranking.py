@@ -1,12 +1,12 @@
 """Ranking passages by BM25, and sessions by their best passages. Lengths are near equal, so they do not count."""
 
 import heapq
-import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from harness.history.index import STRIDE, Index
 from harness.history.terms import Idea, Question
+from harness.memory.search import rarity
 
 _SATURATION = 1.2
 _NEIGHBOUR_SHARE = 0.6  # of a word that only the passage before or after has
@@ -31,14 +31,14 @@ class Ranking:
         self.weights: dict[str, float] = {}
         ideas = _affordable(index, [completed(index, idea) for idea in question.ideas()])
         self._of_ideas = [self._scores(idea) for idea in ideas]
-        pairs = [index.with_pair(pair) for pair in question.pairs() if self.weights.keys() >= set(pair)]
-        self._pairs = [(holders, _PAIR_WEIGHT * _rarity(len(holders), self._total)) for holders in pairs]
+        pairs = [set(index.holders(" ".join(pair))) for pair in question.pairs() if self.weights.keys() >= set(pair)]
+        self._pairs = [(holders, _PAIR_WEIGHT * rarity(len(holders), self._total)) for holders in pairs]
         self.rough: Scores = {}
         for scores in self._of_ideas:
             for address, score in scores.items():
                 self.rough[address] = self.rough.get(address, 0) + score
 
-    def sessions(self, addresses: Iterable[int], recency: Callable[[int], str]) -> list[list[int]]:
+    def sessions(self, addresses: Iterable[int]) -> list[list[int]]:
         """Return the best of these addresses by session. Both come best first, and the newer first among equals."""
         contenders = heapq.nlargest(_CONTENDERS, addresses, key=lambda address: self.rough.get(address, 0))
         scores = {address: self._score(address) for address in contenders}
@@ -49,14 +49,14 @@ class Ranking:
         for number, best in by_session.items():
             overall[number] += sum(share * scores[each] for share, each in zip(_SHARES_OF_THE_BEST, best, strict=False))
             overall[number] /= self._lengths[number] ** _LENGTH_PENALTY
-        order = sorted(by_session, key=lambda number: (overall[number], recency(number)), reverse=True)
+        order = sorted(by_session, key=lambda number: (overall[number], self._index.session(number)[2]), reverse=True)
         return [by_session[number] for number in order]
 
     def _scores(self, idea: Idea) -> Scores:
         best: Scores = {}
         for term, weight in idea.items():
             occurrences = self._index.occurrences(term)
-            worth = weight * _rarity(len(occurrences), self._total)
+            worth = weight * rarity(len(occurrences), self._total)
             self.weights[term] = worth
             by_count = {count: worth * _saturated(count) for count in set(occurrences.values())}
             for address, count in occurrences.items():
@@ -77,10 +77,10 @@ class Ranking:
         wholes = dict.fromkeys(numbers, 0.0)
         for scores in self._of_ideas:
             holders = Counter(address // STRIDE for address in scores)
-            rarity = _rarity(len(holders), len(self._lengths))
+            worth = rarity(len(holders), len(self._lengths))
             for number in wholes.keys() & holders.keys():
                 dilution = (1 + self._lengths[number] / usual_length) / 2
-                wholes[number] += rarity * _saturated(holders[number] / dilution)
+                wholes[number] += worth * _saturated(holders[number] / dilution)
         return wholes
 
 
@@ -106,10 +106,6 @@ def _affordable(index: Index, ideas: list[Idea]) -> list[Idea]:
             break
         kept.add(term)
     return [{term: weight for term, weight in idea.items() if term in kept} for idea in ideas if kept & idea.keys()]
-
-
-def _rarity(holders: int, among: int) -> float:
-    return math.log(1 + (among - holders + 0.5) / (holders + 0.5))
 
 
 def _saturated(count: float) -> float:

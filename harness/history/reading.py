@@ -13,7 +13,6 @@ from harness.store import steps
 from harness.store.steps import PartKind, StoredPart
 
 _WITHIN_A_TURN = ("answer", "refusal")
-ID_PREFIX = "HIS-"
 USUAL_LENGTH = 900
 MOST_LENGTH = 1200
 _LONGEST_PIECE = 1000
@@ -57,20 +56,24 @@ class Passage(TypedDict):
     """About 900 characters of one turn. A long part is spread over several passages."""
 
     id: str
-    session: str
     turn: int
     ts: str
     parts: list[Part]
 
 
-class Stretch(TypedDict):
-    """A passage as the index holds it."""
+class Place(TypedDict):
+    """A passage's id, and where it is from."""
 
     id: str
     session: str
     host: str
     turn: int
     ts: str
+
+
+class Stretch(Place):
+    """A passage as the index holds it."""
+
     text: str
 
 
@@ -79,9 +82,6 @@ class Excerpt(Stretch):
 
     marks: list[tuple[int, int]]  # where in the text each matching word starts and ends
     partial: bool  # it lacks some of the words that were asked for
-
-
-# Reading a session's history.
 
 
 def read(project: Project, session_id: str) -> list[Part]:
@@ -100,6 +100,7 @@ def _in_turns(rows: list[StoredPart]) -> list[Part]:
     parts: list[Part] = []
     turn = 0
     nudged = False
+    latest = next((row["ts"] for row in rows if row["ts"] and row["kind"] not in ("nudge", "rewind")), "")
     for row in rows:
         if row["kind"] == "nudge":
             nudged = True
@@ -109,18 +110,11 @@ def _in_turns(rows: list[StoredPart]) -> list[Part]:
             if row["kind"] == "prompt" and row.get("origin") not in _WITHIN_A_TURN:
                 turn += 1
                 nudged = False
-            parts.append(_completed(row, turn))
+            latest = row["ts"] or latest  # an undated part takes its neighbour's time
+            parts.append(_completed({**row, "ts": latest}, turn))
             if nudged:
                 parts[-1]["final"] = False
-    _date_the_undated(parts)
     return parts
-
-
-def _date_the_undated(parts: list[Part]) -> None:
-    latest = next((part["ts"] for part in parts if part["ts"]), "")
-    for part in parts:
-        latest = part["ts"] or latest
-        part["ts"] = latest
 
 
 def _take_back(parts: list[Part], prompts: int) -> None:
@@ -134,30 +128,15 @@ def _take_back(parts: list[Part], prompts: int) -> None:
 
 def _among_turns(rows: list[StoredPart], own: list[Part]) -> list[Part]:
     """Place subagents' parts by their time, since the order in which they were written is chance."""
-    starts: dict[int, str] = {}
-    for part in own:
-        if part["turn"]:
-            starts.setdefault(part["turn"], part["ts"])
+    starts = {part["turn"]: part["ts"] for part in reversed(own) if part["turn"]}
     times = sorted(starts.values())
     by_agent = sorted(rows, key=lambda row: row["agent"])
     return [_completed(row, bisect_right(times, row["ts"])) for row in by_agent]
 
 
 def _completed(row: StoredPart, turn: int) -> Part:
-    return {
-        "kind": cast(PartKind, row["kind"]),
-        "ts": row["ts"],
-        "turn": turn,
-        "text": row["text"],
-        "origin": row.get("origin", ""),
-        "final": row.get("final", False),
-        "call": row.get("call", ""),
-        "errors": row.get("errors", []),
-        "ref": row.get("ref", ""),
-        "amends": row.get("amends", False),
-        "agent": row.get("agent", ""),
-        "rewound": False,
-    }
+    unstated = {"origin": "", "final": False, "call": "", "errors": [], "ref": "", "amends": False, "agent": ""}
+    return cast(Part, {**unstated, **row, "turn": turn, "rewound": False})
 
 
 # Cutting a session's parts into passages. What is added later never moves an earlier cut, so ids are stable.
@@ -171,9 +150,7 @@ def passages(session_id: str, parts: list[Part]) -> list[Passage]:
             ts = pieces[0]["ts"]
             day = ts[:10].replace("-", "") or "00000000"
             digits = fingerprint(f"{session_id} {agent} {turn} {number}")[-8:]
-            found.append(
-                {"id": f"{ID_PREFIX}{day}-{digits}", "session": session_id, "turn": turn, "ts": ts, "parts": pieces}
-            )
+            found.append({"id": f"HIS-{day}-{digits}", "turn": turn, "ts": ts, "parts": pieces})
     return found
 
 
@@ -220,10 +197,10 @@ def _packed(parts: list[Part]) -> Iterator[list[Part]]:
 
 
 def _pieces(part: Part) -> Iterator[Part]:
-    if len(words_of(part)) <= _LONGEST_PIECE:
+    text = words_of(part)
+    if len(text) <= _LONGEST_PIECE:
         yield part
         return
-    text = words_of(part)
     start = 0
     while start < len(text):
         end = _end_of_piece(text, start)

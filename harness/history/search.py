@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from harness.base import ids
-from harness.history import excerpts, indexing, terms
+from harness.history import excerpts, indexing
 from harness.history.index import STRIDE, Index
 from harness.history.ranking import Ranking
 from harness.history.reading import Excerpt, Stretch
-from harness.history.terms import Question, pattern_of
+from harness.history.terms import Question
 from harness.project import Project
 
 _OF_THE_BEST_SESSION = 3
@@ -29,7 +28,7 @@ class Scope(NamedTuple):
 
 def search(project: Project, question: Question, scope: Scope, limit: int, width: int) -> list[Excerpt]:
     """Return excerpts of at most `width` characters: three of the best session, then one of each of the next."""
-    return indexing.ask(project, partial(_search, question, scope, limit, width))
+    return indexing.ask(project, lambda index: list(_excerpts(index, question, scope, limit, width)))
 
 
 def fitting(project: Project, reference: str) -> list[Stretch]:
@@ -45,28 +44,23 @@ def fitting(project: Project, reference: str) -> list[Stretch]:
     return indexing.ask(project, read)
 
 
-def _search(question: Question, scope: Scope, limit: int, width: int, index: Index) -> list[Excerpt]:
+def _excerpts(index: Index, question: Question, scope: Scope, limit: int, width: int) -> Iterator[Excerpt]:
     ranking = Ranking(index, question)
-    phrases = [pattern_of(phrase) for phrase in question.phrases]
-    addresses = _with_phrases(index, question) if phrases else set(ranking.rough)
-    addresses = _within(index, addresses, scope)
-    sessions = ranking.sessions(addresses, lambda number: index.session(number)[2])
-    chosen = list(islice(_worth_showing(index, question, _interleaved(sessions)), limit))
+    phrases = question.patterns
+    addresses = set(ranking.rough)
+    if phrases:
+        resembling = index.resembling(max(question.phrases, key=len))
+        addresses = {address for address, text in resembling if all(phrase.search(text) for phrase in phrases)}
+    sessions = ranking.sessions(_within(index, addresses, scope))
+    chosen = dict(islice(_worth_showing(index, question, _interleaved(sessions)), limit))
     marked = {term: ranking.weights[term] for term in question.to_mark(ranking.weights)}
-    found: list[Excerpt] = []
-    for address, stretch in chosen:
-        following = "" if address + 1 in dict(chosen) else _following(index, address, stretch)
+    for address, stretch in chosen.items():
+        after = None if address + 1 in chosen else index.stretch(address + 1)
+        following = after["text"] if after and after["turn"] == stretch["turn"] else ""
         text = excerpts.window(stretch["text"], following, width, ranking.weights, phrases)
-        present = set(terms.of_text(f"{stretch['text']} {following}"))
         marks = excerpts.marks(text, marked, phrases) or excerpts.marks(text, ranking.weights, [])
-        found.append({**stretch, "text": text, "marks": marks, "partial": not question.is_met_by(present)})
-    return found
-
-
-def _with_phrases(index: Index, question: Question) -> set[int]:
-    patterns = [pattern_of(phrase) for phrase in question.phrases]
-    resembling = index.resembling(max(question.phrases, key=len))
-    return {address for address, text in resembling if all(pattern.search(text) for pattern in patterns)}
+        is_partial = not question.is_met_in(f"{stretch['text']} {following}")
+        yield {**stretch, "text": text, "marks": marks, "partial": is_partial}
 
 
 def _within(index: Index, addresses: set[int], scope: Scope) -> set[int]:
@@ -75,13 +69,12 @@ def _within(index: Index, addresses: set[int], scope: Scope) -> set[int]:
     addresses -= index.of_session_since(*scope.asking)
     if not scope.host and not scope.admits:
         return addresses
-    numbers = {number for number in {address // STRIDE for address in addresses} if _is_within(index, number, scope)}
+    numbers = set()
+    for number in {address // STRIDE for address in addresses}:
+        session_id, host, _ = index.session(number)
+        if scope.host in ("", host) and (scope.admits is None or scope.admits(session_id)):
+            numbers.add(number)
     return {address for address in addresses if address // STRIDE in numbers}
-
-
-def _is_within(index: Index, number: int, scope: Scope) -> bool:
-    session_id, host, _ = index.session(number)
-    return scope.host in ("", host) and (scope.admits is None or scope.admits(session_id))
 
 
 def _interleaved(sessions: list[list[int]]) -> Iterator[int]:
@@ -101,12 +94,5 @@ def _worth_showing(index: Index, question: Question, addresses: Iterable[int]) -
     is_one_name = len(question.words) == 1 and len(question.words[0]) > 1 and not question.phrases
     for address in addresses:
         stretch = index.stretch(address)
-        if stretch and (not is_one_name or question.is_met_by(set(terms.of_text(stretch["text"])))):
+        if stretch and (not is_one_name or question.is_met_in(stretch["text"])):
             yield address, stretch
-
-
-def _following(index: Index, address: int, stretch: Stretch) -> str:
-    following = index.stretch(address + 1)
-    if not following or following["turn"] != stretch["turn"]:
-        return ""
-    return following["text"]

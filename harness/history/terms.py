@@ -26,9 +26,6 @@ _SYNONYM_WEIGHT = 0.7
 _MAKER_WEIGHT = 10.0  # the session that made a commit comes before all that speak of it
 
 
-# The terms by which history is indexed and asked: stems, and a name both whole and in its parts.
-
-
 def of_text(text: str) -> list[str]:
     """Return the terms in order, with their repeats."""
     return [term for word in WORD.findall(text) for term in of_word(word)]
@@ -55,10 +52,9 @@ def of_makers(text: str) -> list[str]:
     return ["§" + re.sub("[._-]", "", name) for name in commits + requests]  # the index would split at these
 
 
-# What a query asks for: its words, other words for them, and its quoted phrases.
-
-
 class Question:
+    """What a query asks for: its words, other words for them, and its quoted phrases."""
+
     def __init__(self, query: str, *, with_phrases: bool = True) -> None:
         query = unicodedata.normalize("NFC", query)
         self._typed = WORD.findall(query)
@@ -69,6 +65,10 @@ class Question:
         self._makers = of_makers(query)[:_MOST_WORDS]
         if not self.words and not self.phrases and self._typed:  # only words that the index leaves out
             self.phrases = [query.strip()]
+        self.patterns = [_pattern_of(phrase) for phrase in self.phrases]
+
+    def is_met_in(self, text: str) -> bool:
+        return self.is_met_by(set(of_text(text)))
 
     def is_met_by(self, present: set[str]) -> bool:
         return self.words_met_by(present) == len(self.words)
@@ -106,15 +106,13 @@ class Question:
         """Yield each word or expression of the question with each single word for the same thing, as stems."""
         asked = f" {_stems(' '.join(self._typed).lower())} "
         for line in files.read_text(_SYNONYMS).splitlines():
-            if line.startswith("#"):
-                continue
-            group = [_stems(entry) for entry in line.split(", ")]
+            group = [] if line.startswith("#") else [_stems(entry) for entry in line.split(", ")]
             for said in group:
                 if f" {said} " in asked:
                     yield from ((said, other) for other in group if " " not in other)
 
 
-def pattern_of(phrase: str) -> re.Pattern[str]:
+def _pattern_of(phrase: str) -> re.Pattern[str]:
     """Return what finds the phrase as whole words, in either case and across line ends."""
     body = r"\s+".join(map(re.escape, phrase.split()))
     start = r"(?<![a-z0-9])" if phrase[0].isascii() and phrase[0].isalnum() else ""

@@ -8,7 +8,7 @@ from harness.api.projects import read_memory
 from harness.api.searching import DEFAULT_LIMIT
 from harness.base import globs, one_line, printable
 from harness.mcp_server.callers import IDLE_MINUTES, Caller
-from harness.memory import entries, writer
+from harness.memory import entries
 from harness.project import say, slots
 from harness.session import allowance
 
@@ -144,7 +144,7 @@ def session_log(
 
 
 def _check_replaceable(project: api.Project, reference: str) -> None:
-    earlier = writer.the_one_named(read_memory(project), reference)  # refuses a global note
+    earlier = read_memory(project).the_one_named(reference)  # refuses a global note
     if entries.is_standing(earlier):
         raise api.HarnessError(say("mcp.not-replaceable", id=earlier["id"]))
 

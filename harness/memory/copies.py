@@ -2,7 +2,7 @@
 
 from harness.base import HarnessError, files, fingerprint, jsonl
 from harness.memory import entries, places
-from harness.memory.shapes import Entry, Retirement, Row
+from harness.memory.shapes import Entry, Row
 from harness.memory.shared import files_of_branches
 from harness.project import Project
 from harness.project.slots import cached
@@ -33,17 +33,11 @@ def as_lapsed(copy: Entry) -> Entry:
 
 
 def _is_copy(row: Row, team_ids: set[str], shared_ids: set[str]) -> bool:
-    if row["kind"] == entries.RETIREMENT:
-        return _was_shared(row, team_ids)
+    if row["kind"] == entries.RETIREMENT:  # older copies have no mark, so it is told from what they retire, and by what
+        is_by_the_team = not row["by"] or str(row["by"]) in team_ids or "worktree" in row
+        return is_by_the_team and str(row["retires"]).partition("@")[0] in team_ids
     # A personal note that git has too, as when its unsharing is reverted, yields like a copy.
     return "personal" in row and (entries.is_for_the_team(row) or row["id"] in shared_ids)
-
-
-def _was_shared(retirement: Retirement, team_ids: set[str]) -> bool:
-    """Older copies carry no mark, so it is told from what they retire, and by what."""
-    if str(retirement["retires"]).partition("@")[0] not in team_ids:
-        return False
-    return not retirement["by"] or str(retirement["by"]) in team_ids or "worktree" in retirement
 
 
 def _without_outdated_twins(shared: list[Row], personal: list[Row]) -> list[Row]:

@@ -2,25 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
-from typing import Final, Unpack
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
+from typing import Final, Literal, Unpack
 
 from harness.base import HarnessError, Json, UsageError, clock, files, fingerprint, globs, one_line, printable
 from harness.base.redact import redact_all
-from harness.memory.shapes import (
-    Entry,
-    Identity,
-    ItemKey,
-    ListKey,
-    Note,
-    NoteChanges,
-    NoteFields,
-    NoteKind,
-    Retirement,
-    Row,
-    Snapshot,
-    SnapshotFields,
-)
+from harness.memory import shapes
+from harness.memory.shapes import Entry, Note, NoteChanges, NoteFields, NoteKind, Retirement, Row, Snapshot
 
 SNAPSHOT: Final = "session-snapshot"
 RETIREMENT: Final = "retirement"
@@ -31,7 +20,8 @@ _BRANCH_LIMIT = 100
 LOCAL_KEYS = ("retired", "superseded_by", "lapsed", "on_branch", "retired_on_branch", "stale", "made_on", "worktree")
 _PREFIXES = {"observation": "OBS", "decision": "DEC", "failure": "FAIL", SNAPSHOT: "SS", RETIREMENT: "RET"}
 _IN_THE_LINE = ("id", "kind", "feature", "personal", *LOCAL_KEYS)
-STALE_MARK = "(stale: its files are gone)"
+_STALE = "stale: its files are gone"
+STALE_MARK = f"({_STALE})"
 _QUICK = 500  # the names that a hook looks at for one glob, before it takes the files to be there
 
 
@@ -62,7 +52,7 @@ def revision(earlier: Note, changes: NoteChanges) -> Note:
     return {**row, **redact_all(dict(changes)), "revised": clock.now()}  # type: ignore[typeddict-item]
 
 
-def snapshot(fields: SnapshotFields, *, ts: str = "", seed: str = "") -> Snapshot:
+def snapshot(fields: shapes.SnapshotFields, *, ts: str = "", seed: str = "") -> Snapshot:
     return complete(make(SNAPSHOT, fields, ts=ts, seed=seed))  # type: ignore[return-value]
 
 
@@ -76,14 +66,18 @@ def complete(row: Json) -> Row:
     kind = row.get("kind")
     kind = kind.strip().lower() if isinstance(kind, str) else "observation"
     row["kind"] = kind
-    if not row.get("id"):
-        row["id"] = _derived_id(row)
+    if not row.get("id"):  # retirements name the derived one, so it must never change
+        row["id"] = _id(kind, row["ts"], fingerprint(f"{row['ts']} {headline(row)} {row.get('details')}")[-8:])
     elif not isinstance(row["id"], str):
         row["id"] = str(row["id"])
     if not row.keys() >= _REQUIRED.get(kind, _REQUIRED["observation"]):
         for key, value in _blank(kind).items():
             row.setdefault(key, value)
     return row  # type: ignore[return-value]
+
+
+def completed(rows: Iterable[object]) -> list[Row]:
+    return [complete(row) for row in rows if isinstance(row, dict) and row]
 
 
 def _blank(kind: str) -> Json:
@@ -106,18 +100,12 @@ def _blank(kind: str) -> Json:
 _REQUIRED = {kind: frozenset(_blank(kind)) for kind in _PREFIXES}
 
 
-def _derived_id(row: Json) -> str:
-    """Return the id of a row that has none. Retirements name it, so it must never change."""
-    content = f"{row['ts']} {headline(row)} {row.get('details')}"
-    return _id(row["kind"], row["ts"], fingerprint(content)[-8:])
-
-
 def looks_like_id(word: str) -> bool:
     prefix, _, rest = word.upper().partition("-")
     return prefix in _PREFIXES.values() and (rest[:1].isdigit() or rest.startswith("UNDATED"))
 
 
-def identity(entry: Row) -> Identity:
+def identity(entry: Row) -> shapes.Identity:
     """Return what two copies of an entry share. Older folders have different entries under one id."""
     return entry["id"], entry["ts"], headline(entry)
 
@@ -132,7 +120,7 @@ def headline(entry: Mapping[str, object]) -> str:
     return str(entry.get("summary") or entry.get("focus") or "")
 
 
-def listed(entry: Mapping[str, object], key: ListKey, field: ItemKey = "") -> list[str]:
+def listed(entry: Mapping[str, object], key: Literal["files", "tags", "open_problems"], field: str = "") -> list[str]:
     """Return a list's texts. Its items are strings, or objects that hold the text under `field`."""
     stored = entry.get(key)
     items = stored if isinstance(stored, list) else [stored]
@@ -142,9 +130,7 @@ def listed(entry: Mapping[str, object], key: ListKey, field: ItemKey = "") -> li
 
 def session_of(entry: Entry) -> str:
     """Return the id of the session that wrote the entry, or "" if none did."""
-    if "session" not in entry:
-        return ""
-    return str(entry["session"] or "")
+    return str(entry.get("session") or "")
 
 
 def is_automatic(entry: Entry) -> bool:
@@ -183,14 +169,8 @@ def line(entry: Entry, *, with_focus: bool = True) -> str:
 
 def marks(entry: Entry) -> list[str]:
     """Return what a reader must know before relying on the entry, each in brackets."""
-    found = []
-    if state := _state(entry):
-        found.append(f"({state})")
-    if entry.get("global"):
-        found.append("(global)")
-    if entry.get("stale"):
-        found.append(STALE_MARK)
-    return found
+    states = [_state(entry), entry.get("global") and "global", entry.get("stale") and _STALE]
+    return [f"({state})" for state in states if state]
 
 
 def _state(entry: Entry) -> str:
@@ -216,9 +196,8 @@ def _token(value: object, limit: int = 48) -> str:
 
 
 def _id(kind: str, ts: str, suffix: str) -> str:
-    prefix = _PREFIXES.get(kind, "OBS")
     date = ts[:10].replace("-", "") or "undated"
-    return f"{prefix}-{date}-{suffix}"
+    return f"{_PREFIXES.get(kind, 'OBS')}-{date}-{suffix}"
 
 
 def _check_size(row: Json) -> None:
@@ -261,12 +240,8 @@ def files_are_gone(root: str, patterns: list[str], patience: int | None = _QUICK
 
 def fixed_start(pattern: str) -> str:
     """Return the folders before a glob's first wildcard."""
-    fixed = []
-    for part in pattern.removeprefix("./").rstrip("/").split("/"):
-        if globs.is_glob(part):
-            break
-        fixed.append(part)
-    return "/".join(fixed)
+    parts = pattern.removeprefix("./").rstrip("/").split("/")
+    return "/".join(takewhile(lambda part: not globs.is_glob(part), parts))
 
 
 def _may_exist(root: str, pattern: str, patience: int | None) -> bool:
@@ -274,10 +249,8 @@ def _may_exist(root: str, pattern: str, patience: int | None) -> bool:
         return True
     if not globs.is_glob(pattern):
         return False
-    for count, path in enumerate(_paths_below(root, fixed_start(pattern))):
-        if count == patience or globs.matches(pattern, path):
-            return True
-    return False
+    paths = _paths_below(root, fixed_start(pattern))
+    return any(count == patience or globs.matches(pattern, path) for count, path in enumerate(paths))
 
 
 def _paths_below(root: str, start: str) -> Iterator[str]:

@@ -53,16 +53,13 @@ class _Digest:
         found = []
         for place in places[:_MOST_CANDIDATES]:
             start = self._end_of_rows + 1 + place
-            end = self._text.index(b"\n", start)
-            entry_id, line, *patterns = self._text[start:end].decode().split("\t")
-            found.append((entry_id, self._marked(line, patterns) if patterns else line))
+            entry_id, line, *patterns = self._text[start : self._text.index(b"\n", start)].decode().split("\t")
+            if patterns:  # files come and go while the digest stays, so this is checked each time
+                from harness.memory import entries
+
+                line += f" {entries.STALE_MARK}" if entries.files_are_gone(self._root, patterns) else ""
+            found.append((entry_id, line))
         return found
-
-    def _marked(self, line: str, patterns: list[str]) -> str:
-        """Files come and go while the digest stays, so this is checked each time."""
-        from harness.memory import entries
-
-        return f"{line} {entries.STALE_MARK}" if entries.files_are_gone(self._root, patterns) else line
 
 
 def _sources(project: Project) -> list[str]:
@@ -98,12 +95,19 @@ def for_prompt(project: Project, days: float, prompt: str) -> list[tuple[str, st
 
     digest = _Digest(project, days, "prompt-hints", _word_keys)
     terms = words.terms(prompt[:4000])[:_MOST_TERMS]
-    scores = _scores(digest, terms)
-    best = max(scores.values(), default=0)
-    bar = max(_bar(prompt, len(terms), digest.total), _SHARE_OF_THE_BEST * best)
+    # A word that many notes share says little about which one is meant.
+    few = max(digest.total // 50, 2)
+    too_many = max(digest.total // 8, 15)
+    scores: dict[int, float] = {}
+    for term in terms:
+        rows = digest.rows(f" {term} ", most=too_many)
+        weight = words.telling_weight(term) * (0.85 if len(rows) > few else 1)
+        for rest_of_key, place in rows:
+            is_main = _DETAILS_FOLLOW in rest_of_key
+            scores[place] = scores.get(place, 0) + (weight if is_main else weight / 2)
+    bar = max(_bar(prompt, len(terms), digest.total), _SHARE_OF_THE_BEST * max(scores.values(), default=0))
     places = [place for place, score in scores.items() if score >= bar]
-    places.sort(key=lambda place: (-scores[place], place))
-    return digest.hints(places)
+    return digest.hints(sorted(places, key=lambda place: (-scores[place], place)))
 
 
 def _word_keys(note: Note) -> list[str]:
@@ -117,30 +121,10 @@ def _word_keys(note: Note) -> list[str]:
     return [f" {' '.join(main)} {_DETAILS_FOLLOW} {' '.join(more)} "]
 
 
-def _scores(digest: _Digest, terms: list[str]) -> dict[int, float]:
-    from harness.memory import words
-
-    # A word that many notes share says little about which one is meant.
-    few = max(digest.total // 50, 2)
-    too_many = max(digest.total // 8, 15)
-    scores: dict[int, float] = {}
-    for term in terms:
-        rows = digest.rows(f" {term} ", most=too_many)
-        weight = words.telling_weight(term)
-        if len(rows) > few:
-            weight *= 0.85
-        for rest_of_key, place in rows:
-            is_main = _DETAILS_FOLLOW in rest_of_key
-            points = weight if is_main else weight / 2
-            scores[place] = scores.get(place, 0) + points
-    return scores
-
-
 def _bar(prompt: str, term_count: int, note_count: int) -> float:
     """Return the score that a hint needs. A long prompt, or a large memory, brings more matches by chance."""
     lowered = prompt.lower()
-    is_about_the_past = any(phrase in lowered for phrase in _ABOUT_THE_PAST)
-    bar = _BAR_FOR_THE_PAST if is_about_the_past else _BAR
+    bar = _BAR_FOR_THE_PAST if any(phrase in lowered for phrase in _ABOUT_THE_PAST) else _BAR
     chances = max(term_count / 12, 1) * max(note_count / 100, 1)
     return bar * float(chances**0.25)
 
@@ -148,15 +132,12 @@ def _bar(prompt: str, term_count: int, note_count: int) -> float:
 def for_files(project: Project, days: float, paths: list[str]) -> list[tuple[str, str]]:
     """Return the ids and manifest lines of the notes about these project-relative paths, newest first."""
     digest = _Digest(project, days, "file-hints", lambda note: _file_keys(project, note))
-    places = set()
+    places: set[int] = set()
     for path in paths:
         parts = path.split("/")
         for depth in range(len(parts) + 1):
-            start = "/".join(parts[:depth])
-            for key, place in digest.rows(f"\n{start}\t"):
-                pattern = key.partition("\t")[2]
-                if globs.matches(pattern, path):
-                    places.add(place)
+            rows = digest.rows("\n" + "/".join(parts[:depth]) + "\t")
+            places |= {place for key, place in rows if globs.matches(key.partition("\t")[2], path)}
     return digest.hints(sorted(places))
 
 

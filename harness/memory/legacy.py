@@ -1,5 +1,7 @@
 """Reading the files that CCC-MAGI keeps beside ours. They stay as they are: its other scripts may still use them."""
 
+from collections.abc import Iterator
+
 from harness.base import Json, files, jsonl
 from harness.memory import places
 from harness.project import Project
@@ -9,11 +11,11 @@ _PROGRESS_KEYS = {"last": "last_action", "next": "resume_hint", "files left": "f
 
 def notes(project: Project) -> list[Json]:
     """Return the raw rows of its notes, its decision log, and the checkpoints' decisions that the log lacks."""
-    rows = jsonl.read(places.flat_file(project)) + _logged_decisions(project)
-    logged = {_when_and_what(row) for row in rows if row.get("source") == "decision-log"}
+    rows = [*jsonl.read(places.flat_file(project)), *_logged_decisions(project)]
+    logged = {(str(row.get("ts")), str(row.get("summary"))) for row in rows if row.get("source") == "decision-log"}
     for path in places.checkpoint_files(project) + places.checkpoint_files(project, "/_archived"):
         decisions = _checkpoint_decisions(files.read_json(path))
-        rows.extend(row for row in decisions if _when_and_what(row) not in logged)
+        rows.extend(row for row in decisions if (str(row["ts"]), str(row["summary"])) not in logged)
     return rows
 
 
@@ -41,39 +43,22 @@ def checkpoint_in_words(point: Json) -> str:
     return "; ".join(parts)
 
 
-def _logged_decisions(project: Project) -> list[Json]:
-    rows = []
+def _logged_decisions(project: Project) -> Iterator[Json]:
     for line in files.read_text(places.decision_log(project)).split("\n"):
-        cells = _table_cells(line)
-        if len(cells) < 5 or not cells[0][:4].isdigit():
-            continue
-        ts, feature, stage, author, summary, *rest = cells
-        evidence = " ".join(rest) or "—"
-        details = f"Stage {stage}, by {author}. Evidence: {evidence}"
-        rows.append(_decision(ts, feature, summary, details, "decision-log"))
-    return rows
+        masked = line.strip().replace("\\|", "\0")  # in a Markdown row an escaped bar is text
+        cells = [cell.strip().replace("\0", "|") for cell in masked.strip("|").split("|")]
+        if len(cells) >= 5 and cells[0][:4].isdigit():
+            ts, feature, stage, author, summary, *evidence = cells
+            details = f"Stage {stage}, by {author}. Evidence: {' '.join(evidence) or '—'}"
+            yield _decision(ts, feature, summary, details, "decision-log")
 
 
-def _table_cells(line: str) -> list[str]:
-    """Return the cells of a Markdown row, in which an escaped bar is text."""
-    masked = line.strip().replace("\\|", "\0")
-    return [cell.strip().replace("\0", "|") for cell in masked.strip("|").split("|")]
-
-
-def _checkpoint_decisions(point: Json) -> list[Json]:
+def _checkpoint_decisions(point: Json) -> Iterator[Json]:
     items = point.get("decisions")
-    if not isinstance(items, list):
-        return []
-    rows = []
-    for item in items:
+    for item in items if isinstance(items, list) else []:
         if isinstance(item, dict):
             details = f"Stage {item.get('stage')}, by {item.get('by')}."
-            rows.append(_decision(item.get("at"), point.get("feature"), item.get("decision"), details, "checkpoint"))
-    return rows
-
-
-def _when_and_what(row: Json) -> tuple[str, str]:
-    return str(row.get("ts")), str(row.get("summary"))
+            yield _decision(item.get("at"), point.get("feature"), item.get("decision"), details, "checkpoint")
 
 
 def _decision(ts: object, feature: object, summary: object, details: str, source: str) -> Json:

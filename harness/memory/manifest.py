@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.base import Json, clock, one_line, tokens_at_most
+from harness.base import clock, one_line, tokens_at_most
 from harness.memory import entries, legacy, standing
 from harness.memory.reader import Memory
 from harness.memory.shapes import Entry, Snapshot
@@ -31,11 +31,8 @@ class Manifest:
         given = {note["id"] for note in standing.among(self._live)[: standing.MOST]}
         others = [entry for entry in self._live if entry["id"] not in given]
         self.total = len(others)
-        others = [entry for entry in others if not self._is_automatic_elsewhere(entry)]
+        others = [entry for entry in others if not entries.is_automatic(entry) or self._is_of_branch(entry)]
         self.entries = [memory.marked(entry) for entry in self._ranked(_chosen(self._ranked(others)))]
-
-    def _is_automatic_elsewhere(self, entry: Entry) -> bool:
-        return entry["kind"] == entries.SNAPSHOT and entries.is_automatic(entry) and not self._is_of_branch(entry)
 
     def _ranked(self, found: list[Entry]) -> list[Entry]:
         return sorted(found, key=lambda entry: (entry["feature"] in self._features, entry["ts"]), reverse=True)
@@ -47,25 +44,22 @@ class Manifest:
         A `session` at work gets no other's automatic snapshot, nor a handoff that another made after it `started`.
         """
         lines = []
-        snapshot = _to_resume_from(self._snapshots(session, started))
+        found = [entry for entry in self._live if entry["kind"] == entries.SNAPSHOT and self._is_of_branch(entry)]
+        if session:
+            found = [each for each in found if entries.session_of(each) == session or _was_handed_on(each, started)]
+        snapshot = _to_resume_from(found)
         if snapshot and not (pad_of and entries.is_automatic(snapshot) and entries.session_of(snapshot) == pad_of):
             lines += _resume_lines(snapshot, pad)
         if self._checkpoint:
-            lines.append(_checkpoint_line(self._checkpoint))
+            date = entries.quoted(legacy.last_activity(self._checkpoint)[:10], 10).strip('"')
+            stands = entries.quoted(legacy.checkpoint_in_words(self._checkpoint), 300)
+            lines.append(say("start.checkpoint", date=date, stands=stands))
         return lines
 
-    def _snapshots(self, session: str, started: str) -> list[Snapshot]:
-        found = [entry for entry in self._live if entry["kind"] == entries.SNAPSHOT and self._is_of_branch(entry)]
-        if not session:
-            return found
-        return [each for each in found if entries.session_of(each) == session or _was_handed_on(each, started)]
-
-    def _is_of_branch(self, snapshot: Snapshot) -> bool:
+    def _is_of_branch(self, snapshot: Entry) -> bool:
         if "branch" in snapshot:
-            return snapshot["branch"] == self._branch
-        if self._features:
-            return snapshot["feature"] in self._features
-        return snapshot["feature"] is None
+            return snapshot.get("branch") == self._branch
+        return snapshot["feature"] in (self._features or [None])
 
 
 def _was_handed_on(snapshot: Snapshot, started: str) -> bool:
@@ -77,11 +71,11 @@ def _chosen(ranked: list[Entry]) -> list[Entry]:
     """Return the first decisions, and as many of the first other entries as the caps allow."""
     chosen: list[Entry] = [entry for entry in ranked if entry["kind"] == "decision"]
     del chosen[DECISION_LINES:]
-    room = TOKEN_CAP - sum(map(_cost, chosen))
+    room = TOKEN_CAP - sum(tokens_at_most(entries.line(entry)) for entry in chosen)
     for entry in _with_few_automatic(ranked):
         if entry in chosen:
             continue
-        room -= _cost(entry)
+        room -= tokens_at_most(entries.line(entry))
         if room < 0 or len(chosen) == MOST_LINES:
             break
         chosen.append(entry)
@@ -98,10 +92,6 @@ def _with_few_automatic(ranked: list[Entry]) -> Iterator[Entry]:
                 continue
             sessions.add(session)
         yield entry
-
-
-def _cost(entry: Entry) -> float:
-    return tokens_at_most(entries.line(entry))
 
 
 def _to_resume_from(snapshots: list[Snapshot]) -> Snapshot | None:
@@ -126,12 +116,6 @@ def _resume_lines(snapshot: Snapshot, told: str) -> list[str]:
         return []
     heading = say("start.resume", id=f"[{entries.shown_id(snapshot)}]", date=clock.to_the_day(snapshot["ts"]))
     return [heading, *lines]
-
-
-def _checkpoint_line(point: Json) -> str:
-    date = entries.quoted(legacy.last_activity(point)[:10], 10).strip('"')
-    stands = entries.quoted(legacy.checkpoint_in_words(point), 300)
-    return say("start.checkpoint", date=date, stands=stands)
 
 
 def _intent(snapshot: Snapshot) -> str:

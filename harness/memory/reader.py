@@ -1,9 +1,8 @@
 """Reading memory."""
 
 import re
-from collections.abc import Iterable
 
-from harness.base import clock, files, ids, jsonl
+from harness.base import HarnessError, clock, files, ids, jsonl
 from harness.memory import copies, entries, legacy, places, shared
 from harness.memory.shapes import Entry, Retirement, Row
 from harness.project import Project, inbox
@@ -18,11 +17,14 @@ class Memory:
         self.project = project
         self._cutoff = clock.ago(days * clock.DAY)
         in_file = shared.read(places.shared_file(project))
-        personal = _personal_rows(project)
-        own = shared.latest_versions(_completed(legacy.notes(project)) + personal + _waiting_rows(project))
+        personal = entries.completed(row for path in places.recall_files(project) for row in jsonl.read(path))
+        # What sandboxed commands saved, and no hook has taken in yet.
+        waiting = [row for _, pending in inbox.pending(project, ".entries") for row in pending.get("rows", ())]
+        own = shared.latest_versions(entries.completed(legacy.notes(project)) + personal + entries.completed(waiting))
         # Of two copies of an entry, the later one in this order counts.
         rows = _distinct(copies.reconciled(project, own, in_file))
-        everywhere = [] if project.is_users_store else _global_rows()
+        of_the_user = [] if project.is_users_store else jsonl.read(places.global_file())
+        everywhere = shared.latest_versions(entries.completed(row | {"global": True} for row in of_the_user))
         self._global_ids = {row["id"] for row in everywhere}
         if everywhere:
             rows = [row for row in rows if not self._bears_on_a_global_note(row)] + everywhere
@@ -34,7 +36,9 @@ class Memory:
         for row in rows:
             if row["kind"] == entries.RETIREMENT:
                 self._take_retirement(row)
-        self.entries = self._marked_entries(rows)
+        self.entries: list[Entry] = [row for row in rows if row["kind"] != entries.RETIREMENT]
+        if self._retirements or self._retired_elsewhere:
+            self.entries = [self._with_retirement(entry) for entry in self.entries]
         self.archive_is_due = any(self.is_due(row) for row in personal if row["ts"] < self._cutoff)
 
     def _bears_on_a_global_note(self, row: Row) -> bool:
@@ -53,12 +57,6 @@ class Memory:
             self._retired_elsewhere[target] = retirement["on_branch"]
         elif retirement["id"] in self._shared_ids or "lapsed" not in self._tracked.get(str(retirement["by"]), ()):
             self._retirements[target] = retirement
-
-    def _marked_entries(self, rows: list[Row]) -> list[Entry]:
-        found = [row for row in rows if row["kind"] != entries.RETIREMENT]
-        if not self._retirements and not self._retired_elsewhere:
-            return found
-        return [self._with_retirement(entry) for entry in found]
 
     def marked(self, entry: Entry) -> Entry:
         """Return the entry as it is to be shown: in its present version, and saying if it is retired or stale."""
@@ -94,6 +92,10 @@ class Memory:
     def is_shared(self, entry: Row) -> bool:
         return entry["id"] in self._shared_ids
 
+    def is_team_wide(self, entry: Entry) -> bool:
+        """It may have been shared on another branch, while this one has only the personal copy."""
+        return self.is_shared(entry) or entries.is_for_the_team(entry)
+
     def is_own(self, entry: Entry) -> bool:
         """Return whether the personal files have the entry, or a copy of it."""
         return any(row["id"] == entry["id"] for row in self._own)
@@ -110,13 +112,10 @@ class Memory:
         return not entries.is_for_the_team(entry) and not has_shared_successor
 
     def _has_aged(self, entry: Row) -> bool:
-        if not entry["ts"] or shared.last_change(entry) >= self._cutoff:
+        """A retirement never does, since it marks entries of every tier. Nor does a decision while it is in force."""
+        if not entry["ts"] or shared.last_change(entry) >= self._cutoff or entry["kind"] == entries.RETIREMENT:
             return False
-        if entry["kind"] == entries.RETIREMENT:  # it marks entries of every tier
-            return False
-        if entry["kind"] == "decision":  # it never ages while it is in force
-            return self._retirement(entry) is not None
-        return True
+        return entry["kind"] != "decision" or self._retirement(entry) is not None
 
     @property
     def recent(self) -> list[Entry]:
@@ -135,7 +134,7 @@ class Memory:
 
     def with_archive(self) -> list[Entry]:
         """Return the entries of every tier. Those from the archive have not been `marked`."""
-        rows = [row for path in places.archive_files(self.project) for row in _completed(jsonl.read(path))]
+        rows = [row for path in places.archive_files(self.project) for row in entries.completed(jsonl.read(path))]
         archived = [row for row in rows if row["id"] not in self._tracked]
         return [row for row in _distinct([*archived, *self.entries]) if row["kind"] != entries.RETIREMENT]
 
@@ -157,30 +156,36 @@ class Memory:
         found = [row for row in candidates if row["id"].lower() == wanted and ts in ("", row["ts"])]
         return [self.marked(row) for row in _distinct(found) if row["kind"] != entries.RETIREMENT]
 
+    def fitting_ids(self, reference: str) -> list[str]:
+        """Return the ids, of any tier, whose start or end the reference may be."""
+        piece = ids.bare(reference).lower().encode(errors="replace")
+        known = [entry["id"] for entry in self.entries]
+        for path in places.archive_files(self.project):
+            content = files.read_bytes(path)
+            if piece in content.lower():
+                known += [found.decode(errors="replace") for found in _ID.findall(content) if piece in found.lower()]
+        return ids.fitting(reference, known)
 
-def _completed(rows: Iterable[object]) -> list[Row]:
-    return [entries.complete(row) for row in rows if isinstance(row, dict) and row]
+    def the_one_named(self, reference: str) -> Entry:
+        """Return the entry that an id, or its start or end, names, to change it. Raise unless there is just one."""
+        found = self.find(reference)
+        if not found and (meant := ids.resolved(reference, self.fitting_ids(reference), "entries")):
+            found = self.find(meant)
+        if not found:
+            raise HarnessError(f"No entry has the id {reference}. Look for it with `harness recall --deep WORDS`.")
+        if self.is_global(found[0]):
+            raise HarnessError(
+                f"{found[0]['id']} holds in all the user's projects. To retire or replace it, add --global to "
+                "`harness forget ID` or `harness remember --supersedes ID`."
+            )
+        if len(found) > 1 and "@" not in reference:
+            choices = ", ".join(map(entries.exact_reference, found))
+            raise HarnessError(f"{len(found)} entries have this id. Name one of {choices}.")
+        return found[0]
 
 
 def _distinct(rows: list[Row]) -> list[Row]:
     return list({entries.identity(row): row for row in rows}.values())
-
-
-def _personal_rows(project: Project) -> list[Row]:
-    notes, snapshots = places.recall_files(project)
-    return _completed(jsonl.read(notes) + jsonl.read(snapshots))
-
-
-def _global_rows() -> list[Row]:
-    return shared.latest_versions(_completed(row | {"global": True} for row in jsonl.read(places.global_file())))
-
-
-def _waiting_rows(project: Project) -> list[Row]:
-    """Return what sandboxed commands saved, and no hook has taken in yet."""
-    rows = []
-    for _, pending in inbox.pending(project, ".entries"):
-        rows += _completed(pending.get("rows", ()))
-    return rows
 
 
 def _rows_that_may_have_id(content: bytes, lowered_id: str) -> list[Row]:
@@ -190,18 +195,4 @@ def _rows_that_may_have_id(content: bytes, lowered_id: str) -> list[Row]:
     if every_line_has_an_id and needle not in content.lower():
         return []
     lines = [line for line in content.split(b"\n") if needle in line.lower() or b'"id"' not in line]
-    return _completed(map(jsonl.parse, lines))
-
-
-# Finding a note by the start or the end of its id.
-
-
-def fitting_ids(memory: Memory, reference: str) -> list[str]:
-    """Return the ids, of any tier, that the reference may mean."""
-    piece = ids.bare(reference).lower().encode(errors="replace")
-    known = [entry["id"] for entry in memory.entries]
-    for path in places.archive_files(memory.project):
-        content = files.read_bytes(path)
-        if piece in content.lower():
-            known += [found.decode(errors="replace") for found in _ID.findall(content) if piece in found.lower()]
-    return ids.fitting(reference, known)
+    return entries.completed(map(jsonl.parse, lines))

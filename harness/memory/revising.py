@@ -15,7 +15,7 @@ def edit(memory: Memory, note: Note, changes: NoteChanges) -> Note:
     _check_is_here(note)
     _check_is_in_force(note)
     revised = entries.revision(note, changes)
-    if memory.is_shared(note) or entries.is_for_the_team(note):
+    if memory.is_team_wide(note):
         _replace_lines(memory.project, note, [revised])
         if memory.is_own(note):
             writer.save(memory.project, [writer.copy_of(memory.project, revised)])
@@ -41,7 +41,7 @@ def share(memory: Memory, note: Note) -> Note:
 def unshare(memory: Memory, note: Note) -> Note:
     """Take the note out of the shared file, with what it supersedes there, and keep it as a personal one."""
     _check_is_here(note)
-    if not memory.is_shared(note) and not entries.is_for_the_team(note):
+    if not memory.is_team_wide(note):
         return note
     revised = entries.revision(note, {"personal": True})
     rows: list[Row] = [revised]

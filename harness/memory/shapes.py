@@ -7,9 +7,6 @@ leaves its other keys and its values as they are. So read text through `entries.
 from typing import Literal, NotRequired, TypedDict
 
 NoteKind = Literal["decision", "failure", "observation"]
-Kind = Literal[NoteKind, "session-snapshot", "retirement"]
-ListKey = Literal["files", "tags", "decisions", "open_problems", "files_touched", "context"]
-ItemKey = Literal["", "id", "rule", "what", "path", "why"]
 Identity = tuple[str, str, str]
 
 
@@ -135,10 +132,3 @@ Entry = Note | Snapshot
 
 Row = Entry | Retirement
 """A line of a memory file."""
-
-
-class SharedLine(TypedDict):
-    """A row, and the committed file to append it to."""
-
-    path: str
-    row: Note | Retirement

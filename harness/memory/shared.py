@@ -9,11 +9,11 @@ from harness.project import Project
 
 
 def read(path: str) -> list[Row]:
-    return _current([entries.complete(row) for row in jsonl.read(path) if row])
+    return _current(entries.completed(jsonl.read(path)))
 
 
 def parse(text: str) -> list[Row]:
-    return _current([entries.complete(row) for row in map(jsonl.parse, text.split("\n")) if row])
+    return _current(entries.completed(map(jsonl.parse, text.split("\n"))))
 
 
 def latest_versions(rows: list[Row]) -> list[Row]:
@@ -39,9 +39,8 @@ def _current(rows: list[Row]) -> list[Row]:
     current = latest_versions([row for row in rows if "unshared" not in row])
     for removal in rows:
         if removal["kind"] == entries.RETIREMENT and "unshared" in removal:
-            current = [
-                row for row in current if not is_part_of(row, removal["retires"]) or last_change(row) > removal["ts"]
-            ]
+            note_id = removal["retires"]
+            current = [row for row in current if not is_part_of(row, note_id) or last_change(row) > removal["ts"]]
     return current
 
 

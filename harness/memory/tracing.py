@@ -74,11 +74,9 @@ class _Clone:
             return "worktree" not in stray and bool(stray.get("feature")) and not self._is_meant_for_git
         if not self._is_meant_for_git:
             return True
-        return not self._lost_its_branch(stray) and stray["id"] not in self._ever_in("--all", "--reflog")
-
-    def _lost_its_branch(self, stray: Row) -> bool:
         branch = stray.get("made_on")
-        return bool(branch) and branch != self._project.branch and branch not in self._branches
+        has_its_branch = not branch or branch == self._project.branch or branch in self._branches
+        return has_its_branch and stray["id"] not in self._ever_in("--all", "--reflog")
 
     def _is_default(self, name: str) -> bool:
         is_remote = self._branches[name].startswith("refs/remotes/")

@@ -91,18 +91,12 @@ def split(text: str) -> list[str]:
             continue
         found += _runs(word, wide=False)
         for run in _runs(word, wide=True):
-            found += _pairs(run)
+            found += [run[at : at + 2] for at in range(len(run) - 1)] or [run]
     return found
 
 
 def _runs(word: str, *, wide: bool) -> list[str]:
     return "".join(c if c.isalnum() and is_wide(c) == wide else " " for c in word).split()
-
-
-def _pairs(run: str) -> list[str]:
-    if len(run) == 1:
-        return [run]
-    return [run[at : at + 2] for at in range(len(run) - 1)]
 
 
 def terms(text: str) -> list[str]:

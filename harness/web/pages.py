@@ -277,7 +277,8 @@ def rule(project: Project, rule_id: str) -> ResponseReturnValue:
         return open_id(project, rule_id)
     sessions = list(dict.fromkeys(hit["session"] for hit in reversed(rows[0]["hits"])))
     page = Page(_page_number(), len(sessions))
-    met = [measures.calls_that_met(project, rule_id, each) for each in sessions[page.start : page.end]]
+    shown = sessions[page.start : page.end]
+    met = [(each, searching.title_of(project, each), measures.calls_that_met(project, rule_id, each)) for each in shown]
     return render_template("rules.html", rows=rows, off=rule_book.reasons_for_being_off(project), met=met, page=page)
 
 
