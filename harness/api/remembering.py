@@ -17,6 +17,17 @@ from harness.session import Session
 _LEAST_LIKENESS = 0.5  # the share of their words that two headlines have in common
 
 
+class NoteOptions(TypedDict, total=False):
+    """What the command and the tool hand on to `remember` as it comes."""
+
+    kind: NoteKind
+    details: str
+    feature: str | None
+    tags: Sequence[str]
+    supersedes: str | None
+    always: bool
+
+
 class Remembered(TypedDict):
     entry: Note
     shared: bool  # it is in the committed file

@@ -1,7 +1,7 @@
 """Where the work stands: a session's status and scratchpad, a handoff, and what a session is told at its start."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from harness.api import checks
 from harness.api.projects import read_memory, reloaded
@@ -28,6 +28,15 @@ class Status(TypedDict):
     recall_left: RecallLeft
     budget: budget.BudgetReport
     budget_in_words: str
+
+
+class Wording(TypedDict):
+    """What the command and the tool hand on to `handoff` as it comes."""
+
+    focus: str
+    next_step: str
+    decisions: NotRequired[Sequence[str]]
+    problems: NotRequired[Sequence[str]]
 
 
 class Scratchpad(TypedDict):

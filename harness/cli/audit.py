@@ -17,8 +17,8 @@ _HEADINGS = ("Time", "Session", "Tool", "Decision", "Outcome", "Summary")
 
 @click.command(epilog=example("audit --since 24h --failed"))
 @session_option
-@click.option("--since", metavar="WHEN", help="Such as 30m, 7d, yesterday or 2026-12-01.")
-@click.option("--tool", metavar="NAME", help="Just this tool's calls.")
+@click.option("--since", metavar="WHEN", default="", help="Such as 30m, 7d, yesterday or 2026-12-01.")
+@click.option("--tool", metavar="NAME", default="", help="Just this tool's calls.")
 @click.option("--failed", is_flag=True, help="Just calls that failed, were denied or were refused.")
 @click.option(
     "--limit", type=click.IntRange(1), help=f"Just the latest so many; {_SHOWN} by default, except with --json."
@@ -26,18 +26,12 @@ _HEADINGS = ("Time", "Session", "Tool", "Decision", "Outcome", "Summary")
 @click.option("--all", "everything", is_flag=True, help="Every call that matches.")
 @json_option
 def audit(
-    session_id: str | None,
-    since: str | None,
-    tool: str | None,
-    failed: bool,
-    as_json: bool,
-    limit: int | None = None,
-    everything: bool = False,
+    session_id: str | None, since: str, tool: str, failed: bool, limit: int | None, everything: bool, as_json: bool
 ) -> None:
     """List tool calls with our decision and their outcome."""
     project = common.project()
     session = api.find_session(project, session_id) if session_id else None
-    wanted = CallFilter(session.id if session else "", clock.since(since) if since else "", tool or "", failed)
+    wanted = CallFilter(session.id if session else "", since and clock.since(since), tool, failed)
     if session:
         catch_up_if_writable(session)
     else:
@@ -53,12 +47,6 @@ def audit(
 
 
 def _row(call: Call) -> tuple[object, ...]:
-    subagent_mark = "+" if call["agent"] else ""
-    return (
-        clock.to_the_minute(call["ts"]),
-        call["session"][-8:] + subagent_mark,
-        call["tool"],
-        call["decision"],
-        call["outcome"] or "unknown",
-        call["summary"],
-    )
+    time = clock.to_the_minute(call["ts"])
+    session = call["session"][-8:] + ("+" if call["agent"] else "")
+    return time, session, call["tool"], call["decision"], call["outcome"] or "unknown", call["summary"]

@@ -68,16 +68,14 @@ def project_or_users(is_global: bool) -> api.Project:
 
 def typed_pattern(within: api.Project, typed: str) -> str:
     """Return a typed path or glob from the root. For all projects, it is read as in the one at hand, if any."""
-    if not within.is_users_store:
-        return typed_paths.pattern(within, typed)
-    return typed_paths.pattern(find_project() or Project(os.getcwd()), typed)
+    if within.is_users_store:
+        within = find_project() or Project(os.getcwd())
+    return typed_paths.pattern(within, typed)
 
 
 def calling_session(within: api.Project, reference: str | None = None) -> api.Session | None:
     """Return the session that was named, or else the one whose agent runs this command, if any."""
-    if reference:
-        return api.find_session(within, reference)
-    return lookup.calling(within)
+    return api.find_session(within, reference) if reference else lookup.calling(within)
 
 
 def chosen_session(within: api.Project, reference: str | None) -> api.Session:
@@ -92,9 +90,7 @@ def is_terminal() -> bool:
 def echo(text: str, *, err: bool = False, colour: str | None = None) -> None:
     """Print text without the control codes that stored text may hold."""
     text = printable(text)
-    if colour and _wants_colour():
-        text = click.style(text, fg=colour)
-    click.echo(text, err=err)
+    click.echo(click.style(text, fg=colour) if colour and wants_colour() else text, err=err)
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -105,7 +101,7 @@ def warn(warnings: Iterable[str]) -> None:
 def echo_json(value: object) -> None:
     text = json.dumps(value, indent=2, ensure_ascii=False)
     if not text.replace("\n", "").isprintable():  # JSON leaves some control codes unescaped
-        text = "".join(map(_escaped_if_unprintable, text))
+        text = "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in text)
     click.echo(text)
 
 
@@ -117,25 +113,16 @@ def report(value: object, text: str, as_json: bool) -> None:
         echo(text)
 
 
-def _escaped_if_unprintable(character: str) -> str:
-    if character.isprintable() or character == "\n":
-        return character
-    return json.dumps(character)[1:-1]
-
-
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
     """Print the rows, or `empty` if there are none. On a terminal the last column wraps; in a pipe nothing does."""
-    cells = [[_cell(value) for value in row] for row in rows]
+    cells = [["" if value is None else one_line(str(value)) for value in row] for row in rows]
     if not cells:
         echo(empty)
     elif sys.stdout.isatty() and len(cells) <= _MOST_WRAPPED_ROWS:
         _print_wrapped(headings, cells)
     else:
-        _print_padded([headings, *cells])
-
-
-def _cell(value: object) -> str:
-    return "" if value is None else one_line(str(value))
+        widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
+        echo("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in [headings, *cells]))
 
 
 def _print_wrapped(headings: Sequence[str], rows: list[list[str]]) -> None:
@@ -145,19 +132,13 @@ def _print_wrapped(headings: Sequence[str], rows: list[list[str]]) -> None:
     from rich.text import Text
 
     columns = [Column(name, no_wrap=name != headings[-1], overflow="fold") for name in headings]
-    grid = Table(*columns, box=None, pad_edge=False, header_style="bold" if _wants_colour() else "")
+    grid = Table(*columns, box=None, pad_edge=False, header_style="bold" if wants_colour() else "")
     for row in rows:
         grid.add_row(*map(Text, row))
     Console().print(grid)
 
 
-def _print_padded(rows: list[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    echo("\n".join(lines))
-
-
-def _wants_colour() -> bool:
+def wants_colour() -> bool:
     return not os.environ.get("NO_COLOR")
 
 

@@ -51,32 +51,24 @@ class _Harness(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _load_command(cmd_name) if cmd_name in _MODULES else None
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Everyday commands"):
             for name in _EVERYDAY:
                 command = _load_command(name)
                 formatter.write(f"  {name:<12}{command.get_short_help_str(100)}\n")
-                formatter.write(f"  {'':<12}  $ {_first_example(command)}\n")
+                assert isinstance(command.epilog, Examples), "every command has an example"
+                formatter.write(f"  {'':<12}  $ {command.epilog.commands[0]}\n")
         with formatter.section("More commands, each with its own --help"):
             for subject, modules in SUBJECTS.items():
                 names = chain.from_iterable(modules.values())
                 if rest := [name for name in names if name not in _EVERYDAY + _FOR_PROGRAMS]:
                     formatter.write(f"  {subject:<13}{', '.join(rest)}\n")
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        self.format_commands(ctx, formatter)
         click.Command.format_options(self, ctx, formatter)
 
 
 def _load_command(name: str) -> click.Command:
     module = importlib.import_module(f"harness.cli.{_MODULES[name]}")
-    commands = {each.name: each for each in vars(module).values() if isinstance(each, click.Command)}
-    return commands[name]
-
-
-def _first_example(command: click.Command) -> str:
-    assert isinstance(command.epilog, Examples), "every command has an example"
-    return command.epilog.commands[0]
+    return next(each for each in vars(module).values() if isinstance(each, click.Command) and each.name == name)
 
 
 @click.group(cls=_Harness, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100})

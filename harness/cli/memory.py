@@ -1,15 +1,17 @@
 """Commands that write and read memory."""
 
+from typing import Unpack
+
 import click
 
 from harness import api
 from harness.api import working
 from harness.api.projects import read_memory
+from harness.api.remembering import NoteOptions
 from harness.base import counted
 from harness.cli import common, spanning
-from harness.cli.common import echo, example, json_option, session_option
+from harness.cli.common import example, json_option, session_option
 from harness.memory import entries
-from harness.memory.writer import archive_due
 from harness.project import typed_paths
 
 KINDS = click.Choice(entries.NOTE_KINDS, case_sensitive=False)
@@ -28,44 +30,21 @@ KINDS = click.Choice(entries.NOTE_KINDS, case_sensitive=False)
 @click.option("--global", "is_global", is_flag=True, help="Make it your own note, in all your projects.")
 @json_option
 def remember(
-    text: str,
-    kind: api.NoteKind,
-    details: str,
-    feature: str | None,
-    paths: tuple[str, ...],
-    tags: tuple[str, ...],
-    personal: bool,
-    supersedes: str | None,
-    always: bool,
-    as_json: bool,
-    is_global: bool = False,
+    text: str, paths: tuple[str, ...], personal: bool, is_global: bool, as_json: bool, **options: Unpack[NoteOptions]
 ) -> None:
     """Save a note. A decision is shared and never ages."""
     project = common.project_or_users(is_global)
-    saved = api.remember(
-        project,
-        common.calling_session(project),
-        text,
-        kind=kind,
-        details=details,
-        feature=feature,
-        files=[common.typed_pattern(project, path) for path in paths],
-        tags=tags,
-        personal=personal,
-        supersedes=supersedes,
-        always=always,
-    )
+    files = [common.typed_pattern(project, path) for path in paths]
+    saved = api.remember(project, common.calling_session(project), text, files=files, personal=personal, **options)
     common.warn(saved["warnings"])
-    if as_json:
-        common.echo_json(saved["entry"])
-        return
-    echo(entries.line(saved["entry"]))
+    lines = [entries.line(saved["entry"])]
     if saved["shared"]:
-        echo("Saved in .harness/memory/decisions.jsonl.")
+        lines.append("Saved in .harness/memory/decisions.jsonl.")
     elif is_global:
-        echo("It holds in all your projects.")
-    if always:
-        echo("Every session is given it as an instruction.")
+        lines.append("It holds in all your projects.")
+    if options["always"]:
+        lines.append("Every session is given it as an instruction.")
+    common.report(saved["entry"], "\n".join(lines), as_json)
 
 
 @click.command(epilog=example("forget DEC-20261225-1a2b3c4d", "forget --session 1a2b3c4d"))
@@ -73,26 +52,20 @@ def remember(
 @click.option("--session", "session_id", metavar="ID", help="Instead, delete all text of this session, for good.")
 @click.option("--global", "is_global", is_flag=True, help="It is one of your notes for all your projects.")
 @json_option
-def forget(entry_id: str | None, session_id: str | None, as_json: bool, is_global: bool = False) -> None:
+def forget(entry_id: str | None, session_id: str | None, is_global: bool, as_json: bool) -> None:
     """Retire an entry, which stays on file, or delete a session."""
-    if session_id and not entry_id:
-        _show_forgotten(spanning.forget_session(session_id), as_json)
-    elif not entry_id or session_id:
+    if bool(entry_id) == bool(session_id):
         raise click.UsageError("Give either an entry's ID or --session ID.")
-    elif as_json:
-        common.echo_json(api.forget(common.project_or_users(is_global), entry_id))
-    else:
-        echo(entries.line(api.forget(common.project_or_users(is_global), entry_id)))
-
-
-def _show_forgotten(forgotten: api.Forgotten, as_json: bool) -> None:
-    if as_json:
-        common.echo_json(forgotten)
+    if entry_id:
+        entry = api.forget(common.project_or_users(is_global), entry_id)
+        common.report(entry, entries.line(entry), as_json)
         return
+    forgotten = spanning.forget_session(session_id or "")
     snapshots = counted(forgotten["snapshots"], "snapshot")
-    echo(f"Forgot session {forgotten['id']}, with {snapshots}. Its host's own transcript is not ours to delete.")
-    if forgotten["notes_kept"]:
-        echo(f"The notes that it saved stay: {', '.join(forgotten['notes_kept'])}. `harness forget ID` retires one.")
+    text = f"Forgot session {forgotten['id']}, with {snapshots}. Its host's own transcript is not ours to delete."
+    if kept := forgotten["notes_kept"]:
+        text += f"\nThe notes that it saved stay: {', '.join(kept)}. `harness forget ID` retires one."
+    common.report(forgotten, text, as_json)
 
 
 @click.command(epilog=example("recall --deep 'why did magic links break?'", "recall DEC-20261225-1a2b3c4d"))
@@ -116,30 +89,19 @@ def recall(words: tuple[str, ...], deep: bool, limit: int, session_id: str | Non
         raise
     if result["kind"] == "fetch":
         _show_fetched(result, as_json)
+        return
+    if result["kind"] == "manifest":
+        empty = "Memory is empty. Add to it with `harness remember`."
     else:
-        _show_listing(result, deep, as_json)
+        empty = "Nothing matches." if deep else "Nothing matches. --deep searches the archive and past sessions too."
+    common.warn(result["warnings"])
+    common.report(result["entries"], result["text"] or empty, as_json)
 
 
 def _show_fetched(fetched: api.Fetched, as_json: bool) -> None:
     common.warn(fetched["warnings"])
-    found = fetched["entries"]
-    if not found:
-        return
-    common.report(found[0] if len(found) == 1 else found, fetched["text"], as_json)
-
-
-def _show_listing(listing: api.Listing, deep: bool, as_json: bool) -> None:
-    common.warn(listing["warnings"])
-    if as_json:
-        common.echo_json(listing["entries"])
-    elif listing["entries"]:
-        echo(listing["text"])
-    elif listing["kind"] == "manifest":
-        echo("Memory is empty. Add to it with `harness remember`.")
-    elif deep:
-        echo("Nothing matches.")
-    else:
-        echo("Nothing matches. --deep searches the archive and past sessions too.")
+    if found := fetched["entries"]:
+        common.report(found[0] if len(found) == 1 else found, fetched["text"], as_json)
 
 
 @click.command(epilog=example("handoff --focus 'Stop double submits' --next 'Add the row lock'"))
@@ -150,27 +112,12 @@ def _show_listing(listing: api.Listing, deep: bool, as_json: bool) -> None:
 @click.option("--file", "paths", multiple=True, metavar="PATH", help="A file that matters.")
 @session_option
 @json_option
-def handoff(
-    focus: str,
-    next_step: str,
-    decisions: tuple[str, ...],
-    problems: tuple[str, ...],
-    paths: tuple[str, ...],
-    session_id: str | None,
-    as_json: bool,
-) -> None:
+def handoff(paths: tuple[str, ...], session_id: str | None, as_json: bool, **wording: Unpack[working.Wording]) -> None:
     """Save where the work stands, for the next session on any host."""
-    working.check_wording(focus, next_step)  # a wrong call is told before a missing project or session
+    working.check_wording(wording["focus"], wording["next_step"])  # a wrong call is told before a missing project
     project = common.project()
-    snapshot = api.handoff(
-        project,
-        common.calling_session(project, session_id),
-        focus=focus,
-        next_step=next_step,
-        decisions=decisions,
-        problems=problems,
-        files=[typed_paths.pattern(project, path) for path in paths],
-    )
+    files = [typed_paths.pattern(project, path) for path in paths]
+    snapshot = api.handoff(project, common.calling_session(project, session_id), files=files, **wording)
     common.report(snapshot, entries.line(snapshot), as_json)
 
 
@@ -178,5 +125,7 @@ def handoff(
 @json_option
 def archive(as_json: bool) -> None:
     """Move personal entries that are due into the monthly files."""
+    from harness.memory.writer import archive_due  # here, since `recall` needs no lock
+
     moved = archive_due(read_memory(common.project()))
     common.report({"archived": moved}, f"Archived {counted(moved, 'entry', 'entries')}.", as_json)

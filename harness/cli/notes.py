@@ -8,7 +8,7 @@ import click
 from harness import api, hosts
 from harness.base import jsonl
 from harness.cli import common
-from harness.cli.common import echo, example, json_option
+from harness.cli.common import example, json_option
 from harness.cli.memory import KINDS
 from harness.memory import entries, places
 from harness.project import typed_paths
@@ -23,19 +23,16 @@ _COMMIT_IT = "Commit .harness/memory/decisions.jsonl for the team to see it."
 @click.option("--always", is_flag=True, help="Only the standing instructions.")
 @click.option("--global", "is_global", is_flag=True, help="Only your own, which hold in all your projects.")
 @json_option
-@click.pass_context
-def notes(
-    context: click.Context, kind: api.NoteKind | None, stale: bool, always: bool, as_json: bool, is_global: bool = False
-) -> None:
+def notes(kind: api.NoteKind | None, stale: bool, always: bool, is_global: bool, as_json: bool) -> None:
     """List the notes in force, or edit, share or unshare one."""
-    if context.invoked_subcommand:
+    if click.get_current_context().invoked_subcommand:
         return
     project = common.project_or_users(is_global)
     found = api.notes(project, kind=kind, only_stale=stale, only_always=always)
     common.warn(_broken_lines(project))
     if as_json:
-        is_for_an_agent = bool(hosts.calling_sessions())
-        common.echo_json(list(map(_without_details, found)) if is_for_an_agent else found)
+        withheld = "details" if hosts.calling_sessions() else None  # or an agent would get round its cap on fetches
+        common.echo_json([{key: value for key, value in note.items() if key != withheld} for note in found])
         return
     empty = "No note fits." if kind or stale or always else "There are no notes. Add one with `harness remember`."
     common.table(("Id", "Kind", "By", "For", "Note"), map(_cells, found), empty)
@@ -47,11 +44,6 @@ def _broken_lines(project: api.Project) -> Iterator[str]:
         if broken := [str(number) for number, row in lines if row is None]:
             place = f"{project.relative(path)} has lines that do not parse, which are left out"
             yield f"{place}: {', '.join(broken[:5])}. Each line is one JSON object, in UTF-8."
-
-
-def _without_details(note: api.ListedNote) -> dict[str, object]:
-    """With them, the list would be a way round an agent's cap on fetches."""
-    return {key: value for key, value in note.items() if key != "details"}
 
 
 def _cells(note: api.ListedNote) -> list[str]:
@@ -72,21 +64,11 @@ def _cells(note: api.ListedNote) -> list[str]:
 @click.option("--file", "paths", multiple=True, metavar="PATH", help="Replaces its paths; '' leaves none.")
 @click.option("--tag", "tags", multiple=True, help="Replaces its tags; '' leaves none.")
 @json_option
-def edit(
-    note_id: str,
-    text: str | None,
-    details: str | None,
-    feature: str | None,
-    paths: tuple[str, ...],
-    tags: tuple[str, ...],
-    as_json: bool,
-) -> None:
+def edit(note_id: str, paths: tuple[str, ...], tags: tuple[str, ...], as_json: bool, **texts: str | None) -> None:
     """Change a note's text, or what else is given. It keeps its id."""
     project = common.project()
     files = [typed_paths.pattern(project, path) for path in paths]
-    note = api.edit_note(
-        project, note_id, text, details=details, feature=feature, files=files or None, tags=tags or None
-    )
+    note = api.edit_note(project, note_id, files=files or None, tags=tags or None, **texts)
     _show(note, f"Changed. {_COMMIT_IT}" if entries.is_for_the_team(note) else "Changed.", as_json)
 
 
@@ -107,7 +89,4 @@ def unshare(note_id: str, as_json: bool) -> None:
 
 
 def _show(note: api.Note, outcome: str, as_json: bool) -> None:
-    if as_json:
-        common.echo_json(note)
-    else:
-        echo(f"{entries.line(note)}\n{outcome}")
+    common.report(note, f"{entries.line(note)}\n{outcome}", as_json)

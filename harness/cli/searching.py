@@ -1,6 +1,5 @@
 """The commands that search history."""
 
-import os
 import re
 import shutil
 import sys
@@ -10,14 +9,13 @@ import click
 
 from harness import api, hosts
 from harness.api import explaining, recalling, searching
-from harness.base import clock, printable
+from harness.base import clock
 from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option, session_option
-from harness.history import indexing
+from harness.history import excerpts, indexing
 from harness.history.terms import Question
 from harness.memory import entries
 from harness.project import say
-from harness.session.lookup import Filter
 
 _INDENT = "    "
 _WIDTH_AFTER_THE_FIRST = 400  # on a terminal, so that the best result stays on the screen
@@ -28,24 +26,16 @@ _CLOSE = "\ue001"
 
 @click.command(epilog=example("search 'why did the webhook fire twice?'", "search '\"connection reset\"' --since 2w"))
 @click.argument("words", nargs=-1, required=True)
-@click.option("--file", "path", metavar="PATH", help="Only sessions that changed this file, folder or glob.")
-@click.option("--since", metavar="WHEN", default="", help="A span or a date, such as 7d or 2026-03-01.")
-@click.option("--branch", metavar="NAME", default="", help="Only sessions on this branch.")
+@click.option("--file", metavar="PATH", help="Only sessions that changed this file, folder or glob.")
+@click.option("--since", metavar="WHEN", help="A span or a date, such as 7d or 2026-03-01.")
+@click.option("--branch", metavar="NAME", help="Only sessions on this branch.")
 @click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="Only this host's sessions.")
 @click.option("--limit", type=click.IntRange(1), default=5, show_default=True, help="The most results.")
 @spanning.all_option
 @session_option
 @json_option
 def search(
-    words: tuple[str, ...],
-    path: str | None,
-    since: str,
-    branch: str,
-    host: str | None,
-    limit: int,
-    session_id: str | None,
-    as_json: bool,
-    spans: bool = False,
+    words: tuple[str, ...], limit: int, spans: bool, session_id: str | None, as_json: bool, **filters: str | None
 ) -> None:
     """Search what was said and done in past sessions.
 
@@ -53,30 +43,27 @@ def search(
     prompt, unless the slot recall_caps says otherwise.
     """
     query = " ".join(words)
-    wanted = Filter(since=since, file=path or "", branch=branch, host=host or "")
+    wanted = {name: value for name, value in filters.items() if value}
     if spans and not session_id and spanning.is_allowed():
         _search_all(query, wanted, limit, as_json=as_json)
         return
     project = common.project()
     session = common.calling_session(project, session_id)
-    if path:
-        wanted = wanted._replace(file=project.typed_path(path))
-    found = api.search_history(project, session, query, limit=limit, **wanted._asdict())
+    if "file" in wanted:
+        wanted["file"] = project.typed_path(wanted["file"])
+    found = api.search_history(project, session, query, limit=limit, **wanted)
     common.warn(found["warnings"])
     if as_json:
         notes = map(recalling.outline, found["notes"]) if session else found["notes"]
         common.echo_json([*notes, *found["hits"]])
     elif not found["notes"] and not found["hits"]:
-        echo(_why_nothing(project, query, is_filtered=any(wanted)))
+        echo(_why_nothing(project, query, is_filtered=any(wanted.values())))
     else:
         _show(found, for_an_agent=session is not None)
 
 
-def _search_all(query: str, wanted: Filter, limit: int, *, as_json: bool) -> None:
-    def ask(project: api.Project) -> api.Findings:
-        return api.search_history(project, None, query, limit=limit, **wanted._asdict())
-
-    by_root = list(spanning.of_each_project(ask))
+def _search_all(query: str, wanted: dict[str, str], limit: int, *, as_json: bool) -> None:
+    by_root = list(spanning.of_each_project(lambda each: api.search_history(each, None, query, limit=limit, **wanted)))
     best = _best_of(by_root, limit)
     for root, found in by_root:
         if root in dict(best):
@@ -137,17 +124,10 @@ def _show_hit(hit: api.Hit, *, is_odd_one: bool) -> None:
     echo(f"{clock.to_the_day(hit['ts']) or 'undated'}  {hit['title']}", colour="cyan")
     facts = f"[{hit['id']}] {hit['host']} session {hit['session'][-8:]}, turn {hit['turn']}"
     echo(f"{facts}, only some of the words" if is_odd_one else facts)
-    click.echo(_marked(_indented(_with_stand_ins(hit))))
-
-
-def _with_stand_ins(hit: api.Hit) -> str:
-    text = hit["text"]
-    pieces = []
-    done = 0
-    for start, end in hit["marks"]:
-        pieces += [printable(text[done:start]), _OPEN, printable(text[start:end]), _CLOSE]
-        done = end
-    return "".join([*pieces, printable(text[done:])])
+    text = _indented(excerpts.with_marks(hit["text"], hit["marks"], _OPEN + _CLOSE))
+    if sys.stdout.isatty() and common.wants_colour():
+        text = re.sub(f"{_OPEN}([^{_CLOSE}]*){_CLOSE}", lambda match: click.style(match[1], "yellow", bold=True), text)
+    click.echo(text.replace(_OPEN, "«").replace(_CLOSE, "»"))
 
 
 def _indented(text: str) -> str:
@@ -157,13 +137,6 @@ def _indented(text: str) -> str:
         width = max(min(shutil.get_terminal_size().columns, 120) - len(_INDENT), 20)
         lines = [row for line in lines for row in textwrap.wrap(line, width)]
     return textwrap.indent("\n".join(lines), _INDENT)
-
-
-def _marked(text: str) -> str:
-    """Put colour in the place of the stand-ins, or guillemets where there is no colour."""
-    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        return re.sub(f"{_OPEN}([^{_CLOSE}]*){_CLOSE}", lambda match: click.style(match[1], "yellow", bold=True), text)
-    return text.replace(_OPEN, "«").replace(_CLOSE, "»")
 
 
 @click.command(epilog=example("why src/pay.py:41", "why src/pay.py:41-60", "why 1a2b3c4"))

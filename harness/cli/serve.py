@@ -20,18 +20,14 @@ def serve(port: int) -> None:
     from harness.web import app
 
     application = app.create(common.project())
-    listener = _listen(port)
-    address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={application.config['TOKEN']}"
-    echo(f"Serving {address} (Ctrl-C stops it)")
-    waitress.serve(application, sockets=[listener])
-
-
-def _listen(port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise HarnessError(f"Port {port} cannot be used ({cause}). Choose another with --port.") from None
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={application.config['TOKEN']}"
+    echo(f"Serving {address} (Ctrl-C stops it)")
+    waitress.serve(application, sockets=[listener])
 
 
 @click.command(epilog=example("mcp"))

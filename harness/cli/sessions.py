@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-from functools import partial
 from typing import get_args
 
 import click
@@ -17,6 +16,7 @@ from harness.session import branch_story, continuing, now, story, telling
 from harness.session.totals import Grouping
 
 _HEADINGS = ("Id ends", "State", "Active", "Host", "Worktree", "Branch", "Input", "Cache", "Output", "Title")
+_GROUPINGS = click.Choice(get_args(Grouping), case_sensitive=False)
 _USUAL_WIDTH = 120
 _TABLE_WIDTH = 150
 _LEAST_WIDTH = 40
@@ -26,40 +26,33 @@ _NONE_YET = "There is no session yet. Work in a host, or run `harness import`."
 @click.command(epilog=example("sessions --since 7d", "sessions --file src/cart.py", "sessions --by day --since monday"))
 @click.option("--since", metavar="WHEN", help="Active since then, such as 7d, yesterday or 2026-12-01.")
 @click.option("--until", metavar="WHEN", help="Active by then. A day counts whole.")
-@click.option("--file", "path", metavar="PATH", help="Just those that edited this file, folder or glob.")
+@click.option("--file", metavar="PATH", help="Just those that edited this file, folder or glob.")
 @click.option("--branch", metavar="NAME", help="Just those on this branch.")
 @click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="Just those of this host.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Just the newest N.")
-@click.option(
-    "--by", type=click.Choice(get_args(Grouping), case_sensitive=False), help="Give totals of tokens and money."
-)
+@click.option("--by", type=_GROUPINGS, help="Give totals of tokens and money.")
 @spanning.all_option
 @json_option
-def sessions(
-    since: str | None,
-    until: str | None,
-    path: str | None,
-    branch: str | None,
-    host: str | None,
-    limit: int | None,
-    by: Grouping | None,
-    as_json: bool,
-    spans: bool = False,
-) -> None:
+def sessions(limit: int | None, by: Grouping | None, spans: bool, as_json: bool, **wanted: str | None) -> None:
     """List the sessions, live ones first: what each is doing, and has spent."""
-    empty = "No session matches." if any((since, until, path, branch, host)) else _NONE_YET
+    empty = "No session matches." if any(wanted.values()) else _NONE_YET
+    project = None if spans and spanning.is_allowed() else common.project()
+    if project and wanted["file"]:
+        wanted["file"] = typed_paths.pattern(project, wanted["file"])
     if by:
-        add_up = partial(api.totals, by=by, since=since, until=until, branch=branch, host=host)
-        found = totals.gathered(add_up, by, path, spans=spans)
+        if project:
+            found = api.totals(project, by, **wanted)
+        else:
+            found = totals.of_all(spanning.of_each_project(lambda each: api.totals(each, by, **wanted)), by)
         common.report(found[:limit], totals.in_lines(found, by, limit) if found else empty, as_json)
-        return
-    if spans and spanning.is_allowed():
-        ask = partial(api.sessions, limit=limit, since=since, until=until, file=path, branch=branch, host=host)
-        _show_of_all(list(spanning.of_each_project(ask)), limit, as_json=as_json)
-        return
-    project = common.project()
-    file = typed_paths.pattern(project, path) if path else None
-    overviews = api.sessions(project, limit=limit, since=since, until=until, file=file, branch=branch, host=host)
+    elif project:
+        _show(api.sessions(project, skip=0, limit=limit, **wanted), empty, as_json=as_json)
+    else:
+        by_root = spanning.of_each_project(lambda each: api.sessions(each, skip=0, limit=limit, **wanted))
+        _show_of_all(list(by_root), limit, as_json=as_json)
+
+
+def _show(overviews: list[api.ListedSession], empty: str, *, as_json: bool) -> None:
     if as_json:
         common.echo_json(overviews)
     elif overviews and _is_narrow():
@@ -74,9 +67,8 @@ def _show_of_all(by_root: list[tuple[str, list[api.ListedSession]]], limit: int 
     if as_json:
         common.echo_json([{**overview, "project": root} for root, overview in newest])
     elif newest and _is_narrow():
-        echo(
-            "\n".join(_short_lines(overview, spanning.shown(overview["worktree"] or root)) for root, overview in newest)
-        )
+        for root, overview in newest:
+            echo(_short_lines(overview, spanning.shown(overview["worktree"] or root)))
     else:
         rows = [(*_row(overview)[:5], spanning.shown(root), _title(overview)) for root, overview in newest]
         common.table((*_HEADINGS[:5], "Project", "Title"), rows, "No session matches.")
@@ -133,8 +125,7 @@ def _awaited(overview: api.ListedSession) -> str:
 def _token_cells(overview: api.Overview) -> list[str]:
     split = [overview["tokens_input"], overview["tokens_cache"], overview["tokens_output"]]
     mark = "≥" if overview["at_least"] else ""
-    known = [mark + telling.short_count(count) for count in split if count is not None]
-    if known:
+    if known := [mark + telling.short_count(count) for count in split if count is not None]:
         return known
     if not overview["tokens"]:
         return ["", "", ""]
@@ -166,14 +157,10 @@ def show(reference: str | None, branch: str | None, whole: bool, as_json: bool) 
     elif caller:
         echo(telling.quoted(told))
     else:
-        _show_to_a_person(told, whole=whole)
-
-
-def _show_to_a_person(told: api.Story, *, whole: bool) -> None:
-    shown = told if whole else story.abridged(told, story.SCREENFUL)
-    echo("\n".join(telling.lines(shown, _columns(), whole=whole)))
-    if shown != told:
-        echo(f"\n`harness show {told['id'][-8:]} --all` leaves nothing out.")
+        shown = told if whole else story.abridged(told, story.SCREENFUL)
+        echo("\n".join(telling.lines(shown, _columns(), whole=whole)))
+        if shown != told:
+            echo(f"\n`harness show {told['id'][-8:]} --all` leaves nothing out.")
 
 
 @click.command("continue", epilog=example("continue 1a2b3c4d", f"continue 1a2b3c4d --in {hosts.NAMES[-1]}"))

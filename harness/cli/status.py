@@ -29,11 +29,15 @@ def status(session_id: str | None, as_json: bool) -> None:
     except HarnessError:
         common.warn(rule_book.hooks_off_in_words(hooks_off))  # it may be why there is no session
         raise
-    if as_json:
-        common.echo_json(_status_json(found) | {"hooks_off": hooks_off})
-        return
+    overview = found["overview"]
     left = found["recall_left"]
-    echo(_title(found["overview"]))
+    if as_json:
+        facts = {"session": overview["id"], "host": overview["host"], "marker": overview["marker"]}
+        state = {"scratchpad": found["scratchpad"], "recall_left": left, "budget": found["budget"]}
+        common.echo_json({**facts, "paused": found["paused"], **state, "hooks_off": hooks_off})
+        return
+    host = overview["host"] and f"on {overview['host']}"
+    echo(" ".join(filter(None, ["Session", overview["id"], host, overview["marker"]])))
     if found["paused"]:
         echo("The hooks are paused.")
     for sentence in rule_book.hooks_off_in_words(hooks_off):
@@ -45,28 +49,6 @@ def status(session_id: str | None, as_json: bool) -> None:
     echo(found["scratchpad"].rstrip())
 
 
-def _status_json(found: api.Status) -> dict[str, object]:
-    overview = found["overview"]
-    return {
-        "session": overview["id"],
-        "host": overview["host"],
-        "paused": found["paused"],
-        "marker": overview["marker"],
-        "scratchpad": found["scratchpad"],
-        "recall_left": found["recall_left"],
-        "budget": found["budget"],
-    }
-
-
-def _title(overview: api.Overview) -> str:
-    title = f"Session {overview['id']}"
-    if overview["host"]:
-        title += f" on {overview['host']}"
-    if overview["marker"]:
-        title += f" {overview['marker']}"
-    return title
-
-
 @click.command("scratchpad", epilog=example("scratchpad --next 'Add the row lock'"))
 @click.option("--objective", help="The current objective.")
 @click.option("--last", help="The last step taken.")
@@ -76,33 +58,15 @@ def _title(overview: api.Overview) -> str:
 @session_option
 @json_option
 def scratchpad_command(
-    objective: str | None,
-    last: str | None,
-    next_step: str | None,
-    blockers: tuple[str, ...],
-    context: tuple[str, ...],
-    session_id: str | None,
-    as_json: bool,
+    blockers: tuple[str, ...], context: tuple[str, ...], session_id: str | None, as_json: bool, **texts: str | None
 ) -> None:
     """Write sections of the session's scratchpad, or print it."""
     working.check_context(context)  # a wrong call is told before a missing project or session
     project = common.project()
     session = common.chosen_session(project, session_id)
-    pad = api.scratchpad(
-        project,
-        session,
-        objective=objective,
-        last=last,
-        next_step=next_step,
-        blockers=blockers or None,
-        context=context or None,
-    )
-    if as_json:
-        common.echo_json({"session": session.id} | pad["sections"])
-    elif pad["saved"]:
-        echo("Scratchpad saved.")
-    else:
-        echo(pad["text"].rstrip())
+    pad = api.scratchpad(project, session, blockers=blockers or None, context=context or None, **texts)
+    text = "Scratchpad saved." if pad["saved"] else pad["text"].rstrip()
+    common.report({"session": session.id} | pad["sections"], text, as_json)
 
 
 @click.command(epilog=example("budget"))
@@ -111,21 +75,15 @@ def scratchpad_command(
 @json_option
 def budget(transcript: str | None, session_id: str | None, as_json: bool) -> None:
     """Show context use against the point at which the host compacts."""
-    context_use = _of_transcript(transcript) if transcript else _of_session(session_id)
+    if transcript:
+        project = common.find_project()
+        context_use = budgets.of_transcript(project, slots.current(project) if project else None, transcript)
+    else:
+        project = common.project()
+        session = common.chosen_session(project, session_id)
+        catch_up_if_writable(session, seconds=1)
+        context_use = budgets.of_session(session, slots.current(project))
     common.report(context_use.as_json(), context_use.in_words(), as_json)
-
-
-def _of_transcript(path: str) -> budgets.Budget:
-    project = common.find_project()
-    settings = slots.current(project) if project else None
-    return budgets.of_transcript(project, settings, path)
-
-
-def _of_session(session_id: str | None) -> budgets.Budget:
-    project = common.project()
-    session = common.chosen_session(project, session_id)
-    catch_up_if_writable(session, seconds=1)
-    return budgets.of_session(session, slots.current(project))
 
 
 @click.command(epilog=example("statusline"))
@@ -135,8 +93,7 @@ def statusline() -> None:
     It reads the host's JSON on standard input. The slot `statusline` wires it.
     """
     payload = None if sys.stdin.isatty() else jsonl.parse(sys.stdin.buffer.read())
-    event = hosts.payloads(hosts.STATUS_LINE_HOST).read(payload or {})
-    echo(_status_line(event))
+    echo(_status_line(hosts.payloads(hosts.STATUS_LINE_HOST).read(payload or {})))
 
 
 def _status_line(event: Event) -> str:

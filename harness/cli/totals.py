@@ -3,14 +3,12 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import date
-from functools import partial
 
 from harness import api
 from harness.base import counted, one_line
-from harness.cli import common, spanning
-from harness.project import typed_paths
+from harness.cli import spanning
 from harness.session import totals
 from harness.session.telling import money, short_count
 from harness.session.totals import Figures, Grouping, Share
@@ -20,14 +18,7 @@ _HEADINGS = ("Sessions", "Tokens", "Output", "Cost")
 _LABELS = {"week": "Week of", "branch": "Branch", "model": "Model", "host": "Host"}
 
 
-def gathered(add_up: Callable[..., list[api.Total]], by: Grouping, path: str | None, *, spans: bool) -> list[api.Total]:
-    if spans and spanning.is_allowed():
-        return _of_all(spanning.of_each_project(partial(add_up, file=path)), by)
-    project = common.project()
-    return add_up(project, file=typed_paths.pattern(project, path) if path else None)
-
-
-def _of_all(by_root: Iterable[tuple[str, list[api.Total]]], by: Grouping) -> list[api.Total]:
+def of_all(by_root: Iterable[tuple[str, list[api.Total]]], by: Grouping) -> list[api.Total]:
     """A branch belongs to its project, and a session that two clones hold counts once."""
     shares: dict[tuple[str, str], tuple[str, Share]] = {}
     for root, found in by_root:
@@ -68,14 +59,10 @@ def _day(total: api.Total, *, names_projects: bool) -> list[str]:
         for commit in share["commits"] or []:
             lines.append(_fitted("    commit  ", f"{commit['ref'][:7]} {commit['title'] or '(message not seen)'}"))
         for request in share["pull_requests"] or []:
-            lines.append(_fitted("    PR      ", f"{_short_address(request['ref'])} {request['title']}"))
+            number = request["ref"].rpartition("/")[2]  # which leaves the title more room than the address does
+            address = f"#{number}" if number.isdecimal() else request["ref"]
+            lines.append(_fitted("    PR      ", f"{address} {request['title']}"))
     return lines
-
-
-def _short_address(url: str) -> str:
-    """Return a pull request's number, which leaves its title room."""
-    number = url.rpartition("/")[2]
-    return f"#{number}" if number.isdecimal() else url
 
 
 def _fitted(lead: str, text: str) -> str:

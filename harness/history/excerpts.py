@@ -43,6 +43,17 @@ def marks(text: str, weights: dict[str, float], phrases: list[re.Pattern[str]]) 
     return merged
 
 
+def with_marks(text: str, spans: Iterable[Span], pair: str, *others: tuple[int, str]) -> str:
+    """Return the text, printable, with a pair of characters round each span, and `others` at their places."""
+    places = [*others, *(placed for span in spans for placed in zip(span, pair, strict=True))]
+    pieces = []
+    done = 0
+    for place, mark in sorted(places, key=lambda placed: placed[0]):
+        pieces += [printable(text[done:place]), mark]
+        done = place
+    return "".join([*pieces, printable(text[done:])])
+
+
 def narrowed(text: str, spans: list[Span], width: int) -> tuple[str, list[Span]]:
     """Return at most `width` characters of an excerpt, with its first mark in sight, and the marks that are left."""
     if len(text) <= width:

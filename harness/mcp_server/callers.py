@@ -41,31 +41,17 @@ class StandIn:
 def find(folder: str, meta: object, stand_in: StandIn) -> Caller:
     """Open the project anew for each call, since its branch and its settings change while the server runs."""
     project = api.open_project(folder)
-    session = _named_session(project, meta)
-    if not session or not _has_hooks(session):
+    session_id = lookup.take_ticket(project, events.mcp_call_id(meta)) or events.mcp_session_id(meta)
+    session = api.Session(project, session_id) if session_id else lookup.calling(project)
+    # Not `seen_by_hooks`, which a handoff through this server makes true.
+    if not session or not (session.row.command or session.turn["ts"]):
         return stand_in.caller(project, session)
-    project = _checkout_of(session)
+    # The server stays in the folder where it started, while a session may move into a worktree.
+    root = session.row.root
+    if root != project.root and os.path.isdir(root) and _is_same_clone(api.Project(root), project):
+        project = api.open_project(root)
     session = api.Session(project, session.id)
     return Caller(project, session, session, has_hooks=True)
-
-
-def _named_session(project: api.Project, meta: object) -> api.Session | None:
-    session_id = lookup.take_ticket(project, events.mcp_call_id(meta)) or events.mcp_session_id(meta)
-    return api.Session(project, session_id) if session_id else lookup.calling(project)
-
-
-def _has_hooks(session: api.Session) -> bool:
-    """Not `seen_by_hooks`, which a handoff through this server makes true."""
-    return bool(session.row.command or session.turn["ts"])
-
-
-def _checkout_of(session: api.Session) -> api.Project:
-    """The server stays in the folder where it started, while a session may move into a worktree."""
-    started_in = session.project
-    root = session.row.root
-    if root == started_in.root or not os.path.isdir(root) or not _is_same_clone(api.Project(root), started_in):
-        return started_in
-    return api.open_project(root)
 
 
 def _is_same_clone(one: api.Project, other: api.Project) -> bool:

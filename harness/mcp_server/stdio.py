@@ -3,64 +3,46 @@
 import asyncio
 import threading
 import tomllib
-from collections.abc import Callable
-from typing import NamedTuple
 
 import jsonschema
 from mcp import MCPError, stdio_server, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from harness.base import HarnessError, Json, UsageError, both_ends, files, printable, release
+from harness import api
+from harness.base import HarnessError, Json, UsageError, both_ends, files, printable
 from harness.base.redact import redact, redacted_line
+from harness.base.release import VERSION
 from harness.mcp_server import callers, tools
 from harness.project import PACKAGE, health, say
-
-_HANDLERS: dict[str, Callable[..., str]] = {
-    "resume": tools.resume,
-    "recall": tools.recall,
-    "search": tools.search,
-    "why": tools.why,
-    "remember": tools.remember,
-    "handoff": tools.handoff,
-    "session_log": tools.session_log,
-}
-
-
-class Definition(NamedTuple):
-    description: str
-    only_reads: bool
-    schema: Json
-
-
-class Answer(NamedTuple):
-    text: str
-    is_error: bool = False
 
 
 class Toolbox:
     """The tools of one running server, for the project that holds `folder`."""
 
     def __init__(self, folder: str) -> None:
-        self.definitions = _definitions()
+        tables = tomllib.loads(files.read_text(f"{PACKAGE}/templates/prompts/tools.toml"))
+        self.definitions = {name: _definition(name, table) for name, table in tables.items()}
         self._folder = folder
         self._stand_in = callers.StandIn()
 
-    def call(self, name: str, arguments: Json, meta: object) -> Answer:
+    async def call(self, name: str, arguments: Json, meta: object) -> types.CallToolResult:
         try:
             text = self._run(name, self._checked(name, arguments), meta)
         except (HarnessError, OSError) as error:
-            return Answer(printable(redact(str(error))), is_error=True)
+            return _result(printable(redact(str(error))), is_error=True)
         except Exception as error:
             cause = redacted_line(f"{type(error).__name__}: {error}", 300)
-            return Answer(f"{cause}\nAsk the user to run `harness doctor`.", is_error=True)
+            return _result(f"{cause}\nAsk the user to run `harness doctor`.", is_error=True)
         self._stand_in.note_served()
-        return Answer(printable(text))
+        return _result(printable(text))
 
     def _run(self, name: str, arguments: Json, meta: object) -> str:
         caller = callers.find(self._folder, meta, self._stand_in)
         try:
-            return _HANDLERS[name](caller, **arguments)
+            return str(getattr(tools, name)(caller, **arguments))
+        except api.RecallError as error:
+            raise tools.explained(caller, error) from None
         except Exception as error:
             if not isinstance(error, HarnessError):
                 health.report(caller.project, f"mcp {name}", error)
@@ -70,7 +52,7 @@ class Toolbox:
 
     def _checked(self, name: str, given: Json) -> Json:
         """Return the arguments as the tool takes them. Models send null for what they leave out, and any case."""
-        schema = self.definitions[name].schema
+        schema = self.definitions[name].input_schema
         arguments = {key: value for key, value in given.items() if value is not None}
         for key, value in arguments.items():
             if key not in schema["properties"]:
@@ -84,20 +66,19 @@ class Toolbox:
         return arguments
 
 
-def _definitions() -> dict[str, Definition]:
-    tables = tomllib.loads(files.read_text(f"{PACKAGE}/templates/prompts/tools.toml"))
-    return {
-        name: Definition(table["description"], table["only_reads"], _schema(table)) for name, table in tables.items()
-    }
-
-
-def _schema(table: Json) -> Json:
-    return {
+def _definition(name: str, table: Json) -> types.Tool:
+    schema = {
         "type": "object",
         "properties": table.get("arguments", {}),
         "required": table.get("required", []),
         "additionalProperties": False,
     }
+    hints = types.ToolAnnotations(read_only_hint=table["only_reads"], destructive_hint=False, open_world_hint=False)
+    return types.Tool(name=name, description=table["description"], input_schema=schema, annotations=hints)
+
+
+def _result(text: str, *, is_error: bool = False) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
 
 
 def serve(folder: str) -> None:
@@ -108,47 +89,29 @@ def serve(folder: str) -> None:
     worker = asyncio.new_event_loop()
     server = create(Toolbox(folder), worker)
 
-    def talk() -> None:
+    async def talk() -> None:
         try:
-            asyncio.run(_serve(server))
+            async with stdio_server() as (incoming, outgoing):
+                await server.run(incoming, outgoing, server.create_initialization_options())
         finally:
             worker.call_soon_threadsafe(worker.stop)
 
-    threading.Thread(target=talk, daemon=True).start()
+    threading.Thread(target=asyncio.run, args=[talk()], daemon=True).start()
     worker.run_forever()
 
 
 def create(toolbox: Toolbox, worker: asyncio.AbstractEventLoop) -> Server:
     """Return a server whose calls run on `worker`, one after another."""
 
-    async def work(name: str, arguments: Json, meta: object) -> Answer:
-        return toolbox.call(name, arguments, meta)
-
     async def list_tools(context: ServerRequestContext, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_tool(name, each) for name, each in toolbox.definitions.items()])
+        return types.ListToolsResult(tools=list(toolbox.definitions.values()))
 
     async def call_tool(context: ServerRequestContext, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in toolbox.definitions:
             message = f"There is no tool {redacted_line(params.name, 80)}. There are {', '.join(toolbox.definitions)}."
             raise MCPError(types.INVALID_PARAMS, message)
-        call = work(params.name, params.arguments or {}, context.meta)
-        answer = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(call, worker))
-        return types.CallToolResult(content=[types.TextContent(text=answer.text)], is_error=answer.is_error)
+        call = toolbox.call(params.name, params.arguments or {}, context.meta)
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(call, worker))
 
-    return Server(
-        "harness",
-        version=release.VERSION,
-        instructions=say("mcp.instructions"),
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
-
-
-async def _serve(server: Server) -> None:
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
-
-
-def _tool(name: str, definition: Definition) -> types.Tool:
-    hints = types.ToolAnnotations(read_only_hint=definition.only_reads, destructive_hint=False, open_world_hint=False)
-    return types.Tool(name=name, description=definition.description, input_schema=definition.schema, annotations=hints)
+    about = say("mcp.instructions")
+    return Server("harness", version=VERSION, instructions=about, on_list_tools=list_tools, on_call_tool=call_tool)

@@ -24,10 +24,8 @@ def create(project: Project) -> Flask:
     app.jinja_env.globals.update(address_with=pages.address_with, address_of=pages.address_of)
     app.context_processor(lambda: {"project_name": slots.current(project)["project_name"], "paused": project.paused})
 
-    app.before_request(_refuse_foreign_host)
-    app.before_request(_refuse_without_token)
-    app.after_request(_keep_token_in_cookie)
-    app.after_request(_forbid_outside_content)
+    app.before_request(_refuse_strangers)
+    app.after_request(_with_cookie_and_policy)
     app.register_error_handler(404, _not_found)
     app.register_error_handler(UsageError, lambda error: _error(str(error), 400))
     app.register_error_handler(HarnessError, lambda error: _error(str(error), 500))
@@ -46,24 +44,22 @@ def create(project: Project) -> Flask:
     return app
 
 
-def _refuse_foreign_host() -> None:
-    """Refuse other names, or another site could read the page by pointing its own name at 127.0.0.1."""
-    name = request.headers.get("Host", "").partition(":")[0]
-    if name.lower() not in _OWN_NAMES:
+def _refuse_strangers() -> None:
+    # Another site could read the page by pointing its own name at 127.0.0.1.
+    if request.headers.get("Host", "").partition(":")[0].lower() not in _OWN_NAMES:
         abort(Response("This page answers only to 127.0.0.1 and localhost.\n", 403, mimetype="text/plain"))
-
-
-def _refuse_without_token() -> None:
-    """Any account on the machine can reach the port. `/pass-rate` holds nobody's words, and is for programs."""
-    if request.path == "/pass-rate":
-        return
-    if not _is_token(request.args.get("token", "")) and not _is_token(request.cookies.get(_cookie_name(), "")):
+    # Any account on the machine can reach the port. `/pass-rate` holds nobody's words, and is for programs.
+    has_token = _is_token(request.args.get("token", "")) or _is_token(request.cookies.get(_cookie_name(), ""))
+    if not has_token and request.path != "/pass-rate":
         abort(Response("Open the address that `harness serve` printed in its terminal.\n", 403, mimetype="text/plain"))
 
 
-def _keep_token_in_cookie(response: Response) -> Response:
+def _with_cookie_and_policy(response: Response) -> Response:
     if _is_token(request.args.get("token", "")):
         response.set_cookie(_cookie_name(), request.args["token"], httponly=True, samesite="Lax")
+    response.headers["Content-Security-Policy"] = _POLICY
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "no-referrer"
     return response
 
 
@@ -74,13 +70,6 @@ def _is_token(given: str) -> bool:
 def _cookie_name() -> str:
     """A browser shares cookies among ports, and two projects may be served at once."""
     return f"harness-{request.environ['SERVER_PORT']}"
-
-
-def _forbid_outside_content(response: Response) -> Response:
-    response.headers["Content-Security-Policy"] = _POLICY
-    response.headers["X-Content-Type-Options"] = "nosniff"
-    response.headers["Referrer-Policy"] = "no-referrer"
-    return response
 
 
 def _not_found(error: NotFound) -> tuple[Response | str, int]:

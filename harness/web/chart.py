@@ -3,37 +3,13 @@
 import itertools
 import math
 from collections.abc import Iterable
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 from harness.base import clock
 from harness.base.steps import Step
 
-WIDTH = 960
-HEIGHT = 260
-_LEFT = 72
-_RIGHT = WIDTH - 130  # leaves room for the labels of the thresholds
-_TOP = 22
-_BOTTOM = HEIGHT - 26
 _MOST_POINTS = 600
 _MOST_TICKS = 8
-
-
-class Chart(TypedDict):
-    width: int
-    height: int
-    left: int
-    right: int
-    top: float
-    bottom: float
-    ceiling: int  # the tokens at the top
-    points: list[tuple[float, float, int]]  # x, y and tokens
-    captions: list[str]  # one for each point
-    levels: list[tuple[str, int, float]]  # each threshold's label, tokens and y
-    compactions: list[float]  # x
-    requests: int
-    ticks: list[tuple[int, float]]  # a request's number and x
-    start: str
-    end: str
 
 
 class _Count(NamedTuple):
@@ -41,66 +17,55 @@ class _Count(NamedTuple):
     used: int
     ts: str
 
+    @property
+    def caption(self) -> str:
+        name = f"Request {self.request}" if self.request % 1 == 0 else "After compaction"
+        return f"{name}: {self.used:,} tokens, {clock.to_the_minute(self.ts)}"
+
+
+class Chart:
+    width = 960
+    height = 260
+    left = 72
+    right = width - 130  # leaves room for the labels of the thresholds
+    top = 22
+    bottom = height - 26
+
+    def __init__(self, counts: list[_Count], compactions: list[float], limit: int | None, percents: list[int]) -> None:
+        places = [count.request for count in counts] + compactions
+        self._first = min(places)
+        self._last = max(places)
+        self.requests = int(self._last)
+        self.ceiling = max(limit or 1, *(count.used for count in counts))  # the tokens at the top
+        self.points = [(self._x(count.request), self._y(count.used), count) for count in _peaks(counts)]
+        levels = [(percent, limit * percent // 100) for percent in percents] if limit else []
+        self.levels = [(percent, tokens, self._y(tokens)) for percent, tokens in levels]
+        self.compactions = [self._x(request) for request in compactions]
+        self.ticks = [(request, self._x(request)) for request in _round_numbers(self.requests)]
+
+    def _x(self, request: float) -> float:
+        span = self._last - self._first or 1
+        return round(self.left + (self.right - self.left) * (request - self._first) / span, 1)
+
+    def _y(self, tokens: float) -> float:
+        return round(self.bottom - (self.bottom - self.top) * tokens / self.ceiling, 1)
+
 
 def layout(steps: Iterable[Step], limit: int | None, thresholds: list[int]) -> Chart | None:
     """Return the chart of a session's context use by request, or None if its steps hold no count."""
-    counts, compactions = _counts_and_compactions(steps)
-    if not counts:
-        return None
-    places = [count.request for count in counts] + compactions
-    first = min(places)
-    last = max(places)
-    requests = int(last)
-    ceiling = max(limit or 1, *(count.used for count in counts))
-
-    def x(request: float) -> float:
-        return round(_LEFT + (_RIGHT - _LEFT) * (request - first) / ((last - first) or 1), 1)
-
-    def y(tokens: float) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * tokens / ceiling, 1)
-
-    shown = _peaks(counts)
-    return {
-        "width": WIDTH,
-        "height": HEIGHT,
-        "left": _LEFT,
-        "right": _RIGHT,
-        "top": y(ceiling),
-        "bottom": y(0),
-        "ceiling": ceiling,
-        "points": [(x(count.request), y(count.used), count.used) for count in shown],
-        "captions": [_caption(count) for count in shown],
-        "levels": [(label, tokens, y(tokens)) for label, tokens in _levels(limit, thresholds)],
-        "compactions": [x(request) for request in compactions],
-        "requests": requests,
-        "ticks": [(request, x(request)) for request in _round_numbers(requests)],
-        "start": counts[0].ts,
-        "end": counts[-1].ts,
-    }
-
-
-def _counts_and_compactions(steps: Iterable[Step]) -> tuple[list[_Count], list[float]]:
     counts = []
     compactions = []
     requests = 0
     for step in steps:
-        if step["kind"] != "tokens" and step["kind"] != "compaction":
-            continue
-        used = step.get("used")  # a caller may pass rows as they are stored, without their empty keys
         if step["kind"] == "compaction":
             compactions.append(requests + 0.5)
-        if used is None:
+        elif step["kind"] != "tokens":
             continue
-        is_request = step["kind"] == "tokens" and not step.get("fresh")
-        if is_request:
-            requests += 1
-        counts.append(_Count(requests if is_request else requests + 0.5, used, clock.normal(step.get("ts"))))
-    return counts, compactions
-
-
-def _caption(count: _Count) -> str:
-    name = f"Request {count.request}" if count.request % 1 == 0 else "After compaction"
-    return f"{name}: {count.used:,} tokens, {clock.to_the_minute(count.ts)}"
+        if (used := step.get("used")) is not None:  # stored rows lack their empty keys
+            is_request = step["kind"] == "tokens" and not step.get("fresh")
+            requests += is_request
+            counts.append(_Count(requests if is_request else requests + 0.5, used, clock.normal(step.get("ts"))))
+    return Chart(counts, compactions, limit, thresholds) if counts else None
 
 
 def _round_numbers(requests: int) -> list[int]:
@@ -113,11 +78,4 @@ def _round_numbers(requests: int) -> list[int]:
 def _peaks(counts: list[_Count]) -> list[_Count]:
     """Thin out a long session, keeping the highest count of each stretch."""
     stride = math.ceil(len(counts) / _MOST_POINTS)
-    stretches = [counts[at : at + stride] for at in range(0, len(counts), stride)]
-    return [max(stretch, key=lambda count: count.used) for stretch in stretches]
-
-
-def _levels(limit: int | None, thresholds: list[int]) -> list[tuple[str, int]]:
-    if not limit:
-        return []
-    return [(f"{percent}%", limit * percent // 100) for percent in thresholds]
+    return [max(counts[at : at + stride], key=lambda count: count.used) for at in range(0, len(counts), stride)]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
@@ -11,7 +10,7 @@ from markupsafe import Markup, escape
 
 from harness.api import browsing
 from harness.base import clock, counted, printable
-from harness.history.excerpts import Span
+from harness.history.excerpts import Span, with_marks
 from harness.memory import entries
 from harness.session import telling
 
@@ -52,18 +51,9 @@ class _Renderer(RendererHTML):
         return "__" if tokens[at].markup == "__" else "</strong>"
 
 
-def _markdown_parser() -> MarkdownIt:
-    parser = MarkdownIt("gfm-like", {"html": False, "breaks": True}, renderer_cls=_Renderer).disable("image")
-    assert parser.linkify
-    parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # `cart.py` is no address
-    return parser
-
-
 def visible(value: object) -> object:
     """Drop control codes and halves of characters, which could reorder the page's text or not be sent at all."""
-    if isinstance(value, str) and not isinstance(value, Markup):
-        return printable(value)
-    return value
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def marked(text: str, marks: Sequence[Span], anchor: int | None = None) -> Markup:
@@ -77,22 +67,17 @@ def markdown(text: str, marks: Sequence[Span] = (), anchor: int | None = None, *
         marks = [(start, end) for start, end in marks if end <= address.start() or start >= address.end()]
         if anchor is not None and address.start() < anchor < address.end():
             anchor = address.start()
-    parser = _markdown_parser()
+    parser = MarkdownIt("gfm-like", {"html": False, "breaks": True}, renderer_cls=_Renderer).disable("image")
+    assert parser.linkify
+    parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # `cart.py` is no address
     render = parser.renderInline if inline else parser.render
     html = render(_with_carriers(text, marks, anchor))
     return _with_tags(re.sub("<[^>]*>", lambda tag: _CARRIER.sub("", tag[0]), html))
 
 
 def _with_carriers(text: str, marks: Sequence[Span], anchor: int | None) -> str:
-    places = [] if anchor is None else [(anchor, _ANCHOR)]
-    for start, end in marks:
-        places += [(start, _MARK), (end, _UNMARK)]
-    pieces = []
-    done = 0
-    for place, carrier in sorted(places, key=lambda placed: placed[0]):
-        pieces += [printable(text[done:place]), carrier]
-        done = place
-    return "".join([*pieces, printable(text[done:])])
+    anchors = [] if anchor is None else [(anchor, _ANCHOR)]
+    return with_marks(text, marks, _MARK + _UNMARK, *anchors)
 
 
 def _with_tags(html: str) -> Markup:
@@ -120,26 +105,16 @@ def short_id(session_id: str) -> str:
     return session_id[-8:]
 
 
-class ShownEntry(NamedTuple):
-    headline: str
-    details: str
-    sections: list[tuple[str, list[str]]]  # each with its label
-    files: list[tuple[str, str]]  # each with why it was touched
+class ShownEntry:
+    """An entry of memory as a person reads it. Other tools write entries too, so any key may hold anything."""
 
-
-def shown_entry(entry: Mapping[str, object]) -> ShownEntry:
-    """Return an entry of memory as a person reads it. Other tools write entries too, so any key may hold anything."""
-    headline = entries.headline(entry)
-    left_out = {*_FILE_KEYS, *_SHOWN_ELSEWHERE, *_MARKED, *_BOOKKEEPING, *_LABELS}
-    others = [key for key in entry if key not in left_out]
-    labels = _LABELS | {key: key.replace("_", " ").capitalize() for key in others}
-    sections = [(label, _texts(entry.get(key))) for key, label in labels.items() if entry.get(key) != headline]
-    return ShownEntry(
-        headline=headline,
-        details="\n".join(_texts(entry.get("details"))),
-        sections=[(label, texts) for label, texts in sections if texts],
-        files=[_file(item) for key in _FILE_KEYS for item in _items(entry.get(key))],
-    )
+    def __init__(self, entry: Mapping[str, object]) -> None:
+        self.headline = entries.headline(entry)
+        self.details = "\n".join(_texts(entry.get("details")))
+        self.files = [_file(item) for key in _FILE_KEYS for item in _items(entry.get(key))]  # each with why
+        left_out = {*_FILE_KEYS, *_SHOWN_ELSEWHERE, *_MARKED, *_BOOKKEEPING, *_LABELS}
+        labels = _LABELS | {key: key.replace("_", " ").capitalize() for key in entry if key not in left_out}
+        self.sections = [(labels[key], _texts(entry.get(key))) for key in labels if entry.get(key) != self.headline]
 
 
 def _items(value: object) -> list[object]:
@@ -180,7 +155,7 @@ BY_NAME = {
     "period": telling.period,
     "short_count": telling.short_count,
     "short_id": short_id,
-    "shown_entry": shown_entry,
+    "shown_entry": ShownEntry,
     "spent": telling.spent_in_words,
     "when": clock.to_the_minute,
     "day": clock.to_the_day,

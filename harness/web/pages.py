@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import NamedTuple
+from functools import partial
 from urllib.parse import quote, urlencode
 
 from flask import Response, abort, jsonify, redirect, render_template, request, url_for
@@ -20,7 +20,6 @@ from harness.session.story import Totals
 from harness.web import chart
 
 _PAGE_SIZE = 50
-
 _FILTERS = ("since", "file", "branch", "host")
 _RESULTS = 15
 _MOST_RESULTS = 300
@@ -28,29 +27,19 @@ _WIDTH_AFTER_THE_FIRST = 450
 _MAY_BE_AN_ID = re.compile(r"\S{4,}")
 _TOO_LONG_FOR_CHANCE = 8
 _LINE_OR_COMMIT = re.compile(r"\S+\.\w+:\d[\d-]*|[0-9a-f]{7,64}")
-
 _SCRATCHPADS = "scratchpad"
-
 _STORY_AT_FIRST: Totals = {**stories.SCREENFUL, "failures": 10}
 
 
-class Page(NamedTuple):
-    """Which part of a long list is shown."""
+class Page:
+    """The part of a long list that the request asks for."""
 
-    number: int
-    total: int  # of the things in the whole list
-
-    @property
-    def last(self) -> int:
-        return max(math.ceil(self.total / _PAGE_SIZE), 1)
-
-    @property
-    def start(self) -> int:
-        return min((self.number - 1) * _PAGE_SIZE, self.total)
-
-    @property
-    def end(self) -> int:
-        return min(self.start + _PAGE_SIZE, self.total)
+    def __init__(self, total: int) -> None:
+        self.total = total
+        self.number = _page_number()
+        self.last = max(math.ceil(total / _PAGE_SIZE), 1)
+        self.start = min((self.number - 1) * _PAGE_SIZE, total)
+        self.end = min(self.start + _PAGE_SIZE, total)
 
 
 def _page_number() -> int:
@@ -72,11 +61,8 @@ def address_with(**changes: object) -> str:
 def home(project: Project) -> ResponseReturnValue:
     form = _form_fields("q", *_FILTERS)
     form["host"] = form["host"].lower()
-    shared = {
-        "form": form,
-        "hosts": [(name, hosts.facts(name).TITLE) for name in hosts.NAMES],
-        "is_filtered": any(form[name] for name in _FILTERS),
-    }
+    titles = [(name, hosts.facts(name).TITLE) for name in hosts.NAMES]
+    shared = {"form": form, "hosts": titles, "is_filtered": any(form[name] for name in _FILTERS)}
     try:
         if not form["q"]:
             return render_template("sessions.html", **shared, **_sessions(project, form))
@@ -89,13 +75,14 @@ def home(project: Project) -> ResponseReturnValue:
         return render_template("finder.html", **shared, problem=str(error)), status
 
 
-def open_id(project: Project, reference: str) -> ResponseReturnValue:
+def open_id(project: Project, reference: str, kind: str = "") -> ResponseReturnValue:
     """Go to whatever has that id, or offer the choice."""
-    return _one_of(api.identify(project, reference), reference)
-
-
-def _open_session_id(project: Project, reference: str) -> ResponseReturnValue:
-    return _one_of([named for named in api.identify(project, reference) if named["kind"] == "session"], reference)
+    fitting = [named for named in api.identify(project, reference) if kind in ("", named["kind"])]
+    if not fitting:
+        abort(404, f"Nothing here has the id {reference}. It may have been forgotten.")
+    if len(fitting) > 1:
+        return render_template("choice.html", named=fitting, reference=reference)
+    return redirect(address_of(fitting[0]))
 
 
 def address_of(named: api.Named) -> str:
@@ -106,14 +93,6 @@ def address_of(named: api.Named) -> str:
     if named["kind"] == "rule":
         return url_for("rule", rule_id=named["id"])
     return url_for("memory", q=named["id"])
-
-
-def _one_of(fitting: list[api.Named], reference: str) -> ResponseReturnValue:
-    if not fitting:
-        abort(404, f"Nothing here has the id {reference}. It may have been forgotten.")
-    if len(fitting) > 1:
-        return render_template("choice.html", named=fitting, reference=reference)
-    return redirect(address_of(fitting[0]))
 
 
 def _filters(project: Project, form: dict[str, str]) -> dict[str, str]:
@@ -127,15 +106,12 @@ def _filters(project: Project, form: dict[str, str]) -> dict[str, str]:
 
 
 def _sessions(project: Project, form: dict[str, str]) -> dict[str, object]:
-    wanted = _filters(project, form)
     if any(form.values()):
-        matching = api.sessions(
-            project, since=wanted["since"], file=wanted["file"], branch=wanted["branch"], host=wanted["host"]
-        )
-        page = Page(_page_number(), len(matching))
+        matching = api.sessions(project, skip=0, limit=None, **_filters(project, form))
+        page = Page(len(matching))
         shown = matching[page.start : page.end]
     else:
-        page = Page(_page_number(), api.session_count(project))
+        page = Page(api.session_count(project))
         shown = api.sessions(project, skip=page.start, limit=_PAGE_SIZE)
     rows = [
         {
@@ -157,13 +133,12 @@ def _results(project: Project, form: dict[str, str]) -> dict[str, object]:
     for number, hit in enumerate(found["hits"]):
         shown = searching.narrowed(hit, _WIDTH_AFTER_THE_FIRST) if number else hit
         by_session.setdefault(hit["session"], []).append(shown)
-    is_cut = len(found["notes"]) + len(found["hits"]) == limit
     return {
         "found": found,
         "notes": browsing.as_filed(project, found["notes"]),
         "why": _why(project, form["q"]),
         "by_session": by_session,
-        "is_cut": is_cut,
+        "is_cut": len(found["notes"]) + len(found["hits"]) == limit,
         "wider": min(2 * limit, _MOST_RESULTS) if limit < _MOST_RESULTS else None,
         "has_sessions": api.session_count(project) > 0,
     }
@@ -184,42 +159,26 @@ def memory(project: Project) -> ResponseReturnValue:
     form = _form_fields("q", "tier", "kind", "session")
     form["tier"] = form["tier"].lower()
     form["kind"] = form["kind"].lower()
-    pads = api.session_count(project)
+    pad_count = api.session_count(project)
+    render = partial(render_template, "memory.html", form=form, pad_count=pad_count)
+    if form["tier"] == _SCRATCHPADS:
+        page = Page(pad_count)
+        pads = api.session_pads(project, skip=page.start, limit=_PAGE_SIZE)
+        return render(listed=api.inventory(project, limit=1), pads=pads, page=page)
+    filters = {name: form[name] for name in ("tier", "kind", "session")}
     try:
-        if form["tier"]:
-            checks.check_choice("tier", form["tier"], (_SCRATCHPADS, *browsing.TIERS))
-        shown = _scratchpads(project, pads) if form["tier"] == _SCRATCHPADS else _entries(project, form)
+        checks.check_choice("tier", form["tier"], (_SCRATCHPADS, *browsing.TIERS), required=False)
+        listed = api.inventory(project, form["q"], skip=(_page_number() - 1) * _PAGE_SIZE, limit=_PAGE_SIZE, **filters)
     except api.UsageError as error:
-        counts = api.inventory(project, limit=1)
-        return render_template("memory.html", form=form, pad_count=pads, listed=counts, problem=str(error)), 400
-    return render_template("memory.html", form=form, pad_count=pads, **shown)
-
-
-def _scratchpads(project: Project, total: int) -> dict[str, object]:
-    page = Page(_page_number(), total)
-    pads = api.session_pads(project, skip=page.start, limit=_PAGE_SIZE)
-    return {"listed": api.inventory(project, limit=1), "pads": pads, "page": page}
-
-
-def _entries(project: Project, form: dict[str, str]) -> dict[str, object]:
-    number = _page_number()
-    listed = api.inventory(
-        project,
-        form["q"],
-        tier=form["tier"],
-        kind=form["kind"],
-        session=form["session"],
-        skip=(number - 1) * _PAGE_SIZE,
-        limit=_PAGE_SIZE,
-    )
-    return {"listed": listed, "page": Page(number, listed["total"])}
+        return render(listed=api.inventory(project, limit=1), problem=str(error)), 400
+    return render(listed=listed, page=Page(listed["total"]))
 
 
 def session(project: Project, session_id: str) -> ResponseReturnValue:
     try:
         whole = api.story(project, None, session_id)
     except api.HarnessError:
-        return _open_session_id(project, session_id)
+        return open_id(project, session_id, kind="session")
     shown = Session(project, whole["id"])
     use = api.context_use(project, shown)
     form = _form_fields("text", "tool", "outcome")
@@ -229,7 +188,7 @@ def session(project: Project, session_id: str) -> ResponseReturnValue:
     except api.UsageError as error:
         problem = str(error)
         calls = {**api.calls(project, shown), "calls": []}
-    page = Page(_page_number(), len(calls["calls"]))
+    page = Page(len(calls["calls"]))
     text = render_template(
         "session.html",
         story=whole if request.args.get("all") else stories.abridged(whole, _STORY_AT_FIRST),
@@ -266,9 +225,8 @@ def skills(project: Project) -> ResponseReturnValue:
 
 
 def rules(project: Project) -> str:
-    return render_template(
-        "rules.html", rows=measures.rules_with_hits(project), off=rule_book.reasons_for_being_off(project)
-    )
+    rows = measures.rules_with_hits(project)
+    return render_template("rules.html", rows=rows, off=rule_book.reasons_for_being_off(project))
 
 
 def rule(project: Project, rule_id: str) -> ResponseReturnValue:
@@ -276,7 +234,7 @@ def rule(project: Project, rule_id: str) -> ResponseReturnValue:
     if not rows:
         return open_id(project, rule_id)
     sessions = list(dict.fromkeys(hit["session"] for hit in reversed(rows[0]["hits"])))
-    page = Page(_page_number(), len(sessions))
+    page = Page(len(sessions))
     shown = sessions[page.start : page.end]
     met = [(each, searching.title_of(project, each), measures.calls_that_met(project, rule_id, each)) for each in shown]
     return render_template("rules.html", rows=rows, off=rule_book.reasons_for_being_off(project), met=met, page=page)
@@ -287,10 +245,9 @@ def patterns(project: Project, pattern_id: str = "") -> str:
     if pattern_id and not rows:
         abort(404, f"There is no pattern {pattern_id}.")
     calls = review.calls_met(project, Ledger(project).entry(pattern_id))[::-1] if pattern_id else []
-    page = Page(_page_number(), len(calls))
-    return render_template(
-        "patterns.html", rows=rows, is_one=bool(pattern_id), calls=calls[page.start : page.end], page=page
-    )
+    page = Page(len(calls))
+    shown = calls[page.start : page.end]
+    return render_template("patterns.html", rows=rows, is_one=bool(pattern_id), calls=shown, page=page)
 
 
 def pass_rate(project: Project) -> Response:

@@ -47,12 +47,12 @@ def test_a_time_limit_holds_in_a_tool(shop):
     script = """
 import time
 from harness.base.clock import Deadline
-from harness.mcp_server import stdio
+from harness.mcp_server import stdio, tools
 def slow(caller):
     with Deadline(0.01) as deadline:
         time.sleep(20)
     return str(deadline.missed)
-stdio._HANDLERS["resume"] = slow
+tools.resume = slow
 stdio.serve(".")
 """
     variables = shop.variables | {"PYTHONPATH": str(MANUAL.parents[1])}
