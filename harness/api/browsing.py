@@ -227,9 +227,9 @@ def _said(part: Part, query: str) -> Said:
 
 
 def _with_id(memory: Memory, reference: str) -> list[Entry]:
-    return memory.find(reference) or [
-        entry for entry_id in memory.fitting_ids(reference)[:_MOST_NAMED] for entry in memory.find(entry_id)
-    ]
+    if exact := memory.find(reference):
+        return exact
+    return [entry for each in memory.fitting_ids(reference)[:_MOST_NAMED] for entry in memory.find(each)]
 
 
 def _matching(memory: Memory, everything: list[Entry], query: str) -> list[Entry]:

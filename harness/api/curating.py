@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from harness.api import checks
 from harness.api.projects import read_memory
-from harness.base import HarnessError, UsageError
-from harness.memory import entries, standing
+from harness.base import HarnessError, UsageError, clock
+from harness.memory import entries, shared, standing
 from harness.memory.reader import Memory
-from harness.memory.shapes import ListedNote, Note, NoteChanges, NoteKind
+from harness.memory.shapes import ListedNote, Note, NoteChanges, NoteKind, Row
 from harness.project import Project, say
 
 
@@ -34,7 +34,7 @@ def edit_note(
     tags: Sequence[str] | None = None,
 ) -> Note:
     """Replace what is given, and return the note. It keeps its id, and a shared one changes in the committed file."""
-    from harness.memory import revising
+    from harness.memory import writer
 
     changes: NoteChanges = {}
     if text is not None:
@@ -53,25 +53,57 @@ def edit_note(
     note = _note_named(memory, note_id)
     if entries.is_standing(note):
         standing.check_length(text or "")
-    return revising.edit(memory, note, changes)
+    _check_is_here(note)
+    _check_is_in_force(note)
+    revised = entries.revision(note, changes)
+    if not memory.is_team_wide(note):
+        writer.save(project, [revised])
+        return revised
+    writer.replace_shared(project, note, [revised])
+    if memory.is_own(note):
+        writer.save(project, [writer.copy_of(project, revised)])
+    return revised
 
 
 def share_note(project: Project, note_id: str) -> Note:
     """Put a note of any kind into the committed file, and return it."""
-    from harness.memory import revising
+    from harness.memory import writer
 
     if project.is_global_only:
         raise HarnessError(say("global.needs-init", what="Sharing a note"))
     memory = read_memory(project)
-    return revising.share(memory, _note_to_keep(memory, note_id))
+    note = _note_to_keep(memory, note_id)
+    if memory.is_shared(note):
+        return note
+    if "lapsed" not in note:  # a copy that has lapsed comes back so
+        _check_is_in_force(note)
+    revised = entries.revision(note, {"personal": False})
+    rows: list[Row] = [revised]
+    if any(memory.is_shared(earlier) for earlier in memory.entries if earlier["id"] == note.get("supersedes")):
+        rows.append(entries.retirement(note["supersedes"], by=note["id"]))
+    writer.save_to(memory, rows, rows)
+    return revised
 
 
 def unshare_note(project: Project, note_id: str) -> Note:
     """Take a note out of the committed file, keep it as a personal one, and return it. Git's history still has it."""
-    from harness.memory import revising
+    from harness.memory import tracing, writer
 
     memory = read_memory(project)
-    return revising.unshare(memory, _note_to_keep(memory, note_id))
+    note = _note_to_keep(memory, note_id)
+    _check_is_here(note)
+    if not memory.is_team_wide(note):
+        return note
+    revised = entries.revision(note, {"personal": True})
+    retirements = [entries.retirement(note["supersedes"], by=note["id"])] if "supersedes" in note else []
+    writer.save(project, [revised, *retirements])  # first, so that a kill in between loses nothing
+    if memory.is_shared(note):
+        # This line keeps a merge from bringing the note back. One that was never committed needs none.
+        ts = max(clock.now(), shared.last_change(note))
+        removal = entries.retirement(note["id"], by=None) | {"ts": ts, "unshared": True}
+        was_committed = any(row["id"] == note["id"] for _, row in tracing.additions(project, "--all"))
+        writer.replace_shared(project, note, [removal] if was_committed else [], with_retirements=True)
+    return revised
 
 
 def _note_named(memory: Memory, reference: str) -> Note:
@@ -87,6 +119,16 @@ def _note_to_keep(memory: Memory, reference: str) -> Note:
     if "lapsed" in note and entries.is_standing(note):
         standing.check_fits(memory, note)
     return note
+
+
+def _check_is_here(note: Note) -> None:
+    if "on_branch" in note:
+        raise HarnessError(f"{note['id']} is on the branch {note['on_branch']}. Switch to that, or merge it, first.")
+
+
+def _check_is_in_force(note: Note) -> None:
+    if "retired" in note:
+        raise HarnessError(f"{note['id']} is no longer in force. Save a new note with `harness remember`.")
 
 
 def _with_facts(memory: Memory, found: list[Note]) -> Iterator[ListedNote]:

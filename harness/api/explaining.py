@@ -34,7 +34,6 @@ class Origin(reading.Place):
     """A session that wrote some of the lines. The passage, the file and the commit are those of its largest edit."""
 
     title: str
-
     file: str  # empty if it only made the commit
     lines: int
     of: int  # how many were asked about, without those that say too little
@@ -99,25 +98,24 @@ def why(project: Project, session: Session | None, target: str, *, limit: int = 
         turn = before[-1]["turn"] if before else 0
         prompt = next((one_line(part["text"]) for part in before if part["kind"] == "prompt"), "")
         passages = reading.passages(session_id, before)
-        origins.append(
-            {
-                "session": session_id,
-                "host": Session(project, session_id).host,
-                "title": searching.title_of(project, session_id),
-                "ts": author.ts,
-                "turn": turn,
-                "id": passages[-1]["id"] if passages else "",
-                "file": author.path,
-                "lines": lines[session_id],
-                "of": total,
-                "evidence": _evidence(lines[session_id], total, is_a_file=is_a_file, committed=author.committed),
-                "prompt": both_ends(prompt, _LONGEST_QUOTE),
-                "in_reply_to": _closing_question(parts, turn - 1) if len(prompt) < _SHORT_PROMPT else "",
-                "said": _said_around(before, after),
-                "commit": commit and {"hash": commit.hash, "title": commit.title, "ts": clock.stamp(commit.authored)},
-                "decisions": _decisions_on(notes, {author.path, path if is_a_file else ""}),
-            }
-        )
+        origin: Origin = {
+            "session": session_id,
+            "host": Session(project, session_id).host,
+            "title": searching.title_of(project, session_id),
+            "ts": author.ts,
+            "turn": turn,
+            "id": passages[-1]["id"] if passages else "",
+            "file": author.path,
+            "lines": lines[session_id],
+            "of": total,
+            "evidence": _evidence(lines[session_id], total, is_a_file=is_a_file, committed=author.committed),
+            "prompt": both_ends(prompt, _LONGEST_QUOTE),
+            "in_reply_to": _closing_question(parts, turn - 1) if len(prompt) < _SHORT_PROMPT else "",
+            "said": _said_around(before, after),
+            "commit": commit and {"hash": commit.hash, "title": commit.title, "ts": clock.stamp(commit.authored)},
+            "decisions": _decisions_on(notes, {author.path, path if is_a_file else ""}),
+        }
+        origins.append(origin)
     return {"origins": origins, "text": _text_of(origins), "warnings": warnings}
 
 

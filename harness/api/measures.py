@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypedDict
 
 from harness.api import checks
@@ -80,19 +81,17 @@ def calls(project: Project, session: Session, *, text: str = "", tool: str = "",
     }
 
 
-def rules_with_hits(project: Project) -> list[RuleWithHits]:
-    """List the rules, and then the removed ones that have met a call."""
+def rules_with_hits(project: Project) -> Iterator[RuleWithHits]:
+    """Yield the rules, and then the removed ones that have met a call."""
     from harness.guard import rule_book, rules
 
     books = _rule_books(project)
     hits = steps.hits(records.of(project))
     present = {rule["id"]: rule for rule in rules.load(project)}
     holding = {rule["id"] for rule in rule_book.holding(project)}
-    fired = {each: _fired(books, each, clock.now()) for each in [*present, *hits]}
-    return [
-        {**fired[each], "rule": present.get(each), "holds": each in holding, "hits": hits.get(each, [])}
-        for each in fired
-    ]
+    for each in dict.fromkeys([*present, *hits]):
+        fired = _fired(books, each, clock.now())
+        yield {**fired, "rule": present.get(each), "holds": each in holding, "hits": hits.get(each, [])}
 
 
 def calls_that_met(project: Project, rule_id: str, session_id: str) -> list[Call]:

@@ -17,7 +17,7 @@ from harness.session.now import ListedSession
 from harness.session.story import Continuation, Forgotten, Story
 from harness.session.totals import Grouping, Total
 from harness.store import record as records
-from harness.store.sessions import Listing, forgotten_ids, ids
+from harness.store.sessions import forgotten_ids, ids
 
 _NEVER = "~"  # sorts after every time
 
@@ -88,7 +88,7 @@ def story(project: Project, session: Session | None, reference: str) -> Story:
 
     `session` is the one that asks. It gets an abridged story, which counts as a fetch and may raise `CapReachedError`.
     """
-    _, told = _row_and_story(project, reference)
+    told = stories.of(*row_and_parts(project, reference))
     told["cost"] = prices.cost_of(sums.spending(project, told))
     if not session:
         return told
@@ -115,7 +115,8 @@ def continuation(project: Project, session: Session | None, reference: str, *, h
             "Refused: `harness continue` starts a host, which is for the user to do in a terminal.\n"
             "`harness show` tells a session's story."
         )
-    row, told = _row_and_story(project, reference)
+    row, parts = row_and_parts(project, reference)
+    told = stories.of(row, parts)
     host = host or told["host"]
     checks.check_choice("host", host, hosts.NAMES)
     return continuing.planned(project, slots.current(project), row, told, host)
@@ -141,8 +142,3 @@ def forgettable_ids(project: Project) -> list[str]:
 
     record = records.of(project)
     return [*ids(record), *forgotten_ids(record), *forgetting.ids_with_snapshots(project)]
-
-
-def _row_and_story(project: Project, reference: str) -> tuple[Listing, Story]:
-    row, parts = row_and_parts(project, reference)
-    return row, stories.of(row, parts)

@@ -16,16 +16,16 @@ def open_project(folder: str | os.PathLike[str]) -> Project:
     Raises `HarnessError` if there is none, or if a newer harness has written it.
     """
     project = everywhere.find(os.fspath(folder))
-    if not project and is_wired_globally():
-        raise HarnessError(_why_not_served(os.path.realpath(folder)))
     if not project:
-        raise HarnessError("There is no .harness/ in this folder or above it. Run `harness init` in your project.")
+        raise HarnessError(_why_not_served(os.path.realpath(folder)))
     project.check_format()
     project.settle()
     return project
 
 
 def _why_not_served(folder: str) -> str:
+    if not is_wired_globally():
+        return "There is no .harness/ in this folder or above it. Run `harness init` in your project."
     top = clone.repository_top(folder)
     if top and everywhere.is_excluded(folder, Project(top).main):
         return f"This repository is under `exclude` in {slots.users_file()}. Take it out there, or run `harness init`."
@@ -37,12 +37,10 @@ def find_session(project: Project, reference: str | None = None) -> Session:
 
     Raises `HarnessError` unless exactly one fits.
     """
-    if reference:
-        return lookup.named(project, reference)
-    latest = lookup.latest(project)
-    if not latest:
+    session = lookup.named(project, reference) if reference else lookup.latest(project)
+    if not session:
         raise HarnessError("There is no session yet. Work in a host first, or run `harness import`.")
-    return latest
+    return session
 
 
 def row_and_parts(project: Project, reference: str) -> tuple[Listing, list[Part]]:

@@ -69,7 +69,7 @@ def recall(
 def manifest(project: Project, session: Session | None) -> Listing:
     """List the entries that a new session would be shown. This is never capped."""
     found = Manifest(read_memory(project)).entries
-    return _listing("manifest", project, session, found, searching.text_of(found, []))
+    return _listing(project, session, found, searching.text_of(found, [])) | {"kind": "manifest"}
 
 
 def search(
@@ -117,7 +117,7 @@ def _search(memory: Memory, session: Session | None, query: str, *, deep: bool, 
         limit = min(limit, searching.MOST_FOR_A_SESSION)
     if not deep:
         found = search_memory(memory, query, deep=False, limit=limit)
-        return _listing("search", project, session, found, searching.text_of(found, []))
+        return _listing(project, session, found, searching.text_of(found, []))
     query, notes, remarks = searching.respelt(memory, query, searching.own_scope(session), limit)
     listing = _with_history(project, session, query, notes, limit)
     listing["warnings"] += remarks
@@ -139,7 +139,7 @@ def _with_history(project: Project, session: Session | None, query: str, notes: 
         loosely = Question(query, with_phrases=False)
         found = searching.findings(project, session, loosely, scope, close + written[:_FEW], limit)
     if not found["hits"]:
-        return _listing("search", project, session, notes[:limit], searching.text_of(notes[:limit], []))
+        return _listing(project, session, notes[:limit], searching.text_of(notes[:limit], []))
     first = [note for note in found["notes"] if note in close]
     last = [note for note in found["notes"] if note not in close]
     if not session:
@@ -147,7 +147,7 @@ def _with_history(project: Project, session: Session | None, query: str, notes: 
         del last[limit - len(first) - len(found["hits"]) :]
     listed = [*first, *(_as_entry(hit, hit["title"]) for hit in found["hits"]), *last]
     text = "\n".join([searching.text_of(first, found["hits"]), *map(entries.line, last)])
-    listing = _listing("search", project, session, listed, text)
+    listing = _listing(project, session, listed, text)
     if is_loosened:
         listing["warnings"].append(say("history.no-phrase"))
     return listing
@@ -200,11 +200,9 @@ def _body(entry: Recalled) -> str:
     return entries.body(entry)
 
 
-def _listing(
-    kind: Literal["manifest", "search"], project: Project, session: Session | None, found: Sequence[Recalled], text: str
-) -> Listing:
+def _listing(project: Project, session: Session | None, found: Sequence[Recalled], text: str) -> Listing:
     shown: list[Recalled] | list[Outline] = [outline(entry) for entry in found] if session else list(found)
-    return {"kind": kind, "entries": shown, "text": text, "warnings": _damage_warnings(project)}
+    return {"kind": "search", "entries": shown, "text": text, "warnings": _damage_warnings(project)}
 
 
 def outline(entry: Recalled) -> Outline:

@@ -93,9 +93,7 @@ def forget(project: Project, entry_id: str) -> Entry:
     """Retire an entry and return it. It leaves the manifest and stays on file. Retiring it again changes nothing."""
     from harness.memory import writer
 
-    entry = writer.forget(read_memory(project), entry_id).copy()
-    entry["retired"] = True
-    return entry
+    return writer.forget(read_memory(project), entry_id)
 
 
 def _record_regrets(project: Project) -> None:

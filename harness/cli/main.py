@@ -19,16 +19,11 @@ SUBJECTS: dict[str, dict[str, tuple[str, ...]]] = {
         "doctor": ("doctor", "test-bed"),
         "setup": ("slots", "pause", "resume", "completion"),
     },
-    "Memory": {
-        "memory": ("remember", "recall", "forget", "handoff", "archive"),
-        "notes": ("notes",),
-        "serve": ("mcp",),
-    },
+    "Memory": {"memory": ("remember", "recall", "forget", "handoff", "archive", "notes"), "serve": ("mcp",)},
     "Sessions": {
         "status": ("status", "scratchpad", "budget", "statusline"),
         "searching": ("search", "why"),
-        "sessions": ("sessions", "show", "continue"),
-        "audit": ("audit",),
+        "sessions": ("sessions", "show", "continue", "audit"),
     },
     "Guard rails": {"rules": ("rule",), "guard": ("gate", "review")},
     "Measuring": {

@@ -1,4 +1,4 @@
-"""Commands that list the sessions, tell one's story, and carry one on."""
+"""Commands that list the sessions, tell one's story, carry one on, and list their calls."""
 
 import os
 import shutil
@@ -10,16 +10,20 @@ import click
 from harness import api, hosts
 from harness.base import HarnessError, clock, one_line
 from harness.cli import common, spanning, totals
-from harness.cli.common import echo, example, json_option
+from harness.cli.common import echo, example, json_option, session_option
 from harness.project import typed_paths
 from harness.session import branch_story, continuing, now, story, telling
+from harness.session.catch_up import catch_up_all, catch_up_if_writable
 from harness.session.totals import Grouping
+from harness.store import record as records
+from harness.store import steps
 
 _HEADINGS = ("Id ends", "State", "Active", "Host", "Worktree", "Branch", "Input", "Cache", "Output", "Title")
 _GROUPINGS = click.Choice(get_args(Grouping), case_sensitive=False)
 _USUAL_WIDTH = 120
 _TABLE_WIDTH = 150
 _LEAST_WIDTH = 40
+_CALLS_SHOWN = 50
 _NONE_YET = "There is no session yet. Work in a host, or run `harness import`."
 
 
@@ -188,3 +192,40 @@ def continue_command(reference: str, host_arguments: tuple[str, ...], host: str 
     executable = os.path.abspath(executable)
     os.chdir(way["folder"])
     os.execve(executable, [*way["command"], *host_arguments], {**os.environ, "PWD": way["folder"]})
+
+
+@click.command(epilog=example("audit --since 24h --failed"))
+@session_option
+@click.option("--since", metavar="WHEN", default="", help="Such as 30m, 7d, yesterday or 2026-12-01.")
+@click.option("--tool", metavar="NAME", default="", help="Just this tool's calls.")
+@click.option("--failed", is_flag=True, help="Just calls that failed, were denied or were refused.")
+@click.option(
+    "--limit", type=click.IntRange(1), help=f"Just the latest so many; {_CALLS_SHOWN} by default, except with --json."
+)
+@click.option("--all", "everything", is_flag=True, help="Every call that matches.")
+@json_option
+def audit(
+    session_id: str | None, since: str, tool: str, failed: bool, limit: int | None, everything: bool, as_json: bool
+) -> None:
+    """List tool calls with our decision and their outcome."""
+    project = common.project()
+    session = api.find_session(project, session_id) if session_id else None
+    wanted = steps.CallFilter(session.id if session else "", since and clock.since(since), tool, failed)
+    if session:
+        catch_up_if_writable(session)
+    else:
+        catch_up_all(project)
+    record = records.of(project)
+    if as_json:
+        common.echo_json(steps.calls(record, wanted, limit))
+        return
+    shown = steps.calls(record, wanted, None if everything else limit or _CALLS_SHOWN)
+    common.table(("Time", "Session", "Tool", "Decision", "Outcome", "Summary"), map(_cells, shown), "No call matches.")
+    if len(shown) < (matching := steps.count_calls(record, wanted)):
+        echo(f"The latest {len(shown):,} of {matching:,} calls. --all or --limit N shows more.")
+
+
+def _cells(call: steps.Call) -> tuple[object, ...]:
+    time = clock.to_the_minute(call["ts"])
+    session = call["session"][-8:] + ("+" if call["agent"] else "")
+    return time, session, call["tool"], call["decision"], call["outcome"] or "unknown", call["summary"]

@@ -123,7 +123,7 @@ def _is_same(edited: str, path: str) -> bool:
 
 def _is_gone(project: Project, change: Change, edited: str) -> bool:
     """If the edited file is there, or was committed, someone else has copied its lines."""
-    for commit in filter(None, (change.commit, change.parent)):
-        if any(_is_same(edited, path) for path in changes.paths_in(project, commit)):
-            return False
+    commits = filter(None, (change.commit, change.parent))
+    if any(_is_same(edited, path) for commit in commits for path in changes.paths_in(project, commit)):
+        return False
     return bool(change.commit) or os.path.isabs(edited) or not os.path.lexists(f"{project.root}/{edited}")

@@ -94,15 +94,14 @@ def _best_start(passage: str, width: int, matches: list[tuple[Span, str, float]]
     sentences = [0, *(match.end() for match in _STARTS.finditer(passage))]
     leads = [start - int(width * _LEAD) for (start, _), _, _ in matches]
     near = [max(passage.rfind(" ", 0, at) + 1, at - 20) for at in leads if at > 0]
-    worth = {start: _worth_of(matches, start, start + width - _LONGEST_LEAD_IN) for start in (*sentences, *near)}
+    worth = {}
+    for start in (*sentences, *near):
+        end = start + width - _LONGEST_LEAD_IN
+        worth[start] = sum({name: each for span, name, each in matches if start <= span[0] and span[1] <= end}.values())
     enough = 0.85 * max(worth.values())
     good = [start for start in sentences if worth[start] >= enough] or [max(worth, key=worth.__getitem__)]
     full = [start for start in good if start <= latest]
     return max(full) if full else min(good)
-
-
-def _worth_of(matches: Iterable[tuple[Span, str, float]], start: int, end: int) -> float:
-    return sum({name: worth for span, name, worth in matches if start <= span[0] and span[1] <= end}.values())
 
 
 def _cut(text: str, width: int) -> str:

@@ -214,7 +214,6 @@ def _end_of_piece(text: str, start: int) -> int:
     if len(text) - start <= _LONGEST_PIECE:
         return len(text)
     for mark in _BREAKS:
-        at = text.rfind(mark, start + _SHORTEST_PIECE, start + USUAL_LENGTH)
-        if at >= 0:
+        if (at := text.rfind(mark, start + _SHORTEST_PIECE, start + USUAL_LENGTH)) >= 0:
             return at + len(mark)
     return start + USUAL_LENGTH

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from harness.base import ids
@@ -79,14 +79,11 @@ def _within(index: Index, addresses: set[int], scope: Scope) -> set[int]:
 
 def _interleaved(sessions: list[list[int]]) -> Iterator[int]:
     """Yield the best session's first three, each other session's first, and then the rest in rounds."""
-    if not sessions:
-        return
-    best, *others = sessions
+    best, *others = sessions or [[]]
     yield from best[:_OF_THE_BEST_SESSION]
     yield from (addresses[0] for addresses in others)
-    rests = [best[_OF_THE_BEST_SESSION:], *(addresses[1:] for addresses in others)]
-    for place in range(max(map(len, rests))):
-        yield from (rest[place] for rest in rests if place < len(rest))
+    for each_round in zip_longest(best[_OF_THE_BEST_SESSION:], *(addresses[1:] for addresses in others)):
+        yield from filter(None, each_round)
 
 
 def _worth_showing(index: Index, question: Question, addresses: Iterable[int]) -> Iterator[tuple[int, Stretch]]:

@@ -27,12 +27,8 @@ def resume(caller: Caller) -> str:
 
 def recall(caller: Caller, query: str = "", deep: bool = False, limit: int = DEFAULT_LIMIT) -> str:
     found = api.recall(caller.project, caller.reader, query, deep=deep, limit=int(limit))
-    if found["entries"]:
-        text = found["text"]
-    elif found["kind"] == "manifest":
-        text = say("mcp.empty")
-    else:
-        text = say("mcp.nothing" if deep else "mcp.nothing-recent")
+    nothing = "mcp.nothing" if deep else "mcp.nothing-recent"
+    text = found["text"] or say("mcp.empty" if found["kind"] == "manifest" else nothing)
     return _with_warnings(text, found["warnings"])
 
 
@@ -92,10 +88,8 @@ def session_log(
     duration_ms: float | None = None,
     project_root: object = None,  # skills written for other servers send it
 ) -> str:
-    duration = None if duration_ms is None else round(duration_ms)
-    api.log(
-        caller.project, caller.session, skill, phase=phase, status=final_status, message=message, duration_ms=duration
-    )
+    ms = None if duration_ms is None else round(duration_ms)
+    api.log(caller.project, caller.session, skill, phase=phase, status=final_status, message=message, duration_ms=ms)
     return "Logged."
 
 

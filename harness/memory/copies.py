@@ -26,10 +26,7 @@ def reconciled(project: Project, personal: list[Row], shared: list[Row]) -> list
 
 
 def as_lapsed(copy: Entry) -> Entry:
-    lapsed = copy.copy()
-    lapsed["retired"] = True
-    lapsed["lapsed"] = True
-    return lapsed
+    return copy | {"retired": True, "lapsed": True}
 
 
 def _is_copy(row: Row, team_ids: set[str], shared_ids: set[str]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import takewhile
 from typing import Final, Literal, Unpack
 
-from harness.base import HarnessError, Json, UsageError, clock, files, fingerprint, globs, one_line, printable
+from harness.base import HarnessError, Json, UsageError, clock, files, fingerprint, globs, jsonl, one_line, printable
 from harness.base.redact import redact_all
 from harness.memory import shapes
 from harness.memory.shapes import Entry, Note, NoteChanges, NoteFields, NoteKind, Retirement, Row, Snapshot
@@ -78,6 +78,10 @@ def complete(row: Json) -> Row:
 
 def completed(rows: Iterable[object]) -> list[Row]:
     return [complete(row) for row in rows if isinstance(row, dict) and row]
+
+
+def parse(line: bytes) -> Row | None:
+    return complete(row) if (row := jsonl.parse(line)) else None
 
 
 def _blank(kind: str) -> Json:

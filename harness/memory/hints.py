@@ -20,6 +20,7 @@ _BAR = 1.0  # one telling word in a headline, or a few common ones
 _BAR_FOR_THE_PAST = 0.75
 _SHARE_OF_THE_BEST = 0.7
 _DETAILS_FOLLOW = "|"
+_KeysOf = Callable[[Note, list[str]], list[str]]  # is given a note and the patterns of its files
 
 
 class _Digest:
@@ -28,7 +29,7 @@ class _Digest:
     A place is the offset of a note's line, so a lower place is a newer note. Tabs part its id, its line and its files.
     """
 
-    def __init__(self, project: Project, days: float, name: str, keys_of: Callable[[Note], list[str]]) -> None:
+    def __init__(self, project: Project, days: float, name: str, keys_of: _KeysOf) -> None:
         self._root = project.root
         self._text = cached(project, name, _sources(project), lambda _: _digest_text(project, days, keys_of))
         self._end_of_rows = self._text.index(b"\0")
@@ -71,7 +72,7 @@ def _sources(project: Project) -> list[str]:
     return note_sources(project) + shared.files_of_branches(project)
 
 
-def _digest_text(project: Project, days: float, keys_of: Callable[[Note], list[str]]) -> bytes:
+def _digest_text(project: Project, days: float, keys_of: _KeysOf) -> bytes:
     from harness.memory import entries, standing
     from harness.memory.reader import Memory
 
@@ -83,9 +84,10 @@ def _digest_text(project: Project, days: float, keys_of: Callable[[Note], list[s
     rows = [str(len(notes))]
     lines = bytearray()
     for note in notes:
-        rows.extend(f"{key}\t{len(lines)}" for key in keys_of(note))
-        patterns = [] if "on_branch" in note else _patterns(project, note)
-        lines += "\t".join([entries.shown_id(note), entries.line(note), *patterns]).encode(errors="replace") + b"\n"
+        patterns = [project.relative(name) for name in entries.listed(note, "files") if name.isprintable()]
+        rows.extend(f"{key}\t{len(lines)}" for key in keys_of(note, patterns))
+        here = [] if "on_branch" in note else patterns
+        lines += "\t".join([entries.shown_id(note), entries.line(note), *here]).encode(errors="replace") + b"\n"
     return "\n".join(rows).encode(errors="replace") + b"\n\0" + lines
 
 
@@ -110,14 +112,13 @@ def for_prompt(project: Project, days: float, prompt: str) -> list[tuple[str, st
     return digest.hints(sorted(places, key=lambda place: (-scores[place], place)))
 
 
-def _word_keys(note: Note) -> list[str]:
+def _word_keys(note: Note, _patterns: list[str]) -> list[str]:
     """Return one key: the terms of the headline, feature and tags, then those that only the details have."""
     from harness.memory import entries, words
 
     about = " ".join([entries.headline(note), str(note["feature"] or ""), *entries.listed(note, "tags")])
     main = words.terms(about[:2000])
-    details = str(note["details"] or "")[:1000]
-    more = [term for term in words.terms(details) if term not in main]
+    more = [term for term in words.terms(str(note["details"] or "")[:1000]) if term not in main]
     return [f" {' '.join(main)} {_DETAILS_FOLLOW} {' '.join(more)} "]
 
 
@@ -131,7 +132,7 @@ def _bar(prompt: str, term_count: int, note_count: int) -> float:
 
 def for_files(project: Project, days: float, paths: list[str]) -> list[tuple[str, str]]:
     """Return the ids and manifest lines of the notes about these project-relative paths, newest first."""
-    digest = _Digest(project, days, "file-hints", lambda note: _file_keys(project, note))
+    digest = _Digest(project, days, "file-hints", _file_keys)
     places: set[int] = set()
     for path in paths:
         parts = path.split("/")
@@ -141,14 +142,7 @@ def for_files(project: Project, days: float, paths: list[str]) -> list[tuple[str
     return digest.hints(sorted(places))
 
 
-def _file_keys(project: Project, note: Note) -> list[str]:
+def _file_keys(_note: Note, patterns: list[str]) -> list[str]:
     from harness.memory.entries import fixed_start
 
-    plain = [each for pattern in _patterns(project, note) for each in globs.alternatives(pattern)]
-    return [f"{fixed_start(pattern)}\t{pattern}" for pattern in plain]
-
-
-def _patterns(project: Project, note: Note) -> list[str]:
-    from harness.memory import entries
-
-    return [project.relative(name) for name in entries.listed(note, "files") if name.isprintable()]
+    return [f"{fixed_start(plain)}\t{plain}" for pattern in patterns for plain in globs.alternatives(pattern)]

@@ -11,7 +11,7 @@ _PROGRESS_KEYS = {"last": "last_action", "next": "resume_hint", "files left": "f
 
 def notes(project: Project) -> list[Json]:
     """Return the raw rows of its notes, its decision log, and the checkpoints' decisions that the log lacks."""
-    rows = [*jsonl.read(places.flat_file(project)), *_logged_decisions(project)]
+    rows = [*jsonl.read(project.personal(places.FLAT_FILE)), *_logged_decisions(project)]
     logged = {(str(row.get("ts")), str(row.get("summary"))) for row in rows if row.get("source") == "decision-log"}
     for path in places.checkpoint_files(project) + places.checkpoint_files(project, "/_archived"):
         decisions = _checkpoint_decisions(files.read_json(path))
@@ -44,7 +44,7 @@ def checkpoint_in_words(point: Json) -> str:
 
 
 def _logged_decisions(project: Project) -> Iterator[Json]:
-    for line in files.read_text(places.decision_log(project)).split("\n"):
+    for line in files.read_text(project.personal(places.DECISION_LOG)).split("\n"):
         masked = line.strip().replace("\\|", "\0")  # in a Markdown row an escaped bar is text
         cells = [cell.strip().replace("\0", "|") for cell in masked.strip("|").split("|")]
         if len(cells) >= 5 and cells[0][:4].isdigit():

@@ -1,7 +1,5 @@
 """Choosing the few entries that a session is told of, and the point to resume from."""
 
-from collections.abc import Iterator
-
 from harness.base import clock, one_line, tokens_at_most
 from harness.memory import entries, legacy, standing
 from harness.memory.reader import Memory
@@ -72,26 +70,20 @@ def _chosen(ranked: list[Entry]) -> list[Entry]:
     chosen: list[Entry] = [entry for entry in ranked if entry["kind"] == "decision"]
     del chosen[DECISION_LINES:]
     room = TOKEN_CAP - sum(tokens_at_most(entries.line(entry)) for entry in chosen)
-    for entry in _with_few_automatic(ranked):
-        if entry in chosen:
+    sessions: set[str] = set()
+    for entry in ranked:
+        if entries.is_automatic(entry):  # only the first of each of the first few sessions
+            session = entries.session_of(entry) or entry["id"]
+            if session in sessions or len(sessions) == AUTOMATIC_LINES:
+                continue
+            sessions.add(session)
+        elif entry in chosen:
             continue
         room -= tokens_at_most(entries.line(entry))
         if room < 0 or len(chosen) == MOST_LINES:
             break
         chosen.append(entry)
     return chosen
-
-
-def _with_few_automatic(ranked: list[Entry]) -> Iterator[Entry]:
-    """Yield the entries, but of automatic snapshots only the first of each of the first few sessions."""
-    sessions: set[str] = set()
-    for entry in ranked:
-        if entries.is_automatic(entry):
-            session = entries.session_of(entry) or entry["id"]
-            if session in sessions or len(sessions) == AUTOMATIC_LINES:
-                continue
-            sessions.add(session)
-        yield entry
 
 
 def _to_resume_from(snapshots: list[Snapshot]) -> Snapshot | None:
@@ -112,10 +104,8 @@ def _resume_lines(snapshot: Snapshot, told: str) -> list[str]:
     for problem in entries.listed(snapshot, "open_problems", "what")[:_MOST_PROBLEMS]:
         if one_line(problem) not in told:
             lines.append(f"- Open problem: {entries.quoted(problem, 160)}")
-    if not lines:
-        return []
-    heading = say("start.resume", id=f"[{entries.shown_id(snapshot)}]", date=clock.to_the_day(snapshot["ts"]))
-    return [heading, *lines]
+    date = clock.to_the_day(snapshot["ts"])
+    return [say("start.resume", id=f"[{entries.shown_id(snapshot)}]", date=date), *lines] if lines else []
 
 
 def _intent(snapshot: Snapshot) -> str:

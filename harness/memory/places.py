@@ -3,6 +3,10 @@
 from harness.base import files, fingerprint
 from harness.project import GLOBAL, Project, user_path
 
+# These two and the checkpoints are CCC-MAGI's.
+FLAT_FILE = "memory/observations.jsonl"
+DECISION_LOG = "memory/decision-log.md"
+
 
 def shared_file(project: Project) -> str:
     return project.committed("memory/decisions.jsonl")
@@ -37,15 +41,6 @@ def strays_flag(project: Project) -> str:
     return project.personal(f"state/cache/strays-{fingerprint(project.root)}")
 
 
-def flat_file(project: Project) -> str:
-    """Return the file of CCC-MAGI's notes. The decision log and the checkpoints are CCC-MAGI's too."""
-    return project.personal("memory/observations.jsonl")
-
-
-def decision_log(project: Project) -> str:
-    return project.personal("memory/decision-log.md")
-
-
 def checkpoint_files(project: Project, inside: str = "") -> list[str]:
     folder = project.personal(f"state/workflow-checkpoints{inside}")
     return [f"{folder}/{name}" for name in files.names(folder) if name.endswith(".json")]
@@ -53,5 +48,5 @@ def checkpoint_files(project: Project, inside: str = "") -> list[str]:
 
 def note_sources(project: Project) -> list[str]:
     """Return every file that can hold a decision or a failure that is not archived."""
-    older = [flat_file(project), decision_log(project), *checkpoint_files(project)]
+    older = [project.personal(FLAT_FILE), project.personal(DECISION_LOG), *checkpoint_files(project)]
     return [shared_file(project), recall_files(project)[0], global_file(), *older]

@@ -63,8 +63,7 @@ class Memory:
         entry = self._with_retirement(self._present_version(entry))
         is_of_this_checkout = "on_branch" not in entry and not self.is_global(entry)
         if is_of_this_checkout and entries.files_are_gone(self.project.root, entries.listed(entry, "files")):
-            entry = entry.copy()
-            entry["stale"] = True
+            return entry | {"stale": True}
         return entry
 
     def _present_version(self, entry: Entry) -> Entry:
@@ -78,12 +77,9 @@ class Memory:
 
     def _with_retirement(self, entry: Entry) -> Entry:
         if retirement := self._retirement(entry):
-            entry = entry.copy()
-            entry["retired"] = retirement["ts"] or True
-            entry["superseded_by"] = retirement["by"]
-        elif entry["id"] in self._retired_elsewhere:
-            entry = entry.copy()
-            entry["retired_on_branch"] = self._retired_elsewhere[entry["id"]]
+            return entry | {"retired": retirement["ts"] or True, "superseded_by": retirement["by"]}
+        if entry["id"] in self._retired_elsewhere:
+            return entry | {"retired_on_branch": self._retired_elsewhere[entry["id"]]}
         return entry
 
     def _retirement(self, entry: Row) -> Retirement | None:

@@ -36,7 +36,7 @@ def search(memory: reader.Memory, query: str, *, deep: bool, limit: int, snapsho
     for line in _Corpus(sources, query).best_lines():
         if len(found) >= limit:
             break
-        entry = entries.complete(row) if (row := jsonl.parse(line)) else None
+        entry = entries.parse(line)
         if entry and entry["kind"] != entries.RETIREMENT:
             shown = memory.marked(entry)
             found.setdefault(entries.identity(shown), shown)

@@ -54,11 +54,8 @@ class _Clone:
         if self._was_removed(row_id):
             return []
         rows = self._versions[branch]
-        found = [row.copy() for row in rows if row["id"] == row_id or jsonl.text_at(row, "retires") == row_id]
-        if self._is_meant_for_git:
-            for row in found:
-                row["on_branch"] = branch
-        return found
+        found = [row for row in rows if row_id in (row["id"], jsonl.text_at(row, "retires"))]
+        return [row | {"on_branch": branch} for row in found] if self._is_meant_for_git else found
 
     def _was_removed(self, row_id: str) -> bool:
         """Return whether this branch, or a default branch, once had the line and has it no more."""

@@ -1,14 +1,14 @@
-"""Adding to memory. Everything is an appended line, under the store's lock."""
+"""Writing memory, under the store's lock."""
 
 import codecs
 import os
 from collections.abc import Sequence
 
-from harness.base import files, jsonl
+from harness.base import HarnessError, files, jsonl
 from harness.base.locks import COMMAND_PATIENCE, locked
 from harness.memory import entries, places, reader
 from harness.memory.shapes import Entry, Note, Retirement, Row
-from harness.memory.shared import checkout_name
+from harness.memory.shared import checkout_name, is_part_of
 from harness.project import Project, inbox
 
 
@@ -33,10 +33,7 @@ def save(project: Project, rows: Sequence[Row], shared: Sequence[Row] = ()) -> N
 
 def copy_of(project: Project, row: Row) -> Row:
     """Return the personal copy of a shared line, which says where that was written."""
-    copy = row.copy()
-    copy["made_on"] = project.branch
-    copy["worktree"] = checkout_name(project)
-    return copy
+    return row | {"made_on": project.branch, "worktree": checkout_name(project)}
 
 
 def save_to(memory: reader.Memory, rows: Sequence[Row], shared: Sequence[Row]) -> None:
@@ -65,12 +62,31 @@ def remember(memory: reader.Memory, entry: Note, *, personal: bool, supersedes: 
 
 
 def forget(memory: reader.Memory, reference: str) -> Entry:
-    """Retire the entry unless it is retired already, and return it as it was."""
+    """Retire the entry unless it is retired already, and return it."""
     entry = memory.the_one_named(reference)
     if "retired" not in entry:
         rows = [_retirement(entry, reference, by=None)]
         save_to(memory, rows, rows if memory.is_team_wide(entry) else [])
-    return entry
+    return entry | {"retired": True}
+
+
+def replace_shared(project: Project, note: Note, rows: list[Row], *, with_retirements: bool = False) -> None:
+    """Put the rows in place of the note's lines in the shared file. Every other line stays byte for byte."""
+
+    def is_of_the_note(row: Row) -> bool:
+        if row["kind"] == entries.RETIREMENT:
+            return with_retirements and is_part_of(row, note["id"])
+        return (row["id"], row["ts"]) == (note["id"], note["ts"])
+
+    path = places.shared_file(project)
+    if os.path.islink(path):
+        raise HarnessError(f"{path} is a symlink, which harness does not write through. Make it a file.")
+    with locked(project.committed("state/decisions.lock")):
+        lines = files.read_bytes(path).removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
+        hits = [at for at, line in enumerate(lines) if (row := entries.parse(line)) and is_of_the_note(row)]
+        kept = [line for at, line in enumerate(lines) if at not in hits]
+        kept.insert(min(hits, default=0), b"".join(map(files.encode, rows)))
+        files.replace(path, b"".join(kept), files.SHARED, durable=True)
 
 
 def _retirement(entry: Entry, reference: str, by: str | None) -> Retirement:
@@ -90,7 +106,9 @@ def _move_due_from(memory: reader.Memory, path: str) -> int:
     kept: list[bytes] = []
     due: dict[str, list[bytes]] = {}
     for line in files.read_bytes(path).removeprefix(codecs.BOM_UTF8).split(b"\n"):
-        if month := _month_if_due(memory, line):
+        row = entries.parse(line)
+        month = row["ts"][:7] if row and memory.is_due(row) else ""
+        if month.replace("-", "", 1).isdigit():  # it becomes a file's name
             due.setdefault(month, []).append(line + b"\n")
         elif line.strip():
             kept.append(line + b"\n")
@@ -103,13 +121,3 @@ def _move_due_from(memory: reader.Memory, path: str) -> int:
     if due:
         files.replace(path, b"".join(kept), durable=True)
     return sum(len(lines) for lines in due.values())
-
-
-def _month_if_due(memory: reader.Memory, line: bytes) -> str | None:
-    row = jsonl.parse(line)
-    if not row:
-        return None
-    entry = entries.complete(row)
-    month = entry["ts"][:7]
-    is_fit_for_a_file_name = month.replace("-", "", 1).isdigit()
-    return month if is_fit_for_a_file_name and memory.is_due(entry) else None

@@ -225,7 +225,7 @@ def skills(project: Project) -> ResponseReturnValue:
 
 
 def rules(project: Project) -> str:
-    rows = measures.rules_with_hits(project)
+    rows = list(measures.rules_with_hits(project))
     return render_template("rules.html", rows=rows, off=rule_book.reasons_for_being_off(project))
 
 
