@@ -32,9 +32,9 @@ def status(session_id: str | None, as_json: bool) -> None:
     overview = found["overview"]
     left = found["recall_left"]
     if as_json:
-        facts = {"session": overview["id"], "host": overview["host"], "marker": overview["marker"]}
+        facts = {"session": overview["id"], "host": overview["host"], "paused": found["paused"]}
         state = {"scratchpad": found["scratchpad"], "recall_left": left, "budget": found["budget"]}
-        common.echo_json({**facts, "paused": found["paused"], **state, "hooks_off": hooks_off})
+        common.echo_json({**facts, "marker": overview["marker"], **state, "hooks_off": hooks_off})
         return
     host = overview["host"] and f"on {overview['host']}"
     echo(" ".join(filter(None, ["Session", overview["id"], host, overview["marker"]])))
