@@ -10,7 +10,8 @@ from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.hosts.setup import version_in
 from harness.install import doctor
-from harness.install.shapes import DoctorReport, Finding, HookReport, HostReport
+from harness.install.doctor import hook_errors
+from harness.install.doctor.report import DoctorReport, HookReport, HostReport
 
 _TRUST = {True: "trusted", False: "not trusted", None: "unknown"}
 _COLOURS = {"passed": "green", "failed": "red", "skipped": None}
@@ -23,7 +24,7 @@ def doctor_command(clear: bool, as_json: bool) -> int:
     """Find out whether the hooks really run, and how to mend them."""
     project = common.nearest_store(even_remains=True)
     if clear:
-        doctor.clear_errors(project)
+        hook_errors.clear(project)
     report = doctor.examine(project)
     if as_json:
         common.echo_json(report)
@@ -34,29 +35,17 @@ def doctor_command(clear: bool, as_json: bool) -> int:
 
 def _show_report(report: DoctorReport) -> None:
     for host, host_report in report["hosts"].items():
-        _show_host(host, host_report)
+        facts = hosts.facts(host)
+        echo(f"{facts.TITLE}: {_standing(host_report)}")
+        for event, hook in host_report["hooks"].items():
+            echo(f"  {facts.EVENT_TITLES[event]:<19}{_TRUST[hook['trusted']]:<13}{_last_firing(hook)}")
+        echo("")
     _show_delivered(report["hosts"])
-    for note in report["notes"]:
-        _show_finding("Note", note)
-    for problem in report["problems"]:
-        _show_finding("Problem", problem, colour="red")
-    if report["ok"]:
-        echo("No problem found.")
-    else:
-        echo(f"{counted(len(report['problems']), 'problem')}.")
-
-
-def _show_finding(label: str, finding: Finding, colour: str | None = None) -> None:
-    echo(f"{label}: {finding['what']}", colour=colour)
-    echo(f"  Fix: {finding['fix']}")
-
-
-def _show_host(host: str, report: HostReport) -> None:
-    facts = hosts.facts(host)
-    echo(f"{facts.TITLE}: {_standing(report)}")
-    for event, hook in report["hooks"].items():
-        echo(f"  {facts.EVENT_TITLES[event]:<19}{_TRUST[hook['trusted']]:<13}{_last_firing(hook)}")
-    echo("")
+    for label, findings, colour in (("Note", report["notes"], None), ("Problem", report["problems"], "red")):
+        for finding in findings:
+            echo(f"{label}: {finding['what']}", colour=colour)
+            echo(f"  Fix: {finding['fix']}")
+    echo("No problem found." if report["ok"] else f"{counted(len(report['problems']), 'problem')}.")
 
 
 def _show_delivered(reports: dict[str, HostReport]) -> None:
@@ -76,9 +65,8 @@ def _standing(report: HostReport) -> str:
     if not report["installed"]:
         return "not installed"
     version = version_in(report["version"] or "") or "version unknown"
-    if report["accepts"]:
-        return f"{version}, accepts our files"
-    return f"{version}, does not accept or trust all of our files"
+    verdict = "accepts our files" if report["accepts"] else "does not accept or trust all of our files"
+    return f"{version}, {verdict}"
 
 
 def _last_firing(hook: HookReport) -> str:

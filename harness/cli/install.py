@@ -13,11 +13,11 @@ from harness.base import HarnessError, Json, counted
 from harness.cli import common, importing
 from harness.cli.common import echo, example
 from harness.guard import rule_book
-from harness.install import constitution, installing, journal, receipt, stack, uninstalling, user_wiring
-from harness.install.plan import Plan
-from harness.install.shapes import Action
-from harness.project import USER_FOLDER, WIRED, Project, Slots, everywhere, paired_runs_folder, user_path
+from harness.install import constitution, installing, receipt, stack, uninstalling
+from harness.install.plan import Change, Plan, finish_interrupted, was_interrupted
+from harness.project import CONSTITUTION, USER_FOLDER, WIRED, Project, Slots, everywhere, paired_runs_folder, user_path
 from harness.project.slots import current, users_file
+from harness.session import listing
 from harness.store import record as records
 
 
@@ -48,58 +48,40 @@ def init(
 
     Without DIR, it takes the project or the git repository that you are in.
     """
-    changes = constitution.parse_assignments(list(assignments))
+    changes = constitution.parse_assignments(assignments)
     if chosen:
         changes["hosts"] = list(dict.fromkeys(chosen))
-    may_ask = common.is_terminal() and not yes
-    if is_global:
-        if folder or local:
-            raise click.UsageError("--global is for all your repositories, so it takes neither DIR nor --local.")
-        _init_globally(changes, dry_run=dry_run, downgrade=downgrade)
-        if not no_import and not dry_run:
-            importing.fill_at_init(None, asks=may_ask)
-        return
-    if "exclude" in changes:
+    if is_global and (folder or local):
+        raise click.UsageError("--global is for all your repositories, so it takes neither DIR nor --local.")
+    if "exclude" in changes and not is_global:
         raise click.UsageError("The slot exclude is your own, not a project's. Add --global.")
-    project = installing.project_at(folder)
-    was_interrupted = not dry_run and _finish_interrupted(project)
-    is_first = not constitution.has_slots(project.root)
-    asks = is_first and may_ask
-    if asks:
+    project = everywhere.UserStore() if is_global else installing.project_at(folder)
+    resumed = not dry_run and _resume(project)
+    asks = common.is_terminal() and not yes
+    is_first = not is_global and not constitution.has_slots(project.root)
+    if is_first and asks:
         changes |= _ask_for_slots(project, given=changes)
-    trial = None if dry_run else echo
-    plan, slots = installing.plan_install(project, changes, local=local, trial=trial, downgrade=downgrade)
+    request = installing.Request(changes, local, downgrade, trial=None if dry_run else echo)
+    plan, slots = installing.plan_install(project, request)
     if dry_run:
-        _show_diff(plan)
+        echo("\n".join(line for change in _worth_showing(plan) for line in change.diff()) or "Nothing would change.")
         return
     installing.install(plan)
-    _show_changes(plan, was_interrupted=was_interrupted)
-    _keep_earlier_sessions(project, current(project))
+    _show_changes(plan, resumed=resumed)
+    if is_global:
+        but = f" outside {', '.join(slots['exclude'])}" if slots["exclude"] else ""
+        echo(f"harness works in every git repository{but}, and changes none of their files.")
+        echo(f"Your own settings are in {_with_tilde(users_file())}. `exclude` there keeps it out of folders.")
+    else:
+        _keep_earlier_sessions(project, current(project))
     if is_first:
         _offer_own_check(project, asks=asks)
-    if plan.changed() or was_interrupted:
-        _show_next_steps(plan, slots)
-    if not no_import:
-        importing.fill_at_init(api.open_project(project.root), asks=may_ask)
-
-
-def _init_globally(changes: Json, *, dry_run: bool, downgrade: bool) -> None:
-    was_interrupted = not dry_run and _finish_interrupted(everywhere.UserStore())
-    plan, slots = user_wiring.plan_install(changes, downgrade=downgrade)
-    if dry_run:
-        _show_diff(plan)
-        return
-    user_wiring.install(plan)
-    _show_changes(plan, was_interrupted=was_interrupted)
-    but = f" outside {', '.join(slots['exclude'])}" if slots["exclude"] else ""
-    echo(f"harness works in every git repository{but}, and changes none of their files.")
-    echo(f"Your own settings are in {_with_tilde(users_file())}. `exclude` there keeps it out of folders.")
-    if plan.changed() or was_interrupted:
-        echo(_what_is_kept(slots))
+    if plan.changes() or resumed:
+        echo(_what_is_kept(current(project)))  # with the person's own
         _hint_at_path()
-    if _needs_trust(plan) or was_interrupted:
-        for step in user_wiring.trust_steps(slots):
-            echo(f"Once, for {step}")
+        _show_trust_steps(plan, slots, resumed=resumed)
+    if not no_import:
+        importing.fill_at_init(None if is_global else api.open_project(project.root), asks=asks)
 
 
 @click.command(epilog=example("uninstall", "uninstall --global", "uninstall --purge ~/deleted-clone"))
@@ -108,7 +90,7 @@ def _init_globally(changes: Json, *, dry_run: bool, downgrade: bool) -> None:
 @click.option("--me", "only_me", is_flag=True, help="Just for you: change no tracked file.")
 @click.option("--purge", is_flag=True, help="Also delete memory, sessions, rules and metrics.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
-def uninstall(purge: bool, yes: bool, only_me: bool = False, is_global: bool = False, gone: str | None = None) -> None:
+def uninstall(purge: bool, yes: bool, only_me: bool, is_global: bool, gone: str | None) -> None:
     """Take out what init added. Memory stays.
 
     With --purge, FOLDER is a clone that you have deleted, as `sessions --all` names it.
@@ -117,23 +99,19 @@ def uninstall(purge: bool, yes: bool, only_me: bool = False, is_global: bool = F
     if gone:
         _purge_gone(gone, purge=purge, asks=asks)
         return
-    if is_global:
-        _uninstall_globally(purge=purge, asks=asks)
-        return
-    project = _project_to_uninstall()
+    project = everywhere.UserStore() if is_global else _project_to_uninstall()
     if purge and asks:
-        click.confirm("Delete this project's memory for good?", abort=True)
+        what = "your own slots, rules and notes" if is_global else "this project's memory"
+        click.confirm(f"Delete {what} for good?", abort=True)
 
     def announce(tracked: list[str]) -> None:
-        if tracked:
-            files_changed = counted(len(tracked), "tracked file")
-            echo(f"This changes {files_changed}, for the whole team. `harness uninstall --me` changes none.")
-        if tracked and asks:
+        files_changed = counted(len(tracked), "tracked file")
+        echo(f"This changes {files_changed}, for the whole team. `harness uninstall --me` changes none.")
+        if asks:
             click.confirm("Go on?", abort=True)
 
-    was_interrupted = _finish_interrupted(project)
-    plan = uninstalling.uninstall(project, purge=purge, only_me=only_me, announce=announce)
-    _show_changes(plan, was_interrupted=was_interrupted)
+    resumed = _resume(project)
+    _show_changes(uninstalling.uninstall(project, purge=purge, only_me=only_me, announce=announce), resumed=resumed)
 
 
 def _purge_gone(folder: str, *, purge: bool, asks: bool) -> None:
@@ -148,41 +126,36 @@ def _purge_gone(folder: str, *, purge: bool, asks: bool) -> None:
     echo("Deleted its history.")
 
 
-def _uninstall_globally(*, purge: bool, asks: bool) -> None:
-    if purge and asks:
-        click.confirm("Delete your own slots, rules and notes for good?", abort=True)
-    was_interrupted = _finish_interrupted(everywhere.UserStore())
-    _show_changes(user_wiring.uninstall(purge=purge), was_interrupted=was_interrupted)
-
-
 def _project_to_uninstall() -> Project:
     """An interrupted run may already have removed the files by which a project is found."""
     here = Path.cwd().resolve()
     candidates = (Project(str(folder)) for folder in (here, *here.parents))
-    project = next(filter(journal.is_open, candidates), None) or common.project()
+    project = next(filter(was_interrupted, candidates), None) or common.project()
     if project.is_global_only and uninstalling.has_left_memory(project):
         return Project(project.root)
     return project
 
 
-def _finish_interrupted(project: Project) -> bool:
-    was_interrupted = journal.finish(project)
-    if was_interrupted:
-        echo("Finished the changes of a run that was interrupted.")
-    return was_interrupted
+def _resume(project: Project) -> bool:
+    if not was_interrupted(project):
+        return False
+    finish_interrupted(project)
+    echo("Finished the changes of a run that was interrupted.")
+    return True
 
 
-def _show_next_steps(plan: Plan, slots: Slots) -> None:
-    echo(_what_is_kept(current(plan.project)))  # with the person's own
-    _hint_at_path()
-    if _needs_trust(plan):
+def _show_trust_steps(plan: Plan, slots: Slots, *, resumed: bool) -> None:
+    """Say what the user must do before each host runs our hooks."""
+    is_rewired = any(not path.endswith((CONSTITUTION, receipt.FILE_NAME)) for path in plan.changed_paths())
+    if plan.project.is_users_store:
+        for host in dict.fromkeys(slots["hosts"]):
+            if (is_rewired or resumed) and (step := hosts.config(host).USER_TRUST_STEP):
+                echo(f"Once, for {hosts.facts(host).TITLE}: {step}")
+    elif is_rewired:
         echo("\nEach host must trust this project once. If you have not done so yet:")
-        for step in installing.trust_steps(slots):
-            echo(f"  {step}")
-
-
-def _needs_trust(plan: Plan) -> bool:
-    return any(not path.endswith((constitution.PATH, receipt.FILE_NAME)) for path, _ in plan.changed())
+        for host in installing.reached_hosts(slots):
+            for_servers = hosts.config(host).SERVER_STEP if slots["mcp_servers"] else ""
+            echo(f"  {hosts.facts(host).TITLE}: {hosts.config(host).TRUST_STEP}{for_servers}")
 
 
 def _offer_own_check(project: Project, *, asks: bool) -> None:
@@ -215,32 +188,25 @@ def _ask_for_slots(project: Project, given: Json) -> Json:
     return answers
 
 
-def _show_changes(plan: Plan, *, was_interrupted: bool) -> None:
-    for (action, folder), paths in _grouped_changes(plan).items():
+def _show_changes(plan: Plan, *, resumed: bool) -> None:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for change in _worth_showing(plan):
+        path = _with_tilde(change.path)
+        groups.setdefault((change.action, _group_of(path)), []).append(path)
+    for (action, folder), paths in groups.items():
         subject = paths[0] if len(paths) == 1 else f"{folder} ({len(paths)} files)"
         echo(f"{action:>9}  {subject}")
-    if not plan.changed() and not was_interrupted:
+    if not plan.changes() and not resumed:
         echo("No file needed a change.")
     if plan.notes:
         echo("\n" + "\n".join(dict.fromkeys(plan.notes)))
 
 
-def _grouped_changes(plan: Plan) -> dict[tuple[Action, str], list[str]]:
-    groups: dict[tuple[Action, str], list[str]] = {}
-    for path, action in plan.changed():
-        if not _is_bookkeeping(path):
-            shown = _with_tilde(path)
-            groups.setdefault((action, _group_of(shown)), []).append(shown)
-    return groups
-
-
-def _is_bookkeeping(path: str) -> bool:
-    marks = (user_path("projects/"), os.path.realpath(user_path(WIRED)), os.path.realpath(paired_runs_folder("")))
-    return path.endswith(receipt.FILE_NAME) or path.startswith(marks)
-
-
-def _show_diff(plan: Plan) -> None:
-    echo("\n".join(plan.diff(leave_out=_is_bookkeeping)) or "Nothing would change.")
+def _worth_showing(plan: Plan) -> list[Change]:
+    """Return the changes without those to our own bookkeeping."""
+    ours = (user_path("projects/"), os.path.realpath(user_path(WIRED)), os.path.realpath(paired_runs_folder("")))
+    changes = [change for change in plan.changes() if not change.path.startswith(ours)]
+    return [change for change in changes if not change.path.endswith(receipt.FILE_NAME)]
 
 
 def _with_tilde(path: str) -> str:
@@ -267,12 +233,9 @@ def _what_is_kept(slots: Slots) -> str:
 
 def _keep_earlier_sessions(project: Project, slots: Slots) -> None:
     """After an upgrade, read the sessions from before it again, so that no later command has to."""
-    from harness.session import listing
-
-    if not records.exists(project):
-        return
-    for session_id in common.progress(listing.outdated_ids(project, slots), "Saving history"):
-        listing.row(project, slots, session_id)
+    if records.exists(project):
+        for session_id in common.progress(listing.outdated_ids(project, slots), "Saving history"):
+            listing.row(project, slots, session_id)
 
 
 def _hint_at_path() -> None:

@@ -3,7 +3,7 @@
 import click
 from click.shell_completion import get_completion_class
 
-from harness.base import UsageError, files
+from harness.base import files
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.project import slot_block
@@ -44,7 +44,6 @@ def resume() -> None:
 def completion(context: click.Context, shell: str) -> None:
     """Print the script that completes commands in your shell."""
     completer_class = get_completion_class(shell)
-    if completer_class is None:
-        raise UsageError(f"There is no completion for {shell}.")
+    assert completer_class, "click knows each of these shells"
     completer = completer_class(context.find_root().command, {}, "harness", "_HARNESS_COMPLETE")
     click.echo(completer.source())

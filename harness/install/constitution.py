@@ -5,21 +5,19 @@ import tomllib
 
 import tomlkit
 
-from harness.base import HarnessError, Json, UsageError, files, fingerprint
+from harness.base import HarnessError, Json, UsageError, files, fingerprint, jsonl
 from harness.install import stack, text_edit
 from harness.install.plan import Plan
-from harness.install.receipt import Record
-from harness.install.shapes import Appended
-from harness.project import Slots, slot_block
+from harness.install.receipt import Appended, Record
+from harness.project import CONSTITUTION, Slots, slot_block
 from harness.project.rendering import render, toml_value
 from harness.project.slots import users_file
 
-PATH = "constitution.md"
 _SHOWN = ("project_name", "hosts", "archive_after_days", "scratchpad_mode", "disable", "mcp_servers", "auditor_model")
 _OF_THE_PROJECT = {"hosts", "mcp_servers"}  # they decide which files are committed
 
 
-def parse_assignments(assignments: list[str]) -> Json:
+def parse_assignments(assignments: tuple[str, ...]) -> Json:
     """Return the checked values of `SLOT=VALUE` words, where VALUE is TOML or else a string."""
     values = {}
     for assignment in assignments:
@@ -40,38 +38,28 @@ def _typed_value(name: str, written: str) -> object:
         (value,) = tomllib.loads(f"value = {written}").values()
     except ValueError:
         return written
-    wants_text = isinstance(slot_block.defaults().get(name), str)
-    if wants_text and not isinstance(value, str):
-        return written  # a project may be called 2048
-    return value
+    wants_text = isinstance(slot_block.defaults().get(name), str)  # a project may be called 2048
+    return written if wants_text and not isinstance(value, str) else value
 
 
 def has_slots(root: str) -> bool:
-    text = slot_block.read_document(f"{root}/{PATH}")
-    return slot_block.locate(text) is not None
+    return slot_block.locate(slot_block.read_document(f"{root}/{CONSTITUTION}")) is not None
 
 
 def first_values(root: str) -> tuple[Json, Json]:
     """Return the slots for a new constitution, and those values of a CCC-MAGI install that fit no slot."""
     values: Json = {"project_name": stack.project_name(root)}
     carried = {}
-    for name, value in _earlier_values(root).items():
+    for name, value in jsonl.object_at(files.read_json(f"{root}/.harness/state/install.json"), "slots").items():
+        if value in (None, "") or name.startswith("_comment"):
+            continue
         candidate = {name: str(value).lower() if name == "auditor_model" else value}
         try:
             slot_block.validate(candidate)
+            values.update(candidate)
         except HarnessError:
             carried[name] = value
-        else:
-            values.update(candidate)
     return values, carried
-
-
-def _earlier_values(root: str) -> Json:
-    earlier = files.read_json(f"{root}/.harness/state/install.json").get("slots")
-    if not isinstance(earlier, dict):
-        return {}
-    filled = {name: value for name, value in earlier.items() if value not in (None, "")}
-    return {name: value for name, value in filled.items() if not name.startswith("_comment")}
 
 
 def update(plan: Plan, record: Record, path: str, changes: Json) -> Slots:
@@ -95,14 +83,14 @@ def take_out(plan: Plan, record: Record) -> None:
     """Plan the removal of the text that we appended, if it still stands as we wrote it."""
     ours = record.content["constitution"]
     record.content["constitution"] = None
-    text = plan.read(PATH)
+    text = plan.read(CONSTITUTION)
     if not text:
         return
     if not ours or fingerprint(text[-ours["added"] :]) != ours["mark"]:
-        plan.notes.append(f"Kept {PATH}, which holds your own words or settings.")
+        plan.notes.append(f"Kept {CONSTITUTION}, which holds your own words or settings.")
         return
     rest = text[: -ours["added"]]
-    plan.write(PATH, rest if rest or ours["existed"] else None)
+    plan.write(CONSTITUTION, rest if rest or ours["existed"] else None)
 
 
 def _with_slots_set(text: str, span: tuple[int, int], changes: Json, root: str) -> str:

@@ -25,71 +25,95 @@ class _Hook:
     """A hook's file as the plan has it."""
 
     def __init__(self, plan: Plan, path: str) -> None:
+        self._plan = plan
         self.path = path
-        self.moved_path = f"{os.path.dirname(path)}/{_MOVED_NAME}"
-        self.is_in_git_dir = path.startswith(plan.project.common_dir + "/")
+        self.line = gate.hook_line(plan.project)
         folder = os.path.dirname(path)
-        self.is_run_by_husky = folder.endswith("/.husky") or os.path.isdir(f"{folder}/{gate.HUSKY_FOLDER}")
+        self._moved_path = f"{folder}/{_MOVED_NAME}"
+        self._is_compiled = False
         try:
             text = plan.read(path)
-            self.is_compiled = False
         except HarnessError:
             text = ""
-            self.is_compiled = True
+            self._is_compiled = True
         self.exists = text is not None
-        self.text = text or ""
+        self.text = text or _SHEBANG
+        self.has_line = self.line.strip() in map(str.strip, self.text.split("\n"))
+        self._first_line, _, self._body = self.text.partition("\n")
+        self.is_shell = not self._first_line.startswith("#!") or bool(_SHELL.search(self._first_line))
+        self.is_in_git_dir = path.startswith(plan.project.common_dir + "/")
+        self.may_edit = plan.may_change(path) and _is_inside(plan.project, path)
+        is_run_by_husky = folder.endswith("/.husky") or os.path.isdir(f"{folder}/{gate.HUSKY_FOLDER}")
+        # Git skips a hook from which the user has taken the execute bit.
+        self.is_dormant = self.exists and not is_run_by_husky and not os.access(path, os.X_OK)
 
-    @property
-    def is_shell(self) -> bool:
-        first_line = self.text.partition("\n")[0]
-        return not first_line.startswith("#!") or bool(_SHELL.search(first_line))
+    def can_take_line(self) -> bool:
+        if self._is_compiled or self.is_dormant or not _is_inside(self._plan.project, os.path.realpath(self.path)):
+            return False
+        can_be_renamed = self.is_in_git_dir and not os.path.islink(self.path) and not _READS_OWN_NAME.search(self._body)
+        return self.is_shell or can_be_renamed
 
-    @property
-    def is_dormant(self) -> bool:
-        """Whether git skips it, as it does when the user has taken away its execute bit."""
-        return self.exists and not self.is_run_by_husky and not os.access(self.path, os.X_OK)
+    def add_line(self) -> None:
+        """Put the line first, because a hook often ends in `exec` or `exit`."""
+        if not self.is_shell:
+            self._plan.write(self._moved_path, self.text, EXECUTABLE)
+            self._plan.write(self.path, _SHEBANG + self.line + _CALL_MOVED)
+        elif self.text.startswith("#!"):
+            self._plan.write(self.path, f"{self._first_line}\n{self.line}{self._body}", EXECUTABLE)
+        else:
+            self._plan.write(self.path, self.line + self.text, EXECUTABLE)
 
-    @property
-    def can_be_renamed(self) -> bool:
-        body = self.text.partition("\n")[2]
-        return self.is_in_git_dir and not os.path.islink(self.path) and not _READS_OWN_NAME.search(body)
+    def remove_line(self) -> None:
+        if self.line not in self.text or not self.may_edit:
+            return
+        rest = self.text.replace(self.line, "")
+        if rest == _SHEBANG + _CALL_MOVED:
+            self._plan.write(self.path, self._plan.read(self._moved_path))
+            self._plan.write(self._moved_path, None)
+        else:
+            self._plan.write(self.path, None if rest == _SHEBANG else rest)
 
-    def has_line(self, line: str) -> bool:
-        return line.strip() in [each.strip() for each in self.text.split("\n")]
+    def how_to_add_line(self) -> str:
+        left = f"Left the git hook {self.path} alone"
+        if self.is_dormant:
+            return f"{left}: git skips it. Make it executable, and run `harness init` again."
+        return f"{left}. To run the commit gate, have it run this line:\n  {self.line.strip()}"
 
 
 def hook_in(plan: Plan) -> str | None:
     """Plan the gate's line, or a note on how to add it. Return the hook's path if it is new in the working tree."""
-    project = plan.project
-    if not project.top:
+    if not plan.project.top:
         plan.notes.append(
             "This is not a git repository, so there is no commit gate. Run `harness init` again once it is."
         )
         return None
-    line = gate.hook_line(project)
-    hook = _Hook(plan, _hook_path(project))
+    hook = _Hook(plan, _hook_path(plan.project))
     has_stand_in = _join_husky(plan, hook)
     in_lefthook = hook_managers.join_lefthook(plan)
     in_simple = hook_managers.join_simple_git_hooks(plan)
-    if in_lefthook and _leave_to_lefthook(plan, hook):
+    # Until git's hook is lefthook's to write, ours serves.
+    if in_lefthook and LEFTHOOK_MARK in hook.text:
+        hook.remove_line()  # or the gate would run twice
         return None
-    if FRAMEWORK_MARK in hook.text and not hook.has_line(line):
+    if in_lefthook and not hook.exists and os.path.exists(f"{hook.path}.old"):
+        # It could not move ours aside, and would give up.
+        plan.notes.append("Run `lefthook install` to switch the commit gate on.")
+        return None
+    if FRAMEWORK_MARK in hook.text and not hook.has_line:
         hook = _Hook(plan, f"{hook.path}.legacy")  # the framework rewrites its own file, and runs this one
-    if hook.has_line(line) and not hook.is_dormant:
+    if hook.has_line and not hook.is_dormant:
         return None
-    if not _may_edit(plan, hook) or not _can_take_line(project, hook):
+    if not hook.may_edit or not hook.can_take_line():
         if not has_stand_in:
-            plan.notes.append(_how_to_add(hook, line))
+            plan.notes.append(hook.how_to_add_line())
         return None
-    _add_line(plan, hook, line)
+    hook.add_line()
     if LEFTHOOK_MARK in hook.text or (_SIMPLE_MARK in hook.text and not in_simple):
         plan.notes.append(
             "Your hook manager will erase the commit gate from git's hook, and harness could not edit its config. "
-            f"Have it run this line before a commit:\n  {line.strip()}"
+            f"Have it run this line before a commit:\n  {hook.line.strip()}"
         )
-    if hook.exists or hook.is_in_git_dir:
-        return None
-    return os.path.relpath(hook.path, project.root)
+    return None if hook.exists or hook.is_in_git_dir else os.path.relpath(hook.path, plan.project.root)
 
 
 def hook_out(plan: Plan) -> None:
@@ -97,14 +121,11 @@ def hook_out(plan: Plan) -> None:
     project = plan.project
     if not project.top:
         return
-    line = gate.hook_line(project)
     current = _hook_path(project)
     default = f"{project.common_dir}/hooks/{_NAME}"
     # Each manager has its own name for a hook that it has moved aside.
     for path in (current, f"{current}.legacy", default, f"{default}.legacy", f"{default}.old", *_husky_hooks(project)):
-        hook = _Hook(plan, path)
-        if line in hook.text and _may_edit(plan, hook):
-            _remove_line(plan, hook, line)
+        _Hook(plan, path).remove_line()
     hook_managers.leave(plan)
     stand_in = gate.stand_in(project)
     if all(plan.read(path) == text for path, text in stand_in.items()):
@@ -113,28 +134,22 @@ def hook_out(plan: Plan) -> None:
 
 
 def _hook_path(project: Project) -> str:
-    folder = gate.hooks_folder(project)
-    if os.path.basename(folder) == gate.HUSKY_FOLDER:
-        folder = os.path.dirname(folder)
-    return f"{folder}/{_NAME}"
+    return f"{gate.hooks_folder(project).removesuffix('/' + gate.HUSKY_FOLDER)}/{_NAME}"
 
 
 def _husky_hooks(project: Project) -> list[str]:
-    folders = dict.fromkeys(f"{base}/.husky" for base in (project.root, project.top))
-    return [f"{folder}/{_NAME}" for folder in folders if os.path.isdir(folder)]
+    return [f"{base}/.husky/{_NAME}" for base in (project.root, project.top) if os.path.isdir(f"{base}/.husky")]
 
 
 def _join_husky(plan: Plan, current: _Hook) -> bool:
     """Provide for the time before and after `npm install` sets husky up. Return whether our hook stands in for it."""
-    project = plan.project
-    line = gate.hook_line(project)
-    for path in _husky_hooks(project)[:1]:
+    for path in _husky_hooks(plan.project)[:1]:
         hook = _Hook(plan, path)
-        is_waiting = current.is_in_git_dir and not plan.off_limits and not hook.has_line(line)
-        if is_waiting and hook.is_shell and _can_take_line(project, hook):
-            _add_line(plan, hook, line)
-    stand_in = gate.stand_in(project)
-    if not stand_in or os.path.exists(gate.hook_path(project)):
+        is_waiting = current.is_in_git_dir and not plan.off_limits and not hook.has_line
+        if is_waiting and hook.is_shell and hook.can_take_line():
+            hook.add_line()
+    stand_in = gate.stand_in(plan.project)
+    if not stand_in or os.path.exists(gate.hook_path(plan.project)):
         return False
     for path, text in stand_in.items():
         if plan.read(path) is None:
@@ -142,60 +157,6 @@ def _join_husky(plan: Plan, current: _Hook) -> bool:
     return True
 
 
-def _leave_to_lefthook(plan: Plan, hook: _Hook) -> bool:
-    """Return whether git's hook is lefthook's to write. Until it is, ours serves."""
-    line = gate.hook_line(plan.project)
-    if LEFTHOOK_MARK in hook.text:
-        if line in hook.text and _may_edit(plan, hook):
-            _remove_line(plan, hook, line)  # or the gate would run twice
-        return True
-    if not hook.exists and os.path.exists(f"{hook.path}.old"):  # it could not move ours aside, and would give up
-        plan.notes.append("Run `lefthook install` to switch the commit gate on.")
-        return True
-    return False
-
-
-def _how_to_add(hook: _Hook, line: str) -> str:
-    if hook.is_dormant:
-        return f"Left the git hook {hook.path} alone: git skips it. Make it executable, and run `harness init` again."
-    return f"Left the git hook {hook.path} alone. To run the commit gate, have it run this line:\n  {line.strip()}"
-
-
 def _is_inside(project: Project, path: str) -> bool:
     """Return whether the path is this repository's. A hook elsewhere may serve other repositories too."""
     return path.startswith((project.top + "/", project.common_dir + "/"))
-
-
-def _may_edit(plan: Plan, hook: _Hook) -> bool:
-    return plan.may_change(hook.path) and _is_inside(plan.project, hook.path)
-
-
-def _can_take_line(project: Project, hook: _Hook) -> bool:
-    links_outside = not _is_inside(project, os.path.realpath(hook.path))
-    if links_outside or hook.is_compiled or hook.is_dormant:
-        return False
-    return hook.is_shell or hook.can_be_renamed
-
-
-def _add_line(plan: Plan, hook: _Hook, line: str) -> None:
-    """Put the line first, because a hook often ends in `exec` or `exit`."""
-    text = hook.text or _SHEBANG
-    if not hook.is_shell:
-        plan.write(hook.moved_path, text, EXECUTABLE)
-        plan.write(hook.path, _SHEBANG + line + _CALL_MOVED)
-    elif text.startswith("#!"):
-        shebang, _, body = text.partition("\n")
-        plan.write(hook.path, f"{shebang}\n{line}{body}", EXECUTABLE)
-    else:
-        plan.write(hook.path, line + text, EXECUTABLE)
-
-
-def _remove_line(plan: Plan, hook: _Hook, line: str) -> None:
-    rest = hook.text.replace(line, "")
-    if rest == _SHEBANG + _CALL_MOVED:
-        plan.write(hook.path, plan.read(hook.moved_path))
-        plan.write(hook.moved_path, None)
-    elif rest == _SHEBANG:
-        plan.write(hook.path, None)
-    else:
-        plan.write(hook.path, rest)

@@ -1,10 +1,10 @@
 """Joining the hook managers that write git's hook anew from a config of their own: lefthook and simple-git-hooks."""
 
-import copy
 import json
 import os
 import re
 import tomllib
+from collections.abc import Iterator
 
 import yaml
 
@@ -12,14 +12,14 @@ from harness.base import Json, files
 from harness.base.jsonl import object_at
 from harness.guard import gate
 from harness.guard.gate import GATE_MARK, LEFTHOOK_CONFIGS, LEFTHOOK_LOCAL_CONFIGS
-from harness.install import git_files, text_edit
+from harness.install import text_edit
 from harness.install.plan import Plan
 
 _HOOK = "pre-commit"
 _SIMPLE = "simple-git-hooks"
 _SIMPLE_CONFIGS = (f".{_SIMPLE}.json", f"{_SIMPLE}.json", "package.json")
-_UNREADABLE = (ValueError, yaml.YAMLError)
 _ADDED = "  # added by harness"  # on a parent key, which goes again once nothing is left below it
+_YAML = (".yml", ".yaml")
 _PARENTS = ("pre-commit", "commands")
 
 
@@ -46,17 +46,14 @@ def join_lefthook(plan: Plan) -> bool:
 def join_simple_git_hooks(plan: Plan) -> bool:
     """Plan the gate's line before its command. Return whether its config has the line."""
     line = gate.hook_line(plan.project)
-    for path, content, hooks in _simple_configs(plan)[:1]:
-        command = hooks.get(_HOOK, "")
-        if not isinstance(command, str):
-            return False
-        if line in command:
-            return True
-        if plan.may_change(path):
-            hooks[_HOOK] = line + command
-            _rewrite(plan, path, content)
-            return True
-    return False
+    path, content, hooks = next(_simple_configs(plan), ("", {}, {}))
+    command = hooks.get(_HOOK, "")
+    if not path or not isinstance(command, str):
+        return False
+    if line not in command and plan.may_change(path):
+        hooks[_HOOK] = line + command
+        _rewrite(plan, path, content)
+    return line in hooks.get(_HOOK, "")
 
 
 def leave(plan: Plan) -> None:
@@ -74,27 +71,21 @@ def leave(plan: Plan) -> None:
 
 
 def _existing(plan: Plan, names: tuple[str, ...]) -> list[str]:
-    paths = [f"{plan.project.top}/{name}" for name in names]
-    # One that links out of the repository may serve others too.
-    return [
-        path for path in paths if os.path.isfile(path) and os.path.realpath(path).startswith(plan.project.top + "/")
-    ]
+    """Return the files of these names. One that links out of the repository may serve others too, and is left out."""
+    top = plan.project.top + "/"
+    return [top + name for name in names if os.path.isfile(top + name) and os.path.realpath(top + name).startswith(top)]
 
 
 def _hide(plan: Plan, patterns: list[str]) -> None:
-    git_files.set_block(plan, f"{plan.project.common_dir}/info/exclude", patterns, "harness for lefthook")
-
-
-def _is_yaml(path: str) -> bool:
-    return path.endswith((".yml", ".yaml"))
+    plan.set_block(f"{plan.project.common_dir}/info/exclude", patterns, "harness for lefthook")
 
 
 def _parsed(path: str, text: str) -> Json | None:
     """Return the config, or None if it cannot be read. Saying why is its own tool's job."""
-    parse = yaml.safe_load if _is_yaml(path) else tomllib.loads if path.endswith(".toml") else json.loads
+    parse = yaml.safe_load if path.endswith(_YAML) else tomllib.loads if path.endswith(".toml") else json.loads
     try:
         content = parse(text.removeprefix("\ufeff")) or {}
-    except _UNREADABLE:
+    except (ValueError, yaml.YAMLError):
         return None
     return content if isinstance(content, dict) else None
 
@@ -114,7 +105,7 @@ def _command_name(plan: Plan) -> str:
 
 
 def _commands(content: Json | None) -> Json:
-    return object_at(object_at(content or {}, _HOOK), "commands")
+    return object_at(object_at(content, _HOOK), "commands")
 
 
 def _has_command(plan: Plan, path: str) -> bool:
@@ -129,15 +120,14 @@ def _with_command(plan: Plan, path: str, text: str) -> str | None:
     content = _parsed(path, text)
     if content is None or name in _commands(content):
         return None
-    wanted = copy.deepcopy(content)
-    wanted[_HOOK] = object_at(content, _HOOK) | {"commands": _commands(content) | {name: {"run": line}}}
-    joined = _yaml_with_command(text, name, line) if _is_yaml(path) else _rewritten(path, text, wanted)
+    wanted = content | {_HOOK: object_at(content, _HOOK) | {"commands": _commands(content) | {name: {"run": line}}}}
+    joined = _yaml_with_command(text, name, line) if path.endswith(_YAML) else _rewritten(path, text, wanted)
     return joined if _parsed(path, joined) == wanted else None
 
 
 def _remove_command(plan: Plan, path: str) -> None:
     text = plan.read(path) or ""
-    if _is_yaml(path):
+    if path.endswith(_YAML):
         rest = _yaml_without_command(text, _command_name(plan))
         was_ours = not rest and path.endswith(LEFTHOOK_LOCAL_CONFIGS)
         plan.write(path, None if was_ours else rest)
@@ -153,15 +143,13 @@ def _remove_command(plan: Plan, path: str) -> None:
     _rewrite(plan, path, content)
 
 
-def _simple_configs(plan: Plan) -> list[tuple[str, Json, Json]]:
-    """Return the path and the content of each JSON config, and the part of it that names the hooks."""
-    found = []
+def _simple_configs(plan: Plan) -> Iterator[tuple[str, Json, Json]]:
+    """Yield the path and the content of each JSON config, and the part of it that names the hooks."""
     for path in _existing(plan, _SIMPLE_CONFIGS):
         content = _parsed(path, files.read_text(path)) or {}
         hooks = content.get(_SIMPLE) if path.endswith("/package.json") else content
         if content and isinstance(hooks, dict):
-            found.append((path, content, hooks))
-    return found
+            yield path, content, hooks
 
 
 def _yaml_with_command(text: str, name: str, run: str) -> str:
@@ -170,7 +158,8 @@ def _yaml_with_command(text: str, name: str, run: str) -> str:
     ending = "\r\n" if "\r\n" in text else "\n"
     if lines and not lines[-1].endswith("\n"):
         lines[-1] += ending
-    at, column = len(lines), 0
+    at = len(lines)
+    column = 0
     missing = list(_PARENTS)
     for key, value in _nodes_along(text, _PARENTS):
         missing.pop(0)
@@ -185,7 +174,7 @@ def _yaml_with_command(text: str, name: str, run: str) -> str:
 def _yaml_without_command(text: str, name: str) -> str:
     keys = (*_PARENTS, name)
     for depth in range(len(keys), 0, -1):
-        found = _nodes_along(text, keys[:depth])
+        found = list(_nodes_along(text, keys[:depth]))
         if len(found) < depth:
             break
         start = found[-1][0].start_mark
@@ -199,15 +188,11 @@ def _yaml_without_command(text: str, name: str) -> str:
     return text
 
 
-def _nodes_along(text: str, keys: tuple[str, ...]) -> list[tuple[yaml.Node, yaml.Node]]:
-    """Return the nodes of the key and the value at each step, as far as the keys exist."""
-    found = []
+def _nodes_along(text: str, keys: tuple[str, ...]) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+    """Yield the nodes of the key and the value at each step, as far as the keys exist."""
     node = yaml.compose(text, yaml.SafeLoader)
     for name in keys:
         members = node.value if isinstance(node, yaml.MappingNode) else []
-        member = next((each for each in members if each[0].value == name), None)
-        if not member:
-            break
-        found.append(member)
-        node = member[1]
-    return found
+        key, node = next((each for each in members if each[0].value == name), (None, None))
+        if key and node:
+            yield key, node

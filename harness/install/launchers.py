@@ -13,7 +13,6 @@ from harness.project.rendering import render
 
 COMMAND = "harness"
 HOOK = "harness-hook"
-NAMES = (COMMAND, HOOK)
 _MODE = 0o755
 
 
@@ -40,7 +39,7 @@ def write(plan: Plan, *, downgrade: bool = False) -> None:
     plan.write(path(COMMAND), _command_script(), _MODE)
     # A hook makes no cycles worth collecting, and most collections would come during its imports.
     hook_start = "import gc; gc.disable(); " + _start("hooks.run")
-    plan.write(path(HOOK), _script(hook_start, "-I -S", for_hooks=True), _MODE)
+    plan.write(path(HOOK), _script(hook_start, for_hooks=True), _MODE)
     if any(os.path.realpath(folder).startswith(plan.project.root + "/") for folder in (PACKAGE, sys.prefix)):
         plan.notes.append(
             "Warning: harness is installed inside this project, where the agent can change code that hooks run "
@@ -51,23 +50,22 @@ def write(plan: Plan, *, downgrade: bool = False) -> None:
 def other_install() -> Install | None:
     """Return the install that the launchers start, if that is not this one and still works."""
     script = files.read_text(path(COMMAND))
-    ours = _command_script()
     interpreter = re.search(r"^python=(.*)", script, re.M)
-    if not interpreter or _environment_in(script) == _environment_in(ours) or not os.access(path(COMMAND), os.X_OK):
+    is_ours = environment_in(script) == environment_in(_command_script())
+    if not interpreter or is_ours or not os.access(path(COMMAND), os.X_OK):
         return None
-    # It is asked, since it may have been upgraded after it wrote them.
-    done = subprocess.run([path(COMMAND), "--version"], capture_output=True, encoding="utf-8", errors="replace")
+    done = ask_version()  # it may have been upgraded after it wrote them
     if done.returncode or not done.stdout.split():
         return None
     return Install(done.stdout.split()[-1], interpreter[1].strip("'").rpartition("/bin/")[0])
 
 
-def environment_of(name: str) -> str:
-    """Return the two lines of shell that say which interpreter and package an installed launcher starts."""
-    return _environment_in(files.read_text(path(name)))
+def ask_version() -> subprocess.CompletedProcess[str]:
+    return subprocess.run([path(COMMAND), "--version"], capture_output=True, encoding="utf-8", errors="replace")
 
 
-def _environment_in(script: str) -> str:
+def environment_in(script: str) -> str:
+    """Return the two lines of shell that say which interpreter and package a launcher starts."""
     lines = re.search(r"^python=.*\n.*", script, re.M)
     return lines[0] if lines else ""
 
@@ -75,7 +73,7 @@ def _environment_in(script: str) -> str:
 def _command_script() -> str:
     """The interpreter's own site folders come after our package, since they may hold another harness."""
     first = f"import sys, site; sys.path.append({os.path.dirname(PACKAGE)!r}); site.main(); "
-    return _script(first + _start("cli.main"), "-I -S", for_hooks=False)
+    return _script(first + _start("cli.main"), for_hooks=False)
 
 
 def _start(module: str) -> str:
@@ -85,14 +83,7 @@ def _start(module: str) -> str:
     return f"import sys; sys.path += {folders!r}; from harness.{module} import main; main()"
 
 
-def _script(start: str, options: str, *, for_hooks: bool) -> str:
+def _script(start: str, *, for_hooks: bool) -> str:
     gone = f"harness is not running: its environment ({sys.prefix}) is gone. Install it again and run `harness init`."
-    return render(
-        "templates/scripts/launcher.sh",
-        python=sys.executable,
-        probe=f"{PACKAGE}/hooks/run.py",
-        options=f"{options} -X utf8",
-        start=start,
-        for_hooks=for_hooks,
-        gone=gone,
-    )
+    environment = {"python": sys.executable, "probe": f"{PACKAGE}/hooks/run.py"}
+    return render("templates/scripts/launcher.sh", **environment, start=start, for_hooks=for_hooks, gone=gone)

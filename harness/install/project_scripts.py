@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from harness.base import HarnessError, files
 from harness.guard import cycles, formatters, scripts, type_check
@@ -12,7 +12,6 @@ from harness.guard.gate import EXECUTABLE
 from harness.install import stack
 from harness.install.plan import Plan
 from harness.install.receipt import Record
-from harness.install.stack import Package
 from harness.project import Slots
 from harness.project.rendering import render
 from harness.project.slots import wants
@@ -25,24 +24,29 @@ _CALL = "harness gate types"
 
 def write(plan: Plan, record: Record, slots: Slots, trial: Trial) -> None:
     """Plan every script, except those that the user has edited."""
-    _write_typecheck_script(plan, record)
+    # Once it has a check it is not written anew, since a checkout may hold folders that a teammate's does not.
+    path = _path(scripts.TYPECHECK)
+    text = plan.read(path) or ""
+    if record.is_untouched(path) and (_CALL not in text or scripts.OFF in text):
+        record.own(path, _typecheck_script(plan.project.root), EXECUTABLE)
     patterns = "|".join(f"*{suffix}" for suffix in formatters.SUFFIXES)
-    record.own(_path(scripts.FORMAT), _render(scripts.FORMAT, patterns=patterns), EXECUTABLE)
-    for name in (scripts.BANS, scripts.AUDITOR):
-        record.own(_path(name), _render(name), EXECUTABLE)
-    follow_up = _render(scripts.POST_MIGRATION, command=slots["post_migration_command"])
-    record.own(_path(scripts.POST_MIGRATION), follow_up, EXECUTABLE)
+    for name in (scripts.FORMAT, scripts.BANS, scripts.AUDITOR, scripts.POST_MIGRATION):
+        record.own(_path(name), _render(name, patterns=patterns, command=slots["post_migration_command"]), EXECUTABLE)
     _write_cycles_script(plan, record, slots["dependency_flow"], trial)
 
 
-def approve(plan: Plan, slots: Slots, trial: Trial = None) -> None:
+def approve(plan: Plan, slots: Slots, trial: Trial) -> None:
     """Plan the copies that will run, try the type checks, and name each script that has been switched on."""
     switched_on = []
     for name in scripts.ALL:
-        source = plan.read(_path(name)) or files.read_text(scripts.source(plan.project, name))
-        text = scripts.runnable(source)
-        is_on = _is_on(name, text, slots)
-        _note_change(plan, name, text, is_on=is_on)
+        on_disk = scripts.runnable(files.read_text(scripts.source(plan.project, name)))
+        planned = plan.read(_path(name))
+        text = scripts.runnable(planned) if planned else on_disk
+        runs_by_itself = name == scripts.FORMAT or (name in scripts.CHECKS and wants(slots, "gate"))
+        is_on = runs_by_itself and scripts.is_on(name, text, slots)
+        # A change of our own is named only in a script that is on.
+        if plan.read(scripts.approved(plan.project, name)) not in (None, text) and (is_on or text == on_disk):
+            plan.notes.append(f"Approved the changed {_path(name)}.")
         _keep_copies(plan, name, text)
         if is_on:
             switched_on.append(name)
@@ -51,19 +55,6 @@ def approve(plan: Plan, slots: Slots, trial: Trial = None) -> None:
     announced = plan.project.outside(_ANNOUNCED)
     plan.notes.extend(f"{name} is on." for name in switched_on if name not in (plan.read(announced) or "").split())
     plan.write(announced, "\n".join(switched_on) or None, files.PRIVATE)
-
-
-def _is_on(name: str, text: str, slots: Slots) -> bool:
-    runs_by_itself = name == scripts.FORMAT or (name in scripts.CHECKS and wants(slots, "gate"))
-    return runs_by_itself and scripts.is_on(name, text, slots)
-
-
-def _note_change(plan: Plan, name: str, text: str, *, is_on: bool) -> None:
-    """Name a change that someone else has made, or one of ours to a script that is on."""
-    running = plan.read(scripts.approved(plan.project, name))
-    is_ours = text != scripts.runnable(files.read_text(scripts.source(plan.project, name)))
-    if running not in (None, text) and (is_on or not is_ours):
-        plan.notes.append(f"Approved the changed {_path(name)}.")
 
 
 def _keep_copies(plan: Plan, name: str, text: str) -> None:
@@ -86,14 +77,6 @@ def _path(name: str) -> str:
 
 def _render(name: str, **values: object) -> str:
     return render(f"templates/scripts/{name}", **values)
-
-
-def _write_typecheck_script(plan: Plan, record: Record) -> None:
-    """Once it has a check it is not written anew, since a checkout may hold folders that a teammate's does not."""
-    path = _path(scripts.TYPECHECK)
-    text = plan.read(path) or ""
-    if record.is_untouched(path) and (_CALL not in text or scripts.OFF in text):
-        record.own(path, _typecheck_script(plan.project.root), EXECUTABLE)
 
 
 def _write_cycles_script(plan: Plan, record: Record, flow: list[str], trial: Trial) -> None:
@@ -126,14 +109,8 @@ def _cycles_problem(plan: Plan, flow: list[str], current: str) -> str:
 def _typecheck_script(root: str) -> str:
     """Return the script with a line for each package that uses a type checker. It is the same on every machine."""
     packages = [package for package in stack.packages(root) if package.typecheck]
-    checks = [(package, [other.folder for other in packages if _contains(package, other)]) for package in packages]
+    checks = [(package, [other.folder for other in packages if package.contains(other)]) for package in packages]
     return _render(scripts.TYPECHECK, checks=checks)
-
-
-def _contains(outer: Package, inner: Package) -> bool:
-    if inner == outer or inner.stack != outer.stack:
-        return False
-    return outer.folder == "." or inner.folder.startswith(outer.folder + "/")
 
 
 def _try_type_checks(plan: Plan, text: str, announce: Callable[[str], None]) -> None:
@@ -160,13 +137,11 @@ def _try_type_checks(plan: Plan, text: str, announce: Callable[[str], None]) -> 
         plan.write(path, json.dumps(results, indent=2) + "\n", files.PRIVATE)
 
 
-def _lines(text: str) -> list[tuple[str, str]]:
-    """Return the folder and the command of each check in the script."""
-    found = []
+def _lines(text: str) -> Iterator[tuple[str, str]]:
+    """Yield the folder and the command of each check in the script."""
     for line in re.findall(r"^check .*", scripts.runnable(text), re.M):
         try:
             _, folder, command, *_ = shlex.split(line, comments=True)
         except ValueError:  # the user's own shell code
             continue
-        found.append((folder, command))
-    return found
+        yield folder, command

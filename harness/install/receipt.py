@@ -1,20 +1,40 @@
 """What `init` has added, for the next `init` and for `uninstall`."""
 
+import copy
 import json
 import re
-from collections.abc import Mapping
-from typing import cast
+from collections.abc import Container, Mapping
+from typing import TypedDict, cast
 
 from harness.base import HarnessError, Json, files, fingerprint
 from harness.install import merge, text_edit
 from harness.install.plan import Plan
-from harness.install.shapes import InstallRecord
 from harness.project import Project, rendering
 
 FILE_NAME = "installed.json"
 SHARED = f".harness/{FILE_NAME}"
 PERSONAL = f".harness/state/{FILE_NAME}"
 _CONFLICT = re.compile(r"^<{7}.*?\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}\n(?P<theirs>.*?)^>{7}.*?(?:\n|\Z)", re.M | re.S)
+
+
+class Appended(TypedDict):
+    """The text that we put at the end of the constitution."""
+
+    existed: bool  # the file
+    added: int  # characters
+    mark: str
+
+
+class _Content(TypedDict):
+    """An `installed.json`. Empty values are left out of the file."""
+
+    merged: dict[str, merge.MergeRecord]
+    files: dict[str, str]  # the mark of each whole file as we wrote it
+    constitution: Appended | None
+    rendered_by: str  # the version that wrote the files
+    local: bool
+    hook: str  # a git hook that --local made in the working tree
+    folders: list[str]  # those of the hosts that --global made
 
 
 def is_local(project: Project) -> bool:
@@ -28,23 +48,27 @@ class Record:
     def __init__(self, plan: Plan, path: str) -> None:
         self._plan = plan
         self._path = path
-        blank = InstallRecord(merged={}, files={}, constitution=None, rendered_by="", local=False, hook="", folders=[])
-        self.content = cast(InstallRecord, {**blank, **self._stored()})
+        sides = _sides(path, text_edit.plain(plan.read(path) or ""))
+        stored = _joined(*sides) if len(sides) > 1 else sides[0]
+        blank = _Content(merged={}, files={}, constitution=None, rendered_by="", local=False, hook="", folders=[])
+        self.content = cast(_Content, {**blank, **copy.deepcopy(stored)})
         self.merged = self.content["merged"]
         self.files = self.content["files"]
-        self._is_in_conflict = len(self._sides()) > 1
-        if self._is_in_conflict:
-            self._take_marks_that_fit()
+        self._on_disk = _without_empty(stored) if len(sides) == 1 else None
+        for theirs in sides[1:]:
+            # Git has merged the files themselves, and may have taken the other side's.
+            for name, mark in theirs.get("files", {}).items():
+                if mark == _mark(plan.read(name) or ""):
+                    self.files[name] = mark
             plan.notes.append(f"Resolved the merge conflict in {path}. `git add` it.")
 
     def save(self) -> None:
         """Plan the record's file. One that already says the same stays as it is laid out."""
         content = _without_empty(self.content)
         text = _formatted(content)
-        if not self._is_in_conflict and json.loads(text) == _without_empty(self._stored()):
-            return
-        mode = files.PRIVATE if self._path == PERSONAL else files.SHARED
-        self._plan.write(self._path, text if content else None, mode)
+        if json.loads(text) != self._on_disk:
+            mode = files.PRIVATE if self._path == PERSONAL else files.SHARED
+            self._plan.write(self._path, text if content else None, mode)
 
     def merge(self, path: str, wanted: Json, mode: int = files.SHARED) -> None:
         """Make `wanted` our part of a file that we share with the user."""
@@ -74,38 +98,16 @@ class Record:
         self.files[path] = mark
         return True
 
-    def disown(self, path: str) -> None:
-        """Forget a whole file, and remove it unless it holds something of the user's."""
-        if self.is_untouched(path) and not _learned_paragraphs(self._plan.read(path)):
-            self._plan.write(path, None)
-        else:
-            self._plan.notes.append(f"Kept {path}, which has been edited.")
-        del self.files[path]
-
-    def take_out_all(self) -> None:
-        """Take our part out of every shared file, and disown every whole one."""
-        for path in list(self.merged):
+    def take_out(self, but_merged: Container[str] = (), but_whole: Container[str] = ()) -> None:
+        """Take our part out of each shared file, and remove each whole one that holds nothing of the user's."""
+        for path in [path for path in self.merged if path not in but_merged]:
             self.merge(path, {})
-        for path in list(self.files):
-            self.disown(path)
-
-    def _sides(self) -> list[Json]:
-        text = text_edit.plain(self._plan.read(self._path) or "")
-        try:
-            return [merge.parse(self._path, side) for side in _sides_of_conflict(text)]
-        except HarnessError as error:
-            way_out = f"Restore it with `git checkout HEAD -- {self._path}`, or delete it, and run this again."
-            raise HarnessError(f"{error}\n{way_out}") from None
-
-    def _stored(self) -> Json:
-        ours, *others = self._sides()
-        return _joined(ours, others[0]) if others else ours
-
-    def _take_marks_that_fit(self) -> None:
-        """Git has merged the files themselves, and may have taken the other side's."""
-        for path, mark in self._sides()[-1].get("files", {}).items():
-            if mark == _mark(self._plan.read(path) or ""):
-                self.files[path] = mark
+        for path in [path for path in self.files if path not in but_whole]:
+            if self.is_untouched(path) and not _learned_paragraphs(self._plan.read(path)):
+                self._plan.write(path, None)
+            else:
+                self._plan.notes.append(f"Kept {path}, which has been edited.")
+            del self.files[path]
 
 
 def _without_empty(content: Mapping[str, object]) -> dict[str, object]:
@@ -134,11 +136,17 @@ def _mark(text: str) -> str:
     return fingerprint(text_edit.plain(unlearned))
 
 
-def _sides_of_conflict(text: str) -> list[str]:
-    """Return the text of each side, or just the text if it has no conflict."""
-    if not _CONFLICT.search(text):
-        return [text]
-    return [_without_stray_commas(_CONFLICT.sub(rf"\g<{side}>", text)) for side in ("ours", "theirs")]
+def _sides(path: str, text: str) -> list[Json]:
+    """Return the content of each side of a merge conflict, or just the content if there is none."""
+    texts = [text]
+    if _CONFLICT.search(text):
+        # Git merges the lines round a conflict from both sides, so a table's last line may have gained a comma.
+        texts = [re.sub(r",(\n\s*\})", r"\1", _CONFLICT.sub(side, text)) for side in (r"\g<ours>", r"\g<theirs>")]
+    try:
+        return [merge.parse(path, side) for side in texts]
+    except HarnessError as error:
+        way_out = f"Restore it with `git checkout HEAD -- {path}`, or delete it, and run this again."
+        raise HarnessError(f"{error}\n{way_out}") from None
 
 
 def _joined(ours: Json, theirs: Json) -> Json:
@@ -151,8 +159,3 @@ def _joined(ours: Json, theirs: Json) -> Json:
         for key in ("added", "made"):
             entry[key] = entry[key] + [item for item in other[key] if item not in entry[key]]
     return record
-
-
-def _without_stray_commas(text: str) -> str:
-    """Git merges the lines round a conflict from both sides, so a table's last line may have gained a comma."""
-    return re.sub(r",(\n\s*\})", r"\1", text)

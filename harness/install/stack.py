@@ -2,9 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from harness.base import files
 from harness.base.jsonl import object_at
@@ -22,6 +21,8 @@ _MANIFESTS: dict[str, Stack] = {
     "go.mod": "Go",
     "Cargo.toml": "Rust",
 }
+# Without --all-targets, cargo passes over tests/ and #[test].
+_TYPECHECKS = {"TypeScript": "tsc --noEmit", "Go": "go vet ./...", "Rust": "cargo check --quiet --all-targets"}
 _NOT_PACKAGES = {"node_modules", "venv", "vendor", "target", "dist", "build", "docs", "fixtures", "testdata", "tests"}
 _DEEPEST = 3
 
@@ -45,57 +46,39 @@ _BY_MANIFEST = (
 )
 
 
-@dataclass(frozen=True)
-class Package:
+class Package(NamedTuple):
     root: Path
     folder: str  # relative to the root
     stack: Stack
 
-    @property
-    def path(self) -> Path:
-        return self.root / self.folder
-
-    def uses(self, tool: str, *own_files: str) -> bool:
-        """Return whether the package, or a monorepo's root, lists the tool or has one of the tool's own files."""
-        for folder in (self.path, self.root):
-            listed = tools.python_dependencies(folder) | tools.node_dependencies(folder)
-            if tool in listed or _has_settings(folder, tool):
-                return True
-            if any(any(folder.glob(pattern)) for pattern in own_files):
-                return True
-        return False
+    def contains(self, other: "Package") -> bool:
+        is_below = self.folder == "." or other.folder.startswith(self.folder + "/")
+        return is_below and other != self and other.stack == self.stack
 
     @property
     def typecheck(self) -> str:
         """The command that checks its types. Empty if it has none."""
-        match self.stack:
-            case "Python":
-                return self._python_typecheck()
-            case "TypeScript":
-                has_references = '"references"' in self._read("tsconfig.json")  # only --build checks those
-                return "tsc --build" if has_references else "tsc --noEmit"
-            case "Go":
-                return "go vet ./..."
-            case "Rust":
-                return "cargo check --quiet --all-targets"  # without it, tests/ and #[test] are passed over
-            case "Node":
-                return ""
-
-    def _read(self, name: str) -> str:
-        return files.read_text(str(self.path / name))
-
-    def _python_typecheck(self) -> str:
-        if self.uses("mypy", "mypy.ini", ".mypy.ini"):
+        if self.stack == "TypeScript" and '"references"' in self._read("tsconfig.json"):
+            return "tsc --build"  # nothing else checks those
+        if self.stack != "Python":
+            return _TYPECHECKS.get(self.stack, "")
+        if self._uses("mypy", "mypy.ini", ".mypy.ini"):
             names_targets = any(_MYPY_TARGETS.search(self._read(name)) for name in ("pyproject.toml", "mypy.ini"))
             return "mypy" if names_targets else "mypy ."
-        if self.uses("pyright", "pyrightconfig.json"):
-            return "pyright"
-        return ""
+        return "pyright" if self._uses("pyright", "pyrightconfig.json") else ""
 
+    def _uses(self, tool: str, *own_files: str) -> bool:
+        """Return whether the package, or a monorepo's root, lists the tool, or has settings for it."""
+        for folder in (self.root / self.folder, self.root):
+            is_listed = tool in tools.python_dependencies(folder) | tools.node_dependencies(folder)
+            is_in_setup = re.search(rf"^\[{tool}\]", files.read_text(f"{folder}/setup.cfg"), re.M)
+            has_file = any((folder / name).exists() for name in own_files)
+            if is_listed or is_in_setup or has_file or tools.tool_settings(folder, tool) is not None:
+                return True
+        return False
 
-def _has_settings(folder: Path, tool: str) -> bool:
-    in_setup = re.search(rf"^\[{re.escape(tool)}\]", files.read_text(str(folder / "setup.cfg")), re.M)
-    return bool(in_setup) or tools.tool_settings(folder, tool) is not None
+    def _read(self, name: str) -> str:
+        return files.read_text(f"{self.root}/{self.folder}/{name}")
 
 
 def packages(root: str) -> list[Package]:
@@ -103,10 +86,7 @@ def packages(root: str) -> list[Package]:
     found: list[Package] = []
     for folder, subfolders, names in os.walk(root):
         relative = os.path.relpath(folder, root)
-        if len(Path(relative).parts) < _DEEPEST:
-            subfolders[:] = sorted(filter(_may_hold_packages, subfolders))
-        else:
-            subfolders.clear()
+        subfolders[:] = sorted(filter(_may_hold_packages, subfolders)) if len(Path(relative).parts) < _DEEPEST else []
         stacks = {stack for manifest, stack in _MANIFESTS.items() if manifest in names}
         if "TypeScript" in stacks:
             stacks.discard("Node")
@@ -133,22 +113,12 @@ def project_name(root: str) -> str:
 
 def own_check(root: str) -> str:
     """Return the project's own lint task, or else its tests. Empty if it has neither."""
+    package_scripts = object_at(files.read_json(f"{root}/package.json"), "scripts")
     for task in _TASKS:
-        if found := _by_runner(root, task) or _by_package_script(root, task):
-            return found
+        for name, declaration, run in _RUNNERS:
+            if re.search(declaration.format(task=task), files.read_text(f"{root}/{name}"), re.M):
+                return run.format(task=task)
+        if package_scripts.get(task) and "no test specified" not in str(package_scripts[task]):  # npm's placeholder
+            manager = next((name for lock, name in _LOCK_FILES.items() if Path(root, lock).exists()), "npm")
+            return f"{manager} run {task}"
     return next((run for name, sign, run in _BY_MANIFEST if sign in files.read_text(f"{root}/{name}")), "")
-
-
-def _by_runner(root: str, task: str) -> str:
-    for name, declaration, run in _RUNNERS:
-        if re.search(declaration.format(task=task), files.read_text(f"{root}/{name}"), re.M):
-            return run.format(task=task)
-    return ""
-
-
-def _by_package_script(root: str, task: str) -> str:
-    script = object_at(files.read_json(f"{root}/package.json"), "scripts").get(task)
-    if not script or "no test specified" in str(script):  # npm's placeholder
-        return ""
-    manager = next((name for lock, name in _LOCK_FILES.items() if Path(root, lock).exists()), "npm")
-    return f"{manager} run {task}"

@@ -4,8 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator, MutableMapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomlkit
 
@@ -13,7 +12,7 @@ from harness.base import HarnessError, Json
 
 BOM = "\ufeff"
 _DECODER = json.JSONDecoder()
-_SPACE = re.compile(r"[ \t\r\n]*")
+_BEFORE_VALUE = re.compile(r'(?P<lead>\s*)(?P<label>(?P<key>"(?:[^"\\]|\\.)*")\s*:\s*|)')
 
 
 def plain(text: str) -> str:
@@ -26,17 +25,15 @@ def with_line_ends_of(model: str, text: str) -> str:
 
 
 def with_last_line_ended(text: str) -> str:
-    if text and not text.endswith("\n"):
-        return text + "\n"
-    return text
+    return text + "\n" if text and not text.endswith("\n") else text
 
 
-def trailing_space(text: str) -> str:
+def ending(text: str) -> str:
+    """Return the white space that the text ends in."""
     return text[len(text.rstrip()) :]
 
 
-@dataclass
-class _Member:
+class _Member(NamedTuple):
     """One member of an object or a list, as it is written."""
 
     lead: str  # the white space before it
@@ -65,13 +62,11 @@ def _patched(text: str, old: object, new: object, indent: str | None, unit: str)
     """
     if old == new:
         return text
-    if not old or not new:
-        return _dumped(new, indent, unit)
-    if isinstance(old, dict) and isinstance(new, dict):
+    if old and new and isinstance(old, dict) and isinstance(new, dict):
         members = _members(text)
         by_key = {member.key: member for member in members}
         return _rebuilt(text, members, ((key, value, by_key.get(key)) for key, value in new.items()), unit)
-    if isinstance(old, list) and isinstance(new, list):
+    if old and new and isinstance(old, list) and isinstance(new, list):
         members = _members(text)
         return _rebuilt(text, members, _paired_in_order(members, new), unit)
     return _dumped(new, indent, unit)
@@ -98,8 +93,7 @@ def _indent_in(lead: str) -> str | None:
     return lead.rpartition("\n")[2] if "\n" in lead else None
 
 
-def _paired_in_order(members: list[_Member], new: list[object]) -> Iterator[_Wanted]:
-    rest = members
+def _paired_in_order(rest: list[_Member], new: list[object]) -> Iterator[_Wanted]:
     for value in new:
         values_left = [member.value for member in rest]
         if value in values_left:
@@ -117,32 +111,13 @@ def _members(text: str) -> list[_Member]:
     """Split the text of an object or a list that is not empty."""
     members = []
     position = 1
-    while position < len(text):
-        start = _after_space(text, position)
-        key = None
-        value_start = start
-        if text.startswith("{"):
-            key, key_end = _DECODER.raw_decode(text, start)
-            colon = _after_space(text, key_end)
-            value_start = _after_space(text, colon + 1)
-        value, value_end = _DECODER.raw_decode(text, value_start)
-        separator = _after_space(text, value_end)
-        member = _Member(
-            lead=text[position:start],
-            label=text[start:value_start],
-            key=key,
-            value=value,
-            text=text[value_start:value_end],
-            trail=text[value_end:separator],
-        )
-        members.append(member)
-        position = separator + 1
+    while position < len(text) and (start := _BEFORE_VALUE.match(text, position)):
+        key = json.loads(start["key"] or "null")
+        value, end = _DECODER.raw_decode(text, start.end())
+        comma = len(text) - len(text[end:].lstrip())
+        members.append(_Member(start["lead"], start["label"], key, value, text[start.end() : end], text[end:comma]))
+        position = comma + 1
     return members
-
-
-def _after_space(text: str, position: int) -> int:
-    space = _SPACE.match(text, position)
-    return space.end() if space else position
 
 
 def _dumped(value: object, indent: str | None, unit: str) -> str:
@@ -152,11 +127,11 @@ def _dumped(value: object, indent: str | None, unit: str) -> str:
 
 
 def rewrite_toml(text: str, new: Json) -> str:
-    ending = trailing_space(text) or "\n"
+    end = ending(text) or "\n"
     text = _with_new_keys(text, new)
     document = tomlkit.parse(text)
     _patch_table(document, tomllib.loads(text), new)
-    result = tomlkit.dumps(document).rstrip() + ending
+    result = tomlkit.dumps(document).rstrip() + end
     if tomllib.loads(result) != new:
         raise HarnessError("its layout cannot be edited safely. Write its dotted keys as [tables].")
     return result
@@ -164,16 +139,14 @@ def rewrite_toml(text: str, new: Json) -> str:
 
 def _with_new_keys(text: str, new: Json) -> str:
     """Put new keys right under their table's header. tomlkit puts them below the comment on the next table."""
-    for name, old_table in tomllib.loads(text).items():
-        new_table = new.get(name)
-        if not isinstance(old_table, dict) or not isinstance(new_table, dict):
+    for name, old in tomllib.loads(text).items():
+        table = new.get(name)
+        if not isinstance(old, dict) or not isinstance(table, dict):
             continue
         headers = list(re.finditer(rf"^\[{re.escape(name)}\].*\n", text, re.M))
-        if len(headers) != 1:
-            continue
-        added = {key: value for key, value in new_table.items() if key not in old_table and not isinstance(value, dict)}
-        position = headers[0].end()
-        text = text[:position] + tomlkit.dumps(added) + text[position:]
+        if len(headers) == 1:
+            added = {key: value for key, value in table.items() if key not in old and not isinstance(value, dict)}
+            text = text[: headers[0].end()] + tomlkit.dumps(added) + text[headers[0].end() :]
     return text
 
 
@@ -187,15 +160,9 @@ def _patch_table(table: MutableMapping[str, Any], old: Json, new: Json) -> None:
         if isinstance(before, dict) and isinstance(value, dict):
             _patch_table(table[key], before, value)
         elif isinstance(before, list) and isinstance(value, list):
-            _patch_array(table[key], before, value)
+            for position in reversed(range(len(before))):
+                if before[position] not in value:
+                    del table[key][position]
+            table[key].extend(item for item in value if item not in before)
         else:
             table[key] = value
-
-
-def _patch_array(array: list[object], old: list[object], new: list[object]) -> None:
-    for position in reversed(range(len(old))):
-        if old[position] not in new:
-            del array[position]
-    for item in new:
-        if item not in old:
-            array.append(item)

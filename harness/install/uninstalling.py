@@ -1,71 +1,121 @@
 """`harness uninstall`: taking out what the records say we added."""
 
+import contextlib
 import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from harness.base import HarnessError, files
-from harness.install import constitution, git_files, git_hook, global_only, journal, receipt
-from harness.install.plan import Plan
+from harness.install import constitution, git_hook, receipt
+from harness.install.plan import Plan, tracked
 from harness.install.receipt import Record
-from harness.install.shapes import OffLimits
-from harness.project import Project, clone, everywhere, git, git_backup
+from harness.project import Project, clone, everywhere, git, git_backup, paired_runs_folder
 from harness.store import BACKUP, FILE, sessions
 from harness.store import record as records
 
 _MEMORY = ("memory", "rules.jsonl", *files.PERSONAL_FOLDERS)
-_KEPT_OUTSIDE = (FILE, f"{FILE}-journal", BACKUP, global_only.STORE, clone.ROOT, clone.OWNER)
+_KEPT_OUTSIDE = (FILE, f"{FILE}-journal", BACKUP, ".harness", clone.ROOT, clone.OWNER)
 _CONVENTIONS = "conventions.md"
 
 
-def uninstall(
-    project: Project, *, purge: bool, only_me: bool = False, announce: Callable[[list[str]], None] | None = None
-) -> Plan:
-    """Take harness out of the project, and return the plan that was applied. Memory stays unless it is purged.
+def uninstall(project: Project, *, purge: bool, only_me: bool, announce: Callable[[list[str]], None]) -> Plan:
+    """Take harness out, and return the plan that was applied. Memory stays unless it is purged.
 
-    `announce` is first given the tracked files that will change. With `only_me` there are none.
+    `announce` is first given the tracked files that will change, if there are any.
     """
+    if project.is_users_store:
+        return _uninstall_user_level(project, purge=purge)
     if purge:
         purge_departed(project.main)
     if project.is_global_only:
-        return global_only.uninstall(project, purge=purge, only_me=only_me)
+        return _uninstall_global_only(project, purge=purge, only_me=only_me)
     if project.main != project.root and os.path.exists(f"{project.main}/{receipt.PERSONAL}"):
         raise HarnessError(
             f"Worktrees share the git hook and the memory. Uninstall in the main checkout, {project.main}."
         )
-    if only_me and not receipt.is_local(project):
+    local = receipt.is_local(project)
+    if only_me and not local:
         return _uninstall_for_me(project, purge=purge)
-    plan = Plan(project)
-    personal = Record(plan, receipt.PERSONAL)
-    local = personal.content["local"]
-    plan.off_limits = git_files.tracked(project) if local else None
+    plan = Plan(project, spares_tracked=local)
     keeps_memory = not purge and _has_memory(project)
-    _plan_recorded_files(plan, personal)
+    _plan_recorded_files(plan, local=local)
     git_hook.hook_out(plan)
-    _plan_git_files(plan, keeps_memory=keeps_memory)
-    for worktree in _worktrees(project):
-        plan.take_over(_worktree_plan(worktree))
-    if announce:
-        announce(list(filter(git_files.tracked(project), (path for path, _ in plan.changed()))))
+    if not keeps_memory:  # else these blocks go on keeping it from git
+        for path in filter(plan.may_change, (".harness/.gitignore", ".harness/.gitattributes")):
+            plan.set_block(path, [])
+    plan.hide([".harness/"] if keeps_memory and local else [])
+    _plan_worktrees(plan)
+    if of_the_team := list(filter(tracked(project), plan.changed_paths())):
+        announce(of_the_team)
     plan.apply(then_more=True)
     _clear_outside(project, purge=purge)
     if keeps_memory:
         plan.notes.append("Kept the memory in .harness/, and the history. `harness uninstall --purge` deletes them.")
     else:
-        _delete_memory(project, local=local, purge=purge)
-    journal.close(project)
+        for checkout in (*_worktrees(project), project) if local else (project,):
+            _delete_memory(checkout, spares_tracked=local, purge=purge)
+    plan.close_journal()
     _drop_id(project)
+    return plan
+
+
+def _uninstall_for_me(project: Project, *, purge: bool) -> Plan:
+    plan = Plan(project, spares_tracked=True)
+    _plan_personal_files(plan)
+    git_hook.hook_out(plan)
+    plan.hide([])
+    _plan_worktrees(plan)
+    plan.keep_only(plan.may_change)
+    plan.apply(then_more=True)
+    _clear_outside(project, purge=purge)
+    if purge:
+        _delete_memory(project, spares_tracked=True, purge=True)
+    project.leave()
+    plan.close_journal()
+    plan.notes.append("The committed hooks stay for the team, and do nothing for you until you run `harness init`.")
+    return plan
+
+
+def _uninstall_user_level(store: Project, *, purge: bool) -> Plan:
+    """The launchers stay, as projects' hooks start them."""
+    plan = Plan(store)
+    record = _plan_personal_files(plan)
+    plan.apply()
+    for folder in sorted(record.content["folders"], reverse=True):
+        with contextlib.suppress(OSError):
+            os.rmdir(folder)
+    shutil.rmtree(paired_runs_folder(""), ignore_errors=True)
+    if purge:
+        shutil.rmtree(store.root, ignore_errors=True)
+        plan.notes.append("Deleted your own slots, rules and notes. Each project's memory and history stay.")
+    elif plan.changes():
+        plan.notes.append("Kept all memory, and your own slots, rules and notes, which hold wherever you ran `init`.")
+    return plan
+
+
+def _uninstall_global_only(project: Project, *, purge: bool, only_me: bool) -> Plan:
+    """There is no file to take out, so this only deletes what is kept, or switches the hooks off."""
+    if not purge and not only_me:
+        raise HarnessError(
+            "Only your user-level install serves this repository, so there is nothing to take out.\n"
+            "--me switches it off here, --purge deletes what is kept of it, and --global unwires the hosts."
+        )
+    plan = Plan(project)
+    if purge:
+        shutil.rmtree(project.outside(""), ignore_errors=True)
+        plan.notes.append("Deleted this repository's memory and history.")
+    if only_me:
+        project.settle()
+        project.leave()
+        plan.notes.append("The hooks do nothing here until you run `harness resume` or `harness init`.")
     return plan
 
 
 def purge_departed(root: str) -> int:
     """Delete what is kept of the clones that were once in this folder, and return how many there were."""
-    departed = [
-        project
-        for project in everywhere.known_projects()
-        if isinstance(project, everywhere.Departed) and project.root == root
-    ]
+    once_here = [project for project in everywhere.known_projects() if project.root == root]
+    departed = [project for project in once_here if isinstance(project, everywhere.Departed)]
     for project in departed:
         shutil.rmtree(project.outside(""))
     return len(departed)
@@ -87,25 +137,6 @@ def has_left_memory(project: Project) -> bool:
     return is_kept and not os.path.exists(f"{project.root}/.harness/VERSION")
 
 
-def _uninstall_for_me(project: Project, *, purge: bool) -> Plan:
-    is_tracked = git_files.tracked(project)
-    plan = _worktree_plan(project)
-    plan.off_limits = is_tracked
-    git_hook.hook_out(plan)
-    git_files.hide(plan, [])
-    for worktree in _worktrees(project):
-        plan.take_over(_worktree_plan(worktree))
-    plan.spare_off_limits()
-    plan.apply(then_more=True)
-    _clear_outside(project, purge=purge)
-    if purge:
-        _delete_memory_of_checkout(project, is_tracked, purge=True)
-    project.leave()
-    journal.close(project)
-    plan.notes.append("The committed hooks stay for the team, and do nothing for you until you run `harness init`.")
-    return plan
-
-
 def _clear_outside(project: Project, *, purge: bool) -> None:
     """Delete this person's files for the project. What is kept of the past stays unless it is purged."""
     git_backup.drop(project.main, project.backup_folder)
@@ -113,9 +144,7 @@ def _clear_outside(project: Project, *, purge: bool) -> None:
     if purge or not _keeps_anything_outside(project):
         shutil.rmtree(folder, ignore_errors=True)
         return
-    for path in folder.iterdir():
-        if path.name in _KEPT_OUTSIDE:
-            continue
+    for path in set(folder.iterdir()) - {folder / name for name in _KEPT_OUTSIDE}:
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)
         else:
@@ -124,47 +153,43 @@ def _clear_outside(project: Project, *, purge: bool) -> None:
 
 def _keeps_anything_outside(project: Project) -> bool:
     has_sessions = records.exists(project) and sessions.keeps_any(records.of(project))
-    return has_sessions or bool(files.names(project.outside(global_only.STORE)))
+    return has_sessions or bool(files.names(project.outside(".harness")))
 
 
-def _plan_recorded_files(plan: Plan, personal: Record) -> None:
-    shared = personal if personal.content["local"] else Record(plan, receipt.SHARED)
+def _plan_recorded_files(plan: Plan, *, local: bool) -> None:
+    personal = Record(plan, receipt.PERSONAL)
+    shared = personal if local else Record(plan, receipt.SHARED)
     personal.content["local"] = False
     personal.content["hook"] = ""
     shared.content["rendered_by"] = ""
-    personal.take_out_all()
-    shared.take_out_all()
+    personal.take_out()
+    shared.take_out()
     constitution.take_out(plan, shared)
     personal.save()
     shared.save()
 
 
-def _plan_git_files(plan: Plan, *, keeps_memory: bool) -> None:
-    """Take out our blocks, but for those that keep the remaining memory from git."""
-    if keeps_memory:
-        git_files.hide(plan, [".harness/"] if plan.off_limits else [])
-        return
-    for path in (".harness/.gitignore", ".harness/.gitattributes"):
-        if plan.may_change(path):
-            git_files.set_block(plan, path, [])
-    git_files.hide(plan, [])
+def _plan_personal_files(plan: Plan) -> Record:
+    record = Record(plan, receipt.PERSONAL)
+    record.take_out()
+    plan.write(receipt.PERSONAL, None)
+    return record
+
+
+def _plan_worktrees(plan: Plan) -> None:
+    """Plan the removal of their personal files, which git is about to see. The committed ones follow by merging."""
+    for worktree in map(Plan, _worktrees(plan.project)):
+        _plan_personal_files(worktree)
+        for change in worktree.changes():
+            plan.write(change.real_path, change.after, change.mode)
 
 
 def _worktrees(project: Project) -> list[Project]:
     """Return this project in the repository's other checkouts."""
-    subfolder = project.root.removeprefix(project.top)
     listing = git.attempt(project.root, "worktree", "list", "--porcelain").stdout
     tops = [line.removeprefix("worktree ") for line in listing.split("\n") if line.startswith("worktree ")]
-    roots = [top + subfolder for top in tops]
+    roots = [top + project.subfolder for top in tops]
     return [Project(root) for root in roots if root != project.root and os.path.isdir(f"{root}/.harness")]
-
-
-def _worktree_plan(worktree: Project) -> Plan:
-    """Plan the removal of its personal files, which git is about to see. Its committed ones follow by merging."""
-    plan = Plan(worktree)
-    Record(plan, receipt.PERSONAL).take_out_all()
-    plan.write(receipt.PERSONAL, None)
-    return plan
 
 
 def _memory_paths(project: Project) -> list[Path]:
@@ -174,32 +199,20 @@ def _memory_paths(project: Project) -> list[Path]:
     return sorted({*places, *inside}, reverse=True)
 
 
-def _is_housekeeping(path: Path) -> bool:
-    if path.name in (".gitignore", receipt.FILE_NAME, _CONVENTIONS):
-        return True
-    return path.name.endswith(".lock") or path.parent.name == "cache"
-
-
 def _has_memory(project: Project) -> bool:
-    if _keeps_anything_outside(project):
-        return True
-    return any(path.is_file() and not _is_housekeeping(path) for path in _memory_paths(project))
+    names = [path.name for path in _memory_paths(project) if path.is_file() and path.parent.name != "cache"]
+    housekeeping = (".gitignore", receipt.FILE_NAME, _CONVENTIONS)
+    is_in_checkout = any(name not in housekeeping and not name.endswith(".lock") for name in names)
+    return _keeps_anything_outside(project) or is_in_checkout
 
 
-def _delete_memory(project: Project, *, local: bool, purge: bool) -> None:
-    if not local:
-        _delete_memory_of_checkout(project, None, purge=purge)
-        return
-    for checkout in (*_worktrees(project), project):
-        _delete_memory_of_checkout(checkout, git_files.tracked(checkout), purge=purge)
-
-
-def _delete_memory_of_checkout(project: Project, off_limits: OffLimits, *, purge: bool) -> None:
+def _delete_memory(project: Project, *, spares_tracked: bool, purge: bool) -> None:
+    is_tracked = tracked(project)
     for path in (*_memory_paths(project), Path(project.committed(""))):
         if path.is_dir() and not path.is_symlink():
             if not any(path.iterdir()):
                 path.rmdir()
-        elif off_limits and off_limits(str(path)):
+        elif spares_tracked and is_tracked(str(path)):
             continue
         elif purge or path.name != _CONVENTIONS:  # if that is still here, the user has edited it
             path.unlink(missing_ok=True)

@@ -1,11 +1,12 @@
-"""From the slots to each host's settings, skills, agents and MCP servers."""
+"""From the slots to each host's settings, skills, agents and MCP servers, in a project or at user level."""
 
 import importlib.metadata
 import os
 import shlex
 import sys
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from pathlib import Path
 from typing import TypedDict, cast
 
 from harness import hosts
@@ -14,8 +15,7 @@ from harness.guard import consent
 from harness.hosts.setup import HOOKS_KEY, Target
 from harness.install.plan import Plan
 from harness.install.receipt import Record
-from harness.install.shapes import Finding, ReviewerValues, TemplateValues
-from harness.project import PACKAGE, Project, Reviewer, Server, Slots
+from harness.project import PACKAGE, WIRED, Project, Reviewer, Server, Slots, paired_runs_folder, user_path
 from harness.project.rendering import render
 
 WIRE_GLOBALLY = "Run `harness init --global`, whose hooks serve this project too."
@@ -25,57 +25,86 @@ _MCP_REQUIREMENT = "mcp>=2.4,<3"  # as in pyproject.toml
 _OLDEST_MCP = (2, 4)
 
 
-class _Presets(TypedDict):
-    servers: dict[str, Server]
-    reviewers: dict[str, Reviewer]
+class _ReviewerValues(TypedDict):
+    name: str
+    description: str
+    instructions: str
 
 
-def skill_names() -> list[str]:
-    templates = files.names(f"{PACKAGE}/templates/skills")
-    return [name.removesuffix(".md") for name in templates if not name.startswith("_")]
+class _TemplateValues(Slots):
+    """What the files in `cli_configs/` are filled from."""
+
+    ask_first: list[str]
+    no_prompt: list[str]
+    servers: list[Server]
+    reviewers: list[_ReviewerValues]
 
 
-def wire(plan: Plan, shared: Record, personal: Record, slots: Slots) -> None:
-    """Plan the files of each chosen host, and take out what the slots no longer ask for."""
+def wire_project(plan: Plan, shared: Record, personal: Record, slots: Slots) -> None:
     values = template_values(slots)
     targets: list[Target] = []
     whole_files: dict[str, str] = {}
     for host in slots["hosts"]:
         config = hosts.config(host)
-        targets.extend(config.targets(plan.project, dict(values), plan.off_limits))
-        whole_files.update(config.files(dict(values)))
-        whole_files.update(_skill_files(host))
+        # A skill's text is the same for all hosts, as one's folder may be a link to another's.
+        skills = {f"{hosts.facts(host).SKILLS_FOLDER}/{name}/SKILL.md": text for name, text in _skills()}
+        targets += config.targets(plan.project, values, plan.off_limits)
+        whole_files |= config.files(values) | skills
         reviewers = [config.reviewer_file(each["name"]) for each in values["reviewers"]]
-        plan.notes.extend(_namesakes(plan.project, host, [*_skill_files(host), *reviewers]))
+        plan.notes += _namesakes(plan.project, host, [*skills, *reviewers])
+    _wire(plan, shared, personal, targets, whole_files)
+    if _OWN_SERVER in slots["mcp_servers"]:
+        plan.notes.append(
+            "The MCP server `harness` runs outside the agent's sandbox, with no prompt. It writes only personal files."
+        )
+        plan.notes += map(" ".join, own_server_can_start(slots))
+
+
+def wire_user_level(plan: Plan, record: Record, slots: Slots) -> None:
+    values = template_values({**slots, "mcp_servers": [], "junior_reviewers": [], "clear_tool_results": False})
+    targets: list[Target] = []
+    whole_files = {user_path(WIRED): "The hosts are wired at user level.\n"}
+    for host in slots["hosts"]:
+        config = hosts.config(host)
+        targets += config.user_targets(values)
+        whole_files |= config.user_files(values)
+        for name, text in _skills():
+            own_name = config.SKILL_NAME_PREFIX + name
+            whole_files[config.user_skill_file(own_name)] = text.replace(f"name: {name}\n", f"name: {own_name}\n", 1)
+        if config.RUNS_BOTH_LEVELS:
+            whole_files[f"{paired_runs_folder(host)}/.keep"] = "Tokens by which two hooks for one event act once.\n"
+    # Of the hosts' folders, only those that we make may go again.
+    of_hosts = [path for path in (*(each.path for each in targets), *whole_files) if not path.startswith(user_path(""))]
+    new_folders = {str(folder) for path in of_hosts for folder in Path(path).parents if not folder.exists()}
+    record.content["folders"] = sorted(new_folders.union(record.content["folders"]))
+    _wire(plan, record, record, targets, whole_files)
+
+
+def _wire(plan: Plan, shared: Record, personal: Record, targets: list[Target], whole_files: dict[str, str]) -> None:
+    """Plan our part of each shared file and the files that are wholly ours, and take out what is no longer wanted."""
     for record in (shared, personal):
-        take_out_unwanted(record, targets, whole_files)
+        in_own_folder = [path for path in record.files if path.startswith(".harness/")]
+        record.take_out(but_merged=[target.path for target in targets], but_whole=[*whole_files, *in_own_folder])
     for target in targets:
-        plan.notes.extend(target.notes)
-        _merge_target(plan, personal if target.personal else shared, target)
-    own_files(plan, shared, whole_files)
-    plan.notes += _own_server_notes(slots)
-
-
-def own_files(plan: Plan, record: Record, whole_files: dict[str, str]) -> None:
+        plan.notes += target.notes
+        if target.wanted and not plan.may_change(target.path):
+            no_hooks = f"its hooks are not wired there. {WIRE_GLOBALLY}"
+            loss = no_hooks if HOOKS_KEY in target.wanted else "its settings are not made."
+            plan.notes.append(f"Left {target.path} alone, since git tracks it: {loss}")
+        elif target.personal or plan.project.is_users_store:
+            personal.merge(target.path, target.wanted, files.PRIVATE)
+        else:
+            shared.merge(target.path, target.wanted)
     command = "harness init --global" if plan.project.is_users_store else "harness init"
     for path, text in whole_files.items():
-        if plan.may_change(path) and not record.own(path, text):
+        if plan.may_change(path) and not shared.own(path, text):
             plan.notes.append(f"Kept your own {path}. Delete it and run `{command}` to get ours.")
 
 
-def tracked_hooks_file(project: Project, host: str, slots: Slots, is_tracked: Callable[[str], bool]) -> str:
-    """Return the file that lacks the host's hooks because --local may not change it, or an empty string."""
-    for target in hosts.config(host).targets(project, dict(template_values(slots)), is_tracked):
-        is_left_alone = HOOKS_KEY in target.wanted and is_tracked(target.path)
-        if is_left_alone and "harness-hook" not in files.read_text(f"{project.root}/{target.path}"):
-            return target.path
-    return ""
-
-
-def _skill_files(host: str) -> dict[str, str]:
-    """Return each skill by path. Its text is the same for all hosts, as one's folder may be a link to another's."""
-    folder = hosts.facts(host).SKILLS_FOLDER
-    return {f"{folder}/{name}/SKILL.md": render(f"templates/skills/{name}.md") for name in skill_names()}
+def _skills() -> Iterator[tuple[str, str]]:
+    for name in files.names(f"{PACKAGE}/templates/skills"):
+        if not name.startswith("_"):
+            yield name.removesuffix(".md"), render(f"templates/skills/{name}")
 
 
 def _namesakes(project: Project, host: str, paths: list[str]) -> Iterator[str]:
@@ -88,52 +117,23 @@ def _namesakes(project: Project, host: str, paths: list[str]) -> Iterator[str]:
                 yield f"Your own {own} has the name of {path}. Rename yours, or {facts.TITLE} cannot use both here."
 
 
-def take_out_unwanted(record: Record, targets: list[Target], whole_files: dict[str, str]) -> None:
-    target_paths = {target.path for target in targets}
-    for path in list(record.merged):
-        if path not in target_paths:
-            record.merge(path, {})
-    for path in list(record.files):
-        if path not in whole_files and not path.startswith(".harness/"):
-            record.disown(path)
-
-
-def _merge_target(plan: Plan, record: Record, target: Target) -> None:
-    if target.wanted and not plan.may_change(target.path):
-        loss = (
-            f"its hooks are not wired there. {WIRE_GLOBALLY}"
-            if HOOKS_KEY in target.wanted
-            else "its settings are not made."
-        )
-        plan.notes.append(f"Left {target.path} alone, since git tracks it: {loss}")
-    else:
-        record.merge(target.path, target.wanted, files.PRIVATE if target.personal else files.SHARED)
-
-
-def template_values(slots: Slots) -> TemplateValues:
-    presets = _presets()
-    servers = [presets["servers"][each] if isinstance(each, str) else each for each in slots["mcp_servers"]]
-    reviewers = [presets["reviewers"][each] if isinstance(each, str) else each for each in slots["junior_reviewers"]]
+def template_values(slots: Slots) -> _TemplateValues:
+    """A slot can give a preset server or reviewer by its name alone."""
+    presets = tomllib.loads(files.read_text(f"{PACKAGE}/templates/project/presets.toml"))
+    servers = {name: cast(Server, {"name": name, **table}) for name, table in presets["servers"].items()}
+    reviewers = {name: Reviewer(name=name, focus=focus) for name, focus in presets["reviewers"].items()}
+    chosen = [reviewers[each] if isinstance(each, str) else each for each in slots["junior_reviewers"]]
     return {
         **slots,
         "ask_first": list(consent.ASK_FIRST),
         "no_prompt": list(consent.NO_PROMPT),
-        "servers": servers,
-        "reviewers": [_reviewer_values(reviewer) for reviewer in reviewers],
+        "servers": [servers[each] if isinstance(each, str) else each for each in slots["mcp_servers"]],
+        "reviewers": [_reviewer_values(reviewer) for reviewer in chosen],
     }
 
 
-def _presets() -> _Presets:
-    """Return the servers and reviewers that a slot can give by name alone."""
-    tables = tomllib.loads(files.read_text(f"{PACKAGE}/templates/project/presets.toml"))
-    return _Presets(
-        servers={name: cast(Server, {"name": name, **table}) for name, table in tables["servers"].items()},
-        reviewers={name: Reviewer(name=name, focus=focus) for name, focus in tables["reviewers"].items()},
-    )
-
-
-def _reviewer_values(reviewer: Reviewer) -> ReviewerValues:
-    return ReviewerValues(
+def _reviewer_values(reviewer: Reviewer) -> _ReviewerValues:
+    return _ReviewerValues(
         name=reviewer["name"].removesuffix("-reviewer") + "-reviewer",
         description=f"Reviews a change for {one_line(reviewer['focus'])}.",
         instructions=render("templates/prompts/reviewer.md", focus=reviewer["focus"]),
@@ -154,14 +154,6 @@ def how_to_get_mcp_sdk() -> str:
     return f"Run `{with_pip}`, or install harness again with its extra, as in `uv tool install '.[mcp]'`."
 
 
-def _own_server_notes(slots: Slots) -> list[str]:
-    """Return what `init` says about the preset `harness`, if it is chosen."""
-    if _OWN_SERVER not in slots["mcp_servers"]:
-        return []
-    notice = "The MCP server `harness` runs outside the agent's sandbox, with no prompt. It writes only personal files."
-    return [notice, *(f"{each['what']} {each['fix']}" for each in own_server_can_start(slots))]
-
-
-def own_server_can_start(slots: Slots) -> Iterator[Finding]:
+def own_server_can_start(slots: Slots) -> Iterator[tuple[str, str]]:
     if _OWN_SERVER in slots["mcp_servers"] and not has_mcp_sdk():
-        yield Finding(what=NO_MCP_SDK, fix=how_to_get_mcp_sdk())
+        yield NO_MCP_SDK, how_to_get_mcp_sdk()

@@ -13,7 +13,6 @@ USER_FOLDER = ".local/share/harness"  # under HOME, as the registered hook comma
 CONSTITUTION = "constitution.md"
 GLOBAL = "global"  # in the user's folder: their own slots, rules and notes
 WIRED = f"{GLOBAL}/wired"  # exists between `init --global` and `uninstall --global`
-INITIALISED = "initialised"  # in a clone's folder there: this person has run `init` in it
 # On a branch from before `init`, either file would be untracked and stop `git checkout main`. Its lines wait here.
 _WAITING = "memory/sessions/waiting"
 _TEAM_FILES = {"rules.jsonl": f"{_WAITING}/rules", "memory/decisions.jsonl": f"{_WAITING}/decisions"}
@@ -95,6 +94,7 @@ class Project(clone.Checkout):
     """
 
     # The two other kinds are in `everywhere`.
+    is_user_level = False  # it is either of them
     is_global_only = False
     is_users_store = False
 
@@ -108,14 +108,10 @@ class Project(clone.Checkout):
 
     def committed(self, relative: str) -> str:
         """Return a path in this checkout's `.harness/`."""
-        if relative in _TEAM_FILES and self._predates_init(relative):
-            relative = _TEAM_FILES[relative]
-        return f"{self.root}/.harness/{relative}"
-
-    def _predates_init(self, team_file: str) -> bool:
-        if os.path.exists(self.committed("VERSION")) or os.path.exists(f"{self.root}/.harness/{team_file}"):
-            return False
-        return bool(self._claimed_id())
+        path = f"{self.root}/.harness/{relative}"
+        if relative not in _TEAM_FILES or os.path.exists(self.committed("VERSION")) or os.path.exists(path):
+            return path
+        return self.committed(_TEAM_FILES[relative]) if self.claimed_id() else path
 
     def personal(self, relative: str) -> str:
         """Return a path among the personal files, which all worktrees share."""
@@ -136,7 +132,7 @@ class Project(clone.Checkout):
 
     def outside(self, relative: str) -> str:
         """Return a path among this person's files for this clone, where a sandboxed agent cannot write."""
-        return user_path(f"projects/{self._claimed_id() or self._provisional_id()}/{relative}")
+        return user_path(f"projects/{self.claimed_id() or self.provisional_id()}/{relative}")
 
     @property
     def inbox_list(self) -> str:
@@ -148,18 +144,14 @@ class Project(clone.Checkout):
         listed = os.fsdecode(files.read_bytes(self.inbox_list)).split("\n")
         return [self.committed("inbox"), *(f"{self.root}/{line}" for line in listed if line)]
 
-    @property
-    def has_id(self) -> bool:
-        return bool(self._claimed_id())
-
-    def _claimed_id(self) -> str:
+    def claimed_id(self) -> str:
         if self.git_folder and not self._id:
             clone_id = clone.own_id(self.git_folder, user_path("projects"))
             if clone_id and os.path.isdir(user_path(f"projects/{clone_id}")):
                 self._id = clone_id
         return self._id
 
-    def _provisional_id(self) -> str:
+    def provisional_id(self) -> str:
         """Return what stands for an id outside git and until `settle`: the path's fingerprint, as 0.1.0 has it."""
         of_path = fingerprint(self.main)
         of_fresh_clone = f"{of_path}-fresh"
@@ -189,43 +181,35 @@ class Project(clone.Checkout):
         if not self.git_folder:
             return
         try:
-            self._claim()
+            lacks_gathering = self.is_bare and not os.path.exists(f"{self.git_folder}/{clone.GATHERED}")
+            if lacks_gathering or not self.is_claimed():
+                from harness.project import settling
+
+                settling.claim(self)
         except (OSError, HarnessError):
             pass  # the provisional id serves until a hook, which has no sandbox, comes by
         self.back_up()
         if files.names(self.committed(_WAITING)) and os.path.exists(self.committed("VERSION")):
             from harness.project import settling
 
-            moves = {self.committed(waiting): self.committed(name) for name, waiting in _TEAM_FILES.items()}
-            settling.move_lines(moves, self.committed("state/decisions.lock"))
+            settling.move_waiting_lines(self, _TEAM_FILES)
             self.back_up()
 
-    def _claim(self) -> None:
-        if not self._claimed_id() or clone.owner(self.outside("")) != self.git_folder:
-            from harness.project import settling
-
-            settling.claim(self.git_folder, user_path("projects"), user_path(f"projects/{self._provisional_id()}"))
-            files.replace(self.outside(clone.ROOT), os.fsencode(self.main))
-        if self.is_bare and not os.path.exists(f"{self.git_folder}/{clone.GATHERED}"):
-            from harness.project import settling
-
-            settling.gather(self.common_dir, self.subfolder, self.git_folder)
+    def is_claimed(self) -> bool:
+        return bool(self.claimed_id()) and clone.owner(self.outside("")) == self.git_folder
 
     def back_up(self) -> None:
         """Bring back what `git clean` took, and copy what has changed. It does what it may, and never fails."""
         try:
-            self._back_up()
+            stores = clone.changed_stores(self.main, self.backup_folder) if self.backup_folder else []
+            if stores and self.installed and not os.path.islink(self.backup_folder):
+                from harness.project import git_backup
+
+                self.restore()
+                if not self._reads_copies:
+                    git_backup.update(self.main, self.backup_folder, stores)
         except (OSError, HarnessError):
             pass
-
-    def _back_up(self) -> None:
-        stores = clone.changed_stores(self.main, self.backup_folder) if self.backup_folder else []
-        if stores and self.installed and not os.path.islink(self.backup_folder):
-            from harness.project import git_backup
-
-            self.restore()
-            if not self._reads_copies:
-                git_backup.update(self.main, self.backup_folder, stores)
 
     def restore(self) -> None:
         """Bring back what `git clean` took. Where that cannot be written, read the copies instead."""
@@ -235,10 +219,9 @@ class Project(clone.Checkout):
 
         try:
             git_backup.restore(self.main, self.backup_folder)
+            self._reads_copies = False
         except OSError:
             self._reads_copies = True
-        else:
-            self._reads_copies = False
 
     def rewrite(self, path: str, content: bytes | None) -> None:
         """Replace a personal file and its copy, or with None delete both. The caller holds the store's lock."""
@@ -254,7 +237,9 @@ class Project(clone.Checkout):
 
     @property
     def installed(self) -> bool:
-        if _has_install(self.root) or _has_install(self.personal_root):
+        # On a branch older than `init`, only the personal folders are there.
+        signs = [f"{base}/.harness/{name}" for base in (self.root, self.personal_root) for name in ("VERSION", "state")]
+        if any(map(os.path.exists, signs)):
             return True
         # A clean may have taken all of `.harness/`.
         return bool(self.backup_folder) and os.path.isdir(f"{self.backup_folder}/.harness")
@@ -292,22 +277,12 @@ def nearest_project(start: str) -> Project | None:
 
 def find_remains(start: str) -> Project | None:
     """Return a project whose `.harness/` has been deleted, known by its constitution."""
-    for folder in clone.upwards(os.path.realpath(start)):
-        if os.path.isfile(f"{folder}/constitution.md"):
-            return Project(folder)
-    return None
-
-
-def _has_install(checkout: str) -> bool:
-    # On a branch older than `init`, only the personal folders are there.
-    return os.path.exists(f"{checkout}/.harness/VERSION") or os.path.exists(f"{checkout}/.harness/state")
-
-
-# What hooks and commands say to a model or at the end of a turn. The wording is in `templates/messages/`.
+    folders = clone.upwards(os.path.realpath(start))
+    return next((Project(folder) for folder in folders if os.path.isfile(f"{folder}/{CONSTITUTION}")), None)
 
 
 def say(name: str, /, **values: object) -> str:
-    """Return the message `file.section`, filled in. A value that is missing is an error."""
+    """Return the message `file.section` of `templates/messages/`, filled in. A value that is missing is an error."""
     file, _, section = name.partition(".")
     text = "\n" + files.read_text(f"{PACKAGE}/templates/messages/{file}.txt")
     from_section_on = text.split(f"\n== {section}\n")[1]

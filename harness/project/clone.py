@@ -1,7 +1,7 @@
 """A clone as git lays it out, and the git folder: our folder in its git directory.
 
 The git folder holds the clone's id, and what `git clean` must not reach.
-Every hook reads this much. `claiming` and `copies` do the writing.
+Every hook reads this much. `settling` and `git_backup` do the writing.
 """
 
 import os
@@ -30,23 +30,17 @@ class Checkout:
         self.root = root
         self.main = root
         self.top = repository_top(root) if in_git else ""
-        self.git_dir = _git_dir_of(self.top)
+        self.git_dir = f"{self.top}/.git" if self.top else ""
+        if os.path.isfile(self.git_dir):  # in a worktree or a submodule
+            self.git_dir = _follow(self.top, files.read_text(self.git_dir).removeprefix("gitdir:"))
         self.common_dir = self.git_dir
         self.subfolder = root.removeprefix(self.top)
         self.is_linked = bool(self.top) and self.git_dir != f"{self.top}/.git"
-        if self.is_linked:
-            self._find_main_checkout()
-
-    def _find_main_checkout(self) -> None:
-        pointer = files.read_text(f"{self.git_dir}/commondir")
-        if not pointer:  # a submodule
-            return
-        self.common_dir = _follow(self.git_dir, pointer)
-        if os.path.basename(self.common_dir) != ".git":  # a bare repository has no main checkout
-            return
-        main = os.path.dirname(self.common_dir) + self.subfolder
-        if os.path.isdir(main):
-            self.main = main
+        if self.is_linked and (pointer := files.read_text(f"{self.git_dir}/commondir")):  # a submodule has none
+            self.common_dir = _follow(self.git_dir, pointer)
+            main = os.path.dirname(self.common_dir) + self.subfolder
+            if self.common_dir.endswith("/.git") and os.path.isdir(main):  # a bare repository has no main checkout
+                self.main = main
 
     def relative(self, path: str) -> str:
         """Return the path relative to the checkout that holds it. Other paths stay as they are."""
@@ -64,19 +58,10 @@ class Checkout:
 
     def typed_path(self, path: str) -> str:
         """Return a path or glob that was typed in the working folder, as seen from the project's root."""
-        if self._is_meant_from_root(path):
-            return path
-        return self.relative(os.path.abspath(path))
-
-    def _is_meant_from_root(self, path: str) -> bool:
         first = path.partition("/")[0]
-        if not first:
-            return False
-        if os.getcwd() == self.root:
-            return True
-        if os.path.lexists(first):
-            return False
-        return first.startswith("*") or os.path.lexists(f"{self.root}/{first}")
+        fits_root = first.startswith("*") or os.path.lexists(f"{self.root}/{first}")
+        is_meant_from_root = first and (os.getcwd() == self.root or (fits_root and not os.path.lexists(first)))
+        return path if is_meant_from_root else self.relative(os.path.abspath(path))
 
     def aliases(self, path: str) -> list[str]:
         """Return a file's relative names: as given, behind its symlinks, and within a worktree inside the project."""
@@ -84,9 +69,7 @@ class Checkout:
         names = [self.relative(path)]
         if not below_root or any(map(os.path.islink, below_root)):
             names.append(self.relative(os.path.realpath(path)))
-        for folder in below_root:
-            if os.path.isdir(f"{folder}/.harness"):
-                names.append(path[len(folder) + 1 :])
+        names += [path[len(folder) + 1 :] for folder in below_root if os.path.isdir(f"{folder}/.harness")]
         return list(dict.fromkeys(names))
 
     @property
@@ -96,12 +79,12 @@ class Checkout:
 
     def feature_of(self, branch: str) -> str | None:
         """Return the branch's name without a prefix such as `fix/`, or None for a default branch."""
-        if not branch or branch in _DEFAULT_BRANCHES or branch == _default_branch_of_origin(self.common_dir):
+        if not branch or branch in _DEFAULT_BRANCHES:
+            return None
+        if branch == _symbolic_ref(self.common_dir, "refs/remotes/origin/HEAD").partition("origin/")[2]:
             return None
         prefix, _, rest = branch.partition("/")
-        if rest and prefix.lower() in _BRANCH_PREFIXES.split():
-            return rest
-        return branch
+        return rest if rest and prefix.lower() in _BRANCH_PREFIXES.split() else branch
 
     @property
     def feature(self) -> str | None:
@@ -122,9 +105,7 @@ def git_folder(git_dir: str, subfolder: str) -> str:
     """Return the git folder of the project in this subfolder of the repository. Outside git there is none."""
     if not git_dir:
         return ""
-    if subfolder:
-        return f"{git_dir}/harness-{fingerprint(subfolder)}"
-    return f"{git_dir}/harness"
+    return f"{git_dir}/harness-{fingerprint(subfolder)}" if subfolder else f"{git_dir}/harness"
 
 
 def written_id(git_folder: str) -> str:
@@ -184,15 +165,6 @@ def repository_top(start: str) -> str:
     return ""
 
 
-def _git_dir_of(top: str) -> str:
-    if not top:
-        return ""
-    path = f"{top}/.git"
-    if os.path.isfile(path):  # in a worktree or a submodule
-        return _follow(top, files.read_text(path).removeprefix("gitdir:"))
-    return path
-
-
 def _symbolic_ref(git_dir: str, name: str) -> str:
     """Return the ref that `name` points to, or an empty string."""
     if not git_dir:
@@ -214,7 +186,3 @@ def upwards(folder: str) -> list[str]:
 
 def _follow(base: str, pointer: str) -> str:
     return os.path.realpath(os.path.join(base, pointer.strip()))
-
-
-def _default_branch_of_origin(common_dir: str) -> str:
-    return _symbolic_ref(common_dir, "refs/remotes/origin/HEAD").partition("origin/")[2]

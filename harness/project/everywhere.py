@@ -6,22 +6,15 @@ There a repository may be a stranger's, so only something in this person's own f
 import os
 
 from harness.base import files, fingerprint
-from harness.project import (
-    CONSTITUTION,
-    GLOBAL,
-    INITIALISED,
-    Project,
-    clone,
-    is_wired_globally,
-    nearest_project,
-    slots,
-    user_path,
-)
+from harness.project import CONSTITUTION, GLOBAL, Project, clone, is_wired_globally, nearest_project, slots, user_path
+
+INITIALISED = "initialised"  # in a clone's folder outside the project: this person has run `init` in it
 
 
 class UserStore(Project):
     """This person's own slots, rules and notes, which hold in all their projects. It is laid out as a project is."""
 
+    is_user_level = True
     is_users_store = True
 
     def __init__(self) -> None:
@@ -34,14 +27,12 @@ class UserStore(Project):
 class GlobalOnly(Project):
     """A repository in which this person has not run `init`. Nothing of ours is read from it, or kept in it."""
 
+    is_user_level = True
     is_global_only = True
 
     def __init__(self, root: str) -> None:
         super().__init__(root)
         self.is_bare = False
-        self._find_store()
-
-    def _find_store(self) -> None:
         self.personal_root = self.outside("").removesuffix("/")
 
     def _is_fresh_clone(self) -> bool:
@@ -56,7 +47,7 @@ class GlobalOnly(Project):
         return f"{self.personal_root if is_ours else self.root}/{relative}"
 
     @property
-    def copies(self) -> str:
+    def backup_folder(self) -> str:
         return ""
 
     @property
@@ -65,7 +56,7 @@ class GlobalOnly(Project):
 
     def settle(self) -> None:
         super().settle()
-        self._find_store()
+        self.personal_root = self.outside("").removesuffix("/")  # it may have got its id
 
 
 def find(start: str) -> Project | None:
@@ -83,7 +74,7 @@ def was_initialised(project: Project) -> bool:
     """Return whether this person has run `init` in this clone."""
     if not has_mark_of_init(project.outside("")):
         return False
-    if project.has_id or not project.top:
+    if project.claimed_id() or not project.top:
         return True
     # Release 0.1 knew a clone by its path alone, which another repository may have taken since.
     from harness.project import git
@@ -107,11 +98,8 @@ def global_only_at(folder: str) -> GlobalOnly | None:
 
 def is_excluded(*folders: str) -> bool:
     """Return whether one of these real paths is at or under an entry of this person's slot `exclude`."""
-    for entry in slots.current(UserStore())["exclude"]:
-        excluded = os.path.realpath(os.path.expanduser(entry))
-        if any(_covers(excluded, folder) for folder in folders):
-            return True
-    return False
+    entries = [os.path.realpath(os.path.expanduser(entry)) for entry in slots.current(UserStore())["exclude"]]
+    return any(_covers(entry, folder) for entry in entries for folder in folders)
 
 
 def _covers(excluded: str, folder: str) -> bool:
@@ -129,18 +117,13 @@ def passed_over(project: Project, folder: str) -> str:
     nearest = nearest_project(folder)
     if nearest and nearest.root != project.root and nearest.top == project.top:
         return nearest.root
-    if project.is_global_only and (nearest or _ships_files(project.root)):
-        return project.root
-    return ""
+    return project.root if project.is_global_only and (nearest or _ships_files(project.root)) else ""
 
 
 def _ships_files(root: str) -> bool:
     constitution = f"{root}/{CONSTITUTION}"
     has_slots = os.path.isfile(constitution) and b"```toml" in files.read_bytes(constitution).lower()
     return has_slots or os.path.lexists(f"{root}/.harness")
-
-
-# Every project of which this person has memory or history.
 
 
 class Departed(GlobalOnly):
@@ -155,7 +138,7 @@ class Departed(GlobalOnly):
 
 
 def known_projects() -> list[Project]:
-    """Return them by their root, without those under the slot `exclude`."""
+    """Return each project of which this person has memory or history, by its root, but for those under `exclude`."""
     found = [_of_folder(user_path(f"projects/{name}")) for name in files.names(user_path("projects"))]
     return sorted((project for project in found if project), key=lambda project: project.root)
 

@@ -1,61 +1,16 @@
-"""Running git so that no setting of the user's changes what it prints. Hooks read `HEAD` through `paths` instead."""
+"""Running git so that no setting of the user's changes what it prints. Hooks read `HEAD` through `clone` instead."""
 
 import os
 import subprocess
 
 from harness.base import HarnessError
+from harness.project import PACKAGE
 
-# Git's own defaults, but for the two in `core`. What says which files count, such as ignores and filters, holds on.
-_SETTINGS = {
-    "core.fsmonitor": "false",  # a program that the repository's config names
-    "core.quotePath": "false",
-    "color.ui": "false",
-    "color.diff": "false",
-    "color.grep": "false",
-    "color.status": "false",
-    "diff.algorithm": "default",
-    "diff.autoRefreshIndex": "true",
-    "diff.context": "3",
-    "diff.dstPrefix": "b/",
-    "diff.interHunkContext": "0",
-    "diff.mnemonicPrefix": "false",
-    "diff.noprefix": "false",
-    "diff.orderFile": os.devnull,
-    "diff.relative": "false",
-    "diff.renames": "true",
-    "diff.srcPrefix": "a/",
-    "diff.submodule": "short",
-    "diff.suppressBlankEmpty": "false",
-    "format.pretty": "medium",
-    "grep.column": "false",
-    "grep.fullName": "false",
-    "grep.lineNumber": "false",
-    "grep.patternType": "basic",  # also that of `log --grep`
-    "i18n.commitEncoding": "UTF-8",
-    "i18n.logOutputEncoding": "UTF-8",
-    "log.abbrevCommit": "false",
-    "log.date": "default",
-    "log.decorate": "false",
-    "log.follow": "false",
-    "log.showRoot": "true",
-    "log.showSignature": "false",
-    "status.branch": "false",
-    "status.relativePaths": "true",
-    "status.renames": "true",
-    "status.short": "false",
-    "status.showStash": "false",
-    "status.showUntrackedFiles": "normal",
-    "submodule.recurse": "false",
-}
+# An fsmonitor is a program that the repository's config names.
+_SETTINGS = ("-c", f"include.path={PACKAGE}/templates/gitconfig", "-c", "core.fsmonitor=false")
 # No value switches off `diff.external` or a driver's `textconv`.
 _OWN_DIFF = ("--no-ext-diff", "--no-textconv")
-_VARIABLES = (
-    "GIT_DIFF_OPTS",
-    "GIT_GLOB_PATHSPECS",
-    "GIT_ICASE_PATHSPECS",
-    "GIT_LITERAL_PATHSPECS",
-    "GIT_NOGLOB_PATHSPECS",
-)
+_VARIABLES = ("GIT_DIFF_OPTS", *(f"GIT_{kind}_PATHSPECS" for kind in ("GLOB", "ICASE", "LITERAL", "NOGLOB")))
 
 
 def attempt(
@@ -82,7 +37,7 @@ def attempt(
 
 
 def _command_line(arguments: tuple[str, ...]) -> list[str]:
-    settings = [word for key, value in _SETTINGS.items() for word in ("-c", f"{key}={value}")]
+    settings = list(_SETTINGS)
     while arguments[0] == "-c":
         settings += arguments[:2]
         arguments = arguments[2:]

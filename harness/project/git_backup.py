@@ -74,19 +74,16 @@ class _Listing:
 def restore(checkout: str, git_folder: str) -> None:
     """Bring back the stores that a clean has taken."""
     for store in (clone.INSTALL, *clone.STORES):
-        if not _is_witnessed(checkout, store) and _Listing(git_folder, store).inodes:
-            _restore_store(checkout, git_folder, store)
+        witness = _witness(checkout, store)
+        if os.path.isdir(witness) or not _Listing(git_folder, store).inodes:
+            continue
+        from harness.base.locks import locked
 
-
-def _restore_store(checkout: str, git_folder: str, store: str) -> None:
-    from harness.base.locks import locked
-
-    with locked(f"{checkout}/.harness/state/restore.lock", _PATIENCE):
-        if _is_witnessed(checkout, store):
-            return
-        for path in _Listing(git_folder, store).inodes:
-            merge(f"{git_folder}/{path}", f"{checkout}/{path}")
-        _add_witness(checkout, store)
+        with locked(f"{checkout}/.harness/state/restore.lock", _PATIENCE):
+            if not os.path.isdir(witness):
+                for path in _Listing(git_folder, store).inodes:
+                    merge(f"{git_folder}/{path}", f"{checkout}/{path}")
+                files.prepare(f"{witness}/")
 
 
 def merge(source: str, target: str) -> None:
@@ -112,25 +109,20 @@ def _update_store(checkout: str, git_folder: str, store: str) -> dict[str, int]:
     """Return the stamp under which the copies stay right. It is empty if they must be compared every time."""
     live = _Listing(checkout, store)
     kept = _Listing(git_folder, store).inodes
-    if not _is_witnessed(checkout, store):
+    witness = _witness(checkout, store)
+    if not os.path.isdir(witness):
         if kept:  # a clean has come since `restore`
             return {}
         if live.inodes:
-            _add_witness(checkout, store)
+            files.prepare(f"{witness}/")
     changed = sorted(path for path, inode in live.inodes.items() if kept.get(path) != inode)
     are_links = [_duplicate(f"{checkout}/{path}", f"{git_folder}/{path}") for path in changed]
-    _drop_deleted(checkout, git_folder, store, kept.keys() - live.inodes.keys())
+    if deleted := kept.keys() - live.inodes.keys():
+        time.sleep(_TIME_FOR_A_CLEAN)  # one that is under way has yet to take the witness
+        if os.path.isdir(witness):
+            for path in deleted - _Listing(checkout, store).inodes.keys():
+                files.remove(f"{git_folder}/{path}")
     return live.stamp if all(are_links) else {}
-
-
-def _drop_deleted(checkout: str, git_folder: str, store: str, paths: set[str]) -> None:
-    if not paths:
-        return
-    time.sleep(_TIME_FOR_A_CLEAN)  # one that is under way has yet to take the witness
-    if not _is_witnessed(checkout, store):
-        return
-    for path in paths - _Listing(checkout, store).inodes.keys():
-        files.remove(f"{git_folder}/{path}")
 
 
 def _duplicate(source: str, target: str) -> bool:
@@ -160,14 +152,6 @@ def _witness(checkout: str, store: str) -> str:
     return os.path.join(checkout, ".harness", store, _WITNESS)
 
 
-def _is_witnessed(checkout: str, store: str) -> bool:
-    return os.path.isdir(_witness(checkout, store))
-
-
-def _add_witness(checkout: str, store: str) -> None:
-    files.prepare(f"{_witness(checkout, store)}/")
-
-
 def drop(checkout: str, git_folder: str) -> None:
     """Delete the copies, and the witnesses in the checkout."""
     import shutil
@@ -178,5 +162,5 @@ def drop(checkout: str, git_folder: str) -> None:
     for name in ("constitution.md", clone.STAMPS):
         files.remove(f"{git_folder}/{name}")
     for store in (clone.INSTALL, *clone.STORES):
-        if _is_witnessed(checkout, store):
+        if os.path.isdir(_witness(checkout, store)):
             os.rmdir(_witness(checkout, store))

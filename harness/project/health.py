@@ -79,7 +79,9 @@ def report(project: Project | None, where: str, cause: BaseException | str, *, h
     }
     path = error_log(project)
     try:
-        _shorten_if_long(path)
+        if files.size(path) > _LOG_LIMIT:
+            newer_half = files.read_bytes(path)[-_LOG_LIMIT // 2 :]
+            files.replace(path, newer_half.partition(b"\n")[2])  # whole lines
         jsonl.append(path, [row])
     except (OSError, HarnessError):
         pass  # with the disk full there is nowhere to say it, so doctor tries a write itself
@@ -100,13 +102,6 @@ class Guarded:
             return False
         report(self._project, self._where, error)
         return True
-
-
-def _shorten_if_long(path: str) -> None:
-    if files.size(path) > _LOG_LIMIT:
-        newer_half = files.read_bytes(path)[-_LOG_LIMIT // 2 :]
-        whole_lines = newer_half.partition(b"\n")[2]
-        files.replace(path, whole_lines)
 
 
 def _described(cause: BaseException | str) -> str:

@@ -121,10 +121,8 @@ def remove_emptied(project: Project) -> None:
             pass  # there is none, or another process is at it
 
 
-# Adding lines to the committed files of decisions and rules, also from inside a sandbox.
-
-
 def add_team_lines(project: Project, name: TeamFile, lines: str) -> None:
+    """Add lines to the committed file of decisions or of rules, also from inside a sandbox."""
     from harness.base.locks import COMMAND_PATIENCE
 
     pending: PendingTeam = {"file": name, "lines": lines}
@@ -139,7 +137,7 @@ def append_team_lines_once(project: Project, name: TeamFile, lines: str, patienc
         "decisions": project.committed("memory/decisions.jsonl"),
         "rules": project.in_force(".harness/rules.jsonl"),
     }
-    path = paths[name]
+    path = paths[name]  # it raises for any other name, which an agent may have written
     # The lock is in this checkout, where a command that is sandboxed in a worktree can take it.
     with locked(project.committed(f"state/{name}.lock"), patience):
         if not files.read_text(path).endswith(lines):

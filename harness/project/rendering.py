@@ -1,4 +1,4 @@
-"""Filling the templates that are written into a project. Too slow for hooks, which use `messages`."""
+"""Filling the templates that are written into a project. Too slow for hooks, which use `say`."""
 
 import json
 import re

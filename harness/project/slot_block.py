@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from harness.base import HarnessError, Json, files, jsonl, release
-from harness.project import SLOT_SCHEMA, Ban, Slots
+from harness.project import SLOT_SCHEMA, Slots
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -107,19 +107,18 @@ def validate(values: Json, origin: str = "constitution.md") -> None:
     if thresholds != sorted(thresholds):
         raise HarnessError(f"{origin}: slot budget_thresholds = {thresholds} must rise, like [50, 75, 95].")
     for ban in slots["anti_flag_rules"]:
-        _validate_pattern(ban, origin)
-
-
-def _validate_pattern(ban: Ban, origin: str) -> None:
-    try:
-        re.compile(ban["pattern"])
-    except re.error as cause:
-        pattern = _shown(ban["pattern"])
-        raise HarnessError(f"{origin}: anti_flag_rules: {pattern} is not a regular expression: {cause}.") from None
+        try:
+            re.compile(ban["pattern"])
+        except re.error as cause:
+            pattern = _shown(ban["pattern"])
+            raise HarnessError(f"{origin}: anti_flag_rules: {pattern} is not a regular expression: {cause}.") from None
 
 
 def _block_of_slots(text: str) -> re.Match[str] | None:
-    blocks = _toml_blocks(text)
+    blocks = list(_BLOCK.finditer(text))
+    if not blocks and (opening := _OPENING.search(text)):
+        line = _line_number(text, opening.start())
+        raise HarnessError(f"constitution.md:{line}: the toml block is never closed. End it with a line of ```.")
     sets_a_slot = re.compile(rf"^\s*\[*\"?({_any_slot_name()})\b", re.M)
     ours = [block for block in blocks if sets_a_slot.search(block["body"])]
     if len(ours) > 1:
@@ -131,17 +130,8 @@ def _block_of_slots(text: str) -> re.Match[str] | None:
     return next((block for block in blocks if not _TABLE.search(block["body"])), None)
 
 
-def _toml_blocks(text: str) -> list[re.Match[str]]:
-    blocks = list(_BLOCK.finditer(text))
-    if not blocks and (opening := _OPENING.search(text)):
-        line = _line_number(text, opening.start())
-        raise HarnessError(f"constitution.md:{line}: the toml block is never closed. End it with a line of ```.")
-    return blocks
-
-
 def _refuse_stray_slot(text: str) -> None:
-    stray = re.search(rf"(?:^|(?<=\r))[ \t]*({_any_slot_name()})[ \t]*=", text, re.M)
-    if stray:
+    if stray := re.search(rf"(?:^|(?<=\r))[ \t]*({_any_slot_name()})[ \t]*=", text, re.M):
         line = len(text[: stray.end()].splitlines())  # a lone carriage return ends a line too
         raise HarnessError(
             f"constitution.md:{line}: {stray[1]} is outside a ```toml block (with LF or CRLF line ends)."
@@ -160,7 +150,9 @@ def _explain(error: "ValidationError") -> str:
     path = [str(part) for part in error.absolute_path]
     rule = error.schema if isinstance(error.schema, dict) else {}
     if error.validator == "additionalProperties" and isinstance(error.instance, dict):
-        return _explain_unknown(path, error.instance, list(rule["properties"]))
+        name = next(key for key in error.instance if key not in rule["properties"])
+        unknown = f"unknown slot {'.'.join([*path, name])} = {_shown(error.instance[name])}"
+        return f"{unknown}. Did you mean {_nearest(name, list(rule['properties']))}?"
     example = schema()["properties"][path[0]]["examples"][0]
     wrong = f"slot {'.'.join(path)} = {_shown(error.instance)}"
     if error.validator != "enum":
@@ -170,12 +162,6 @@ def _explain(error: "ValidationError") -> str:
     if "{" in example:  # this slot also takes tables
         explanation += f" Or: {example}"
     return explanation
-
-
-def _explain_unknown(path: list[str], table: Json, known: list[str]) -> str:
-    name = next(key for key in table if key not in known)
-    slot = ".".join([*path, name])
-    return f"unknown slot {slot} = {_shown(table[name])}. Did you mean {_nearest(name, known)}?"
 
 
 def _nearest(name: str, valid: list[str]) -> str:

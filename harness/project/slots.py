@@ -25,8 +25,7 @@ def load(project: Project) -> tuple[Slots, str]:
 
 def current(project: Project) -> Slots:
     """Return the slots, for work that should go on under a broken constitution, such as saving a note."""
-    values, _ = load(project)
-    return values
+    return load(project)[0]
 
 
 def required(project: Project) -> Slots:
@@ -64,13 +63,10 @@ def _read(path: str, last_good: Json) -> tuple[Json, str]:
         return last_good, str(error)
 
 
-# Derived files that follow their sources, so that a hook need not parse those every time.
-
-
 def cached(project: Project, name: str, sources: list[str], build: Callable[[bytes], bytes]) -> bytes:
     """Return the cached content, rebuilt first if a source, or the code that asks, has changed.
 
-    `build` gets the outdated content.
+    It spares a hook parsing the sources every time. `build` gets the outdated content.
     """
     path = project.personal(f"state/cache/{name}-{fingerprint(project.root)}")
     watched = [build.__code__.co_filename, *sources]

@@ -2,7 +2,7 @@
 # Written by `harness init`, which rewrites it for the environment that it runs in.
 python={{ python | shell }}
 if [ -x "$python" ] && [ -f {{ probe | shell }} ]; then
-  exec "$python" {{ options }} -c {{ start | shell }} "$@"
+  exec "$python" -I -S -X utf8 -c {{ start | shell }} "$@"
 fi
 {% if for_hooks %}
 [ "$2" != session-start ] || printf '%s\n' {{ {"systemMessage": gone} | json | shell }}

@@ -72,6 +72,13 @@ def test_nothing_that_is_shipped_has_an_effect(guest, version):
     assert tree(guest.project) == before
 
 
+def test_shipped_personal_files_are_not_backed_up(guest):
+    ship(guest)
+    opening(guest)
+    assert not (guest.project / ".git/harness/.harness").exists()
+    assert not list(guest.project.rglob(".kept"))
+
+
 def test_the_user_is_told_once_of_what_is_shipped(guest):
     assert "systemMessage" not in fire(guest, "session-start")
     ship(guest)

@@ -73,8 +73,8 @@ def test_rows_of_an_unknown_form_are_reported(shop, host):
     kind = {"claude": "assistant", "codex": "event_msg", "copilot": "user.message"}[host]
     log.row({"type": kind, "message": {"content": 7}, "payload": 7})
     assert shop.json("import")["unreadable_rows"] == 1
-    (note,) = storage_checks.rows_are_readable(nearest_project(str(shop.project)))
-    assert str(log.path) in note["what"]
+    ((what, _),) = storage_checks.rows_are_readable(nearest_project(str(shop.project)))
+    assert str(log.path) in what
 
 
 def test_a_windows_path_is_not_joined_to_the_working_folder(shop):

@@ -9,7 +9,7 @@ from harness.install.doctor import host_checks
 
 
 def said_of(host, version):
-    return " ".join(finding["what"] for finding in host_checks.of_versions({host: {"version": version}}))
+    return " ".join(what for what, _ in host_checks.of_versions({host: {"version": version}}))
 
 
 def test_a_version_below_the_matrix_is_named(host):

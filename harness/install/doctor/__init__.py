@@ -1,31 +1,27 @@
-"""Whether harness works here, by the hosts' own word and by what the hooks have left behind.
-
-Each subject has a module of checks. A check yields a finding for each thing that is wrong.
-"""
+"""Whether harness works here, by the hosts' own word and by what the hooks have left behind."""
 
 import os
 
 from harness.base import HarnessError
-from harness.install import constitution, wiring
-from harness.install.doctor import hook_errors, host_checks, install_checks, storage_checks, user_checks
-from harness.install.doctor.wording import RUN_INIT
-from harness.install.shapes import DoctorReport, Finding
-from harness.project import Project, Slots, slot_block, slots
+from harness.guard import rule_spelling
+from harness.install import wiring
+from harness.install.doctor import hook_errors, host_checks, install_checks, storage_checks
+from harness.install.doctor.report import RUN_INIT, DoctorReport, Finding
+from harness.project import CONSTITUTION, Project, Slots, slot_block, slots
 from harness.store import record as records
 
 
 def examine(project: Project) -> DoctorReport:
     """Run every check. Problems keep harness from working, and notes do not."""
-    is_initialised = not project.is_global_only and not project.is_users_store
-    if is_initialised and install_checks.was_uninstalled(project):
+    if not project.is_user_level and install_checks.was_uninstalled(project):
         gone = Finding(what="harness is not installed here. Only its memory is left.", fix=RUN_INIT)
         return DoctorReport(ok=False, project=project.root, hosts={}, errors=[], problems=[gone], notes=[])
-    settings, problems = _check_own_files(project) if is_initialised else (slots.current(project), [])
+    settings, problems = (slots.current(project), []) if project.is_user_level else _check_own_files(project)
     problems += install_checks.launchers_work(project)
     problems += install_checks.can_search()
-    problems += user_checks.up_to_date()
-    problems += user_checks.rules_hold(project)
-    notes = list(user_checks.reach(project, os.getcwd()))
+    problems += install_checks.user_level_is_current()
+    problems += [(problem, "Mend or delete it.") for problem in rule_spelling.problems(project)]
+    notes = list(install_checks.reach(project, os.getcwd()))
     if project.is_global_only:
         problems += storage_checks.writable(project)
     if records.exists(project):
@@ -38,15 +34,13 @@ def examine(project: Project) -> DoctorReport:
     for host in host_checks.in_use(project, settings):
         reports[host], findings = host_checks.examine(project, host, settings)
         problems += findings
-    if any(report["installed"] for report in reports.values()):
-        notes += host_checks.on_path(reports)
-    else:
-        problems += host_checks.on_path(reports)
+    has_a_host = any(report["installed"] for report in reports.values())
+    (notes if has_a_host else problems).extend(host_checks.on_path(reports))
     notes += host_checks.of_versions(reports)
     problems += install_checks.not_paused(project)
     if not project.is_global_only:
         notes += install_checks.versions_agree(project)
-    if is_initialised:
+    if not project.is_user_level:
         notes += storage_checks.copies_are_kept(project)
     notes += hook_errors.strangers(project)
 
@@ -54,32 +48,28 @@ def examine(project: Project) -> DoctorReport:
     problems += [hook_errors.finding(each) for each in errors if not each["harmless"]]
     notes += [hook_errors.finding(each) for each in errors if each["harmless"]]
     return DoctorReport(
-        ok=not problems, project=project.root, hosts=reports, errors=errors, problems=problems, notes=notes
+        ok=not problems,
+        project=project.root,
+        hosts=reports,
+        errors=errors,
+        problems=[Finding(what=what, fix=fix) for what, fix in problems],
+        notes=[Finding(what=what, fix=fix) for what, fix in notes],
     )
 
 
-def _check_own_files(project: Project) -> tuple[Slots, list[Finding]]:
+def _check_own_files(project: Project) -> tuple[Slots, list[tuple[str, str]]]:
     """Return the slots, and the problems of what `init` has put into the project."""
     problems = list(storage_checks.writable(project))
     try:
-        settings = slot_block.with_defaults(slot_block.read(project.in_force(constitution.PATH)))
-        problems += install_checks.up_to_date(project)
+        settings = slot_block.with_defaults(slot_block.read(project.in_force(CONSTITUTION)))
+        problems += install_checks.project_is_current(project)
     except HarnessError as error:
-        settings = _slots_of_hooks(project)
-        problems.append(Finding(what=str(error), fix="Correct it, then run `harness init`."))
+        # These are what hooks go by while the constitution or a host's config is broken.
+        settings = slots.current(project) if project.installed else slot_block.defaults()
+        problems.append((str(error), "Correct it, then run `harness init`."))
     problems += wiring.own_server_can_start(settings)
     problems += install_checks.gate_is_hooked(project, settings)
     problems += install_checks.scripts_are_approved(project)
     problems += storage_checks.personal_files_are_untracked(project)
     problems += storage_checks.files_parse(project)
     return settings, problems
-
-
-def clear_errors(project: Project) -> None:
-    hook_errors.clear(project)
-    hook_errors.clear_callers(project)
-
-
-def _slots_of_hooks(project: Project) -> Slots:
-    """Return the slots that hooks go by while the constitution or a host's config is broken."""
-    return slots.current(project) if project.installed else slot_block.defaults()

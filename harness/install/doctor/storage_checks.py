@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 from harness import hosts
@@ -10,11 +9,9 @@ from harness.base import HarnessError, clock, counted, files, jsonl
 from harness.base.locks import locked
 from harness.guard import rules
 from harness.install import receipt
-from harness.install.doctor import hook_errors
-from harness.install.doctor.wording import first_few
-from harness.install.shapes import Finding
+from harness.install.doctor.report import Findings, first_few
 from harness.memory import places
-from harness.project import Project, clone, git, git_backup, settling
+from harness.project import Project, clone, git, git_backup, health, settling
 from harness.session import latest_sessions
 from harness.store import DamagedRecordError, NewerRecordError, backup, sessions
 from harness.store import record as records
@@ -24,25 +21,25 @@ _LOCK_SECONDS = 2
 _MOST_SESSIONS = 50
 
 
-def writable(project: Project) -> Iterator[Finding]:
+def writable(project: Project) -> Findings:
     if not project.installed:
-        yield Finding(
-            what=".harness/ is missing, so every hook does nothing.",
-            fix="Restore it from git or a backup, and run `harness init`.",
-        )
+        what = ".harness/ is missing, so every hook does nothing."
+        yield what, "Restore it from git or a backup, and run `harness init`."
         return
     try:
-        _try_write_and_lock(project)
+        probe = project.personal("state/.probe")
+        files.replace(probe, bytes(_PROBE_BYTES), durable=True)
+        files.remove(probe)
+        if os.path.exists(places.lock_file(project)):
+            with locked(places.lock_file(project), patience=_LOCK_SECONDS):
+                pass
     except OSError as error:
-        yield Finding(
-            what=f".harness/ cannot be written to: {error.strerror}.",
-            fix="Free some space, or make the folder writable.",
-        )
+        yield f".harness/ cannot be written to: {error.strerror}.", "Free some space, or make the folder writable."
     except HarnessError as error:
-        yield Finding(what=str(error), fix="Nothing is saved until that is so.")
+        yield str(error), "Nothing is saved until that is so."
 
 
-def record_is_usable(project: Project, notes: list[Finding]) -> Iterator[Finding]:
+def record_is_usable(project: Project, notes: list[tuple[str, str]]) -> Findings:
     """Put the backup in the place of a damaged record, and say so in `notes`."""
     try:
         try:
@@ -54,24 +51,22 @@ def record_is_usable(project: Project, notes: list[Finding]) -> Iterator[Finding
             sessions.set_flag(opened, sessions.PROJECT, "probe", os.urandom(_PROBE_BYTES // 2).hex())
             sessions.release(opened, sessions.PROJECT, "probe")
     except NewerRecordError as error:
-        yield Finding(what=str(error), fix="Until then, hooks apply your rules and give your notes, and keep nothing.")
+        yield str(error), "Until then, hooks apply your rules and give your notes, and keep nothing."
     except (OSError, HarnessError) as error:
         fix = f"Make {project.outside('')} writable, with room to spare, and end any program that has the record open."
-        yield Finding(what=str(error), fix=fix)
+        yield str(error), fix
 
 
-def _restored(project: Project) -> Finding:
+def _restored(project: Project) -> tuple[str, str]:
     records.close()
     saved = backup.restore(project)
-    hook_errors.clear_those(project, " is damaged (")
+    jsonl.drop_rows(health.error_log(project), lambda error: " is damaged (" in jsonl.text_at(error, "cause"))
     outcome = f"its backup of {clock.age_in_words(time.time() - saved)}" if saved else "empty, as it had no backup"
-    return Finding(
-        what=f"The record was damaged, and is now {outcome}. The damaged one is {project.outside(backup.DAMAGED)}.",
-        fix="`harness import` brings back the later sessions from their transcripts.",
-    )
+    what = f"The record was damaged, and is now {outcome}. The damaged one is {project.outside(backup.DAMAGED)}."
+    return what, "`harness import` brings back the later sessions from their transcripts."
 
 
-def copies_are_kept(project: Project) -> Iterator[Finding]:
+def copies_are_kept(project: Project) -> Findings:
     """Hooks and commands pass over such a failure, since a sandbox causes one all the time."""
     if not project.backup_folder or not project.installed:
         return
@@ -80,67 +75,39 @@ def copies_are_kept(project: Project) -> Iterator[Finding]:
         git_backup.restore(project.main, project.backup_folder)
         git_backup.update(project.main, project.backup_folder, [clone.INSTALL, *clone.STORES])
     except (OSError, HarnessError) as error:
-        yield Finding(
-            what=f"Your personal notes have no up-to-date copy, so `git clean -x` could delete them: {error}",
-            fix=f"Make {project.backup_folder} a folder that you can write to. In a sandbox this is to be expected.",
-        )
+        what = f"Your personal notes have no up-to-date copy, so `git clean -x` could delete them: {error}"
+        fix = f"Make {project.backup_folder} a folder that you can write to. In a sandbox this is to be expected."
+        yield what, fix
 
 
-def personal_files_are_untracked(project: Project) -> Iterator[Finding]:
+def personal_files_are_untracked(project: Project) -> Findings:
     folders = [f".harness/{folder}" for folder in files.PERSONAL_FOLDERS]
-    tracked = git.paths(project.root, "ls-files", "--", *folders, ":(glob).*/settings.local.json")
-    if tracked:
-        yield Finding(
-            what=f"Git tracks personal files: {first_few(tracked)}.",
-            fix="Untrack them with `git rm --cached FILE`.",
-        )
+    if tracked := git.paths(project.root, "ls-files", "--", *folders, ":(glob).*/settings.local.json"):
+        yield f"Git tracks personal files: {first_few(tracked)}.", "Untrack them with `git rm --cached FILE`."
 
 
-def files_parse(project: Project) -> Iterator[Finding]:
-    for path in _stored_files(project):
-        shown = project.relative(str(path))
-        if path.suffix == ".jsonl" and shown != rules.FILE:  # that has a check of its own
-            yield from _lines_parse(path, shown)
-        elif path.suffix == ".json" and jsonl.parse(path.read_bytes()) is None:
-            yield Finding(what=f"{shown} is corrupt.", fix="Mend or delete it.")
-
-
-def _try_write_and_lock(project: Project) -> None:
-    probe = project.personal("state/.probe")
-    files.replace(probe, bytes(_PROBE_BYTES), durable=True)
-    files.remove(probe)
-    lock_file = places.lock_file(project)
-    if os.path.exists(lock_file):
-        with locked(lock_file, patience=_LOCK_SECONDS):
-            pass
-
-
-def _stored_files(project: Project) -> list[Path]:
-    """Return the readable JSON files but for the install records, which must be mended and not deleted."""
+def files_parse(project: Project) -> Findings:
     paths = {path for base in (project.root, project.main) for path in Path(base, ".harness").rglob("*.json*")}
-    readable = [path for path in paths if path.is_file() and os.access(path, os.R_OK)]
-    return sorted(path for path in readable if path.name != receipt.FILE_NAME)
+    for path in sorted(paths):
+        shown = project.relative(str(path))
+        # An install record must be mended and not deleted, and the rules have a check of their own.
+        if not files.is_readable(str(path)) or path.name == receipt.FILE_NAME or shown == rules.FILE:
+            continue
+        if path.suffix == ".jsonl":
+            if bad_lines := [str(number) for number, row in jsonl.numbered(str(path)) if row is None]:
+                what = f"{shown}: lines that do not parse: {first_few(bad_lines)}."
+                yield what, "Mend or delete them. Each line is one JSON object, in UTF-8."
+        elif path.suffix == ".json" and jsonl.parse(path.read_bytes()) is None:
+            yield f"{shown} is corrupt.", "Mend or delete it."
 
 
-def _lines_parse(path: Path, shown: str) -> Iterator[Finding]:
-    bad_lines = [str(number) for number, row in jsonl.numbered(str(path)) if row is None]
-    if bad_lines:
-        yield Finding(
-            what=f"{shown}: lines that do not parse: {first_few(bad_lines)}.",
-            fix="Mend or delete them. Each line is one JSON object, in UTF-8.",
-        )
-
-
-# Rows of recent transcripts that the parser could not read, which is how a host's new format shows.
-
-
-def rows_are_readable(project: Project) -> Iterator[Finding]:
+def rows_are_readable(project: Project) -> Findings:
+    """Name the rows of recent transcripts that the parser could not read, which is how a host's new format shows."""
     recent = latest_sessions(project, _MOST_SESSIONS)[::-1]
     skipped = {session.transcript: sessions.unreadable_rows(session.record, session.id) for session in recent}
     paths = [path for path, rows in skipped.items() if rows]
     if paths:
         rows = counted(sum(skipped.values()), "row")
-        yield Finding(
-            what=f"Could not read {rows} of {counted(len(paths), 'recent transcript')}, the latest in {paths[-1]}.",
-            fix="The file is damaged, or the host's format has changed. If it goes on, upgrade harness or report it.",
-        )
+        what = f"Could not read {rows} of {counted(len(paths), 'recent transcript')}, the latest in {paths[-1]}."
+        fix = "The file is damaged, or the host's format has changed. If it goes on, upgrade harness or report it."
+        yield what, fix
