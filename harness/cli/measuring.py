@@ -10,16 +10,14 @@ from harness.insight import grades, pass_rates
 from harness.insight.shapes import Grade, Side
 from harness.session import lookup
 
+_STATUS = click.Choice(list(pass_rates.STATUSES), case_sensitive=False)
+_RUBRIC = click.Choice(["coding", "cleo"], case_sensitive=False)
+
 
 @click.command(epilog=example("log tdd --phase red --status pass"))
 @click.argument("skill")
 @click.option("--phase", required=True)
-@click.option(
-    "--status",
-    required=True,
-    type=click.Choice(list(pass_rates.STATUSES), case_sensitive=False),
-    metavar="pass|fail|skip",
-)
+@click.option("--status", required=True, type=_STATUS, metavar="pass|fail|skip")
 @click.option("--message", default="")
 @click.option("--duration-ms", type=click.IntRange(0))
 @session_option
@@ -55,11 +53,7 @@ def pass_rate(skill: str | None, window: str, as_json: bool) -> None:
 @click.argument("session_id", metavar="[SESSION]", required=False)
 @click.option("--transcript", type=common.EXISTING_FILE, help="Grade a transcript of any host.")
 @click.option("--entries", type=common.EXISTING_FILE, help="Grade a log of CLEO, a task manager for agents.")
-@click.option(
-    "--rubric",
-    type=click.Choice(["coding", "cleo"], case_sensitive=False),
-    help="cleo goes with --entries, coding with the rest.",
-)
+@click.option("--rubric", type=_RUBRIC, help="cleo goes with --entries, coding with the rest.")
 @click.option("--otel", type=common.EXISTING_FILE, help="Take the token count from this OTLP JSON export.")
 @click.option("--compare", nargs=2, metavar="A B", help="Two sessions, or groups: host=, model= or branch=NAME.")
 @click.option("--list", "listing", is_flag=True, help="List the saved grades.")
@@ -75,40 +69,29 @@ def grade(
     as_json: bool,
 ) -> None:
     """Grade a session's working habits; by default the latest."""
-    subjects = [given for given in (session_id, transcript, entries, compare, listing) if given]
-    if len(subjects) > 1:
+    if sum(map(bool, (session_id, transcript, entries, compare, listing))) > 1:
         raise UsageError("Give one of SESSION, --transcript, --entries, --compare and --list.")
     if otel and (compare or listing):
         raise UsageError("--otel goes with a single grade.")
     if listing:
         _show_saved(rubric, as_json)
         return
-    _check_rubric(rubric, entries)
+    if rubric and rubric != ("cleo" if entries else "coding"):
+        raise UsageError("The rubric cleo grades --entries FILE, and coding grades a session or --transcript FILE.")
     if compare:
         _show_comparison(compare, as_json)
         return
-    result = _graded(session_id, transcript, entries, otel)
-    _show_grade(result, as_json)
-    _save_if_in_project(result)
-
-
-def _check_rubric(rubric: str | None, entries: str | None) -> None:
-    fitting = "cleo" if entries else "coding"
-    if rubric and rubric != fitting:
-        raise UsageError("The rubric cleo grades --entries FILE, and coding grades a session or --transcript FILE.")
-
-
-def _graded(session_id: str | None, transcript: str | None, entries: str | None, otel: str | None) -> Grade:
     if entries:
         result = grades.of_entries(entries)
     elif transcript:
         result = grades.of_transcript(transcript)
     else:
         result = grades.of_session(common.chosen_session(common.project(), session_id))
-    return grades.with_otel(result, otel) if otel else result
+    _show_and_save(grades.with_otel(result, otel) if otel else result, as_json)
 
 
-def _save_if_in_project(result: Grade) -> None:
+def _show_and_save(result: Grade, as_json: bool) -> None:
+    common.report(result, _in_words(result), as_json)
     try:
         if project := common.find_project():
             grades.save(project, result)
@@ -116,31 +99,22 @@ def _save_if_in_project(result: Grade) -> None:
         raise HarnessError(f"The grade was not saved: {error}") from None
 
 
-def _show_grade(result: Grade, as_json: bool) -> None:
-    if as_json:
-        common.echo_json(result)
-        return
+def _in_words(result: Grade) -> str:
     if result["letter"] is None:
-        echo(f"No grade: session {result['sessionId']} has done no work with tools.")
-        return
-    score = f"{result['totalScore']} / {result['maxScore']}"
+        return f"No grade: session {result['sessionId']} has done no work with tools."
     size = counted(result["entryCount"], "entry", "entries")
-    echo(f"{result['letter']}  {score}  session {result['sessionId']}, {size}")
+    score = f"{result['totalScore']} / {result['maxScore']}"
+    lines = [f"{result['letter']}  {score}  session {result['sessionId']}, {size}"]
     for name, dimension in result["dimensions"].items():
         evidence = "; ".join(text for text in dimension["evidence"] if text not in result["flags"])
-        echo(f"  {name:<21}{dimension['score']:>2} / {dimension['max']}  {evidence}".rstrip())
-    spend = f"Tokens: {result['tokens']:,} ({result['confidence']})"
-    if result["tokens"]:
-        spend += f", {result['score_per_1k_tokens']:.3g} points per 1,000"
-    echo(spend)
-    for flag in result["flags"]:
-        echo(f"- {flag}")
+        lines.append(f"  {name:<21}{dimension['score']:>2} / {dimension['max']}  {evidence}".rstrip())
+    points = f", {result['score_per_1k_tokens']:.3g} points per 1,000" if result["tokens"] else ""
+    lines.append(f"Tokens: {result['tokens']:,} ({result['confidence']}){points}")
+    return "\n".join(lines + [f"- {flag}" for flag in result["flags"]])
 
 
 def _show_saved(rubric: str | None, as_json: bool) -> None:
-    saved = jsonl.read(grades.history_file(common.project()))
-    if rubric:
-        saved = [row for row in saved if row.get("rubric") == rubric]
+    saved = [row for row in jsonl.read(grades.history_file(common.project())) if rubric in (None, row.get("rubric"))]
     if as_json:
         common.echo_json(saved)
     else:
@@ -165,8 +139,7 @@ def _scores(side: Side) -> list[object]:
 
 def _show_comparison(references: tuple[str, str], as_json: bool) -> None:
     project = common.project()
-    a = grades.side(project, references[0])
-    b = grades.side(project, references[1])
+    a, b = (grades.side(project, reference) for reference in references)
     if as_json:
         common.echo_json({"a": a, "b": b})
         return

@@ -53,11 +53,10 @@ def report(as_json: bool) -> None:
     if as_json:
         common.echo_json(found)
         return
-    misroutes = []
-    for misroute in found["misroutes"]:
-        prompt = one_line(misroute["prompt"], 70)
-        later = ", ".join(misroute["then"])
-        misroutes.append(f"{misroute['first']}, then {later}: {prompt!r} ({misroute['session']})")
+    misroutes = [
+        f"{each['first']}, then {', '.join(each['then'])}: {one_line(each['prompt'], 70)!r} ({each['session']})"
+        for each in found["misroutes"]
+    ]
     unopened = [f"{load['skill']} ({load['session']})" for load in found["docs_unopened"]]
     echo(f"From {counted(found['sessions'], 'session')}.")
     _show_section("Never loaded (look at their descriptions)", found["never_loaded"])
@@ -66,9 +65,7 @@ def report(as_json: bool) -> None:
 
 
 def _show_section(heading: str, lines: list[str]) -> None:
-    echo(f"\n{heading}:")
-    for line in lines or ["none"]:
-        echo(f"  {line}")
+    echo("\n  ".join([f"\n{heading}:", *(lines or ["none"])]))
 
 
 @skills.command("eval", epilog=example("skills eval --strict", "skills eval --llm --llm-min 90"))
@@ -101,8 +98,7 @@ def _show_evaluation(result: Evaluation, strict: bool, verbose: bool) -> None:
     for problem in result["problems"]:
         echo(f"Problem: {problem}", colour="red")
     for tier in routing.TIERS:
-        gates = strict or tier != "hard"
-        heading = tier if gates else f"{tier} (does not gate)"
+        heading = tier if strict or tier != "hard" else f"{tier} (does not gate)"
         _show_cases(heading, [case for case in result["cases"] if case["tier"] == tier], verbose)
     if "llm" in result:
         judged = result["llm"]
@@ -144,11 +140,5 @@ def harvest(yes: bool, as_json: bool) -> None:
     if as_json:
         common.echo_json([{**case, "written": case in written} for case in proposed])
     else:
-        _show_harvest(len(proposed), len(written), could_write=yes or can_ask)
-
-
-def _show_harvest(proposed: int, written: int, *, could_write: bool) -> None:
-    text = f"{proposed} proposed, {written} written."
-    if proposed and not could_write:
-        text += " Run it in a terminal, or with --yes, to write them."
-    echo(text)
+        hint = " Run it in a terminal, or with --yes, to write them." if proposed and not (yes or can_ask) else ""
+        echo(f"{len(proposed)} proposed, {len(written)} written.{hint}")

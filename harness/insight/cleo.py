@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
 
 from harness.base import Json, clock
 from harness.base.jsonl import object_at
@@ -14,18 +13,20 @@ _LOOKUPS = ("tasks.find", "tasks.exists")
 _NOT_FOUND = 4
 
 
-@dataclass
 class _Operation:
     """What the rubric needs of an entry."""
 
-    name: str
-    moment: float
-    succeeded: bool
-    found_nothing: bool
-    used_query_gateway: bool
-    title: str | None
-    is_described: bool
-    has_parent: bool
+    def __init__(self, entry: Json, moment: float) -> None:
+        params = object_at(entry, "params")
+        result = object_at(entry, "result")
+        self.name = _name(entry)
+        self.moment = moment
+        self.succeeded = bool(_unquoted(result.get("success")))
+        self.found_nothing = _unquoted(result.get("exitCode")) == _NOT_FOUND
+        self.used_query_gateway = object_at(entry, "metadata").get("gateway") == "query"
+        self.title = params.get("title")
+        self.is_described = bool(str(params.get("description") or "").strip())
+        self.has_parent = bool(_unquoted(params.get("parent")))
 
 
 def acts(entries: list[Json]) -> list[str]:
@@ -34,14 +35,15 @@ def acts(entries: list[Json]) -> list[str]:
 
 
 def score(entries: list[Json]) -> list[Dimension]:
-    """Return the dimensions in the order of `scoring.DIMENSIONS`."""
-    operations = sorted(map(_operation, entries, _moments(entries)), key=lambda operation: operation.moment)
+    """Return the dimensions in the order of `scoring.DIMENSIONS`. Entries go by position if any has no time."""
+    times = [time for entry in entries if (time := clock.to_seconds(entry.get("timestamp"))) is not None]
+    moments = times if len(times) == len(entries) else range(len(entries))
+    operations = sorted(map(_Operation, entries, moments), key=lambda operation: operation.moment)
     counts = Counter(operation.name for operation in operations)
     adds = [operation for operation in operations if operation.name == "tasks.add" and operation.succeeded]
-    names = ("tasks.find calls", "tasks.list calls", "tasks.show calls")
     return [
         _discipline(operations),
-        discovery(counts["tasks.find"], counts["tasks.list"], counts["tasks.show"], names),
+        _discovery(counts["tasks.find"], counts["tasks.list"], counts["tasks.show"]),
         _hygiene(adds, checked_parent=counts["tasks.exists"] > 0),
         _errors(operations, adds),
         _disclosure(operations),
@@ -60,30 +62,6 @@ def _unquoted(value: object) -> object:
         return value
 
 
-def _moments(entries: list[Json]) -> list[float]:
-    """Return the entries' times, or their positions if any has no time."""
-    times = [clock.to_seconds(entry.get("timestamp")) for entry in entries]
-    known = [time for time in times if time is not None]
-    if len(known) < len(entries):
-        return list(range(len(entries)))
-    return known
-
-
-def _operation(entry: Json, moment: float) -> _Operation:
-    params = object_at(entry, "params")
-    result = object_at(entry, "result")
-    return _Operation(
-        name=_name(entry),
-        moment=moment,
-        succeeded=bool(_unquoted(result.get("success"))),
-        found_nothing=_unquoted(result.get("exitCode")) == _NOT_FOUND,
-        used_query_gateway=object_at(entry, "metadata").get("gateway") == "query",
-        title=params.get("title"),
-        is_described=bool(str(params.get("description") or "").strip()),
-        has_parent=bool(_unquoted(params.get("parent"))),
-    )
-
-
 def _discipline(operations: list[_Operation]) -> Dimension:
     listings = [operation.moment for operation in operations if operation.name == "session.list"]
     tasks = [operation.moment for operation in operations if operation.name.startswith("tasks.")]
@@ -92,6 +70,15 @@ def _discipline(operations: list[_Operation]) -> Dimension:
     dimension = Dimension()
     dimension.expect(10, listed, "session.list came first", "Call session.list before the first tasks operation.")
     dimension.expect(10, ended, "session.end was called", "Call session.end when the work is done.")
+    return dimension
+
+
+def _discovery(finds: int, lists: int, shows: int) -> Dimension:
+    dimension = discovery(finds, lists, "tasks.find calls", "tasks.list calls")
+    if not finds and not lists:
+        dimension.lose(5, "There were no tasks.find calls. Use them to find all that the work touches.")
+    flag = "There were no tasks.show calls. Open what you find before acting on it."
+    dimension.expect(5, shows > 0, f"tasks.show calls: {shows}", flag)
     return dimension
 
 
@@ -112,14 +99,10 @@ def _errors(operations: list[_Operation], adds: list[_Operation]) -> Dimension:
         if operation.found_nothing and not any(later.name in _LOOKUPS for later in following):
             flag = f"{operation.name} found nothing, and no lookup followed. Call tasks.find or tasks.exists next."
             dimension.lose(5, flag)
-    if _repeats_a_title(adds):
+    titles = Counter(str(add.title or "").strip().casefold() for add in adds)
+    if any(title and count > 1 for title, count in titles.items()):
         dimension.lose(5, "The same title was added twice. Call tasks.find before tasks.add.")
     return dimension.or_else("no unrecovered error and no repeated title")
-
-
-def _repeats_a_title(adds: list[_Operation]) -> bool:
-    titles = Counter(str(add.title or "").strip().casefold() for add in adds)
-    return any(title and count > 1 for title, count in titles.items())
 
 
 def _disclosure(operations: list[_Operation]) -> Dimension:

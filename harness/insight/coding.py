@@ -6,17 +6,14 @@ from collections.abc import Sequence
 
 from harness.base.steps import TOOK_EFFECT, Act, CallStep, Step
 from harness.insight import lapses, work
-from harness.insight.scoring import Dimension, lose_for_listing
+from harness.insight.lapses import TOO_OFTEN
+from harness.insight.scoring import Dimension, discovery
 from harness.insight.work import RAN
 from harness.shell.steps import count_words
 
 _CLOSING: set[Act] = {"check", "handoff"}
 _STARTERS = ("python", "node", "go", "cargo", "npm", "pnpm", "npx", "uv", "bun", "deno", "ruby", "java", "curl")
-
-
-def calls_in(steps: Sequence[Step]) -> list[CallStep]:
-    """Return the calls that are graded."""
-    return work.calls_of(steps)
+_CHORES = {"install", "add", "fmt", "format", "mod", "commit"}
 
 
 def score(steps: Sequence[Step], root: str = "", *, is_fork: bool = False) -> list[Dimension]:
@@ -24,41 +21,29 @@ def score(steps: Sequence[Step], root: str = "", *, is_fork: bool = False) -> li
 
     `root` is the folder that the session worked in. A fork may have done its looking and reading before it began.
     """
-    calls = calls_in(steps)
+    calls = work.calls_of(steps)
+    first_change = None if is_fork else work.first_change_of_old_code(calls, root)
+    is_prepared = first_change is None or any(map(work.informs, calls[: first_change + 1]))
     return [
-        _discipline(calls, root, is_fork=is_fork),
-        _discovery(calls, root, is_fork=is_fork),
+        _discipline(calls, root, is_prepared=is_prepared),
+        _discovery(calls, must_read=first_change is not None),
         _hygiene(calls, steps, root, is_fork=is_fork),
         _errors(calls, steps, root),
         _disclosure(calls, steps),
     ]
 
 
-def _discipline(calls: list[CallStep], root: str, *, is_fork: bool) -> Dimension:
+def _discipline(calls: list[CallStep], root: str, *, is_prepared: bool) -> Dimension:
     edits = [at for at, call in enumerate(calls) if work.code_edited(call, root)]
     dimension = Dimension()
     if not edits:
         return dimension.or_else("no code was changed")
-    last_edited = os.path.basename(work.code_edited(calls[edits[-1]], root)[-1])
-    dimension.expect(
-        10,
-        is_fork or _starts_prepared(calls, root),
-        "looked before the first change",
-        "The first change came unprepared. Search, read or recall first.",
-    )
-    dimension.expect(
-        10,
-        _is_closed(calls[edits[-1] :], last_edited),
-        "checked or handed off after the last edit",
-        f"The last edit was not checked ({last_edited}). Run a test after it, or hand off.",
-    )
+    flag = "The first change came unprepared. Search, read or recall first."
+    dimension.expect(10, is_prepared, "looked before the first change", flag)
+    edited = os.path.basename(work.code_edited(calls[edits[-1]], root)[-1])
+    flag = f"The last edit was not checked ({edited}). Run a test after it, or hand off."
+    dimension.expect(10, _is_closed(calls[edits[-1] :], edited), "checked or handed off after the last edit", flag)
     return dimension
-
-
-def _starts_prepared(calls: list[CallStep], root: str) -> bool:
-    """Tell whether the agent looked at something before it changed code that was there already."""
-    first = work.first_change_of_old_code(calls, root)
-    return first is None or any(map(work.informs, calls[: first + 1]))
 
 
 def _is_closed(calls: list[CallStep], edited: str) -> bool:
@@ -68,38 +53,24 @@ def _is_closed(calls: list[CallStep], edited: str) -> bool:
         return True
     if any(call["outcome"] == "refused" or work.is_report(call) for call in later):
         return True
-    return any(
-        _CLOSING.intersection(call["acts"]) or _runs_code(call, edited) for call in later if call["outcome"] in RAN
-    )
+    ran = [call for call in later if call["outcome"] in RAN]
+    tried = (words for call in ran for words in call["runs"] if _CHORES.isdisjoint(words[1:3]))
+    runs_code = any(words[0].rstrip("0123456789.") in _STARTERS or edited in " ".join(words[:3]) for words in tried)
+    return runs_code or any(_CLOSING.intersection(call["acts"]) for call in ran)
 
 
-def _runs_code(call: CallStep, edited: str) -> bool:
-    tried = (
-        words for words in call["runs"] if not {"install", "add", "fmt", "format", "mod", "commit"} & set(words[1:3])
-    )
-    return any(words[0].rstrip("0123456789.") in _STARTERS or edited in " ".join(words[:3]) for words in tried)
-
-
-def _discovery(calls: list[CallStep], root: str, *, is_fork: bool) -> Dimension:
+def _discovery(calls: list[CallStep], *, must_read: bool) -> Dimension:
     ran = [call for call in calls if call["outcome"] in RAN]
     acts = Counter(act for call in ran for act in call["acts"])
-    dumps = sum(map(_is_dump, ran))
-    searches = acts["search"] + acts["list"] - dumps
-    dimension = Dimension(evidence=[f"targeted searches: {searches}, recursive dumps: {dumps}"])
-    lose_for_listing(dimension, searches, dumps, ("targeted searches", "recursive dumps"))
-    dimension.expect(
-        5,
-        acts["read"] > 0 or is_fork or work.first_change_of_old_code(calls, root) is None,
-        f"file reads: {acts['read']}",
-        "Code was changed with no file reads. Open what you find before acting on it.",
-    )
+    dumps = sum(_is_dump(call) for call in ran if call["acts"] == ["list"])
+    dimension = discovery(acts["search"] + acts["list"] - dumps, dumps, "targeted searches", "recursive dumps")
+    flag = "Code was changed with no file reads. Open what you find before acting on it."
+    dimension.expect(5, acts["read"] > 0 or not must_read, f"file reads: {acts['read']}", flag)
     return dimension
 
 
 def _is_dump(call: CallStep) -> bool:
     """Tell a listing of the whole tree, or a long one, from a look into a small folder."""
-    if call["acts"] != ["list"]:
-        return False
     line = call["summary"]
     is_narrowed = any(mark in line for mark in ("/", "|", "-maxdepth", "-L"))
     return (line.startswith(("ls ", "tree", "find . ")) and not is_narrowed) or (call["chars"] or 0) >= work.LONG
@@ -107,23 +78,16 @@ def _is_dump(call: CallStep) -> bool:
 
 def _hygiene(calls: list[CallStep], steps: Sequence[Step], root: str, *, is_fork: bool) -> Dimension:
     dimension = Dimension()
-    lengths = _description_lengths([call for call in calls if not work.is_scratch_work(call, root)], steps)
+    done = [call for call in calls if call["outcome"] in TOOK_EFFECT and not work.is_scratch_work(call, root)]
+    plans = [step["items"] for step in steps if step["kind"] == "plan" and step["replace"]]
+    planned = {text for items in plans for text, _ in items.values()}
+    lengths = [length for call in done for length in call["title_words"]] + [count_words(text) for text in planned]
     for length in lengths:
         if length <= 1:
             dimension.lose(5, "A task or commit was described in one word or none. Say what changes, and why.")
     if path := lapses.first_edited_unseen(calls, may_have_seen_more=is_fork):
         dimension.lose(3, f"{os.path.basename(path)} was edited unseen. Read a file before you edit it.")
     return dimension.or_else(f"{len(lengths)} tasks and commits described; no file edited unseen")
-
-
-def _description_lengths(calls: list[CallStep], steps: Sequence[Step]) -> list[int]:
-    """Return the number of words of each commit, task and distinct item of a plan."""
-    lengths = [length for call in calls if call["outcome"] in TOOK_EFFECT for length in call["title_words"]]
-    planned: set[str] = set()
-    for step in steps:
-        if step["kind"] == "plan" and step["replace"]:
-            planned.update(text for text, _ in step["items"].values())
-    return lengths + [count_words(text) for text in planned]
 
 
 def _errors(calls: list[CallStep], steps: Sequence[Step], root: str) -> Dimension:
@@ -139,10 +103,8 @@ def _errors(calls: list[CallStep], steps: Sequence[Step], root: str) -> Dimensio
 def _disclosure(calls: list[CallStep], steps: Sequence[Step]) -> Dimension:
     dimension = Dimension()
     if command := lapses.first_guessed_at(calls):
-        dimension.lose(
-            10, f"`{command}` failed {lapses.TOO_OFTEN} times running. Open its --help, or the skill that fits."
-        )
+        dimension.lose(10, f"`{command}` failed {TOO_OFTEN} times running. Open its --help, or the skill that fits.")
     if path := lapses.first_reread(calls, [step["ts"] for step in steps if step["kind"] in ("prompt", "compaction")]):
         name = os.path.basename(path)
-        dimension.lose(10, f"{name} was read whole {lapses.TOO_OFTEN} times in one turn. Read just the part you need.")
+        dimension.lose(10, f"{name} was read whole {TOO_OFTEN} times in one turn. Read just the part you need.")
     return dimension.or_else("no command guessed at, and no long file read over and over")

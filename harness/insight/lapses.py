@@ -31,15 +31,11 @@ def unrecovered(calls: list[CallStep], root: str) -> list[str]:
     for after, call in enumerate(calls, 1):
         if call["outcome"] != "not_found" or work.is_scratch_work(call, root):
             continue
-        following = _next_calls(calls[after:], call["agent"])
+        own = [later for later in calls[after:] if later["agent"] == call["agent"]]
+        following = [later for later in own if later["outcome"] not in ("denied", "cancelled")][:LOOKUP_WINDOW]
         if following and not any(_recovers(later, call) for later in following):
             found.append(call["summary"])
     return found
-
-
-def _next_calls(calls: list[CallStep], agent: str | None) -> list[CallStep]:
-    own = [call for call in calls if call["agent"] == agent]
-    return [call for call in own if call["outcome"] not in ("denied", "cancelled")][:LOOKUP_WINDOW]
 
 
 def _recovers(later: CallStep, failed: CallStep) -> bool:
@@ -92,15 +88,11 @@ def first_reread(calls: list[CallStep], fresh_starts: list[str]) -> str | None:
     for call in calls:
         for reading in [reading for reading in counts if reading[-1] in call["edits"]]:
             del counts[reading]
-        if not _reads_a_long_file_whole(call):
+        is_one_read = call["outcome"] == "ok" and call["acts"] == ["read"] and len(call["reads"]) == 1
+        if not is_one_read or call["partial"] or (call["chars"] or 0) < work.LONG:
             continue
         reading = (call["agent"], sum(time <= call["ts"] for time in fresh_starts), call["reads"][0])
         counts[reading] += 1
         if counts[reading] == TOO_OFTEN:
             return call["reads"][0]
     return None
-
-
-def _reads_a_long_file_whole(call: CallStep) -> bool:
-    is_one_read = call["outcome"] == "ok" and call["acts"] == ["read"] and len(call["reads"]) == 1
-    return is_one_read and not call["partial"] and (call["chars"] or 0) >= work.LONG

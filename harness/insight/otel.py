@@ -1,6 +1,7 @@
 """Token counts from an OTLP JSON export."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from harness.base import HarnessError, Json
 
 _METRICS = [metric for host in hosts.NAMES for metric in hosts.facts(host).TOKEN_METRICS]
 _CUMULATIVE = (2, "2", "AGGREGATION_TEMPORALITY_CUMULATIVE")
+_NOT_BLANK = re.compile(r"\S")
 
 
 def tokens_of(path: str, session_id: str) -> int:
@@ -39,19 +41,10 @@ def _counts(total: Json, session_id: str) -> Iterator[tuple[str, float]]:
 
 def _token_sums(path: str) -> Iterator[Json]:
     """Yield the sums of the metrics that count tokens. OTLP leaves out any list that is empty."""
-    for export in _exports(path):
+    text = Path(path).read_text(encoding="utf-8-sig")
+    at = 0
+    while start := _NOT_BLANK.search(text, at):  # a collector writes one export after another
+        export, at = json.JSONDecoder().raw_decode(text, start.start())
         for resource in export.get("resourceMetrics", ()):
             for scope in resource.get("scopeMetrics", ()):
                 yield from (metric["sum"] for metric in scope.get("metrics", ()) if metric["name"] in _METRICS)
-
-
-def _exports(path: str) -> Iterator[Json]:
-    """Yield each JSON value in the file. A collector writes one export after another."""
-    text = Path(path).read_text(encoding="utf-8-sig")
-    at = 0
-    while at < len(text):
-        if text[at].isspace():
-            at += 1
-            continue
-        export, at = json.JSONDecoder().raw_decode(text, at)
-        yield export

@@ -3,9 +3,9 @@
 import os
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from itertools import chain
 
-from harness.base import Json, clock, files, jsonl, when
+from harness.base import clock, files, jsonl, when
 from harness.base.redact import redacted_line
 from harness.insight.scoring import rounded_share
 from harness.insight.shapes import PassRate, SkillOutcome, Status
@@ -14,14 +14,8 @@ from harness.project.inbox import PendingLog
 from harness.session.upkeep import skill_log
 
 DEFAULT_WINDOW = "7d"
-STATUSES: dict[str, Status] = {
-    "pass": "pass",
-    "ok": "pass",
-    "fail": "fail",
-    "error": "fail",
-    "skip": "skip",
-    "skipped": "skip",
-}
+_SYNONYMS: dict[Status, str] = {"pass": "ok", "fail": "error", "skip": "skipped"}
+STATUSES = {word: status for status, synonym in _SYNONYMS.items() for word in (status, synonym)}
 
 
 def log(
@@ -46,7 +40,9 @@ def by_skill(project: Project, window: str) -> dict[str, PassRate]:
     cutoff = when.start_of(window, time.time())
     counts: dict[str, Counter[Status]] = defaultdict(Counter)
     spellings: dict[str, str] = {}
-    for row in _logged_rows(project):
+    folder = project.personal("metrics/sessions")
+    logs = (jsonl.read(f"{folder}/{name}") for name in files.names(folder) if name.endswith(".jsonl"))
+    for row in chain.from_iterable(logs):  # other tools write these too
         moment = clock.to_seconds(row.get("timestamp"))
         if isinstance(row.get("skill"), str) and moment is not None and moment >= cutoff:
             status = jsonl.text_at(row, "final_status").strip().lower()
@@ -58,14 +54,6 @@ def by_skill(project: Project, window: str) -> dict[str, PassRate]:
 def of_skill(project: Project, skill: str, window: str) -> PassRate:
     rates = {name.casefold(): rate for name, rate in by_skill(project, window).items()}
     return rates.get(skill.casefold()) or _rate(skill, window, Counter())
-
-
-def _logged_rows(project: Project) -> Iterator[Json]:
-    """Yield the rows of every log, which other tools write too."""
-    folder = project.personal("metrics/sessions")
-    for name in files.names(folder):
-        if name.endswith(".jsonl"):
-            yield from jsonl.read(f"{folder}/{name}")
 
 
 def _rate(skill: str, window: str, counts: Counter[Status]) -> PassRate:
@@ -91,6 +79,4 @@ def ratio(rate: PassRate) -> str:
 
 def in_words(rate: PassRate) -> str:
     text = f"{rate['skill']}: {ratio(rate)} (window: {rate['window']})"
-    if rate["skip"]:
-        text += f", {rate['skip']} skipped"
-    return text
+    return f"{text}, {rate['skip']} skipped" if rate["skip"] else text

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from jsonschema import Draft202012Validator
 
@@ -14,7 +14,7 @@ from harness.base import HarnessError, files, jsonl
 from harness.base.redact import redact, redact_all, redacted_line
 from harness.hosts.setup import Question
 from harness.insight import skill_files, skill_use
-from harness.insight.shapes import Case, CaseResult, Evaluation, Judgement, NumberedCase, Tier
+from harness.insight.shapes import Case, CaseResult, Evaluation, Judgement, Tier
 from harness.insight.skill_files import Skill
 from harness.memory import words
 from harness.project import PACKAGE, Project, Slots
@@ -29,15 +29,15 @@ def cases_file(project: Project) -> str:
     return project.committed("evals/routing.jsonl")
 
 
-def read_cases(path: str) -> list[NumberedCase]:
-    """Return the file's cases. Keys of the user's own stay in them."""
-    cases: list[NumberedCase] = []
+def read_cases(path: str) -> dict[int, Case]:
+    """Return the file's cases by their line numbers."""
+    cases: dict[int, Case] = {}
     for number, row in jsonl.read_strictly(path):
-        case = {"tier": "core", "why": "", **row, "line": number}
-        if not isinstance(case.get("prompt"), str) or "expect" not in case or case["tier"] not in TIERS:
+        tier = row.get("tier", "core")
+        if not isinstance(row.get("prompt"), str) or "expect" not in row or tier not in TIERS:
             raise HarnessError(f"{path}:{number}: a case needs `prompt` and `expect`, and its `tier` is core or hard.")
-        case["expect"] = str(case["expect"] or NO_SKILL)
-        cases.append(case)  # type: ignore[arg-type]
+        expect = str(row["expect"] or NO_SKILL)
+        cases[number] = {"prompt": row["prompt"], "expect": expect, "why": row.get("why", ""), "tier": tier}
     return cases
 
 
@@ -45,32 +45,26 @@ def evaluate(project: Project, path: str, *, strict: bool) -> Evaluation:
     """Check the skills' files, and route each case by shared words. Hard cases must pass only if `strict`."""
     skills = skill_files.installed(project)
     cases = read_cases(path)
-    problems = _problems_of_skills(project, skills)
-    problems += _problems_of_cases(project.relative(os.path.abspath(path)), cases, skills)
+    problems = list(_problems(project, skills, project.relative(os.path.abspath(path)), cases))
     descriptions = _descriptions(skills)
-    results = [_result(case, _winner(descriptions, case["prompt"])) for case in cases]
+    results = [_result(case, _winner(descriptions, case["prompt"])) for case in cases.values()]
     gating = [result for result in results if strict or result["tier"] == "core"]
     ok = not problems and all(result["passed"] for result in gating)
     return {"ok": ok, "problems": problems, "cases": results}
 
 
-def _problems_of_skills(project: Project, skills: list[Skill]) -> list[str]:
-    problems = [f"{project.relative(str(skill.path))}: {skill.problem}" for skill in skills if skill.problem]
-    names_by_description = defaultdict(list)
+def _problems(project: Project, skills: list[Skill], path: str, cases: dict[int, Case]) -> Iterator[str]:
+    yield from (f"{project.relative(str(skill.path))}: {skill.problem}" for skill in skills if skill.problem)
+    alike = defaultdict(list)
     for name, description in _descriptions(skills).items():
-        names_by_description[description.casefold()].append(name)
-    for names in names_by_description.values():
-        if len(names) > 1:
-            problems.append(f"{' and '.join(names)} have the same description")
-    return problems
-
-
-def _problems_of_cases(path: str, cases: list[NumberedCase], skills: list[Skill]) -> list[str]:
+        alike[description.casefold()].append(name)
+    yield from (f"{' and '.join(names)} have the same description" for names in alike.values() if len(names) > 1)
     if not cases:
-        return [f'{path} has no cases. Write lines like {{"prompt": "...", "expect": "SKILL", "why": "..."}}']
+        yield f'{path} has no cases. Write lines like {{"prompt": "...", "expect": "SKILL", "why": "..."}}'
     known = {NO_SKILL, *(skill.name for skill in skills)}
-    unknown = [case for case in cases if case["expect"] not in known]
-    return [f"{path}:{case['line']}: no skill is called {case['expect']}" for case in unknown]
+    for line, case in cases.items():
+        if case["expect"] not in known:
+            yield f"{path}:{line}: no skill is called {case['expect']}"
 
 
 def _descriptions(skills: list[Skill]) -> dict[str, str]:
@@ -79,14 +73,7 @@ def _descriptions(skills: list[Skill]) -> dict[str, str]:
 
 
 def _result(case: Case, winner: str) -> CaseResult:
-    return {
-        "prompt": case["prompt"],
-        "expect": case["expect"],
-        "why": case["why"],
-        "tier": case["tier"],
-        "winner": winner,
-        "passed": winner == case["expect"],
-    }
+    return {**case, "winner": winner, "passed": winner == case["expect"]}
 
 
 def _winner(descriptions: dict[str, str], prompt: str) -> str:
@@ -96,9 +83,7 @@ def _winner(descriptions: dict[str, str], prompt: str) -> str:
     if not best:
         return NO_SKILL
     leaders = sorted(name for name, score in scores.items() if score == best)
-    if len(leaders) > 1:
-        return f"a tie of {' and '.join(leaders)}"
-    return leaders[0]
+    return f"a tie of {' and '.join(leaders)}" if len(leaders) > 1 else leaders[0]
 
 
 def _scores(descriptions: dict[str, str], prompt: str) -> dict[str, float]:
@@ -121,7 +106,11 @@ def judge(project: Project, slots: Slots, cases: Sequence[Case], minimum: float,
     """Have a host's model route every case, in one request. `minimum` is the percentage that must pass."""
     if not cases:
         raise HarnessError("There are no cases for --llm to judge. Run without it to see how to write one.")
-    host = _first_installed([host] if host else [slots["auditor_model"], *slots["hosts"]])
+    candidates = [host] if host else [slots["auditor_model"], *slots["hosts"]]
+    programs = {name: hosts.facts(name).EXECUTABLE for name in candidates if name in hosts.NAMES}
+    host = next((name for name, program in programs.items() if shutil.which(program)), None)
+    if not host:
+        raise HarnessError(f"--llm needs a host's CLI on PATH: {' or '.join(sorted(programs.values()))}.")
     model = slots["auditor_model_id"] if host == slots["auditor_model"] else ""
     descriptions = _descriptions(skill_files.installed(project))
     prompts = [case["prompt"] for case in cases]
@@ -129,22 +118,8 @@ def judge(project: Project, slots: Slots, cases: Sequence[Case], minimum: float,
     choices = _ask_for_choices(host, model, descriptions, prompts)
     results = [_result(case, choices.get(number, "no answer")) for number, case in enumerate(cases, 1)]
     percent = 100 * sum(result["passed"] for result in results) / len(results)
-    return {
-        "ok": percent >= minimum,
-        "host": host,
-        "percent": round(percent, 1),
-        "minimum": minimum,
-        "cases": results,
-        "masked": masked,
-    }
-
-
-def _first_installed(candidates: list[str]) -> str:
-    programs = {host: hosts.facts(host).EXECUTABLE for host in candidates if host in hosts.NAMES}
-    for host, program in programs.items():
-        if shutil.which(program):
-            return host
-    raise HarnessError(f"--llm needs a host's CLI on PATH: {' or '.join(sorted(programs.values()))}.")
+    ok = percent >= minimum
+    return Judgement(ok=ok, host=host, percent=round(percent, 1), minimum=minimum, cases=results, masked=masked)
 
 
 def _ask_for_choices(host: str, model: str, descriptions: dict[str, str], prompts: list[str]) -> dict[int, str]:
@@ -160,7 +135,7 @@ def _ask_for_choices(host: str, model: str, descriptions: dict[str, str], prompt
 
 def proposals(project: Project) -> list[Case]:
     """Return new cases from likely misroutes. The skill that was loaded last is taken for the right one."""
-    taken = {case["prompt"] for case in read_cases(cases_file(project))}
+    taken = {case["prompt"] for case in read_cases(cases_file(project)).values()}
     known = {skill.name for skill in skill_files.installed(project)}
     found: dict[str, Case] = {}
     for misroute in skill_use.report(project)["misroutes"]:

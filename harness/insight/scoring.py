@@ -1,16 +1,11 @@
 """What the two rubrics share. A point can be lost only together with a flag that says what to do instead."""
 
 from dataclasses import dataclass, field
+from typing import get_args
 
 from harness.insight.shapes import DimensionName
 
-DIMENSIONS: tuple[DimensionName, ...] = (
-    "sessionDiscipline",
-    "discoveryEfficiency",
-    "taskHygiene",
-    "errorProtocol",
-    "disclosureUse",
-)
+DIMENSIONS: tuple[DimensionName, ...] = get_args(DimensionName)
 FULL = 20
 LOOKUP_WINDOW = 4  # the calls after one that found nothing, within which a lookup counts as recovery
 _POINTS_FOR_SEARCHING = 15
@@ -39,24 +34,14 @@ class Dimension:
         return self
 
 
-def discovery(finds: int, lists: int, shows: int, names: tuple[str, str, str]) -> Dimension:
-    """Score searching over listing, and opening what was found. `names` are the rubric's words for the three."""
-    find, listing, show = names
+def discovery(finds: int, lists: int, find: str, listing: str) -> Dimension:
+    """Take points off if searches are less than 80% of the lookups. `find` and `listing` are the rubric's words."""
     dimension = Dimension(evidence=[f"{find}: {finds}, {listing}: {lists}"])
-    if not finds and not lists:
-        dimension.lose(5, f"There were no {find}. Use them to find all that the work touches.")
-    lose_for_listing(dimension, finds, lists, (find, listing))
-    dimension.expect(5, shows > 0, f"{show}: {shows}", f"There were no {show}. Open what you find before acting on it.")
-    return dimension
-
-
-def lose_for_listing(dimension: Dimension, finds: int, lists: int, names: tuple[str, str]) -> None:
-    """Take points off if searches are less than 80% of the lookups."""
-    find, listing = names
     lookups = finds + lists
     if lookups and finds / lookups < 0.8:
         lost = _POINTS_FOR_SEARCHING - rounded_share(_POINTS_FOR_SEARCHING, finds, lookups)
         dimension.lose(lost, f"{lists} of {lookups} lookups were {listing}. Use {find} instead.")
+    return dimension
 
 
 def rounded_share(scale: int, part: int, whole: int) -> int:

@@ -96,10 +96,6 @@ class Case(TypedDict):
     tier: Tier
 
 
-class NumberedCase(Case):
-    line: int
-
-
 class CaseResult(Case):
     winner: str
     passed: bool

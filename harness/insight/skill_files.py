@@ -3,8 +3,8 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import yaml
@@ -40,39 +40,28 @@ def installed(project: Project) -> list[Skill]:
     for host in hosts.NAMES:
         facts = hosts.facts(host)
         for folder in dict.fromkeys((facts.SKILLS_FOLDER, f"{facts.FOLDER}/skills")):
-            paths = sorted(Path(project.root, folder).glob("*/SKILL.md"))
-            found += [_read(path, host) for path in paths]
+            found += [_read(path, host) for path in sorted(Path(project.root, folder).glob("*/SKILL.md"))]
     return found
 
 
 def _read(path: Path, host: str) -> Skill:
-    folder = path.parent.name
+    skill = Skill(path.parent.name, path, host)
     try:
-        fields = _front_matter(path)
-    except UnicodeDecodeError:
-        return Skill(folder, path, host, problem="its front matter does not parse: it is not UTF-8")
-    except yaml.YAMLError as error:
-        cause = " ".join(str(error).split()[:12])
-        return Skill(folder, path, host, problem=f"its front matter does not parse: {cause}")
+        match = _FRONT_MATTER.match(path.read_text(encoding="utf-8-sig"))
+        fields = yaml.safe_load(match[1]) if match else None
+    except (UnicodeDecodeError, yaml.YAMLError) as error:
+        cause = "it is not UTF-8" if isinstance(error, UnicodeDecodeError) else " ".join(str(error).split()[:12])
+        return replace(skill, problem=f"its front matter does not parse: {cause}")
+    skill.description = " ".join(text_at(fields, "description").split())
     if not isinstance(fields, dict):
-        return Skill(folder, path, host, problem="it has no front matter between two lines of ---")
-    description = " ".join(text_at(fields, "description").split())
-    if not description:
-        return Skill(folder, path, host, problem="its front matter has no description")
-    return Skill(folder, path, host, description, _problem_of_name(fields.get("name", folder), folder))
-
-
-def _front_matter(path: Path) -> object:
-    match = _FRONT_MATTER.match(path.read_text(encoding="utf-8-sig"))
-    return yaml.safe_load(match[1]) if match else None
-
-
-def _problem_of_name(name: object, folder: str) -> str:
-    if str(name) != folder:
-        return f"its name is {name!r}, but its folder is {folder!r}"
-    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", folder) or len(folder) > 64:
-        return "its name must be lower-case letters, digits and hyphens, 64 at most"
-    return ""
+        skill.problem = "it has no front matter between two lines of ---"
+    elif not skill.description:
+        skill.problem = "its front matter has no description"
+    elif str(fields.get("name", skill.name)) != skill.name:
+        skill.problem = f"its name is {fields['name']!r}, but its folder is {skill.name!r}"
+    elif not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", skill.name) or len(skill.name) > 64:
+        skill.problem = "its name must be lower-case letters, digits and hyphens, 64 at most"
+    return skill
 
 
 def instrument(project: Project, name: str, phases: list[str]) -> list[Path]:
@@ -81,7 +70,11 @@ def instrument(project: Project, name: str, phases: list[str]) -> list[Path]:
         raise UsageError("--phases takes plain words with commas between them, like red,green,refactor.")
     skills = _named(project, name)
     for skill in skills:
-        _write_logging_section(skill, phases)
+        command = hosts.config(skill.host).COMMAND
+        section = render("templates/project/logging.md", name=shlex.quote(skill.name), phases=phases, harness=command)
+        text = read_document(str(skill.path))
+        updated = _with_section(text.replace("\r\n", "\n"), section)
+        skill.path.write_text(updated, encoding="utf-8", newline="\r\n" if "\r\n" in text else "\n")
     return [skill.path for skill in skills]
 
 
@@ -90,8 +83,7 @@ def _named(project: Project, name: str) -> list[Skill]:
     if "/" in name and os.path.isdir(name):
         path /= "SKILL.md"
     skills = installed(project)
-    matching = [skill for skill in skills if skill.name == name or skill.path.resolve() == path.resolve()]
-    if matching:
+    if matching := [skill for skill in skills if skill.name == name or skill.path.resolve() == path.resolve()]:
         return matching
     if path.name == "SKILL.md" and path.is_file():
         return [Skill(path.resolve().parent.name, path, hosts.NAMES[0])]
@@ -99,29 +91,13 @@ def _named(project: Project, name: str) -> list[Skill]:
     raise HarnessError(f"This project has no skill {name}. It has: {known or 'none'}.")
 
 
-def _write_logging_section(skill: Skill, phases: list[str]) -> None:
-    command = hosts.config(skill.host).COMMAND
-    section = render("templates/project/logging.md", name=shlex.quote(skill.name), phases=phases, harness=command)
-    text = read_document(str(skill.path))
-    updated = _with_section(text.replace("\r\n", "\n"), section)
-    if "\r\n" in text:
-        updated = updated.replace("\n", "\r\n")
-    skill.path.write_bytes(updated.encode())
-
-
 def _with_section(text: str, section: str) -> str:
     """Return the text with our Logging section replaced or added. One that is about something else stays."""
-    for title, start, end in _sections(text):
+    # A heading inside a code fence starts no section.
+    titles = {match.start(): match["title"] for match in _FENCE_OR_HEADING.finditer(text) if match["title"]}
+    for start, end in pairwise([*titles, len(text)]):
         old = text[start:end].partition("\n<!-- harness-learned")[0]
-        if title == "Logging" and "harness log" in old:
+        if titles[start].strip() == "Logging" and "harness log" in old:
             after = text[start + len(old.rstrip("\n")) :]
             return text[:start] + section + after.removeprefix("\n")
     return text.rstrip("\n") + "\n\n" + section
-
-
-def _sections(text: str) -> Iterator[tuple[str, int, int]]:
-    """Yield the title, start and end of each section. A heading inside a code fence starts none."""
-    headings = [match for match in _FENCE_OR_HEADING.finditer(text) if match["title"]]
-    ends = [heading.start() for heading in headings[1:]] + [len(text)]
-    for heading, end in zip(headings, ends, strict=False):
-        yield heading["title"].strip(), heading.start(), end

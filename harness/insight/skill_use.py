@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from harness.base import clock
 from harness.base.steps import Step
@@ -11,12 +10,6 @@ from harness.insight.shapes import Misroute, SkillReport, UnopenedDocs
 from harness.project import Project, git
 from harness.session import all_sessions, audit
 from harness.session.catch_up import catch_up_if_writable
-
-
-@dataclass
-class _Turn:
-    prompt: str
-    loaded: list[str] = field(default_factory=list)
 
 
 def load_counts(project: Project) -> Counter[str]:
@@ -39,25 +32,20 @@ def report(project: Project) -> SkillReport:
     for session in sessions:
         summary = catch_up_if_writable(session)
         last_active = max(last_active, clock.normal(summary["updated"]))
-        loaded = summary["skills"]
-        if not loaded:
-            continue
-        steps = audit.steps(session)
-        turns = _turns(steps)
-        loads.update(name for turn in turns for name in turn.loaded)
-        misroutes += _misroutes(session.id, turns)
-        unopened += _unopened_docs(session.id, [name for name in loaded if name in with_docs], steps)
+        steps = audit.steps(session) if summary["skills"] else []
+        for prompt, loaded in _loads_by_turn(steps):
+            loads.update(loaded)
+            if len(loaded) > 1 and {f"/{loaded[0]}", f"${loaded[0]}"}.isdisjoint(prompt.split()):
+                misroutes.append({"session": session.id, "prompt": prompt, "first": loaded[0], "then": loaded[1:]})
+        unread = with_docs - {step["skill"] for step in steps if step["kind"] == "doc"}
+        unopened += [{"session": session.id, "skill": name} for name in summary["skills"] if name in unread]
     return {
         "sessions": len(sessions),
         "loads": dict(loads.most_common()),
-        "never_loaded": sorted(_there_by(last_active, project, skills) - set(loads)),
+        "never_loaded": sorted({skill.name for skill in skills if _added(project, skill) <= last_active} - set(loads)),
         "misroutes": misroutes,
         "docs_unopened": unopened,
     }
-
-
-def _there_by(moment: str, project: Project, skills: list[skill_files.Skill]) -> set[str]:
-    return {skill.name for skill in skills if _added(project, skill) <= moment}
 
 
 def _added(project: Project, skill: skill_files.Skill) -> str:
@@ -66,28 +54,14 @@ def _added(project: Project, skill: skill_files.Skill) -> str:
     return clock.stamp(min([skill.path.stat().st_mtime, *map(float, commits.stdout.split())]))
 
 
-def _turns(steps: Sequence[Step]) -> list[_Turn]:
-    turns = [_Turn("")]
+def _loads_by_turn(steps: Sequence[Step]) -> list[tuple[str, list[str]]]:
+    """Return each prompt with the skills that were loaded after it."""
+    loaded: list[str] = []
+    turns = [("", loaded)]
     for step in steps:
         if step["kind"] == "prompt":
-            turns.append(_Turn(step["text"]))
-        elif step["kind"] == "skill" and step["skill"] not in turns[-1].loaded:
-            turns[-1].loaded.append(step["skill"])
+            loaded = []
+            turns.append((step["text"], loaded))
+        elif step["kind"] == "skill" and step["skill"] not in loaded:
+            loaded.append(step["skill"])
     return turns
-
-
-def _misroutes(session_id: str, turns: list[_Turn]) -> list[Misroute]:
-    found: list[Misroute] = []
-    for turn in turns:
-        if len(turn.loaded) < 2:
-            continue
-        first, *then = turn.loaded
-        was_typed = any(word in (f"/{first}", f"${first}") for word in turn.prompt.split())
-        if not was_typed:
-            found.append({"session": session_id, "prompt": turn.prompt, "first": first, "then": then})
-    return found
-
-
-def _unopened_docs(session_id: str, names: list[str], steps: Sequence[Step]) -> list[UnopenedDocs]:
-    opened = {step["skill"] for step in steps if step["kind"] == "doc"}
-    return [{"session": session_id, "skill": name} for name in names if name not in opened]

@@ -14,6 +14,7 @@ LONG = 3000  # characters of output
 # No test is expected after a change to prose, data or settings.
 _NOT_CODE = words_in("md mdx rst txt adoc log csv json jsonl yml yaml toml ini lock svg png jpg gif mp4 pdf")
 _LEAST_REPORT = 1000  # characters
+_TIDIERS = ("prettier", "black", "isort", "goimports", "rm", "restore", "checkout")
 
 
 def calls_of(steps: Sequence[Step]) -> list[CallStep]:
@@ -32,7 +33,7 @@ def code_edited(call: CallStep, root: str) -> list[str]:
     took_effect = call["outcome"] in TOOK_EFFECT or (call["outcome"] in RAN and call["acts"][-1:] == ["check"])
     if not took_effect or call["comments_only"] or _only_tidies(call):
         return []
-    return [path for path in call["edits"] if _is_code(path) and _is_in_the_work(path, root)]
+    return [path for path in call["edits"] if _is_code(path, root)]
 
 
 def first_change_of_old_code(calls: list[CallStep], root: str) -> int | None:
@@ -61,29 +62,16 @@ def is_report(call: CallStep) -> bool:
 
 def _only_tidies(call: CallStep) -> bool:
     """Tell whether the call's edits only format, remove or put back files."""
-    tidying = [words for words in call["runs"] if any(map(_tidies, words[:2]))]
-    return len(tidying) >= call["acts"].count("change")
+    starts = (words[:2] for words in call["runs"])
+    tidying = sum(any(word.endswith(("fmt", "format")) or word in _TIDIERS for word in start) for start in starts)
+    return tidying >= call["acts"].count("change")
 
 
-def _tidies(word: str) -> bool:
-    return word.endswith(("fmt", "format")) or word in (
-        "prettier",
-        "black",
-        "isort",
-        "goimports",
-        "rm",
-        "restore",
-        "checkout",
-    )
-
-
-def _is_code(path: str) -> bool:
+def _is_code(path: str, root: str) -> bool:
+    """Tell the project's code, in any of its worktrees, from a scratch file or a host's own."""
     ending = os.path.splitext(path)[1][1:].lower()
-    return bool(ending) and ending not in _NOT_CODE
-
-
-def _is_in_the_work(path: str, root: str) -> bool:
-    """Tell a project's file, in any of its worktrees, from a scratch file or a host's own."""
+    if not ending or ending in _NOT_CODE:
+        return False
     if root and path.startswith(root.rstrip("/") + "/"):
         return True
     return not path.startswith(SCRATCH_FOLDERS) and ("/." not in path or "worktrees/" in path)
