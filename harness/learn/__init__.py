@@ -5,6 +5,7 @@ Most turns have no news, so the rest of this package is imported only where it i
 
 import json
 import os
+from collections.abc import Iterator
 
 from harness import hosts
 from harness.base import clock, files, fingerprint, jsonl, one_line
@@ -21,15 +22,14 @@ _CUES = (
     *("以后", "今后", "往后", "从现在", "不要再", "别再", "永远", "一律", "始终", "总是", "每次"),
 )
 _BEFORE_FLAG = "before-"
+_TOLD_FLAG = "learn-told-"
 _SAMPLE = 128 * 1024
 _MOST_FILES = 20
 
 
 def before_prompt(session: Session) -> None:
     """Store the signals of new corrections, and of edits that the person has undone."""
-    has_undone = _log_undone(session)
-    if _claim_new_corrections(session) or has_undone:
-        _store_overrides(session)
+    _store_new_overrides(session, has_undone=_log_undone(session))
 
 
 def offer_to_keep(session: Session, prompt: str) -> str:
@@ -44,40 +44,38 @@ def offer_to_keep(session: Session, prompt: str) -> str:
 
 def after_turn(session: Session) -> str:
     """Store the signals of new corrections, and return what to tell the user."""
-    _note_turn_end(session)
-    if _claim_new_corrections(session):
-        _store_overrides(session)
+    if befores := _befores(session):  # what the agent itself put back is no change
+        session.note_changed_files({path: content for path, content in befores.items() if _content(path) != content})
+    _store_new_overrides(session)
     # Nobody reads a headless run's notice, unless a person has shown to be there.
     if session.headless and not session.summary["corrections"]:
         return ""
     if sessions.flag(session.record, PROJECT, LEARNING_NEWS) is None:
         return ""
     sessions.release(session.record, PROJECT, LEARNING_NEWS)
-    return "\n".join(filter(None, [_notice_of_corrections(session), _notice_of_review(session)]))
+    return "\n".join(_notices(session))
 
 
-def _claim_new_corrections(session: Session) -> bool:
+def _store_new_overrides(session: Session, *, has_undone: bool = False) -> None:
     corrections = session.summary["corrections"]
-    return corrections > 0 and session.claim(f"signals-{corrections}")
+    if (corrections and session.claim(f"signals-{corrections}")) or has_undone:
+        from harness.learn import signals
+
+        signals.Signals(session.project).add(signals.overrides(session))
 
 
-def _store_overrides(session: Session) -> None:
-    from harness.learn import signals
-
-    signals.Signals(session.project).add(signals.overrides(session))
-
-
-def _notice_of_corrections(session: Session) -> str:
-    """Name, once, what has lately got the evidence for a pattern, and has no pattern yet."""
+def _notices(session: Session) -> Iterator[str]:
+    """Name what has lately got the evidence for a pattern and has none yet, and a review that is due. Each once."""
     from harness.learn import signals
     from harness.learn.ledger import Ledger
     from harness.store import learning
 
+    record = session.record
     ledger = Ledger(session.project)
-    flags = sessions.flags(session.record, PROJECT, "")
+    flags = sessions.flags(record, PROJECT, "")
     subjects = []
-    for candidate in signals.ranked(learning.signals_like_recent(session.record, session.id, clock.ago(clock.DAY))):
-        told = _told_flag(candidate.id)
+    for candidate in signals.ranked(learning.signals_like_recent(record, session.id, clock.ago(clock.DAY))):
+        told = _TOLD_FLAG + fingerprint(candidate.id)
         needs = f"learn-needs-{candidate.id}"  # so many signals. Until then the log need not be searched again
         context = candidate.context()
         if not context or candidate.type == "said" or ledger.id_of(candidate.id) or told in flags:
@@ -85,24 +83,15 @@ def _notice_of_corrections(session: Session) -> str:
         if len(candidate.signals) < int(flags.get(needs, 0)):
             continue
         if lacking := signals.lacking(session.project, candidate, context):
-            sessions.set_flag(session.record, PROJECT, needs, str(len(candidate.signals) + lacking))
-        elif sessions.claim(session.record, PROJECT, told):
+            sessions.set_flag(record, PROJECT, needs, str(len(candidate.signals) + lacking))
+        elif sessions.claim(record, PROJECT, told):
             subjects.append(context["subject"])
-    skill = hosts.facts(session.host).SKILL_PREFIX
-    return say("learn.threshold", context=one_line(", ".join(subjects), 160), skill=skill) if subjects else ""
-
-
-def _notice_of_review(session: Session) -> str:
-    from harness.learn.ledger import Ledger
-
-    ledger = Ledger(session.project)
+    if subjects:
+        skill = hosts.facts(session.host).SKILL_PREFIX
+        yield say("learn.threshold", context=one_line(", ".join(subjects), 160), skill=skill)
     pending = [key for key in ledger.pending(session.id) if ledger.entries[key].get("answer") != "rejected"]
-    is_news = ledger.is_review_due(pending) and sessions.claim(session.record, PROJECT, _told_flag(pending[-1]))
-    return say("learn.review-due") if is_news else ""
-
-
-def _told_flag(thing: str) -> str:
-    return f"learn-told-{fingerprint(thing)}"
+    if ledger.is_review_due(pending) and sessions.claim(record, PROJECT, _TOLD_FLAG + fingerprint(pending[-1])):
+        yield say("learn.review-due")
 
 
 # Noticing that the person put a file back as it was before the agent's turn.
@@ -117,16 +106,15 @@ def note_before_edit(session: Session, paths: list[str]) -> None:
             session.claim(flag, json.dumps(before))
 
 
-def _note_turn_end(session: Session) -> None:
-    """Record the files that the turn changed. What the agent itself put back is left out."""
-    if befores := _befores(session):
-        session.note_changed_files({path: content for path, content in befores.items() if _content(path) != content})
-
-
 def _log_undone(session: Session) -> bool:
     """Log the files that are back as they were. Return whether there were any."""
     befores = _befores(session)
-    undone = [path for path, content in _changed(session, befores).items() if _content(path) == content]
+    turn = session.turn
+    changed = turn["changed"]
+    if befores and not turn["stopped"]:
+        edited_once = _edited_once_by_tool(session, turn["ts"])
+        changed = {path: content for path, content in befores.items() if path in edited_once}
+    undone = [path for path, content in changed.items() if path in befores and _content(path) == content]
     if undone:
         audit.log_steps(session, [{"kind": "undo", "ts": clock.now(), "inherited": False, "edits": undone}])
     if session.flags(_BEFORE_FLAG):
@@ -140,18 +128,9 @@ def _befores(session: Session) -> dict[str, str]:
     return {row["path"]: row["content"] for row in rows if row.get("branch") == session.project.branch}
 
 
-def _changed(session: Session, befores: dict[str, str]) -> dict[str, str]:
-    turn = session.turn
-    if turn["stopped"] or not befores:
-        return {path: content for path, content in turn["changed"].items() if path in befores}
-    edited_once = _edited_once_by_tool(session, turn["ts"])
-    return {path: content for path, content in befores.items() if path in edited_once}
-
-
 def _edited_once_by_tool(session: Session, since: str) -> list[str]:
     """After an interrupt nobody saw the files. The agent cannot have put back one that it edited just once."""
-    calls = [step for step in audit.steps(session, since) if step["kind"] == "call"]
-    calls = [call for call in calls if call["outcome"] in TOOK_EFFECT]
+    calls = [step for step in audit.steps(session, since) if step["kind"] == "call" and step["outcome"] in TOOK_EFFECT]
     if any("change" in call["acts"] and not call["edits"] for call in calls):
         return []
     edits = [path for call in calls for path in call["edits"]]

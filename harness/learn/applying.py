@@ -5,17 +5,17 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from harness.base import HarnessError, clock, files
 from harness.base.redact import redacted_line
 from harness.learn import changes, evidence
 from harness.learn.ledger import Ledger
-from harness.learn.shapes import AppliedChange, Change, LedgerEntry, Reversal, Whereabouts
+from harness.learn.shapes import AppliedChange, Change, LedgerEntry, Reversal
 from harness.memory import standing
 from harness.project import Project, git, say
 from harness.project.slot_block import read_document
 
-_PLAIN_FILE = "100644"
 Edit = Callable[[str, str], str]  # of a path and its text. An empty result removes the file.
 
 
@@ -32,13 +32,13 @@ def approve(ledger: Ledger, pattern_id: str, because: str | None, wording: str |
         entry["status"] = "pending"
     found = evidence.as_stored(ledger)
     words = [wording] if wording else found.words(found.of_entry(entry))
-    change = changes.describe(project, pattern_id, entry, because, words)
+    change = changes.describe(project, pattern_id, entry, words, because or "")
     change = changes.as_already_written(change, read_document(project.in_force(change["files"][0])))
     if "instruction" in change:
         standing.check_fits(found.memory, change["instruction"], replacing=change["instruction"]["id"])
     overrides_before = found.overrides_per_session(entry["feature"])
     commit = _add_and_commit(project, change)
-    marks = {path: changes.mark(change, read_document(project.in_force(path))) for path in change["files"]}
+    marks = {path: changes.mark(change, text) for path, text in _texts(project, change["files"]).items()}
     entry["applied"] = {**change, "ts": clock.now(), "commit": commit, "marks": marks, "layer1": overrides_before}
     entry["status"] = "applied"
     entry.pop("answer", None)
@@ -57,18 +57,15 @@ def _add_and_commit(project: Project, change: Change) -> str | None:
     before = _edit_working_files(project, paths, add)
     if not in_git:
         return None
-    if _committed_files_with(project, change) == paths and (commit := _commit_that_applied(project, change)):
-        return commit
+    message = f"learn: apply {change['id']}"
+    earlier = git.attempt(project.root, "log", "-1", "--format=%H", f"--grep=^{message}$").stdout.strip()
+    if earlier and _committed_files_with(project, change) == paths:
+        return earlier
     try:
-        return _commit(project, paths, add, f"learn: apply {change['id']}")
+        return _commit(project, paths, add, message)
     except HarnessError as error:
         _edit_working_files(project, paths, lambda path, _: before[path])
         raise HarnessError(f"{change['id']} was not applied. {_with_sandbox_hint(error)}") from None
-
-
-def _commit_that_applied(project: Project, change: Change) -> str:
-    subject = f"^learn: apply {change['id']}$"
-    return git.attempt(project.root, "log", "-1", "--format=%H", f"--grep={subject}").stdout.strip()
 
 
 def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Reversal | None:
@@ -84,47 +81,42 @@ def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Reversal | N
         change.setdefault("removal", changes.removal_line(change))
         ledger.save()  # a run after a kill must write the same line
     commit = _remove_and_commit(ledger.project, change)
-    reversal: Reversal = {
-        "id": pattern_id,
-        "reason": redacted_line(reason or "unlearned by the user", 500),
-        "ts": clock.now(),
-        "commit": commit,
-    }
+    reason = redacted_line(reason or "unlearned by the user", 500)
+    reversal: Reversal = {"id": pattern_id, "reason": reason, "ts": clock.now(), "commit": commit}
     files.write_json(ledger.path(f"unlearned/{pattern_id}.json"), {**reversal, "appliedCommit": change["commit"]})
     _close(entry, reversal["ts"])
     return reversal
 
 
 def _close(entry: LedgerEntry, now: str) -> None:
-    entry["status"] = "unlearned"
-    entry["closed_at"] = now
-    changes.drop_words(entry["applied"])
+    entry.update({"status": "unlearned", "closed_at": now})
+    change = entry["applied"]
+    if "quotes" in change:  # the person's words would outlast their session
+        change.pop("instruction", None)
+        change.pop("paragraph", None)
+        if "rule" in change:
+            change["rule"]["because"] = ""
 
 
 def _check_reversible(project: Project, change: AppliedChange) -> None:
     """Raise an error if the change is on another branch, or has been edited since."""
     pattern_id = change["id"]
     commit = (change["commit"] or "")[:12]
-    holding = _working_files_with(project, change)
-    if not holding and not _is_on_branch(project, change):
-        raise HarnessError(
-            f"{pattern_id} was applied in commit {commit}, which is not on this branch. Switch to its branch."
-        )
+    if whereabouts(project, change) == "elsewhere":
+        way_out = "Switch to its branch."
+        raise HarnessError(f"{pattern_id} was applied in commit {commit}, which is not on this branch. {way_out}")
     way_out = f"Revert the commit by hand: git revert {commit}" if commit else "Edit it by hand."
-    for path, text in holding.items():
+    for path, text in _working_files_with(project, change).items():
         if changes.mark(change, text) != change["marks"][path]:
             raise HarnessError(f"{path} has changed since {pattern_id} was applied, so it is left alone. {way_out}")
 
 
 def _remove_and_commit(project: Project, change: Change) -> str | None:
     """Return the commit, if HEAD held the change."""
-    remove = partial(changes.removed, change)
     holding = list(_working_files_with(project, change))
     committed = _committed_files_with(project, change)
-    if not committed:
-        _edit_working_files(project, holding, partial(changes.erased, change))
-        return None
-    if not _can_commit(project, committed):
+    remove = partial(changes.removed, change, is_committed=bool(committed))
+    if not committed or not _can_commit(project, committed):
         _edit_working_files(project, holding, remove)
         return None
     try:
@@ -142,7 +134,7 @@ def _remove_and_commit(project: Project, change: Change) -> str | None:
 def notice_removals(ledger: Ledger) -> None:
     """Mark as unlearned each pattern that was reverted or removed by hand."""
     for entry in ledger.with_status("applied").values():
-        if _was_removed(ledger.project, entry["applied"]):
+        if not stands(ledger.project, entry) and not _committed_files_with(ledger.project, entry["applied"]):
             _close(entry, clock.now())
 
 
@@ -151,38 +143,32 @@ def stands(project: Project, entry: LedgerEntry) -> bool:
     return entry["status"] == "applied" and whereabouts(project, entry["applied"]) != "removed"
 
 
-def whereabouts(project: Project, change: AppliedChange) -> Whereabouts:
+def whereabouts(project: Project, change: AppliedChange) -> Literal["in-force", "removed", "elsewhere"]:
     """Return whether the change holds in this checkout, and if not, why."""
     if _working_files_with(project, change):
         return "in-force"
-    return "removed" if _is_on_branch(project, change) else "elsewhere"
-
-
-def _was_removed(project: Project, change: AppliedChange) -> bool:
-    if _working_files_with(project, change):
-        return False
-    return _is_on_branch(project, change) and not _committed_files_with(project, change)
-
-
-def _is_on_branch(project: Project, change: AppliedChange) -> bool:
-    if not change["commit"]:
-        return True
+    commit = change["commit"]
     # Git exits with 1 for "no", and with more for a commit that it does not have.
-    if git.attempt(project.root, "merge-base", "--is-ancestor", change["commit"], "HEAD").returncode != 1:
-        return True
-    # A rebase or a squash gives the commit another hash.
-    return any(changes.has_been_in(change, read_document(project.in_force(path))) for path in change["files"])
+    if not commit or git.attempt(project.root, "merge-base", "--is-ancestor", commit, "HEAD").returncode != 1:
+        return "removed"
+    # A rebase or a squash gives the commit another hash, but the line stays in its file.
+    line = change.get("rule") or change.get("instruction")
+    was_here = line and any(line["id"] in text for text in _texts(project, change["files"]).values())
+    return "removed" if was_here else "elsewhere"
+
+
+def _texts(project: Project, paths: list[str]) -> dict[str, str]:
+    return {path: read_document(project.in_force(path)) for path in paths}
 
 
 def _working_files_with(project: Project, change: Change) -> dict[str, str]:
     """Return the working files that still hold the change, with their texts."""
-    texts = {path: read_document(project.in_force(path)) for path in change["files"]}
-    return {path: text for path, text in texts.items() if changes.is_in(change, path, text)}
+    return {path: text for path, text in _texts(project, change["files"]).items() if changes.is_in(change, text)}
 
 
 def _committed_files_with(project: Project, change: Change) -> list[str]:
     texts = {path: git.attempt(project.root, "show", f"HEAD:./{path}").stdout for path in change["files"]}
-    return [path for path, text in texts.items() if changes.is_in(change, path, text)]
+    return [path for path, text in texts.items() if changes.is_in(change, text)]
 
 
 def _with_sandbox_hint(error: HarnessError) -> str:
@@ -200,57 +186,45 @@ def _can_commit(project: Project, paths: list[str]) -> bool:
         raise HarnessError(say("global.needs-init", what="Applying what was learnt"))
     if not project.top or git.attempt(project.root, "check-ignore", "--", *paths).returncode == 0:
         return False
-    if operation := _unfinished_operation(project):
-        raise HarnessError(f"A {operation} is under way, and the commit would become part of it. Finish that first.")
-    return True
-
-
-def _unfinished_operation(project: Project) -> str:
+    under_way = "is under way, and the commit would become part of it. Finish that first."
     if any(os.path.exists(f"{project.git_dir}/{name}") for name in ("MERGE_HEAD", "rebase-merge", "rebase-apply")):
-        return "merge or rebase"
+        raise HarnessError(f"A merge or rebase {under_way}")
     # These two are refs, which have no file in a reftable.
     for ref, operation in (("CHERRY_PICK_HEAD", "cherry-pick"), ("REVERT_HEAD", "revert")):
         if git.attempt(project.root, "rev-parse", "--quiet", "--verify", ref).returncode == 0:
-            return operation
-    return ""
+            raise HarnessError(f"A {operation} {under_way}")
+    return True
 
 
 def _edit_working_files(project: Project, paths: list[str], edit: Edit) -> dict[str, str]:
     """Edit the files, and return their texts from before."""
-    before = {path: read_document(project.in_force(path)) for path in paths}
+    before = _texts(project, paths)
     after = {path: edit(path, text) for path, text in before.items()}  # all of them, before any is written
     for path, text in after.items():
         target = project.in_force(path)
         files.remove_torn(target)
-        if not text:
+        if text:
+            files.replace(target, text.encode(), os.stat(target).st_mode & 0o777 if before[path] else files.SHARED)
+        else:
             files.remove(target)
-            continue
-        mode = os.stat(target).st_mode & 0o777 if before[path] else files.SHARED
-        files.replace(target, text.encode(), mode)
     return before
 
 
 def _stage(project: Project, paths: list[str], edit: Edit, index: str = "") -> None:
     """Make the edit in git's index, or in the given one, and leave the working files alone."""
     for path in paths:
-        mode, text = _edited_for_index(project, path, edit, index)
+        mode = "100644"
+        if listed := git.run(project.root, "ls-files", "--stage", "--", path, index=index):
+            mode, blob, *_ = listed.split()
+            text = edit(path, git.run(project.root, "cat-file", "blob", blob))
+        else:  # new to git: the rules file goes in with only this rule, but a skill goes in whole
+            text = edit(path, "") if path.endswith(".jsonl") else Path(project.root, path).read_bytes().decode()
         from_top = os.path.relpath(f"{project.root}/{path}", project.top)
         if not text:
             git.run(project.top, "update-index", "--force-remove", "--", from_top, index=index)
             continue
         blob = git.run(project.top, "hash-object", "-w", "--stdin", "--path", from_top, stdin=text).strip()
         git.run(project.top, "update-index", "--add", "--cacheinfo", mode, blob, from_top, index=index)
-
-
-def _edited_for_index(project: Project, path: str, edit: Edit, index: str) -> tuple[str, str]:
-    """Return the mode and the text that the file is to have in the index."""
-    if listed := git.run(project.root, "ls-files", "--stage", "--", path, index=index):
-        mode, blob, *_ = listed.split()
-        return mode, edit(path, git.run(project.root, "cat-file", "blob", blob))
-    # New to git: the rules file goes in with only this rule, but a skill goes in whole.
-    if path.endswith(".jsonl"):
-        return _PLAIN_FILE, edit(path, "")
-    return _PLAIN_FILE, Path(project.root, path).read_bytes().decode()
 
 
 def _commit(project: Project, paths: list[str], edit: Edit, message: str) -> str:

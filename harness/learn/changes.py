@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import cast
 
 from harness import hosts
-from harness.base import HarnessError, counted, files, fingerprint, is_plain_name, jsonl
+from harness.base import HarnessError, Json, counted, files, fingerprint, is_plain_name, jsonl
 from harness.base.redact import redacted_line
 from harness.guard import rule_book, rules
-from harness.guard.rules import Rule
 from harness.learn import contexts, speech
-from harness.learn.shapes import Change, Context, LedgerEntry, Level
+from harness.learn.shapes import Change, LedgerEntry, Level
 from harness.memory import entries
 from harness.memory.shapes import Note
 from harness.project import Project, rendering, say
@@ -20,30 +20,23 @@ DECISIONS = ".harness/memory/decisions.jsonl"
 
 def level_of(entry: LedgerEntry) -> Level:
     """Return the level that was judged, or else the one at which such a pattern starts."""
-    if "level" in entry:
-        return entry["level"]
-    return "L2" if entry["type"] == "said" else "L1"
+    return entry.get("level", "L2" if entry["type"] == "said" else "L1")
 
 
-def suggestion(entry: LedgerEntry, words: Sequence[str] | None = None) -> str:
-    """Return the pattern in one sentence, which quotes an instruction only if the person's words are given."""
+def suggestion(entry: LedgerEntry, words: Sequence[str] = ()) -> str:
+    """Return the pattern in one sentence. It quotes an instruction as it was approved, or else from the `words`."""
     context = entry["context"]
     level = level_of(entry)
     target = entry.get("target")
     if context["kind"] == "instruction":
-        instruction = "" if words is None else _wording(entry, words)
-        what = f'"{instruction}"' if instruction else say("learn.unquoted")
+        wording = _as_instruction(words[0]) if words else ""
+        if entry["status"] == "applied" and "instruction" in entry["applied"]:
+            wording = entry["applied"]["instruction"]["summary"]
+        what = f'"{wording}"' if wording else say("learn.unquoted")
         return say("learn.instruction-L3" if level == "L3" else "learn.instruction", what=what, target=target)
     if context["kind"] == "check" and level != "L3":
         return say(f"learn.check-{level}", push=contexts.PUSH, check=context["subject"])
-    return say(f"learn.{level}", action=contexts.in_words(context), target=target)
-
-
-def _wording(entry: LedgerEntry, words: Sequence[str]) -> str:
-    """Return the wording that was approved, or else the one that would be."""
-    if entry["status"] == "applied" and "instruction" in entry["applied"]:
-        return entry["applied"]["instruction"]["summary"]
-    return _as_instruction(words[0]) if words else ""
+    return say(f"learn.{level}", action=say(f"learn.action-{context['kind']}", **context), target=target)
 
 
 def files_of(entry: LedgerEntry) -> str:
@@ -55,9 +48,7 @@ def files_of(entry: LedgerEntry) -> str:
 
 def _as_instruction(words: str) -> str:
     """A question that the person keeps asking becomes one for the agent to ask itself."""
-    if speech.is_question(words):
-        return say("learn.ask-yourself", question=words)
-    return words[:1].upper() + words[1:]
+    return say("learn.ask-yourself", question=words) if speech.is_question(words) else words[:1].upper() + words[1:]
 
 
 def default_reason(entry: LedgerEntry, words: Sequence[str]) -> str:
@@ -71,71 +62,42 @@ def default_reason(entry: LedgerEntry, words: Sequence[str]) -> str:
 
 def target_files(project: Project, name: str) -> list[str]:
     """Return each host's copy of the skill or reviewer, relative to the project, or raise an error if none has it."""
-    found = []
-    for place in _possible_places(name):
-        path = os.path.realpath(f"{project.root}/{place}")
-        if os.path.isfile(path) and path.startswith(f"{project.root}/"):
-            found.append(project.relative(path))
-    if not found:
-        raise HarnessError(
-            f"This project has no skill or reviewer agent {name!r}. An L3 pattern goes to no other file."
-        )
-    return list(dict.fromkeys(found))
-
-
-def _possible_places(name: str) -> list[str]:
-    if not is_plain_name(name):
-        return []
     places = []
-    for host in hosts.NAMES:
+    for host in hosts.NAMES if is_plain_name(name) else []:
         places.append(f"{hosts.facts(host).SKILLS_FOLDER}/{name}/SKILL.md")
-        places.append(hosts.config(host).reviewer_file(name))
-        places.append(hosts.config(host).reviewer_file(f"{name}-reviewer"))
-    return places
+        places += map(hosts.config(host).reviewer_file, (name, f"{name}-reviewer"))
+    paths = dict.fromkeys(os.path.realpath(f"{project.root}/{place}") for place in places)
+    if found := [path for path in paths if os.path.isfile(path) and path.startswith(f"{project.root}/")]:
+        return [project.relative(path) for path in found]
+    raise HarnessError(f"This project has no skill or reviewer agent {name!r}. An L3 pattern goes to no other file.")
 
 
-def describe(
-    project: Project, pattern_id: str, entry: LedgerEntry, because: str | None, words: Sequence[str] = ()
-) -> Change:
+def describe(project: Project, pattern_id: str, entry: LedgerEntry, words: Sequence[str], because: str = "") -> Change:
     """Return the pattern's change, in the form that is kept for undoing it. `words` are the person's own."""
     given = because or default_reason(entry, words)
     reason = redacted_line(given, 500)
-    context = entry["context"]
+    kind = entry["context"]["kind"]
+    subject = entry["context"]["subject"]
     level = level_of(entry)
-    change: Change = {"id": pattern_id, "files": [files_of(entry)]}
-    if context["kind"] == "instruction" or given in words:
+    paths = target_files(project, files_of(entry)) if level == "L3" else [files_of(entry)]
+    change: Change = {"id": pattern_id, "files": paths}
+    if kind == "instruction" or given in words:
         change["quotes"] = True
+    if kind == "instruction":
+        if not words:
+            way_out = "Give its words with --as TEXT."
+            raise HarnessError(f"The sessions behind {pattern_id} are no longer on record. {way_out}")
+        text = redacted_line(_as_instruction(words[0]), 500)
+        if level == "L3":
+            return {**change, "paragraph": text}
+        note = entries.note("decision", text, details=reason, source="learn", personal=False, always=True)
+        return {**change, "instruction": note}
     if level == "L3":
-        change["files"] = target_files(project, entry["target"] or "")
-        change["paragraph"] = _paragraph(pattern_id, context, reason, words)
-    elif context["kind"] == "instruction":
-        text = _instruction(pattern_id, words)
-        change["instruction"] = entries.note(
-            "decision", text, details=reason, source="learn", personal=False, always=True
-        )
-    else:
-        rule_id = f"{pattern_id}-{entry['hash'][:4]}"  # a teammate may have a pattern of the same number
-        change["rule"] = _rule(context, reason, rule_id, warn=level == "L1")
-    return change
-
-
-def _instruction(pattern_id: str, words: Sequence[str]) -> str:
-    if not words:
-        raise HarnessError(f"The sessions behind {pattern_id} are no longer on record. Give its words with --as TEXT.")
-    return redacted_line(_as_instruction(words[0]), 500)
-
-
-def _paragraph(pattern_id: str, context: Context, reason: str, words: Sequence[str]) -> str:
-    if context["kind"] == "instruction":
-        return _instruction(pattern_id, words)
-    return say("learn.paragraph", action=contexts.in_words(context), because=reason.rstrip("."))
-
-
-def _rule(context: Context, reason: str, rule_id: str, *, warn: bool) -> Rule:
-    kind = context["kind"]
-    if kind in rules.SUBJECTS:
-        return rule_book.make(kind, context["subject"], reason, warn=warn, rule_id=rule_id)
-    return rule_book.make_requirement(contexts.PUSH, context["subject"], reason, warn=warn, rule_id=rule_id)
+        action = say(f"learn.action-{kind}", subject=subject)
+        return {**change, "paragraph": say("learn.paragraph", action=action, because=reason.rstrip("."))}
+    make = partial(rule_book.make_requirement, contexts.PUSH) if kind == "check" else partial(rule_book.make, kind)
+    rule_id = f"{pattern_id}-{entry['hash'][:4]}"  # a teammate may have a pattern of the same number
+    return {**change, "rule": make(subject, reason, warn=level == "L1", rule_id=rule_id)}
 
 
 def addition(change: Change) -> str:
@@ -151,29 +113,29 @@ def as_already_written(change: Change, text: str) -> Change:
     """Return the change with the line that an approval has left in this text before it was killed, if one has."""
     if "rule" in change:
         return {**change, "rule": rule_book.find(text, change["rule"]["id"]) or change["rule"]}
-    if "instruction" not in change:
-        return change
-    for row in filter(None, map(jsonl.parse, text.split("\n"))):
+    for row in _rows(text) if "instruction" in change else []:
         if row.get("source") == "learn" and row.get("summary") == change["instruction"]["summary"]:
             earlier: Change = {**change, "instruction": cast(Note, row)}
-            if is_in(earlier, DECISIONS, text):
+            if is_in(earlier, text):
                 return earlier
     return change
 
 
+def _rows(text: str) -> list[Json]:
+    return [row for line in text.split("\n") if (row := jsonl.parse(line))]
+
+
+def _with_line(text: str, line: str) -> str:
+    return f"{text}\n{line}\n" if text and not text.endswith("\n") else f"{text}{line}\n"
+
+
 def added(change: Change, path: str, text: str) -> str:
     """Return a file's text with the change, once."""
-    if is_in(change, path, text):
+    if is_in(change, text):
         return text
     if "paragraph" in change:
         return rendering.add_paragraph(path, text, rendering.marked_paragraph(path, change["id"], change["paragraph"]))
     return _with_line(text, addition(change))
-
-
-def _with_line(text: str, line: str) -> str:
-    if text and not text.endswith("\n"):
-        text += "\n"
-    return f"{text}{line}\n"
 
 
 def removal_line(change: Change) -> str:
@@ -183,49 +145,27 @@ def removal_line(change: Change) -> str:
     return files.encode(entries.retirement(change["instruction"]["id"], by=None)).decode().strip()
 
 
-def removed(change: Change, path: str, text: str) -> str:
-    """Return a file's text with the change out of force."""
-    if not is_in(change, path, text):
+def removed(change: Change, path: str, text: str, *, is_committed: bool = True) -> str:
+    """Return a file's text with the change out of force. A rule that git never saw leaves no trace."""
+    if not is_in(change, text):
         return text
     if "paragraph" in change:
-        _, learned = rendering.split_paragraphs(text)
-        return text.replace(learned[change["id"]], "")
-    return _with_line(text, change.get("removal") or removal_line(change))
-
-
-def erased(change: Change, path: str, text: str) -> str:
-    """Return a file's text without the change, for one that git never saw."""
-    if "rule" in change:
+        return text.replace(rendering.split_paragraphs(text)[1][change["id"]], "")
+    if "rule" in change and not is_committed:
         return rule_book.without(text.encode(), change["rule"]["id"]).decode()
-    return removed(change, path, text)
+    return _with_line(text, change["removal"])
 
 
-def is_in(change: Change, path: str, text: str) -> bool:
+def is_in(change: Change, text: str) -> bool:
     """Return whether a file with this text has the change in force."""
     if "rule" in change:
         return rule_book.find(text, change["rule"]["id"]) is not None
     if "paragraph" in change:
         return change["id"] in rendering.split_paragraphs(text)[1]
     note_id = change["instruction"]["id"]
-    rows = [row for line in text.split("\n") if note_id in line and (row := jsonl.parse(line))]
+    rows = _rows(text)
     is_retired = any(jsonl.text_at(row, "retires").startswith(note_id) for row in rows)
     return not is_retired and any(row.get("id") == note_id for row in rows)
-
-
-def has_been_in(change: Change, text: str) -> bool:
-    """Return whether a file with this text has the change's line, in force or not."""
-    line = change.get("rule") or change.get("instruction")
-    return line is not None and line["id"] in text
-
-
-def drop_words(change: Change) -> None:
-    """Take the person's words out of a reversed change, where they would outlast their session."""
-    if "quotes" not in change:
-        return
-    change.pop("instruction", None)
-    change.pop("paragraph", None)
-    if "rule" in change:
-        change["rule"]["because"] = ""
 
 
 def mark(change: Change, text: str) -> str:
@@ -233,9 +173,8 @@ def mark(change: Change, text: str) -> str:
     if "instruction" in change:  # it is retired by its id, however it was reworded
         return fingerprint(change["instruction"]["id"])
     if "rule" in change:
-        rows = [row for line in text.split("\n") if (row := jsonl.parse(line)) and not rules.is_removal(row)]
-        own = [sorted(row.items()) for row in rows if row.get("id") == change["rule"]["id"]]
-        return fingerprint(str(own[-1:]))
+        own = [row for row in _rows(text) if row.get("id") == change["rule"]["id"] and not rules.is_removal(row)]
+        return fingerprint(str([sorted(row.items()) for row in own[-1:]]))
     rest, learned = rendering.split_paragraphs(text)
     target = rest + learned.get(change["id"], "")
     return fingerprint(target.replace("\r\n", "\n"))

@@ -6,10 +6,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
-from harness.base import globs, is_plain_name
+from harness.base import globs
 from harness.base.steps import TOOK_EFFECT, CallStep, UndoStep
 from harness.guard import command_match
-from harness.learn.shapes import Context, ContextKind, Shape
+from harness.learn.shapes import Context, Shape
 from harness.project import Project
 from harness.session import Session
 from harness.shell import argv
@@ -26,13 +26,8 @@ helm just kubectl make mise mvn npm pip pipx pnpm podman poetry prisma rails rak
 _INTERPRETERS = ("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx", "ts-node")
 _GROUPS = ("run", "compose", "pip", "pr", "migrate", "db")  # words that still need the next one to mean something
 _VALUE_OPTIONS = ("-C", "--prefix", "--cwd", "--dir", "--filter", "-n", "--namespace", "-f", "--context", "-w")
-_ACTIONS: dict[ContextKind, str] = {
-    "command": "run `{}`",
-    "path": "edit `{}`",
-    "tool": "use the tool `{}`",
-    "check": "push without `{}` having passed",
-    "instruction": "work",
-}
+_PLAIN_OPERAND = re.compile(r"(?!/)[\w.:/-]{0,99}", re.A)  # a name, a relative path or a script such as `db:reset`
+_PLAIN_FLAG = re.compile(r"[\w.-]{0,99}", re.A)
 PUSH = "git push"
 _RAN = (*TOOK_EFFECT, "failed", "not_found")
 
@@ -44,27 +39,18 @@ def of_call(session: Session, call: CallStep | UndoStep) -> list[Shape]:
         return [_of_command(words, with_operand=False) for words in telling if words]
     if call["kind"] == "undo" or call["edits"]:
         return of_files(session.project, [session.relative(path) for path in call["edits"]])
-    if call["shell"]:
-        return _of_lookup(call["summary"])
+    if call["shell"]:  # a mere lookup is refused for what it looks at
+        lookups = [command for command in commands_of(call["summary"], "") if command.program not in ("", "cd")]
+        return [_of_command(lookups[0].words, with_operand=True)] if lookups else []
     if not call["tool"]:
         return []
-    if call["mcp"]:
-        return [{"kind": "tool", "subject": call["tool"]}]
-    return [{"kind": "other", "subject": call["tool"]}]
+    return [{"kind": "tool" if call["mcp"] else "other", "subject": call["tool"]}]
 
 
 def without_routine(chain: list[list[str]]) -> list[list[str]]:
     """Return the chain without staging and checking, which are not what it is refused or asked for."""
     unstaged = (words for words in chain if words[:2] != ["git", "add"])
     return [words for words in unstaged if shell_step(shlex.join(words), "")["acts"] != ["check"]]
-
-
-def _of_lookup(line: str) -> list[Shape]:
-    """Return the line's first command with its operand: a mere lookup is refused for what it looks at."""
-    for command in commands_of(line, ""):
-        if command.program not in ("", "cd"):
-            return [_of_command(command.words, with_operand=True)]
-    return []
 
 
 def of_files(project: Project, paths: list[str]) -> list[Shape]:
@@ -88,50 +74,24 @@ def _of_command(words: list[str], *, with_operand: bool) -> Shape:
     program = command_match.program_of(words)
     operands = argv.operands(words, () if program == "git" else _VALUE_OPTIONS)
     needs_operand = with_operand or program in _INTERPRETERS  # a script is to its interpreter what a subcommand is
-    naming = operands[:1] if needs_operand else _subcommand(program, operands)
-    plain = [command_match.usual(program, word) for word in naming if _is_plain_operand(word)]
-    is_vague = program == "harness" or (needs_operand and not plain)
-    return {
-        "kind": "other" if is_vague else "command",
-        "subject": shlex.join([program, *plain]),
-        "flags": _plain_flags(program, words),
-    }
-
-
-def _subcommand(program: str, operands: list[str]) -> list[str]:
-    if program not in _WITH_SUBCOMMANDS.split():
-        return []
-    if operands and operands[0] in _GROUPS:
-        return operands[:2]
-    return operands[:1]
-
-
-def _plain_flags(program: str, words: list[str]) -> list[str]:
+    naming = operands[:1] if needs_operand else []
+    if operands and not needs_operand and program in _WITH_SUBCOMMANDS.split():
+        naming = operands[:2] if operands[0] in _GROUPS else operands[:1]
+    plain = [command_match.usual(program, word) for word in naming if _PLAIN_OPERAND.fullmatch(word)]
     flags = argv.flags(words)
     if program in command_match.WHOLE_WORD_OPTIONS:
         flags = {word.partition("=")[0] for word in words if word.startswith("-") and word.strip("-")}
-    return sorted(command_match.usual(program, flag) for flag in flags if _has_plain_characters(flag))
-
-
-def _is_plain_operand(word: str) -> bool:
-    """Return whether it is a name, a relative path or a script such as `db:reset`."""
-    return not word.startswith("/") and _has_plain_characters(word.replace(":", "-").replace("/", "-"))
-
-
-def _has_plain_characters(word: str) -> bool:
-    return is_plain_name(f"x{word}")  # a name may not start with a dot or a dash, but these words may
+    return {
+        "kind": "other" if program == "harness" or (needs_operand and not plain) else "command",
+        "subject": shlex.join([program, *plain]),
+        "flags": sorted(command_match.usual(program, flag) for flag in flags if _PLAIN_FLAG.fullmatch(flag)),
+    }
 
 
 def shared(shapes: Sequence[Shape]) -> Shape:
     """Return one shape for those of the same subject, with the flags that they all have."""
-    first = shapes[0]
     flags = set.intersection(*(set(shape.get("flags", ())) for shape in shapes))
-    subject = " ".join([first["subject"], *sorted(flags)])
-    return {"kind": first["kind"], "subject": subject}
-
-
-def in_words(context: Context) -> str:
-    return _ACTIONS[context["kind"]].format(context["subject"])
+    return {"kind": shapes[0]["kind"], "subject": " ".join([shapes[0]["subject"], *sorted(flags)])}
 
 
 # Past calls
@@ -143,17 +103,13 @@ def occurs_in(session: Session, context: Context, call: CallStep) -> bool:
         return call["tool"] == context["subject"]
     if context["kind"] == "path":
         return any(globs.matches(context["subject"], session.relative(path)) for path in call["edits"])
-    wanted = _command_of(context)
+    wanted = context["subject"]
     if any(_is_command(wanted, tuple(words)) for words in call["runs"]):
         return True
     # A lookup is not among the `runs`, but most lines that get here have the program only inside another word.
     program = re.escape(wanted.partition(" ")[0])
     commands = commands_of(call["summary"], "") if re.search(rf"(?<!\w){program}(?![a-z])", call["summary"]) else []
     return any(_is_command(wanted, tuple(command.words)) for command in commands)
-
-
-def _command_of(context: Context) -> str:
-    return PUSH if context["kind"] == "check" else context["subject"]
 
 
 @lru_cache(maxsize=1024)
@@ -167,20 +123,18 @@ def calls_with(project: Project, context: Context, since: str = "") -> Iterator[
     """Yield the calls that a rule for this context would have met."""
     if context["kind"] == "instruction":
         return
-    session_of = lru_cache(maxsize=8)(partial(Session, project))
-    for call in learning.calls_holding(records.of(project), _texts_in_each_call(context), since):
-        if occurs_in(session_of(call.session), context, call.step):
-            yield call
-
-
-def _texts_in_each_call(context: Context) -> list[str]:
-    """Return what lets the database pass over most calls, since parsing them all is slow."""
-    if context["kind"] == "tool":
-        return [context["subject"]]
+    if context["kind"] == "check":
+        context = {"kind": "command", "subject": PUSH}
+    texts = [context["subject"]]  # that each call has. The database passes over the rest, since parsing is slow
     if context["kind"] == "path":
         before_wildcards = re.split(r"[*?\[{]", context["subject"])[0]
-        return ['"edits"', *re.findall(r"\w+", before_wildcards, re.A)]
-    return re.findall(r"\w+", " ".join(command_match.fixed_words(_command_of(context))), re.A)[::-1]
+        texts = ['"edits"', *re.findall(r"\w+", before_wildcards, re.A)]
+    elif context["kind"] == "command":
+        texts = re.findall(r"\w+", " ".join(command_match.fixed_words(context["subject"])), re.A)[::-1]
+    session_of = lru_cache(maxsize=8)(partial(Session, project))
+    for call in learning.calls_holding(records.of(project), texts, since):
+        if occurs_in(session_of(call.session), context, call.step):
+            yield call
 
 
 def unchallenged(project: Project, context: Context, ts: str, session_id: str = "") -> Iterator[CallStep]:

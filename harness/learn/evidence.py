@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
@@ -45,12 +46,8 @@ class Evidence:
         return Memory(self.project, slots.current(self.project)["archive_after_days"])
 
     @cached_property
-    def _sessions(self) -> list[SessionFacts]:
-        return learning.sessions(self.record)
-
-    @cached_property
     def _working(self) -> list[SessionFacts]:
-        return [session for session in self._sessions if session.started]
+        return [session for session in learning.sessions(self.record) if session.started]
 
     def sessions_since(self, moment: str) -> int:
         return sum(session.started > moment for session in self._working)
@@ -62,10 +59,11 @@ class Evidence:
         if not dry_run:
             catch_up_all(self.project)
             self._maker.save_key()
-        found = signals.regrets_in_memory(self.project, self.memory.entries) + _reverts(self.project)
+        found = [*signals.regrets_in_memory(self.project, self.memory.entries), *_reverts(self.project)]
         for session_id in learning.corrected_sessions(self.record):
             found += signals.overrides(Session(self.project, session_id))
-        self.signals = list({each["id"]: each for each in self._maker.made_of(found)[::-1] + self.signals}.values())
+        made = [self._maker.hashed(sighting) for sighting in found]
+        self.signals = list({each["id"]: each for each in made[::-1] + self.signals}.values())
         said = self.find_said()
         if not dry_run:
             self._maker.add(found)
@@ -78,7 +76,7 @@ class Evidence:
     def find_said(self) -> list[Signal]:
         """Read the `said` signals afresh from the prompts, and count them in place of the stored ones."""
         earlier = [signal for signal in self.signals if signal["type"] == "said"]
-        said = self._maker.made_of(repeats.find(self.project, self._sessions, earlier))
+        said = list(map(self._maker.hashed, repeats.find(self.project, earlier)))
         self.signals = [signal for signal in self.signals if signal["type"] != "said"] + said
         return said
 
@@ -141,7 +139,6 @@ class Evidence:
     # How a pattern fares
 
     def overrides_per_session(self, feature: str | None) -> float:
-        """Return the overrides per session in this feature."""
         branches = {session.branch for session in self._working}
         of_feature = {branch for branch in branches if self.project.feature_of(branch) == feature}
         ids = {session.id for session in self._working if session.branch in of_feature}
@@ -188,31 +185,20 @@ def as_stored(ledger: Ledger) -> Evidence:
     return evidence
 
 
-def _reverts(project: Project) -> list[Sighting]:
-    """Return the files of the agents' commits that were reverted."""
-    reverted = _reverted_commits(project)
-    calls = learning.calls_holding(records.of(project), ['"commit"']) if reverted else []
+def _reverts(project: Project) -> Iterator[Sighting]:
+    """Yield the files of the agents' commits that were reverted."""
+    log = git.attempt(project.root, "log", "--all", "--grep=This reverts commit", "--format=%ct %B%x00").stdout
+    calls = learning.calls_holding(records.of(project), ['"commit"']) if log else []
     # A chain that failed may have committed first.
     commits = [call for call in calls if call.step["outcome"] in (*TOOK_EFFECT, "failed")]
-    found = []
-    for sha, reverted_at in reverted if commits else []:
-        if session_id := _committer(project, sha, commits):
-            feature = project.feature_of(Session(project, session_id).branch)
-            paths = git.paths(project.root, "show", "--name-only", "--relative", "--format=", sha)
-            for shape in contexts.of_files(project, paths):
-                found.append(Sighting("regret", sha, reverted_at, session_id, feature, shape))
-    return found
-
-
-def _reverted_commits(project: Project) -> list[tuple[str, str]]:
-    """Return each one's hash, and the time of its revert."""
-    log = git.attempt(project.root, "log", "--all", "--grep=This reverts commit", "--format=%ct %B%x00").stdout
-    found = []
-    for record in log.split("\0"):
-        seconds, _, message = record.strip().partition(" ")
+    for revert in log.split("\0") if commits else []:
+        seconds, _, message = revert.strip().partition(" ")
         for sha in re.findall(r"This reverts commit ([0-9a-f]{7,64})", message):
-            found.append((sha, clock.stamp(int(seconds))))
-    return found
+            if session_id := _committer(project, sha, commits):
+                feature = project.feature_of(Session(project, session_id).branch)
+                paths = git.paths(project.root, "show", "--name-only", "--relative", "--format=", sha)
+                for shape in contexts.of_files(project, paths):
+                    yield Sighting("regret", sha, clock.stamp(int(seconds)), session_id, feature, shape)
 
 
 def _committer(project: Project, sha: str, commits: list[learning.PlacedCall]) -> str | None:
@@ -223,9 +209,7 @@ def _committer(project: Project, sha: str, commits: list[learning.PlacedCall]) -
     authored, _, message = shown.partition(" ")
     title = digest(message.partition("\n")[0])
     for session, _, call in commits:
-        if call["commit"] and sha.startswith(call["commit"]):
-            return session
-        called = clock.to_seconds(call["ts"]) or 0
-        if call["commit_title"] == title and abs(called - int(authored)) < _COMMIT_SECONDS:
+        is_then = abs((clock.to_seconds(call["ts"]) or 0) - int(authored)) < _COMMIT_SECONDS
+        if (call["commit"] and sha.startswith(call["commit"])) or (call["commit_title"] == title and is_then):
             return session
     return None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import cast
 
-from harness.base import HarnessError, UsageError, files, ids, jsonl
+from harness.base import HarnessError, Json, UsageError, clock, files, ids, jsonl
 from harness.learn.shapes import LedgerEntry, Pattern, Status
 from harness.project import PACKAGE, Project
 from harness.store import record as records
@@ -74,42 +74,32 @@ class Ledger:
 
     def is_hidden(self, pattern_id: str, session_id: str) -> bool:
         entry = self.entries[pattern_id]
-        return entry["status"] == "pending" and "hidden_in" in entry and entry["hidden_in"] == session_id
-
-    def briefings_in(self, session_id: str) -> int:
-        briefed = [entry["briefed_in"] for entry in self.entries.values() if "briefed_in" in entry]
-        return briefed.count(session_id)
+        return entry["status"] == "pending" and entry.get("hidden_in") == session_id
 
     def pattern(self, pattern_id: str) -> Pattern:
         """Return what the pattern's file holds, or raise an error if it has none or an invalid one."""
         status = self.entry(pattern_id)["status"]
         if status == "deferred":
-            raise HarnessError(
-                f"{pattern_id} is deferred and has no briefing yet. Run `harness learn --budget N`, with more room."
-            )
-        folder = "archive" if status == "archived" else "patterns"
-        path = self.path(f"{folder}/{pattern_id}.json")
-        pattern = cast(Pattern, files.read_json(path))
-        _validate(pattern, path)
-        return pattern
+            way_out = "Run `harness learn --budget N`, with more room."
+            raise HarnessError(f"{pattern_id} is deferred and has no briefing yet. {way_out}")
+        path = self.path(f"{'archive' if status == 'archived' else 'patterns'}/{pattern_id}.json")
+        return _validated(files.read_json(path), path)
 
     def write_pattern(self, pattern: Pattern) -> None:
         """Write the pattern's file, and remove its archived one."""
         path = self.path(f"patterns/{pattern['id']}.json")
-        _validate(pattern, path)
-        text = json.dumps(pattern, indent=2, ensure_ascii=False)
+        text = json.dumps(_validated(pattern, path), indent=2, ensure_ascii=False)
         files.replace(path, f"{text}\n".encode())
         files.remove(self.path(f"archive/{pattern['id']}.json"))
 
-    def archive(self, pattern_id: str, now: str) -> None:
+    def archive(self, pattern_id: str) -> None:
         source = self.path(f"patterns/{pattern_id}.json")
         target = self.path(f"archive/{pattern_id}.json")
         files.prepare(target)
         if os.path.exists(source):
             os.replace(source, target)
         files.remove(self.path(f"queue/{pattern_id}.md"))
-        self.entries[pattern_id]["status"] = "archived"
-        self.entries[pattern_id]["closed_at"] = now
+        self.entries[pattern_id].update({"status": "archived", "closed_at": clock.now()})
 
 
 @contextmanager
@@ -125,9 +115,10 @@ def editing(project: Project) -> Iterator[Ledger]:
             ledger.save()
 
 
-def _validate(pattern: Pattern, path: str) -> None:
+def _validated(pattern: Pattern | Json, path: str) -> Pattern:
     from jsonschema import Draft202012Validator
 
     schema = files.read_json(f"{PACKAGE}/templates/schemas/pattern.json")
     if error := next(Draft202012Validator(schema).iter_errors(pattern), None):
         raise HarnessError(f"{path} is not a valid pattern: {error.json_path}: {error.message}.")
+    return cast(Pattern, pattern)

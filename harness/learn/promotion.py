@@ -2,7 +2,7 @@
 
 import re
 
-from harness.base import HarnessError, UsageError, clock, counted, files
+from harness.base import HarnessError, clock, counted, files
 from harness.learn import applying, changes, signals
 from harness.learn.evidence import Evidence
 from harness.learn.ledger import Ledger, editing
@@ -37,16 +37,26 @@ def run(
     ranked = signals.ranked([signal for signal in evidence.signals if not features or signal["feature"] in features])
     if dry_run:
         ledger = Ledger(project)
-        result = _promote(ledger, evidence, ranked, session_id, budget)
+        rows = _promote(ledger, evidence, ranked, session_id, budget)
     else:
         with editing(project) as ledger:
             withdraw_unfounded(ledger, evidence)
-            result = _promote(ledger, evidence, ranked, session_id, budget)
-            _write_pending(ledger, result["patterns"])
+            rows = _promote(ledger, evidence, ranked, session_id, budget)
+            for row in rows:
+                if row["status"] == "pending":
+                    files.replace(ledger.path(f"queue/{row['id']}.md"), briefing(row).encode())
+                    ledger.write_pattern(_pattern(row["id"], ledger.entries[row["id"]]))
         if evidence.record.is_writable:
             sessions.claim(evidence.record, PROJECT, LEARNING_NEWS)
+    result: Promotion = {
+        "candidates": len(ranked),
+        "promoted": sum(row["status"] == "pending" for row in rows),
+        "degraded": sum(row["degraded"] for row in rows),
+        "deferred": sum(row["status"] == "deferred" for row in rows),
+        "patterns": rows,
+    }
     if for_person:
-        waiting = [row["id"] for row in result["patterns"] if row["status"] in _OPEN]
+        waiting = [row["id"] for row in rows if row["status"] in _OPEN]
         result["proposals"] = [proposal(key, ledger.entries[key], evidence) for key in waiting]
     return result
 
@@ -58,7 +68,7 @@ def withdraw_unfounded(ledger: Ledger, evidence: Evidence) -> None:
         candidate = by_id.get(entry["candidate"])
         if candidate is None or evidence.context_to_propose(candidate) is None:
             open_deferred(ledger, pattern_id)
-            ledger.archive(pattern_id, clock.now())
+            ledger.archive(pattern_id)
 
 
 def open_deferred(ledger: Ledger, pattern_id: str) -> None:
@@ -69,7 +79,7 @@ def open_deferred(ledger: Ledger, pattern_id: str) -> None:
         ledger.write_pattern(_pattern(pattern_id, entry))
 
 
-def _promote(ledger: Ledger, evidence: Evidence, ranked: list[Candidate], session_id: str, budget: int) -> Promotion:
+def _promote(ledger: Ledger, evidence: Evidence, ranked: list[Candidate], session: str, budget: int) -> list[Briefing]:
     applying.notice_removals(ledger)
     applied = {entry["candidate"]: entry["context"] for entry in ledger.with_status("applied").values()}
     listed: dict[str, Candidate] = {}
@@ -79,20 +89,13 @@ def _promote(ledger: Ledger, evidence: Evidence, ranked: list[Candidate], sessio
             continue
         pattern_id = _enter(ledger, candidate, context)
         entry = ledger.entries[pattern_id]
-        if entry["status"] == "deferred" and ledger.briefings_in(session_id) < budget:
-            _make_pending(entry, session_id)
-        if not ledger.is_hidden(pattern_id, session_id):
+        briefed = sum(each.get("briefed_in") == session for each in ledger.entries.values())
+        if entry["status"] == "deferred" and briefed < budget:
+            _make_pending(entry, session)
+        if not ledger.is_hidden(pattern_id, session):
             listed[pattern_id] = candidate
     refresh_fitness(ledger, evidence)
-    rows = [_briefing_row(key, ledger.entries[key], candidate) for key, candidate in listed.items()]
-    statuses = [row["status"] for row in rows]
-    return {
-        "candidates": len(ranked),
-        "promoted": statuses.count("pending"),
-        "degraded": sum(row["degraded"] for row in rows),
-        "deferred": statuses.count("deferred"),
-        "patterns": rows,
-    }
+    return [_briefing_row(key, ledger.entries[key], candidate) for key, candidate in listed.items()]
 
 
 def _enter(ledger: Ledger, candidate: Candidate, context: Context) -> str:
@@ -113,35 +116,25 @@ def _enter(ledger: Ledger, candidate: Candidate, context: Context) -> str:
     if entry["status"] in _OPEN:
         if latest["count"] > entry["count"]:  # an answer was to the evidence of its time
             entry.pop("answer", None)
-        entry["context"] = latest["context"]
-        entry["feature"] = latest["feature"]
-        entry["count"] = latest["count"]
+        entry.update({**latest, "status": entry["status"]})
     return pattern_id
 
 
 def _next_id(ledger: Ledger) -> str:
     """Return the id after all that this clone or, by git's history, a teammate has used."""
     history = git.attempt(ledger.project.root, "log", "--all", "--grep=^learn: apply P-", "--format=%s").stdout
-    mentions = [history, *ledger.entries]
-    for folder in ("patterns", "archive", "unlearned"):
-        mentions += files.names(ledger.path(folder))
-    used = [int(number) for number in re.findall(r"P-(\d+)", " ".join(mentions))]
-    return f"P-{max(used, default=0) + 1:03d}"
+    names = [name for folder in ("patterns", "archive", "unlearned") for name in files.names(ledger.path(folder))]
+    used = re.findall(r"P-(\d+)", " ".join([history, *ledger.entries, *names]))
+    return f"P-{max(map(int, used), default=0) + 1:03d}"
 
 
 def _make_pending(entry: LedgerEntry, session_id: str) -> None:
     """Start the entry at its first level, until the model has judged it."""
     now = clock.now()
-    entry["status"] = "pending"
-    entry["briefed_in"] = session_id
-    entry["seen_at"] = now
-    entry["created_at"] = now
     entry.pop("level", None)
     entry.pop("answer", None)
-    entry["level"] = changes.level_of(entry)
-    entry["target"] = None
-    entry["source"] = "heuristic"
-    entry["confidence"] = None
+    entry.update({"status": "pending", "briefed_in": session_id, "seen_at": now, "created_at": now})
+    entry.update({"level": changes.level_of(entry), "target": None, "source": "heuristic", "confidence": None})
 
 
 def _briefing_row(pattern_id: str, entry: LedgerEntry, candidate: Candidate) -> Briefing:
@@ -167,11 +160,21 @@ def briefing(row: Briefing) -> str:
 
 def proposal(pattern_id: str, entry: LedgerEntry, evidence: Evidence) -> Proposal:
     """Return the pattern in plain words. They include the person's own, so this is not for a model."""
-    words = evidence.words(evidence.of_entry(entry))
+    own = evidence.of_entry(entry)
+    words = evidence.words(own)
+    why = say("learn.evidence-gone")
+    if own:
+        why = say(
+            f"learn.evidence-{entry['context']['kind'] if entry['type'] == 'said' else entry['type']}",
+            count=counted(len(own), "time"),
+            sessions=counted(len({signal["session"] for signal in own}), "session"),
+            last=clock.to_the_day(own[-1]["ts"]),
+            passed=counted(evidence.passed(entry)[0], "such call"),
+        )
     return {
         "id": pattern_id,
         "proposal": changes.suggestion(entry, words),
-        "evidence": _evidence_in_words(entry, evidence),
+        "evidence": why,
         "words": words[:_MOST_QUOTES],
         "reason": changes.default_reason(entry, words),
         "accept": f"harness learn approve {pattern_id}",
@@ -180,27 +183,8 @@ def proposal(pattern_id: str, entry: LedgerEntry, evidence: Evidence) -> Proposa
     }
 
 
-def _evidence_in_words(entry: LedgerEntry, evidence: Evidence) -> str:
-    own = evidence.of_entry(entry)
-    if not own:
-        return say("learn.evidence-gone")
-    return say(
-        f"learn.evidence-{entry['context']['kind'] if entry['type'] == 'said' else entry['type']}",
-        count=counted(len(own), "time"),
-        sessions=counted(len({signal["session"] for signal in own}), "session"),
-        last=clock.to_the_day(own[-1]["ts"]),
-        passed=counted(evidence.passed(entry)[0], "such call"),
-    )
-
-
-def _write_pending(ledger: Ledger, rows: list[Briefing]) -> None:
-    for row in rows:
-        if row["status"] == "pending":
-            files.replace(ledger.path(f"queue/{row['id']}.md"), briefing(row).encode())
-            ledger.write_pattern(_pattern(row["id"], ledger.entries[row["id"]]))
-
-
 def _pattern(pattern_id: str, entry: LedgerEntry) -> Pattern:
+    by_count = round(min(0.2 + 0.05 * entry["count"], 0.5), 2)  # a heuristic is never more than half sure
     return {
         "id": pattern_id,
         "createdAt": entry["created_at"],
@@ -208,7 +192,7 @@ def _pattern(pattern_id: str, entry: LedgerEntry) -> Pattern:
         "featureRef": entry["feature"],
         "source": entry["source"],
         "degraded": entry["source"] == "heuristic",
-        "confidence": _confidence(entry),
+        "confidence": by_count if entry["confidence"] is None else entry["confidence"],
         "suggestion": changes.suggestion(entry),
         "evidence": {
             "candidateId": entry["candidate"],
@@ -219,31 +203,14 @@ def _pattern(pattern_id: str, entry: LedgerEntry) -> Pattern:
     }
 
 
-def _confidence(entry: LedgerEntry) -> float:
-    if entry["confidence"] is not None:
-        return entry["confidence"]
-    by_count = 0.2 + 0.05 * entry["count"]
-    return round(min(by_count, 0.5), 2)  # a heuristic is never more than half sure
-
-
-def submit(project: Project, pattern_id: str, level: Level, confidence: float, target: str | None) -> None:
+def submit(ledger: Ledger, pattern_id: str, level: Level, confidence: float, target: str | None) -> None:
     """Replace a pattern by the model's judgement of it."""
-    if (level == "L3") != bool(target):
-        raise UsageError("--target names a skill or reviewer. L3 needs it, and the other levels take none.")
-    with editing(project) as ledger:
-        ledger.pattern(pattern_id)  # raises for one that has had no briefing
-        entry = ledger.entry(pattern_id)
-        if entry["status"] == "applied":
-            raise HarnessError(f"{pattern_id} is applied. Run `harness learn --unlearn {pattern_id}` first.")
-        if target:
-            changes.target_files(project, target)  # raises for one that the project lacks
-        judged: LedgerEntry = {
-            **entry,
-            "status": "pending",
-            "level": level,
-            "confidence": confidence,
-            "target": target,
-            "source": "llm",
-        }
-        ledger.write_pattern(_pattern(pattern_id, judged))
-        ledger.entries[pattern_id] = judged
+    ledger.pattern(pattern_id)  # raises for one that has had no briefing
+    entry = ledger.entry(pattern_id).copy()
+    if entry["status"] == "applied":
+        raise HarnessError(f"{pattern_id} is applied. Run `harness learn --unlearn {pattern_id}` first.")
+    if target:
+        changes.target_files(ledger.project, target)  # raises for one that the project lacks
+    entry.update({"status": "pending", "level": level, "confidence": confidence, "target": target, "source": "llm"})
+    ledger.write_pattern(_pattern(pattern_id, entry))
+    ledger.entries[pattern_id] = entry

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import islice
+from statistics import mode
 from typing import NamedTuple
 
 from harness.base import fingerprint
@@ -55,6 +56,10 @@ class Meaning(NamedTuple):
         matcher = SequenceMatcher(None, self.terms, other.terms)
         return self.bans == other.bans and matcher.ratio() >= _LEAST_SIMILARITY
 
+    def shares_half_with(self, other: "Meaning") -> bool:
+        """A quick test before the slow one."""
+        return 2 * len(set(self.terms).intersection(other.terms)) > max(len(self.terms), len(other.terms))
+
 
 class Prompt(NamedTuple):
     session: SessionFacts
@@ -63,6 +68,19 @@ class Prompt(NamedTuple):
     is_first: bool
     sentences: list[str]
 
+    def calls_around(self, project: Project) -> tuple[list[CallStep], list[CallStep], list[CallStep]]:
+        """Return the calls before the prompt, those of the turn before it, and those of its own."""
+        line = quoting.prompt_line(self.text)  # the log has only both ends of a long one
+        turns: list[list[CallStep]] = [[]]
+        own = 0
+        for step in audit.steps(Session(project, self.session.id)):
+            if step["kind"] == "call":
+                turns[-1].append(step)
+            elif step["kind"] == "prompt":
+                own = len(turns) if (step["ts"], step["text"]) == (self.ts, line) else own
+                turns.append([])
+        return ([call for turn in turns[:own] for call in turn], turns[own - 1], turns[own]) if own else ([], [], [])
+
 
 class Saying(NamedTuple):
     prompt: Prompt
@@ -70,29 +88,26 @@ class Saying(NamedTuple):
     text: str  # a clause of it, or all of it
 
 
-def find(project: Project, sessions: list[SessionFacts], earlier: list[Signal]) -> list[Sighting]:
-    """Return a sighting for each session in which a repeated thing was said. `earlier` signals settle its hash."""
+def find(project: Project, earlier: list[Signal]) -> Iterator[Sighting]:
+    """Yield a sighting for each session in which a repeated thing was said. `earlier` signals settle its hash."""
+    sessions = learning.sessions(records.of(project))
     # A script repeats its prompt, and means nothing by that.
     typed = (prompt for session in sessions if not session.headless for prompt in _prompts(project, session))
     prompts = sorted(typed, key=lambda prompt: prompt.ts)
     hashes = {(each["session"], shape.get("quote")): each["context"] for each in earlier if (shape := each["shape"])}
-    found = _failed_checks(project, prompts)
+    yield from _failed_checks(project, prompts)
     for sayings in islice(_instructions(project, prompts), _MOST_INSTRUCTIONS):
         known = (hashes.get((saying.prompt.session.id, fingerprint(saying.text))) for saying in sayings)
         named: Shape = {"kind": "instruction", "subject": meaning_of(sayings[0].text).name}
-        found += _sightings(project, named, sayings, next(filter(None, known), ""))
-    return found
+        yield from _sightings(project, named, sayings, next(filter(None, known), ""))
 
 
 def quote(project: Project, signal: Signal) -> str:
     """Return the words that a `said` signal points to, if their prompt is still on record."""
     wanted = signal["shape"].get("quote") if signal["shape"] else None
-    for prompt in _prompts(project, SessionFacts(signal["session"], "", False, ""), signal["ts"]):
-        for sentence in prompt.sentences:
-            for text in (sentence, _bare(sentence), *_clauses(sentence)):
-                if fingerprint(text) == wanted:
-                    return text
-    return ""
+    prompts = _prompts(project, SessionFacts(signal["session"], "", False, ""), signal["ts"])
+    texts = (text for prompt in prompts for each in prompt.sentences for text in (each, _bare(each), *_clauses(each)))
+    return next((text for text in texts if fingerprint(text) == wanted), "")
 
 
 def says(text: str, instruction: str) -> bool:
@@ -115,18 +130,33 @@ def _prompts(project: Project, session: SessionFacts, only_at: str = "") -> list
     ]
 
 
-def _sightings(project: Project, shape: Shape, sayings: list[Saying], known_hash: str = "") -> list[Sighting]:
-    last_of_each = {saying.prompt.session: saying for saying in sayings}
-    found = []
-    for session, saying in last_of_each.items():
+def _sightings(project: Project, shape: Shape, sayings: list[Saying], known_hash: str = "") -> Iterator[Sighting]:
+    for saying in _one_a_session(sayings):
+        session = saying.prompt.session
         quoted: Shape = {**shape, "quote": fingerprint(saying.text)}
         feature = project.feature_of(session.branch)
-        found.append(Sighting("said", session.id, saying.prompt.ts, session.id, feature, quoted, known_hash))
-    return found
+        yield Sighting("said", session.id, saying.prompt.ts, session.id, feature, quoted, known_hash)
 
 
-def _count_sessions(sayings: list[Saying]) -> int:
-    return len({saying.prompt.session.id for saying in sayings})
+def _one_a_session(sayings: list[Saying]) -> list[Saying]:
+    """Return each session's last."""
+    return list({saying.prompt.session.id: saying for saying in sayings}.values())
+
+
+def _failed_checks(project: Project, prompts: list[Prompt]) -> Iterator[Sighting]:
+    by_kind = defaultdict(list)
+    for prompt in prompts:
+        for sentence in filter(reports.may_be_one, prompt.sentences):
+            before, _, turn = prompt.calls_around(project)
+            for kind in reports.kinds_reported(sentence, before, turn):
+                by_kind[kind].append(Saying(prompt, sentence, sentence))
+    repeated = {kind: said for kind, said in by_kind.items() if len(_one_a_session(said)) >= THRESHOLDS["said"]}
+    calls = learning.calls_holding(records.of(project), ['"checks"']) if repeated else []
+    ran = {(call.session, tuple(check["words"])) for call in calls for check in call.step["checks"]}
+    runs = Counter(command for _, command in ran)
+    for kind, sayings in repeated.items():
+        if command := reports.usual_command(kind, runs, [saying.text for saying in sayings]):
+            yield from _sightings(project, {"kind": "check", "subject": kind, "command": command}, sayings)
 
 
 # Similar clauses
@@ -170,17 +200,12 @@ def _grouped(meanings: list[Meaning]) -> list[list[Meaning]]:
     for meaning in meanings:
         # Like meanings share over half of their terms, and so one from the rarer half of each.
         rarer = sorted(meaning.terms, key=lambda term: (frequency[term], term))[: math.ceil(len(meaning.terms) / 2)]
-        near = (leader for term in rarer for leader in leaders_with[term] if _share_half(leader, meaning))
+        near = (leader for term in rarer for leader in leaders_with[term] if leader.shares_half_with(meaning))
         leader = next(filter(meaning.is_like, near), meaning)
         groups.setdefault(leader, []).append(meaning)
         for term in rarer if leader is meaning else []:
             leaders_with[term].append(meaning)
     return list(groups.values())
-
-
-def _share_half(one: Meaning, other: Meaning) -> bool:
-    """A quick test before the slow one."""
-    return 2 * len(set(one.terms).intersection(other.terms)) > max(len(one.terms), len(other.terms))
 
 
 def _instructions(project: Project, prompts: list[Prompt]) -> Iterator[list[Saying]]:
@@ -199,13 +224,15 @@ def _instructions(project: Project, prompts: list[Prompt]) -> Iterator[list[Sayi
         sayings = sorted((saying for each in group for saying in by_meaning[each]), key=lambda each: each.prompt.ts)
         # A "don't commit" is meant for the moment, if "commit" is said more often.
         is_outweighed = group[0].bans and times_said[group[0]._replace(bans=False)] > len(sayings)
-        if _count_sessions(sayings) >= needed and _open_alike(sayings) and not is_outweighed:
+        if len(_one_a_session(sayings)) >= needed and _open_alike(sayings) and not is_outweighed:
             repeated.append(sayings)
     proposed = set()
-    for sayings in sorted(repeated, key=_count_sessions, reverse=True):
+    for sayings in sorted(repeated, key=lambda sayings: -len(_one_a_session(sayings))):
         worded = _as_whole_sentence(sayings)
-        [(wording, _)] = Counter(saying.text for saying in worded).most_common(1)
-        if wording not in proposed and _is_instruction(project, sayings):
+        wording = mode(saying.text for saying in worded)
+        judged = _one_a_session(sayings)[-_JUDGED_SESSIONS:]
+        # Even an instruction is at times typed alone, or with a chore.
+        if wording not in proposed and sum(_is_order(project, saying) for saying in judged) * 5 < len(judged) * 2:
             proposed.add(wording)
             yield worded
 
@@ -227,36 +254,22 @@ def _as_whole_sentence(sayings: list[Saying]) -> list[Saying]:
 # Instruction or order
 
 
-def _is_instruction(project: Project, sayings: list[Saying]) -> bool:
-    judged = list({saying.prompt.session: saying for saying in sayings}.values())[-_JUDGED_SESSIONS:]
-    # Even an instruction is at times typed alone, or with a chore.
-    return sum(_is_order(project, saying) for saying in judged) * 5 < len(judged) * 2
-
-
 def _is_order(project: Project, saying: Saying) -> bool:
     """An instruction rides on a task, or follows up on work that the agent took for done."""
-    if speech.states_a_rule(saying.sentence):
+    prompt, sentence, text = saying
+    if speech.states_a_rule(sentence):
         return False
-    before, last_turn, turn = _calls_around(project, saying.prompt)
-    is_chore = any(run[:1] == ["git"] for call in turn for run in call["runs"]) and not _has_edits(turn)
-    if is_chore or _names_its_command(saying.text, turn):
+    before, last_turn, turn = prompt.calls_around(project)
+    runs_git = any(run[:1] == ["git"] for call in turn for run in call["runs"])
+    is_chore = runs_git and not any(call["edits"] for call in turn)
+    if is_chore or _names_its_command(text, turn):
         return True
-    if _rides_on_a_task(saying):
-        return False
-    if saying.prompt.is_first or not quoting.is_telling(saying.sentence):
+    task = prompt.text[: max(prompt.text.find(text), 0)]
+    if words.terms(task) and not speech.only_assents(task) and not speech.is_question(text):
+        return False  # it rides on that task, whereas a question would be about it
+    if prompt.is_first or not quoting.is_telling(sentence):
         return True
-    return bool(before or turn) and not _has_edits(last_turn)
-
-
-def _rides_on_a_task(saying: Saying) -> bool:
-    """Return whether the prompt has said something else first. A question after that is about what it said."""
-    text = saying.prompt.text
-    earlier = text[: max(text.find(saying.text), 0)]
-    return not speech.is_question(saying.text) and bool(words.terms(earlier)) and not speech.only_assents(earlier)
-
-
-def _has_edits(calls: list[CallStep]) -> bool:
-    return any(call["edits"] for call in calls)
+    return bool(before or turn) and not any(call["edits"] for call in last_turn)
 
 
 def _names_its_command(clause: str, turn: list[CallStep]) -> bool:
@@ -265,38 +278,3 @@ def _names_its_command(clause: str, turn: list[CallStep]) -> bool:
     ran = {words.stem(word.lstrip("-")) for command in commands for word in command[:4]}
     terms = meaning_of(clause).terms
     return terms[0] in ran and len(ran.intersection(terms)) * 2 >= len(terms)
-
-
-def _calls_around(project: Project, prompt: Prompt) -> tuple[list[CallStep], list[CallStep], list[CallStep]]:
-    """Return the calls before the prompt, those of the turn before it, and those of its own."""
-    line = quoting.prompt_line(prompt.text)  # the log has only both ends of a long one
-    turns: list[list[CallStep]] = [[]]
-    own = 0
-    for step in audit.steps(Session(project, prompt.session.id)):
-        if step["kind"] == "call":
-            turns[-1].append(step)
-        elif step["kind"] == "prompt":
-            own = len(turns) if (step["ts"], step["text"]) == (prompt.ts, line) else own
-            turns.append([])
-    return ([call for turn in turns[:own] for call in turn], turns[own - 1], turns[own]) if own else ([], [], [])
-
-
-# Reports of a failed check
-
-
-def _failed_checks(project: Project, prompts: list[Prompt]) -> list[Sighting]:
-    by_kind = defaultdict(list)
-    for prompt in prompts:
-        for sentence in filter(reports.may_be_one, prompt.sentences):
-            before, _, turn = _calls_around(project, prompt)
-            for kind in reports.kinds_reported(sentence, before, turn):
-                by_kind[kind].append(Saying(prompt, sentence, sentence))
-    repeated = {kind: sayings for kind, sayings in by_kind.items() if _count_sessions(sayings) >= THRESHOLDS["said"]}
-    calls = learning.calls_holding(records.of(project), ['"checks"']) if repeated else []
-    ran = {(call.session, tuple(check["words"])) for call in calls for check in call.step["checks"]}
-    runs = Counter(command for _, command in ran)
-    found = []
-    for kind, sayings in repeated.items():
-        if command := reports.usual_command(kind, runs, [saying.text for saying in sayings]):
-            found += _sightings(project, {"kind": "check", "subject": kind, "command": command}, sayings)
-    return found

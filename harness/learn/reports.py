@@ -36,26 +36,20 @@ def may_be_one(sentence: str) -> bool:
 
 def kinds_reported(sentence: str, before: Sequence[CallStep], after: Sequence[CallStep]) -> list[str]:
     """Return the kinds of check that it reports. The calls are those before its prompt, and of its turn."""
-    if not may_be_one(sentence) or not (_REMOTE.search(sentence) or _ends_with_a_push(before)):
+    moves = [call for call in before if call["edits"] or _is_push(call)]
+    is_pushed = bool(moves) and _is_push(moves[-1])  # and not edited since
+    if not may_be_one(sentence) or not (is_pushed or _REMOTE.search(sentence)):
         return []
-    return _kinds_named(sentence) or _kinds_that_failed(after)[:1]  # after "CI is red", the agent finds out which
+    failed = (kind_of(check["words"]) for call in after for check in call["checks"] if check["passed"] is False)
+    found_out: list[str] = [kind for kind in failed if kind]  # after "CI is red", the agent finds out which
+    return _kinds_named(sentence) or found_out[:1]
 
 
 def tells_of_a_failure(sentence: str) -> bool:
     return len(sentence) <= _LONGEST_REPORT and bool(_FAILED.search(sentence)) and not _NO_REPORT.search(sentence)
 
 
-def _ends_with_a_push(calls: Sequence[CallStep]) -> bool:
-    """Return whether the work was pushed, and not edited since."""
-    for call in reversed(calls):
-        if is_push(call):
-            return True
-        if call["edits"]:
-            return False
-    return False
-
-
-def is_push(call: CallStep) -> bool:
+def _is_push(call: CallStep) -> bool:
     pushes = (words[:1] == ["git"] and argv.operands(words, ("-C", "-c"))[:1] == ["push"] for words in call["runs"])
     return call["outcome"] in TOOK_EFFECT and any(pushes)
 
@@ -64,11 +58,6 @@ def _kinds_named(sentence: str) -> list[str]:
     kinds = [kind for kind, name in _NAMES.items() if re.search(name, sentence, re.I | re.A)]
     # "The build" is also what people call the whole of CI.
     return [kind for kind in kinds if kind != "build"] or kinds
-
-
-def _kinds_that_failed(calls: Sequence[CallStep]) -> list[str]:
-    kinds = [kind_of(check["words"]) for call in calls for check in call["checks"] if check["passed"] is False]
-    return [kind for kind in kinds if kind]
 
 
 def usual_command(kind: str, runs: Counter[tuple[str, ...]], reports: list[str]) -> str:

@@ -8,17 +8,7 @@ from harness.guard import rules
 from harness.learn import applying, changes, contexts, promotion
 from harness.learn.evidence import Evidence, as_stored
 from harness.learn.ledger import Ledger, editing
-from harness.learn.shapes import (
-    Answer,
-    Board,
-    Change,
-    Explanation,
-    LedgerEntry,
-    Made,
-    Overview,
-    PastCall,
-    Recommendation,
-)
+from harness.learn.shapes import Answer, Board, Change, Explanation, LedgerEntry, Made, Overview, Recommendation
 from harness.memory import entries, standing
 from harness.project import Project, say, slots
 from harness.project.rendering import render
@@ -34,7 +24,10 @@ def board(project: Project, session_id: str) -> Board:
     evidence = Evidence(project).gather()
     with editing(project) as ledger:
         promotion.withdraw_unfounded(ledger, evidence)
-        archived = _archive_unreviewed(ledger, evidence)
+        waiting = ledger.with_status("pending")
+        archived = [key for key in waiting if evidence.sessions_since(waiting[key]["seen_at"]) > UNREVIEWED_SESSIONS]
+        for pattern_id in archived:
+            ledger.archive(pattern_id)
         promotion.refresh_fitness(ledger, evidence)
         pending = ledger.pending(session_id)
         retract = _open_recommendations(ledger)
@@ -46,23 +39,8 @@ def board(project: Project, session_id: str) -> Board:
             files.replace(ledger.path("board.md"), text.encode())
         else:
             files.remove(ledger.path("board.md"))
-    return {
-        "pending": pending,
-        "archived": archived,
-        "retract": [row["id"] for row in retract],
-        "expired": expired,
-        "due": text is not None,
-        "board": text,
-    }
-
-
-def _archive_unreviewed(ledger: Ledger, evidence: Evidence) -> list[str]:
-    archived = []
-    for pattern_id, entry in ledger.with_status("pending").items():
-        if evidence.sessions_since(entry["seen_at"]) > UNREVIEWED_SESSIONS:
-            ledger.archive(pattern_id, clock.now())
-            archived.append(pattern_id)
-    return archived
+    worse = [row["id"] for row in retract]
+    return Board(pending=pending, archived=archived, retract=worse, expired=expired, due=bool(text), board=text)
 
 
 def hide(ledger: Ledger, pattern_id: str, session_id: str, answer: Answer) -> None:
@@ -71,9 +49,7 @@ def hide(ledger: Ledger, pattern_id: str, session_id: str, answer: Answer) -> No
     entry = ledger.entry(pattern_id)
     if entry["status"] != "pending":
         raise HarnessError(f"{pattern_id} is {entry['status']}, and does not wait for a review.")
-    entry["hidden_in"] = session_id
-    entry["answer"] = answer
-    entry["seen_at"] = clock.now()
+    entry.update({"hidden_in": session_id, "answer": answer, "seen_at": clock.now()})
 
 
 def explain(project: Project, pattern_id: str, *, for_person: bool = False) -> Explanation:
@@ -87,7 +63,9 @@ def explain(project: Project, pattern_id: str, *, for_person: bool = False) -> E
     entry = ledger.entry(pattern_id)
     evidence = as_stored(ledger)
     words = evidence.words(evidence.of_entry(entry))
-    change = _change_of(project, pattern_id, entry, words, for_person=for_person)
+    change = entry["applied"] if entry["status"] == "applied" else changes.describe(project, pattern_id, entry, words)
+    if "quotes" in change and not for_person:
+        change = changes.describe(project, pattern_id, entry, [say("learn.withheld")])
     return {
         **pattern,
         "suggestion": changes.suggestion(entry, words) if for_person else pattern["suggestion"],
@@ -95,28 +73,13 @@ def explain(project: Project, pattern_id: str, *, for_person: bool = False) -> E
         "state": _state_of(evidence, entry),
         "fitness": entry.get("fitness"),
         "change": {"files": change["files"], "adds": changes.addition(change)},
-        "wouldHaveStopped": _successful_calls(project, entry),
+        "wouldHaveStopped": [
+            {"ts": call["ts"], "session": session_id, "summary": call["summary"]}
+            for session_id, _, call in calls_met(project, entry)
+            if call["outcome"] in TOOK_EFFECT
+        ],
         "words": words if for_person else [],
     }
-
-
-def _change_of(project: Project, pattern_id: str, entry: LedgerEntry, words: list[str], *, for_person: bool) -> Change:
-    change: Change
-    if entry["status"] == "applied":
-        change = entry["applied"]
-    else:
-        change = changes.describe(project, pattern_id, entry, None, words)
-    if for_person or "quotes" not in change:
-        return change
-    return changes.describe(project, pattern_id, entry, None, [say("learn.withheld")])
-
-
-def _successful_calls(project: Project, entry: LedgerEntry) -> list[PastCall]:
-    return [
-        {"ts": call["ts"], "session": session_id, "summary": call["summary"]}
-        for session_id, _, call in calls_met(project, entry)
-        if call["outcome"] in TOOK_EFFECT
-    ]
 
 
 def calls_met(project: Project, entry: LedgerEntry) -> list[PlacedCall]:
@@ -129,26 +92,27 @@ def overviews(project: Project) -> list[Overview]:
     if not ledger.entries:
         return []
     evidence = as_stored(ledger)
-    return [
-        {
-            **promotion.proposal(pattern_id, entry, evidence),
-            "level": changes.level_of(entry),
-            "commit": entry["applied"]["commit"] if "applied" in entry else None,
-            "made": _made(evidence, entry),
-            "state": _state_of(evidence, entry),
-            "files": changes.files_of(entry),
-            "is_open": not applying.stands(project, entry),
-            "signals": _before_and_after(entry, evidence),
-        }
-        for pattern_id, entry in ledger.entries.items()
-    ]
+    return [_overview(pattern_id, entry, evidence) for pattern_id, entry in ledger.entries.items()]
 
 
-def _made(evidence: Evidence, entry: LedgerEntry) -> Made | None:
+def _overview(pattern_id: str, entry: LedgerEntry, evidence: Evidence) -> Overview:
+    applied = entry.get("applied")
+    times = [each["ts"] for each in evidence.signals if each["context"] == entry["hash"] and each["type"] != "regret"]
+    since = sum(ts > applied["ts"] for ts in times) if applied else None
+    return {
+        **promotion.proposal(pattern_id, entry, evidence),
+        "level": changes.level_of(entry),
+        "commit": applied["commit"] if applied else None,
+        "made": _made(evidence, entry["applied"]) if entry["status"] == "applied" else None,
+        "state": _state_of(evidence, entry),
+        "files": changes.files_of(entry),
+        "is_open": not applying.stands(evidence.project, entry),
+        "signals": (len(times) - (since or 0), since),
+    }
+
+
+def _made(evidence: Evidence, change: Change) -> Made | None:
     """Return the rule or the instruction that the pattern added, as it is worded now."""
-    if entry["status"] != "applied":
-        return None
-    change = entry["applied"]
     if "rule" in change:
         found = (rules.in_words(rule) for rule in rules.load(evidence.project) if rule["id"] == change["rule"]["id"])
         return next((Made(id=each["id"], text=f"{each['subject']}: {each['because']}") for each in found), None)
@@ -156,40 +120,26 @@ def _made(evidence: Evidence, entry: LedgerEntry) -> Made | None:
     return next((Made(id=note["id"], text=entries.headline(note)) for note in notes), None)
 
 
-def _state_of_applied(evidence: Evidence, entry: LedgerEntry) -> str:
+def _state_of(evidence: Evidence, entry: LedgerEntry) -> str:
+    """Return where the pattern stands, in a few words."""
+    if entry["status"] in ("pending", "deferred"):
+        return entry.get("answer", "pending")
+    if entry["status"] != "applied":
+        return entry["status"]
     project = evidence.project
     change = entry["applied"]
     place = applying.whereabouts(project, change)
     if place != "in-force" or "paragraph" in change:  # a host reads a skill without us
-        return place
+        return say(f"learn.state-{place}")
     if project.paused:
-        return "paused"
+        return say("learn.state-paused")
     if "rule" in change:
-        return place if slots.wants(slots.current(project), "rules") else "disabled"
-    instruction = change["instruction"]
-    if not standing.is_given(evidence.memory, instruction["id"]):
-        return "not-given"
-    is_as_approved = _made(evidence, entry) == Made(id=instruction["id"], text=instruction["summary"])
-    return place if is_as_approved else "reworded"
-
-
-def _state_of(evidence: Evidence, entry: LedgerEntry) -> str:
-    """Return where the pattern stands, in a few words."""
-    if entry["status"] == "applied":
-        return say(f"learn.state-{_state_of_applied(evidence, entry)}")
-    if entry["status"] in ("pending", "deferred"):
-        return entry.get("answer", "pending")
-    return entry["status"]
-
-
-def _before_and_after(entry: LedgerEntry, evidence: Evidence) -> tuple[int, int | None]:
-    """Return the overrides or sayings of the pattern's context before its approval and, if it has had one, after."""
-    own = [signal for signal in evidence.signals if signal["context"] == entry["hash"]]
-    times = [signal["ts"] for signal in own if signal["type"] in ("override", "said")]
-    if "applied" not in entry:
-        return len(times), None
-    before = sum(ts <= entry["applied"]["ts"] for ts in times)
-    return before, len(times) - before
+        return say("learn.state-in-force" if slots.wants(slots.current(project), "rules") else "learn.state-disabled")
+    note = change["instruction"]
+    if not standing.is_given(evidence.memory, note["id"]):
+        return say("learn.state-not-given")
+    is_as_approved = _made(evidence, change) == Made(id=note["id"], text=note["summary"])
+    return say("learn.state-in-force" if is_as_approved else "learn.state-reworded")
 
 
 def retract_check(project: Project) -> list[Recommendation]:

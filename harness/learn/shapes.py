@@ -9,7 +9,6 @@ SignalType = Literal["override", "regret", "memory-ref", "said"]
 Status = Literal["deferred", "pending", "applied", "unlearned", "archived"]
 Source = Literal["heuristic", "llm"]
 Answer = Literal["rejected", "skipped"]
-Whereabouts = Literal["in-force", "removed", "elsewhere"]
 
 ContextKind = RuleKind | Literal["instruction", "check"]
 """The last two are of `said` signals: how to work, and a check that failed after a push."""

@@ -4,7 +4,6 @@ import hmac
 import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
 from itertools import islice
 from typing import NamedTuple, cast
 
@@ -47,12 +46,6 @@ class Signals:
         self._key_file = project.personal("learning/key")
         self._key = files.read_bytes(self._key_file) or os.urandom(32).hex().encode()
 
-    def made_of(self, sightings: Iterable[Sighting]) -> list[Signal]:
-        return [self._hashed(sighting) for sighting in sightings]
-
-    def ids_of(self, sightings: Iterable[Sighting]) -> set[str]:
-        return {signal["id"] for signal in self.made_of(sightings)}
-
     def id_of(self, of_type: SignalType, origin: str, context: str) -> str:
         return self._hash(f"{of_type} {origin} {context}")
 
@@ -61,7 +54,7 @@ class Signals:
         if not sightings:
             return
         self.save_key()
-        made = self.made_of(sightings)
+        made = [self.hashed(sighting) for sighting in sightings]
         stored = set(learning.stored_signal_ids(records.of(self._project), [signal["id"] for signal in made]))
         if new := [signal for signal in made if signal["id"] not in stored]:
             inbox.write_or_leave(self._project, lambda: self._store(new), "signals", {"rows": [*map(dict, new)]})
@@ -78,7 +71,7 @@ class Signals:
             if any(row["type"] in THRESHOLDS for row in rows):
                 sessions.claim(record, PROJECT, LEARNING_NEWS)
 
-    def _hashed(self, sighting: Sighting) -> Signal:
+    def hashed(self, sighting: Sighting) -> Signal:
         shape = sighting.shape
         context = sighting.hash or self._hash(f"{shape['kind']} {shape['subject']}")
         return {
@@ -98,44 +91,33 @@ class Signals:
 # Where they come from
 
 
-def overrides(
-    session: Session,
-) -> list[Sighting]:
+def overrides(session: Session) -> list[Sighting]:
     """Return what the person refused or undid."""
     found = []
     feature = session.project.feature_of(session.branch)
     for step in cast(list[CallStep | UndoStep], audit.corrections(session)):
-        origin = f"{session.id} {step['ts']}"
-        if step["kind"] == "call" and step["id"]:
-            origin = step["id"]  # alone, because a forked session repeats its parent's calls
+        # A call goes by its id alone, because a forked session repeats its parent's calls.
+        origin = step["id"] if step["kind"] == "call" and step["id"] else f"{session.id} {step['ts']}"
         for shape in contexts.of_call(session, step):
             found.append(Sighting("override", origin, step["ts"], session.id, feature, shape))
     return found
 
 
-def regrets_in_memory(
-    project: Project, memory: list[Entry], kinds: Container[str] = ("failure", "decision")
-) -> list[Sighting]:
+def regrets_in_memory(project: Project, memory: list[Entry], *, with_failures: bool = True) -> list[Sighting]:
     """Return the files of standing failures, and of decisions that were superseded."""
     by_id = {entry["id"]: entry for entry in memory}
     found = []
     for entry in memory:
-        occasion = _occasion_of_regret(entry, by_id)
-        if occasion is None or entry["kind"] not in kinds:
+        if entry["kind"] == "failure" and "retired" not in entry and with_failures:
+            occasion: Entry = entry
+        elif entry["kind"] == "decision" and "superseded_by" in entry and entry["superseded_by"]:
+            occasion = by_id.get(entry["superseded_by"], entry)
+        else:
             continue
         session_id = entries.session_of(occasion) or NO_SESSION
         for shape in contexts.of_files(project, entries.listed(entry, "files")):
             found.append(Sighting("regret", entry["id"], occasion["ts"], session_id, entry["feature"], shape))
     return found
-
-
-def _occasion_of_regret(entry: Entry, by_id: dict[str, Entry]) -> Entry | None:
-    """Return the entry that tells when this one was regretted, if it was."""
-    if entry["kind"] == "failure" and "retired" not in entry:
-        return entry
-    if entry["kind"] == "decision" and "superseded_by" in entry and entry["superseded_by"]:
-        return by_id.get(entry["superseded_by"], entry)
-    return None
 
 
 def memory_ref(project: Project, session_id: str | None, entry: Entry) -> Sighting:
@@ -162,8 +144,7 @@ class Candidate(NamedTuple):
     @property
     def feature(self) -> str | None:
         """Return the feature in which it happened most."""
-        counts = Counter(signal["feature"] for signal in self.signals)
-        return max(counts, key=lambda feature: counts[feature])
+        return Counter(signal["feature"] for signal in self.signals).most_common(1)[0][0]
 
     def context(self) -> Context | None:
         """Return what stands behind the hash, if there are signals enough and a rule or an instruction can name it."""
@@ -185,33 +166,25 @@ def ranked(signals: list[Signal]) -> list[Candidate]:
     per_session = Counter(signal["session"] for signal in signals)
 
     def rank(candidate: Candidate) -> tuple[int, float, str, str]:
-        own = candidate.signals
-        return -len(own), -_weight(own, per_session), own[0]["ts"], candidate.id
+        own = Counter(signal["session"] for signal in candidate.signals)
+        frequency = sum(count / per_session[session] for session, count in own.items())
+        rarity = math.log((1 + len(per_session)) / (1 + len(own))) + 1
+        weight = round(rarity * frequency, 6)  # TF-IDF, with sessions as the documents
+        return -own.total(), -weight, candidate.signals[0]["ts"], candidate.id
 
     return sorted((Candidate(*key, members) for key, members in clusters.items()), key=rank)
-
-
-def _weight(members: list[Signal], per_session: Counter[str]) -> float:
-    """TF-IDF, with sessions as the documents."""
-    own = Counter(signal["session"] for signal in members)
-    frequency = sum(count / per_session[session] for session, count in own.items())
-    rarity = math.log((1 + len(per_session)) / (1 + len(own))) + 1
-    return round(rarity * frequency, 6)
 
 
 def lacking(project: Project, candidate: Candidate, context: Context) -> int:
     """Return how many more signals a rule needs at least. Most corrections are not about the call that they stop."""
     own = candidate.signals
-    if candidate.type == "regret" and _is_mere_superseding(project, candidate):
-        return 1
+    if candidate.type == "regret":
+        from harness.memory.reader import Memory
+
+        memory = Memory(project, slots.current(project)["archive_after_days"])
+        superseded = map(Signals(project).hashed, regrets_in_memory(project, memory.entries, with_failures=False))
+        if {signal["id"] for signal in own} <= {signal["id"] for signal in superseded}:
+            return 1  # a change of mind alone is no mistake
     calls = contexts.unchallenged(project, context, own[0]["ts"], own[0]["session"])
     passed = sum(1 for _ in islice(calls, _UNCHALLENGED_PER_SIGNAL * (len(own) + _LOOK_AHEAD)))
     return max(math.ceil(passed / _UNCHALLENGED_PER_SIGNAL) - len(own), 0)
-
-
-def _is_mere_superseding(project: Project, candidate: Candidate) -> bool:
-    from harness.memory.reader import Memory
-
-    memory = Memory(project, slots.current(project)["archive_after_days"])
-    superseded = Signals(project).ids_of(regrets_in_memory(project, memory.entries, ["decision"]))
-    return all(signal["id"] in superseded for signal in candidate.signals)

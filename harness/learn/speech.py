@@ -111,11 +111,6 @@ def _is_a_rule(sentence: str) -> bool:
         return False
     if _REASONED_BAN.match(without_courtesy(sentence)):
         return True
-    found = [clause for clause in clauses(sentence) if not _is_about_the_product(clause, sentence)]
+    # In "it reads both but always write the new one", the subject carries over, and is not the agent.
+    found = [each for each in clauses(sentence) if not re.search(r"(?i)(?<!,) but \Z", sentence.partition(each)[0])]
     return any(_RULE.match(clause) or _CHINESE_RULE.search(clause) for clause in found)
-
-
-def _is_about_the_product(clause: str, sentence: str) -> bool:
-    """In "it reads both but always write the new one", the subject carries over, and is not the agent."""
-    before = sentence.partition(clause)[0].lower()
-    return before.endswith(" but ") and not before.endswith(", but ")

@@ -134,4 +134,4 @@ def test_recalls_are_counted_but_make_no_pattern(shop):
 def test_hashes_differ_between_clones(tmp_path):
     sighting = Sighting("override", "call", "", "s", None, {"kind": "command", "subject": "npm install"})
     one, other = (Signals(Project(str(tmp_path / name))) for name in ("one", "other"))
-    assert one.ids_of([sighting]) != other.ids_of([sighting])
+    assert one.hashed(sighting)["id"] != other.hashed(sighting)["id"]
