@@ -14,7 +14,7 @@ from harness.learn import applying, promotion, review
 from harness.learn.ledger import Ledger, editing
 from harness.learn.shapes import Answer, Board, Explanation, Level, Overview, Promotion, Proposal
 from harness.learn.signals import NO_SESSION
-from harness.project import Project, Slots, slot_block, slots
+from harness.project import Project, slot_block, slots
 from harness.session import lookup
 
 _COUNTS = "candidates: {candidates}, promoted: {promoted}, degraded: {degraded}, deferred: {deferred}"
@@ -58,8 +58,7 @@ def learn(
     as_json: bool,
 ) -> None:
     """Propose rules and instructions from what you keep correcting or saying."""
-    modes = [bool(context.invoked_subcommand), unlearn is not None, retract_check, dry_run]
-    if modes.count(True) > 1:
+    if sum([bool(context.invoked_subcommand), unlearn is not None, retract_check, dry_run]) > 1:
         raise UsageError("Give one of --dry-run, --unlearn, --retract-check and a subcommand.")
     if context.invoked_subcommand:
         return
@@ -69,18 +68,16 @@ def learn(
     elif retract_check:
         _retract_check(project, as_json)
     else:
-        settings = _uncached_slots(project) if dry_run else slots.required(project)
+        if dry_run:  # refreshing the slots' cache would be a write
+            own = slot_block.read(project.in_force("constitution.md"))
+            settings = slot_block.with_defaults(slot_block.read(slots.users_file()) | own)
+        else:
+            settings = slots.required(project)
         budget = settings["learn_budget"] if budget is None else budget
         chosen = [name.strip() for name in features.split(",") if name.strip()]
         session = _session_id(project, session_id)
         result = promotion.run(project, session, chosen, budget, dry_run=dry_run, for_person=_is_for_person(project))
         _show_promotion(result, dry_run, as_json)
-
-
-def _uncached_slots(project: Project) -> Slots:
-    """Return the slots without refreshing their cache, which would be a write."""
-    written = slot_block.read(slots.users_file()) | slot_block.read(project.in_force("constitution.md"))
-    return slot_block.with_defaults(written)
 
 
 def _retract_check(project: Project, as_json: bool) -> None:

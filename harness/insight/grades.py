@@ -1,15 +1,17 @@
 """Grading a session, a transcript or a file of entries, and comparing grades."""
 
-from collections.abc import Sequence
+import json
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean
 
 from harness import hosts
-from harness.base import COARSE, ESTIMATED, REAL, HarnessError, clock, jsonl, tokens_of_calls
+from harness.base import COARSE, ESTIMATED, REAL, HarnessError, Json, clock, jsonl, tokens_of_calls
 from harness.base.locks import locked
 from harness.base.steps import Step
 from harness.hosts import stream
-from harness.insight import cleo, coding, otel, work
+from harness.insight import cleo, coding
 from harness.insight.scoring import DIMENSIONS, FULL, Dimension
 from harness.insight.shapes import Grade, Letter, Rubric, Side
 from harness.project import Project
@@ -19,6 +21,9 @@ from harness.session.summary import Summary, of_steps
 
 _LOWEST_SCORES: dict[Letter, int] = {"A": 90, "B": 75, "C": 60, "D": 45, "F": 0}
 _GROUPS = ("host", "model", "branch")
+_METRICS = [metric for host in hosts.NAMES for metric in hosts.facts(host).TOKEN_METRICS]
+_CUMULATIVE = (2, "2", "AGGREGATION_TEMPORALITY_CUMULATIVE")
+_NOT_BLANK = re.compile(r"\S")
 
 
 def of_session(session: Session) -> Grade:
@@ -52,16 +57,16 @@ def of_entries(path: str) -> Grade:
 
 def with_otel(grade: Grade, path: str) -> Grade:
     """Return the grade with the session's tokens as an OTLP export counts them."""
-    spent = otel.tokens_of(path, grade["sessionId"])
+    spent = exported_tokens(path, grade["sessionId"])
     points = _per_thousand(grade["totalScore"], spent) if grade["letter"] else None
     return {**grade, "tokens": spent, "confidence": REAL, "score_per_1k_tokens": points}
 
 
 def _of_steps(session_id: str, steps: Sequence[Step], summary: Summary) -> Grade:
-    calls = work.calls_of(steps)
+    calls = coding.calls_in(steps)
     began_earlier = bool(summary["parent"]) or summary["subagent"] or summary["midway"]
     dimensions = coding.score(steps, summary["first_cwd"], is_fork=began_earlier)
-    did_work = any(call["outcome"] in work.RAN for call in calls)
+    did_work = any(call["outcome"] in coding.RAN for call in calls)
     grade = _grade(session_id, "coding", dimensions, len(calls) if did_work else 0, listing.spend(summary))
     return grade if did_work else {**grade, "letter": None, "score_per_1k_tokens": None}
 
@@ -140,3 +145,43 @@ def _group(project: Project, reference: str) -> list[Session]:
 def _groups_of(session: Session) -> dict[str, str]:
     facts = {"host": session.host, "model": session.model, "branch": session.branch}
     return {key: value.casefold() for key, value in facts.items() if value}
+
+
+# Token counts from an OTLP JSON export
+
+
+def exported_tokens(path: str, session_id: str) -> int:
+    """Return the session's tokens. A delta that was exported twice counts once, a cumulative series by its highest."""
+    highest: dict[str, float] = {}
+    try:
+        for total in _token_sums(path):
+            for series, count in _counts(total, session_id):
+                highest[series] = max(highest.get(series, 0), count)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise HarnessError(f"{path} is not an OTLP JSON export of metrics: {error}.") from None
+    if not highest:
+        raise HarnessError(f"{path} holds no {' or '.join(_METRICS)} for the session {session_id}.")
+    return round(sum(highest.values()))
+
+
+def _counts(total: Json, session_id: str) -> Iterator[tuple[str, float]]:
+    """Yield each of the session's counts, after a name that it shares with those that it repeats or includes."""
+    is_cumulative = total.get("aggregationTemporality") in _CUMULATIVE
+    for point in total.get("dataPoints", ()):
+        labels = {label["key"]: label["value"].get("stringValue") for label in point.get("attributes", ())}
+        if labels.get("session.id") != session_id:
+            continue
+        end = None if is_cumulative else point.get("timeUnixNano")
+        series = str([sorted(labels.items()), point.get("startTimeUnixNano"), end])
+        yield series, float(point.get("asDouble", point.get("asInt", 0)))
+
+
+def _token_sums(path: str) -> Iterator[Json]:
+    """Yield the sums of the metrics that count tokens. OTLP leaves out any list that is empty."""
+    text = Path(path).read_text(encoding="utf-8-sig")
+    at = 0
+    while start := _NOT_BLANK.search(text, at):  # a collector writes one export after another
+        export, at = json.JSONDecoder().raw_decode(text, start.start())
+        for resource in export.get("resourceMetrics", ()):
+            for scope in resource.get("scopeMetrics", ()):
+                yield from (metric["sum"] for metric in scope.get("metrics", ()) if metric["name"] in _METRICS)

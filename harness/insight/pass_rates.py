@@ -72,9 +72,7 @@ def _rate(skill: str, window: str, counts: Counter[Status]) -> PassRate:
 def ratio(rate: PassRate) -> str:
     """Return a text such as `47 / 50 = 94%`. Skipped outcomes do not count."""
     judged = rate["pass"] + rate["fail"]
-    if not judged:
-        return "no data"
-    return f"{rate['pass']} / {judged} = {rounded_share(100, rate['pass'], judged)}%"
+    return f"{rate['pass']} / {judged} = {rounded_share(100, rate['pass'], judged)}%" if judged else "no data"
 
 
 def in_words(rate: PassRate) -> str:

@@ -77,29 +77,21 @@ def _result(case: Case, winner: str) -> CaseResult:
 
 
 def _winner(descriptions: dict[str, str], prompt: str) -> str:
-    """Return the skill that fits the prompt best, `NO_SKILL`, or words that tell of a tie."""
-    scores = _scores(descriptions, prompt)
+    """Return the skill that shares most words with the prompt, `NO_SKILL`, or words that tell of a tie."""
+    asked = set(words.terms(prompt))
+    terms_by_skill = {name: set(words.terms(f"{name} {text}")) for name, text in descriptions.items()}
+    holders = Counter(term for terms in terms_by_skill.values() for term in terms)
+    rarity = {term: math.log(1 + len(descriptions) / count) for term, count in holders.items()}
+    scores = {}
+    for name, terms in terms_by_skill.items():
+        weight = sum(rarity[term] * (2 if term in words.terms(name) else 1) for term in sorted(terms & asked))
+        length_penalty = (len(terms) + 20) ** 0.25
+        scores[name] = round(weight / length_penalty, 9)  # rounded, so that the order of a sum breaks no tie
     best = max(scores.values(), default=0)
     if not best:
         return NO_SKILL
     leaders = sorted(name for name, score in scores.items() if score == best)
     return f"a tie of {' and '.join(leaders)}" if len(leaders) > 1 else leaders[0]
-
-
-def _scores(descriptions: dict[str, str], prompt: str) -> dict[str, float]:
-    """Score the words that each skill shares with the prompt: rare ones more, and those of its name double."""
-    asked = set(words.terms(prompt))
-    terms_by_skill = {name: set(words.terms(f"{name} {text}")) for name, text in descriptions.items()}
-    holders = Counter(term for terms in terms_by_skill.values() for term in terms)
-    scores = {}
-    for name, terms in terms_by_skill.items():
-        weight = 0.0
-        for term in sorted(terms & asked):
-            rarity = math.log(1 + len(descriptions) / holders[term])
-            weight += 2 * rarity if term in words.terms(name) else rarity
-        length_penalty = (len(terms) + 20) ** 0.25
-        scores[name] = round(weight / length_penalty, 9)  # rounded, so that the order of a sum breaks no tie
-    return scores
 
 
 def judge(project: Project, slots: Slots, cases: Sequence[Case], minimum: float, host: str | None) -> Judgement:

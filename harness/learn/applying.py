@@ -19,7 +19,7 @@ from harness.project.slot_block import read_document
 Edit = Callable[[str, str], str]  # of a path and its text. An empty result removes the file.
 
 
-def approve(ledger: Ledger, pattern_id: str, because: str | None, wording: str | None = None) -> AppliedChange:
+def approve(ledger: Ledger, pattern_id: str, because: str | None, wording: str | None) -> AppliedChange:
     """Make the pattern's change, and commit it if git sees the files. `wording` replaces an instruction's."""
     project = ledger.project
     entry = ledger.entry(pattern_id)
@@ -76,7 +76,7 @@ def unlearn(ledger: Ledger, pattern_id: str, reason: str | None) -> Reversal | N
     if entry["status"] != "applied":
         raise HarnessError(f"{pattern_id} was never applied, so there is nothing to unlearn.")
     change = entry["applied"]
-    _check_reversible(ledger.project, change)
+    _check_reversible(ledger.project, pattern_id, change)
     if "paragraph" not in change:
         change.setdefault("removal", changes.removal_line(change))
         ledger.save()  # a run after a kill must write the same line
@@ -98,9 +98,7 @@ def _close(entry: LedgerEntry, now: str) -> None:
             change["rule"]["because"] = ""
 
 
-def _check_reversible(project: Project, change: AppliedChange) -> None:
-    """Raise an error if the change is on another branch, or has been edited since."""
-    pattern_id = change["id"]
+def _check_reversible(project: Project, pattern_id: str, change: AppliedChange) -> None:
     commit = (change["commit"] or "")[:12]
     if whereabouts(project, change) == "elsewhere":
         way_out = "Switch to its branch."
@@ -204,7 +202,8 @@ def _edit_working_files(project: Project, paths: list[str], edit: Edit) -> dict[
         target = project.in_force(path)
         files.remove_torn(target)
         if text:
-            files.replace(target, text.encode(), os.stat(target).st_mode & 0o777 if before[path] else files.SHARED)
+            mode = os.stat(target).st_mode & 0o777 if before[path] else files.SHARED
+            files.replace(target, text.encode(), mode)
         else:
             files.remove(target)
     return before

@@ -42,9 +42,8 @@ def of_call(session: Session, call: CallStep | UndoStep) -> list[Shape]:
     if call["shell"]:  # a mere lookup is refused for what it looks at
         lookups = [command for command in commands_of(call["summary"], "") if command.program not in ("", "cd")]
         return [_of_command(lookups[0].words, with_operand=True)] if lookups else []
-    if not call["tool"]:
-        return []
-    return [{"kind": "tool" if call["mcp"] else "other", "subject": call["tool"]}]
+    shape: Shape = {"kind": "tool" if call["mcp"] else "other", "subject": call["tool"]}
+    return [shape] if call["tool"] else []
 
 
 def without_routine(chain: list[list[str]]) -> list[list[str]]:

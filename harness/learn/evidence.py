@@ -88,23 +88,20 @@ class Evidence:
     # What is worth proposing
 
     def context_to_propose(self, candidate: Candidate) -> Context | None:
-        """Return the candidate's context, if it has enough signals and the record bears them out."""
+        """Return the candidate's context, if the record bears out enough signals, and nothing says so already."""
         context = candidate.context()
         if context is None:
             return None
-        if candidate.type == "said":
-            return None if self._is_covered(candidate, context) else context
+        if context["kind"] == "check":
+            is_required = any(rule.get("require") == context["subject"] for rule in rules.load(self.project))
+            return None if is_required else context
+        if context["kind"] == "instruction":
+            words = self.words(candidate.signals)
+            return context if words and not any(repeats.says(given, words[0]) for given in self._given) else None
         key = (candidate.id, len(candidate.signals))  # with `--features` it has fewer
         if key not in self._lacking:
             self._lacking[key] = signals.lacking(self.project, candidate, context)
         return None if self._lacking[key] else context
-
-    def _is_covered(self, candidate: Candidate, context: Context) -> bool:
-        """Return whether a rule or an instruction says so already, or another proposal will."""
-        if context["kind"] == "check":
-            return any(rule.get("require") == context["subject"] for rule in rules.load(self.project))
-        wordings = self.words(candidate.signals)
-        return not wordings or any(repeats.says(given, wordings[0]) for given in self._given)
 
     @cached_property
     def _given(self) -> list[str]:

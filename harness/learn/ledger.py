@@ -57,7 +57,7 @@ class Ledger:
     def id_of(self, candidate_id: str) -> str | None:
         return next((key for key, entry in self.entries.items() if entry["candidate"] == candidate_id), None)
 
-    def pending(self, session_id: str = "") -> list[str]:
+    def pending(self, session_id: str) -> list[str]:
         """Return the ids that wait for a review, without those that have expired or are hidden in this session."""
         waiting = self.with_status("pending")
         return [key for key in waiting if not self.is_expired(key) and not self.is_hidden(key, session_id)]

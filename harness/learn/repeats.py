@@ -46,11 +46,6 @@ class Meaning(NamedTuple):
     bans: bool
     terms: tuple[str, ...]
 
-    @property
-    def name(self) -> str:
-        """A pattern's hash is made of this, so it must not change."""
-        return f"{self.bans} {' '.join(sorted(set(self.terms) - _UNNAMED))}"
-
     def is_like(self, other: "Meaning") -> bool:
         """The order of the terms counts, since "tabs, not spaces" is not "spaces, not tabs"."""
         matcher = SequenceMatcher(None, self.terms, other.terms)
@@ -98,7 +93,8 @@ def find(project: Project, earlier: list[Signal]) -> Iterator[Sighting]:
     yield from _failed_checks(project, prompts)
     for sayings in islice(_instructions(project, prompts), _MOST_INSTRUCTIONS):
         known = (hashes.get((saying.prompt.session.id, fingerprint(saying.text))) for saying in sayings)
-        named: Shape = {"kind": "instruction", "subject": meaning_of(sayings[0].text).name}
+        bans, terms = meaning_of(sayings[0].text)  # a pattern's hash is made of these, so the form must not change
+        named: Shape = {"kind": "instruction", "subject": f"{bans} {' '.join(sorted(set(terms) - _UNNAMED))}"}
         yield from _sightings(project, named, sayings, next(filter(None, known), ""))
 
 

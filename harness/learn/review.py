@@ -89,8 +89,6 @@ def calls_met(project: Project, entry: LedgerEntry) -> list[PlacedCall]:
 def overviews(project: Project) -> list[Overview]:
     """Return every pattern with its state as the project's files have it now. Nothing is written."""
     ledger = Ledger(project)
-    if not ledger.entries:
-        return []
     evidence = as_stored(ledger)
     return [_overview(pattern_id, entry, evidence) for pattern_id, entry in ledger.entries.items()]
 
@@ -161,10 +159,6 @@ def retract_check(project: Project) -> list[Recommendation]:
 
 def _open_recommendations(ledger: Ledger) -> list[Recommendation]:
     """Return those about an applied pattern that were made since its latest approval."""
-    applied = ledger.with_status("applied")
-    found = []
-    for row in jsonl.read(ledger.path(_RECOMMENDATIONS)):
-        entry = applied.get(jsonl.text_at(row, "id"))
-        if entry and jsonl.text_at(row, "ts") > entry["applied"]["ts"]:
-            found.append(cast(Recommendation, row))
-    return found
+    approved = {key: entry["applied"]["ts"] for key, entry in ledger.with_status("applied").items()}
+    rows = [row for row in jsonl.read(ledger.path(_RECOMMENDATIONS)) if jsonl.text_at(row, "id") in approved]
+    return [cast(Recommendation, row) for row in rows if jsonl.text_at(row, "ts") > approved[row["id"]]]

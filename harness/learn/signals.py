@@ -103,12 +103,12 @@ def overrides(session: Session) -> list[Sighting]:
     return found
 
 
-def regrets_in_memory(project: Project, memory: list[Entry], *, with_failures: bool = True) -> list[Sighting]:
+def regrets_in_memory(project: Project, memory: list[Entry]) -> list[Sighting]:
     """Return the files of standing failures, and of decisions that were superseded."""
     by_id = {entry["id"]: entry for entry in memory}
     found = []
     for entry in memory:
-        if entry["kind"] == "failure" and "retired" not in entry and with_failures:
+        if entry["kind"] == "failure" and "retired" not in entry:
             occasion: Entry = entry
         elif entry["kind"] == "decision" and "superseded_by" in entry and entry["superseded_by"]:
             occasion = by_id.get(entry["superseded_by"], entry)
@@ -182,7 +182,8 @@ def lacking(project: Project, candidate: Candidate, context: Context) -> int:
         from harness.memory.reader import Memory
 
         memory = Memory(project, slots.current(project)["archive_after_days"])
-        superseded = map(Signals(project).hashed, regrets_in_memory(project, memory.entries, with_failures=False))
+        decisions: list[Entry] = [entry for entry in memory.entries if entry["kind"] == "decision"]
+        superseded = map(Signals(project).hashed, regrets_in_memory(project, decisions))
         if {signal["id"] for signal in own} <= {signal["id"] for signal in superseded}:
             return 1  # a change of mind alone is no mistake
     calls = contexts.unchallenged(project, context, own[0]["ts"], own[0]["session"])

@@ -1,7 +1,7 @@
 import pytest
 
 from harness.base import steps
-from harness.insight import coding, grades, work
+from harness.insight import coding, grades
 from harness.test_bed import transcripts
 from tests.insight.support import scores
 
@@ -95,7 +95,7 @@ def call(*acts, **fields):
     "fields", [{"inherited": True}, {"chars": None}], ids=["a fork's copy", "seen by a hook alone"]
 )
 def test_a_call_that_is_not_in_the_sessions_own_record_is_not_graded(fields):
-    assert work.calls_of([call("read", **fields)]) == []
+    assert coding.calls_in([call("read", **fields)]) == []
 
 
 @pytest.mark.parametrize("outcome", ["denied", "refused", "failed"])

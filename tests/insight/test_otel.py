@@ -3,7 +3,7 @@ import json
 import pytest
 
 from harness.base import HarnessError
-from harness.insight import otel
+from harness.insight import grades
 from tests.support import Agent
 
 DELTA = 1
@@ -20,7 +20,7 @@ def export(time, count, temporality=DELTA, session="mine"):
 def tokens_in(tmp_path, text):
     path = tmp_path / "export.json"
     path.write_text(text)
-    return otel.tokens_of(str(path), "mine")
+    return grades.exported_tokens(str(path), "mine")
 
 
 @pytest.mark.parametrize(
