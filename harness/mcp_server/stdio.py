@@ -89,14 +89,17 @@ def serve(folder: str) -> None:
     worker = asyncio.new_event_loop()
     server = create(Toolbox(folder), worker)
 
-    async def talk() -> None:
+    async def converse() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    def talk() -> None:
         try:
-            async with stdio_server() as (incoming, outgoing):
-                await server.run(incoming, outgoing, server.create_initialization_options())
+            asyncio.run(converse())
         finally:
             worker.call_soon_threadsafe(worker.stop)
 
-    threading.Thread(target=asyncio.run, args=[talk()], daemon=True).start()
+    threading.Thread(target=talk, daemon=True).start()
     worker.run_forever()
 
 

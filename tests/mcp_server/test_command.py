@@ -28,7 +28,7 @@ def without_the_sdk(monkeypatch):
 
 def test_the_manuals_entry_for_cursor_serves_the_sdks_client_from_any_folder(shop):
     plant(shop, "failure", "The cache hid a bug")
-    entry = json.loads(re.search("```json\n(.*)", MANUAL.read_text())[1])["mcpServers"]["harness"]
+    entry = json.loads(re.search("```json\n(.*)", MANUAL.read_text())[1])["harness"]
     arguments = [each.replace("${workspaceFolder}", str(shop.project)) for each in entry["args"]]
     server = StdioServerParameters(command=entry["command"], args=arguments, env=shop.variables, cwd=shop.home)
 
