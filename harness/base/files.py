@@ -28,7 +28,7 @@ def read_bytes(path: str) -> bytes:
 
 
 def read_text(path: str) -> str:
-    return read_bytes(path).decode("utf-8-sig", errors="replace")
+    return read_bytes(path).decode(errors="replace").removeprefix("\ufeff")
 
 
 def read_json(path: str) -> Json:
