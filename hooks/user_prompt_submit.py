@@ -31,7 +31,7 @@ def handle(hook: Hook) -> None:
     if hook.wants("budget"):
         with hook.part("budget"):
             hook.tell_model(notices.advisory(session, hook.slots, budget.of_session(session, hook.slots)))
-            hook.tell_model(notices.offered(session, last_turn))
+            hook.tell_model(notices.offered(session, last_turn["offered"], last_turn["offered_in"]))
     if hook.wants("hints"):
         hook.tell_model(notices.hints_for_prompt(session, hook.slots, event.prompt))
 

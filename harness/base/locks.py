@@ -15,12 +15,9 @@ COMMAND_PATIENCE = 10.0
 def locked(path: str, patience: float = COMMAND_PATIENCE) -> Iterator[None]:
     """Hold the lock at `path`, or raise after waiting `patience` seconds for it."""
     files.prepare(path)
-    lock = FileLock(path, mode=files.PRIVATE)
     try:
-        lock.acquire(timeout=patience, poll_interval=0.01)
+        held = FileLock(path, mode=files.PRIVATE).acquire(timeout=patience, poll_interval=0.01)
     except Timeout:
         raise HarnessError(f"Another process holds the lock {path}. Try again when it has finished.") from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()

@@ -275,10 +275,7 @@ class _Value:
 
 
 def _last_index(text: str, is_wanted: Callable[[str], bool]) -> int:
-    for index in reversed(range(len(text))):
-        if is_wanted(text[index]):
-            return index
-    return -1
+    return next((index for index in reversed(range(len(text))) if is_wanted(text[index])), -1)
 
 
 def _last_block(text: str) -> int:

@@ -236,6 +236,19 @@ LoggedBesideCalls = PromptStep | PlanStep | SkillStep | DocStep | TokensStep | C
 _SHAPES: dict[object, type] = {get_args(shape.__annotations__["kind"])[0]: shape for shape in get_args(Step)}
 
 
+class Context(TypedDict):
+    """What the counts so far show of a session's context, and of where its host compacts."""
+
+    model: str
+    version: str  # the host's
+    window: int | None
+    used: int | None
+    previous: int | None
+    survived: int  # the largest context after which the host did not compact
+    compactions: int
+    compacted_at: int | None
+
+
 # Making steps, and their stored form, which leaves out what is empty.
 
 

@@ -5,13 +5,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypedDict, cast, get_args
 
 from harness.base import Json, clock, files, filled, jsonl, safe_name
+from harness.base.steps import Context
 from harness.hosts.events import Event
 from harness.project import Project
 from harness.store import Record, sessions
 from harness.store import record as records
 from harness.store.sessions import Section, Sections, SessionRow, SummaryRow
 
-if TYPE_CHECKING:  # a refusal needs no summary, nor the code that makes one
+if TYPE_CHECKING:  # the hook before a call needs no summary, nor the code that makes one
     from harness.session.quoting import Answer
     from harness.session.summary import Summary, Turn
 
@@ -59,8 +60,8 @@ class Session:
 
     def reload(self) -> None:
         """Forget what was read, since another process may have written."""
-        vars(self).pop("row", None)
-        vars(self).pop("reading", None)
+        for cached in ("row", "reading", "summary"):
+            vars(self).pop(cached, None)
 
     def _change(self, **changes: Any) -> None:
         sessions.update(self.record, self.id, only_story=False, written_at=time.time(), **changes)
@@ -94,11 +95,11 @@ class Session:
 
     @property
     def model(self) -> str:
-        return self.row.model or self.summary["model"]
+        return self.row.model or self.context["model"]
 
     @property
     def window(self) -> int | None:
-        return self.row.window or self.summary["window"]
+        return self.row.window or self.context["window"]
 
     @property
     def headless(self) -> bool | None:
@@ -111,12 +112,13 @@ class Session:
 
     def assume(self, event: Event) -> None:
         """Take the event's facts for true in this process. This needs no record."""
-        told: Json = {"host": event.host}
+        self._assumed = {"host": event.host}
         if not event.agent:
-            told |= {name: getattr(event, name) for name in ("transcript", "model", "window", "headless")}
-        self._assumed = {name: value for name, value in told.items() if value not in ("", None)}
-        if not event.agent:
+            own = {"transcript": event.transcript, "model": event.model, "window": event.window}
+            self._assumed |= {name: value for name, value in own.items() if value not in ("", None)}
             self._assumed |= {"root": self.project.root, "branch": self.project.branch}
+            if event.headless is not None:
+                self._assumed["headless"] = event.headless
         vars(self).pop("row", None)
 
     def save_assumed(self) -> None:
@@ -207,15 +209,19 @@ class Session:
     @cached_property
     def reading(self) -> SummaryRow:
         """The summary, and the places in the transcripts up to which it goes."""
+        return sessions.summary(self.record, self.id)
+
+    @cached_property
+    def summary(self) -> "Summary":
         from harness.session.summary import Summary
 
-        stored = sessions.summary(self.record, self.id)
-        stored["summary"] = filled(Summary, stored["summary"])
-        return stored
+        summary = self.reading["summary"] = filled(Summary, self.reading["summary"])
+        return summary
 
     @property
-    def summary(self) -> "Summary":
-        return cast("Summary", self.reading["summary"])
+    def context(self) -> Context:
+        """A copy of that part of the summary."""
+        return filled(Context, self.reading["summary"])
 
     def save_reading(self, version: int, active_at: float) -> None:
         """Save `reading` as it has been changed. `version` is that of the code that began it."""

@@ -7,10 +7,9 @@ from typing import TypedDict
 
 from harness import hosts
 from harness.base import REAL, files, filled, jsonl
-from harness.base.steps import CompactionStep, TokensStep
+from harness.base.steps import CompactionStep, Context, TokensStep
 from harness.project import Project, Slots
 from harness.session import Session
-from harness.session.summary import Summary, of_steps
 from harness.store import Record, sessions
 from harness.store import record as records
 from harness.store.sessions import PROJECT
@@ -80,7 +79,7 @@ def of_session(session: Session, slots: Slots) -> Budget:
     size = files.size(session.transcript)
     is_replaced = session.row.read_to > size
     offset = 0 if is_replaced else session.row.read_to
-    known = filled(Summary) if is_replaced else session.summary.copy()
+    known = filled(Context) if is_replaced else session.context
     if not known["model"].startswith(session.model):  # a payload may give the name without its date
         _switch(known, session.model, known["version"])
     known["window"] = session.window
@@ -99,6 +98,7 @@ def of_session(session: Session, slots: Slots) -> Budget:
 
 def of_transcript(project: Project | None, slots: Slots | None, path: str) -> Budget:
     from harness.hosts import stream
+    from harness.session.summary import of_steps
 
     host = stream.host_of(path)
     cursor = stream.load_cursor({})
@@ -112,7 +112,7 @@ def of_transcript(project: Project | None, slots: Slots | None, path: str) -> Bu
 
 def note_compaction(session: Session) -> None:
     """Remember where this version and model compacted, or ran on, for the project's other sessions."""
-    known = session.summary.copy()
+    known = session.context
     if known["model"]:
         if session.model.startswith(known["model"]):
             known["model"] = session.model
@@ -145,7 +145,7 @@ def _survived_before(last: Count | None, earlier: Iterator[Count]) -> int:
     return 0
 
 
-def _take_in(known: Summary, count: Count | None, unread: int) -> None:
+def _take_in(known: Context, count: Count | None, unread: int) -> None:
     """Bring `known` up to the count that was found in the unread end of the transcript."""
     if count is None:
         if unread >= _FURTHEST_BACK:
@@ -158,7 +158,7 @@ def _take_in(known: Summary, count: Count | None, unread: int) -> None:
         _switch(known, known["model"] if is_same_model else count["model"], count["version"] or known["version"])
 
 
-def _switch(known: Summary, model: str, version: str) -> None:
+def _switch(known: Context, model: str, version: str) -> None:
     """Go over to a model and a version, without what was seen of others."""
     if not model.startswith(known["model"]) or version != known["version"]:
         known["survived"] = 0
@@ -167,7 +167,7 @@ def _switch(known: Summary, model: str, version: str) -> None:
     known["version"] = version
 
 
-def _against_limit(project: Project | None, host: str, chosen_limit: int, known: Summary) -> Budget:
+def _against_limit(project: Project | None, host: str, chosen_limit: int, known: Context) -> Budget:
     used = known["used"]
     if chosen_limit:
         return Budget(used, chosen_limit, "slot")
@@ -189,7 +189,7 @@ class Points:
     tells one window from another, or "settings" if those set the point.
     """
 
-    def __init__(self, project: Project | None, host: str, known: Summary) -> None:
+    def __init__(self, project: Project | None, host: str, known: Context) -> None:
         self._known = known
         context = hosts.context(host)
         self._expected = context.compaction_points(project, known["model"], known["window"], known["version"])

@@ -210,6 +210,7 @@ def _fold(session: Session, news: News) -> list[Spending]:
         if step["kind"] == "tokens" and not step["inherited"]:
             spending.append(sessions.spending_of(step, summary["branch"]))
     session.reading = {"cursor": news.cursor, "agents": news.agents, "summary": summary}
+    session.summary = summary
     return spending
 
 

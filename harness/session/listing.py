@@ -91,6 +91,7 @@ def _made(session: Session, slots: Slots, earlier: Listing | None, sections: Sec
         before = earlier["overview"]  # it may have started again since, under the same id, with a new transcript
         former = [before] if before["started"] and summary["started"] > before["updated"] else earlier["former"]
     shown = _overview(session, slots, sections)
+    is_at_home = session.host in hosts.NAMES and session.transcript.startswith(hosts.facts(session.host).home())
     return {
         "overview": _joined(former[0], shown) if former else shown,
         "former": former,
@@ -98,20 +99,13 @@ def _made(session: Session, slots: Slots, earlier: Listing | None, sections: Sec
         "files": list(dict.fromkeys(_edits_in_history(session) or edited)),
         "scratchpad": sections,
         "folder": summary["first_cwd"],
-        "resumable": _is_the_hosts_own(session),
+        "resumable": session.row.seen_by_hooks or is_at_home,  # one that was imported from elsewhere is only a copy
         "basis": _basis(session, slots),
     }
 
 
 def _edits_in_history(session: Session) -> list[str]:
     return [part["text"] for part in steps.parts(session.record, session.id, "edit")]
-
-
-def _is_the_hosts_own(session: Session) -> bool:
-    """Return whether the host knows the transcript. One that was imported from elsewhere is only a copy."""
-    if session.row.seen_by_hooks:
-        return True
-    return session.host in hosts.NAMES and session.transcript.startswith(hosts.facts(session.host).home())
 
 
 def _from_history(session: Session) -> Listing:

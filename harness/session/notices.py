@@ -8,7 +8,6 @@ from harness.memory import hints
 from harness.project import Slots, health, say
 from harness.session import Session
 from harness.session.budget import Budget
-from harness.session.summary import Turn
 
 Level = Literal["notice", "firm", "last"]
 _LEVELS: tuple[Level, ...] = ("notice", "firm", "last")
@@ -40,11 +39,11 @@ def menu(session: Session, slots: Slots, budget: Budget) -> str:
     return say("budget.menu", figures=_figures(session, budget).replace("; ", "\n"), options=options)
 
 
-def offered(session: Session, turn: Turn) -> str:
-    """Return the menu of that turn for the model, so that "2" or "do the handoff" means something to it."""
-    if not turn["offered"] or turn["offered_in"] != session.epoch:
+def offered(session: Session, options: str, epoch: int) -> str:
+    """Return the last turn's menu for the model, so that "2" or "do the handoff" means something to it."""
+    if not options or epoch != session.epoch:
         return ""
-    return say("budget.offered", options=turn["offered"], compact=hosts.facts(session.host).COMPACT_COMMAND)
+    return say("budget.offered", options=options, compact=hosts.facts(session.host).COMPACT_COMMAND)
 
 
 def _save_snapshot(session: Session, slots: Slots) -> None:

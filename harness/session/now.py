@@ -64,23 +64,16 @@ def _doing(session: Session) -> Doing | None:
 def _state(session: Session, doing: Doing | None) -> State:
     if doing is None or doing == "work":
         return {"state": "working" if doing else "ended", "waiting_for": None, "waiting_on": None}
-    text = _open_call(session) if doing == "permission" else _question(session, doing)
+    if doing == "permission":  # a host asks for it right after PreToolUse
+        latest = steps.calls(session.record, steps.CallFilter(session.id, since=session.turn["ts"]), limit=1)
+        text = "".join(f"{call['tool']} {call['summary']}".strip() for call in latest)
+    else:
+        from harness.session.catch_up import catch_up_if_writable
+
+        answer = catch_up_if_writable(session)["answer"]
+        asked = answer["question"] or (answer["text"] if doing == "question" else "")
+        text = asked if answer["ts"] >= session.turn["ts"] else ""
     return {"state": "waiting", "waiting_for": doing, "waiting_on": text or None}
-
-
-def _open_call(session: Session) -> str:
-    """A host asks for a permission right after PreToolUse."""
-    latest = steps.calls(session.record, steps.CallFilter(session.id, since=session.turn["ts"]), limit=1)
-    return "".join(f"{call['tool']} {call['summary']}".strip() for call in latest)
-
-
-def _question(session: Session, doing: Doing) -> str:
-    from harness.session.catch_up import catch_up_if_writable
-
-    answer = catch_up_if_writable(session)["answer"]
-    if answer["ts"] < session.turn["ts"]:
-        return ""
-    return answer["question"] or (answer["text"] if doing == "question" else "")
 
 
 # Two live sessions in one checkout.

@@ -111,7 +111,7 @@ def note_prompt(work: Progress, line: str, asked: Asked, ts: str, *, is_answer: 
     prompt: Prompt = {**asked, "ts": ts, "turn": work["turn"] + 1, "answers": "", "follows": "", "edited": []}
     if is_answer:
         prompt["answers"] = quoting.abridged(work["remark"], _ANSWERED_TOKENS)
-    elif work["answer_turn"] == work["turn"] and _may_be_an_answer(asked["text"]):
+    elif work["answer_turn"] == work["turn"]:
         _relate(prompt, work["answer"])
     earlier = [each | {"text": quoting.abridged(each["text"], _OLDER_PROMPT_TOKENS)} for each in work["asked"]]
     if len(earlier) == _MOST_PROMPTS:  # the shortest of the older ones goes, so that no run of "yes" buries a request
@@ -144,12 +144,10 @@ def is_outside_the_work(path: str, root: str) -> bool:
     return bool(hidden) or path.startswith(SCRATCH_FOLDERS)
 
 
-def _may_be_an_answer(prompt: str) -> bool:
-    return quoting.length_in_words(prompt) <= _SHORT_ANSWER and not re.match(r"/[\w:-]+(?: |$)", prompt)  # a command
-
-
 def _relate(prompt: Prompt, answer: Answer) -> None:
-    """Give a short prompt what it needs to be understood."""
+    """Give a short prompt, unless it is a command, what it needs to be understood."""
+    if quoting.length_in_words(prompt["text"]) > _SHORT_ANSWER or re.match(r"/[\w:-]+(?: |$)", prompt["text"]):
+        return
     question = quoting.abridged(answer["question"], _ANSWERED_TOKENS)
     is_bare = not quoting.is_telling(prompt["text"])
     option = quoting.chosen_option(prompt["text"], answer["options"]) if is_bare or question else ""

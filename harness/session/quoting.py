@@ -276,7 +276,7 @@ def _as_text(blocks: list[str]) -> str:
 def _closing_list_in(blocks: list[str]) -> tuple[int, int]:
     """Return where the list that ends the answer starts, with its lead, and ends. A remark or a question may follow."""
     end = len(blocks)
-    if end and re.search(r"[:：] *1[.)、].+\b2[.)、]", blocks[-1]):  # a list on one line
+    if end and "2" in blocks[-1] and re.search(r"[:：] *1[.)、].+\b2[.)、]", blocks[-1]):  # a list on one line
         return end - 1, end
     if end and not _is_item(blocks[-1]) and (len(blocks[-1]) < _SHORT_REMARK or _questions_in(blocks[-1])):
         end -= 1

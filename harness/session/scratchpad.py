@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import time
 
 from harness.base import clock, one_line, tokens_at_most
@@ -371,6 +370,8 @@ def _failures(session: Session, summary: Summary) -> list[str]:
 
 
 def _failure_line(session: Session, summary: Summary, failure: Failure) -> str:
+    import shlex
+
     check = f"`{clipped(shlex.join(failure['words']), _NAME_TOKENS)}`"
     if failure["folder"] not in ("", summary["first_cwd"]):
         check += f" in {_short_path(session, failure['folder'])}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TypedDict
 
 from harness.base import filled
-from harness.base.steps import TOOK_EFFECT, CallStep, CompactionStep, SessionStep, Step, TokensStep
+from harness.base.steps import TOOK_EFFECT, CallStep, CompactionStep, Context, SessionStep, Step, TokensStep
 from harness.session import progress, quoting
 
 VERSION = 4  # raise it when the same transcript would now fold to something else
@@ -16,7 +16,7 @@ _TAKEN_OVER = 0  # as `previous`: the last count is that of another model or ver
 _NO_BRANCH = r"[-.$].*|.*/|.*\.[A-Za-z]\w*|[\da-f]{7,40}|(?:origin/|HEAD).*"  # a path or a commit
 
 
-class Summary(progress.Progress):
+class Summary(progress.Progress, Context):
     # When and where it ran
     started: str
     updated: str
@@ -31,14 +31,8 @@ class Summary(progress.Progress):
     midway: bool
     branches: list[str]  # all that it has been on, oldest first
     moves: list[list[str]]  # the time and the branch of its first work, and of the first after each switch
-    # Its tokens
-    model: str
     named_model: str  # as the host names it, which may say more than the API's name
-    window: int | None
-    used: int | None
-    previous: int | None
-    survived: int  # the largest context after which the host did not compact
-    version: str  # the host's
+    # What it has spent
     spent: int
     spent_input: int
     spent_cache: int
@@ -46,8 +40,6 @@ class Summary(progress.Progress):
     partial_counts: int  # how many tell less than was spent
     chars: int
     turn_starts: list[int]
-    compactions: int
-    compacted_at: int | None
     # What it has loaded
     skills: list[str]
     docs: list[str]
@@ -78,7 +70,10 @@ def of_steps(steps: Iterable[Step]) -> Summary:
 
 
 def advance(summary: Summary, step: Step) -> None:
-    _facts(summary, step)
+    if not step["inherited"]:
+        summary["started"] = summary["started"] or step["ts"]
+    summary["updated"] = max(summary["updated"], step["ts"])
+    _follow_branch(summary, step)
     progress.advance(summary, step, summary["first_cwd"], summary["branch"])
     if step["kind"] == "session":
         _session(summary, step)
@@ -97,25 +92,26 @@ def advance(summary: Summary, step: Step) -> None:
         summary["docs"] = sorted({*summary["docs"], step["doc"]})[:_MOST_NAMES]
 
 
-# When and where it ran
+def _session(summary: Summary, step: SessionStep) -> None:
+    summary["session"] = step["session"]
+    summary["cwd"] = step["cwd"]
+    summary["first_cwd"] = summary["first_cwd"] or step["cwd"]
+    summary["headless"] = step["headless"]
+    summary["parent"] = step["parent"]
+    summary["midway"] = bool(step["midway"])
+    summary["subagent"] = step["subagent"]
+    summary["window"] = step["window"]
+    if step["branch"] != summary["told_branch"]:
+        summary["told_branch"] = step["branch"]
+        summary["branch"] = step["branch"]
+    _run_with(summary, summary["model"], step["version"])
+    if step["model"] != summary["named_model"]:
+        summary["named_model"] = step["model"]
+        _run_with(summary, step["model"], step["version"])
 
 
-def _facts(summary: Summary, step: Step) -> None:
-    if not step["inherited"]:
-        summary["started"] = summary["started"] or step["ts"]
-    summary["updated"] = max(summary["updated"], step["ts"])
-    if step["kind"] == "session":
-        summary["session"] = step["session"]
-        summary["cwd"] = step["cwd"]
-        summary["first_cwd"] = summary["first_cwd"] or step["cwd"]
-        summary["headless"] = step["headless"]
-        summary["parent"] = step["parent"]
-        summary["midway"] = bool(step["midway"])
-        summary["subagent"] = step["subagent"]
-        if step["branch"] != summary["told_branch"]:
-            summary["told_branch"] = step["branch"]
-            summary["branch"] = step["branch"]
-    elif step["kind"] == "call" and step["outcome"] in TOOK_EFFECT and not step["agent"] and _ran_here(summary, step):
+def _follow_branch(summary: Summary, step: Step) -> None:
+    if step["kind"] == "call" and step["outcome"] in TOOK_EFFECT and not step["agent"] and _ran_here(summary, step):
         for words in step["runs"]:
             summary["branch"] = _branch_entered(words) or summary["branch"]
             if words[:2] == ["git", "commit"] and step["commit_branch"] and not step["inherited"]:
@@ -152,14 +148,6 @@ def _branch_entered(words: list[str]) -> str:
 
 
 # What it has spent, how full its context is, and what that shows of where its host compacts
-
-
-def _session(summary: Summary, step: SessionStep) -> None:
-    summary["window"] = step["window"]
-    _run_with(summary, summary["model"], step["version"])
-    if step["model"] != summary["named_model"]:
-        summary["named_model"] = step["model"]
-        _run_with(summary, step["model"], step["version"])
 
 
 def _count(summary: Summary, step: TokensStep) -> None:
