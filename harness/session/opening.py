@@ -78,7 +78,10 @@ def compose(
             kept["shown"] = []
             if not carried and source != "fork":
                 own = session.id if session.id == pad.session or source == "compact" else ""
-                parts.append("\n".join(manifest.resume_point(own, pad.text, pad.session, session.summary["started"])))
+                started = ""
+                with health.Guarded(session.project, "session-start: summary"):
+                    started = session.summary["started"]
+                parts.append("\n".join(manifest.resume_point(own, pad.text, pad.session, started)))
             parts.append(_conventions_pointer(session))
         parts.append(_unseen_manifest(manifest, parts, kept, pad))
     return "\n\n".join(part.strip() for part in parts if part), kept
