@@ -139,9 +139,10 @@ def _may_change_files(root: str, deed: Deed) -> bool:
         return True
     command = Command(())
     command.words = deed["words"]
-    act = course.act_of(command, fed=False, receiver="")
+    command.meant = argv.behind_runner(command.words)
+    act = course.act_of(command)
     if act == "run":
-        return not _leaves_files(argv.behind_runner(deed["words"]))
+        return not _leaves_files(command.meant)
     if act == "check":
         return any("fix" in word.lower().replace(":", "-").split("-") or word == "--write" for word in deed["words"])
     return act == "search" and any(word.startswith(("-exec", "-delete")) for word in deed["words"])

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Generator, Iterator
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal
 
 _GIT_VALUE_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 
@@ -41,17 +41,22 @@ def operands(words: list[str], value_options: tuple[str, ...] = ()) -> list[str]
     return found
 
 
+def before_dashes(words: list[str]) -> list[str]:
+    return words[: words.index("--")] if "--" in words else words
+
+
+def options(words: list[str]) -> list[str]:
+    return [word for word in before_dashes(words)[1:] if word.startswith("-")]
+
+
 def flags(words: list[str]) -> set[str]:
     """Return long options without their values, and short ones singly: `-rf` is `-r` and `-f`."""
-    found = set()
-    end = words.index("--") if "--" in words else len(words)
-    for word in words[1:end]:
-        if word.startswith("--"):
-            found.add(word.partition("=")[0])
-        elif is_short_options(word):
+    found: set[str] = set()
+    for word in options(words):
+        if is_short_options(word):
             found.update(f"-{letter}" for letter in word[1:])
-        elif word.startswith("-"):
-            found.add(word)
+        else:
+            found.add(word.partition("=")[0] if word.startswith("--") else word)
     return found
 
 
@@ -60,9 +65,9 @@ def is_short_options(word: str) -> bool:
 
 
 def split_git(words: list[str]) -> tuple[list[str], list[str]]:
-    """Return git's own options, and the subcommand with its arguments."""
+    """Return git's own options, and the subcommand with its arguments. Any other program has neither."""
     at = after_options(words, _GIT_VALUE_OPTIONS)
-    return words[1:at], words[at:]
+    return (words[1:at], words[at:]) if words and program_name(words[0]) == "git" else ([], [])
 
 
 def program_name(word: str) -> str:
@@ -179,37 +184,25 @@ _AS_A_USER = ("gosu", "su-exec", "setuidgid")  # the name after these is no verb
 # What these pass on runs elsewhere, later or many times: their exit code is not its, nor are its files ours.
 _KEEP_APART = words_in("ssh watch tmux screen parallel concurrently hyperfine entr watchexec nodemon git find fd")
 _MOST_STARTS = 64
-
-
-class _Start(NamedTuple):
-    """A place at which a command may start."""
-
-    at: int
-    is_announced: bool  # by a word such as `exec`
-    is_apart: bool
+_Start = tuple[int, bool]  # where a command may start, and whether a word such as `exec` announces it
 
 
 def passed_on(words: list[str], *, apart_too: bool = True) -> list[list[str]]:
     """Return every command that these words may pass on. A quoted one is given as `sh -c` would take it."""
-    if not words or _GATES.get(words[0]) == ():
-        return []
-    starts = (start.at for start in islice(_starts(words), _MOST_STARTS) if apart_too or not start.is_apart)
-    return [["sh", "-c", _without_option(words[at])] if " " in words[at] else words[at:] for at in starts]
-
-
-def _without_option(word: str) -> str:
-    return word.partition("=")[2] if word.startswith("-") else word
+    found = []
+    for at, _ in islice(_starts(words, apart_too=apart_too), _MOST_STARTS):
+        script = words[at].partition("=")[2] if words[at].startswith("-") else words[at]
+        found.append(["sh", "-c", script] if " " in words[at] else words[at:])
+    return found
 
 
 def behind_runner(words: list[str]) -> list[str]:
     """Return the command that is meant, behind `uv run`, `python -m` or any other launcher, without its folder."""
-    if not words or words[0] in _KEEP_APART or _GATES.get(words[0]) == ():  # most commands
-        return words
     meant = 0
-    for at, is_announced, is_apart in islice(_starts(words), _MOST_STARTS):
-        if not is_apart and words[at - 1] not in _VALUE_OPTIONS and _is_meant(words, at, meant, is_announced):
+    for at, is_announced in islice(_starts(words, apart_too=False), _MOST_STARTS):
+        if words[at - 1] not in _VALUE_OPTIONS and _is_meant(words, at, meant, is_announced):
             meant = at
-    return [program_name(words[meant]), *words[meant + 1 :]]
+    return [program_name(words[meant]), *words[meant + 1 :]] if words else []
 
 
 def _is_meant(words: list[str], at: int, launcher: int, is_announced: bool) -> bool:
@@ -222,16 +215,18 @@ def _is_meant(words: list[str], at: int, launcher: int, is_announced: bool) -> b
     return runner in (*_SCRIPT_RUNNERS, *PACKAGE_MANAGERS) or (runner == "python" and words[at - 1] == "-m")
 
 
-def _starts(words: list[str]) -> Iterator[_Start]:
+def _starts(words: list[str], *, apart_too: bool) -> Iterator[_Start]:
     """Walk from one known program to the next, up to one that passes nothing on."""
     at = 0
     is_apart = False
     while at < len(words) and words[0] != "test":
         program = _known_name(words[at] if at else program_name(words[0]))
         is_apart |= program in _KEEP_APART
+        if _GATES.get(program) == () or (is_apart and not apart_too):  # most commands
+            return
         first = _gate(words, at, program) if program in _GATES else at + 1
         is_announced = program in _GATES or program in (*_SCRIPT_RUNNERS, *_AS_A_USER)
-        at = yield from _starts_after(words, first, is_announced=is_announced, is_apart=is_apart)
+        at = yield from _starts_after(words, first, is_announced, is_apart)
 
 
 def _gate(words: list[str], at: int, program: str) -> int:
@@ -241,29 +236,30 @@ def _gate(words: list[str], at: int, program: str) -> int:
     for gate in range(at + 1, len(words)):
         if words[gate] in _GATES[program]:
             return gate
-        if words[gate] == "--" or not _GATES[program]:
+        if words[gate] == "--":
             break
     return len(words)
 
 
-def _starts_after(words: list[str], first: int, *, is_announced: bool, is_apart: bool) -> Generator[_Start, None, int]:
+def _starts_after(words: list[str], first: int, is_announced: bool, is_apart: bool) -> Generator[_Start, None, int]:
     """Walk past a launcher's options, paths and names. Return where the next known program stands, or else the end."""
     names = 0  # the plain words so far: the launcher's own subcommand, a profile, a container
     for at in range(first, len(words)):
         word = words[at]
         before = words[at - 1]
-        if _only_names_follow(words, at) and (names or not is_announced) and before != "tmux":
+        lacks_dashes = word in _NAMING_UNTIL_DASHES and "--" not in words[at : at + _MOST_STARTS]
+        if (word in _NAMING_WORDS or lacks_dashes) and (names or not is_announced) and before != "tmux":
             break
         if word in _ANNOUNCEMENTS:
             is_announced |= word in _STARTING_WORDS
             names = 0
         elif " " in word:
             if is_apart or _is_a_script(words, at):
-                yield _Start(at, is_announced, is_apart)
+                yield at, is_announced
         elif _may_be_a_program(word) and not _names_a_runtime(words, at):
             # In `tool verb pytest` or `tool verb rm x`, the word is likelier the verb's own.
             if is_announced or not names or (at + 1 < len(words) and word not in _ALSO_SUBCOMMANDS):
-                yield _Start(at, is_announced, is_apart)
+                yield at, is_announced
             name = _known_name(word)
             if before not in _VALUE_OPTIONS and (name in _GATES or name in _KEEP_APART):
                 return at
@@ -279,12 +275,6 @@ def _is_a_script(words: list[str], at: int) -> bool:
     if before.startswith("-"):
         return is_short_options(before) and len(before) <= 4 and before.endswith("c")
     return any(word.startswith("exec-") or word.endswith(("-exec", "-shell")) for word in words[max(at - 4, 0) : at])
-
-
-def _only_names_follow(words: list[str], at: int) -> bool:
-    if words[at] in _NAMING_UNTIL_DASHES:
-        return "--" not in words[at : at + _MOST_STARTS]
-    return words[at] in _NAMING_WORDS
 
 
 def _may_be_a_program(word: str) -> bool:
@@ -314,7 +304,7 @@ def _known_name(word: str) -> str:
 
 _SHORT_WITH_VALUE = "mFCct"
 _SHORT_WITH_ATTACHED_VALUE = "uS"
-_LONG_WITH_VALUE = (
+_LONG_WITH_VALUE = words_in(
     "--message --file --author --date --reuse-message --reedit-message --fixup --squash --template --cleanup "
     "--trailer --pathspec-from-file"
 )
@@ -322,33 +312,19 @@ _LONG_WITH_VALUE = (
 
 def commit_options(arguments: list[str]) -> list[tuple[str, str]]:
     """Return each option after the word `commit`, with its value."""
-    options = []
+    found = []
     rest = iter(arguments)
     for word in rest:
         if word == "--":
             break
         if word.startswith("--"):
-            options.append(_long_option(word, rest))
+            name, _, value = word.partition("=")
+            found.append((name, next(rest, "") if word in _LONG_WITH_VALUE else value))
         elif word.startswith("-"):
-            options += _short_options(word, rest)
-    return options
-
-
-def _long_option(word: str, rest: Iterator[str]) -> tuple[str, str]:
-    """Return the option, and take its value from `rest` if it stands there."""
-    name, equals, value = word.partition("=")
-    if not equals and name in _LONG_WITH_VALUE.split():
-        value = next(rest, "")
-    return name, value
-
-
-def _short_options(word: str, rest: Iterator[str]) -> list[tuple[str, str]]:
-    """Return the options in a word such as `-am`, and take the last one's value from `rest` if it stands there."""
-    options: list[tuple[str, str]] = []
-    for after, letter in enumerate(word[1:], 2):
-        if letter in _SHORT_WITH_VALUE:
-            return [*options, (f"-{letter}", word[after:] or next(rest, ""))]
-        if letter in _SHORT_WITH_ATTACHED_VALUE:
-            return [*options, (f"-{letter}", word[after:])]
-        options.append((f"-{letter}", ""))
-    return options
+            for after, letter in enumerate(word[1:], 2):
+                if letter in _SHORT_WITH_VALUE + _SHORT_WITH_ATTACHED_VALUE:
+                    value = word[after:] or (next(rest, "") if letter in _SHORT_WITH_VALUE else "")
+                    found.append((f"-{letter}", value))
+                    break
+                found.append((f"-{letter}", ""))
+    return found

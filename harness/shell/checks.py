@@ -5,17 +5,7 @@ from itertools import pairwise
 
 from harness.base.steps import Check
 from harness.shell import argv
-from harness.shell.argv import (
-    CHECKERS,
-    CHECKS_BY_SUBCOMMAND,
-    INTERPRETERS,
-    JAVA_BUILDERS,
-    PACKAGE_MANAGERS,
-    TASK_RUNNERS,
-    Kind,
-    by_kind,
-    words_in,
-)
+from harness.shell.argv import CHECKERS, CHECKS_BY_SUBCOMMAND, PACKAGE_MANAGERS, TASK_RUNNERS, Kind, by_kind, words_in
 
 _TASK_WORDS = by_kind(
     test="test tests spec specs e2e unittest pytest vitest jest coverage",
@@ -51,8 +41,11 @@ def _kind_of(command: tuple[str, ...]) -> Kind | None:
         return "test"
     if program in CHECKERS:
         return CHECKERS[program]
+    if tool[:2] in (["npm", "ci"], ["bun", "ci"]):  # these install
+        return None
     if program in TASK_RUNNERS:
-        return _kind_of_tasks(tool)
+        kinds = {_kind_of_task(tool, task) for task in tasks_of(tool)} - {None}
+        return "all" if len(kinds) > 1 else next(iter(kinds), None)
     return _kind_of_subcommand(tool) or _kind_of_script(tool, words)
 
 
@@ -62,18 +55,12 @@ def tool_words(words: list[str]) -> list[str]:
     if not tool:
         return []
     if tool[0] in PACKAGE_MANAGERS:
-        tool = _tool_of_package(tool)
+        at = next((at for at, word in enumerate(tool) if word in CHECKERS or word in CHECKS_BY_SUBCOMMAND), 0)
+        if not _named_tasks(tool[:at]):  # as in `yarn jest`
+            tool = tool[at:]
     if tool[:2] == ["node", "--run"]:  # it runs a script of the package
         return ["npm", "run", *tool[2:]]
     return [tool[0].partition("@")[0], *tool[1:]]  # as in `npx tsc@5`
-
-
-def _tool_of_package(tool: list[str]) -> list[str]:
-    """Return the tool in `yarn jest`, or all the words if they name a task."""
-    for at, word in enumerate(tool[1:], 1):
-        if word in CHECKERS or word in CHECKS_BY_SUBCOMMAND:
-            return tool if _named_tasks(tool[:at]) else tool[at:]
-    return tool
 
 
 def tasks_of(words: list[str]) -> list[str]:
@@ -102,8 +89,7 @@ def _only_informs(tool: list[str]) -> bool:
 
 
 def _named_tasks(tool: list[str]) -> list[str]:
-    own = tool[: tool.index("--")] if "--" in tool else tool
-    names = argv.operands(own, (*FOLDER_OPTIONS, *PART_OPTIONS, "-f", "-x"))
+    names = argv.operands(argv.before_dashes(tool), (*FOLDER_OPTIONS, *PART_OPTIONS, "-f", "-x"))
     if names[:1] == ["workspace"]:
         names = names[2:]
     if names and names[0] in _RUN_WORDS:
@@ -111,15 +97,8 @@ def _named_tasks(tool: list[str]) -> list[str]:
     return [name for name in names if "=" not in name and not name.isdigit()]
 
 
-def _kind_of_tasks(tool: list[str]) -> Kind | None:
-    if tool[:2] in (["npm", "ci"], ["bun", "ci"]):  # these install
-        return None
-    kinds = {_kind_of_task(tool, task) for task in tasks_of(tool)} - {None}
-    return "all" if len(kinds) > 1 else next(iter(kinds), None)
-
-
 def _kind_of_task(tool: list[str], task: str) -> Kind | None:
-    if tool[0] in JAVA_BUILDERS and task in ("package", "install", "build"):  # they run the tests too
+    if tool[0] in argv.JAVA_BUILDERS and task in ("package", "install", "build"):  # they run the tests too
         return "all"
     if tool[0] == "make" and task == "all":
         return "build"
@@ -130,18 +109,14 @@ def _kind_of_task(tool: list[str], task: str) -> Kind | None:
 
 def _kind_of_name(name: str) -> Kind | None:
     """Return the kind that a name such as `test:unit`, `type-check` or `compileJava` tells."""
-    parts = _parts_of(name)
+    spaced = "".join(f" {letter}" if letter.isupper() else letter for letter in name).lower()
+    parts = "".join(letter if letter.isalnum() else " " for letter in spaced).split()
     if not _NO_CHECK_WORDS.isdisjoint(parts):
         return None
     if "check" in parts and {"type", "format", "fmt"} & set(parts):
         return "types" if "type" in parts else "format"
     kinds = [_TASK_WORDS[part] for part in parts if part in _TASK_WORDS]
     return next((kind for kind in kinds if kind != "all"), "all") if kinds else None
-
-
-def _parts_of(name: str) -> list[str]:
-    spaced = "".join(f" {letter}" if letter.isupper() else letter for letter in name).lower()
-    return "".join(letter if letter.isalnum() else " " for letter in spaced).split()
 
 
 def _kind_of_subcommand(tool: list[str]) -> Kind | None:
@@ -154,7 +129,7 @@ def _kind_of_subcommand(tool: list[str]) -> Kind | None:
 
 
 def _kind_of_script(tool: list[str], words: list[str]) -> Kind | None:
-    if tool[0].rstrip("0123456789.") not in INTERPRETERS:
+    if tool[0].rstrip("0123456789.") not in argv.INTERPRETERS:
         is_script = "/" in words[-len(tool)] or "." in tool[0]
         return _kind_of_file(tool[0], argv.operands(tool)) if is_script else None
     operands = argv.operands(tool)
@@ -175,34 +150,18 @@ def _kind_of_file(name: str, operands: list[str]) -> Kind | None:
         return _TASK_WORDS.get(name.removeprefix("run-").removeprefix("run_"))
     kind = _kind_of_name(stem)
     # `check_balance.py` and `build_index.py` do other work, unlike `check.sh` and `test_cart.py`.
-    if kind in ("test", "lint") or stem in _TASK_WORDS or ending in ("sh", "bash"):
-        return kind
-    return None
+    return kind if kind in ("test", "lint") or stem in _TASK_WORDS or ending in ("sh", "bash") else None
 
 
 # Whether one check's pass clears another's failure
 
 # Options that pick some of the tests, rules or packages. The first take a value.
-_PICKERS = (
-    *PART_OPTIONS,
-    *words_in(
-        "-run -skip -k -m -t -g -e -E -p --grep --testNamePattern --test-name-pattern --testPathPattern --project "
-        "--package --test --tests --bin --example --select --ignore --deselect --exclude --shard --enable-only "
-        "--new-from-rev -Dtest"
-    ),
-)
-_PICKING_FLAGS = (
-    "--lf",
-    "--last-failed",
-    "--lib",
-    "--doc",
-    "--bins",
-    "--changed",
-    "--onlyChanged",
-    "-short",
-    "--new",
-    "-DskipTests",
-)
+_PICKERS = words_in(
+    "-run -skip -k -m -t -g -e -E -p --grep --testNamePattern --test-name-pattern --testPathPattern --project "
+    "--package --test --tests --bin --example --select --ignore --deselect --exclude --shard --enable-only "
+    "--new-from-rev -Dtest"
+).union(PART_OPTIONS)
+_PICKING_FLAGS = words_in("--lf --last-failed --lib --doc --bins --changed --onlyChanged -short --new -DskipTests")
 # Options that bring in what a plain run leaves out.
 _WIDENERS = ("-tags", "--build-tags", "--features")
 _WIDENING_FLAGS = ("-race", "--ignored", "--all-features", "--strict")
@@ -221,11 +180,11 @@ class _Reach:
 
     def __init__(self, check: Check) -> None:
         tool = tool_words(check["words"])
-        self.program = tool[0]
-        if self.program in ("bash", "sh", "zsh"):  # `bash test.sh` is `./test.sh`
+        if tool[0] in ("bash", "sh", "zsh"):  # `bash test.sh` is `./test.sh`
             tool = [argv.program_name(argv.operands(tool)[0]), *argv.operands(tool)[1:]]
-            self.program = tool[0]
+        self.program = tool[0]
         self.kind = kind_of(check["words"])
+        self.only_compiles = self.program in _COMPILED and self.kind in ("build", "types")
         self.tasks = set(tasks_of(check["words"]))
         self.is_opaque = runs_others(check["words"])
         self.folder = check["folder"]
@@ -233,7 +192,9 @@ class _Reach:
         self.extras: set[str] = set()
         self._operands: list[str] = []
         self._read_arguments(tool[1:])
-        self._read_options_of_runner(check["words"][: -len(tool)])
+        for name, value in pairwise(check["words"][: -len(tool)]):  # before the tool: `pnpm --filter web exec tsc`
+            if name in (*PART_OPTIONS, *FOLDER_OPTIONS):
+                self._add_option(name, value)
         self.targets = [self._target(operand) for operand in self._operands or [""]]
 
     def _read_arguments(self, words: list[str]) -> None:
@@ -246,12 +207,6 @@ class _Reach:
                 self._add_option(name, value)
             elif word not in self.tasks and word not in _SUBCOMMANDS and not word.isdigit():
                 self._operands.append(word)
-
-    def _read_options_of_runner(self, words: list[str]) -> None:
-        """Read what stands before the tool, as in `pnpm --filter web exec tsc`."""
-        for name, value in pairwise(words):
-            if name in (*PART_OPTIONS, *FOLDER_OPTIONS):
-                self._add_option(name, value)
 
     def _add_option(self, name: str, value: str) -> None:
         if name in FOLDER_OPTIONS:
@@ -278,29 +233,26 @@ def covers(passed: Check, failed: Check) -> bool:
         return False
     broad = _Reach(passed)
     narrow = _Reach(failed)
-    if not _does_the_same_work(broad, narrow) or not _picks_as_much(broad, narrow):
-        return False
-    return all(any(_holds(outer, inner) for outer in broad.targets) for inner in narrow.targets)
+    picks_as_much = all(any(_selects(pick, other) for other in narrow.picks) for pick in broad.picks)
+    folders = tuple(target for target in broad.targets if target.endswith("/"))
+    reaches_as_far = all(target in broad.targets or f"{target}/".startswith(folders) for target in narrow.targets)
+    return picks_as_much and reaches_as_far and _does_the_same_work(broad, narrow)
 
 
 def _does_the_same_work(broad: _Reach, narrow: _Reach) -> bool:
     if broad.tasks and narrow.tasks:
-        return all(_is_among(other, broad.tasks) for other in narrow.tasks)
+        return all(any(_includes(task, other) for task in broad.tasks) for other in narrow.tasks)
     if broad.tasks:
         return any(_stands_for(task, broad, narrow) for task in broad.tasks)
-    if broad.program != narrow.program:
-        return _is_what_the_task_runs(broad, narrow)
-    return _is_the_same_job(broad, narrow)
-
-
-def _is_among(other: str, tasks: set[str]) -> bool:
-    return any(_includes(task, other) for task in tasks)
-
-
-def _is_the_same_job(broad: _Reach, narrow: _Reach) -> bool:
-    """Tell whether one run of a tool does all that another did."""
-    is_compiled_too = broad.program in _COMPILED and broad.kind != "format" and narrow.kind in ("build", "types")
-    return (broad.kind == narrow.kind or is_compiled_too) and narrow.extras <= broad.extras
+    if broad.program == narrow.program:
+        is_compiled_too = narrow.only_compiles and broad.kind != "format"
+        return (broad.kind == narrow.kind or is_compiled_too) and narrow.extras <= broad.extras
+    # A tool's own run stands for a plain task, as `pytest` does for `make test`, or for a test file.
+    if broad.is_opaque or broad.kind != narrow.kind:
+        return False
+    if narrow.tasks:
+        return narrow.tasks <= {"test", "typecheck", "type-check", "build"}
+    return broad.program == "pytest" and narrow.program.startswith(("python", "unittest"))
 
 
 def _includes(task: str, other: str) -> bool:
@@ -326,35 +278,13 @@ def _stands_for(task: str, broad: _Reach, narrow: _Reach) -> bool:
     elif not rest and (narrow.extras or narrow.program in _BROWSER_TESTS):
         return False
     if rest and narrow.kind == "test":
-        return _is_of_the_suite(narrow, rest[0])
+        usual = {"e2e": narrow.program in _BROWSER_TESTS, "unit": not narrow.extras}
+        return usual.get(rest[0]) or any(rest[0] in word for word in (*narrow.targets, *narrow.extras))
     if head == "check" and broad.program in ("npm", "pnpm", "yarn", "bun"):  # there it seldom runs tests
         return narrow.kind != "test"
-    return _is_of_its_kind(broad, narrow)
-
-
-def _is_of_the_suite(tests: _Reach, suite: str) -> bool:
-    usual = {"e2e": tests.program in _BROWSER_TESTS, "unit": not tests.extras}
-    return usual.get(suite) or any(suite in word for word in (*tests.targets, *tests.extras))
-
-
-def _is_of_its_kind(broad: _Reach, narrow: _Reach) -> bool:
-    """Tell whether a task is of a tool's kind, or has to compile what the tool does."""
-    if narrow.program in _COMPILED and narrow.kind in ("build", "types"):
+    if narrow.only_compiles:  # the task has to compile the same
         return broad.kind != "format"
     return broad.kind in ("all", narrow.kind) or (narrow.program == "tsc" and broad.kind == "build")
-
-
-def _is_what_the_task_runs(broad: _Reach, narrow: _Reach) -> bool:
-    """Tell whether a tool's own run stands for a plain task, as `pytest` does for `make test`, or for a test file."""
-    if broad.is_opaque or broad.kind != narrow.kind:
-        return False
-    if narrow.tasks:
-        return narrow.tasks <= {"test", "typecheck", "type-check", "build"}
-    return broad.program == "pytest" and narrow.program.startswith(("python", "unittest"))
-
-
-def _picks_as_much(broad: _Reach, narrow: _Reach) -> bool:
-    return all(any(_selects(pick, other) for other in narrow.picks) for pick in broad.picks)
 
 
 def _selects(pick: str, other: str) -> bool:
@@ -364,10 +294,6 @@ def _selects(pick: str, other: str) -> bool:
     if name != other_name or name not in ("-run", "-t", "-g", "--grep"):
         return pick == other
     return all(any(part in wanted for part in patterns.split("|")) for wanted in other_patterns.split("|"))
-
-
-def _holds(outer: str, inner: str) -> bool:
-    return inner == outer or (outer.endswith("/") and f"{inner}/".startswith(outer))
 
 
 def _task_parts(task: str) -> list[str]:

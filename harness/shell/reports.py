@@ -135,7 +135,6 @@ _ERROR_STARTS = ("error:", "ERROR", "fatal: ", "panic: ", "FAIL", "✗ ", "❌ "
 _ERROR_PHRASES = ("No such file", "Permission denied", "not permitted", "command not found")
 _COMPLAINT = r"[a-z(][\w./()-]*(:\d+)?: (?!\.)|(?i:.*\b(error|unknown)\b.*: )"  # as in `grep: bad option`
 _ADVICE = ("hint:", "note:", "warning:", "usage:")
-_STACK_ENDS = ("at ", "}", "Node.js v", "Bun v")
 _NOT_OUTPUT = ("Exit code ", "(Bash completed with no output)", "Shell cwd was reset to ")  # a host adds these
 _MOST_LINES = 2000
 _MOST_ERRORS = 5
@@ -143,7 +142,8 @@ _MOST_ERRORS = 5
 
 def lines_of(output: str) -> list[str]:
     """Return the lines that say something, without colours. Of a very long output, only both ends."""
-    lines = _without_colours(output).splitlines()
+    first, *coded = output.split("\x1b[")  # a letter ends each code
+    lines = (first + "".join(piece.lstrip("0123456789;?")[1:] for piece in coded)).splitlines()
     if len(lines) > _MOST_LINES:
         lines = lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :]
     stripped = (line.strip()[:400] for line in lines)
@@ -153,15 +153,19 @@ def lines_of(output: str) -> list[str]:
 def failures(lines: list[str]) -> dict[Kind, list[str]]:
     """Return the lines that report a failure, by the kind of check that writes them."""
     telling = [line for line in lines if not is_routine(line)]
-    forms = _forms_with_a_cue_in(telling)
-    if not forms:
+    text = f" {' '.join(telling)} ".lower()
+    for harmless in _NO_CUES:
+        text = text.replace(harmless, " ")
+    every = ((kind, cues.split("|"), form) for kind, forms in _FORMS.items() for cues, form in forms)
+    patterns = [(kind, re.compile(form)) for kind, cues, form in every if any(cue in text for cue in cues)]
+    if not patterns:
         return {}
-    patterns = [(kind, re.compile(pattern)) for kind, pattern in forms]
+    if any(re.match(_CLEAN_TALLY, line) for line in telling if "passed" in line):
+        telling = [line for line in telling if not re.match(_DOUBTFUL, line)]
     found: dict[Kind, list[str]] = {}
-    for line in _without_doubtful(telling):
+    for line in telling:
         bare = _without_prefix(line)
-        kind = next((kind for kind, pattern in patterns if pattern.match(line) or pattern.match(bare)), None)
-        if kind:
+        if kind := next((kind for kind, pattern in patterns if pattern.match(line) or pattern.match(bare)), None):
             found.setdefault(kind, []).append(line)
     return found
 
@@ -172,21 +176,6 @@ def passes(lines: list[str], kind: Kind | None, *, in_part: bool = True) -> int:
     forms = [form for table in tables for of, form in table.items() if kind in (of, "all") or of == "all"]
     matches = re.compile("|".join(forms)).match
     return sum(bool(matches(line) or matches(_without_prefix(line))) for line in lines)
-
-
-def has_loose_error(lines: list[str]) -> bool:
-    """Tell whether there is an error that any program might write when it gives up."""
-    return any(line.startswith(("error: ", "✗ ", "❌ ", "Traceback (most recent")) for line in lines)
-
-
-def has_exception(lines: list[str]) -> bool:
-    return any(map(_is_exception, lines))
-
-
-def ends_on_an_error(lines: list[str]) -> bool:
-    """Tell whether the last line is an error or its stack. After one that was only logged, the work goes on."""
-    last = "".join(lines[-1:])
-    return last.startswith(_STACK_ENDS) or _is_exception(last) or "failed" in last.lower()
 
 
 def error_lines(lines: list[str], *, of_a_check: bool) -> list[str]:
@@ -210,19 +199,6 @@ def _without_prefix(line: str) -> str:
     return re.sub(_PREFIX, "", line, count=1)
 
 
-def _without_colours(output: str) -> str:
-    first, *coded = output.split("\x1b[")
-    return first + "".join(piece.lstrip("0123456789;?")[1:] for piece in coded)  # a letter ends each code
-
-
-def _forms_with_a_cue_in(lines: list[str]) -> list[tuple[Kind, str]]:
-    text = f" {' '.join(lines)} ".lower()
-    for harmless in _NO_CUES:
-        text = text.replace(harmless, " ")
-    every = ((kind, cues, pattern) for kind, forms in _FORMS.items() for cues, pattern in forms)
-    return [(kind, pattern) for kind, cues, pattern in every if any(cue in text for cue in cues.split("|"))]
-
-
 def is_routine(line: str) -> bool:
     """Tell whether the line only names something that runs or passed, which may have any word in its name."""
     if line.endswith("%]"):
@@ -231,13 +207,7 @@ def is_routine(line: str) -> bool:
     return line.startswith(("ok ", "? ", "=== RUN", "--- PASS", "PASS", "✓", "✔")) or line.endswith("... ok")
 
 
-def _without_doubtful(lines: list[str]) -> list[str]:
-    if any(re.match(_CLEAN_TALLY, line) for line in lines if "passed" in line):
-        return [line for line in lines if not re.match(_DOUBTFUL, line)]
-    return lines
-
-
-def _is_exception(line: str) -> bool:
+def is_exception(line: str) -> bool:
     name, colon, _ = line.partition(": ")
     is_named = bool(colon) and name.partition(" [")[0].endswith(("Error", "Exception")) and name.count(" ") < 2
     return is_named or line.startswith("Traceback (most recent")
@@ -247,7 +217,7 @@ def _tells_of_an_error(line: str) -> bool:
     place = line.partition(": ")[0]
     is_placed = " " not in place and "." in place and place.rpartition(":")[2].isdigit()  # as in `a.go:9: …`
     is_worded = line.startswith(_ERROR_STARTS) or any(phrase in line for phrase in _ERROR_PHRASES)
-    return is_placed or is_worded or _is_exception(line)
+    return is_placed or is_worded or is_exception(line)
 
 
 def _is_heading(line: str) -> bool:
