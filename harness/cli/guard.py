@@ -9,7 +9,6 @@ from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.guard import bans, cycles, formatters, type_check
 from harness.guard import gate as checks
-from harness.guard.shapes import DiagnosisReport, Finding, VerdictReport
 from harness.project import slots
 
 _MOST_FINDINGS = 100
@@ -26,10 +25,8 @@ def gate(context: click.Context) -> None:
     settings = slots.required(project)
     if not slots.wants(settings, "gate"):
         return
-    failed = checks.run(project, settings, _tell)
-    if failed:
-        names = " and ".join(failed)
-        raise HarnessError(f"The commit is stopped by {names}. Fix what is reported above, and commit again.")
+    if failed := " and ".join(checks.run(project, settings, _tell)):
+        raise HarnessError(f"The commit is stopped by {failed}. Fix what is reported above, and commit again.")
 
 
 @gate.command("bans", epilog=example("gate bans"))
@@ -108,37 +105,9 @@ def review(
     target, text = auditor.change(project, staged=staged, against=against, paths=paths, may_be_empty=may_be_empty)
     with Console(stderr=True).status(f"{settings['auditor_model']} is reading the change"):
         result = auditor.review(project, settings, target, text, focus=focus, diagnose=diagnose, timeout=timeout)
-    if as_json:
-        common.echo_json(result)
-    elif "verdict" in result:
-        _show_verdict(result)
-    else:
-        _show_diagnosis(result)
+    common.report(result, "\n".join(auditor.in_words(result)), as_json)
     for line in result["masked"]:
         echo(f"Masked before sending: {line}", err=True)
     auditor.keep(project, result)
     has_failed = "verdict" in result and result["verdict"] == "FAIL"
     return 1 if has_failed else 0
-
-
-def _show_verdict(report: VerdictReport) -> None:
-    echo(f"{report['verdict']}: risk {report['risk_score']} of 10, for {report['target']}")
-    if report["verdict"] == "WAIVED":
-        echo(f"Waived because: {report['waiver_reason']}")
-    for item in report["blocking_items"]:
-        echo(f"Blocking: {_with_source(item)}")
-    for item in report["advisory_items"]:
-        echo(f"Advisory: {_with_source(item)}")
-
-
-def _with_source(item: Finding) -> str:
-    if item["rule_source"]:
-        return f"{item['finding']} ({item['rule_source']})"
-    return item["finding"]
-
-
-def _show_diagnosis(report: DiagnosisReport) -> None:
-    for number, hypothesis in enumerate(report["hypotheses"], 1):
-        echo(f"{number}. {hypothesis['summary']}")
-        echo(f"   Evidence: {hypothesis['evidence']}")
-        echo(f"   Next: {hypothesis['next_step']}")

@@ -56,61 +56,39 @@ def rule_add(
     if command is not None:
         made = rule_book.make("command", command, reason, warn=warn)
     elif path is not None:
-        made = rule_book.make("path", _path_from_root(project, path), reason, warn=warn)
+        pattern = common.typed_pattern(project, path)
+        rule_spelling.refuse_odd_path(project.root, pattern)
+        made = rule_book.make("path", pattern, reason, warn=warn)
     else:
         made = rule_book.make_requirement(before or "", require or "", reason, warn=warn)
     past = rule_book.past_calls(common.find_project() or project, made)
     if dry_run:
-        _show_trial(made, past, as_json=as_json)
-    else:
-        rule_book.add(project, made)
-        _show_added(project, made, past, as_json=as_json)
-
-
-def _path_from_root(project: Project, typed: str) -> str:
-    path = common.typed_pattern(project, typed)
-    rule_spelling.refuse_odd_path(project.root, path)
-    return path
-
-
-def _show_added(project: Project, made: Rule, past: PastCalls, *, as_json: bool) -> None:
-    is_global = project.is_users_store
-    switched_off = _reasons_for_being_off(project)
-    if as_json:
-        common.echo_json({**made, "past": past})
-    else:
-        holds = "" if switched_off else " It holds from the next call."
-        place = (
-            "for all your projects" if is_global else "for you here" if project.is_global_only else f"to {rules.FILE}"
-        )
-        echo(f"Added {made['id']} {place}: {rules.in_words(made)['subject']}.{holds}")
-        _show_past(made, past)
+        common.report({"past": past}, _past_in_words(made, past), as_json)
+        return
+    rule_book.add(project, made)
+    switched_off = rule_book.reasons_for_being_off(project, _place_of(project))
+    holds = "" if switched_off else " It holds from the next call."
+    place = "for you here" if project.is_global_only else f"to {rules.FILE}"
+    if project.is_users_store:
+        place = "for all your projects"
+    added = f"Added {made['id']} {place}: {rules.in_words(made)['subject']}.{holds}"
+    common.report({**made, "past": past}, f"{added}\n{_past_in_words(made, past)}", as_json)
     common.warn(switched_off)
 
 
-def _show_trial(made: Rule, past: PastCalls, *, as_json: bool) -> None:
-    if as_json:
-        common.echo_json({"past": past})
-    else:
-        _show_past(made, past)
-
-
-def _show_past(made: Rule, past: PastCalls) -> None:
+def _past_in_words(made: Rule, past: PastCalls) -> str:
     if made.get("before") == rules.STOP:
-        echo("It meets no call: it applies at the end of each turn that changed files.")
-        return
+        return "It meets no call: it applies at the end of each turn that changed files."
     if not past["sessions_read"]:
-        echo("No session is on record to try it on.")
-        return
+        return "No session is on record to try it on."
     calls = counted(past["calls"], "past call")
     sessions = counted(past["sessions_read"], "session")
-    echo(f"It would have met {calls} in {sessions} on record{', such as:' if past['examples'] else '.'}")
-    for call in past["examples"]:
-        echo(f"  {one_line(call, 110)}")
+    examples = "".join(f"\n  {one_line(call, 110)}" for call in past["examples"])
+    return f"It would have met {calls} in {sessions} on record{', such as:' if examples else '.'}{examples}"
 
 
-def _reasons_for_being_off(project: Project) -> list[str]:
-    return rule_book.reasons_for_being_off(project, _place_of(project))
+def _troubles(project: Project) -> list[str]:
+    return rule_book.reasons_for_being_off(project, _place_of(project)) + rule_spelling.problems(project)
 
 
 def _place_of(project: Project) -> Project:
@@ -125,13 +103,13 @@ def rule_list(as_json: bool, is_global: bool = False) -> None:
     """List the rules, with how often each has fired for you."""
     project = common.project_or_users(is_global)
     found = rule_book.listing(project)
-    troubles = _reasons_for_being_off(project) + rule_spelling.problems(project)
+    troubles = _troubles(project)
     if as_json:
         common.echo_json(found)
         common.warn(troubles)
         return
-    off_on = _hosts_without_hooks(project)
-    rows = [(each["id"], _effect(each, off_on), each["fired"], *_wording(each)) for each in found]
+    reach = _hosts_reached(project)
+    rows = [(each["id"], _effect(each, reach), each["fired"], *_wording(each)) for each in found]
     common.table(("Id", "Effect", "Fired", "Rule", "Because"), rows, "There is no rule. `harness rule add` adds one.")
     for trouble in troubles:
         echo(trouble, colour="yellow")
@@ -139,28 +117,24 @@ def rule_list(as_json: bool, is_global: bool = False) -> None:
 
 def _wording(of_rule: Rule) -> tuple[str, str]:
     words = rules.in_words(of_rule)
-    subject = words["subject"]
-    if of_rule.get("global"):
-        subject += " (global)"
-    elif "worktree" in of_rule:
-        subject += f" (from {of_rule['worktree']})"
-    return subject, words["because"]
+    origin = f" (from {of_rule['worktree']})" if "worktree" in of_rule else ""
+    return words["subject"] + (" (global)" if of_rule.get("global") else origin), words["because"]
 
 
-def _hosts_without_hooks(project: Project) -> dict[str, bool]:
-    """Return, for each host in use, whether its hooks are switched off here."""
+def _hosts_reached(project: Project) -> str | None:
+    """Name the hosts in use that run hooks here, or return None if all do."""
     place = _place_of(project)
     off = {each["host"] for each in rule_book.hooks_off(place)}
-    return {hosts.facts(host).TITLE: host in off for host in rule_book.hosts_in_use(place)}
+    left = [hosts.facts(host).TITLE for host in rule_book.hosts_in_use(place) if host not in off]
+    return " and ".join(left) if off else None
 
 
-def _effect(of_rule: Rule, off_on: dict[str, bool]) -> str:
+def _effect(of_rule: Rule, reach: str | None) -> str:
     refusing = "require" if "require" in of_rule else "refuse"
     effect = "warn" if of_rule["warn"] else refusing
-    if not any(off_on.values()):
+    if reach is None:
         return effect
-    left = [host for host, is_off in off_on.items() if not is_off]
-    return f"{effect} only on {' and '.join(left)}" if left else "none"
+    return f"{effect} only on {reach}" if reach else "none"
 
 
 @rule.command("test", epilog=example("rule test 'git push -f origin main'"))
@@ -173,12 +147,12 @@ def rule_test(line: str, as_json: bool) -> None:
     if as_json:
         common.echo_json(met)
     else:
-        off_on = _hosts_without_hooks(project)
-        rows = [(each["id"], _effect(each, off_on), *_wording(each)) for each in met]
+        reach = _hosts_reached(project)
+        rows = [(each["id"], _effect(each, reach), *_wording(each)) for each in met]
         common.table(("Id", "Effect", "Rule", "Because"), rows, "No rule meets this command.")
     if not is_whole:
         common.warn(["It cannot be read whole, so a hook puts it to the user if a rule could apply."])
-    common.warn(_reasons_for_being_off(project) + rule_spelling.problems(project))
+    common.warn(_troubles(project))
 
 
 @rule.command("remove", epilog=example("rule remove R-1a2b3c"))

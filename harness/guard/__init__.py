@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal, TypedDict
+from typing import Literal
 
 from harness import hosts
 from harness.base import files, fingerprint
@@ -18,18 +18,11 @@ from harness.shell import Command
 Decision = Literal["deny", "ask", "warn", "pass"]
 """Never `allow`: a call that we let pass still meets the host's own permissions."""
 
+Gap = tuple[Literal["too-large", "too-deep", "too-many", "too-slow"], str]
+"""Why a part of a call could not be read, and the glob or brace list if that is all that is missing."""
+
 _MOST_RULES_TOLD = 3
 _MOST_PROBLEMS_TOLD = 5
-
-
-# Deciding on a tool call before it runs. Each guard is imported only for a call that it may concern.
-
-
-class Gap(TypedDict):
-    """A part of a call that could not be read."""
-
-    cause: Literal["too-large", "too-deep", "too-many", "too-slow"]
-    paths: str  # the glob or brace list, if that is all that is missing
 
 
 class Screening:
@@ -51,9 +44,7 @@ class Screening:
             return "deny"
         if self._reply.ask:
             return "ask"
-        if self.rules:
-            return "warn"
-        return "pass"
+        return "warn" if self.rules else "pass"
 
     @property
     def reads(self) -> list[str]:
@@ -69,100 +60,80 @@ class Screening:
     def run(self, slots: Slots) -> None:
         line = self._read_call()
         if "commit" in line and wants(slots, "gate"):
-            self._check_commits(slots)
+            from harness.guard import commit_check
+
+            self._reply.deny, warning = commit_check.judge(self._session.project, slots, self._commands)
+            if warning:
+                self._reply.context.append(warning)
         if "harness" in line and not self._reply.deny:
             from harness.guard import consent
 
             consent.require(self._session, self._event, self._commands, self._reply)
-        if in_force := self._rules(slots):
+        if in_force := rules.load(self._session.project, only_global=not wants(slots, "rules")):
             self._required = [rule for rule in in_force if "require" in rule]
             self._apply_rules(in_force)
             self._answer_for_gaps(in_force)
         if self._event.awaits_allow and ("harness" in line or self._event.tool_kind == "mcp"):
-            self._reply.allow = self._needs_no_prompt(slots)
+            from harness.guard import consent
+
+            self._reply.allow = consent.needs_no_prompt(self._event, slots)
 
     def note_files(self) -> None:
         """After `run`, and before the call can change them, note what rules that require must know of the files."""
-        if self._required:
-            with _telling_if_unchecked(self._required, self._reply):
-                self._note_files()
-
-    def _note_files(self) -> None:
-        session = self._session
-        follows_a_check = session.has(rules.CHECK_FLAG)
-        may_be_a_check = any(_program_in(rule["require"], self._commands) for rule in self._required)
-        asks_at_stop = any(rule["before"] == rules.STOP for rule in self._required) and not session.headless
-        turn_note = session.flag_text(rules.turn_flag(session.project.root))
-        starts_a_turn = asks_at_stop and not turn_note.startswith(f"{session.turn['ts']} ")
-        if not follows_a_check and not may_be_a_check and not starts_a_turn:
+        if not self._required:
             return
-        from harness.guard import requirements
+        session = self._session
+        with _telling_if_unchecked(self._required, self._reply):
+            follows_a_check = session.has(rules.CHECK_FLAG)
+            may_be_a_check = any(_program_in(rule["require"], self._commands) for rule in self._required)
+            asks_at_stop = any(rule["before"] == rules.STOP for rule in self._required) and not session.headless
+            turn_note = session.flag_text(rules.turn_flag(session.project.root))
+            starts_a_turn = asks_at_stop and not turn_note.startswith(f"{session.turn['ts']} ")
+            if follows_a_check or may_be_a_check or starts_a_turn:
+                from harness.guard import requirements
 
-        if starts_a_turn:
-            requirements.note_turn_start(session)
-        if follows_a_check:
-            requirements.note_passes(session, self._required)
-        requirements.note_checks(session, self._required, self._commands)
-
-    def _needs_no_prompt(self, slots: Slots) -> bool:
-        from harness.guard import allowing
-
-        if self._event.tool_kind == "mcp":
-            return allowing.is_of_a_quiet_preset(self._event.tool, slots)
-        return allowing.is_our_command(self._event.command)
+                if starts_a_turn:
+                    requirements.note_turn_start(session)
+                if follows_a_check:
+                    requirements.note_passes(session, self._required)
+                requirements.note_checks(session, self._required, self._commands)
 
     def give_up(self, slots: Slots) -> None:
         """Answer for a call on which `run` ran out of time."""
         self.edits = []
-        self._gaps = [{"cause": "too-slow", "paths": ""}]
-        if in_force := self._rules(slots):
-            self._answer_for_gaps(in_force)
-
-    def _rules(self, slots: Slots) -> list[Rule]:
-        return rules.load(self._session.project, only_global=not wants(slots, "rules"))
+        self._gaps = [("too-slow", "")]
+        self._answer_for_gaps(rules.load(self._session.project, only_global=not wants(slots, "rules")))
 
     def _read_call(self) -> str:
         """Find what the call runs and writes, and what of it cannot be read. Return its shell line."""
         event = self._event
         if event.oversized and not event.edits:
-            self._gaps.append({"cause": "too-large", "paths": ""})
+            self._gaps.append(("too-large", ""))
         line = event.command
         folder = event.cwd
         if event.mcp_arguments:
             from harness.guard import mcp_calls
 
-            line = mcp_calls.line_of(event.mcp_arguments)
-            folder = mcp_calls.folder_of(event.mcp_arguments, event.cwd)
+            line, folder = mcp_calls.line_of(event.mcp_arguments, event.cwd)
             self.edits = mcp_calls.written(event.tool, event.mcp_arguments, event.cwd)
         if line:
-            self._read_line(line, folder)
+            from harness.shell.line import Expansion, Reading
+
+            reading = Reading(line, folder)
+            expansion = Expansion(reading.commands)
+            self._commands = reading.commands
+            self.edits = self.edits + expansion.paths
+            if not reading.is_whole:
+                self._gaps.append(("too-deep", ""))
+            self._gaps += [("too-many", paths) for paths in expansion.unfinished]
         return line
-
-    def _read_line(self, line: str, folder: str) -> None:
-        from harness.shell.line import Expansion, Reading
-
-        reading = Reading(line, folder)
-        expansion = Expansion(reading.commands)
-        self._commands = reading.commands
-        self.edits = self.edits + expansion.paths
-        if not reading.is_whole:
-            self._gaps.append({"cause": "too-deep", "paths": ""})
-        for paths in expansion.unfinished:
-            self._gaps.append({"cause": "too-many", "paths": paths})
-
-    def _check_commits(self, slots: Slots) -> None:
-        from harness.guard import commit_check
-
-        refusal, warning = commit_check.judge(self._session.project, slots, self._commands)
-        self._reply.deny = refusal
-        if warning:
-            self._reply.context.append(warning)
 
     def _apply_rules(self, in_force: list[Rule]) -> None:
         met = rules.met_by(self._session.project, in_force, self._event.tool, self._commands, self.edits)
-        hits = [(rule, _ban_in_words(rule)) for rule in met if "require" not in rule]
+        bans = [rule for rule in met if "require" not in rule]
+        hits = [(rule, rules.told("rule-warn" if rule["warn"] else "rule-deny", rule)) for rule in bans]
         required = [rule for rule in met if "require" in rule]
-        if required and all(rule["warn"] for rule, _ in hits):  # a ban waits neither for git nor for the session
+        if required and all(rule["warn"] for rule in bans):  # a ban waits neither for git nor for the session
             hits += self._unmet(required)
         refusals = [text for rule, text in hits if not rule["warn"]]
         if refusals:
@@ -178,18 +149,31 @@ class Screening:
         # If git or the session's state fails, the rules stay unmet.
         with health.Guarded(self._session.project, f"{self._event.host} pre-tool-use: rules that require"):
             unmet = requirements.unmet(self._session, required, self._commands)
-        return [
-            (rule, requirements.told("require-warn" if rule["warn"] else "require-deny", rule, status))
-            for rule, status in unmet
-        ]
+        return [(rule, requirements.told(rule, status)) for rule, status in unmet]
 
     def _answer_for_gaps(self, in_force: list[Rule]) -> None:
-        if self._gaps and not self._reply.deny:
-            _answer_unread(self._session.project, self._event, in_force, self._gaps, self._reply)
+        """If a rule could apply to an unread part, ask, or refuse where a hook cannot ask. If it only warns, remind."""
+        reply = self._reply
+        gaps = [] if reply.deny else self._gaps
+        at_stake = [(rule, cause) for rule in in_force for cause, paths in gaps if self._could_apply(rule, paths)]
+        if not at_stake:
+            return
+        rule, cause = min(at_stake, key=lambda pair: pair[0]["warn"])
+        why = say(f"guard.{cause}")
+        if rule["warn"]:
+            reply.context.append(rules.told("unread-warn", rule, cause=why))
+        elif hosts.facts(self._event.host).CAN_ASK:
+            reply.ask = f"{reply.ask}\n{rules.told('unread-ask', rule, cause=why)}".strip()
+        else:
+            reply.deny = rules.told("unread-deny", rule, cause=why)
 
-
-def _ban_in_words(rule: Rule) -> str:
-    return say("guard.rule-warn" if rule["warn"] else "guard.rule-deny", **rules.in_words(rule))
+    def _could_apply(self, rule: Rule, paths: str) -> bool:
+        kind, subject = rules.subject_of(rule)
+        if kind == "tool":
+            return self._event.tool in (subject, "")
+        if kind == "path":
+            return not paths or _could_be_among(self._session.project, subject, paths)
+        return self._event.tool_kind != "edit" and not paths and (kind, subject) != ("before", rules.STOP)
 
 
 def _program_in(text: str, commands: list[Command]) -> bool:
@@ -198,38 +182,8 @@ def _program_in(text: str, commands: list[Command]) -> bool:
     return any(word.rpartition("/")[2] in names for command in commands for word in command.words)
 
 
-# Calls that cannot be read whole
-
-
-def _answer_unread(project: Project, event: Event, in_force: list[Rule], gaps: list[Gap], reply: Reply) -> None:
-    """If a rule could apply to the unread part, ask, or refuse where a hook cannot ask. If it only warns, remind."""
-    at_stake = [(rule, gap) for rule in in_force for gap in gaps if _could_apply(project, event, rule, gap)]
-    if not at_stake:
-        return
-    rule, gap = min(at_stake, key=lambda pair: pair[0]["warn"])
-    words = {**rules.in_words(rule), "cause": say(f"guard.{gap['cause']}")}
-    if rule["warn"]:
-        reply.context.append(say("guard.unread-warn", **words))
-    elif hosts.facts(event.host).CAN_ASK:
-        reply.ask = f"{reply.ask}\n{say('guard.unread-ask', **words)}".strip()
-    else:
-        reply.deny = say("guard.unread-deny", **words)
-
-
-def _could_apply(project: Project, event: Event, rule: Rule, gap: Gap) -> bool:
-    kind, subject = rules.subject_of(rule)
-    if kind == "tool":
-        return event.tool in (subject, "")
-    if kind == "path":
-        return not gap["paths"] or any(
-            _could_be_among(project, pattern, gap["paths"]) for pattern in rules.patterns_of(project, subject)
-        )
-    may_run_a_command = event.tool_kind != "edit" and not gap["paths"]
-    return may_run_a_command and (kind, subject) != ("before", rules.STOP)
-
-
-def _could_be_among(project: Project, pattern: str, paths: str) -> bool:
-    """Tell whether the pattern could match one of the paths that a glob or a brace list stands for."""
+def _could_be_among(project: Project, guarded: str, paths: str) -> bool:
+    """Tell whether a rule's path could match one of the paths that a glob or a brace list stands for."""
     from harness.base import globs
 
     names = paths.split("/")
@@ -241,7 +195,8 @@ def _could_be_among(project: Project, pattern: str, paths: str) -> bool:
     if may_lead_out or any(f"{root}/".startswith(folder) for root in roots):
         return True
     spellings = (folder, *rules.names_of(project, roots, folder.rstrip("/")))
-    return any(globs.may_reach(spelling, pattern) for spelling in spellings)
+    patterns = rules.patterns_of(project, guarded)
+    return any(globs.may_reach(spelling, pattern) for spelling in spellings for pattern in patterns)
 
 
 # What the rules have to say at a session's start and at the end of a turn.
@@ -270,8 +225,20 @@ def require_at_stop(session: Session, event: Event, reply: Reply, *, only_global
         return
     with _telling_if_unchecked(required, reply):
         session.mark_active()  # a record that takes no write may lack the note of the turn's start
-        if session.headless is False:
-            _require(session, event, reply, required)
+        if session.headless is not False:
+            return
+        from harness.guard import requirements
+        from harness.session import turns
+
+        turns.await_reply(session, event.last_reply)  # the turn's last calls are written down before it
+        unmet = requirements.unmet_at_stop(session, required)
+        rules.log_hits(session, "", [rule["id"] for rule, _ in unmet])
+        for rule, status in unmet:
+            if rule["warn"]:
+                reply.notices.append(requirements.told(rule, status))
+            else:
+                reply.keep_going = f"{reply.keep_going}\n{requirements.told(rule, status)}".strip()
+                session.mark_nudged()
 
 
 @contextmanager
@@ -280,22 +247,5 @@ def _telling_if_unchecked(required: list[Rule], reply: Reply) -> Iterator[None]:
     try:
         yield
     except Exception:
-        for rule in required:
-            if rule["before"] == rules.STOP:
-                reply.notices.append(say("guard.stop-unchecked", **rules.in_words(rule)))
+        reply.notices += [rules.told("stop-unchecked", rule) for rule in required if rule["before"] == rules.STOP]
         raise
-
-
-def _require(session: Session, event: Event, reply: Reply, required: list[Rule]) -> None:
-    from harness.guard import requirements
-    from harness.session import turns
-
-    turns.await_reply(session, event.last_reply)  # the turn's last calls are written down before it
-    unmet = requirements.unmet_at_stop(session, required)
-    rules.log_hits(session, "", [rule["id"] for rule, _ in unmet])
-    for rule, status in unmet:
-        if rule["warn"]:
-            reply.notices.append(requirements.told("stop-warn", rule, status))
-        else:
-            reply.keep_going = f"{reply.keep_going}\n{requirements.told('stop-ask', rule, status)}".strip()
-            session.mark_nudged()

@@ -4,9 +4,9 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import cast
+from typing import Literal, TypedDict, cast, final
 
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
@@ -14,7 +14,6 @@ from jsonschema.exceptions import best_match
 from harness import hosts
 from harness.base import HarnessError, Json, clock, files, jsonl, one_line
 from harness.base.redact import MASK, redact, redact_all, redacted_line
-from harness.guard.shapes import Diagnosis, Occasion, Report, Verdict
 from harness.hosts.setup import Question
 from harness.project import PACKAGE, Project, Slots, git
 from harness.project.rendering import render
@@ -25,18 +24,60 @@ _HIGHEST_PASSING_RISK = 5
 _HEADING = re.compile(r'(?:\+\+\+|---) "?[ab]/(.+?)["\t]*|===== (.+) =====|<(focus|constitution)>')
 
 
+class Occasion(TypedDict):
+    """When, by whom and of what a review was made."""
+
+    ts: str
+    auditor: str
+    model: str | None
+    target: str
+    focus: str | None
+    masked: list[str]  # the lines that lost a secret before they were sent
+
+
+class Finding(TypedDict):
+    finding: str
+    rule_source: str
+
+
+@final
+class Verdict(Occasion):
+    verdict: Literal["PASS", "CONCERNS", "FAIL", "WAIVED"]
+    risk_score: int
+    blocking_items: list[Finding]
+    advisory_items: list[Finding]
+    waiver_reason: str
+
+
+class Hypothesis(TypedDict):
+    summary: str
+    evidence: str
+    next_step: str
+
+
+@final
+class Diagnosis(Occasion):
+    hypotheses: list[Hypothesis]
+
+
+Report = Verdict | Diagnosis
+
+
 def change(
     project: Project, *, staged: bool, against: str | None, paths: Sequence[str], may_be_empty: bool
 ) -> tuple[str, str]:
     """Return what is reviewed, in words, and its text. By default that is all that is not committed."""
     if paths:
         return ", ".join(paths), "".join(map(_whole_file, paths))
-    if staged:
-        target = "the staged changes"
+    if staged or not (against or git.has_commit(project.root)):
         text = git.run(project.root, "diff", "--cached")
     else:
+        text = git.run(project.root, "diff", "--end-of-options", against or "HEAD", "--")
+    target = "the staged changes"
+    if not staged:
         target = f"the changes since {against}" if against else "the uncommitted changes"
-        text = _tracked_changes(project, against) + _untracked_files(project)
+        new = git.paths(project.root, "ls-files", "--others", "--exclude-standard")
+        text += "".join(git.attempt(project.root, "diff", "--no-index", "--", os.devnull, path).stdout for path in new)
     if not text.strip() and not may_be_empty:
         raise HarnessError(f"Nothing to review in {target}. Give --against REV or a file.")
     return target, text
@@ -49,25 +90,18 @@ def _whole_file(path: str) -> str:
     return f"===== {path} =====\n{text}\n"
 
 
-def _tracked_changes(project: Project, against: str | None) -> str:
-    if not against and not git.has_commit(project.root):
-        return git.run(project.root, "diff", "--cached")
-    return git.run(project.root, "diff", "--end-of-options", against or "HEAD", "--")
-
-
-def _untracked_files(project: Project) -> str:
-    paths = git.paths(project.root, "ls-files", "--others", "--exclude-standard")
-    return "".join(git.attempt(project.root, "diff", "--no-index", "--", os.devnull, path).stdout for path in paths)
-
-
 def review(
     project: Project, slots: Slots, target: str, text: str, *, focus: str, diagnose: bool, timeout: float
 ) -> Report:
     """Ask the auditor, and return its checked and redacted reply."""
     host = slots["auditor_model"]
-    executable = _executable_of(host)
-    schema_name = "diagnosis" if diagnose else "verdict"
-    schema = files.read_json(f"{PACKAGE}/templates/schemas/{schema_name}.json")
+    if host == "none":
+        raise HarnessError("Nothing was reviewed: the slot auditor_model is none. Set it in constitution.md.")
+    name = hosts.facts(host).EXECUTABLE
+    if not (executable := shutil.which(name)):
+        remedy = "Install it, or change the slot auditor_model."
+        raise HarnessError(f"Nothing was reviewed: {name} is not on PATH. {remedy}")
+    schema = files.read_json(f"{PACKAGE}/templates/schemas/{'diagnosis' if diagnose else 'verdict'}.json")
     prompt = render(
         "templates/prompts/review.md",
         constitution=files.read_text(project.in_force("constitution.md")),
@@ -81,7 +115,7 @@ def review(
     with tempfile.TemporaryDirectory(prefix="harness-review-") as folder:
         _copy_redacted(project, Path(folder))
         question = Question(sent, schema, folder, slots["auditor_model_id"], timeout)
-        reply = checked(hosts.program(host).ask(executable, question), schema)
+        reply = hosts.program(host).ask(executable, question)
     occasion: Occasion = {
         "ts": clock.now(),
         "auditor": host,
@@ -90,7 +124,7 @@ def review(
         "focus": focus or None,
         "masked": _masked_lines(prompt, sent),
     }
-    return cast(Report, redact_all({**reply, **occasion}))
+    return cast(Report, redact_all(checked(reply, schema, occasion)))
 
 
 def _copy_redacted(project: Project, copy: Path) -> None:
@@ -119,16 +153,7 @@ def _masked_lines(prompt: str, sent: str) -> list[str]:
     return masked
 
 
-def _executable_of(host: str) -> str:
-    if host == "none":
-        raise HarnessError("Nothing was reviewed: the slot auditor_model is none. Set it in constitution.md.")
-    name = hosts.facts(host).EXECUTABLE
-    if executable := shutil.which(name):
-        return executable
-    raise HarnessError(f"Nothing was reviewed: {name} is not on PATH. Install it, or change the slot auditor_model.")
-
-
-def checked(text: str, schema: Json) -> Verdict | Diagnosis:
+def checked(text: str, schema: Json, occasion: Occasion) -> Report:
     """Return the reply if it fits the schema and agrees with itself, and raise an error otherwise."""
     if not text.strip():
         raise HarnessError("No verdict: the auditor's reply is empty.")
@@ -138,13 +163,11 @@ def checked(text: str, schema: Json) -> Verdict | Diagnosis:
     if error := best_match(Draft202012Validator(schema).iter_errors(reply)):
         problem = redacted_line(error.message, 160)
         raise HarnessError(f"No verdict: the auditor's reply is invalid at {error.json_path}: {problem}")
-    if "verdict" not in reply:
-        return cast(Diagnosis, reply)
-    verdict = cast(Verdict, reply)
-    if contradiction := _contradiction(verdict):
-        given = f"{verdict['verdict']} {contradiction}"
+    report = cast(Report, {**reply, **occasion})
+    if "verdict" in report and (contradiction := _contradiction(report)):
+        given = f"{report['verdict']} {contradiction}"
         raise HarnessError(f"No verdict: the auditor's reply contradicts itself, giving {given}.")
-    return verdict
+    return report
 
 
 def _contradiction(reply: Verdict) -> str:
@@ -160,10 +183,22 @@ def _contradiction(reply: Verdict) -> str:
     return ""
 
 
-def keep(project: Project, result: Report) -> str:
-    """Save the report among the user's audits, and return its path."""
-    second = result["ts"][:19].replace(":", "")
-    outcome = result["verdict"].lower() if "verdict" in result else "diagnosis"
-    path = project.personal(f"audits/{second}-{outcome}-{os.urandom(2).hex()}.json")
-    files.write_json(path, result)
-    return path
+def keep(project: Project, report: Report) -> None:
+    """Save the report among the user's audits."""
+    second = report["ts"][:19].replace(":", "")
+    outcome = report["verdict"].lower() if "verdict" in report else "diagnosis"
+    files.write_json(project.personal(f"audits/{second}-{outcome}-{os.urandom(2).hex()}.json"), report)
+
+
+def in_words(report: Report) -> Iterator[str]:
+    if "verdict" not in report:
+        for number, each in enumerate(report["hypotheses"], 1):
+            yield f"{number}. {each['summary']}\n   Evidence: {each['evidence']}\n   Next: {each['next_step']}"
+        return
+    yield f"{report['verdict']}: risk {report['risk_score']} of 10, for {report['target']}"
+    if report["verdict"] == "WAIVED":
+        yield f"Waived because: {report['waiver_reason']}"
+    for weight, items in (("Blocking", report["blocking_items"]), ("Advisory", report["advisory_items"])):
+        for item in items:
+            source = f" ({item['rule_source']})" if item["rule_source"] else ""
+            yield f"{weight}: {item['finding']}{source}"

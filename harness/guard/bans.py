@@ -3,7 +3,7 @@
 import ast
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.base import globs
@@ -11,7 +11,7 @@ from harness.base.redact import redacted_line
 from harness.project import Ban, Project, git
 
 _DIFF = ("diff", "--cached", "--relative", "-U0", "--no-prefix", "--text")
-_OWN = ("constitution.md", ".harness")  # these spell out the patterns
+_OWN = ["constitution.md", ".harness"]  # these spell out the patterns
 
 
 class _Line(NamedTuple):
@@ -26,28 +26,17 @@ def violations(project: Project, bans: list[Ban]) -> list[str]:
     found = []
     for ban in bans:
         pattern = re.compile(ban["pattern"])
-        places = _places_of(ban)
-        for line in lines:
-            if pattern.search(line.text) and _is_within(line.path, places) and not _is_within(line.path, _OWN):
-                found.append(_finding(ban, line))
+        given = ban.get("paths") or "."
+        places = [given] if isinstance(given, str) else given
+        for path, number, text in lines:
+            if pattern.search(text) and _is_within(path, places) and not _is_within(path, _OWN):
+                why = redacted_line(ban["why"], 300)
+                found.append(f"{redacted_line(path, 300)}:{number}: {why}\n    {redacted_line(text, 160)}")
     return found
 
 
-def _places_of(ban: Ban) -> list[str]:
-    if "paths" not in ban or not ban["paths"]:
-        return ["."]
-    if isinstance(ban["paths"], str):
-        return [ban["paths"]]
-    return ban["paths"]
-
-
-def _is_within(path: str, places: Sequence[str]) -> bool:
+def _is_within(path: str, places: list[str]) -> bool:
     return any(globs.matches(place, path) for place in places)
-
-
-def _finding(ban: Ban, line: _Line) -> str:
-    place = f"{redacted_line(line.path, 300)}:{line.number}"
-    return f"{place}: {redacted_line(ban['why'], 300)}\n    {redacted_line(line.text, 160)}"
 
 
 def _lines_to_check(project: Project) -> list[_Line]:
@@ -69,15 +58,11 @@ def _added_lines(project: Project, *against: str) -> Iterator[_Line]:
         if line.startswith("diff --git "):
             in_header = True
         elif in_header and line.startswith("+++ "):
-            path = _unquoted(line.removeprefix("+++ ").rstrip("\t"))
+            name = line.removeprefix("+++ ").rstrip("\t")
+            path = ast.literal_eval(name) if name.startswith('"') else name  # git's quoting is that of C
         elif hunk := re.match(r"@@ -\S+ \+(\d+)", line):
             in_header = False
             number = int(hunk[1])
         elif not in_header and line.startswith("+"):
             yield _Line(path, number, line[1:].removesuffix("\r").removeprefix("\ufeff"))
             number += 1
-
-
-def _unquoted(path: str) -> str:
-    """Undo git's quoting, which is that of C."""
-    return str(ast.literal_eval(path)) if path.startswith('"') else path

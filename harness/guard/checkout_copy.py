@@ -30,24 +30,21 @@ def made(project: Project, *, staged: bool) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="harness-check-") as folder:
         copy = Path(folder).resolve() / top.name
         copy.mkdir()
-        _link_neighbours(top, copy)
+        with contextlib.suppress(PermissionError):
+            for neighbour in top.parent.iterdir():  # a manifest may name a dependency by a path such as `../shared`
+                if neighbour != top and neighbour.name != ".git":
+                    (copy.parent / neighbour.name).symlink_to(neighbour)
         fill(top, copy, staged=staged)
         _link_submodules(top, copy)
-        outputs = _output_names(copy)
-        for path in _ignored(top) + _libraries(top):
+        outputs = {"dist"}  # the names of the folders that tsc writes to
+        for config in copy.rglob("tsconfig*.json"):
+            outputs.update(*(path.split("/") for path in _OUTPUT_SETTING.findall(files.read_text(str(config)))))
+        for path in git.paths(str(top), "ls-files", "--others", "--ignored", "--exclude-standard", "--directory"):
             _bring(top / path, copy / path, outputs)
-        for other in others:
-            for path in _libraries(other):
-                _bring(other / path, copy / path, outputs)
+        for checkout in (top, *others):
+            for path in _libraries(checkout):
+                _bring(checkout / path, copy / path, outputs)
         yield copy
-
-
-def _link_neighbours(top: Path, copy: Path) -> None:
-    """A manifest may name a dependency by a path such as `../shared`."""
-    with contextlib.suppress(PermissionError):
-        for neighbour in top.parent.iterdir():
-            if neighbour != top and neighbour.name != ".git":
-                (copy.parent / neighbour.name).symlink_to(neighbour)
 
 
 def fill(top: Path, copy: Path, *patterns: str, staged: bool) -> None:
@@ -56,7 +53,9 @@ def fill(top: Path, copy: Path, *patterns: str, staged: bool) -> None:
     if not staged:
         entries = [entry for entry in entries if entry.startswith(_SKIPS_WORKTREE)]
     if any(entry.startswith(_SKIPS_WORKTREE) for entry in entries):
-        missing = _not_downloaded(top)
+        # Without the blobs that a partial clone lacks, each of which git would fetch by itself.
+        objects = git.attempt(str(top), "rev-list", "--objects", "--no-walk", "--missing=print", "HEAD").stdout
+        missing = {line.removeprefix("?") for line in objects.split("\n") if line.startswith("?")}
         entries = [entry for entry in entries if entry.split()[2] not in missing]
     # Through an index of its own, since `checkout-index` refuses an entry that is marked skip-worktree.
     with tempfile.TemporaryDirectory() as folder:
@@ -64,17 +63,8 @@ def fill(top: Path, copy: Path, *patterns: str, staged: bool) -> None:
         index = f"{folder}/index"
         git.run(str(top), *_WHOLE_INDEX, "update-index", "-z", "--index-info", stdin=listing, index=index)
         git.run(str(top), *_WHOLE_INDEX, "checkout-index", "--all", f"--prefix={copy}/", index=index)
-    if not staged:
-        _copy_working_tree(top, copy, patterns)
-
-
-def _not_downloaded(top: Path) -> set[str]:
-    """Return the blobs that a partial clone lacks, each of which git would fetch by itself."""
-    listing = git.attempt(str(top), "rev-list", "--objects", "--no-walk", "--missing=print", "HEAD").stdout
-    return {line.removeprefix("?") for line in listing.split("\n") if line.startswith("?")}
-
-
-def _copy_working_tree(top: Path, copy: Path, patterns: tuple[str, ...]) -> None:
+    if staged:
+        return
     options = ["--cached", "--others", "--exclude-standard", *(f"--exclude={name}" for name in _LIBRARIES)]
     for path in set(git.paths(str(top), "ls-files", *options, "--", *patterns)):
         if (top / path).is_file() or (top / path).is_symlink():
@@ -97,24 +87,11 @@ def _link_submodules(top: Path, copy: Path) -> None:
             (copy / path).symlink_to(top / path)
 
 
-def _ignored(top: Path) -> list[str]:
-    return git.paths(str(top), "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
-
-
 def _libraries(top: Path) -> list[str]:
     """Return the folders of installed libraries, whether git ignores them or not."""
     listed = {str(Path(path).parent) for path in git.paths(str(top), "ls-files", "*.json", "*.toml")}
     paths = [f"{folder}/{name}" for folder in sorted({".", *listed}) for name in _LIBRARIES]
     return [path for path in paths if (top / path).is_dir()]
-
-
-def _output_names(copy: Path) -> set[str]:
-    """Return the names of the folders that tsc writes to."""
-    names = {"dist"}
-    for config in copy.rglob("tsconfig*.json"):
-        for path in _OUTPUT_SETTING.findall(files.read_text(str(config))):
-            names.update(path.split("/"))
-    return names
 
 
 def _bring(source: Path, target: Path, outputs: set[str]) -> None:

@@ -22,20 +22,11 @@ _LONGEST_USUAL_BUNDLE = 3
 
 def named_by(texts: list[str], commands: list[Command]) -> list[str]:
     """Return those of the rules' texts that name one of the commands."""
-    spelt = []
-    for command in commands:
-        if command.words:
-            spelt += spellings(command.words)
-        spelt += command.wrapped
+    spelt = [words for command in commands for words in (*spellings(command.words), *command.wrapped) if words]
     # Splitting 50 rules on every call would show in the benchmark.
     programs = {program_of(words) for words in spelt}
-    likely = {text for program in programs for text in texts if program in text}
-    return [text for text in likely if _names_any(text, spelt)]
-
-
-def _names_any(text: str, commands: list[list[str]]) -> bool:
-    wanted = words_of(text)
-    return bool(wanted) and any(covers(wanted, words) for words in commands)
+    likely = {text: words_of(text) for text in texts if any(program in text for program in programs)}
+    return [text for text, wanted in likely.items() if wanted and any(covers(wanted, words) for words in spelt)]
 
 
 def spellings(words: list[str]) -> list[list[str]]:
@@ -80,19 +71,11 @@ def fixed_words(text: str) -> list[str]:
 def covers(wanted: list[str], words: list[str]) -> bool:
     """Return whether `words` has the wanted program, its operands first and in order, and its flags anywhere."""
     program = program_of(words)
-    if program != program_of(wanted):
+    if program != program_of(wanted) or ("--help" in words and "--help" not in wanted):
         return False
-    if "--help" in words and "--help" not in wanted:
-        return False
-    options = _options(words)
-    if not all(_has_option(program, option, options) for option in _options(wanted)):
-        return False
-    return _has_leading_operands(program, words, argv.operands(wanted))
-
-
-def _options(words: list[str]) -> list[str]:
-    end = words.index("--") if "--" in words else len(words)
-    return [word for word in words[1:end] if word.startswith("-")]
+    options = argv.options(words)
+    has_options = all(_has_option(program, option, options) for option in argv.options(wanted))
+    return has_options and _has_leading_operands(program, words, argv.operands(wanted))
 
 
 def _has_option(program: str, wanted: str, options: list[str]) -> bool:
@@ -117,27 +100,22 @@ def _has_leading_operands(program: str, words: list[str], operands: list[str]) -
     for previous, word in pairwise(words):
         if not remaining:
             break
+        may_be_a_value = previous.startswith("-") and "=" not in previous and previous not in _SWITCHES
         if _is_operand(remaining[0], word) or _is_operand(remaining[0], usual(program, word)):
             skips_operands = remaining.pop(0) == "*"
-        elif not word.startswith("-") and not _may_take_value(previous) and not skips_operands:
-            break  # another operand, and not the value of an option
+        elif not word.startswith("-") and not may_be_a_value and not skips_operands:
+            break  # another operand
     return not remaining
 
 
 def _is_operand(wanted: str, word: str) -> bool:
-    if word == wanted.removesuffix(":*"):
-        return True
-    return "*" in wanted and not word.startswith("-") and _fits(wanted, word)
+    return word == wanted.removesuffix(":*") or ("*" in wanted and not word.startswith("-") and _fits(wanted, word))
 
 
 def _fits(pattern: str, word: str) -> bool:
     from fnmatch import fnmatchcase
 
     return fnmatchcase(word, pattern)
-
-
-def _may_take_value(word: str) -> bool:
-    return word.startswith("-") and "=" not in word and word not in _SWITCHES
 
 
 def usual(program: str, word: str) -> str:
@@ -147,7 +125,5 @@ def usual(program: str, word: str) -> str:
 
 def program_of(words: list[str]) -> str:
     """Return the program's name without its folder, and for pip and Python without its version."""
-    name = words[0].rpartition("/")[2]
-    if name.startswith(("pip", "python")):
-        return name.rstrip("0123456789.")
-    return name
+    name = argv.program_name(words[0])
+    return name.rstrip("0123456789.") if name.startswith(("pip", "python")) else name

@@ -1,12 +1,12 @@
 """Seeing that a commit does not skip the gate. The checks themselves run in git's pre-commit hook."""
 
 import os
+from itertools import pairwise
 
 from harness.base import files
 from harness.guard import gate, scripts
 from harness.project import Project, Slots, say
 from harness.shell import Command, argv
-from harness.shell.argv import commit_options
 
 
 def judge(project: Project, slots: Slots, commands: list[Command]) -> tuple[str, str]:
@@ -14,19 +14,15 @@ def judge(project: Project, slots: Slots, commands: list[Command]) -> tuple[str,
     commits = _commits(project, commands)
     if not commits or not scripts.checks_on(project, slots):
         return "", ""
-    for _, bypass in commits:
-        if bypass:
-            return say("guard.skips-gate", how=bypass), ""
-    if not all(_is_hooked_once_mended(checkout) for checkout, _ in commits):
-        return "", say("guard.no-git-hook")
+    if bypasses := [bypass for _, bypass in commits if bypass]:
+        return say("guard.skips-gate", how=bypasses[0]), ""
+    for checkout, _ in commits:
+        # An agent commits in a new worktree long before anyone runs `npm install` there, which husky's hooks wait for.
+        if checkout.top and not gate.is_hooked(checkout):
+            gate.write_stand_in(checkout)
+        if not gate.is_hooked(checkout):
+            return "", say("guard.no-git-hook")
     return "", ""
-
-
-def _is_hooked_once_mended(checkout: Project) -> bool:
-    """An agent commits in a new worktree long before anyone runs `npm install` there, which husky's hooks wait for."""
-    if checkout.top and not gate.is_hooked(checkout):
-        gate.write_stand_in(checkout)
-    return gate.is_hooked(checkout)
 
 
 def _commits(project: Project, commands: list[Command]) -> list[tuple[Project, str]]:
@@ -37,33 +33,20 @@ def _commits(project: Project, commands: list[Command]) -> list[tuple[Project, s
     for command in commands:
         if not command.words:
             exported.update(command.variables)
-        words = argv.behind_runner(command.words)
-        if words[:1] != ["git"]:
-            continue
-        git_options, subcommand = argv.split_git(words)
-        if _sets_hooks_path(subcommand):
-            hooks_were_moved = True
+        git_options, subcommand = argv.split_git(command.meant)
+        if subcommand[:1] == ["config"] and "--get" not in subcommand and "get" not in subcommand:
+            hooks_were_moved |= _names_hooks_path(subcommand[1:-1])  # as the last word, it is only read
         checkout = _checkout_of(project, command, git_options) if subcommand[:1] == ["commit"] else None
         if not checkout:
             continue
         variables = exported | command.variables
-        if hooks_were_moved or _overrides_hooks_path(git_options, variables):
+        settings = [value for name, value in variables.items() if name.startswith("GIT_CONFIG")]
+        if hooks_were_moved or _names_hooks_path(git_options + settings):
             bypass = "overriding core.hooksPath"
         else:
             bypass = _skipping_variable(checkout, variables) or _skipping_option(subcommand[1:])
         commits.append((checkout, bypass))
     return commits
-
-
-def _sets_hooks_path(subcommand: list[str]) -> bool:
-    if subcommand[:1] != ["config"] or "--get" in subcommand or "get" in subcommand:
-        return False
-    return _names_hooks_path(subcommand[1:-1])  # as the last word, it is only read
-
-
-def _overrides_hooks_path(git_options: list[str], variables: dict[str, str]) -> bool:
-    settings = [value for name, value in variables.items() if name.startswith("GIT_CONFIG")]
-    return _names_hooks_path(git_options + settings)
 
 
 def _names_hooks_path(words: list[str]) -> bool:
@@ -87,7 +70,7 @@ def _skipping_variable(project: Project, variables: dict[str, str]) -> str:
 
 def _skipping_option(arguments: list[str]) -> str:
     found = ""
-    for name, _ in commit_options(arguments):
+    for name, _ in argv.commit_options(arguments):
         is_no_verify = name.startswith("--no-veri") and "--no-verify".startswith(name)  # git takes a prefix
         if name == "-n" or is_no_verify:
             found = name
@@ -99,9 +82,9 @@ def _skipping_option(arguments: list[str]) -> str:
 def _checkout_of(project: Project, command: Command, git_options: list[str]) -> Project | None:
     """Return the project in the worktree of the commit, or None if that is known to be in another repository."""
     folder = command.folder
-    for at, option in enumerate(git_options[:-1]):
+    for option, value in pairwise(git_options):
         if option == "-C":
-            folder = argv.resolve(folder, git_options[at + 1])
+            folder = argv.resolve(folder, value)
     if not os.path.isdir(folder):
         return project
     there = Project(os.path.realpath(folder))

@@ -1,8 +1,10 @@
 """Commands that weaken a guard, commit, erase or instruct for good need the user's yes, however they are spelt."""
 
+import re
+
 from harness import hosts
-from harness.hosts.events import Event, Reply
-from harness.project import say
+from harness.hosts.events import MCP_PREFIX, Event, Reply, as_typed
+from harness.project import PACKAGE, USER_FOLDER, Slots, say, user_path
 from harness.session import Session
 from harness.shell import Command, Parser, argv
 
@@ -37,6 +39,9 @@ NO_PROMPT = (
     "sessions",
     "why",
 )
+_LAUNCHERS = ("harness", f"~/{USER_FOLDER}/bin/harness", f'"$HOME/{USER_FOLDER}/bin/harness"')
+# This admits what is known to be inert, where the shell parser would look for what is known to act.
+_ONLY_TEXT = r"""(?:[\w ./:=,@%+-]|'[^']*'|"[^"$`\\!]*")*"""
 
 
 def require(session: Session, event: Event, commands: list[Command], reply: Reply) -> None:
@@ -67,7 +72,7 @@ def _hides_the_session(line: str) -> bool:
 
 def _guarded_names(command: Command, guarded: tuple[str, ...]) -> list[str]:
     """Return the entries of `guarded` that the command is a call of."""
-    words = [word.partition("=")[0] for word in argv.behind_runner(command.words)]
+    words = [word.partition("=")[0] for word in command.meant]
     if words[:1] != ["harness"]:
         return []
     arguments = words[argv.after_options(words, ()) :]
@@ -90,9 +95,33 @@ def _meets_host_rule(line: str, name: str) -> bool:
     if len(commands) != 1 or any(mark in line for mark in "$`\\"):
         return False
     command = commands[0]
-    if command.writes or command.stdin:
-        return False
-    if command.program != "harness" or command.words[0].startswith("~"):
+    if command.writes or command.stdin or command.program != "harness" or command.words[0].startswith("~"):
         return False
     wanted = name.split()
     return command.words[1 : len(wanted) + 1] == wanted
+
+
+# Allowing our own commands and MCP tools, on a host that has no settings for that
+
+
+def needs_no_prompt(event: Event, slots: Slots) -> bool:
+    """An MCP tool needs none if its server is a preset in `mcp_servers` that the other hosts run unprompted too."""
+    if event.tool_kind != "mcp":
+        return is_our_command(event.command)
+    server = event.tool.removeprefix(MCP_PREFIX).partition("__")[0]
+    if server not in slots["mcp_servers"]:
+        return False
+    import tomllib
+
+    with open(f"{PACKAGE}/templates/project/presets.toml", "rb") as file:
+        return bool(tomllib.load(file)["servers"][server].get("no_prompt"))
+
+
+def is_our_command(line: str) -> bool:
+    """Return whether the line is one call of a command that needs no prompt, and no more: an allow covers all of it."""
+    line = line.strip(" \n")
+    for spelling in (*_LAUNCHERS, as_typed(user_path("bin/harness"))):
+        if line.startswith(f"{spelling} "):
+            arguments = line.removeprefix(spelling).lstrip(" ")
+            return arguments.partition(" ")[0] in NO_PROMPT and bool(re.fullmatch(_ONLY_TEXT, arguments))
+    return False

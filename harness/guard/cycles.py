@@ -33,7 +33,13 @@ def violations(project: Project, flow: list[str], *, staged: bool = True) -> tup
             raise HarnessError(f"dependency_flow names {layer}, which is not a folder of the project.")
     unread: list[str] = []
     graph = _read_graph(project, layers, staged=staged, unread=unread)
-    found = _upward_imports(graph, layers)
+    found = []
+    for path, imports in graph.items():
+        own = _layer_of(path, layers)
+        for imported in imports:
+            other = _layer_of(imported, layers)
+            if own and other and layers.index(other) < layers.index(own):
+                found.append(f"{path} imports {imported}, but {own} is below {other} in dependency_flow")
     for cycle in _cycles(graph):
         if any(_layer_of(path, layers) for path in cycle):
             found.append(f"import cycle: {' -> '.join(cycle)}")
@@ -42,19 +48,7 @@ def violations(project: Project, flow: list[str], *, staged: bool = True) -> tup
 
 def _layer_of(path: str, layers: list[str]) -> str:
     """Return the innermost layer that holds the path, or an empty string."""
-    holding = [layer for layer in layers if globs.matches(layer, path)]
-    return max(holding, key=len, default="")
-
-
-def _upward_imports(graph: Graph, layers: list[str]) -> list[str]:
-    found = []
-    for path, imports in graph.items():
-        own = _layer_of(path, layers)
-        for imported in imports:
-            other = _layer_of(imported, layers)
-            if own and other and layers.index(other) < layers.index(own):
-                found.append(f"{path} imports {imported}, but {own} is below {other} in dependency_flow")
-    return found
+    return max((layer for layer in layers if globs.matches(layer, path)), key=len, default="")
 
 
 def _cycles(graph: Graph) -> list[list[str]]:
@@ -75,14 +69,15 @@ def _read_graph(project: Project, layers: list[str], *, staged: bool, unread: li
     """Return each file with those that it imports. A copy is read, so that it is the commit and not the work tree."""
     with tempfile.TemporaryDirectory() as folder:
         copy = _copy_sources(project, Path(folder).resolve(), staged=staged)
-        places = [copy / layer for layer in layers]
-        python_layers = [place for place in places if _holds(place, "py")]
-        script_layers = [place for place in places if _is_script_layer(copy, place)]
-        unread += [
-            f"{place.relative_to(copy)} has no Python, JavaScript or TypeScript here, so its imports are not checked."
-            for place in places
-            if place not in python_layers + script_layers
-        ]
+        python_layers = [copy / layer for layer in layers if _holds(copy / layer, "py")]
+        script_layers = []
+        for layer in layers:
+            place = copy / layer
+            has_only_static_files = place in python_layers and not _nearest_with(copy, place, "package.json")
+            if _holds(place, *_SCRIPT_SUFFIXES) and not has_only_static_files:  # those need no JavaScript tool
+                script_layers.append(place)
+            elif place not in python_layers:
+                unread.append(f"{layer} has no Python, JavaScript or TypeScript here, so its imports are not checked.")
         imports = _python_imports(copy, python_layers, unread) | _script_imports(project, copy, script_layers, unread)
     return {
         os.path.relpath(path, copy): sorted(os.path.relpath(each, copy) for each in imports[path] - {path})
@@ -102,13 +97,6 @@ def _passed_over(tool: str, copy: Path, layers: list[Path], suffixes: tuple[str,
 
 def _holds(folder: Path, *suffixes: str) -> bool:
     return any(any(folder.rglob(f"*.{suffix}")) for suffix in suffixes)
-
-
-def _is_script_layer(copy: Path, layer: Path) -> bool:
-    if not _holds(layer, *_SCRIPT_SUFFIXES):
-        return False
-    # A Python layer's static files need no JavaScript tool.
-    return _nearest_with(copy, layer, "package.json") is not None or not _holds(layer, "py")
 
 
 def _copy_sources(project: Project, folder: Path, *, staged: bool) -> Path:
@@ -131,8 +119,14 @@ def _nearest_with(copy: Path, folder: Path, name: str) -> Path | None:
 
 def _python_imports(copy: Path, layers: list[Path], unread: list[str]) -> Imports:
     """Return the imports under each reading of where the layers' top packages are."""
-    readings = [tops for layer in layers if (tops := _possible_top_packages(copy, layer))]
-    _make_packages(copy)
+    readings = []
+    for layer in layers:  # with no `__init__.py` above it, `src/api` may be `api` or `src.api`
+        folders = tools.upwards(layer, copy)[:-1]
+        if tops := [each for each in folders if each.parent == copy or not (each.parent / "__init__.py").exists()]:
+            readings.append(tops)
+    for source in list(copy.rglob("*.py")):
+        for folder in tools.upwards(source.parent, copy)[:-1]:
+            (folder / "__init__.py").touch()  # grimp passes over a folder that has none
     helper = str(Path(__file__).with_name("python_imports.py"))
     found: Imports = {}
     for level in range(max(map(len, readings), default=0)):
@@ -140,26 +134,12 @@ def _python_imports(copy: Path, layers: list[Path], unread: list[str]) -> Import
         # In a process of its own, since a package is found by its name, and ours could have taken that.
         command = [sys.executable, "-I", helper, json.dumps(sys.path), *sorted(packages)]
         graph, unparsed = json.loads(_output(command, copy))
-        unread.extend(
-            f"{os.path.relpath(path, copy)} does not parse, so its imports are not checked." for path in unparsed
-        )
+        for path in unparsed:
+            unread.append(f"{os.path.relpath(path, copy)} does not parse, so its imports are not checked.")
         for path, imports in graph.items():
             found.setdefault(Path(path), set()).update(map(Path, imports))
     unread += _passed_over("grimp", copy, layers, ("py",), found)
     return found
-
-
-def _possible_top_packages(copy: Path, layer: Path) -> list[Path]:
-    """Return where imports may start. With no `__init__.py` above it, `src/api` may be `api` or `src.api`."""
-    folders = tools.upwards(layer, copy)[:-1]
-    return [each for each in folders if each.parent == copy or not (each.parent / "__init__.py").exists()]
-
-
-def _make_packages(copy: Path) -> None:
-    """Give each folder of sources an `__init__.py`, since grimp passes over one that has none."""
-    for source in list(copy.rglob("*.py")):
-        for folder in tools.upwards(source.parent, copy)[:-1]:
-            (folder / "__init__.py").touch()
 
 
 def _script_imports(project: Project, copy: Path, layers: list[Path], unread: list[str]) -> Imports:
@@ -179,7 +159,10 @@ def _script_imports(project: Project, copy: Path, layers: list[Path], unread: li
         by_base.setdefault(base, []).append(str(layer.relative_to(base)))
     found: Imports = {}
     for base, folders in by_base.items():
-        for path, imports in read_graph(program, base, folders).items():
+        # Vite keeps the aliases in the first of these.
+        configs = [name for name in ("tsconfig.app.json", "tsconfig.json") if (base / name).exists()]
+        arguments = ["--ts-config", configs[0], *folders] if configs else folders
+        for path, imports in read_graph(program, base, arguments).items():
             source, *imported = (Path(os.path.normpath(base / each)) for each in (path, *imports))
             found.setdefault(source, set()).update(imported)
     unread += _passed_over(tool, copy, layers, _SCRIPT_SUFFIXES, found)
@@ -201,9 +184,9 @@ def _link_node_modules(project: Project, copy: Path, layers: list[Path]) -> str:
     return ":".join(search_path)
 
 
-def _cruiser_graph(program: str, base: Path, folders: list[str]) -> Graph:
-    options = ["--no-config", "--output-type", "json", "--exclude", "node_modules", *_typescript_options(base)]
-    modules = json.loads(_output([program, *options, *folders], base))["modules"]
+def _cruiser_graph(program: str, base: Path, arguments: list[str]) -> Graph:
+    options = ["--no-config", "--output-type", "json", "--exclude", "node_modules"]
+    modules = json.loads(_output([program, *options, *arguments], base))["modules"]
     return {
         module["source"]: [each["resolved"] for each in module["dependencies"]]
         for module in modules
@@ -211,19 +194,12 @@ def _cruiser_graph(program: str, base: Path, folders: list[str]) -> Graph:
     }
 
 
-def _madge_graph(program: str, base: Path, folders: list[str]) -> Graph:
+def _madge_graph(program: str, base: Path, arguments: list[str]) -> Graph:
     skipping = {kind: {"skipTypeImports": True} for kind in ("ts", "tsx")}
     (base / ".madgerc").write_text(json.dumps({"detectiveOptions": skipping}))
-    options = ["--json", "--basedir", ".", "--extensions", ",".join(_SCRIPT_SUFFIXES), *_typescript_options(base)]
-    graph: Graph = json.loads(_output([program, *options, *folders], base))
+    options = ["--json", "--basedir", ".", "--extensions", ",".join(_SCRIPT_SUFFIXES)]
+    graph: Graph = json.loads(_output([program, *options, *arguments], base))
     return graph
-
-
-def _typescript_options(base: Path) -> list[str]:
-    for name in ("tsconfig.app.json", "tsconfig.json"):  # Vite keeps the aliases in the first
-        if (base / name).exists():
-            return ["--ts-config", name]
-    return []
 
 
 def _output(command: list[str], folder: Path) -> str:
@@ -231,7 +207,6 @@ def _output(command: list[str], folder: Path) -> str:
         command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace", timeout=_TIMEOUT
     )
     if done.returncode:
-        last_line = (done.stderr or done.stdout).strip().rpartition("\n")[2]
-        cause = last_line.replace(f"{folder}/", "")
+        cause = (done.stderr or done.stdout).strip().rpartition("\n")[2].replace(f"{folder}/", "")
         raise HarnessError(f"The imports could not be read: {cause}")
     return done.stdout

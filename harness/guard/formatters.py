@@ -8,7 +8,6 @@ from pathlib import Path
 from harness.base import HarnessError, fingerprint
 from harness.base.jsonl import object_at
 from harness.guard import scripts, tools
-from harness.guard.tools import read_toml
 from harness.project import Project, git
 from harness.session import Session
 
@@ -44,18 +43,20 @@ def choice(suffix: str, folders: list[Path]) -> tuple[str, Path] | None:
 def format_file(project: Project, path: Path) -> str:
     """Format the file if it has a formatter. Return what this machine lacks for that, or an empty string."""
     folders = tools.upwards(path.parent, tools.checkouts(project)[0])
-    chosen = choice(path.suffix, folders)
-    if not chosen:
+    if not (chosen := choice(path.suffix, folders)):
         return ""
     name, folder = chosen
-    program = tools.find(project, path.parent, name)
-    if not program:
+    if not (program := tools.find(project, path.parent, name)):
         return f"{name} is not installed, so edited files are not formatted with it."
     command = [program, *COMMANDS[name].split()[1:]]
-    if name == "rustfmt":
-        _run_rustfmt(command, path, folders)
-    elif name == "prettier":
-        _run([*command, *_ignore_options(folders), str(path)], folder)
+    if name == "prettier":  # it finds only its working folder's, and before version 3 takes the last one given
+        ignores = [each / file for file in (".gitignore", ".prettierignore") for each in reversed(folders)]
+        command += [f"--ignore-path={each}" for each in ignores if each.exists()]
+    if name == "rustfmt":  # given a file, it also formats the modules that this declares, so it gets the text alone
+        before = path.read_bytes()
+        done = _run([*command, "--edition", _edition(folders)], path.parent, before)
+        if done.returncode == 0 and done.stdout and done.stdout != before:
+            path.write_bytes(done.stdout)
     elif name != "black" or not _black_excludes(path, folders):
         _run([*command, str(path)], folder)
     return ""
@@ -64,12 +65,6 @@ def format_file(project: Project, path: Path) -> str:
 def _run(command: list[str], folder: Path, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     """A formatter fails on a half-written file, which is nothing to report."""
     return subprocess.run(command, cwd=folder, input=stdin, capture_output=True)
-
-
-def _ignore_options(folders: list[Path]) -> list[str]:
-    """Prettier reads only those of its working folder. Before version 3 it takes the last one given."""
-    paths = [folder / name for name in (".gitignore", ".prettierignore") for folder in reversed(folders)]
-    return [f"--ignore-path={path}" for path in paths if path.exists()]
 
 
 def _black_excludes(path: Path, folders: list[Path]) -> bool:
@@ -91,17 +86,9 @@ def _black_excludes(path: Path, folders: list[Path]) -> bool:
     return any(pattern.search(name) for pattern in compiled for name in names)
 
 
-def _run_rustfmt(command: list[str], path: Path, folders: list[Path]) -> None:
-    """Given a file, rustfmt also formats the modules that it declares, so it gets the text alone."""
-    before = path.read_bytes()
-    done = _run([*command, "--edition", _edition(folders)], path.parent, before)
-    if done.returncode == 0 and done.stdout and done.stdout != before:
-        path.write_bytes(done.stdout)
-
-
 def _edition(folders: list[Path]) -> str:
     """Return the crate's edition, which it may take from its workspace. Cargo's default is 2015."""
-    manifests = [read_toml(folder / "Cargo.toml") for folder in folders]
+    manifests = [tools.read_toml(folder / "Cargo.toml") for folder in folders]
     crate = next((object_at(manifest, "package") for manifest in manifests if "package" in manifest), {})
     edition = crate.get("edition", "2015")
     if isinstance(edition, str):
@@ -117,19 +104,13 @@ def format_files(session: Session, paths: list[str]) -> str:
     inside = [path for path in real_paths if path.startswith(f"{project.root}/") and os.path.isfile(path)]
     remarks = [scripts.remark(project, scripts.FORMAT)]
     if inside and os.path.exists(scripts.approved(project, scripts.FORMAT)):
-        remarks += _run_formatter(project, inside)
+        command = scripts.command(project, scripts.FORMAT) + inside
+        env = scripts.environment(project)
+        try:  # a formatter fails on a half-written file, which is no fault of the hook
+            done = subprocess.run(
+                command, cwd=project.root, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT
+            )
+        except subprocess.TimeoutExpired:
+            raise HarnessError(f"{scripts.FORMAT} took over {_TIMEOUT} seconds.") from None
+        remarks += [line for line in done.stdout.decode(errors="replace").split("\n") if line.startswith("[harness] ")]
     return "\n".join(remark for remark in remarks if remark and session.claim(f"remark-{fingerprint(remark)}"))
-
-
-def _run_formatter(project: Project, paths: list[str]) -> list[str]:
-    """Return the lines of its output that are meant for the user."""
-    command = scripts.command(project, scripts.FORMAT) + paths
-    variables = scripts.environment(project)
-    try:
-        # A formatter fails on a half-written file, which is no fault of the hook.
-        done = subprocess.run(
-            command, cwd=project.root, env=variables, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT
-        )
-    except subprocess.TimeoutExpired:
-        raise HarnessError(f"{scripts.FORMAT} took over {_TIMEOUT} seconds.") from None
-    return [line for line in done.stdout.decode(errors="replace").split("\n") if line.startswith("[harness] ")]

@@ -55,17 +55,9 @@ def hook_path(project: Project) -> str:
     return f"{hooks_folder(project)}/pre-commit"
 
 
-def _runs_gate(hook: str) -> bool:
-    """Return whether a git hook's text has our line, and not as a comment."""
-    return any(GATE_MARK in line and not line.lstrip().startswith("#") for line in hook.split("\n"))
-
-
 def is_hooked(project: Project) -> bool:
     """Return whether git will run the gate before a commit."""
-    if not project.top:
-        return False
-    hook = hook_path(project)
-    if not os.access(hook, os.X_OK):
+    if not project.top or not os.access(hook := hook_path(project), os.X_OK):
         return False
     text = files.read_text(hook)
     called = [hook.replace("/_/pre-commit", "/pre-commit")]  # husky's `_/` calls the folder above
@@ -73,7 +65,8 @@ def is_hooked(project: Project) -> bool:
         called.append(f"{hook}.legacy")
     if LEFTHOOK_MARK in text:
         called += [f"{project.top}/{name}" for name in (*LEFTHOOK_CONFIGS, *LEFTHOOK_LOCAL_CONFIGS)]
-    return _runs_gate(text) or any(_runs_gate(files.read_text(path)) for path in called)
+    lines = (line for path in (hook, *called) for line in files.read_text(path).split("\n"))
+    return any(GATE_MARK in line and not line.lstrip().startswith("#") for line in lines)
 
 
 def stand_in(project: Project) -> dict[str, str]:

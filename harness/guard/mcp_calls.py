@@ -4,49 +4,39 @@ import re
 import shlex
 
 from harness.base import Json
-from harness.shell import argv
+from harness.shell.argv import resolve, words_in
 
-
-def _set_of(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_READING = _set_of("read get list search find view show stat grep glob fetch query describe")
-_WRITING = _set_of(
+_READING = words_in("read get list search find view show stat grep glob fetch query describe")
+_WRITING = words_in(
     "write edit create update delete remove rm move mv rename replace insert append patch put save copy cp apply "
     "mkdir touch modify overwrite push download"
 )
-_CONTENTS = _set_of("content contents edits")
-_PLACES = _set_of("path paths file files filename filepath dir directory folder source destination dest target uri")
-_ORIGINS = _set_of("source src from")
+_CONTENTS = words_in("content contents edits")
+_PLACES = words_in("path paths file files filename filepath dir directory folder source destination dest target uri")
+_ORIGINS = words_in("source src from")
 _COMMAND_KEYS = ("command", "cmd", "command_line", "commandLine")
 _FOLDER_KEYS = ("cwd", "workdir", "working_directory", "directory")
 _DEEPEST = 3
 
 
-def line_of(arguments: Json) -> str:
-    """Return the shell line that the call runs, or "" if it has none."""
+def line_of(arguments: Json, cwd: str) -> tuple[str, str]:
+    """Return the shell line that the call runs, or "" if it has none, and the folder that it runs in."""
     command = next((arguments[key] for key in _COMMAND_KEYS if arguments.get(key)), "")
     words = command if isinstance(command, list) else arguments.get("args")
     line = command if isinstance(command, str) else ""
     if command and isinstance(words, list):
         line += " " + shlex.join(map(str, words))
-    return line
-
-
-def folder_of(arguments: Json, cwd: str) -> str:
-    """Return the folder that the call's command runs in."""
-    given = (arguments.get(key) for key in _FOLDER_KEYS)
-    return argv.resolve(cwd, next((folder for folder in given if isinstance(folder, str)), "."))
+    folder = next((arguments[key] for key in _FOLDER_KEYS if isinstance(arguments.get(key), str)), ".")
+    return line, resolve(cwd, folder)
 
 
 def written(tool: str, arguments: Json, cwd: str) -> list[str]:
     """Return the paths that the call changes."""
-    verbs = _words_in(tool.rpartition("__")[2])
+    verbs = _parts_of(tool.rpartition("__")[2])
     if not _writes(verbs, arguments):
         return []
     only_read = _ORIGINS if {"copy", "cp"} & set(verbs) else frozenset()
-    return [argv.resolve(cwd, path.removeprefix("file://")) for path in _places(arguments, only_read, 0)]
+    return [resolve(cwd, path.removeprefix("file://")) for path in _places(arguments, only_read, 0)]
 
 
 def _writes(verbs: list[str], arguments: Json) -> bool:
@@ -54,7 +44,7 @@ def _writes(verbs: list[str], arguments: Json) -> bool:
         return False
     action = arguments.get("command") or arguments.get("action")  # some servers have one tool for everything
     if isinstance(action, str) and action.isidentifier():
-        verbs = _words_in(action) + verbs
+        verbs = _parts_of(action) + verbs
     first = next((verb for verb in verbs if verb in _READING or verb in _WRITING), "")
     if first in _READING:
         return "and" in verbs and not _WRITING.isdisjoint(verbs)  # as in `find_and_replace`
@@ -64,7 +54,7 @@ def _writes(verbs: list[str], arguments: Json) -> bool:
 def _places(arguments: Json, only_read: frozenset[str], depth: int) -> list[str]:
     found = []
     for key, value in arguments.items():
-        words = _words_in(key)
+        words = _parts_of(key)
         names_a_place = bool(words) and words[-1] in _PLACES and only_read.isdisjoint(words)
         for item in value if isinstance(value, list) else [value]:
             if isinstance(item, dict) and depth < _DEEPEST:
@@ -74,5 +64,5 @@ def _places(arguments: Json, only_read: frozenset[str], depth: int) -> list[str]
     return found
 
 
-def _words_in(name: str) -> list[str]:
+def _parts_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]

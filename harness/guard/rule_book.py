@@ -31,14 +31,6 @@ class PastCalls(TypedDict):
     examples: list[str]
 
 
-class Removal(TypedDict):
-    """The line that takes a rule out of force. A deleted line would come back in a union merge."""
-
-    id: str
-    removed: str  # when
-    added: str  # the rule's `ts`
-
-
 class ListedRule(Rule):
     fired: int
 
@@ -71,27 +63,19 @@ def make_requirement(before: str, require: str, because: str, *, warn: bool, rul
 
 
 def _without_subject(because: str, warn: bool, rule_id: str) -> Rule:
-    return {
-        "id": rule_id or f"R-{os.urandom(3).hex()}",
-        "because": redacted_line(because, 500),
-        "warn": warn,
-        "ts": clock.now(),
-    }
+    rule_id = rule_id or f"R-{os.urandom(3).hex()}"
+    return {"id": rule_id, "because": redacted_line(because, 500), "warn": warn, "ts": clock.now()}
 
 
 def line_of(rule: Rule) -> str:
     """Return the rule's line in the file. People read that, so the id and the subject come first."""
-    kind, subject = rules.subject_of(rule)
-    start = {"id": rule["id"], kind: subject}
-    if kind == "before":
-        return files.encode({**start, "require": rule["require"], **rule}).decode()
-    return files.encode({**start, **rule}).decode()
+    first = ("id", rules.subject_of(rule)[0], "require")
+    return files.encode({key: rule.get(key) for key in (*first, *rule) if key in rule}).decode()
 
 
 def removal_line_of(rule: Rule) -> str:
-    """Return the line that takes the rule out of force. It goes below the rule's own, which stays."""
-    removal: Removal = {"id": rule["id"], "removed": clock.now(), "added": rule["ts"]}
-    return files.encode(removal).decode()
+    """Return the line that takes the rule out of force. Its own stays: deleted, it would come back in a union merge."""
+    return files.encode({"id": rule["id"], "removed": clock.now(), "added": rule["ts"]}).decode()
 
 
 def find(text: str, rule_id: str) -> Rule | None:
@@ -176,37 +160,27 @@ def met_by_line(project: Project, line: str, folder: str) -> tuple[list[Rule], b
 def past_calls(project: Project, rule: Rule) -> PastCalls:
     """Return how often the rule would have met a call of the latest sessions, with the commonest of those calls."""
     sessions = latest_sessions(project, _MOST_SESSIONS)[::-1]
-    met: Counter[str] = Counter()
-    for session in sessions:
-        if _may_have_met(session, rule):
-            met.update(filter(None, (_as_example(session, rule, call) for call in _calls_of(session))))
+    met = Counter(example for session in sessions for example in _calls_met(session, rule))
     examples = [example for example, _ in met.most_common(_MOST_EXAMPLES)]
     return {"calls": met.total(), "sessions_read": len(sessions), "examples": examples}
 
 
-def _may_have_met(session: Session, rule: Rule) -> bool:
-    """Tell cheaply whether a session's log is worth parsing."""
+def _calls_met(session: Session, rule: Rule) -> list[str]:
+    """Return, in one line each, the session's calls that the rule meets."""
     kind, subject = rules.subject_of(rule)
-    if kind not in ("command", "before"):
-        return True
     words = command_match.words_of(subject)
-    return bool(words) and steps.mentions(session.record, session.id, command_match.program_of(words))
-
-
-def _calls_of(session: Session) -> list[LoggedCall]:
-    return [step for step in audit.steps(session) if step["kind"] == "call"]
-
-
-def _as_example(session: Session, rule: Rule, call: LoggedCall) -> str:
-    """Return the call in one line if the rule meets it, or else ""."""
-    is_shell = call["shell"] or any(call["tool"] == hosts.facts(host).SHELL_TOOL for host in hosts.NAMES)
-    if "path" in rule:
-        paths = [session.relative(path) for path in _edits_of(session, call, is_shell=is_shell)]
-        met = [path for path in paths if globs.matches(rule["path"], path)]
-        if met and not is_shell:
-            return f"{call['tool']} {met[0]}"
-        return call["summary"] if met else ""
-    return call["summary"] if is_shell and _runs(rules.subject_of(rule)[1], call) else ""
+    if kind != "path" and not (words and steps.mentions(session.record, session.id, command_match.program_of(words))):
+        return []  # its log is not worth parsing
+    found = []
+    for call in (step for step in audit.steps(session) if step["kind"] == "call"):
+        is_shell = call["shell"] or any(call["tool"] == hosts.facts(host).SHELL_TOOL for host in hosts.NAMES)
+        if kind == "path":
+            paths = map(session.relative, _edits_of(session, call, is_shell=is_shell))
+            if met := [path for path in paths if globs.matches(subject, path)]:
+                found.append(call["summary"] if is_shell else f"{call['tool']} {met[0]}")
+        elif is_shell and _runs(subject, call):
+            found.append(call["summary"])
+    return found
 
 
 def _edits_of(session: Session, call: LoggedCall, *, is_shell: bool) -> list[str]:
@@ -214,9 +188,8 @@ def _edits_of(session: Session, call: LoggedCall, *, is_shell: bool) -> list[str
     if call["chars"] is not None:
         return call["edits"]
     if is_shell:
-        return [
-            path for command in commands_of(call["summary"], session.project.root) for path in edited_files(command)
-        ]
+        commands = commands_of(call["summary"], session.project.root)
+        return [path for command in commands for path in edited_files(command)]
     is_edit = any(call["tool"] in hosts.payloads(host).EDIT_TOOLS for host in hosts.NAMES)
     return call["summary"].split() if is_edit else []
 
@@ -227,6 +200,5 @@ def _runs(text: str, call: LoggedCall) -> bool:
     if command_match.program_of(wanted) not in f"{call['summary']} {call['runs']}":
         return False
     runs = [spelling for words in call["runs"] if words for spelling in command_match.spellings(words)]
-    if any(command_match.covers(wanted, words) for words in runs):
-        return True
-    return bool(command_match.named_by([text], commands_of(call["summary"], "")))
+    has_run = any(command_match.covers(wanted, words) for words in runs)
+    return has_run or bool(command_match.named_by([text], commands_of(call["summary"], "")))

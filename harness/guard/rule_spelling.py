@@ -11,19 +11,22 @@ from harness.shell import Parser, course
 from harness.shell.line import commands_of
 
 _LONGEST = 500
-_LIST = re.compile(r"[\w -]+(, [\w -]+)+")
-_REGULAR_EXPRESSION = re.compile(r"^\^|\$$|\\\.")
+_LIST = r"[\w -]+(, [\w -]+)+"
+_REGULAR_EXPRESSION = r"^\^|\$$|\\\."
 # What a word processor or a chat makes of dashes and quotes.
 _TYPESET = ((r"(?<!\S)[—–−](?=\w\w)", "--"), (r"(?<!\S)[—–−](?=\w)", "-"), (r"(?<!\S)[“‘](.*?)[”’](?!\S)", r'"\1"'))
 
 
 def command(typed: str) -> str:
     """Return the command that a rule is to meet, without a prompt's `$` or a closing `*` for any arguments."""
-    text = rules.plain_command(typed)
-    _refuse_typeset(text)
+    text = plain = rules.plain_command(typed)
+    for typeset, replacement in _TYPESET:
+        plain = re.sub(typeset, replacement, plain)
+    if plain != text:
+        raise UsageError(f"This has a typeset dash or quote, which no command would match. Write: {redact(plain)}")
     if text.startswith("^"):
         raise UsageError("A rule is no regular expression. Write the command, with * for anything: 'git push --force*'")
-    if _LIST.fullmatch(text):
+    if re.fullmatch(_LIST, text):
         raise UsageError(f"A rule names one command. Add one for '{text.partition(',')[0]}', and one for each other.")
     text = command_match.bare(text)
     commands = Parser(text).commands
@@ -36,21 +39,13 @@ def command(typed: str) -> str:
     return storable(text)
 
 
-def _refuse_typeset(text: str) -> None:
-    plain = text
-    for typeset, typed in _TYPESET:
-        plain = re.sub(typeset, typed, plain)
-    if plain != text:
-        raise UsageError(f"This has a typeset dash or quote, which no command would match. Write: {redact(plain)}")
-
-
 def before(typed: str) -> str:
     return rules.STOP if rules.plain_before(typed) == rules.STOP else command(typed)
 
 
 def required_command(typed: str, guarded: str) -> str:
     """Return the command that must have passed. The model is told to run it, so it must be one that can be run."""
-    if rules.PLACEHOLDER.search(typed):
+    if re.search(rules.PLACEHOLDER, typed):
         raise UsageError("--require names a command as it is run, without a placeholder.")
     text = command(typed)
     runs = commands_of(text, "")
@@ -75,7 +70,7 @@ def refuse_odd_path(root: str, path: str) -> None:
         return
     if ", " in path:
         raise UsageError(f"A rule names one path or glob. For several, write '{{{path.replace(', ', ',')}}}'.")
-    if _REGULAR_EXPRESSION.search(path):
+    if re.search(_REGULAR_EXPRESSION, path):
         raise UsageError("A path rule is a glob, like '*.lock' or 'src/gen/**', and no regular expression.")
 
 
@@ -103,6 +98,9 @@ def problems(project: Project) -> list[str]:
 
 
 def _problems_in(project: Project, path: str, shown: str) -> list[str]:
+    def told(problem: str, number: int, row: Json, **values: object) -> str:
+        return say(f"guard.line-{problem}", file=shown, line=number, id=one_line(row["id"], 40), **values)
+
     try:
         lines = jsonl.numbered(path)
     except OSError as error:
@@ -114,24 +112,18 @@ def _problems_in(project: Project, path: str, shown: str) -> list[str]:
             latest.pop(row["id"], None)
         elif row and rules.is_rule(row):
             if row["id"] in latest:
-                earlier, _ = latest[row["id"]]
-                found.append(say("guard.line-repeats", **_place(shown, number, row), earlier=earlier))
+                found.append(told("repeats", number, row, earlier=latest[row["id"]][0]))
             latest[row["id"]] = number, row
         else:
             found.append(say("guard.line-broken" if row is None else "guard.line-no-rule", file=shown, line=number))
     for number, row in latest.values():
         if not isinstance(row.get("warn", False), bool):
-            effect = "warns" if rules.only_warns(row) else "refuses"
-            found.append(say("guard.line-warn", **_place(shown, number, row), effect=effect))
+            found.append(told("warn", number, row, effect="warns" if rules.only_warns(row) else "refuses"))
         try:
             _spell(project, row)
         except UsageError as error:
-            found.append(say("guard.line-misspelt", **_place(shown, number, row), cause=error))
+            found.append(told("misspelt", number, row, cause=error))
     return found
-
-
-def _place(shown: str, number: int, row: Json) -> dict[str, object]:
-    return {"file": shown, "line": number, "id": one_line(row["id"], 40)}
 
 
 def _spell(project: Project, row: Json) -> None:

@@ -5,7 +5,7 @@ import re
 from typing import Literal, NotRequired, TypedDict
 
 from harness.base import Json, clock, files, fingerprint, jsonl, one_line
-from harness.project import GLOBAL, Project, user_path
+from harness.project import GLOBAL, Project, say, user_path
 from harness.session import Session
 from harness.shell import Command
 from harness.store import steps
@@ -14,16 +14,14 @@ from harness.store.steps import Hit
 RuleKind = Literal["command", "path", "tool"]
 """What a rule can ban."""
 
-SubjectKind = RuleKind | Literal["before"]
-
 FILE = ".harness/rules.jsonl"
 SUBJECTS: tuple[RuleKind, ...] = ("command", "path", "tool")
 STOP = "stop"  # as a rule's `before`, the end of a turn
 CHECK_FLAG = "check-started"  # of a session whose last call ran a required command; it holds the checkout's root
 
-_WRAPPING = re.compile(r"[A-Z]\w+\((.+)\)|`([^`]+)`")  # a host's permission rule, or Markdown
-PLACEHOLDER = re.compile(r"(?<!\S)(<[\w-]+>|\.\.\.|…)(?!\S)")
-_PLAIN_PATH = re.compile(r"(?!.*[./]/)[\w*.][\w*./-]*")
+_WRAPPING = r"[A-Z]\w+\((.+)\)|`([^`]+)`"  # a host's permission rule, or Markdown
+PLACEHOLDER = r"(?<!\S)(<[\w-]+>|\.\.\.|…)(?!\S)"
+_PLAIN_PATH = r"(?!.*[./]/)[\w*.][\w*./-]*"
 
 
 # Added on reading. The key is a keyword, which a class cannot have.
@@ -164,9 +162,9 @@ def _completed(row: Json) -> Rule:
 def plain_command(typed: str) -> str:
     """Return a command without what pasting brings along: odd spaces, a wrapping, a placeholder for `*`."""
     text = "\n".join(map(one_line, typed.strip().splitlines()))
-    if wrapped := _WRAPPING.fullmatch(text):
+    if wrapped := re.fullmatch(_WRAPPING, text):
         text = wrapped[1] or wrapped[2]
-    return PLACEHOLDER.sub("*", text)
+    return re.sub(PLACEHOLDER, "*", text)
 
 
 def plain_before(typed: str) -> str:
@@ -176,7 +174,7 @@ def plain_before(typed: str) -> str:
 
 def patterns_of(project: Project, path: str) -> list[str]:
     """Return a rule's path as it stands, and as `rule add` would have spelt it. That depends on the files there are."""
-    if _PLAIN_PATH.fullmatch(path):
+    if re.fullmatch(_PLAIN_PATH, path):
         return [path]
     from harness.project import typed_paths
 
@@ -185,7 +183,7 @@ def patterns_of(project: Project, path: str) -> list[str]:
     return list(dict.fromkeys([path, mended, *as_in_gitignore]))
 
 
-def subject_of(rule: Rule) -> tuple[SubjectKind, str]:
+def subject_of(rule: Rule) -> tuple[RuleKind | Literal["before"], str]:
     """Return the kind of thing that the rule is about, and its name for it."""
     for kind in SUBJECTS:
         if subject := rule.get(kind):
@@ -199,27 +197,18 @@ def met_by(project: Project, rules: list[Rule], tool: str, commands: list[Comman
     A rule that requires is among them whether or not it is satisfied.
     """
     subjects = [subject_of(rule) for rule in rules]
-    met_commands = _met_commands([subject for kind, subject in subjects if kind in ("command", "before")], commands)
-    met: dict[SubjectKind, list[str]] = {
-        "command": met_commands,
-        "before": [text for text in met_commands if text != STOP],
-        "path": _met_paths(project, [subject for kind, subject in subjects if kind == "path"], edits),
-        "tool": [tool],
-    }
-    return [rule for rule, (kind, subject) in zip(rules, subjects, strict=True) if subject in met[kind]]
+    met = {("tool", tool)}
+    if commands and (texts := [subject for kind, subject in subjects if kind in ("command", "before")]):
+        from harness.guard import command_match
 
-
-def _met_commands(texts: list[str], commands: list[Command]) -> list[str]:
-    if not texts or not commands:
-        return []
-    from harness.guard import command_match
-
-    return command_match.named_by(texts, commands)
+        met |= {(kind, text) for text in command_match.named_by(texts, commands) for kind in ("command", "before")}
+        met.discard(("before", STOP))
+    if edits and (paths := [subject for kind, subject in subjects if kind == "path"]):
+        met |= {("path", path) for path in _met_paths(project, paths, edits)}
+    return [rule for rule in rules if subject_of(rule) in met]
 
 
 def _met_paths(project: Project, paths: list[str], edits: list[str]) -> list[str]:
-    if not paths or not edits:
-        return []
     from harness.base import globs
 
     patterns = {path: patterns_of(project, path) for path in paths}
@@ -245,21 +234,19 @@ def names_of(project: Project, roots: list[str], path: str) -> list[str]:
 
 def in_words(rule: Rule) -> RuleWords:
     """Return the rule's parts, each as one short line."""
-    because = one_line(rule["because"] or "no reason was given", 500)
+    kind, subject = subject_of(rule)
+    named = "the end of a turn" if (kind, subject) == ("before", STOP) else f"`{one_line(subject, 120)}`"
     return {
         "id": one_line(rule["id"], 40),
         "whose": "the user's global" if rule.get("global") else "this project's",
-        "subject": _subject_in_words(rule),
-        "because": because.rstrip("."),
+        "subject": f"`{one_line(rule['require'], 120)}` before {named}" if kind == "before" else f"{kind} {named}",
+        "because": one_line(rule["because"] or "no reason was given", 500).rstrip("."),
     }
 
 
-def _subject_in_words(rule: Rule) -> str:
-    kind, subject = subject_of(rule)
-    if kind != "before":
-        return f"{kind} `{one_line(subject, 120)}`"
-    moment = "the end of a turn" if subject == STOP else f"`{one_line(subject, 120)}`"
-    return f"`{one_line(rule['require'], 120)}` before {moment}"
+def told(message: str, rule: Rule, **values: str) -> str:
+    """Return one of the messages about a rule."""
+    return say(f"guard.{message}", **in_words(rule), **values)
 
 
 def log_hits(session: Session, call_id: str, rule_ids: list[str]) -> None:

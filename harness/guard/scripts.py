@@ -5,9 +5,9 @@ that was last approved in that checkout runs.
 """
 
 import os
+from typing import Literal
 
 from harness.base import files, fingerprint
-from harness.guard.shapes import ScriptStatus
 from harness.project import Project, Slots, say, user_path
 
 TYPECHECK = "precommit-typecheck.sh"
@@ -59,9 +59,7 @@ def runnable(text: str) -> str:
 def command(project: Project, name: str) -> list[str]:
     """Return the words that run the approved copy."""
     path = approved(project, name)
-    if files.read_bytes(path).startswith(b"#!"):
-        return [path]
-    return ["sh", path]
+    return [path] if files.read_bytes(path).startswith(b"#!") else ["sh", path]
 
 
 def environment(project: Project) -> dict[str, str]:
@@ -72,7 +70,7 @@ def environment(project: Project) -> dict[str, str]:
     return variables
 
 
-def status(project: Project, name: str) -> ScriptStatus:
+def status(project: Project, name: str) -> Literal["absent", "unapproved", "changed", "approved"]:
     """Return how the project's script stands to the approved copy."""
     if not os.path.exists(source(project, name)):
         return "absent"
@@ -98,9 +96,5 @@ def is_on(name: str, text: str, slots: Slots) -> bool:
 
 def checks_on(project: Project, slots: Slots) -> list[str]:
     """Return the names of the commit checks that are switched on, approved or not."""
-    switched_on = []
-    for name in CHECKS:
-        text = files.read_text(approved(project, name)) or files.read_text(source(project, name))
-        if is_on(name, text, slots):
-            switched_on.append(name)
-    return switched_on
+    texts = (files.read_text(approved(project, name)) or files.read_text(source(project, name)) for name in CHECKS)
+    return [name for name, text in zip(CHECKS, texts, strict=True) if is_on(name, text, slots)]

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from harness.base import files
@@ -15,13 +15,7 @@ from harness.project import Project, git
 
 TRIALS = "type-trials.json"  # outside the project: for each check that `init` has tried, why it failed, or nothing
 _TRIAL_SECONDS = 120
-_VERSION_WORDS = {
-    "mypy": "--version",
-    "pyright": "--version",
-    "tsc": "--version",
-    "cargo": "--version",
-    "go": "version",
-}
+_VERSION_WORDS = {**dict.fromkeys(("mypy", "pyright", "tsc", "cargo"), "--version"), "go": "version"}
 _READ_BY_CHECKERS = "py pyi ts tsx mts cts js jsx mjs cjs vue svelte go mod rs json toml ini cfg"
 _PLACEHOLDER = r"\{\{|\{%|\{#|<%|\$\{|\$[A-Za-z_]"
 
@@ -32,23 +26,21 @@ def label(folder: str, command: str) -> str:
 
 def passes(project: Project, folder: str, command: str, tell: Callable[[str], None]) -> bool:
     """Run the check on what is staged. One that cannot run here passes, and says so."""
-    failed_trial = files.read_json(project.outside(TRIALS)).get(label(folder, command))
-    if failed_trial:
-        tell(f"{label(folder, command)} is left out: it {failed_trial}. `harness init` tries it again.")
+    check = label(folder, command)
+    if failed_trial := files.read_json(project.outside(TRIALS)).get(check):
+        tell(f"{check} is left out: it {failed_trial}. `harness init` tries it again.")
         return True
     package = Path(project.root, folder)
     if not package.is_dir():
         if git.paths(project.root, "ls-files", "--", folder):  # else the commit removes it
-            tell(f"{folder} is not checked out, so {label(folder, command)} did not check this commit.")
+            tell(f"{folder} is not checked out, so {check} did not check this commit.")
         return True
     lack = lacking(project, folder, command)
-    if not lack:
-        with _prepared(project, package, command, staged=True) as (line, place, variables):
-            if subprocess.run(["sh", "-c", line], cwd=place, env=variables).returncode == 0:
-                return True
-        lack = _broken_tool(project, package, command)
+    if not lack and _succeeds(project, package, command, staged=True):
+        return True
+    lack = lack or _broken_tool(project, package, command)
     if lack:
-        tell(f"{lack}, so {label(folder, command)} did not check this commit.")
+        tell(f"{lack}, so {check} did not check this commit.")
     elif _differs_from_index(project):
         tell("That is of what is staged, which differs from the files on disk.")
     return bool(lack)
@@ -56,20 +48,11 @@ def passes(project: Project, folder: str, command: str, tell: Callable[[str], No
 
 def trial(project: Project, folder: str, command: str) -> str:
     """Run the check on the working tree, and return how it failed. Empty if it passed."""
-    with _prepared(project, Path(project.root, folder), command, staged=False) as (line, place, variables):
-        try:
-            done = subprocess.run(
-                ["sh", "-c", line],
-                cwd=place,
-                env=variables,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                timeout=_TRIAL_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            return f"took over {_TRIAL_SECONDS} seconds at `init`"
-    return "already failed at `init`" if done.returncode else ""
+    try:
+        has_passed = _succeeds(project, Path(project.root, folder), command, staged=False)
+    except subprocess.TimeoutExpired:
+        return f"took over {_TRIAL_SECONDS} seconds at `init`"
+    return "" if has_passed else "already failed at `init`"
 
 
 def lacking(project: Project, folder: str, command: str) -> str:
@@ -79,19 +62,14 @@ def lacking(project: Project, folder: str, command: str) -> str:
     is_plain_name = re.fullmatch(r"[\w.-]+", program) and program not in ("cd", "exec", "export", "if", "for", ".")
     if is_plain_name and not tools.find(project, package, program):
         return f"{program} is not installed"
-    if program == "tsc" and _lacks_libraries(project, package):
+    needs_libraries = program == "tsc" and tools.node_dependencies(package) - {"typescript"}
+    if needs_libraries and not any((home / "node_modules").is_dir() for home in tools.homes(project, package)):
         return "node_modules is not installed"
     return ""
 
 
 def _program(command: str) -> str:
     return command.strip().partition(" ")[0]
-
-
-def _lacks_libraries(project: Project, package: Path) -> bool:
-    if tools.node_dependencies(package) <= {"typescript"}:
-        return False
-    return not any((home / "node_modules").is_dir() for home in tools.homes(project, package))
 
 
 def _broken_tool(project: Project, package: Path, command: str) -> str:
@@ -104,23 +82,27 @@ def _broken_tool(project: Project, package: Path, command: str) -> str:
     return f"{program} does not start on this machine" if done.returncode else ""
 
 
-@contextlib.contextmanager
-def _prepared(
-    project: Project, package: Path, command: str, *, staged: bool
-) -> Iterator[tuple[str, Path, dict[str, str]]]:
-    """Yield the line to run, the folder to run it in, and its variables."""
-    line = command + _template_exclusions(package) if _program(command) == "mypy" else command
+def _succeeds(project: Project, package: Path, command: str, *, staged: bool) -> bool:
+    """Run the check, in a copy if need be. Unless it is of what is staged, it is a trial: silent, and timed."""
+    templates = _templates_below(package) if _program(command) == "mypy" else []
+    line = command + "".join(" --exclude " + shlex.quote(f"(^|/){re.escape(path)}$") for path in templates)
     variables = _variables(project, package)
-    if not _needs_copy(project, package, command, staged=staged):
-        yield line, package, variables
-        return
-    with checkout_copy.made(project, staged=staged) as copy:
-        place = copy / package.relative_to(project.top)
-        place.mkdir(parents=True, exist_ok=True)
-        # Cargo goes by file times, so it would take what it built from the copy for a build of the working tree.
-        built = (str(home / "target") for home in tools.homes(project, package) if (home / "target").is_dir())
-        target = variables.get("CARGO_TARGET_DIR") or next(built, str(copy / "target"))
-        yield line, place, variables | {"CARGO_TARGET_DIR": f"{target}/staged"}
+    with contextlib.ExitStack() as stack:
+        place = package
+        if _needs_copy(project, package, command, staged=staged):
+            copy = stack.enter_context(checkout_copy.made(project, staged=staged))
+            place = copy / package.relative_to(project.top)
+            place.mkdir(parents=True, exist_ok=True)
+            # Cargo goes by file times, so it would take what it built from the copy for a build of the working tree.
+            built = (str(home / "target") for home in tools.homes(project, package) if (home / "target").is_dir())
+            target = variables.get("CARGO_TARGET_DIR") or next(built, str(copy / "target"))
+            variables["CARGO_TARGET_DIR"] = f"{target}/staged"
+        stream = None if staged else subprocess.DEVNULL
+        limit = None if staged else _TRIAL_SECONDS
+        done = subprocess.run(
+            ["sh", "-c", line], cwd=place, env=variables, stdin=stream, stdout=stream, stderr=stream, timeout=limit
+        )
+    return done.returncode == 0
 
 
 def _variables(project: Project, package: Path) -> dict[str, str]:
@@ -128,11 +110,6 @@ def _variables(project: Project, package: Path) -> dict[str, str]:
     of_hook = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     variables = {name: value for name, value in os.environ.items() if name not in of_hook}
     return variables | {"PATH": tools.search_path(project, package)}
-
-
-def _template_exclusions(package: Path) -> str:
-    patterns = [f"(^|/){re.escape(path)}$" for path in _templates_below(package)]
-    return "".join(f" --exclude {shlex.quote(pattern)}" for pattern in patterns)
 
 
 def _needs_copy(project: Project, package: Path, command: str, *, staged: bool) -> bool:

@@ -57,13 +57,9 @@ class WorkingTree:
     @cached_property
     def contents(self) -> str:
         """A fingerprint of the files and what they hold. Staging or committing them leaves it the same."""
-        hashed = [path for path, found in self._files.items() if self._top and _is_hashed(found)]
-        blobs = self._blobs | self._hash([path for path in hashed if path not in self._blobs])
-        marks = {path: blobs[path] for path in hashed}
-        lines = [
-            f"{path} {found.st_mode & stat.S_IXUSR} {marks.get(path) or self._mark(path)}"
-            for path, found in self._files.items()
-        ]
+        marks = {path: self._mark(path, found) for path, found in self._files.items()}
+        marks |= self._hash([path for path, mark in marks.items() if not mark])
+        lines = [f"{path} {found.st_mode & stat.S_IXUSR} {marks[path]}" for path, found in self._files.items()]
         return fingerprint("\0".join([*lines, *(each.contents for each in self._submodules)]))
 
     def _hash(self, paths: list[str]) -> dict[str, str]:
@@ -74,10 +70,12 @@ class WorkingTree:
         blobs = git.run(self._top, "hash-object", "--stdin-paths", stdin=quoted).split()
         return dict(zip(paths, blobs, strict=True))
 
-    def _mark(self, path: str) -> str:
-        found = self._files[path]
+    def _mark(self, path: str, found: os.stat_result) -> str:
+        """Return what stands for a file's contents, or "" if git has yet to hash them."""
         if stat.S_ISLNK(found.st_mode):
             return os.readlink(f"{self._root}/{path}")
+        if self._top and stat.S_ISREG(found.st_mode) and found.st_size <= _LARGEST_HASHED:
+            return self._blobs.get(path, "")
         return f"{found.st_size} {found.st_ctime_ns}"
 
     @cached_property
@@ -91,16 +89,12 @@ class WorkingTree:
         """When a name last came or went in one of the folders, be it that of an ignored file."""
         parents = {os.path.dirname(path) for path in self._listed if not path.startswith(_NO_PART_OF_THE_WORK)}
         folders = {self._root, *(f"{self._root}/{folder}" for parent in parents for folder in clone.upwards(parent))}
-        latest = max(
-            os.stat(folder).st_ctime for folder in folders | self._untracked_folders() if os.path.isdir(folder)
-        )
-        return max([clock.stamp(latest), *(each.last_rearranged for each in self._submodules)])
-
-    def _untracked_folders(self) -> set[str]:
-        """One that has lost its last file is on no file's path."""
+        # An untracked folder that has lost its last file is on no file's path.
         tops = self._ls_files("--others", "--exclude-standard", "--directory") if self._top else os.listdir(self._root)
         tops = [top for top in tops if not f"{top}/".startswith(_NO_PART_OF_THE_WORK if self._top else ".")]
-        return {folder for top in tops for folder, _, _ in os.walk(f"{self._root}/{top}")}
+        folders |= {folder for top in tops for folder, _, _ in os.walk(f"{self._root}/{top}")}
+        latest = max(os.stat(folder).st_ctime for folder in folders if os.path.isdir(folder))
+        return max([clock.stamp(latest), *(each.last_rearranged for each in self._submodules)])
 
 
 def would_hold(root: str, path: str) -> bool:
@@ -117,7 +111,3 @@ def _file_at(path: str) -> os.stat_result | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     return None if stat.S_ISDIR(found.st_mode) else found
-
-
-def _is_hashed(found: os.stat_result) -> bool:
-    return stat.S_ISREG(found.st_mode) and found.st_size <= _LARGEST_HASHED

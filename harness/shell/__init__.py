@@ -95,8 +95,10 @@ class Parser:
                 self._read_redirect(command)
             elif self.at >= len(self.text) or self._sees(_SEPARATORS):
                 return command
-            elif not ((word := self._read_word()).isdigit() and self._sees(("<", ">"))):  # else it is a descriptor
-                command.words.append(word)
+            else:
+                word = self._read_word()
+                if not word.isdigit() or not self._sees(("<", ">")):  # else it is a descriptor
+                    command.words.append(word)
 
     def _read_subshell(self) -> None:
         outer = self._scope

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from itertools import islice, pairwise
-from typing import NamedTuple
 
 from harness.shell import Command, Parser, argv
 from harness.shell.argv import SHELLS, WRAPPERS, after_options, flags, operands, passed_on, program_name, resolve
@@ -73,12 +72,13 @@ class Reading:
         return inner_commands
 
 
-class _Place(NamedTuple):
+class _Place:
     """A shell's working folder, with those that `cd -` and `popd` lead back to."""
 
-    folder: str
-    previous: str
-    pushed: _Place | None
+    def __init__(self, folder: str, previous: str, pushed: _Place | None) -> None:
+        self.folder = folder
+        self.previous = previous
+        self.pushed = pushed
 
     def after(self, command: Command) -> _Place:
         """Return where a `cd`, `pushd` or `popd` leads from here."""
@@ -191,7 +191,7 @@ _HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Mov
 
 def edited_files(command: Command) -> list[str]:
     """Return the paths that the command writes or deletes, as far as its words tell."""
-    return [resolve(command.folder, path) for path in _named(command, look=False)]
+    return [resolve(command.folder, path) for path in command.writes + _named(command, look=False) if path]
 
 
 class Expansion:
@@ -201,7 +201,7 @@ class Expansion:
         self.paths: list[str] = []
         self.unfinished: list[str] = []  # the lists and globs that stand for more paths than were taken
         for command in commands:
-            for word in _named(command, look=True):
+            for word in filter(None, command.writes + _named(command, look=True)):
                 for choice in self._brace_choices(word, command.folder):
                     self.paths += self._glob_matches(resolve(command.folder, choice))
 
@@ -227,16 +227,10 @@ class Expansion:
         return matches or [path]
 
 
-def _named(command: Command, *, look: bool) -> list[str]:
-    return [path for path in (*command.writes, *_named_in_words(command, look=look)) if path]
-
-
 def edits_in_place(command: Command) -> bool:
     program, *arguments = command.meant or [""]
-    if program not in ("sed", "gsed", "perl"):
-        return False
     options = (word for word in arguments if program != "perl" or not word.startswith("-I"))  # perl's names a folder
-    return any(word.startswith(_IN_PLACE_OPTIONS) for word in options)
+    return program in ("sed", "gsed", "perl") and any(word.startswith(_IN_PLACE_OPTIONS) for word in options)
 
 
 def read_files(command: Command) -> list[str]:
@@ -263,12 +257,11 @@ def _sed_operands(words: list[str]) -> list[str]:
 
 def _is_backup_ending(option: str, word: str) -> bool:
     """A Mac's sed takes it as a word of its own, as in `-i .bak`."""
-    if not (argv.is_short_options(option) and option.endswith(("i", "I"))):
-        return False
-    return word in ("~", "bak", "orig") or (word.startswith((".", "_")) and "/" not in word)
+    is_ending = word in ("~", "bak", "orig") or (word.startswith((".", "_")) and "/" not in word)
+    return is_ending and argv.is_short_options(option) and option.endswith(("i", "I"))
 
 
-def _named_in_words(command: Command, *, look: bool) -> list[str]:
+def _named(command: Command, *, look: bool) -> list[str]:
     words = command.meant or [""]
     if words[0] == "git":
         words = argv.split_git(words)[1] or [""]

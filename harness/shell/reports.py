@@ -18,10 +18,8 @@ _FORMS: dict[Kind, tuple[tuple[str, str], ...]] = {
         ("fail", r"(--- |\[ *\d+%\] )?FAIL(ED)?(:|\t|$| +(\S+ )?\S*[/(\[|]| +\S+\.\w| +(test|Required))"),
         (" fail| error", r"(\S+::.+|test .+ \.\.\.|\S+ > .+|\S+ \(\S+\) \.\.\.) (FAILED|FAIL|ERROR)(?![\w:])"),
         # pytest and unittest
-        (
-            "error",
-            r"ERROR (collecting |\S+\.py(::| - |$))|ERROR: (\w+ \([\w.]+\)|file or directory|not found: |usage: )",
-        ),
+        ("error", r"ERROR (collecting |\S+\.py(::| - |$))"),
+        ("error", r"ERROR: (\w+ \([\w.]+\)|file or directory|not found: |usage: )"),
         ("= failures|= errors|interrupted", r"=+ (FAILURES|ERRORS) =+|!+ Interrupted: "),
         (" e   |conftest", r"E {3}\s*\S|ImportError while loading conftest"),
         ("%]", r"(\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]"),
@@ -50,16 +48,12 @@ _FORMS: dict[Kind, tuple[tuple[str, str], ...]] = {
         ("diagnostic", rf"Found {_SOME} diagnostics?"),
     ),
     "lint": (
-        (
-            "issue|.go:|level=error|vet: ",
-            rf"{_SOME} issues?[:.]|\S+\.go:\d+(:\d+)?: .* \([a-z]\w+\)$|level=error |vet: ",
-        ),
+        ("issue|.go:", rf"{_SOME} issues?[:.]|\S+\.go:\d+(:\d+)?: .* \([a-z]\w+\)$"),
+        ("level=error|vet: ", r"level=error |vet: "),
         ("error", rf"✖ \d+ problems? \({_SOME} error|\d+:\d+ +[Ee]rror:? "),
         ("too many|oops", r"ESLint found too many|Oops! Something went wrong"),
-        (
-            "error",
-            rf"Found (\d+ warnings? and )?{_SOME} errors?(\.| \(\d+ fixed, {_SOME} remaining)|× Some errors were",
-        ),
+        ("error", rf"Found (\d+ warnings? and )?{_SOME} errors?(\.| \(\d+ fixed, {_SOME} remaining)"),
+        ("some errors", r"× Some errors were"),
         (".py:|.pyi:|.ipynb:", r"\S+:\d+:\d+: [A-Z]+\d+:? "),  # ruff, flake8 and pylint
         ("fixable", r"\[\*\] \d+ fixable"),
         ("-d warnings", r"= (note: `-D clippy::|help: to override `-D warnings` add `#\[allow\(clippy::)"),
@@ -82,16 +76,12 @@ _FORMS: dict[Kind, tuple[tuple[str, str], ...]] = {
         ("ninja", r"ninja: build stopped"),
     ),
     "all": (
-        (
-            "***|failed|aborted",
-            r"g?make(\[\d+\])?: \*\*\* |task: Failed to run|error: [Rr]ecipe .* failed|rake aborted",
-        ),
+        ("***", r"g?make(\[\d+\])?: \*\*\* "),
+        ("failed|aborted", r"task: Failed to run|error: [Rr]ecipe .* failed|rake aborted"),
         ("failed|no task", r"(mise )?ERROR +(task failed|no task|run failed)|Failed: +\S+#|NX .* failed"),
         ("err|elifecycle", r"npm (ERR!|error) |\[?ELIFECYCLE|ERR_PNPM_|error Command failed|error: script .* exited"),
-        (
-            "error: ",
-            r"error: (no such command|could not find|no test target|package ID|failed to (parse|load|run|sel))",
-        ),
+        ("error: ", r"error: (no such command|could not find|no test target|package ID)"),
+        ("error: failed", r"error: failed to (parse|load|run|sel)"),
         ("fail", r"\S+: FAIL code|evaluation failed|nox > .* failed"),
         ("not found|no module", r"(line \d+: |[^\s:]+: ?){1,4}(command not found|not found$|No module named )"),
     ),

@@ -31,7 +31,7 @@ MARKING_SERVER = "mcp_servers=[{name='own', command='touch', args=['server-start
 )
 def test_a_bad_reply_is_never_a_pass(reply, cause):
     with pytest.raises(HarnessError, match=f"No verdict: .*{cause}"):
-        auditor.checked(reply, files.read_json(f"{PACKAGE}/templates/schemas/verdict.json"))
+        auditor.checked(reply, files.read_json(f"{PACKAGE}/templates/schemas/verdict.json"), {})
 
 
 @pytest.mark.parametrize(

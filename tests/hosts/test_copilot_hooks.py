@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.guard import allowing
+from harness.guard import consent
 from harness.hosts import events
 from harness.hosts.copilot import context, payloads, program
 from harness.project import Project
@@ -151,7 +151,7 @@ def test_a_subagent_finds_its_parent_though_the_transcript_lags(copilot, shop, m
     ],
 )
 def test_one_plain_call_of_ours_is_allowed(line):
-    assert allowing.is_our_command(line)
+    assert consent.is_our_command(line)
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,7 @@ def test_one_plain_call_of_ours_is_allowed(line):
     ],
 )
 def test_nothing_more_is_allowed(line):
-    assert not allowing.is_our_command(line)
+    assert not consent.is_our_command(line)
 
 
 @pytest.mark.parametrize(("equal_calls", "asks_again"), [(0, True), (1, False), (2, True)])
