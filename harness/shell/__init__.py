@@ -56,19 +56,22 @@ class Parser:
 
     def _read(self, pattern: re.Pattern[str]) -> str:
         found = pattern.match(self.text, self.at)
-        return self._read_next(len(found[0]) if found else 0)
-
-    def _read_next(self, count: int) -> str:
-        self.at += count
-        return self.text[self.at - count : self.at]
+        read = found[0] if found else ""
+        self.at += len(read)
+        return read
 
     def _read_one_of(self, marks: tuple[str, ...]) -> str:
-        return self._read_next(len(next(filter(self._sees, marks)))) if self._sees(marks) else ""
+        if not self.text.startswith(marks, self.at):
+            return ""
+        mark = next(filter(self._sees, marks))
+        self.at += len(mark)
+        return mark
 
     def _read_up_to(self, closing: str) -> str:
         """Return the text before the closing character, and move past both."""
-        end = self.text.find(closing, self.at)
-        return self._read_next((len(self.text) if end < 0 else end) - self.at + 1).removesuffix(closing)
+        start = self.at
+        self.at = self.text.find(closing, start) + 1 or len(self.text) + 1
+        return self.text[start : self.at - 1]
 
     def _read_commands(self, *, nested: bool) -> None:
         while self.at < len(self.text):
@@ -91,14 +94,14 @@ class Parser:
         command = Command(self._scope)
         while True:
             self._read(_BLANKS)
-            if self._sees(_REDIRECTS):
-                self._read_redirect(command)
-            elif self.at >= len(self.text) or self._sees(_SEPARATORS):
-                return command
-            else:
+            if self.text[self.at : self.at + 1] not in "\n;&|()<>":
                 word = self._read_word()
                 if not word.isdigit() or not self._sees(("<", ">")):  # else it is a descriptor
                     command.words.append(word)
+            elif operator := self._read_one_of(_REDIRECTS):
+                self._read_redirect(command, operator)
+            else:  # a separator, or the end
+                return command
 
     def _read_subshell(self) -> None:
         outer = self._scope
@@ -114,8 +117,7 @@ class Parser:
         self.too_deep |= inner.too_deep
         return inner.commands
 
-    def _read_redirect(self, command: Command) -> None:
-        operator = self._read_one_of(_REDIRECTS)
+    def _read_redirect(self, command: Command, operator: str) -> None:
         command.diverted |= operator in (">", ">>", "&>", "&>>", ">|")
         while self._sees((" ", "\t")):
             self.at += 1
@@ -160,7 +162,8 @@ class Parser:
     def _read_after(self, mark: str) -> str:
         """Return what an escape, a quotation or an expansion adds to its word."""
         if mark == "\\":
-            return self._read_next(1).replace("\n", "")
+            self.at += 1
+            return self.text[self.at - 1 : self.at].replace("\n", "")
         if mark == "'":
             return self._read_up_to("'")
         return self._read_quoted(mark[-1]) if mark in ('"', "$'") else self._read_expansion(mark)
@@ -171,7 +174,7 @@ class Parser:
         pieces = []
         while self.at < len(self.text) and not self._sees(quote):
             if self._sees(escapes):
-                pieces.append(self._read_after(self._read_next(1)))
+                pieces.append(self._read_after(self._read_one_of(("\\",))))
             elif quote == '"' and (mark := self._read_one_of(("$(", "`"))):
                 pieces.append(self._read_expansion(mark))
             else:

@@ -189,6 +189,8 @@ _Start = tuple[int, bool]  # where a command may start, and whether a word such 
 
 def passed_on(words: list[str], *, apart_too: bool = True) -> list[list[str]]:
     """Return every command that these words may pass on. A quoted one is given as `sh -c` would take it."""
+    if not words or _GATES.get(words[0]) == ():  # most commands
+        return []
     found = []
     for at, _ in islice(_starts(words, apart_too=apart_too), _MOST_STARTS):
         script = words[at].partition("=")[2] if words[at].startswith("-") else words[at]
@@ -198,11 +200,13 @@ def passed_on(words: list[str], *, apart_too: bool = True) -> list[list[str]]:
 
 def behind_runner(words: list[str]) -> list[str]:
     """Return the command that is meant, behind `uv run`, `python -m` or any other launcher, without its folder."""
+    if not words or _GATES.get(words[0]) == ():
+        return words
     meant = 0
     for at, is_announced in islice(_starts(words, apart_too=False), _MOST_STARTS):
         if words[at - 1] not in _VALUE_OPTIONS and _is_meant(words, at, meant, is_announced):
             meant = at
-    return [program_name(words[meant]), *words[meant + 1 :]] if words else []
+    return [program_name(words[meant]), *words[meant + 1 :]]
 
 
 def _is_meant(words: list[str], at: int, launcher: int, is_announced: bool) -> bool:
@@ -222,7 +226,7 @@ def _starts(words: list[str], *, apart_too: bool) -> Iterator[_Start]:
     while at < len(words) and words[0] != "test":
         program = _known_name(words[at] if at else program_name(words[0]))
         is_apart |= program in _KEEP_APART
-        if _GATES.get(program) == () or (is_apart and not apart_too):  # most commands
+        if _GATES.get(program) == () or (is_apart and not apart_too):
             return
         first = _gate(words, at, program) if program in _GATES else at + 1
         is_announced = program in _GATES or program in (*_SCRIPT_RUNNERS, *_AS_A_USER)

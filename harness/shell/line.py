@@ -229,8 +229,10 @@ class Expansion:
 
 def edits_in_place(command: Command) -> bool:
     program, *arguments = command.meant or [""]
+    if program not in ("sed", "gsed", "perl"):
+        return False
     options = (word for word in arguments if program != "perl" or not word.startswith("-I"))  # perl's names a folder
-    return program in ("sed", "gsed", "perl") and any(word.startswith(_IN_PLACE_OPTIONS) for word in options)
+    return any(word.startswith(_IN_PLACE_OPTIONS) for word in options)
 
 
 def read_files(command: Command) -> list[str]:

@@ -154,8 +154,8 @@ def failures(lines: list[str]) -> dict[Kind, list[str]]:
         telling = [line for line in telling if not re.match(_DOUBTFUL, line)]
     found: dict[Kind, list[str]] = {}
     for line in telling:
-        bare = _without_prefix(line)
-        if kind := next((kind for kind, pattern in patterns if pattern.match(line) or pattern.match(bare)), None):
+        spellings = {line, _without_prefix(line)}
+        if kind := next((kind for kind, pattern in patterns for each in spellings if pattern.match(each)), None):
             found.setdefault(kind, []).append(line)
     return found
 

@@ -42,7 +42,7 @@ def finish(step: CallStep, *, succeeded: bool, output: str) -> CallStep:
     else:
         step["outcome"] = "not_found" if says_not_found(ends) and "check" not in step["acts"] else "failed"
     step["chars"] = len(output) + len(step["summary"])
-    step["reads"] = _files_shown(step, ends)
+    step["reads"] = step["reads"] and _files_shown(step, ends)
     if "commit" in step["acts"]:
         step["commit_branch"], step["commit"] = _last_commit(ends)
     if step["checks"] or not succeeded:
@@ -109,7 +109,8 @@ def _add_command(step: CallStep, command: Command, receiver: str) -> None:
 
 
 def _add_edits(step: CallStep, command: Command, act: Act | None) -> None:
-    edited = edited_files(command)
+    if not (edited := edited_files(command)):
+        return
     if not command.folder.startswith(SCRATCH_FOLDERS):  # output that is parked there is no change to the work
         edited = [path for path in edited if not path.startswith(SCRATCH_FOLDERS)]
     paths = _paths(command, edited)
