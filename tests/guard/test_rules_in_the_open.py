@@ -1,5 +1,6 @@
 """No rule goes off in silence."""
 
+import gc
 import json
 
 import pytest
@@ -99,7 +100,9 @@ def test_a_glob_past_the_limit_asks(tmp_path):
     assert decided(tmp_path, ban("path", "*.lock"), "rm logs/*") == "ask"
 
 
-def test_a_call_that_runs_the_hook_out_of_time_asks(tmp_path, monkeypatch):
+def test_a_call_that_runs_the_hook_out_of_time_asks(tmp_path, monkeypatch, request):
+    gc.disable()  # as in a real hook: a collector's callback would swallow the alarm
+    request.addfinalizer(gc.enable)
     monkeypatch.setattr(pre_tool_use, "_SECONDS_TO_GUARD", 0.001)
     hook = hook_for(tmp_path, ban("command", "npm install"), "true; " * 100_000)
     pre_tool_use.handle(hook)
