@@ -58,11 +58,6 @@ def _log_and_inform(hook: Hook, screening: Screening) -> None:
             lookup.leave_ticket(session, event.call_id)
     if paths := screening.edits + screening.reads:
         _tell_of_files(hook, paths, screening.edits)
-    if screening.edits and hook.wants("learn"):
-        from harness.learn import note_before_edit
-
-        with hook.part("signals"):
-            note_before_edit(session, screening.edits)
     if hook.wants("budget") and not event.agent:
         _advise(hook)
 
@@ -77,7 +72,14 @@ def _tell_of_files(hook: Hook, paths: list[str], edits: list[str]) -> None:
             hook.tell_model(notices.hints_for_files(hook.session, hook.slots, inside, hook.event.agent))
     with hook.part("other sessions"):
         hook.tell_model(now.notice_of_others(hook.session, paths, edits, hook.event.agent))
-        now.note_edits(hook.session, edits)
+    if edits:
+        from harness.learn import note_before_edit
+
+        with hook.part("edits"), hook.session.record.writing():
+            now.note_edits(hook.session, edits)
+            if hook.wants("learn"):
+                with hook.part("signals"):
+                    note_before_edit(hook.session, edits)
 
 
 def _advise(hook: Hook) -> None:
