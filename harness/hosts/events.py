@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple, get_args
+from abc import ABC, abstractmethod
+from typing import Literal, NamedTuple, get_args
 
 from harness.base import Json
 from harness.base.jsonl import object_at, parse, text_at
 
 OUTPUT_LIMIT = 9000  # UTF-8 bytes; the hosts cut at 10,000
-
 
 EventName = Literal[
     "session-start",
@@ -29,8 +28,6 @@ Source = Literal["startup", "resume", "clear", "compact", "fork", ""]
 
 ToolKind = Literal["shell", "edit", "mcp", "other"]
 
-TemplateValues = Mapping[str, Any]
-"""The variables of the templates in `cli_configs/`."""
 EVENT_TITLES: dict[EventName, str] = {
     "session-start": "SessionStart",
     "user-prompt-submit": "UserPromptSubmit",
@@ -41,39 +38,81 @@ EVENT_TITLES: dict[EventName, str] = {
     "session-end": "SessionEnd",
     "subagent-start": "SubagentStart",
 }
+SHELL_TOOL = "Bash"  # every host's name for the tool that runs a command line
 MCP_PREFIX = "mcp__"
 CURSOR = "Cursor"
 OTHER_CALLER = "VS Code or another program"
 _KEYS_OF_OTHER_CALLERS = ("timestamp", "hookEventName", "sessionId", "conversation_id")
 SALVAGED_BYTES = 64 * 1024
 _SHORT_FIELD = rb'"\w{1,40}"\s{0,9}:\s{0,9}"(?:[^"\\]|\\.){0,4096}"'
-_SOURCES: tuple[Source, ...] = ("startup", "resume", "clear", "compact", "fork")
-_CALL_KEYS = ("claudecode/toolUseId", "callId")  # Claude Code's and Codex's
-_SESSION_KEY = "sessionId"  # Codex's
+_AUTOMATIC = (
+    "<task-notification",
+    "<agent-notification",
+    "<subagent_notification",
+    "<teammate-message",
+    "<cross-session-message",
+    "<heartbeat",
+    "<tick>",
+    "<scheduled-task",
+    "<local-command-",
+    "<bash-",
+    "<user_shell_command",
+    "<user_action",
+    "<turn_aborted",
+    "<hook_prompt",
+    "<skill>\n<name>",
+    "[Request interrupted by user",
+    "Operation stopped by hook:",
+    "Stop hook feedback:",
+    "Unknown slash command:",
+    "Unknown skill:",
+    "Another Claude session sent a message",
+    "Caveat: The messages below were generated",
+    "This session is being continued from a previous conversation",
+    "# AGENTS.md instructions for ",
+)
+_CONTEXT_TAGS = (
+    "ide_",
+    "system-reminder",
+    "system_instruction",
+    "system-instruction",
+    "user-prompt-submit-hook",
+    "environment_context",
+    "user_instructions",
+    "recommended_plugins",
+    "goal_context",
+    "codex_internal_context",
+    "in-app-browser-context",
+)
+_CONTEXT_ELEMENT = rf"(?s)<((?:{'|'.join(_CONTEXT_TAGS)})\w*)[^<>]*>.*?</\1>"
+_TASK_RECORD = r'(?s)\{"task_id":.*"task_type":"\w+".*\}\s*'  # of a background task; it passes through the prompt queue
+_PASTE_TAG = r"</?pasted_content[^<>]*>"
+_REQUEST_HEADINGS = ("\n## My request for Codex:", "\n## My request:")
 
 
 class Event:
-    """What a host told a hook. The host's `payloads.read` fills it in, and what it did not say is empty."""
+    """What a host told a hook. Its `Payloads.read` adds to what the shared keys say. What it did not say is empty."""
 
-    def __init__(self, host: str) -> None:
+    def __init__(self, host: str, payload: Json | None = None) -> None:
+        payload = payload or {}
         self.host = host
-        self.session = ""
-        self.transcript = ""
-        self.cwd = ""
+        self.session = text_at(payload, "session_id")
+        self.transcript = text_at(payload, "transcript_path")
+        self.cwd = text_at(payload, "cwd") or os.getcwd()
         self.start_folder = ""  # where the host was started
-        self.source: Source = ""
+        self.source: Source = payload["source"] if payload.get("source") in get_args(Source) else ""
         self.parent = ""  # the session that a fork starts from, where only this event can tell
-        self.agent = ""  # the subagent that caused the event
+        self.agent = text_at(payload, "agent_id")  # the subagent that caused the event
         self.agent_transcript = ""
-        self.model = ""
+        self.model = text_at(payload, "model")
         self.window: int | None = None
         self.headless: bool | None = None  # None if only the transcript tells
-        self.prompt = ""
+        self.prompt = typed_part(text_at(payload, "prompt"))
         self.typed_skills: list[str] = []
-        self.last_reply = ""
-        self.continued = False  # a hook has already kept this turn going
-        self.call_id = ""
-        self.tool = ""  # the host's name for it, to show
+        self.last_reply = text_at(payload, "last_assistant_message")
+        self.continued = bool(payload.get("stop_hook_active"))  # a hook has already kept this turn going
+        self.call_id = text_at(payload, "tool_use_id")
+        self.tool = text_at(payload, "tool_name")  # the host's name for it, to show
         self.tool_kind: ToolKind = "other"
         self.command = ""  # of a shell call
         self.edits: list[str] = []  # absolute paths, of an edit tool's call
@@ -108,7 +147,60 @@ class SignOfLife(NamedTuple):
     doing: Doing | None = None
 
 
-# The part of the wire format that several hosts share.
+class Payloads(ABC):
+    """A host's hook payloads and replies. This is the part of the wire format that several hosts share."""
+
+    EDIT_TOOLS: tuple[str, ...]  # its names for the tools that write a file
+    SUBJECT_KEYS: tuple[str, ...] = ()  # the arguments that say what a call is about, and never hold contents
+
+    @abstractmethod
+    def read(self, payload: Json) -> Event:
+        """Return a hook's input in neutral terms."""
+
+    @abstractmethod
+    def edited(self, arguments: object) -> list[str]:
+        """Return the paths in an edit tool's input."""
+
+    def fill_call(self, event: Event, payload: Json) -> None:
+        arguments = object_at(payload, "tool_input")
+        command = text_at(arguments, "command")
+        if event.tool.startswith(MCP_PREFIX):
+            event.tool_kind = "mcp"
+            event.mcp_arguments = arguments
+        elif event.tool in self.EDIT_TOOLS:
+            event.tool_kind = "edit"
+            paths = self.edited(payload.get("tool_input"))
+            event.edits = [os.path.normpath(os.path.join(event.cwd, path)) for path in paths]
+        elif event.tool == SHELL_TOOL or command:  # Claude Code's Monitor runs one too
+            event.tool_kind = "shell"
+            event.command = command
+        else:
+            event.subject = first_text(arguments, *self.SUBJECT_KEYS)
+
+    def write(self, event_name: EventName, reply: Reply) -> Json:
+        """Return what the hook prints. If that is empty, it prints nothing."""
+        output: Json = {}
+        specific: Json = {}
+        if reply.deny or reply.ask:
+            specific["permissionDecision"] = "deny" if reply.deny else "ask"
+            specific["permissionDecisionReason"] = reply.deny or reply.ask
+        if reply.context:
+            specific["additionalContext"] = "\n\n".join(reply.context)
+        if specific:
+            output["hookSpecificOutput"] = {"hookEventName": EVENT_TITLES[event_name], **specific}
+        if reply.notices:
+            output["systemMessage"] = "\n".join(reply.notices)
+        if reply.keep_going:
+            output |= {"decision": "block", "reason": reply.keep_going}
+        return output
+
+    def preamble(self, reply: Reply) -> list[Json]:
+        """Return the lines that it prints before that."""
+        return []
+
+    def expose_command(self, launcher: str) -> str:
+        """Let the agent's shell find harness, and return what the agent must type. Few hosts let a hook set PATH."""
+        return as_typed(launcher)
 
 
 def caller_of(payload: Json, registered: str) -> str:
@@ -120,40 +212,15 @@ def caller_of(payload: Json, registered: str) -> str:
         return registered
     if "cursor_version" in payload:
         return CURSOR
-    if "timestamp" in payload and _is_run_by_copilot():
+    is_from_copilots_shell = "COPILOT_AGENT_SESSION_ID" in os.environ and "COPILOT_PROJECT_DIR" not in os.environ
+    if "timestamp" in payload and os.environ.get("COPILOT_CLI") == "1" and not is_from_copilots_shell:
         return "copilot"
     return OTHER_CALLER if any(key in payload for key in _KEYS_OF_OTHER_CALLERS) else registered
-
-
-def _is_run_by_copilot() -> bool:
-    is_from_its_shell = "COPILOT_AGENT_SESSION_ID" in os.environ and "COPILOT_PROJECT_DIR" not in os.environ
-    return os.environ.get("COPILOT_CLI") == "1" and not is_from_its_shell
 
 
 def folder_of_caller(payload: Json) -> str:
     """Return where a program that is no host works. Cursor's payloads need not say."""
     return text_at(payload, "cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
-
-
-def fill_event(event: Event, payload: Json) -> None:
-    """Set what the shared keys of a payload say."""
-    event.session = text_at(payload, "session_id")
-    event.transcript = text_at(payload, "transcript_path")
-    event.cwd = text_at(payload, "cwd") or os.getcwd()
-    event.source = next((source for source in _SOURCES if source == payload.get("source")), "")
-    event.agent = text_at(payload, "agent_id")
-    event.model = text_at(payload, "model")
-    if message := text_at(payload, "prompt"):
-        from harness.hosts.parsing import typed_part  # other events have no time for it
-
-        event.prompt = typed_part(message)
-    event.last_reply = text_at(payload, "last_assistant_message")
-    event.continued = bool(payload.get("stop_hook_active"))
-    event.call_id = text_at(payload, "tool_use_id")
-    event.tool = text_at(payload, "tool_name")
-    if event.tool.startswith(MCP_PREFIX):
-        event.tool_kind = "mcp"
-        event.mcp_arguments = object_at(payload, "tool_input")
 
 
 def salvaged(start: bytes, end: bytes) -> Json:
@@ -170,33 +237,15 @@ def salvaged_head(start: bytes) -> Json:
     return salvaged(start.partition(b'"tool_input"')[0], b"")
 
 
+def first_text(row: object, *keys: str) -> str:
+    return next((text for key in keys if (text := text_at(row, key))), "")
+
+
 def joined_text(content: object) -> str:
     """Return the text of a message's content, which is a string or a list of blocks."""
     if isinstance(content, list):
         return "\n".join(text for block in content if (text := text_at(block, "text")))
     return content if isinstance(content, str) else ""
-
-
-def standard_output(event_name: EventName, reply: Reply) -> Json:
-    """Return a reply as the JSON that a hook prints."""
-    output: Json = {}
-    specific: Json = {}
-    if reply.deny or reply.ask:
-        specific["permissionDecision"] = "deny" if reply.deny else "ask"
-        specific["permissionDecisionReason"] = reply.deny or reply.ask
-    if reply.context:
-        specific["additionalContext"] = "\n\n".join(reply.context)
-    if specific:
-        output["hookSpecificOutput"] = {"hookEventName": EVENT_TITLES[event_name], **specific}
-    if reply.notices:
-        output["systemMessage"] = "\n".join(reply.notices)
-    if reply.keep_going:
-        output |= {"decision": "block", "reason": reply.keep_going}
-    return output
-
-
-def no_preamble(reply: Reply) -> list[Json]:
-    return []
 
 
 def as_typed(launcher: str) -> str:
@@ -207,13 +256,29 @@ def as_typed(launcher: str) -> str:
     return f'"{escaped}"'
 
 
+def typed_part(message: str) -> str:
+    """Return the person's own words, without what a host, an editor or an automation put into the same message."""
+    text = message
+    if "<" in message:  # a tag that is only mentioned stays
+        text = re.sub(_PASTE_TAG, "", re.sub(_CONTEXT_ELEMENT, "", message))
+    start = text.lstrip()
+    if start.startswith(_AUTOMATIC) or (start.startswith("Automation: ") and "\nAutomation ID: " in start):
+        return ""
+    if start.startswith("{") and re.fullmatch(_TASK_RECORD, start):
+        return ""
+    if start.startswith("# "):  # an editor's list of open tabs, selections or attached files
+        for heading in _REQUEST_HEADINGS:
+            text = text.rpartition(heading)[2]
+    return text if text == message and start else text.strip()
+
+
 # What the hosts tell an MCP server about who is calling, in a request's `_meta`.
 
 
 def mcp_call_id(meta: object) -> str:
     """Return the id under which PreToolUse saw this call, or "" if the client gives none."""
-    return next((found for key in _CALL_KEYS if (found := text_at(meta, key))), "")
+    return first_text(meta, "claudecode/toolUseId", "callId")  # Claude Code's and Codex's
 
 
 def mcp_session_id(meta: object) -> str:
-    return text_at(meta, _SESSION_KEY)
+    return text_at(meta, "sessionId")  # Codex's

@@ -1,24 +1,17 @@
 """Building blocks that the hosts' transcript parsers share."""
 
 import json
-import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import TypedDict, TypeVar
 
 from harness.base import Json, fingerprint, steps
 from harness.base.jsonl import text_at
 from harness.base.redact import redact, redacted_line
-from harness.base.steps import (
-    CallStep,
-    Label,
-    Outcome,
-    PlanStep,
-    PromptOrigin,
-    PromptStep,
-    ReplyStep,
-    SessionStep,
-    Step,
-)
+from harness.base.steps import CallStep, Label, Outcome, PlanStep, PromptOrigin, SessionStep, Step
+from harness.hosts.events import MCP_PREFIX, SHELL_TOOL, typed_part
+from harness.shell import argv
+from harness.shell import steps as shell_steps
 
 _Shape = TypeVar("_Shape", bound=Mapping[str, object])
 _Value = TypeVar("_Value")
@@ -27,49 +20,6 @@ _LONGEST_TEXT = 100_000
 _REDACTED_BEYOND = 20_000  # so that the cut leaves no half of a secret
 _MOST_PLAN_ITEMS = 50
 _MOST_KEPT = 64
-_AUTOMATIC = (
-    "<task-notification",
-    "<agent-notification",
-    "<subagent_notification",
-    "<teammate-message",
-    "<cross-session-message",
-    "<heartbeat",
-    "<tick>",
-    "<scheduled-task",
-    "<local-command-",
-    "<bash-",
-    "<user_shell_command",
-    "<user_action",
-    "<turn_aborted",
-    "<hook_prompt",
-    "<skill>\n<name>",
-    "[Request interrupted by user",
-    "Operation stopped by hook:",
-    "Stop hook feedback:",
-    "Unknown slash command:",
-    "Unknown skill:",
-    "Another Claude session sent a message",
-    "Caveat: The messages below were generated",
-    "This session is being continued from a previous conversation",
-    "# AGENTS.md instructions for ",
-)
-_CONTEXT_TAGS = (
-    "ide_",
-    "system-reminder",
-    "system_instruction",
-    "system-instruction",
-    "user-prompt-submit-hook",
-    "environment_context",
-    "user_instructions",
-    "recommended_plugins",
-    "goal_context",
-    "codex_internal_context",
-    "in-app-browser-context",
-)
-_CONTEXT_ELEMENT = rf"(?s)<((?:{'|'.join(_CONTEXT_TAGS)})\w*)[^<>]*>.*?</\1>"
-_TASK_RECORD = r'(?s)\{"task_id":.*"task_type":"\w+".*\}\s*'  # of a background task; it passes through the prompt queue
-_PASTE_TAG = r"</?pasted_content[^<>]*>"
-_REQUEST_HEADINGS = ("\n## My request for Codex:", "\n## My request:")
 _PLAN_ORDERS = ("Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:")
 _AFTER_PLAN = "\nIf you need specific details from before exiting plan mode"
 _PLAN_FEEDBACK = "\nUser feedback on this plan:"
@@ -101,16 +51,8 @@ class Fork(TypedDict):
     base_cursor: Json
 
 
-class Cursor(TypedDict):
-    """How far a transcript has been read. It is saved, so it holds nothing unredacted."""
-
-    offset: int
-    identity: str  # tells whether the file is still the one that was read
-    oversized: int  # the number of lines that were too long to read
-    unreadable: int  # the number of lines that were no JSON, or made the parser fail
-    fork: Fork | None  # None before the session's first row
-    parser: Json  # a ParserState, which only its host loads
-    skill_folders: dict[str, str]  # the folder of each skill loaded so far, to its name
+def no_fork() -> Fork:
+    return {"parent": "", "session": "", "copied": 0, "base": "", "base_end": 0, "base_cursor": {}}
 
 
 class Revealed(TypedDict, total=False):
@@ -127,87 +69,136 @@ class Revealed(TypedDict, total=False):
     window: int | None
 
 
-class ParserState(TypedDict):
-    """What every parser keeps from one row for a later one."""
+class Transcript(ABC):
+    """Finds one host's transcripts, and turns the rows of one into steps.
 
-    facts: SessionStep
-    recent: dict[str, int]  # the ids seen last, oldest first; the values mean nothing
-    labels: dict[str, str]  # the fingerprint of the last label of each kind
+    The annotated attributes, of a subclass too, are what it keeps from one row for a later one. They live in `saved`,
+    which is stored with the cursor, and their values here are those at the start.
+    """
+
+    facts: SessionStep = steps.session()
+    recent: dict[str, int] = {}  # the ids seen last, oldest first; the values mean nothing
+    labels: dict[str, str] = {}  # the fingerprint of the last label of each kind
+
+    def __init__(self, saved: Json) -> None:
+        names = [name for each in type(self).__mro__ for name in getattr(each, "__annotations__", ())]
+        self.__dict__ = fill_in(saved, copy_of({name: getattr(self, name) for name in names}))
+        fill_in(saved["facts"], steps.session())
+
+    @abstractmethod
+    def recognises(self, row: Json) -> bool:
+        """Return whether this row shows that a transcript is this host's."""
+
+    @abstractmethod
+    def is_noise(self, line: bytes) -> bool:
+        """Return True only for a line that is sure to hold no step. It saves parsing it."""
+
+    @abstractmethod
+    def read(self, row: Json) -> list[Step]:
+        """Return the steps of the next row."""
+
+    @abstractmethod
+    def history(self, ending: str = ".jsonl") -> list[str]:
+        """Return this person's transcripts, of every project."""
+
+    @abstractmethod
+    def fork_of(self, path: str) -> Fork:
+        """Return where the history is that this session took over from another."""
+
+    def subagents(self, path: str) -> dict[str, str]:
+        """Return the transcript of each subagent of this session, by the agent's id."""
+        return {}
+
+    def update_facts(self, revealed: Revealed) -> list[Step]:
+        """Take in what a row says of its session. Return a session step if any of it is new."""
+        stated = {name: value for name, value in revealed.items() if value not in ("", None)}
+        if stated.items() <= self.facts.items():  # as in nearly every row
+            return []
+        self.facts = fill_in(stated, self.facts)
+        return [self.facts.copy()]
+
+    def label_steps(self, label: Label, text: str) -> list[Step]:
+        """Return a label, unless it is empty or repeats the last of its kind."""
+        text = text.strip()
+        mark = fingerprint(text)
+        if not text or self.labels.get(label) == mark:
+            return []
+        self.labels[label] = mark
+        return [steps.label(label, _redacted(text))]
+
+    def admit_once(self, key: str) -> bool:
+        """Note an id, and return False if it was seen lately. What has no id is always new."""
+        if key in self.recent:
+            return False
+        if key:
+            keep(self.recent, key, 0)
+        return True
 
 
-class Thread(TypedDict):
-    """The places that a conversation can be rewound to."""
-
-    prompts: int  # the number of those that still stand
-    points: dict[str, int]  # a row's id to the number of prompts before it
-    last_reply: str
-    linked: bool  # its rows name their parents
-
-
-class Launch(TypedDict):
-    """A command that was sent to the background."""
-
-    call: CallStep
-    succeeded: bool | None  # by its exit code; None while it runs
-    told: Outcome | None
+def fill_in(saved: Json, blank: _Shape) -> _Shape:
+    """Give `saved` the value of `blank` wherever its own is missing or damaged, and return it with that shape."""
+    for key, value in blank.items():
+        is_damaged = value is not None and type(saved.get(key)) is not type(value)
+        if key not in saved or is_damaged:
+            saved[key] = value
+    return saved  # type: ignore[return-value]
 
 
-class ClaudeState(ParserState):
-    sidechain: bool | None  # whether this is a subagent's file; None before its first row
-    counted: dict[str, int]  # message id to the tokens counted for it
-    partial: dict[str, int]  # the messages whose count so far cannot be whole; the values mean nothing
-    pending: dict[str, list[Step]]  # call id to the call, then the steps that follow if it succeeds
-    typed: PromptStep | None  # a slash command that may turn out to be no built-in
-    queue: list[list[Step]]  # the steps of each message that waits for the agent
-    steered: dict[str, int]  # the fingerprints of the prompts that the queue gave; the values mean nothing
-    thread: Thread
-    launches: dict[str, Launch]  # by task id
-    agents: dict[str, int]  # a subagent's id to the total counted for it; -1 if its own rows were
-    called: list[str]  # the skills that the last results loaded
+def complete_call(saved: Json) -> None:
+    """Give a saved call the keys that it lacks. Release 0.1 left out what was empty."""
+    saved.setdefault("shell", saved["tool"] == SHELL_TOOL)
+    fill_in(saved, steps.call())
 
 
-class Script(TypedDict):
-    """A code-mode script of Codex."""
-
-    id: str
-    calls: list[CallStep]  # those that have not ended
-    polls: list[str]  # the processes that it waits for
+def copy_of(value: _Value) -> _Value:
+    """Return a copy that shares no list with it. The module `copy` is slow to import."""
+    copied: _Value = json.loads(json.dumps(value))
+    return copied
 
 
-class CodexState(ParserState):
-    own_from: int | None  # the ordinal of the first row that is no copy of a parent's; None before the first row
-    used: int | None
-    working: bool  # this turn has had a prompt
-    pending: dict[str, CallStep]  # by call id
-    running: dict[str, CallStep]  # by process id
-    polls: dict[str, str]  # the id of a call that waits for a process, to the process id or the cell id
-    stopped: dict[str, bool]  # the digests of calls that the person interrupted
-    script: Script
-    cells: dict[str, Script]  # the scripts that outlived their call, by cell id
-    printed: dict[str, str]  # the end of each running call's output so far, by its id
-    itemized: bool  # this version writes an item for each call in a script
-    turns: list[int]  # the number of prompts in each of the last turns
-    fork_id: str  # of a fork whose copy of its parent may be yet to end
-    copied_at: str  # when that copy was written; empty outside it
+def keep(table: dict[str, _Value], key: str, value: _Value, most: int = _MOST_KEPT) -> None:
+    """Keep a value for a later row. The oldest go, since a call may never get its result."""
+    table[key] = value
+    if len(table) > most:
+        del table[next(iter(table))]
+
+
+def tagged(text: str, tag: str) -> str:
+    """Return what stands between `<tag>` and the next closing tag."""
+    return text.partition(f"<{tag}>")[2].partition("</")[0]
+
+
+# What was said. Its text is redacted, has its line breaks, and is cut only if it is huge.
 
 
 def prompt_steps(message: str, origin: PromptOrigin = "typed") -> list[Step]:
     """Return the person's words in a message, if it has any, and then the plan that it hands over."""
-    text, plan = split_plan(typed_part(message))
+    text, plan = _split_plan(typed_part(message))
     if not text:
         return []
     prompt = whole_prompt(text, origin)
     return [prompt, steps.label("plan", _redacted(plan))] if plan else [prompt]
 
 
-def whole_prompt(text: str, origin: PromptOrigin = "typed") -> PromptStep:
-    """Return a prompt as a step: redacted, with its line breaks, and cut only if it is huge."""
+def _split_plan(prompt: str) -> tuple[str, str]:
+    """Return the prompt and no plan. If it hands over an approved plan, return its order and heading, and the plan."""
+    if not prompt.startswith(_PLAN_ORDERS):
+        return prompt, ""
+    order, _, rest = prompt.partition(":")
+    body, _, feedback = rest.partition(_PLAN_FEEDBACK)
+    plan = body.partition(_AFTER_PLAN)[0].strip()
+    if not plan.startswith("#"):  # with no heading, only the whole text names the work
+        return f"{order}:\n{plan}\n{feedback}".strip(), plan
+    heading = plan.partition("\n")[0].lstrip("# ")
+    return f"{order}: {heading}\n{feedback.strip()}".strip(), plan
+
+
+def whole_prompt(text: str, origin: PromptOrigin) -> steps.PromptStep:
     return steps.prompt(_redacted(text), len(text), origin)
 
 
-def whole_reply(text: str, *, final: bool = True) -> ReplyStep:
-    """Return a reply as a step, in the way of `whole_prompt`."""
-    return steps.reply(_redacted(text), len(text), final=final)
+def reply_steps(text: str, *, final: bool = True) -> list[Step]:
+    return [steps.reply(_redacted(text), len(text), final=final)] if text.strip() else []
 
 
 def question_steps(questions: list[Json]) -> list[Step]:
@@ -217,17 +208,7 @@ def question_steps(questions: list[Json]) -> list[Step]:
         options = " / ".join(text_at(option, "label") for option in question.get("options") or ())
         asked = text_at(question, "question")
         lines.append(f"{asked} ({options})" if options else asked)
-    return [whole_reply("\n".join(lines))] if lines else []
-
-
-def label_steps(state: ParserState, label: Label, text: str) -> list[Step]:
-    """Return a label, unless it is empty or repeats the last of its kind."""
-    text = text.strip()
-    mark = fingerprint(text)
-    if not text or state["labels"].get(label) == mark:
-        return []
-    state["labels"][label] = mark
-    return [steps.label(label, _redacted(text))]
+    return reply_steps("\n".join(lines))
 
 
 def _redacted(text: str) -> str:
@@ -241,41 +222,72 @@ def nudge_steps(hook_text: str) -> list[Step]:
 
 def plan_step(items: list[tuple[str, str]]) -> PlanStep:
     """Return a whole new plan, from each item's text and status."""
-    listed = {}
-    for number, (text, status) in enumerate(items[:_MOST_PLAN_ITEMS]):
-        listed[str(number)] = [redacted_line(text, 200), status]
-    return steps.plan(listed, replace=True)
+    listed = [[redacted_line(text, 200), status] for text, status in items[:_MOST_PLAN_ITEMS]]
+    return steps.plan({str(number): item for number, item in enumerate(listed)}, replace=True)
 
 
-def tagged(text: str, tag: str) -> str:
-    """Return what stands between `<tag>` and the next closing tag."""
-    return text.partition(f"<{tag}>")[2].partition("</")[0]
+# Calls
 
 
-def fill_in(saved: Json, blank: _Shape) -> _Shape:
-    """Give `saved` the value of `blank` wherever its own is missing or damaged, and return it with that shape."""
-    for key, value in blank.items():
-        is_damaged = value is not None and type(saved.get(key)) is not type(value)
-        if key not in saved or is_damaged:
-            saved[key] = value
-    return saved  # type: ignore[return-value]
+def shell_call(line: str, folder: str, *, escalated: bool = False) -> CallStep:
+    call = shell_steps.shell_step(line, folder)
+    call["tool"] = SHELL_TOOL
+    call["escalated"] = escalated
+    return call
 
 
-def complete_call(saved: Json, shell_tool: str) -> None:
-    """Give a saved call the keys that it lacks."""
-    saved.setdefault("shell", saved["tool"] == shell_tool)
-    fill_in(saved, steps.call())
+def tool_call(tool: str, subject: str = "") -> CallStep:
+    call = steps.call(tool, redacted_line(subject, 200))
+    call["mcp"] = tool.startswith(MCP_PREFIX)
+    return call
 
 
-def copy_of(call: CallStep) -> CallStep:
-    """Return a copy that shares no list with the call. The module `copy` is slow to import."""
-    copied: CallStep = json.loads(json.dumps(call))
-    return copied
+def lookup_call(tool: str, subject: str, cwd: str, searched: list[str], *, partial: bool) -> CallStep:
+    """Return the call of a tool that runs and edits nothing, by Claude Code's name for it."""
+    call = tool_call(tool, subject)
+    if tool == "Read":
+        call["acts"] = ["read"]
+        call["reads"] = whole_paths([subject], cwd)
+        call["partial"] = partial
+    elif tool == "Grep":
+        call["acts"] = ["search"]
+        call["searched"] = whole_paths(searched, cwd)
+    elif tool == "Glob":
+        matches_all = not subject.rpartition("/")[2].strip("*.")
+        call["acts"] = ["list" if matches_all else "search"]
+    return call
+
+
+def edit_call(tool: str, paths: list[str], cwd: str) -> CallStep:
+    edits = whole_paths(paths, cwd)
+    call = tool_call(tool, " ".join(edits))
+    call["acts"] = ["change"]
+    call["edits"] = edits
+    return call
+
+
+def add_patch(call: CallStep, patch: str, cwd: str) -> None:
+    """Give an edit what its patch, in the form of `apply_patch`, writes."""
+    for section in patch.split("\n*** "):
+        call["defines"] += defined_in_diff(section.partition("\n")[0], section)
+    call["added"] = shell_steps.added_by_patch(patch, cwd)
+    call["comments_only"] = diff_is_only_comments(patch)
+
+
+def whole_paths(paths: list[str], cwd: str) -> list[str]:
+    return [redact(argv.resolve(cwd, path)) for path in paths]
+
+
+def as_launch(call: CallStep) -> list[Step]:
+    """Return a copy of a call that runs on in the background, and so has no outcome yet."""
+    call["chars"] = len(call["summary"])
+    return [copy_of(call)]
 
 
 def mark_not_run(call: CallStep, outcome: Outcome) -> None:
     """Give a call that was turned down its outcome. Its checks have neither passed nor failed."""
     call["outcome"] = outcome
+    call["chars"] = call["chars"] or len(call["summary"])
     call["errors"] = []
     call["messages"] = []
     for check in call["checks"]:
@@ -286,75 +298,6 @@ def tool_errors(complaint: str) -> list[str]:
     """Return why a tool other than the shell failed. That comes first, and what follows may be the file's own text."""
     first = redacted_line(redact(complaint[:_REDACTED_BEYOND]).strip().partition("\n")[0], 200)
     return [first] if first else []
-
-
-def no_fork() -> Fork:
-    return {"parent": "", "session": "", "copied": 0, "base": "", "base_end": 0, "base_cursor": {}}
-
-
-def update_facts(state: ParserState, revealed: Revealed) -> list[Step]:
-    """Take in what a row says of its session. Return a session step if any of it is new."""
-    stated = {name: value for name, value in revealed.items() if value not in ("", None)}
-    if stated.items() <= state["facts"].items():  # as in nearly every row
-        return []
-    facts = fill_in(stated, state["facts"])
-    if facts == state["facts"]:
-        return []
-    state["facts"] = facts
-    return [facts.copy()]
-
-
-def keep(table: dict[str, _Value], key: str, value: _Value, most: int = _MOST_KEPT) -> None:
-    """Keep a value for a later row. The oldest go, since a call may never get its result."""
-    table[key] = value
-    if len(table) > most:
-        del table[next(iter(table))]
-
-
-def admit_once(state: ParserState, key: str) -> bool:
-    """Note an id, and return False if it was seen lately. What has no id is always new."""
-    if key in state["recent"]:
-        return False
-    if key:
-        keep(state["recent"], key, 0)
-    return True
-
-
-# Telling what the person typed from what a host, an editor or an automation put into the same message.
-
-
-def typed_part(message: str) -> str:
-    """Return the person's own words. A message that nobody typed has none."""
-    text = _without_context(message)
-    start = text.lstrip()
-    if start.startswith(_AUTOMATIC) or (start.startswith("Automation: ") and "\nAutomation ID: " in start):
-        return ""
-    if re.fullmatch(_TASK_RECORD, start):
-        return ""
-    if start.startswith("# "):  # an editor's list of open tabs, selections or attached files
-        for heading in _REQUEST_HEADINGS:
-            text = text.rpartition(heading)[2]
-    return text if text == message and start else text.strip()
-
-
-def split_plan(prompt: str) -> tuple[str, str]:
-    """Return the prompt and no plan. If it hands over an approved plan, return its order and heading, and the plan."""
-    if not prompt.startswith(_PLAN_ORDERS):
-        return prompt, ""
-    order, _, rest = prompt.partition(":")
-    body, _, feedback = rest.partition(_PLAN_FEEDBACK)
-    plan = body.partition(_AFTER_PLAN)[0].strip()
-    if not plan.startswith("#"):  # with no heading, only the whole text names the work
-        return f"{order}:\n{plan}\n{feedback}".strip(), plan
-    heading = plan.partition("\n")[0].lstrip("# ")
-    return f"{order}: {heading}\n{feedback.strip()}".strip(), plan
-
-
-def _without_context(message: str) -> str:
-    """Drop the elements that hold context, and the tags round a paste. A tag that is only mentioned stays."""
-    if "<" not in message:
-        return message
-    return re.sub(_PASTE_TAG, "", re.sub(_CONTEXT_ELEMENT, "", message))
 
 
 # Telling an edit that changes nothing but comments, after which no check is expected.

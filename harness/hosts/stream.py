@@ -2,15 +2,17 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import TypedDict
 
 from harness import hosts
 from harness.base import HarnessError, Json, files, fingerprint, is_plain_name, jsonl, steps
 from harness.base.clock import PROCESSOR_TIME, Deadline
 from harness.base.steps import TOOK_EFFECT, Step
 from harness.hosts import parsing
-from harness.hosts.parsing import Cursor, Fork
+from harness.hosts.parsing import Fork
 
 _SAMPLE = 256  # bytes
 _MOST_LINES_TO_RECOGNISE = 500
@@ -18,16 +20,26 @@ _LONG_LINE = 16_000  # bytes
 _SECONDS_FOR_A_LINE = 4.0  # of the ten that a host gives a hook
 
 
+class Cursor(TypedDict):
+    """How far a transcript has been read. It is saved, so it holds nothing unredacted."""
+
+    offset: int
+    identity: str  # tells whether the file is still the one that was read
+    oversized: int  # the number of lines that were too long to read
+    unreadable: int  # the number of lines that were no JSON, or made the parser fail
+    fork: Fork | None  # None before the session's first row
+    parser: Json  # the state of the host's `Transcript`
+    skill_folders: dict[str, str]  # the folder of each skill loaded so far, to its name
+
+
 def host_of(path: str) -> str:
     """Return the host that wrote this transcript."""
     with open(path, "rb") as file:
-        for number, (line, _) in enumerate(jsonl.lines_forwards(file, 0)):
+        for line, _ in islice(jsonl.lines_forwards(file, 0), _MOST_LINES_TO_RECOGNISE):
             row = jsonl.parse(line or b"") or {}
             for host in hosts.NAMES:
                 if hosts.transcript(host).recognises(row):
                     return host
-            if number > _MOST_LINES_TO_RECOGNISE:
-                break
     *others, last = (hosts.facts(host).TITLE for host in hosts.NAMES)
     titles = f"{', '.join(others)} or {last}"
     raise HarnessError(f"{path} is not a {titles} transcript. Give an uncompressed .jsonl file, in UTF-8.")
@@ -56,31 +68,7 @@ def continues(path: str, cursor: Cursor | Json) -> bool:
 
 def read(host: str, path: str, cursor: Cursor | Json, seconds: float = float("inf")) -> Iterator[Step]:
     """Yield the steps after `cursor`, and move it along. Any split into calls gives the same steps."""
-    return _read(host, path, load_cursor(cursor), time.monotonic() + seconds, float("inf"))
-
-
-def _read(host: str, path: str, place: Cursor, deadline: float, last_offset: float) -> Iterator[Step]:
-    parser = hosts.transcript(host)
-    read_row = parser.row_reader(place["parser"])
-    has_own_file = cache(partial(_has_own_file, host, path))
-    with open(path, "rb") as file:
-        for line, end in jsonl.lines_forwards(file, place["offset"]):
-            if end > last_offset or _is_half_written(line):
-                break
-            if (fork := place["fork"]) and fork["base"]:
-                yield from _parents_steps(host, fork, deadline)
-                if fork["base"]:
-                    break
-            place["offset"] = end
-            if line is None:
-                place["oversized"] += 1
-            elif not parser.is_noise(line):
-                for step in _placed(_steps_in_time(line, read_row, place), host, path, place):
-                    if not has_own_file(step.get("agent")):
-                        yield step
-            if time.monotonic() > deadline:
-                break
-        place["identity"] = _identity(file.fileno(), place["offset"])
+    return _Reading(host, path, cursor, time.monotonic() + seconds).steps(float("inf"))
 
 
 def whole(path: str) -> Iterator[Step]:
@@ -88,89 +76,105 @@ def whole(path: str) -> Iterator[Step]:
     return read(host_of(path), path, {})
 
 
-def _is_half_written(line: bytes | None) -> bool:
-    return line is not None and not line.endswith(b"\n") and jsonl.parse(line) is None
+class _Reading:
+    def __init__(self, host: str, path: str, cursor: Cursor | Json, deadline: float) -> None:
+        self.host = host
+        self.path = path
+        self.place = load_cursor(cursor)
+        self.deadline = deadline
+        self.parser = hosts.transcript(host, self.place["parser"])
 
+    def steps(self, last_offset: float) -> Iterator[Step]:
+        place = self.place
+        has_own_file = cache(self._has_own_file)
+        with open(self.path, "rb") as file:
+            for line, end in jsonl.lines_forwards(file, place["offset"]):
+                is_half_written = line is not None and not line.endswith(b"\n") and jsonl.parse(line) is None
+                if end > last_offset or is_half_written:
+                    break
+                if (fork := place["fork"]) and fork["base"]:
+                    yield from self._parents_steps(fork)
+                    if fork["base"]:
+                        break
+                place["offset"] = end
+                if line is None:
+                    place["oversized"] += 1
+                elif not self.parser.is_noise(line):
+                    placed = map(self._placed, self._steps_in_time(line))
+                    yield from (step for step in placed if not has_own_file(step.get("agent")))
+                if time.monotonic() > self.deadline:
+                    break
+            place["identity"] = _identity(file.fileno(), place["offset"])
 
-def _parents_steps(host: str, fork: Fork, deadline: float) -> Iterator[Step]:
-    """Yield the history of a fork that holds no copy of it, and forget the parent's file once that is done."""
-    if os.access(fork["base"], os.R_OK):
-        place = load_cursor(fork["base_cursor"])
-        for step in _read(host, fork["base"], place, deadline, fork["base_end"]):
-            if step["kind"] != "session":
-                step["inherited"] = True
-                yield step
-        if time.monotonic() > deadline and place["offset"] < min(fork["base_end"], files.size(fork["base"])):
-            return
-    fork["base"] = ""
-    fork["base_cursor"] = {}
+    def _parents_steps(self, fork: Fork) -> Iterator[Step]:
+        """Yield the history of a fork that holds no copy of it, and forget the parent's file once that is done."""
+        if os.access(fork["base"], os.R_OK):
+            parent = _Reading(self.host, fork["base"], fork["base_cursor"], self.deadline)
+            for step in parent.steps(fork["base_end"]):
+                if step["kind"] != "session":
+                    step["inherited"] = True
+                    yield step
+            has_more = parent.place["offset"] < min(fork["base_end"], files.size(fork["base"]))
+            if has_more and time.monotonic() > self.deadline:
+                return
+        fork["base"] = ""
+        fork["base_cursor"] = {}
 
-
-def _placed(steps: list[Step], host: str, path: str, place: Cursor) -> Iterator[Step]:
-    """Yield a line's steps with what only other files tell: whether they are a fork's copy."""
-    for step in steps:
+    def _placed(self, step: Step) -> Step:
+        """Give a step what only other files tell: whether it is a fork's copy."""
+        fork = self.place["fork"]
         if step["kind"] == "session":
-            fork = place["fork"] = place["fork"] or hosts.transcript(host).fork_of(path)
+            fork = self.place["fork"] = fork or self.parser.fork_of(self.path)
             step["parent"] = step["parent"] or fork["parent"]
             step["session"] = fork["session"] or step["session"]
-        elif place["fork"] and place["offset"] <= place["fork"]["copied"]:
+        elif fork and self.place["offset"] <= fork["copied"]:
             step["inherited"] = True
-        yield step
+        return step
 
+    def _has_own_file(self, agent: object) -> bool:
+        """Return whether a subagent's own transcript tells in full the work of which this one has an echo."""
+        if not agent:
+            return False
+        beside = files.names(os.path.dirname(os.path.abspath(self.path)))
+        return agent in self.parser.subagents(self.path) or any(name.endswith(f"-{agent}.jsonl") for name in beside)
 
-def _has_own_file(host: str, path: str, agent: object) -> bool:
-    """Return whether a subagent's own transcript tells in full the work of which this one has an echo."""
-    if not agent:
-        return False
-    if agent in hosts.transcript(host).subagents(path):
-        return True
-    return any(name.endswith(f"-{agent}.jsonl") for name in files.names(os.path.dirname(os.path.abspath(path))))
-
-
-def _steps_in_time(line: bytes, read_row: Callable[[Json], list[Step]], place: Cursor) -> list[Step]:
-    """Pass over a line that takes too long. The host would kill the hook, and the next one would meet it again."""
-    if len(line) < _LONG_LINE:
-        return _steps_of_line(line, read_row, place)
-    with Deadline(_SECONDS_FOR_A_LINE, PROCESSOR_TIME):
-        return _steps_of_line(line, read_row, place)
-    place["unreadable"] += 1
-    return []
-
-
-def _steps_of_line(line: bytes, read_row: Callable[[Json], list[Step]], place: Cursor) -> list[Step]:
-    row = jsonl.parse(line)
-    if row is None:
-        if line.strip():
-            place["unreadable"] += 1
+    def _steps_in_time(self, line: bytes) -> list[Step]:
+        """Pass over a line that takes too long. The host would kill the hook, and the next one would meet it again."""
+        if len(line) < _LONG_LINE:
+            return self._steps_of_line(line)
+        with Deadline(_SECONDS_FOR_A_LINE, PROCESSOR_TIME):
+            return self._steps_of_line(line)
+        self.place["unreadable"] += 1
         return []
-    try:
-        parsed = read_row(row)
-    except (AttributeError, LookupError, TypeError, ValueError):
-        place["unreadable"] += 1
-        return []
-    steps = []
-    for step in parsed:
-        steps += _follow_skills(step, place["skill_folders"], jsonl.text_at(place["parser"]["facts"], "cwd"))
-    for step in steps:
-        step["ts"] = step["ts"] or jsonl.text_at(row, "timestamp")
-        if step["kind"] == "call":
-            step["ended"] = jsonl.text_at(row, "timestamp")
-    return steps
 
+    def _steps_of_line(self, line: bytes) -> list[Step]:
+        row = jsonl.parse(line)
+        try:
+            parsed = None if row is None else self.parser.read(row)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            parsed = None
+        if parsed is None and line.strip():
+            self.place["unreadable"] += 1
+        found = [each for step in parsed or () for each in self._follow_skills(step)]
+        for step in found:
+            step["ts"] = step["ts"] or jsonl.text_at(row, "timestamp")
+            if step["kind"] == "call":
+                step["ended"] = jsonl.text_at(row, "timestamp")
+        return found
 
-def _follow_skills(step: Step, skill_folders: dict[str, str], cwd: str) -> list[Step]:
-    """Return the step, then the skills and their docs that it read. Note each skill's folder."""
-    if step["kind"] == "skill" and not is_skill_name(step["skill"]):
-        return []
-    steps = [step]
-    if step["kind"] == "call" and step["outcome"] in TOOK_EFFECT and not step["agent"]:
-        for path in step["reads"]:
-            steps += steps_for_read(path, skill_folders, cwd)
-    for each in steps:
-        each["inherited"] = step["inherited"]
-        if each["kind"] == "skill" and each["folder"]:
-            skill_folders[each["folder"]] = each["skill"]
-    return steps
+    def _follow_skills(self, step: Step) -> list[Step]:
+        """Return the step, then the skills and their docs that it read. Note each skill's folder."""
+        if step["kind"] == "skill" and not is_skill_name(step["skill"]):
+            return []
+        found = [step]
+        if step["kind"] == "call" and step["outcome"] in TOOK_EFFECT and not step["agent"]:
+            for path in step["reads"]:
+                found += steps_for_read(path, self.place["skill_folders"], self.parser.facts["cwd"])
+        for each in found:
+            each["inherited"] = step["inherited"]
+            if each["kind"] == "skill" and each["folder"]:
+                self.place["skill_folders"][each["folder"]] = each["skill"]
+        return found
 
 
 def _identity(descriptor: int, offset: int) -> str:
@@ -214,12 +218,9 @@ def skill_at(path: str) -> tuple[str, str]:
     below_host = _below_host_folder(parts[:at])
     if below_host is None:
         return "", ""
+    name_at = at + 2 if parts[at + 1] == ".system" else at + 1
     if parts[-1] == "SKILL.md":  # skills may be kept in groups
         name_at = len(parts) - 2
-    elif parts[at + 1] == ".system":
-        name_at = at + 2
-    else:
-        name_at = at + 1
     if name_at == len(parts) - 1:
         return "", ""
     pack = _pack_of(below_host)

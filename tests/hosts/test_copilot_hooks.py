@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from harness import hosts
 from harness.guard import consent
 from harness.hosts import events
-from harness.hosts.copilot import context, payloads, program
 from harness.project import Project
 from harness.session import lookup
 from harness.test_bed import transcripts
@@ -16,6 +16,7 @@ from tests.faults.turns import doctor
 from tests.support import Agent, context_of, init_in_process, need, refusal_of, tree
 
 PAD = "# Scratchpad of this session"
+payloads = hosts.payloads("copilot")
 STAMP = {"timestamp": "2026-01-05T10:00:00.000Z"}
 CURSOR = {"cursor_version": "2.4.0", "conversation_id": "c1", "hook_event_name": "preToolUse"}
 
@@ -78,7 +79,7 @@ def test_a_local_install_of_its_own_hooks_reaches_it_and_leaves_git_clean(bare):
 
 def test_doctor_says_that_an_agent_hook_costs_it_claude_codes_file(shop):
     shop.put(".claude/settings.json", json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "agent"}]}]}}))
-    problems = program.acceptance("copilot", Project(str(shop.project))).problems
+    problems = hosts.program("copilot").acceptance("copilot", Project(str(shop.project))).problems
     assert "drops every hook in .claude/settings.json" in problems[0][0]
 
 
@@ -212,4 +213,4 @@ def test_our_own_request_at_stop_is_no_prompt():
 @pytest.mark.parametrize(("share", "point"), [("", 800), ("0.5", 500), ("lots", 800), ("50", 800)])
 def test_the_compaction_point_follows_a_valid_threshold(share, point, monkeypatch):
     monkeypatch.setenv("COPILOT_BACKGROUND_COMPACTION_THRESHOLD", share)
-    assert context.compaction_points(None, "any", 1000)[0][0] == point
+    assert hosts.context("copilot").compaction_points(None, "any", 1000)[0][0] == point

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from harness import hosts
-from harness.hosts import contract
+from harness.hosts import events, parsing, setup
 from harness.hosts.events import EVENTS, Reply
 
 
@@ -18,8 +18,14 @@ def reply_with(**parts):
     return reply
 
 
-def test_every_host_is_held_to_the_protocols():
-    assert [each.facts for each in contract.HOSTS] == list(map(hosts.facts, hosts.NAMES))
+@pytest.mark.parametrize("name", hosts.NAMES)
+def test_every_host_is_held_to_the_base_classes(name):
+    assert isinstance(hosts.facts(name), hosts.Facts)
+    assert isinstance(hosts.payloads(name), events.Payloads)
+    assert isinstance(hosts.transcript(name), parsing.Transcript)
+    assert isinstance(hosts.context(name), hosts.Context)
+    assert isinstance(hosts.config(name), setup.Config)
+    assert isinstance(hosts.program(name), setup.Program)
 
 
 def test_a_host_has_a_title_for_every_event(host):

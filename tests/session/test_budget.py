@@ -5,7 +5,6 @@ import pytest
 
 from harness import hosts
 from harness.base.locks import locked
-from harness.hosts.claude.context import compaction_points
 from tests.support import Agent, configure, context_of, expect_hook_error
 
 POINT = {"claude": 367_000, "codex": 244_800, "copilot": 748_800}
@@ -60,7 +59,7 @@ def test_claude_codes_rule(tmp_path, monkeypatch, model, window, settings, varia
     (tmp_path / ".claude/settings.json").write_text(json.dumps(settings))
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    assert compaction_points(None, model, window)[0][0] == point
+    assert hosts.context("claude").compaction_points(None, model, window)[0][0] == point
 
 
 @pytest.mark.parametrize(("limit", "point"), [(100_000, 100_000), (900_000, 244_800)])

@@ -2,10 +2,11 @@
 
 import os
 
+from harness import hosts
 from harness.base import Json, files, jsonl, steps
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.base.steps import CompactionStep, TokensStep
-from harness.hosts.claude import FOLDER, home
+from harness.hosts.claude import CLAUDE, settings_files
 from harness.project import Project
 
 SYNTHETIC_MODEL = "<synthetic>"  # on a message that the host made up itself
@@ -26,18 +27,26 @@ _WIDENED_MODELS = ("sonnet-4", "opus-4-6")  # 200K or 1M under the same name
 _MANAGED = ("/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json")
 
 
-# Claude Code's token counts. Apart from the parser, because every tool call reads one.
+class Context(hosts.Context):
+    def count(self, line: bytes) -> TokensStep | CompactionStep | None:
+        if line.startswith(b'{"type":"api-request') or (b'"usage"' not in line and b'"compact_boundary"' not in line):
+            return None
+        row = jsonl.parse(line) or {}
+        return None if row.get("isSidechain") else count_in(row)
 
-
-def count(line: bytes) -> TokensStep | CompactionStep | None:
-    if line.startswith(b'{"type":"api-request'):
-        return None
-    if b'"usage"' not in line and b'"compact_boundary"' not in line:
-        return None
-    row = jsonl.parse(line)
-    if not row or row.get("isSidechain"):
-        return None
-    return count_in(row)
+    def compaction_points(
+        self, project: Project | None, model: str, window: int | None, version: str = ""
+    ) -> list[tuple[int, str]]:
+        rules = _Rules(project, model, version)
+        if window:
+            return rules.points_in(window)
+        window = rules.usual_window()
+        if not window:
+            return [(rules.cap - rules.reserve, "host-settings")] if rules.cap and rules.enabled else []
+        if window == _SMALL and rules.is_among(_WIDENED_MODELS):
+            # Older versions do not tell the window. A session that outlives the small one's point has the large one.
+            return [rules.points_in(_SMALL)[0], *rules.points_in(_LARGE)]
+        return rules.points_in(window)
 
 
 def count_in(row: Json) -> TokensStep | CompactionStep | None:
@@ -50,17 +59,11 @@ def count_in(row: Json) -> TokensStep | CompactionStep | None:
     return None
 
 
-def count_id(row: Json) -> str:
-    """Return what a repeat of this row's count shares with it: the message's id."""
-    return text_at(row.get("message"), "id")
-
-
 def passes_in(row: Json) -> list[TokensStep]:
     """Return a count for each pass of a reply. The reply's own leaves out an advisor's and a compaction's."""
     message = object_at(row, "message")
-    listed = object_at(message, "usage").get("iterations")
     found = []
-    for usage in listed if isinstance(listed, list) else ():
+    for usage in _passes(object_at(message, "usage")):
         one_pass = {"usage": usage, "model": text_at(usage, "model") or message.get("model")}
         if step := _tokens(one_pass, text_at(row, "version")):
             step["used"] = None if usage.get("type") in _OTHER_CONTEXTS else step["used"]
@@ -81,8 +84,10 @@ def spending(usage: Json) -> TokensStep:
 
 
 def _tokens(message: Json, version: str) -> TokensStep | None:
+    """The context's size is what the model read in its last pass. A reply that took several reports their sum."""
     usage = object_at(message, "usage")
-    used = _context_size(usage)
+    sizes = (_total(each, _INPUT) for each in reversed(_passes(usage)) if text_at(each, "type") not in _OTHER_CONTEXTS)
+    used = next(filter(None, sizes), 0) or _total(usage, _INPUT)
     if not used or message.get("model") == SYNTHETIC_MODEL:
         return None
     step = spending(usage)
@@ -92,52 +97,33 @@ def _tokens(message: Json, version: str) -> TokensStep | None:
     return step
 
 
-def _context_size(usage: Json) -> int:
-    """Return what the model read in its last pass. A reply that took several passes reports their sum."""
-    passes = usage.get("iterations")
-    if isinstance(passes, list):
-        for one_pass in reversed(passes):
-            is_own = text_at(one_pass, "type") not in _OTHER_CONTEXTS
-            if is_own and (size := _total(one_pass, _INPUT)):
-                return size
-    return _total(usage, _INPUT)
+def _passes(usage: Json) -> list[Json]:
+    listed = usage.get("iterations")
+    return listed if isinstance(listed, list) else []
 
 
 def _total(usage: Json, keys: tuple[str, ...]) -> int:
     return sum(number_at(usage, key) or 0 for key in keys)
 
 
-# Where Claude Code compacts. No payload says it, so it is worked out as the host does.
+class _Rules:
+    """Where the host compacts. No payload says it, so it is worked out as the host does, by release and settings."""
 
-
-class _Release:
-    """How one version of the host compacts. One that is unknown or later than all these follows the newest rule."""
-
-    def __init__(self, version: str) -> None:
-        self._numbers = tuple(int(part) for part in version.partition("-")[0].split(".") if part.isdecimal())
+    def __init__(self, project: Project | None, model: str, version: str) -> None:
+        self._model = model
+        self._release = tuple(int(part) for part in version.partition("-")[0].split(".") if part.isdecimal())
         self.reserve = 33_000 if self._is_from(2, 1, 21) else 45_000
-        self.can_wait = self._is_from(2, 1, 153)  # for the API to refuse a request
-        self.large_windows_wait = self.can_wait and not self._is_from(2, 1, 285)
-        self.has_default_cap = self._is_from(2, 1, 334)
-
-    def _is_from(self, *first: int) -> bool:
-        return not self._numbers or self._numbers >= first
-
-
-class _Settings:
-    """What the host's settings files and the environment say about compacting. A later file goes over an earlier."""
-
-    def __init__(self, project: Project | None, model: str) -> None:
         self.cap: int | None = None
         self.enabled = True
         self._variables: Json = {}
-        for path in _settings_files(project):
-            self._take_in(files.read_json(path), model)
-        if asked := self.number("CLAUDE_CODE_AUTO_COMPACT_WINDOW"):
+        personal = [f"{CLAUDE.home()}/settings.json", f"{CLAUDE.home()}/settings.local.json"]
+        for path in (*(settings_files(project.root) if project else personal), *_MANAGED):
+            self._take_in(files.read_json(path))
+        if asked := self._number("CLAUDE_CODE_AUTO_COMPACT_WINDOW"):
             self.cap = max(asked, _SMALLEST_CAP)
 
-    def _take_in(self, settings: Json, model: str) -> None:
-        for_model = object_at(object_at(settings, "modelSettings"), model.removesuffix("[1m]"))
+    def _take_in(self, settings: Json) -> None:
+        for_model = object_at(object_at(settings, "modelSettings"), self._model.removesuffix("[1m]"))
         for table in (settings, for_model):
             cap = number_at(table, "autoCompactWindow")
             if cap and cap >= _SMALLEST_CAP:
@@ -148,10 +134,10 @@ class _Settings:
     def _variable(self, name: str) -> str:
         return str(self._variables.get(name, os.environ.get(name, ""))).strip().lower()
 
-    def is_on(self, name: str) -> bool:
+    def _is_on(self, name: str) -> bool:
         return self._variable(name) in ("1", "true", "yes", "on")
 
-    def number(self, name: str) -> int:
+    def _number(self, name: str) -> int:
         """Return a variable such as `150k` as a number, or 0 if it is none."""
         value = self._variable(name)
         try:
@@ -159,72 +145,34 @@ class _Settings:
         except (ValueError, OverflowError):
             return 0
 
+    def _is_from(self, *first: int) -> bool:
+        """A version that is unknown follows the newest rule."""
+        return not self._release or self._release >= first
 
-def compaction_points(
-    project: Project | None, model: str, window: int | None, version: str = ""
-) -> list[tuple[int, str]]:
-    settings = _Settings(project, model)
-    release = _Release(version)
-    if window:
-        return _points_in(window, model, settings, release)
-    window = _window_of(model, settings)
-    if not window:
-        if settings.cap and settings.enabled:
-            return [(settings.cap - release.reserve, "host-settings")]
-        return []
-    points = _points_in(window, model, settings, release)
-    if window == _SMALL and _among(model, _WIDENED_MODELS):
-        # Older versions do not tell the window. A session that outlives the small one's point has the large one.
-        return [points[0], *_points_in(_LARGE, model, settings, release)]
-    return points
+    def is_among(self, families: tuple[str, ...]) -> bool:
+        return any(family in self._model for family in families)
 
+    def usual_window(self) -> int | None:
+        if self._model.endswith("[1m]") or self.is_among(_CAPPED_MODELS):
+            return _SMALL if self._is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT") else _LARGE
+        return _SMALL if self.is_among(_LATE_MODELS) else self._number("CLAUDE_CODE_MAX_CONTEXT_TOKENS")
 
-def _points_in(window: int, model: str, settings: _Settings, release: _Release) -> list[tuple[int, str]]:
-    if not settings.enabled or settings.is_on("DISABLE_AUTO_COMPACT"):
-        return [(window - _STOP_RESERVE, "host-settings"), (window, "host-rule")]
-    first = _first_point(model, window, settings, release)
-    return [first, (window - release.reserve, "host-rule"), (window, "host-rule")]
+    def points_in(self, window: int) -> list[tuple[int, str]]:
+        if not self.enabled or self._is_on("DISABLE_AUTO_COMPACT"):
+            return [(window - _STOP_RESERVE, "host-settings"), (window, "host-rule")]
+        has_default_cap = self._is_from(2, 1, 334) and self.is_among(_CAPPED_MODELS)
+        span = min(window, self.cap or (_DEFAULT_CAP if has_default_cap else window))
+        point = window if not self.cap and self._waits_for_refusal(window) else span - self.reserve
+        lowered = (span - _OUTPUT_RESERVE) * self._number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE") // 100
+        first = (point, "host-settings" if self.cap else "host-rule")
+        if 0 < lowered < point:
+            first = (lowered, "host-settings")
+        return [first, (window - self.reserve, "host-rule"), (window, "host-rule")]
 
-
-def _first_point(model: str, window: int, settings: _Settings, release: _Release) -> tuple[int, str]:
-    span = window
-    if settings.cap:
-        span = min(window, settings.cap)
-    elif release.has_default_cap and _among(model, _CAPPED_MODELS):
-        span = min(window, _DEFAULT_CAP)
-    point = span - release.reserve
-    if not settings.cap and _waits_for_refusal(model, window, release):
-        point = window
-    lowered = (span - _OUTPUT_RESERVE) * settings.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE") // 100
-    if 0 < lowered < point:
-        return lowered, "host-settings"
-    return point, "host-settings" if settings.cap else "host-rule"
-
-
-def _waits_for_refusal(model: str, window: int, release: _Release) -> bool:
-    if not release.can_wait:
-        return False
-    if _among(model, _CAPPED_MODELS):
-        return window > _SMALL and release.large_windows_wait
-    if _among(model, _EARLY_MODELS) and window == _SMALL:
-        return False
-    return _among(model, _LATE_MODELS)
-
-
-def _window_of(model: str, settings: _Settings) -> int | None:
-    if model.endswith("[1m]") or _among(model, _CAPPED_MODELS):
-        return _SMALL if settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT") else _LARGE
-    if _among(model, _LATE_MODELS):
-        return _SMALL
-    return settings.number("CLAUDE_CODE_MAX_CONTEXT_TOKENS") or None
-
-
-def _settings_files(project: Project | None) -> list[str]:
-    if not project:
-        return [f"{home()}/settings.json", f"{home()}/settings.local.json", *_MANAGED]
-    folder = f"{project.root}/{FOLDER}"
-    return [f"{home()}/settings.json", f"{folder}/settings.json", f"{folder}/settings.local.json", *_MANAGED]
-
-
-def _among(model: str, families: tuple[str, ...]) -> bool:
-    return any(family in model for family in families)
+    def _waits_for_refusal(self, window: int) -> bool:
+        """Tell whether the host compacts only when the API refuses a request."""
+        if not self._is_from(2, 1, 153):
+            return False
+        if self.is_among(_CAPPED_MODELS):
+            return window > _SMALL and not self._is_from(2, 1, 285)
+        return self.is_among(_LATE_MODELS) and not (self.is_among(_EARLY_MODELS) and window == _SMALL)

@@ -9,7 +9,7 @@ from itertools import takewhile
 from harness.base import Json, clock, files, jsonl
 from harness.base.jsonl import text_at
 from harness.hosts import parsing
-from harness.hosts.claude import context
+from harness.hosts.claude.context import Context
 from harness.hosts.parsing import Fork
 
 _SLACK = 3  # seconds
@@ -52,7 +52,7 @@ def _last_reply(path: str) -> tuple[float, tuple[int | None, ...]]:
     """Return the time of the last reply, and the size of the context before and after it."""
     with open(path, "rb") as file:
         for line, _ in jsonl.lines_backwards(file, 0):
-            count = context.count(line)
+            count = Context().count(line)
             if count and count["kind"] == "tokens":
                 when = clock.to_seconds(text_at(jsonl.parse(line), "timestamp"))
                 return when or 0, (count["used"], count["spent"])

@@ -1,11 +1,12 @@
 """The person's words in Claude Code's transcript: typed, queued, or given with a command, a refusal or an answer."""
 
+from typing import TypedDict
+
 from harness.base import Json, fingerprint, steps
 from harness.base.jsonl import object_at, text_at
-from harness.base.steps import CallStep, Step
+from harness.base.steps import CallStep, PromptStep, Step
 from harness.hosts import parsing
 from harness.hosts.events import joined_text
-from harness.hosts.parsing import ClaudeState, Thread
 
 _SKILL_BODY = "Base directory for this skill: "
 _BUILT_INS_WITH_A_TASK = ("goal", "plan")
@@ -16,119 +17,109 @@ _MOST_QUEUED = 20
 _START = "start"  # stands for the parent of the first row
 
 
+class Thread(TypedDict):
+    """The places that a conversation can be rewound to."""
+
+    prompts: int  # the number of those that still stand
+    points: dict[str, int]  # a row's id to the number of prompts before it
+    last_reply: str
+    linked: bool  # its rows name their parents
+
+
+class Prompts(parsing.Transcript):
+    typed: PromptStep | None = None  # a slash command that may turn out to be no built-in
+    called: list[str] = []  # the skills that the last results loaded
+    queue: list[list[Step]] = []  # the steps of each message that waits for the agent
+    steered: dict[str, int] = {}  # the fingerprints of the prompts that the queue gave; the values mean nothing
+    thread: Thread = {"prompts": 0, "points": {}, "last_reply": "", "linked": False}
+
+    def own_words(self, text: str) -> list[Step]:
+        """Return a prompt, but hold a command back: a built-in looks the same, and only what follows tells."""
+        self.typed = None
+        if not text.lstrip().startswith(("<command-name>", "<command-message>")):
+            return self._take_from_queue(parsing.prompt_steps(text))
+        name = parsing.tagged(text, "command-name").removeprefix("/")
+        arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
+        self.typed = parsing.whole_prompt(f"/{name} {arguments}".strip(), "command")
+        return self.release_command() if name in _BUILT_INS_WITH_A_TASK and len(arguments.split()) > 1 else []
+
+    def release_command(self) -> list[Step]:
+        """Return the command that was held back, now that it is seen to have reached the model."""
+        command = self.typed
+        self.typed = None
+        return [command] if command else []
+
+    def injected(self, text: str) -> list[Step]:
+        """Return what a message from the host itself shows: a command's or a skill's body, or our nudge."""
+        if text.startswith(("<local-command-", "<system-reminder>", "Caveat:")):
+            return []
+        command = self.typed
+        if not text.startswith(_SKILL_BODY):
+            return parsing.nudge_steps(text) or self.release_command()
+        folder = text.removeprefix(_SKILL_BODY).partition("\n")[0].strip().replace("\\", "/").rstrip("/")
+        if command:
+            name = command["text"].split()[0].removeprefix("/")
+            return [*self.release_command(), steps.skill(name, folder)]
+        called = self.called
+        self.called = []
+        return [steps.skill(called[0], folder)] if len(called) == 1 else []
+
+    def queue_operation(self, row: Json) -> list[Step]:
+        """Follow the queue, and return what leaves it in mid-turn. Older versions record that nowhere else."""
+        operation = row.get("operation")
+        if operation == "enqueue":
+            text = text_at(row, "content")
+            self.queue.append([] if text.startswith("/") else parsing.prompt_steps(text, "queued"))
+            del self.queue[:-_MOST_QUEUED]
+        elif operation == "popAll":  # back into the editor
+            self.queue.clear()
+        elif self.queue:
+            first = self.queue.pop(0)
+            if operation == "remove" and first:
+                parsing.keep(self.steered, _mark(first), 0)
+                return first
+        return []
+
+    def queued(self, text: str) -> list[Step]:
+        """Return what was typed while the agent worked, unless the queue has given it already."""
+        found = parsing.prompt_steps(text, "queued")
+        return self._take_from_queue(found) if found and self.steered.pop(_mark(found), None) is None else []
+
+    def _take_from_queue(self, found: list[Step]) -> list[Step]:
+        """Empty the queue's copy of a prompt, but keep its place: the row that removes it may be yet to come."""
+        for waiting in self.queue:
+            if _mark(waiting) == _mark(found):
+                waiting.clear()
+                break
+        return found
+
+    def put_to_person(self, tool: str, arguments: Json) -> list[Step]:
+        """Return a question or a proposed plan at once, since its result may never come."""
+        if tool == "AskUserQuestion" and isinstance(arguments.get("questions"), list):
+            return parsing.question_steps(arguments["questions"])
+        if tool == "ExitPlanMode":
+            return self.label_steps("plan", text_at(arguments, "plan"))
+        return []
+
+    def from_person(self, call: CallStep, result: Json, details: Json) -> list[Step]:
+        """Return what the person typed as they refused a call, their answers, or the plan as they approved it."""
+        if call["outcome"] == "refused":
+            output = joined_text(result.get("content"))
+            words = output.partition(_REFUSAL_WORDS)[2].partition(_AFTER_REFUSAL_WORDS)[0].strip()
+            return [] if words.startswith(_WANTS_TO_CLARIFY) else parsing.prompt_steps(words, "refusal")
+        if call["tool"] == "AskUserQuestion":
+            return _answers(details, joined_text(result.get("content")))
+        return self.label_steps("plan", text_at(details, "plan")) if call["tool"] == "ExitPlanMode" else []
+
+
 def is_by_person(entry: Json) -> bool:
     """Return False if a row or an attachment says that something else sent it."""
     sender = text_at(entry.get("origin"), "kind") or "human"
     return sender == "human" and entry.get("promptSource") != "system" and not entry.get("isCompactSummary")
 
 
-def typed(text: str, state: ClaudeState) -> list[Step]:
-    state["typed"] = None
-    if text.lstrip().startswith(("<command-name>", "<command-message>")):
-        return _command(text, state)
-    found = parsing.prompt_steps(text)
-    _take_from_queue(found, state)
-    return found
-
-
-def _command(text: str, state: ClaudeState) -> list[Step]:
-    """Hold a command back: a built-in looks the same, and only what follows tells them apart."""
-    name = parsing.tagged(text, "command-name").removeprefix("/")
-    arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
-    prompt = parsing.whole_prompt(f"/{name} {arguments}".strip(), "command")
-    if name in _BUILT_INS_WITH_A_TASK and len(arguments.split()) > 1:
-        return [prompt]
-    state["typed"] = prompt
-    return []
-
-
-def release_command(state: ClaudeState) -> list[Step]:
-    """Return the command that was held back, now that it is seen to have reached the model."""
-    command = state["typed"]
-    state["typed"] = None
-    return [command] if command else []
-
-
-def injected(text: str, state: ClaudeState) -> list[Step]:
-    """Return what a message from the host itself shows: a command's or a skill's body, or our nudge."""
-    if text.startswith(("<local-command-", "<system-reminder>", "Caveat:")):
-        return []
-    command = state["typed"]
-    if not text.startswith(_SKILL_BODY):
-        return parsing.nudge_steps(text) or release_command(state)
-    folder = text.removeprefix(_SKILL_BODY).partition("\n")[0].strip().replace("\\", "/").rstrip("/")
-    if command:
-        name = command["text"].split()[0].removeprefix("/")
-        return [*release_command(state), steps.skill(name, folder)]
-    called = state["called"]
-    state["called"] = []
-    return [steps.skill(called[0], folder)] if len(called) == 1 else []
-
-
-def queue_operation(row: Json, state: ClaudeState) -> list[Step]:
-    """Follow the queue, and return what leaves it in mid-turn. Older versions record that nowhere else."""
-    queue = state["queue"]
-    operation = row.get("operation")
-    if operation == "enqueue":
-        text = text_at(row, "content")
-        queue.append([] if text.startswith("/") else parsing.prompt_steps(text, "queued"))
-        del queue[:-_MOST_QUEUED]
-    elif operation == "popAll":  # back into the editor
-        queue.clear()
-    elif queue:
-        first = queue.pop(0)
-        if operation == "remove" and first:
-            parsing.keep(state["steered"], _mark(first), 0)
-            return first
-    return []
-
-
-def queued(text: str, state: ClaudeState) -> list[Step]:
-    """Return what was typed while the agent worked, unless the queue has given it already."""
-    found = parsing.prompt_steps(text, "queued")
-    if not found or state["steered"].pop(_mark(found), None) is not None:
-        return []
-    _take_from_queue(found, state)
-    return found
-
-
-def _take_from_queue(found: list[Step], state: ClaudeState) -> None:
-    """Empty the queue's copy of a prompt, but keep its place: the row that removes it may be yet to come."""
-    for waiting in state["queue"]:
-        if _mark(waiting) == _mark(found):
-            waiting.clear()
-            return
-
-
 def _mark(found: list[Step]) -> str:
     return fingerprint("".join(step["text"].strip() for step in found if step["kind"] == "prompt"))
-
-
-def put_to_person(tool: str, arguments: Json, state: ClaudeState) -> list[Step]:
-    """Return a question or a proposed plan at once, since its result may never come."""
-    if tool == "AskUserQuestion" and isinstance(arguments.get("questions"), list):
-        return parsing.question_steps(arguments["questions"])
-    if tool == "ExitPlanMode":
-        return parsing.label_steps(state, "plan", text_at(arguments, "plan"))
-    return []
-
-
-def from_person(call: CallStep, result: Json, row: Json, state: ClaudeState) -> list[Step]:
-    """Return what the person said to a call, or the plan as they approved it."""
-    details = object_at(row, "toolUseResult")
-    if call["outcome"] == "refused":
-        return _with_refusal(joined_text(result.get("content")))
-    if call["tool"] == "AskUserQuestion":
-        return _answers(details, joined_text(result.get("content")))
-    if call["tool"] == "ExitPlanMode":
-        return parsing.label_steps(state, "plan", text_at(details, "plan"))
-    return []
-
-
-def _with_refusal(output: str) -> list[Step]:
-    """Return what the person typed as they refused a call or a plan."""
-    words = output.partition(_REFUSAL_WORDS)[2].partition(_AFTER_REFUSAL_WORDS)[0].strip()
-    return [] if words.startswith(_WANTS_TO_CLARIFY) else parsing.prompt_steps(words, "refusal")
 
 
 def _answers(details: Json, output: str) -> list[Step]:
@@ -153,7 +144,7 @@ def follow_thread(row: Json, thread: Thread) -> list[Step]:
     if row["type"] == "assistant":
         thread["last_reply"] = own
         return []
-    if row["type"] == "user" and _is_result(row):
+    if row["type"] == "user" and results_in(row):
         return []
     if not _carries_on(row, parent):
         if parent in thread["points"]:  # such as a hook's output, which comes between that row and the prompt
@@ -178,9 +169,9 @@ def rewound_to(row_id: str, thread: Thread) -> list[Step]:
     return [steps.rewind(dropped)]
 
 
-def _is_result(row: Json) -> bool:
+def results_in(row: Json) -> list[Json]:
     content = object_at(row, "message").get("content")
-    return isinstance(content, list) and any("tool_use_id" in block for block in content)
+    return [block for block in content if "tool_use_id" in block] if isinstance(content, list) else []
 
 
 def _carries_on(row: Json, parent: str) -> bool:

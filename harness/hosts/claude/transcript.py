@@ -1,16 +1,14 @@
 """Claude Code's transcript rows as steps."""
 
 import os
-from collections.abc import Callable
 
-from harness.base import Json, files
-from harness.base import steps as neutral
+from harness.base import Json, files, steps
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.base.steps import Label, Step, TokensStep
 from harness.hosts import parsing
-from harness.hosts.claude import SHELL_TOOL, calls, context, home, prompts
+from harness.hosts.claude import CLAUDE, calls, context, prompts
 from harness.hosts.events import joined_text
-from harness.hosts.parsing import ClaudeState, Fork, Revealed
+from harness.hosts.parsing import Fork, Revealed
 
 _LABEL_ROWS: dict[object, tuple[Label, str]] = {
     "ai-title": ("title", "aiTitle"),
@@ -26,155 +24,231 @@ _OWN_ROWS = -1
 _MOST_CHARACTERS_A_TOKEN = 5
 
 
-def recognises(row: Json) -> bool:
-    return "sessionId" in row or (row.get("type") in ("user", "assistant") and "message" in row)
+class Transcript(calls.Calls, prompts.Prompts):
+    sidechain: bool | None = None  # whether this is a subagent's file; None before its first row
+    counted: dict[str, int] = {}  # message id to the tokens counted for it
+    partial: dict[str, int] = {}  # the messages whose count so far cannot be whole; the values mean nothing
+    agents: dict[str, int] = {}  # a subagent's id to the total counted for it; -1 if its own rows were
 
+    def __init__(self, saved: Json) -> None:
+        """Release 0.1 left out what was empty, in its steps too."""
+        super().__init__(saved)
+        if saved["typed"]:
+            parsing.fill_in(saved["typed"], steps.prompt())
+        for call, *sequels in saved["pending"].values():
+            parsing.complete_call(call)
+            for sequel in sequels:
+                sequel.update(steps.loaded(sequel))
 
-def is_noise(line: bytes) -> bool:
-    if line.startswith(_NOISE):
-        return not (line.startswith(b'{"type":"last-prompt') and b'"rewound":true' in line)
-    progress = line[:600].partition(b'"type":"progress","data":{"type":"')[2]
-    if progress.startswith((b"hook_", b"bash_")) and line.startswith(b'{"parentUuid":"'):  # a first row tells more
-        return True
-    after_mark = line[:160].partition(b',"attachment":{"type":"')[2]
-    attachment_type, closing_quote, _ = after_mark.partition(b'"')
-    return bool(closing_quote) and not attachment_type.startswith((b"model", b"queued_command", b"hook_"))
+    def recognises(self, row: Json) -> bool:
+        return "sessionId" in row or (row.get("type") in ("user", "assistant") and "message" in row)
 
+    def is_noise(self, line: bytes) -> bool:
+        if line.startswith(_NOISE):
+            return not (line.startswith(b'{"type":"last-prompt') and b'"rewound":true' in line)
+        progress = line[:600].partition(b'"type":"progress","data":{"type":"')[2]
+        if progress.startswith((b"hook_", b"bash_")) and line.startswith(b'{"parentUuid":"'):  # a first row tells more
+            return True
+        after_mark = line[:160].partition(b',"attachment":{"type":"')[2]
+        attachment_type, closing_quote, _ = after_mark.partition(b'"')
+        return bool(closing_quote) and not attachment_type.startswith((b"model", b"queued_command", b"hook_"))
 
-def history(ending: str = ".jsonl") -> list[str]:
-    projects = f"{home()}/projects"
-    folders = [f"{projects}/{name}" for name in files.names(projects)]
-    return [f"{folder}/{name}" for folder in folders for name in files.names(folder) if name.endswith(ending)]
+    def history(self, ending: str = ".jsonl") -> list[str]:
+        projects = f"{CLAUDE.home()}/projects"
+        folders = [f"{projects}/{name}" for name in files.names(projects)]
+        return [f"{folder}/{name}" for folder in folders for name in files.names(folder) if name.endswith(ending)]
 
+    def subagents(self, path: str) -> dict[str, str]:
+        found = {}
+        for folder, _, names in os.walk(f"{path.removesuffix('.jsonl')}/subagents"):
+            for name in sorted(names):
+                agent = name.removeprefix("agent-").removesuffix(".jsonl")
+                if name == f"agent-{agent}.jsonl" and not agent.startswith(_HOSTS_OWN_AGENTS):
+                    found[agent] = f"{folder}/{name}"
+        return found
 
-def subagents(path: str) -> dict[str, str]:
-    found = {}
-    for folder, _, names in os.walk(f"{path.removesuffix('.jsonl')}/subagents"):
-        for name in sorted(names):
-            agent = name.removeprefix("agent-").removesuffix(".jsonl")
-            if name == f"agent-{agent}.jsonl" and not agent.startswith(_HOSTS_OWN_AGENTS):
-                found[agent] = f"{folder}/{name}"
-    return found
+    def fork_of(self, path: str) -> Fork:
+        from harness.hosts.claude import forks  # needed once in a session
 
+        return forks.fork_of(path)
 
-def fork_of(path: str) -> Fork:
-    from harness.hosts.claude import forks  # needed once in a session
+    def read(self, row: Json) -> list[Step]:
+        if self.facts["midway"] is None and "parentUuid" in row:
+            self.facts["midway"] = bool(row["parentUuid"])
+        is_conversation = row.get("type") in ("user", "assistant", "system", "attachment")
+        found = self._conversation(row) if is_conversation else self._bookkeeping(row)
+        self.thread["prompts"] += sum(step["kind"] == "prompt" for step in found)  # a rewind says how many it drops
+        return found
 
-    return forks.fork_of(path)
-
-
-def row_reader(saved: Json) -> Callable[[Json], list[Step]]:
-    state = _load_state(saved)
-    return lambda row: _counted(_steps(row, state), state)
-
-
-def _load_state(saved: Json) -> ClaudeState:
-    """Complete a saved state in place. Release 0.1 left out what was empty, in its steps too."""
-    blank: ClaudeState = {
-        "facts": neutral.session(),
-        "recent": {},
-        "labels": {},
-        "sidechain": None,
-        "counted": {},
-        "partial": {},
-        "pending": {},
-        "typed": None,
-        "called": [],
-        "queue": [],
-        "thread": {"prompts": 0, "points": {}, "last_reply": "", "linked": False},
-        "launches": {},
-        "agents": {},
-        "steered": {},
-    }
-    state = parsing.fill_in(saved, blank)
-    parsing.fill_in(saved["facts"], neutral.session())
-    if saved["typed"]:
-        parsing.fill_in(saved["typed"], neutral.prompt())
-    for call, *sequels in saved["pending"].values():
-        parsing.complete_call(call, SHELL_TOOL)
-        for sequel in sequels:
-            sequel.update(neutral.loaded(sequel))
-    return state
-
-
-def _counted(found: list[Step], state: ClaudeState) -> list[Step]:
-    """Count the prompts among the steps, so that a rewind can say how many it drops."""
-    state["thread"]["prompts"] += sum(step["kind"] == "prompt" for step in found)
-    return found
-
-
-def _bookkeeping(row: Json, state: ClaudeState) -> list[Step]:
-    """Return the steps of a row that is no part of the conversation. Most only repeat prompts and calls."""
-    kind = row.get("type")
-    if kind in _LABEL_ROWS:
-        label, key = _LABEL_ROWS[kind]
-        return parsing.label_steps(state, label, text_at(row, key))
-    if kind == "queue-operation":
-        return _notices(text_at(row, "content"), state) + prompts.queue_operation(row, state)
-    if kind == "last-prompt" and row.get("rewound"):  # newer versions write this at once
-        return prompts.rewound_to(text_at(row, "leafUuid"), state["thread"])
-    if kind == "progress":
-        return _progress(row, state)
-    return []
-
-
-def _steps(row: Json, state: ClaudeState) -> list[Step]:
-    kind = row.get("type")
-    if state["facts"]["midway"] is None and "parentUuid" in row:
-        state["facts"]["midway"] = bool(row["parentUuid"])
-    if kind not in ("user", "assistant", "system", "attachment"):
-        return _bookkeeping(row, state)
-    # A subagent's own file starts with a sidechain row. In a parent's file, old versions mixed them in.
-    is_sidechain = bool(row.get("isSidechain"))
-    if state["sidechain"] is None:
-        state["sidechain"] = is_sidechain
-    if is_sidechain != state["sidechain"]:
-        return _of_subagent(row, state) if is_sidechain else []
-    if kind == "attachment":
-        return prompts.follow_thread(row, state["thread"]) + _attachment(object_at(row, "attachment"), state)
-    if not parsing.admit_once(state, text_at(row, "uuid")[-12:]):
+    def _bookkeeping(self, row: Json) -> list[Step]:
+        """Return the steps of a row that is no part of the conversation. Most only repeat prompts and calls."""
+        kind = row.get("type")
+        if kind in _LABEL_ROWS:
+            label, key = _LABEL_ROWS[kind]
+            return self.label_steps(label, text_at(row, key))
+        if kind == "queue-operation":
+            return self._notices(text_at(row, "content")) + self.queue_operation(row)
+        if kind == "last-prompt" and row.get("rewound"):  # newer versions write this at once
+            return prompts.rewound_to(text_at(row, "leafUuid"), self.thread)
+        report = object_at(row, "data")
+        if kind == "progress" and report.get("type") == "agent_progress":
+            setting = {"cwd": row.get("cwd"), "timestamp": row.get("timestamp"), "agentId": report.get("agentId")}
+            return self._echoes_of_row(setting | object_at(report, "message"))
         return []
-    return _message(row, state)
 
+    def _conversation(self, row: Json) -> list[Step]:
+        # A subagent's own file starts with a sidechain row. In a parent's file, old versions mixed them in.
+        is_sidechain = bool(row.get("isSidechain"))
+        if self.sidechain is None:
+            self.sidechain = is_sidechain
+        if is_sidechain != self.sidechain:
+            return self._echoes_of_row(row) if is_sidechain else []
+        if row["type"] == "attachment":
+            return prompts.follow_thread(row, self.thread) + self._attachment(object_at(row, "attachment"))
+        if not self.admit_once(text_at(row, "uuid")[-12:]):
+            return []
+        if row["type"] != "system" and not isinstance(row["message"]["content"], str | list):
+            raise TypeError("content of an unknown form")
+        found = self.update_facts(_revealed(row)) + prompts.follow_thread(row, self.thread)
+        if row["type"] == "user":
+            return found + self._user(row)
+        if row["type"] == "system":
+            return found + self._tokens(row) + self._system(row)
+        found += self.release_command() + self._tokens(row)
+        return found if row.get("isApiErrorMessage") else found + self._assistant(row)
 
-def _message(row: Json, state: ClaudeState) -> list[Step]:
-    if row["type"] != "system" and not isinstance(row["message"]["content"], str | list):
-        raise TypeError("content of an unknown form")
-    found = parsing.update_facts(state, _revealed(row)) + prompts.follow_thread(row, state["thread"])
-    if row["type"] == "user":
-        return found + _user(row, state)
-    if row["type"] == "system":
-        return found + _tokens(row, state) + _system(row, state)
-    found += prompts.release_command(state) + _tokens(row, state)
-    return found if row.get("isApiErrorMessage") else found + _assistant(row, state)
+    def _attachment(self, attachment: Json) -> list[Step]:
+        if attachment.get("type") == "model":  # only here does the name keep its `[1m]`
+            return self.update_facts({"model": text_at(attachment.get("identity"), "modelId")})
+        if attachment.get("type") != "queued_command":
+            return []
+        text = joined_text(attachment.get("prompt"))
+        return self._notices(text) + (self.queued(text) if prompts.is_by_person(attachment) else [])
 
-
-def _progress(row: Json, state: ClaudeState) -> list[Step]:
-    report = object_at(row, "data")
-    if report.get("type") != "agent_progress":
+    def _system(self, row: Json) -> list[Step]:
+        if row.get("subtype") in ("local_command", "compact_boundary"):  # so the command was a built-in
+            self.typed = None
+        if row.get("subtype") == "away_summary":
+            return self.label_steps("recap", text_at(row, "content").replace(_RECAP_HINT, ""))
         return []
-    setting = {"cwd": row.get("cwd"), "timestamp": row.get("timestamp"), "agentId": report.get("agentId")}
-    return _of_subagent(setting | object_at(report, "message"), state)
+
+    def _assistant(self, row: Json) -> list[Step]:
+        message = object_at(row, "message")
+        uses = [block for block in message["content"] if text_at(block, "type") == "tool_use"]
+        text = "" if message.get("model") == context.SYNTHETIC_MODEL else joined_text(message["content"])
+        found = parsing.reply_steps(text, final=not uses and message.get("stop_reason") != "tool_use")
+        for block in uses:
+            self.begin(block, row)
+            found += self.put_to_person(block["name"], object_at(block, "input"))
+        return found
+
+    def _user(self, row: Json) -> list[Step]:
+        text = joined_text(row["message"]["content"])
+        if results := prompts.results_in(row):
+            return self._results(results, row) + self.queued(text)  # a person may add words to an approval
+        if ended := self._notices(text):
+            return ended
+        if row.get("isMeta"):
+            return self.injected(text)
+        return self.own_words(text) if prompts.is_by_person(row) else []
+
+    def _results(self, results: list[Json], row: Json) -> list[Step]:
+        details = object_at(row, "toolUseResult")
+        found: list[Step] = []
+        for result in results:
+            if begun := self.pending.pop(result["tool_use_id"], None):
+                found += self.settle(begun, result, row) + self.from_person(calls.call_of(begun), result, details)
+        self.called = [step["skill"] for step in found if step["kind"] == "skill"]
+        return found + self._echoes_of_total(text_at(details, "agentId") or results[0]["tool_use_id"], details)
+
+    def _notices(self, text: str) -> list[Step]:
+        """Return what the notices of ended tasks tell: a command's outcome, or a subagent's tokens."""
+        if not text.lstrip().startswith(_NOTICES):
+            return []
+        found = []
+        for notice in text.split("</task-notification>"):
+            usage = notice.rpartition("<usage>")[2]
+            total = parsing.tagged(usage, "total_tokens") or parsing.tagged(usage, "subagent_tokens")
+            found += self.ended_by(notice)
+            found += self._echoes_of_total(parsing.tagged(notice, "task-id"), {"totalTokens": int(total or 0)})
+        return found
+
+    def _tokens(self, row: Json) -> list[Step]:
+        step = context.count_in(row)
+        if not step:
+            return []
+        message_id = text_at(row.get("message"), "id")
+        if step["kind"] == "compaction" or not message_id:
+            return [step]
+        passes = context.passes_in(row) or [step]
+        found = [self._uncounted(each, f"{message_id}:{at}" if at else message_id) for at, each in enumerate(passes)]
+        found[-1]["partial"] = self._change_in_partial(object_at(row, "message"), found[-1])
+        return [each for each in found if each["spent"] or each["partial"]]
+
+    def _uncounted(self, step: TokensStep, key: str) -> TokensStep:
+        """Each content block is a row with the whole usage, and only the last has the final output count."""
+        counted = self.counted.get(key, 0)
+        parsing.keep(self.counted, key, max(step["spent"], counted))
+        if not counted:
+            return step
+        growth = steps.tokens(spent=max(step["spent"] - counted, 0))
+        growth["output"] = growth["spent"]
+        growth["model"] = step["model"]
+        growth["size"] = step["size"]
+        return growth
+
+    def _change_in_partial(self, message: Json, news: TokensStep) -> int:
+        """Many versions write a reply before its end, with the output count of its first moment, and never mend it."""
+        was_partial = message["id"] in self.partial
+        most_written = _MOST_CHARACTERS_A_TOKEN * (number_at(message["usage"], "output_tokens") or 0)
+        is_too_low = sum(map(_characters_in, message["content"])) > most_written or (was_partial and not news["spent"])
+        is_partial = is_too_low and not message.get("stop_reason")
+        self.partial.pop(message["id"], None)
+        if is_partial:
+            parsing.keep(self.partial, message["id"], 0)
+        return is_partial - was_partial
+
+    # What a parent's transcript tells of its subagents' work. It stands in for their own files where those are gone.
+
+    def _echoes_of_row(self, row: Json) -> list[Step]:
+        """Return the tokens that are counted in a subagent's row, and the calls that it ends."""
+        agent = text_at(row, "agentId") or _UNNAMED
+        found: list[Step] = [_spent_by(agent, step) for step in self._tokens(row) if step["kind"] == "tokens"]
+        if found:
+            parsing.keep(self.agents, agent, _OWN_ROWS)
+        content = object_at(row, "message").get("content")
+        for block in content if isinstance(content, list) else ():
+            if block.get("type") == "tool_use":
+                self.begin(block, row)
+            elif begun := self.pending.pop(block.get("tool_use_id"), None):
+                calls.call_of(begun)["agent"] = agent
+                found += [step for step in self.settle(begun, block, row) if step["kind"] == "call"]
+        return found
+
+    def _echoes_of_total(self, agent: str, report: Json) -> list[Step]:
+        """Return the tokens that a subagent reports at its end, unless its own rows have been counted.
+
+        What the host calls its total is only its last request.
+        """
+        total = number_at(report, "totalTokens") or 0
+        counted = self.agents.get(agent, self.agents.get(_UNNAMED, 0))
+        if counted == _OWN_ROWS or total <= counted:
+            return []
+        parsing.keep(self.agents, agent, total)
+        step = context.spending(object_at(report, "usage"))
+        if (
+            step["spent"] != total - counted
+        ):  # it comes with no split, and most of a last request is read from the cache
+            step = context.spending({"cache_read_input_tokens": total - counted})
+        step["model"] = text_at(report, "resolvedModel").partition("[")[0]
+        step["partial"] = 1
+        return [_spent_by(agent, step)]
 
 
-def _of_subagent(row: Json, state: ClaudeState) -> list[Step]:
-
-    return _echoes_of_row(row, _tokens(row, state), state)
-
-
-def _notices(text: str, state: ClaudeState) -> list[Step]:
-    """Return what the notices of ended tasks tell: a command's outcome, or a subagent's tokens."""
-    if not text.lstrip().startswith(_NOTICES):
-        return []
-    from harness.hosts.claude import background
-
-    found = []
-    for notice in text.split("</task-notification>"):
-        usage = notice.rpartition("<usage>")[2]
-        total = parsing.tagged(usage, "total_tokens") or parsing.tagged(usage, "subagent_tokens")
-        found += background.notice(notice, state)
-        found += _echoes_of_total(parsing.tagged(notice, "task-id"), {"totalTokens": int(total or 0)}, state)
-    return found
+def _spent_by(agent: str, step: TokensStep) -> TokensStep:
+    step["agent"] = agent
+    step["used"] = None
+    return step
 
 
 def _revealed(row: Json) -> Revealed:
@@ -190,145 +264,6 @@ def _revealed(row: Json) -> Revealed:
     }
 
 
-def _attachment(attachment: Json, state: ClaudeState) -> list[Step]:
-    if attachment.get("type") == "model":  # only here does the name keep its `[1m]`
-        return parsing.update_facts(state, {"model": text_at(attachment.get("identity"), "modelId")})
-    if attachment.get("type") != "queued_command":
-        return []
-    text = joined_text(attachment.get("prompt"))
-    return _notices(text, state) + (prompts.queued(text, state) if prompts.is_by_person(attachment) else [])
-
-
-def _tokens(row: Json, state: ClaudeState) -> list[Step]:
-    step = context.count_in(row)
-    if not step:
-        return []
-    message_id = context.count_id(row)
-    if step["kind"] == "compaction" or not message_id:
-        return [step]
-    passes = context.passes_in(row) or [step]
-    found = [_uncounted(each, f"{message_id}:{at}" if at else message_id, state) for at, each in enumerate(passes)]
-    found[-1]["partial"] = _change_in_partial(object_at(row, "message"), found[-1], state)
-    return [each for each in found if each["spent"] or each["partial"]]
-
-
-def _uncounted(step: TokensStep, key: str, state: ClaudeState) -> TokensStep:
-    """Each content block is a row with the whole usage, and only the last has the final output count."""
-    counted = state["counted"].get(key, 0)
-    parsing.keep(state["counted"], key, max(step["spent"], counted))
-    if not counted:
-        return step
-    growth = neutral.tokens(spent=max(step["spent"] - counted, 0))
-    growth["output"] = growth["spent"]
-    growth["model"] = step["model"]
-    growth["size"] = step["size"]
-    return growth
-
-
-def _change_in_partial(message: Json, news: TokensStep, state: ClaudeState) -> int:
-    """Many versions write a reply before it has ended, with the output count of its first moment, and never mend it."""
-    was_partial = message["id"] in state["partial"]
-    most_written = _MOST_CHARACTERS_A_TOKEN * (number_at(message["usage"], "output_tokens") or 0)
-    is_too_low = sum(map(_characters_in, message["content"])) > most_written or (was_partial and not news["spent"])
-    is_partial = is_too_low and not message.get("stop_reason")
-    state["partial"].pop(message["id"], None)
-    if is_partial:
-        parsing.keep(state["partial"], message["id"], 0)
-    return is_partial - was_partial
-
-
 def _characters_in(block: Json) -> int:
     arguments = object_at(block, "input").values()
     return len(text_at(block, "text") + text_at(block, "thinking")) + sum(len(str(value)) for value in arguments)
-
-
-def _system(row: Json, state: ClaudeState) -> list[Step]:
-    if row.get("subtype") in ("local_command", "compact_boundary"):  # so the command was a built-in
-        state["typed"] = None
-    if row.get("subtype") == "away_summary":
-        return parsing.label_steps(state, "recap", text_at(row, "content").replace(_RECAP_HINT, ""))
-    return []
-
-
-def _assistant(row: Json, state: ClaudeState) -> list[Step]:
-    message = object_at(row, "message")
-    uses = [block for block in message["content"] if text_at(block, "type") == "tool_use"]
-    text = joined_text(message["content"])
-    found: list[Step] = []
-    if text.strip() and message.get("model") != context.SYNTHETIC_MODEL:
-        goes_on = bool(uses) or message.get("stop_reason") == "tool_use"
-        found.append(parsing.whole_reply(text, final=not goes_on))
-    for block in uses:
-        parsing.keep(state["pending"], block["id"], calls.begin_block(block, row))
-        found += prompts.put_to_person(block["name"], object_at(block, "input"), state)
-    return found
-
-
-def _user(row: Json, state: ClaudeState) -> list[Step]:
-    content = object_at(row, "message").get("content")
-    blocks = content if isinstance(content, list) else []
-    text = joined_text(content)
-    if results := [block for block in blocks if "tool_use_id" in block]:
-        found = _results(results, row, state)
-        return found + prompts.queued(text, state)  # a person may add words to an approval
-    if ended := _notices(text, state):
-        return ended
-    if row.get("isMeta"):
-        return prompts.injected(text, state)
-    return prompts.typed(text, state) if prompts.is_by_person(row) else []
-
-
-def _results(results: list[Json], row: Json, state: ClaudeState) -> list[Step]:
-    found: list[Step] = []
-    for result in results:
-        if begun := state["pending"].pop(result["tool_use_id"], None):
-            found += calls.settle(begun, result, row, state)
-            found += prompts.from_person(calls.call_of(begun), result, row, state)
-    details = object_at(row, "toolUseResult")
-    agent = text_at(details, "agentId") or results[0]["tool_use_id"]
-    found += _echoes_of_total(agent, details, state)
-    state["called"] = [step["skill"] for step in found if step["kind"] == "skill"]
-    return found
-
-
-# What a parent's transcript tells of its subagents' work. It stands in for their own files where those are gone.
-
-
-def _echoes_of_row(row: Json, counted: list[Step], state: ClaudeState) -> list[Step]:
-    """Return the calls that a subagent's row ends, after the tokens that were counted in it."""
-    agent = text_at(row, "agentId") or _UNNAMED
-    found: list[Step] = [_spent_by(agent, step) for step in counted if step["kind"] == "tokens"]
-    if found:
-        parsing.keep(state["agents"], agent, _OWN_ROWS)
-    content = object_at(row, "message").get("content")
-    for block in content if isinstance(content, list) else ():
-        if block.get("type") == "tool_use":
-            parsing.keep(state["pending"], block["id"], calls.begin_block(block, row))
-        elif begun := state["pending"].pop(block.get("tool_use_id"), None):
-            calls.call_of(begun)["agent"] = agent
-            found += [step for step in calls.settle(begun, block, row, state) if step["kind"] == "call"]
-    return found
-
-
-def _echoes_of_total(agent: str, report: Json, state: ClaudeState) -> list[Step]:
-    """Return the tokens that a subagent reports at its end, unless its own rows have been counted.
-
-    What the host calls its total is only its last request.
-    """
-    total = number_at(report, "totalTokens") or 0
-    counted = state["agents"].get(agent, state["agents"].get(_UNNAMED, 0))
-    if counted == _OWN_ROWS or total <= counted:
-        return []
-    parsing.keep(state["agents"], agent, total)
-    step = context.spending(object_at(report, "usage"))
-    if step["spent"] != total - counted:  # it comes with no split, and most of a last request is read from the cache
-        step = context.spending({"cache_read_input_tokens": total - counted})
-    step["model"] = text_at(report, "resolvedModel").partition("[")[0]
-    step["partial"] = 1
-    return [_spent_by(agent, step)]
-
-
-def _spent_by(agent: str, step: TokensStep) -> TokensStep:
-    step["agent"] = agent
-    step["used"] = None
-    return step

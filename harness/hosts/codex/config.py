@@ -4,113 +4,70 @@ import json
 import re
 import shlex
 import tomllib
-from collections.abc import Callable
 
 from harness.base import Json
-from harness.base import files as own_files
 from harness.base.jsonl import object_at
-from harness.hosts.codex import FOLDER, SERVER_SUFFIX, home
-from harness.hosts.events import TemplateValues
-from harness.hosts.setup import Target, marked_as_global
-from harness.project import USER_FOLDER, Project
-from harness.project.rendering import render
+from harness.hosts import setup
+from harness.hosts.codex import CODEX, CONFIG, SERVER_SUFFIX, settings_in
+from harness.hosts.setup import OffLimits, Target, TemplateValues
+from harness.project import Project
 
-TRUST_STEP = 'start `codex` here, trust the folder, then approve the hooks under "Hooks need review" or in /hooks.'
-SERVER_STEP = ""
-COMMAND = f"~/{USER_FOLDER}/bin/harness"  # its login shell resets PATH
-_CONFIG = f"{FOLDER}/config.toml"
-_HOOKS = f"{FOLDER}/hooks.json"
-USER_TRUST_STEP = 'start `codex` anywhere, and approve the hooks under "Hooks need review" or in /hooks.'
-RUNS_BOTH_LEVELS = True
-SKILL_NAME_PREFIX = "harness-"  # of two skills with one name, `$name` loads neither
+_HOOKS = ".codex/hooks.json"
 _VARIABLE = re.compile(r"\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}", re.ASCII)
 
 
-def targets(project: Project, values: TemplateValues, off_limits: Callable[[str], bool] | None) -> list[Target]:
-    tables, notes = _server_tables(project, values["servers"])
-    config = tomllib.loads(render("cli_configs/codex/config.toml", **values, server_tables=tables))
-    hooks = json.loads(render("cli_configs/codex/hooks.json", **values))
-    if off_limits and off_limits(_HOOKS) and not off_limits(_CONFIG):
-        return [Target(_CONFIG, config | hooks, notes=notes)]  # either file may hold hooks
-    return [Target(_CONFIG, config, notes=notes), Target(_HOOKS, hooks)]
+class Config(setup.Config):
+    TRUST_STEP = 'start `codex` here, trust the folder, then approve the hooks under "Hooks need review" or in /hooks.'
+    REVIEWER_TEMPLATE = "reviewer.toml"
+    REVIEWER_ENDING = ".toml"
+    USER_TRUST_STEP = 'start `codex` anywhere, and approve the hooks under "Hooks need review" or in /hooks.'
+    RUNS_BOTH_LEVELS = True
+    SKILL_NAME_PREFIX = "harness-"  # of two skills with one name, `$name` loads neither
 
+    def targets(self, project: Project, values: TemplateValues, off_limits: OffLimits) -> list[Target]:
+        tables, notes = _server_tables(project, values["servers"])
+        config = tomllib.loads(self.render("config.toml", {**values, "server_tables": tables}))
+        hooks = json.loads(self.render("hooks.json", values))
+        if off_limits and off_limits(_HOOKS) and not off_limits(CONFIG):
+            return [Target(CONFIG, config | hooks, notes=notes)]  # either file may hold hooks
+        return [Target(CONFIG, config, notes=notes), Target(_HOOKS, hooks)]
 
-def files(values: TemplateValues) -> dict[str, str]:
-    template = "cli_configs/codex/reviewer.toml"
-    reviewers = {reviewer_file(each["name"]): render(template, **each) for each in values["reviewers"]}
-    return reviewers | {f"{FOLDER}/rules/harness.rules": render("cli_configs/codex/harness.rules", **values)}
+    def files(self, values: TemplateValues) -> dict[str, str]:
+        return super().files(values) | {".codex/rules/harness.rules": self.render("harness.rules", values)}
 
-
-def reviewer_file(name: str) -> str:
-    return f"{FOLDER}/agents/{name}.toml"
-
-
-def _server_tables(project: Project, wanted: list[Json]) -> tuple[dict[str, Json], list[str]]:
-    """Return the tables by name, and notes for the user."""
-    present = _servers_in(f"{project.root}/{_CONFIG}")
-    tables = {}
-    notes = []
-    for server in wanted:
-        name = server["name"]
-        if present.get(name) not in (None, table_of_first_release(server)):
-            notes.append(f"Kept your own mcp_servers.{name} in {_CONFIG}, and added no second one.")
-            continue
-        table, left_out = server_table(server)
-        notes += left_out
-        if table:
-            tables[name + SERVER_SUFFIX] = table
-    return tables, notes
-
-
-def _servers_in(path: str) -> Json:
-    try:
-        return object_at(tomllib.loads(own_files.read_text(path)), "mcp_servers")
-    except tomllib.TOMLDecodeError:
-        return {}  # the merge names the line
-
-
-# The files that wire Codex for every project of one person.
-
-
-def user_targets(values: TemplateValues) -> list[Target]:
-    hooks = marked_as_global(render("cli_configs/codex/hooks.json", **values))
-    return [Target(f"{home()}/hooks.json", json.loads(hooks))]
-
-
-def user_files(values: TemplateValues) -> dict[str, str]:
-    return {f"{home()}/rules/harness.rules": render("cli_configs/codex/harness.rules", **values)}
-
-
-def user_skill_file(name: str) -> str:
-    return f"{home()}/skills/{name}/SKILL.md"
+    def user_files(self, values: TemplateValues) -> dict[str, str]:
+        return {f"{CODEX.home()}/rules/harness.rules": self.render("harness.rules", values)}
 
 
 # An MCP server as Codex wants it. Codex expands no `${VAR}`, and passes on only the variables that are named.
 
 
-def server_table(server: Json) -> tuple[Json, list[str]]:
-    """Return the server's table, which is empty if Codex cannot be given it, and notes on what is left out."""
-    mode = {"default_tools_approval_mode": _approval_mode(server)}
-    if "command" in server:
-        return _program(server) | mode, []
-    if _VARIABLE.search(server["url"]):
-        return {}, [f"Codex does not get the server {server['name']}: it cannot put a variable into a url."]
-    entry, left_out = _address(server)
-    way_out = "Put the header's whole value into one variable."
-    notes = [f"Codex does not send {server['name']} the header {header}. {way_out}" for header in left_out]
-    return entry | mode, notes
+def _server_tables(project: Project, wanted: list[Json]) -> tuple[dict[str, Json], list[str]]:
+    """Return the tables by name, and notes for the user on what is left out."""
+    present = object_at(settings_in(f"{project.root}/{CONFIG}", "mcp_servers"), "mcp_servers")
+    tables = {}
+    notes = []
+    for server in wanted:
+        name = server["name"]
+        mode = {"default_tools_approval_mode": "approve" if server.get("no_prompt") else "prompt"}
+        if present.get(name) not in (None, _keys_of_first_release(server) | mode):
+            notes.append(f"Kept your own mcp_servers.{name} in {CONFIG}, and added no second one.")
+        elif "command" in server:
+            tables[name + SERVER_SUFFIX] = _program(server) | mode
+        elif _VARIABLE.search(server["url"]):
+            notes.append(f"Codex does not get the server {name}: it cannot put a variable into a url.")
+        else:
+            entry, left_out = _address(server)
+            tables[name + SERVER_SUFFIX] = entry | mode
+            way_out = "Put the header's whole value into one variable."
+            notes += [f"Codex does not send {name} the header {header}. {way_out}" for header in left_out]
+    return tables, notes
 
 
-def table_of_first_release(server: Json) -> Json:
+def _keys_of_first_release(server: Json) -> Json:
     """Return what 0.1.0 wrote for the server, under its bare name."""
-    entry = {key: value for key, value in server.items() if key not in ("name", "no_prompt", "headers")}
-    if "headers" in server:
-        entry["http_headers"] = server["headers"]
-    return entry | {"default_tools_approval_mode": _approval_mode(server)}
-
-
-def _approval_mode(server: Json) -> str:
-    return "approve" if server.get("no_prompt") else "prompt"
+    renamed = {"headers": "http_headers"}
+    return {renamed.get(key, key): value for key, value in server.items() if key not in ("name", "no_prompt")}
 
 
 def _address(server: Json) -> tuple[Json, list[str]]:
@@ -151,18 +108,10 @@ def _program(server: Json) -> Json:
 
 def _for_shell(text: str) -> str:
     """Return one word of shell in which the variables are expanded, and nothing else is."""
-    pieces: list[str | re.Match[str]] = []
-    position = 0
-    for match in _VARIABLE.finditer(text):
-        pieces.append(text[position : match.start()])
-        pieces.append(match)
-        position = match.end()
-    pieces.append(text[position:])
-    return "".join(_piece_for_shell(piece) for piece in pieces if piece) or "''"
-
-
-def _piece_for_shell(piece: str | re.Match[str]) -> str:
-    if isinstance(piece, str):
-        return shlex.quote(piece)
-    default = re.sub(r'([\\"$`])', r"\\\1", piece["default"] or "")
-    return f'"${{{piece["name"]}:-{default}}}"'
+    word = ""
+    while match := _VARIABLE.search(text):
+        before = shlex.quote(text[: match.start()]) if match.start() else ""
+        default = re.sub(r'([\\"$`])', r"\\\1", match["default"] or "")
+        word += f'{before}"${{{match["name"]}:-{default}}}"'
+        text = text[match.end() :]
+    return word + shlex.quote(text) if text or not word else word

@@ -1,9 +1,10 @@
 """Codex's context: how full it is, and where the host compacts it."""
 
+from harness import hosts
 from harness.base import Json, files, jsonl, steps
 from harness.base.jsonl import number_at, object_at
 from harness.base.steps import CompactionStep, TokensStep
-from harness.hosts.codex import FOLDER, home
+from harness.hosts.codex import CODEX, CONFIG, settings_in
 from harness.project import Project
 from harness.project.slots import cached
 
@@ -11,13 +12,42 @@ _LIMIT = "model_auto_compact_token_limit"
 _WINDOW = "model_context_window"
 
 
-# Codex's token counts. Apart from the parser, because every tool call reads one.
+class Context(hosts.Context):
+    def count(self, line: bytes) -> TokensStep | CompactionStep | None:
+        if not (b'"token_count"' in line or b'"token_usage_record"' in line or b'"compacted"' in line):
+            return None
+        return count_in(jsonl.parse(line) or {})
+
+    def compaction_points(
+        self, project: Project | None, model: str, window: int | None, version: str = ""
+    ) -> list[tuple[int, str]]:
+        """It compacts at 90% of the model's window, of which it reports 95%."""
+        settings = _settings_in_force(project)
+        # The reported window already follows `model_context_window`.
+        whole = round(window / 0.95) if window else number_at(settings, _WINDOW)
+        points = [(whole * 9 // 10, "host-rule"), (whole, "host-rule")] if whole else []
+        limit = number_at(settings, _LIMIT)
+        if limit and (not points or limit < points[0][0]):  # it can lower the point, but not raise it
+            points.insert(0, (limit, "host-settings"))
+        return points
 
 
-def count(line: bytes) -> TokensStep | CompactionStep | None:
-    if not (b'"token_count"' in line or b'"token_usage_record"' in line or b'"compacted"' in line):
-        return None
-    return count_in(jsonl.parse(line) or {})
+def _settings_in_force(project: Project | None) -> dict[str, int]:
+    """Return the person's settings with the project's over them. They are cached, since tomllib is slow to import."""
+    personal = f"{CODEX.home()}/config.toml"
+    if not project:
+        return _settings(personal)
+    shared = project.in_force(CONFIG)
+
+    def build(outdated: bytes) -> bytes:
+        return files.encode(_settings(personal) | _settings(shared))
+
+    return jsonl.parse(cached(project, "codex-window", [personal, shared], build)) or {}
+
+
+def _settings(path: str) -> dict[str, int]:
+    config = settings_in(path, _LIMIT, _WINDOW)
+    return {key: number for key in (_LIMIT, _WINDOW) if (number := number_at(config, key))}
 
 
 def count_in(row: Json) -> TokensStep | CompactionStep | None:
@@ -32,20 +62,15 @@ def count_in(row: Json) -> TokensStep | CompactionStep | None:
     step["window"] = number_at(report, "model_context_window") or None
     if last.get("input_tokens") == 0:  # no request was made: it is the host's estimate after compacting
         step["fresh"] = True
-    else:
-        _add_spending(step, last, used)
-    return step
-
-
-def _add_spending(step: TokensStep, usage: Json, total: int) -> None:
-    """Split the total. The host's `input_tokens` has the cached ones inside it."""
-    step["cache_write"] = number_at(usage, "cache_write_input_tokens") or 0
-    cached = (number_at(usage, "cached_input_tokens") or 0) + step["cache_write"]
-    step["spent"] = total
-    step["output"] = min(number_at(usage, "output_tokens") or 0, total)
-    step["cache"] = min(cached, total - step["output"])
-    step["size"] = total - step["output"]
+        return step
+    step["cache_write"] = number_at(last, "cache_write_input_tokens") or 0
+    cached = (number_at(last, "cached_input_tokens") or 0) + step["cache_write"]  # `input_tokens` has these inside it
+    step["spent"] = used
+    step["output"] = min(number_at(last, "output_tokens") or 0, used)
+    step["size"] = used - step["output"]
+    step["cache"] = min(cached, step["size"])
     step["input"] = step["size"] - step["cache"]
+    return step
 
 
 def count_id(row: Json) -> str:
@@ -63,47 +88,3 @@ def _report(row: Json) -> Json:
     if row.get("type") == "event_msg" and payload.get("type") == "token_count":
         return object_at(payload, "info")
     return {}
-
-
-# Where Codex compacts: at 90% of the model's window, of which it reports 95%.
-
-
-def compaction_points(
-    project: Project | None, model: str, window: int | None, version: str = ""
-) -> list[tuple[int, str]]:
-    settings = _settings_in_force(project)
-    # The reported window already follows `model_context_window`.
-    whole = round(window / 0.95) if window else number_at(settings, _WINDOW)
-    points = []
-    if whole:
-        points = [(whole * 9 // 10, "host-rule"), (whole, "host-rule")]
-    limit = number_at(settings, _LIMIT)
-    if limit and (not points or limit < points[0][0]):  # it can lower the point, but not raise it
-        points.insert(0, (limit, "host-settings"))
-    return points
-
-
-def _settings_in_force(project: Project | None) -> dict[str, int]:
-    """Return the person's settings with the project's over them. They are cached, since tomllib is slow to import."""
-    personal = f"{home()}/config.toml"
-    if not project:
-        return _settings(personal)
-    shared = project.in_force(f"{FOLDER}/config.toml")
-
-    def build(outdated: bytes) -> bytes:
-        return files.encode(_settings(personal) | _settings(shared))
-
-    return jsonl.parse(cached(project, "codex-window", [personal, shared], build)) or {}
-
-
-def _settings(path: str) -> dict[str, int]:
-    text = files.read_text(path)
-    if _LIMIT not in text and _WINDOW not in text:
-        return {}
-    import tomllib
-
-    try:
-        config = tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        return {}
-    return {key: number for key in (_LIMIT, _WINDOW) if (number := number_at(config, key))}

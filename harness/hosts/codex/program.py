@@ -1,21 +1,19 @@
-"""Running `codex` itself: as the judge of our files, and as a second model. And whether it still runs."""
+"""Running `codex` itself."""
 
 import contextlib
 import fcntl
 import json
 import os
-import signal
-import subprocess
 import tempfile
 import threading
-import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
 from harness.base import HarnessError, Json, files, jsonl
 from harness.base.redact import redacted_line
-from harness.hosts.codex import FOLDER, QUESTION_TOOL, home
-from harness.hosts.codex.config import TRUST_STEP
+from harness.hosts import setup
+from harness.hosts.codex import CODEX, CONFIG, QUESTION_TOOL, settings_in
+from harness.hosts.codex.config import Config
 from harness.hosts.events import Doing, SignOfLife
 from harness.hosts.setup import HOOK_LAUNCHER, Acceptance, Question, as_sentence, last_rows, run_host, switched_off
 from harness.project import Project
@@ -26,28 +24,51 @@ _CORRECT_IT = "Correct that file. The host skips what it cannot read."
 _WIRE_IT = "Run `harness init`, and delete any `hooks = false` under [features] in its config.toml files."
 
 
-def acceptance(executable: str, project: Project) -> Acceptance:
-    listing, warnings = list_hooks(executable, project.root)
-    trusted = _trust_by_event(listing["hooks"])
-    problems = [(complaint, _CORRECT_IT) for complaint in _complaints(listing)]
-    untrusted = [event for event in trusted if not trusted[event]]
-    if any("until the project is trusted" in warning for warning in warnings):
-        problems.append(("This folder is not trusted yet, so its hooks and settings are off.", as_sentence(TRUST_STEP)))
-    elif not trusted and not problems:
-        problems += switched_off(switches_off(project)) or [("The host lists none of our hooks.", _WIRE_IT)]
-    elif untrusted:
-        problems.append((f"Not trusted, and so skipped in silence: {', '.join(untrusted)}.", as_sentence(TRUST_STEP)))
-    return Acceptance(problems, trusted)
+class Program(setup.Program):
+    def acceptance(self, executable: str, project: Project) -> Acceptance:
+        listing, warnings = list_hooks(executable, project.root)
+        trusted = _trust_by_event(listing["hooks"])
+        complaints = listing["warnings"] + [error.get("message", error) for error in listing["errors"]]
+        problems = [(redacted_line(str(complaint), 300), _CORRECT_IT) for complaint in complaints]
+        trust_it = as_sentence(Config.TRUST_STEP)
+        if any("until the project is trusted" in warning for warning in warnings):
+            problems.append(("This folder is not trusted yet, so its hooks and settings are off.", trust_it))
+        elif not trusted and not problems:
+            problems += switched_off(self.switches_off(project)) or [("The host lists none of our hooks.", _WIRE_IT)]
+        elif untrusted := [event for event in trusted if not trusted[event]]:
+            problems.append((f"Not trusted, and so skipped in silence: {', '.join(untrusted)}.", trust_it))
+        return Acceptance(problems, trusted)
 
-
-def switches_off(project: Project) -> dict[str, str]:
-    """The first of the files that has the setting decides."""
-    for path in (f"{project.root}/{FOLDER}/config.toml", f"{home()}/config.toml"):
-        with contextlib.suppress(tomllib.TOMLDecodeError):  # `acceptance` has the host's own complaint
-            is_on = jsonl.object_at(tomllib.loads(files.read_text(path)), "features").get("hooks")
+    def switches_off(self, project: Project) -> dict[str, str]:
+        """The first of the files that has the setting decides."""
+        for path in (f"{project.root}/{CONFIG}", f"{CODEX.home()}/config.toml"):
+            is_on = jsonl.object_at(settings_in(path, "features"), "features").get("hooks")
             if isinstance(is_on, bool):
                 return {} if is_on else {path: "hooks = false"}
-    return {}
+        return {}
+
+    def ask(self, executable: str, question: Question) -> str:
+        with tempfile.TemporaryDirectory() as folder:  # new, because a failed run leaves an old reply in place
+            reply = Path(folder, "reply.json")
+            schema = Path(folder, "schema.json")
+            schema.write_text(json.dumps(question.schema))
+            command = [executable, "exec", "-s", "read-only", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"]
+            command += ["--disable", "hooks", "-c", "project_doc_max_bytes=0"]
+            # Not by `--disable`, which is an error on a version that lacks the feature.
+            command += ["-c", "features.unbounded_connection_retries=false"]
+            # An MCP server runs outside the sandbox, so none is started.
+            servers = run_host([executable, "mcp", "list", "--json"], question.folder, question.timeout)
+            for server in json.loads(servers):
+                command += ["-c", f"mcp_servers.{server['name']}.enabled=false"]
+            if question.model:
+                command += ["-m", question.model]
+            command += ["--output-schema", str(schema), "-o", str(reply), "-"]
+            run_host(command, question.folder, question.timeout, question.prompt)
+            return files.read_text(str(reply))
+
+    def sign_of_life(self, session: str, transcript: str, asked_at: str) -> SignOfLife:
+        its_home = transcript.rpartition("/sessions/")[0] or CODEX.home()
+        return SignOfLife(_is_locked(f"{its_home}/thread-writer-locks/{session}.lock"), _doing(transcript, asked_at))
 
 
 def _trust_by_event(hooks: list[Json]) -> dict[str, bool]:
@@ -60,11 +81,6 @@ def _trust_by_event(hooks: list[Json]) -> dict[str, bool]:
     return trusted
 
 
-def _complaints(listing: Json) -> list[str]:
-    errors = [error.get("message", error) for error in listing["errors"]]
-    return [redacted_line(str(text), 300) for text in listing["warnings"] + errors]
-
-
 def list_hooks(executable: str, folder: str, variables: dict[str, str] | None = None) -> tuple[Json, list[str]]:
     """Return the app server's answer to `hooks/list`, and its warnings about the config. No model is called."""
     requests = [
@@ -72,19 +88,11 @@ def list_hooks(executable: str, folder: str, variables: dict[str, str] | None = 
         {"method": "initialized"},
         {"id": _LISTING_ID, "method": "hooks/list", "params": {"cwds": [folder]}},
     ]
-    with subprocess.Popen(
-        [executable, "app-server"],
-        cwd=folder,
-        env=variables,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-    ) as server:
+    with setup.started([executable, "app-server"], folder, variables) as server:
         assert server.stdin is not None
         assert server.stdout is not None
         assert server.stderr is not None
-        watchdog = threading.Timer(_PATIENCE, _end_group, (server.pid,))
+        watchdog = threading.Timer(_PATIENCE, setup.end_group, (server.pid,))
         watchdog.start()
         try:
             # Its input stays open, or it would leave before answering.
@@ -92,19 +100,13 @@ def list_hooks(executable: str, folder: str, variables: dict[str, str] | None = 
                 os.write(server.stdin.fileno(), b"".join(map(files.encode, requests)))
             if answer := _await_listing(server.stdout):
                 return answer
-            cause = server.stderr.read().decode(errors="replace")
-            raise HarnessError(f"codex did not answer hooks/list: {redacted_line(cause, 300)}")
+            raise HarnessError(f"codex did not answer hooks/list: {redacted_line(server.stderr.read(), 300)}")
         finally:
             watchdog.cancel()
-            _end_group(server.pid)
+            setup.end_group(server.pid)
 
 
-def _end_group(leader: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS refuses a group of nothing but zombies
-        os.killpg(leader, signal.SIGKILL)
-
-
-def _await_listing(output: Iterable[bytes]) -> tuple[Json, list[str]] | None:
+def _await_listing(output: Iterable[str]) -> tuple[Json, list[str]] | None:
     warnings = []
     for line in output:
         message = jsonl.parse(line) or {}
@@ -115,31 +117,6 @@ def _await_listing(output: Iterable[bytes]) -> tuple[Json, list[str]] | None:
         elif "error" in message:
             raise HarnessError(f"codex refused hooks/list: {redacted_line(str(message['error']), 300)}")
     return None
-
-
-def ask(executable: str, question: Question) -> str:
-    with tempfile.TemporaryDirectory() as folder:  # new, because a failed run leaves an old reply in place
-        reply = Path(folder, "reply.json")
-        schema = Path(folder, "schema.json")
-        schema.write_text(json.dumps(question.schema))
-        command = [executable, "exec", "-s", "read-only", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"]
-        command += ["--disable", "hooks", "-c", "project_doc_max_bytes=0"]
-        # Not by `--disable`, which is an error on a version that lacks the feature.
-        command += ["-c", "features.unbounded_connection_retries=false"]
-        # An MCP server runs outside the sandbox, so none is started.
-        servers = json.loads(run_host([executable, "mcp", "list", "--json"], question.folder, question.timeout))
-        for server in servers:
-            command += ["-c", f"mcp_servers.{server['name']}.enabled=false"]
-        if question.model:
-            command += ["-m", question.model]
-        command += ["--output-schema", str(schema), "-o", str(reply), "-"]
-        run_host(command, question.folder, question.timeout, question.prompt)
-        return files.read_text(str(reply))
-
-
-def sign_of_life(session: str, transcript: str, asked_at: str) -> SignOfLife:
-    its_home = transcript.rpartition("/sessions/")[0] or home()
-    return SignOfLife(_is_locked(f"{its_home}/thread-writer-locks/{session}.lock"), _doing(transcript, asked_at))
 
 
 def _is_locked(path: str) -> bool | None:

@@ -5,14 +5,11 @@ from contextlib import closing
 
 from harness.base import Json, steps
 from harness.base.jsonl import number_at, object_at, text_at
-from harness.base.redact import redact, redacted_line
+from harness.base.redact import redact
 from harness.base.steps import CallStep, Step
 from harness.hosts import parsing
-from harness.hosts.copilot import SHELL_TOOL
-from harness.hosts.copilot.payloads import EDIT_TOOLS, edited, subject_of
-from harness.hosts.events import MCP_PREFIX
-from harness.hosts.parsing import ParserState, plan_step
-from harness.shell import argv
+from harness.hosts.copilot.payloads import Payloads
+from harness.hosts.events import MCP_PREFIX, SHELL_TOOL, first_text
 from harness.shell import steps as shell_steps
 
 # A call is recorded by the name that hooks are given, since rules go by that.
@@ -41,120 +38,124 @@ _LONGEST_VALUE = 100_000
 _ROWS = "SELECT '' || id, substr('' || title, 1, 200), '' || status FROM todos ORDER BY rowid LIMIT 50"
 
 
-class CopilotState(ParserState):
-    pending: dict[str, CallStep]  # by call id
-    running: dict[str, CallStep]  # in the background, by shell id
-    polls: dict[str, str]  # the id of a call that reads a shell's output, to the shell id
-    todos: list[list[str]]  # the id, title and status of each
-    typed_skill: list[str]  # the name and folder of the skill whose prompt is to come
-    stop_reason: str  # the fingerprint of what a Stop hook said to keep the turn going
-    compacting_from: int  # the size of the context, while a compaction is under way
-    counted: dict[str, dict[str, int]]  # each model's usage so far
+class Calls(parsing.Transcript):
+    pending: dict[str, CallStep] = {}  # by call id
+    running: dict[str, CallStep] = {}  # in the background, by shell id
+    polls: dict[str, str] = {}  # the id of a call that reads a shell's output, to the shell id
+    todos: list[list[str]] = []  # the id, title and status of each
 
+    def begin(self, row: Json) -> list[Step]:
+        """Keep the call for its result. Return what it puts to the person at once, since that may never come."""
+        data = row["data"]
+        call = _call(data, self.facts["cwd"])
+        call["id"] = data["toolCallId"]
+        call["ts"] = text_at(row, "timestamp")
+        call["agent"] = text_at(row, "agentId") or None
+        call["unmatched"] = True  # no payload has the id
+        parsing.keep(self.pending, call["id"], call)
+        arguments = object_at(data, "arguments")
+        if data["toolName"] == "read_bash":
+            parsing.keep(self.polls, call["id"], str(arguments.get("shellId")))
+        return [] if call["agent"] else self._told(data["toolName"], arguments)
 
-def begin(row: Json, state: CopilotState) -> list[Step]:
-    """Keep the call for its result. Return what it puts to the person at once, since that may never come."""
-    data = row["data"]
-    call = _call(data, state["facts"]["cwd"])
-    call["id"] = data["toolCallId"]
-    call["ts"] = text_at(row, "timestamp")
-    call["agent"] = text_at(row, "agentId") or None
-    call["unmatched"] = True  # no payload has the id
-    parsing.keep(state["pending"], call["id"], call)
-    arguments = object_at(data, "arguments")
-    if data["toolName"] == "read_bash":
-        parsing.keep(state["polls"], call["id"], str(arguments.get("shellId")))
-    return [] if call["agent"] else _told(data["toolName"], arguments, state)
+    def _told(self, tool: str, arguments: Json) -> list[Step]:
+        if tool == "ask_user":
+            return parsing.question_steps([_question(arguments)])
+        if tool == "exit_plan_mode":
+            return self.label_steps("plan", text_at(arguments, "summary"))
+        if tool == "sql" and "todos" in text_at(arguments, "query").lower():
+            return self._plan_after(arguments["query"])
+        return []
+
+    def end(self, row: Json) -> list[Step]:
+        data = row["data"]
+        call = self.pending.pop(data["toolCallId"], None)
+        if not call:
+            return []
+        complaint = text_at(data.get("error"), "message")
+        output = text_at(data.get("result"), "content") or complaint
+        if (shell := self.polls.pop(call["id"], None)) is not None:
+            return self._polled(shell, output)
+        if (
+            call["shell"]
+            and data["success"]
+            and "shellExecution" not in data
+            and (shell := _shell_left_running(output))
+        ):
+            parsing.keep(self.running, shell, call, _MOST_RUNNING)
+            return parsing.as_launch(call)
+        _settle(call, data, output)
+        if text_at(data.get("error"), "code") in ("denied", "rejected"):
+            parsing.mark_not_run(call, "refused" if complaint.startswith(_REFUSED) else "denied")
+        return [call] if call["agent"] else [call, *_from_person(call, output)]
+
+    def _polled(self, shell: str, output: str) -> list[Step]:
+        """Return the command whose end this poll tells. The host polls by itself when one has ended."""
+        printed, status = _split_off_status(output)
+        if "exit code" not in status or shell not in self.running:
+            return []
+        call = self.running.pop(shell)
+        call["again"] = True
+        return [shell_steps.finish(call, succeeded=status.endswith(" 0>"), output=printed)]
+
+    def abort(self, data: Json) -> list[Step]:
+        """Return the calls that were cut short. They get no result."""
+        stopped = [call for call in self.pending.values() if call["id"] not in self.polls]
+        self.pending = {}
+        for call in stopped:
+            parsing.mark_not_run(call, "refused" if text_at(data, "reason").startswith("user") else "cancelled")
+        return list(stopped)
+
+    def _plan_after(self, query: str) -> list[Step]:
+        """Return the plan as the query leaves it, if that is a change."""
+        try:
+            todos = _run(redact(query), self.todos)
+        except sqlite3.Error:
+            return []
+        if todos == self.todos:
+            return []
+        self.todos = todos
+        return [parsing.plan_step([(title, "completed" if status == "done" else status) for _, title, status in todos])]
 
 
 def _call(data: Json, cwd: str) -> CallStep:
+    given = data.get("arguments")
     arguments = object_at(data, "arguments")
     native: str = data["toolName"]
     tool = _NAMES_IN_HOOKS.get(native, native)
     if tool == SHELL_TOOL:
-        call = shell_steps.shell_step(text_at(arguments, "command"), cwd)
-        call["tool"] = tool
-        return call
-    call = steps.call(tool)
-    call["digest"] = shell_steps.digest(data.get("arguments"))
+        return parsing.shell_call(text_at(arguments, "command"), cwd)
     if server := text_at(data, "mcpServerName"):
-        call["tool"] = f"{MCP_PREFIX}{server}__{text_at(data, 'mcpToolName')}"
-        call["mcp"] = True
-    elif tool in EDIT_TOOLS:
-        _add_edit(call, data.get("arguments"), cwd)
+        call = parsing.tool_call(f"{MCP_PREFIX}{server}__{text_at(data, 'mcpToolName')}")
+    elif tool in Payloads.EDIT_TOOLS:
+        call = parsing.edit_call(tool, Payloads().edited(given), cwd)
+        _add_edit(call, given, cwd)
     else:
-        _add_lookup(call, arguments, cwd)
+        paths = arguments.get("paths") or ""
+        searched = [paths] if isinstance(paths, str) else paths
+        subject = first_text(arguments, *Payloads.SUBJECT_KEYS)
+        call = parsing.lookup_call(tool, subject, cwd, searched, partial=bool(arguments.get("view_range")))
+    call["digest"] = shell_steps.digest(given)
     return call
 
 
-def _add_lookup(call: CallStep, arguments: Json, cwd: str) -> None:
-    subject = subject_of(arguments)
-    call["summary"] = redacted_line(subject, 200)
-    if call["tool"] == "Read":
-        call["acts"] = ["read"]
-        call["reads"] = [redact(argv.resolve(cwd, subject))]
-        call["partial"] = bool(arguments.get("view_range"))
-    elif call["tool"] == "Grep":
-        paths = arguments.get("paths") or ""
-        call["acts"] = ["search"]
-        call["searched"] = [redact(argv.resolve(cwd, path)) for path in ([paths] if isinstance(paths, str) else paths)]
-    elif call["tool"] == "Glob":
-        matches_all = not subject.rpartition("/")[2].strip("*.")
-        call["acts"] = ["list" if matches_all else "search"]
-
-
 def _add_edit(call: CallStep, arguments: object, cwd: str) -> None:
-    call["acts"] = ["change"]
-    call["edits"] = [redact(argv.resolve(cwd, path)) for path in edited(arguments)]
-    call["summary"] = redacted_line(" ".join(call["edits"]), 200)
     if isinstance(arguments, str):
-        for section in arguments.split("\n*** "):
-            call["defines"] += parsing.defined_in_diff(section.partition("\n")[0], section)
-        call["added"] = shell_steps.added_by_patch(arguments, cwd)
-        call["comments_only"] = parsing.diff_is_only_comments(arguments)
+        parsing.add_patch(call, arguments, cwd)
         return
     old = text_at(arguments, "old_str")
-    new = text_at(arguments, "new_str") or text_at(arguments, "file_text")
+    new = first_text(arguments, "new_str", "file_text")
     call["defines"] = parsing.defined_in_edit(text_at(arguments, "path"), new, old)
     call["added"] = {path: steps.added_lines(new, old) for path in call["edits"]}
     call["comments_only"] = parsing.changes_only_comments(old, new)
-
-
-def _told(tool: str, arguments: Json, state: CopilotState) -> list[Step]:
-    if tool == "ask_user":
-        return parsing.question_steps([_question(arguments)])
-    if tool == "exit_plan_mode":
-        return parsing.label_steps(state, "plan", text_at(arguments, "summary"))
-    if tool == "sql" and "todos" in text_at(arguments, "query").lower():
-        return plan_after(arguments["query"], state)
-    return []
 
 
 def _question(arguments: Json) -> Json:
     fields = object_at(object_at(arguments, "requestedSchema"), "properties").values()
     choices = [choice for field in fields for choice in field.get("enum", ())]
     choices += arguments.get("choices") or ()  # the tool has two forms
-    asked = text_at(arguments, "message") or text_at(arguments, "question")
+    asked = first_text(arguments, "message", "question")
     return {"question": asked, "options": [{"label": str(choice)} for choice in choices]}
-
-
-def end(row: Json, state: CopilotState) -> list[Step]:
-    data = row["data"]
-    call = state["pending"].pop(data["toolCallId"], None)
-    if not call:
-        return []
-    complaint = text_at(data.get("error"), "message")
-    output = text_at(data.get("result"), "content") or complaint
-    if (shell := state["polls"].pop(call["id"], None)) is not None:
-        return _polled(shell, output, state)
-    if call["shell"] and data["success"] and "shellExecution" not in data and (shell := _shell_left_running(output)):
-        call["chars"] = len(call["summary"])
-        parsing.keep(state["running"], shell, call, _MOST_RUNNING)
-        return [parsing.copy_of(call)]
-    _settle(call, data, output)
-    if text_at(data.get("error"), "code") in ("denied", "rejected"):
-        parsing.mark_not_run(call, "refused" if complaint.startswith(_REFUSED) else "denied")
-    return [call] if call["agent"] else [call, *_from_person(call, output)]
 
 
 def _settle(call: CallStep, data: Json, output: str) -> None:
@@ -168,9 +169,7 @@ def _settle(call: CallStep, data: Json, output: str) -> None:
         made = [text_at(edit, "path") for edit in data.get("fileEdits", ()) if edit.get("kind") == "create"]
         call["created"] = [redact(path) for path in made]
         diff = text_at(data.get("result"), "detailedContent")
-        if (
-            len(call["edits"]) == 1 and "\n@@ " in diff
-        ):  # it has whole lines, where the arguments may have a part of one
+        if len(call["edits"]) == 1 and "\n@@ " in diff:  # it has whole lines, where the arguments may have a part
             call["added"] = {call["edits"][0]: steps.added_by_diff(diff)}
     else:
         is_missing = shell_steps.says_not_found(output[:500]) or "not found" in output[:100]
@@ -197,42 +196,8 @@ def _shell_left_running(output: str) -> str:
     return "" if "exit code" in status else status.partition("shellId: ")[2].partition(" ")[0].rstrip(">.")
 
 
-def _polled(shell: str, output: str, state: CopilotState) -> list[Step]:
-    """Return the command whose end this poll tells. The host polls by itself when one has ended."""
-    printed, status = _split_off_status(output)
-    if "exit code" not in status or shell not in state["running"]:
-        return []
-    call = state["running"].pop(shell)
-    call["again"] = True
-    return [shell_steps.finish(call, succeeded=status.endswith(" 0>"), output=printed)]
-
-
-def abort(data: Json, state: CopilotState) -> list[Step]:
-    """Return the calls that were cut short. They get no result."""
-    stopped = [call for call in state["pending"].values() if call["id"] not in state["polls"]]
-    state["pending"] = {}
-    for call in stopped:
-        call["chars"] = len(call["summary"])
-        parsing.mark_not_run(call, "refused" if text_at(data, "reason").startswith("user") else "cancelled")
-    return list(stopped)
-
-
-# Copilot CLI's plan is a table that the model changes by SQL, so its statements are run again on a copy in memory.
-
-
-def plan_after(query: str, state: CopilotState) -> list[Step]:
-    """Return the plan as the query leaves it, if that is a change."""
-    try:
-        todos = _run(redact(query), state["todos"])
-    except sqlite3.Error:
-        return []
-    if todos == state["todos"]:
-        return []
-    state["todos"] = todos
-    return [plan_step([(title, "completed" if status == "done" else status) for _, title, status in todos])]
-
-
 def _run(query: str, todos: list[list[str]]) -> list[list[str]]:
+    """The plan is a table that the model changes by SQL, so its statements are run again on a copy in memory."""
     with closing(sqlite3.connect(":memory:")) as database:
         database.executescript(_TABLES)
         database.executemany("INSERT INTO todos (id, title, status) VALUES (?, ?, ?)", todos)

@@ -2,6 +2,7 @@
 
 import os
 
+from harness import hosts
 from harness.base import Json, jsonl, steps
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.base.steps import CompactionStep, TokensStep
@@ -11,15 +12,32 @@ _SHARE = 0.8
 _SHARE_AT_WHICH_IT_WAITS = 0.95
 
 
-# Copilot CLI's token counts. Apart from the parser, because every tool call reads one.
+class Context(hosts.Context):
+    def count(self, line: bytes) -> TokensStep | CompactionStep | None:
+        if b'"session.usage_record"' not in line and b'"session.compaction_complete"' not in line:
+            return None
+        row = jsonl.parse(line) or {}
+        step = None if row.get("agentId") else count_in(row)
+        return None if step and step["kind"] == "tokens" and step["used"] is None else step
+
+    def compaction_points(
+        self, project: Project | None, model: str, window: int | None, version: str = ""
+    ) -> list[tuple[int, str]]:
+        """It compacts at 80% of the prompt limit that it logs with each request."""
+        if not window:
+            return []
+        chosen = _chosen_share()
+        first = (round(window * chosen), "host-settings") if chosen else (round(window * _SHARE), "host-rule")
+        later = (round(window * _SHARE_AT_WHICH_IT_WAITS), window)
+        return [first, *((point, "host-rule") for point in later if point > first[0])]
 
 
-def count(line: bytes) -> TokensStep | CompactionStep | None:
-    if b'"session.usage_record"' not in line and b'"session.compaction_complete"' not in line:
-        return None
-    row = jsonl.parse(line) or {}
-    step = None if row.get("agentId") else count_in(row)
-    return None if step and step["kind"] == "tokens" and step["used"] is None else step
+def _chosen_share() -> float:
+    try:
+        share = float(os.environ.get("COPILOT_BACKGROUND_COMPACTION_THRESHOLD", ""))
+    except ValueError:
+        return 0
+    return share if 0 < share <= 1 else 0
 
 
 def count_in(row: Json) -> TokensStep | CompactionStep | None:
@@ -53,25 +71,3 @@ def _tokens(usage: Json) -> TokensStep | None:
     step["model"] = text_at(usage, "model")
     step["window"] = number_at(usage, "maxPromptTokens") or None
     return step
-
-
-# Where Copilot CLI compacts: at 80% of the prompt limit that it logs with each request.
-
-
-def compaction_points(
-    project: Project | None, model: str, window: int | None, version: str = ""
-) -> list[tuple[int, str]]:
-    if not window:
-        return []
-    chosen = _chosen_share()
-    first = (round(window * chosen), "host-settings") if chosen else (round(window * _SHARE), "host-rule")
-    later = (round(window * _SHARE_AT_WHICH_IT_WAITS), window)
-    return [first, *((point, "host-rule") for point in later if point > first[0])]
-
-
-def _chosen_share() -> float:
-    try:
-        share = float(os.environ.get("COPILOT_BACKGROUND_COMPACTION_THRESHOLD", ""))
-    except ValueError:
-        return 0
-    return share if 0 < share <= 1 else 0

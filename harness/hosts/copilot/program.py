@@ -3,25 +3,15 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 from harness.base import Json, files, jsonl
 from harness.base.jsonl import object_at, text_at
-from harness.hosts.copilot import home
-from harness.hosts.copilot.config import HOOKS, TRUST_STEP
+from harness.hosts import setup
+from harness.hosts.copilot import COPILOT
+from harness.hosts.copilot.config import HOOKS, Config
 from harness.hosts.events import EVENTS, Doing, SignOfLife
-from harness.hosts.setup import (
-    HOOKS_KEY,
-    Acceptance,
-    Question,
-    as_sentence,
-    handlers,
-    is_alive,
-    last_rows,
-    run_host,
-    switched_off,
-)
+from harness.hosts.setup import Acceptance, Question
 from harness.project import Project
 
 _CLAUDES_FILES = (".claude/settings.json", ".claude/settings.local.json")
@@ -40,29 +30,48 @@ _DOING_AFTER: dict[str, Doing] = {
 }
 
 
-def acceptance(executable: str, project: Project) -> Acceptance:
-    problems = list(_faults_in_settings(project))
-    trusted = _is_trusted(project)
-    if not trusted:
-        problems.append(("This folder is not trusted for good yet.", as_sentence(TRUST_STEP)))
-    return Acceptance(problems, dict.fromkeys(EVENTS, trusted))
+class Program(setup.Program):
+    def acceptance(self, executable: str, project: Project) -> Acceptance:
+        problems = setup.switched_off(self.switches_off(project))
+        shared = _CLAUDES_FILES[0]
+        if not os.path.exists(f"{project.root}/{HOOKS}") and _has_an_agent_hook(_settings(f"{project.root}/{shared}")):
+            problems.append((f"It drops every hook in {shared}, because one has the type `agent`.", _OWN_HOOKS))
+        trusted = _is_trusted(project)
+        if not trusted:
+            problems.append(("This folder is not trusted for good yet.", setup.as_sentence(Config.TRUST_STEP)))
+        return Acceptance(problems, dict.fromkeys(EVENTS, trusted))
 
+    def switches_off(self, project: Project) -> dict[str, str]:
+        paths = (*(f"{project.root}/{name}" for name in _SETTINGS_FILES), f"{COPILOT.home()}/settings.json")
+        return {path: "disableAllHooks" for path in paths if _settings(path).get("disableAllHooks")}
 
-def switches_off(project: Project) -> dict[str, str]:
-    paths = (*(f"{project.root}/{name}" for name in _SETTINGS_FILES), f"{home()}/settings.json")
-    return {path: "disableAllHooks" for path in paths if _settings(path).get("disableAllHooks")}
+    def ask(self, executable: str, question: Question) -> str:
+        ending = f"End with only a JSON object that fits this schema:\n{json.dumps(question.schema)}"
+        command = [executable, "--silent", *_READ_ONLY]
+        if model := question.model or text_at(_settings(f"{COPILOT.home()}/settings.json"), "model"):
+            command += ["--model", model]
+        # In an empty home it has no hooks or servers of the person's, and trusts no folder, so none of the project's.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+            config = _settings(f"{COPILOT.home()}/config.json")
+            files.write_json(f"{empty}/config.json", {key: config[key] for key in _WHO_IS_SIGNED_IN if key in config})
+            variables = {"COPILOT_HOME": empty, **dict.fromkeys(_TRUSTING)}
+            setup.run_host(command, question.folder, question.timeout, f"{question.prompt}\n\n{ending}", variables)
+            transcripts = Path(empty).glob("session-state/*/events.jsonl")  # its output has the text of every step
+            return _last_reply([row for path in transcripts for row in jsonl.read(str(path))])
 
-
-def _faults_in_settings(project: Project) -> Iterator[tuple[str, str]]:
-    yield from switched_off(switches_off(project))
-    shared = _CLAUDES_FILES[0]
-    if not os.path.exists(f"{project.root}/{HOOKS}") and _has_an_agent_hook(_settings(f"{project.root}/{shared}")):
-        yield f"It drops every hook in {shared}, because one has the type `agent`.", _OWN_HOOKS
+    def sign_of_life(self, session: str, transcript: str, asked_at: str) -> SignOfLife:
+        """A file beside the transcript names each process that has the session open. After a kill it stays."""
+        folder = Path(transcript).parent
+        if folder.name != session:
+            return SignOfLife(None, _doing(transcript))
+        processes = [path.name.split(".")[1] for path in folder.glob("inuse.*.lock")]
+        return SignOfLife(any(map(setup.is_alive, processes)), _doing(transcript))
 
 
 def _has_an_agent_hook(settings: Json) -> bool:
-    groups = [group for each in object_at(settings, HOOKS_KEY).values() if isinstance(each, list) for group in each]
-    return any(text_at(handler, "type") == "agent" for group in groups for handler in handlers(group))
+    by_event = object_at(settings, setup.HOOKS_KEY).values()
+    groups = [group for each in by_event if isinstance(each, list) for group in each]
+    return any(text_at(handler, "type") == "agent" for group in groups for handler in setup.handlers(group))
 
 
 def _settings(path: str) -> Json:
@@ -73,24 +82,9 @@ def _settings(path: str) -> Json:
 
 def _is_trusted(project: Project) -> bool:
     """Return whether the person has trusted this folder, one above it, or the checkout of this worktree."""
-    listed = _settings(f"{home()}/config.json").get("trustedFolders")
+    listed = _settings(f"{COPILOT.home()}/config.json").get("trustedFolders")
     trusted = [os.path.realpath(str(folder)) for folder in listed] if isinstance(listed, list) else []
     return any(Path(place).is_relative_to(folder) for place in (project.root, project.main) for folder in trusted)
-
-
-def ask(executable: str, question: Question) -> str:
-    prompt = f"{question.prompt}\n\nEnd with only a JSON object that fits this schema:\n{json.dumps(question.schema)}"
-    command = [executable, "--silent", *_READ_ONLY]
-    if model := question.model or text_at(_settings(f"{home()}/settings.json"), "model"):
-        command += ["--model", model]
-    # In an empty home it has no hooks or servers of the person's, and trusts no folder, so none of the project's.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
-        config = _settings(f"{home()}/config.json")
-        files.write_json(f"{empty}/config.json", {key: config[key] for key in _WHO_IS_SIGNED_IN if key in config})
-        variables = {"COPILOT_HOME": empty, **dict.fromkeys(_TRUSTING)}
-        run_host(command, question.folder, question.timeout, prompt, variables)  # it prints the text of every step
-        transcripts = Path(empty).glob("session-state/*/events.jsonl")
-        return _last_reply([row for path in transcripts for row in jsonl.read(str(path))])
 
 
 def _last_reply(rows: list[Json]) -> str:
@@ -102,18 +96,9 @@ def _last_reply(rows: list[Json]) -> str:
     return reply
 
 
-def sign_of_life(session: str, transcript: str, asked_at: str) -> SignOfLife:
-    """A file beside the transcript names each process that has the session open. After a kill it stays."""
-    folder = Path(transcript).parent
-    if folder.name != session:
-        return SignOfLife(None, _doing(transcript))
-    processes = [path.name.split(".")[1] for path in folder.glob("inuse.*.lock")]
-    return SignOfLife(any(map(is_alive, processes)), _doing(transcript))
-
-
 def _doing(transcript: str) -> Doing | None:
     settled = set()  # permission requests and calls
-    for row in last_rows(transcript):
+    for row in setup.last_rows(transcript):
         kind = text_at(row, "type")
         data = object_at(row, "data")
         subject = text_at(data, "requestId") or text_at(data, "toolCallId")

@@ -1,15 +1,12 @@
 """Copilot CLI's transcript rows as steps. One file holds a session, its resumptions and its subagents."""
 
 import os
-from collections.abc import Callable
 
-from harness.base import Json, files, fingerprint, jsonl
-from harness.base import steps as neutral
+from harness.base import Json, files, fingerprint, jsonl, steps
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.base.steps import Step
 from harness.hosts import parsing
-from harness.hosts.copilot import calls, context, home
-from harness.hosts.copilot.calls import CopilotState
+from harness.hosts.copilot import COPILOT, calls, context
 from harness.hosts.copilot.payloads import time_of
 from harness.hosts.parsing import Fork
 
@@ -17,38 +14,166 @@ _NOISE = (b'{"type":"model.', b'{"type":"hook.start"', b'{"type":"assistant.turn
 _USAGE = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 
 
-def recognises(row: Json) -> bool:
-    return row.get("type") in ("session.start", "user.message", "assistant.message") and "data" in row
+class Transcript(calls.Calls):
+    typed_skill: list[str] = []  # the name and folder of the skill whose prompt is to come
+    stop_reason: str = ""  # the fingerprint of what a Stop hook said to keep the turn going
+    compacting_from: int = 0  # the size of the context, while a compaction is under way
+    counted: dict[str, dict[str, int]] = {}  # each model's usage so far
 
+    def recognises(self, row: Json) -> bool:
+        return row.get("type") in ("session.start", "user.message", "assistant.message") and "data" in row
 
-def is_noise(line: bytes) -> bool:
-    return line.startswith(_NOISE) or (line.startswith(b'{"type":"hook.end"') and b'"agentStop"' not in line)
+    def is_noise(self, line: bytes) -> bool:
+        return line.startswith(_NOISE) or (line.startswith(b'{"type":"hook.end"') and b'"agentStop"' not in line)
 
+    def history(self, ending: str = ".jsonl") -> list[str]:
+        folder = f"{COPILOT.home()}/session-state"
+        paths = (f"{folder}/{session}/events{ending}" for session in files.names(folder))
+        return list(filter(os.path.exists, paths))
 
-def history(ending: str = ".jsonl") -> list[str]:
-    folder = f"{home()}/session-state"
-    paths = (f"{folder}/{session}/events{ending}" for session in files.names(folder))
-    return list(filter(os.path.exists, paths))
+    def fork_of(self, path: str) -> Fork:
+        """A fork starts with a copy of its parent's rows, which keep their times, and then a row that names both."""
+        fork = parsing.no_fork()
+        with open(path, "rb") as file:
+            rows = ((line, end) for line, end in jsonl.lines_forwards(file, 0) if line)
+            first, _ = next(rows, (b"", 0))
+            start = object_at(jsonl.parse(first), "data")
+            for line, end in rows:
+                if parent := _parent_named_in(line, text_at(start, "sessionId")):
+                    fork["parent"] = parent
+                    fork["copied"] = end
+                if parent or time_of(line) > text_at(start, "startTime"):
+                    break
+        return fork
 
+    def read(self, row: Json) -> list[Step]:
+        kind = text_at(row, "type")
+        if kind in self._OF_ANY_AGENT:
+            return self._OF_ANY_AGENT[kind](self, row)
+        if kind in self._OF_THE_SESSION and not row.get("agentId"):
+            return self._OF_THE_SESSION[kind](self, row["data"])
+        return []
 
-def subagents(path: str) -> dict[str, str]:
-    return {}
+    def _start(self, data: Json) -> list[Step]:
+        place = object_at(data, "context") or data
+        branch = text_at(place, "branch")
+        revealed: parsing.Revealed = {
+            "session": text_at(data, "sessionId"),
+            "version": text_at(data, "copilotVersion"),
+            "model": text_at(data, "selectedModel") or text_at(data, "newModel"),
+            "cwd": text_at(place, "cwd"),
+            "branch": "" if branch == "HEAD" else branch,
+        }
+        return self.update_facts(revealed)
 
+    def _system_prompt(self, data: Json) -> list[Step]:
+        """Only this row tells whether a person is at the terminal, or a program drives the session."""
+        opening = text_at(data, "content")[:200]
+        if "non-interactive mode" in opening or "github/acp" in str(data.get("metadata")):
+            return self.update_facts({"headless": True})
+        return self.update_facts({"headless": False}) if "terminal assistant" in opening else []
 
-def fork_of(path: str) -> Fork:
-    """A fork starts with a copy of its parent's rows, which keep their times, and then a row that names both."""
-    fork = parsing.no_fork()
-    with open(path, "rb") as file:
-        rows = ((line, end) for line, end in jsonl.lines_forwards(file, 0) if line)
-        first, _ = next(rows, (b"", 0))
-        start = object_at(jsonl.parse(first), "data")
-        for line, end in rows:
-            if parent := _parent_named_in(line, text_at(start, "sessionId")):
-                fork["parent"] = parent
-                fork["copied"] = end
-            if parent or time_of(line) > text_at(start, "startTime"):
-                break
-    return fork
+    def _user_message(self, data: Json) -> list[Step]:
+        text = data["content"]
+        skill, self.typed_skill = self.typed_skill, []
+        is_from_a_stop_hook = fingerprint(text.strip()) == self.stop_reason
+        self.stop_reason = ""
+        if nudge := parsing.nudge_steps(text[:100]):
+            return nudge
+        if is_from_a_stop_hook or data.get("source") not in (None, "user") or data.get("isAutopilotContinuation"):
+            return []
+        if skill:
+            return [*parsing.prompt_steps(text, "command"), steps.skill(*skill)]
+        return parsing.prompt_steps(text, "queued" if data.get("delivery") == "steering" else "typed")
+
+    def _skill(self, data: Json) -> list[Step]:
+        name = text_at(data, "name")
+        folder = os.path.dirname(text_at(data, "path"))
+        if data.get("trigger") != "user-invoked":
+            return [steps.skill(name, folder)]
+        self.typed_skill = [name, folder]  # its row comes before that of the prompt
+        return []
+
+    def _count(self, row: Json) -> list[Step]:
+        step = context.count_in(row)
+        agent = text_at(row, "agentId")
+        if row["type"] == "session.compaction_complete":
+            return [] if agent else self._compaction_end(step)
+        if not step or step["kind"] != "tokens":
+            return []
+        self._add_up(step["model"], row["data"]["usage"])
+        step["agent"] = agent or None
+        # The turn goes on while the host compacts, which must not be taken for a later compaction point.
+        if agent or self.compacting_from:
+            step["used"] = None
+        if step["used"] is None:
+            return [step]
+        return [*self.update_facts({"model": step["model"], "window": step["window"]}), step]
+
+    def _add_up(self, model: str, usage: Json) -> None:
+        counted = self.counted.setdefault(model, {})
+        for key in _USAGE:
+            counted[key] = counted.get(key, 0) + (number_at(usage, key) or 0)
+
+    def _shutdown(self, data: Json) -> list[Step]:
+        """Return what no row has told of each model's total, which runs on over resumptions."""
+        found: list[Step] = []
+        for model, metrics in object_at(data, "modelMetrics").items():
+            total = object_at(metrics, "usage")
+            counted = self.counted.get(model, {})
+            untold = {key: max((number_at(total, key) or 0) - counted.get(key, 0), 0) for key in _USAGE}
+            self._add_up(model, untold)
+            step = context.spending(untold)
+            step["model"] = model
+            if step["spent"]:
+                found.append(step)
+        return found
+
+    def _compaction_end(self, step: Step | None) -> list[Step]:
+        before, self.compacting_from = self.compacting_from, 0
+        if not step or step["kind"] != "compaction":
+            return []
+        step["before"] = before or None
+        return [step]
+
+    def _hook_end(self, data: Json) -> list[Step]:
+        """The reason for which a Stop hook keeps the turn going follows as if the person had typed it."""
+        if reason := text_at(data.get("output"), "reason"):
+            self.stop_reason = fingerprint(reason.strip())
+        return []
+
+    def _reply(self, data: Json) -> list[Step]:
+        return parsing.reply_steps(text_at(data, "content"), final=not data.get("toolRequests"))
+
+    def _compaction_start(self, data: Json) -> list[Step]:
+        self.compacting_from = number_at(data, "currentTokens") or 0
+        return []
+
+    def _resume(self, data: Json) -> list[Step]:
+        self.compacting_from = 0  # it ended with the process
+        return self._start(data)
+
+    _OF_THE_SESSION = {
+        "session.start": _start,
+        "session.resume": _resume,
+        "session.shutdown": _shutdown,
+        "session.context_changed": _start,
+        "session.model_change": _start,
+        "session.compaction_start": _compaction_start,
+        "system.message": _system_prompt,
+        "user.message": _user_message,
+        "assistant.message": _reply,
+        "hook.end": _hook_end,
+        "skill.invoked": _skill,
+        "skill.invoked_ref": _skill,
+        "abort": calls.Calls.abort,
+    }
+    _OF_ANY_AGENT = {
+        "session.usage_record": _count,
+        "session.compaction_complete": _count,
+        "tool.execution_start": calls.Calls.begin,
+        "tool.execution_complete": calls.Calls.end,
+    }
 
 
 def _parent_named_in(line: bytes, session: str) -> str:
@@ -59,168 +184,3 @@ def _parent_named_in(line: bytes, session: str) -> str:
     if not message.startswith("Forked from ") or not message.endswith(f"({session})."):
         return ""
     return message.partition(') as "')[0].rpartition("(")[2]
-
-
-def row_reader(saved: Json) -> Callable[[Json], list[Step]]:
-    blank: CopilotState = {
-        "facts": neutral.session(),
-        "recent": {},
-        "labels": {},
-        "pending": {},
-        "running": {},
-        "polls": {},
-        "todos": [],
-        "typed_skill": [],
-        "stop_reason": "",
-        "compacting_from": 0,
-        "counted": {},
-    }
-    state = parsing.fill_in(saved, blank)
-    parsing.fill_in(saved["facts"], neutral.session())
-    return lambda row: _steps(row, state)
-
-
-def _steps(row: Json, state: CopilotState) -> list[Step]:
-    kind = text_at(row, "type")
-    if kind in _OF_ANY_AGENT:
-        return _OF_ANY_AGENT[kind](row, state)
-    if kind in _OF_THE_SESSION and not row.get("agentId"):
-        return _OF_THE_SESSION[kind](row["data"], state)
-    return []
-
-
-def _start(data: Json, state: CopilotState) -> list[Step]:
-    place = object_at(data, "context") or data
-    branch = text_at(place, "branch")
-    return parsing.update_facts(
-        state,
-        {
-            "session": text_at(data, "sessionId"),
-            "version": text_at(data, "copilotVersion"),
-            "model": text_at(data, "selectedModel") or text_at(data, "newModel"),
-            "cwd": text_at(place, "cwd"),
-            "branch": "" if branch == "HEAD" else branch,
-        },
-    )
-
-
-def _system_prompt(data: Json, state: CopilotState) -> list[Step]:
-    """Only this row tells whether a person is at the terminal, or a program drives the session."""
-    opening = text_at(data, "content")[:200]
-    if "non-interactive mode" in opening or "github/acp" in str(data.get("metadata")):
-        return parsing.update_facts(state, {"headless": True})
-    return parsing.update_facts(state, {"headless": False}) if "terminal assistant" in opening else []
-
-
-def _user_message(data: Json, state: CopilotState) -> list[Step]:
-    text = data["content"]
-    skill, state["typed_skill"] = state["typed_skill"], []
-    is_from_a_stop_hook = fingerprint(text.strip()) == state["stop_reason"]
-    state["stop_reason"] = ""
-    if nudge := parsing.nudge_steps(text[:100]):
-        return nudge
-    if is_from_a_stop_hook or data.get("source") not in (None, "user") or data.get("isAutopilotContinuation"):
-        return []
-    if skill:
-        return [*parsing.prompt_steps(text, "command"), neutral.skill(*skill)]
-    return parsing.prompt_steps(text, "queued" if data.get("delivery") == "steering" else "typed")
-
-
-def _hook_end(data: Json, state: CopilotState) -> list[Step]:
-    """The reason for which a Stop hook keeps the turn going follows as if the person had typed it."""
-    if reason := text_at(data.get("output"), "reason"):
-        state["stop_reason"] = fingerprint(reason.strip())
-    return []
-
-
-def _reply(data: Json, state: CopilotState) -> list[Step]:
-    text = text_at(data, "content")
-    return [parsing.whole_reply(text, final=not data.get("toolRequests"))] if text.strip() else []
-
-
-def _skill(data: Json, state: CopilotState) -> list[Step]:
-    name = text_at(data, "name")
-    folder = os.path.dirname(text_at(data, "path"))
-    if data.get("trigger") != "user-invoked":
-        return [neutral.skill(name, folder)]
-    state["typed_skill"] = [name, folder]  # its row comes before that of the prompt
-    return []
-
-
-def _compaction_start(data: Json, state: CopilotState) -> list[Step]:
-    state["compacting_from"] = number_at(data, "currentTokens") or 0
-    return []
-
-
-def _count(row: Json, state: CopilotState) -> list[Step]:
-    step = context.count_in(row)
-    agent = text_at(row, "agentId")
-    if row["type"] == "session.compaction_complete":
-        return [] if agent else _compaction_end(step, state)
-    if not step or step["kind"] != "tokens":
-        return []
-    _add_up(step["model"], row["data"]["usage"], state)
-    step["agent"] = agent or None
-    # The turn goes on while the host compacts, which must not be taken for a later compaction point.
-    if agent or state["compacting_from"]:
-        step["used"] = None
-    if step["used"] is None:
-        return [step]
-    return [*parsing.update_facts(state, {"model": step["model"], "window": step["window"]}), step]
-
-
-def _add_up(model: str, usage: Json, state: CopilotState) -> None:
-    counted = state["counted"].setdefault(model, {})
-    for key in _USAGE:
-        counted[key] = counted.get(key, 0) + (number_at(usage, key) or 0)
-
-
-def _shutdown(data: Json, state: CopilotState) -> list[Step]:
-    """Return what no row has told of each model's total, which runs on over resumptions."""
-    found: list[Step] = []
-    for model, metrics in object_at(data, "modelMetrics").items():
-        total = object_at(metrics, "usage")
-        counted = state["counted"].get(model, {})
-        untold = {key: max((number_at(total, key) or 0) - counted.get(key, 0), 0) for key in _USAGE}
-        _add_up(model, untold, state)
-        step = context.spending(untold)
-        step["model"] = model
-        if step["spent"]:
-            found.append(step)
-    return found
-
-
-def _compaction_end(step: Step | None, state: CopilotState) -> list[Step]:
-    before, state["compacting_from"] = state["compacting_from"], 0
-    if not step or step["kind"] != "compaction":
-        return []
-    step["before"] = before or None
-    return [step]
-
-
-def _resume(data: Json, state: CopilotState) -> list[Step]:
-    state["compacting_from"] = 0  # it ended with the process
-    return _start(data, state)
-
-
-_OF_THE_SESSION: dict[str, Callable[[Json, CopilotState], list[Step]]] = {
-    "session.start": _start,
-    "session.resume": _resume,
-    "session.shutdown": _shutdown,
-    "session.context_changed": _start,
-    "session.model_change": _start,
-    "session.compaction_start": _compaction_start,
-    "system.message": _system_prompt,
-    "user.message": _user_message,
-    "assistant.message": _reply,
-    "hook.end": _hook_end,
-    "skill.invoked": _skill,
-    "skill.invoked_ref": _skill,
-    "abort": calls.abort,
-}
-_OF_ANY_AGENT: dict[str, Callable[[Json, CopilotState], list[Step]]] = {
-    "session.usage_record": _count,
-    "session.compaction_complete": _count,
-    "tool.execution_start": calls.begin,
-    "tool.execution_complete": calls.end,
-}
