@@ -24,6 +24,8 @@ EVERY = "all"  # what a person answers to mean the usual ones
 _ALSO_RUNS_HOOKS_OF = {"copilot": "claude"}
 STATUS_LINE_HOST = "claude"  # the one that runs a command for its status line
 
+Points = list[tuple[int, str]]  # where a host compacts, and why
+
 
 class Facts(NamedTuple):
     TITLE: str
@@ -59,10 +61,8 @@ class Context(ABC):
         """Return the count of this line alone, for reading from the end."""
 
     @abstractmethod
-    def compaction_points(
-        self, project: "Project | None", model: str, window: int | None, version: str = ""
-    ) -> list[tuple[int, str]]:
-        """Return where the host will compact, and why. Later points apply if the session runs past the first."""
+    def compaction_points(self, project: "Project | None", model: str, window: int | None, version: str = "") -> Points:
+        """Later points apply if the session runs past the first."""
 
 
 def reached_by(wired: Sequence[str]) -> list[str]:

@@ -3,10 +3,11 @@
 import os
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
-from harness.base import Json
-from harness.base.jsonl import object_at, parse, text_at
+from harness.base import Json, files
+from harness.base.jsonl import lines_backwards, object_at, parse, text_at
 
 OUTPUT_LIMIT = 9000  # UTF-8 bytes; the hosts cut at 10,000
 
@@ -235,6 +236,13 @@ def salvaged(start: bytes, end: bytes) -> Json:
 def salvaged_head(start: bytes) -> Json:
     """Return those of them that stand before the call's input, and so are surely the payload's own."""
     return salvaged(start.partition(b'"tool_input"')[0], b"")
+
+
+def last_lines(transcript: str, most_bytes: int = 2_000_000) -> Iterator[bytes]:
+    """Yield the lines at a transcript's end, the last first. One that cannot be read has none."""
+    if files.is_readable(transcript):
+        with open(transcript, "rb", buffering=0) as file:
+            yield from (line for line, _ in lines_backwards(file, max(files.size(transcript) - most_bytes, 0)))
 
 
 def first_text(row: object, *keys: str) -> str:

@@ -3,7 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import TypedDict, TypeVar
+from typing import TypedDict, TypeVar, cast
 
 from harness.base import Json, fingerprint, steps
 from harness.base.jsonl import text_at
@@ -83,7 +83,6 @@ class Transcript(ABC):
     def __init__(self, saved: Json) -> None:
         names = [name for each in type(self).__mro__ for name in getattr(each, "__annotations__", ())]
         self.__dict__ = fill_in(saved, copy_of({name: getattr(self, name) for name in names}))
-        fill_in(saved["facts"], steps.session())
 
     @abstractmethod
     def recognises(self, row: Json) -> bool:
@@ -114,7 +113,7 @@ class Transcript(ABC):
         stated = {name: value for name, value in revealed.items() if value not in ("", None)}
         if stated.items() <= self.facts.items():  # as in nearly every row
             return []
-        self.facts = fill_in(stated, self.facts)
+        self.facts = cast(SessionStep, self.facts | stated)
         return [self.facts.copy()]
 
     def label_steps(self, label: Label, text: str) -> list[Step]:
@@ -141,7 +140,9 @@ def fill_in(saved: Json, blank: _Shape) -> _Shape:
         is_damaged = value is not None and type(saved.get(key)) is not type(value)
         if key not in saved or is_damaged:
             saved[key] = value
-    return saved  # type: ignore[return-value]
+        elif value and isinstance(value, dict):
+            fill_in(saved[key], value)
+    return cast(_Shape, saved)
 
 
 def complete_call(saved: Json) -> None:
@@ -152,8 +153,7 @@ def complete_call(saved: Json) -> None:
 
 def copy_of(value: _Value) -> _Value:
     """Return a copy that shares no list with it. The module `copy` is slow to import."""
-    copied: _Value = json.loads(json.dumps(value))
-    return copied
+    return cast(_Value, json.loads(json.dumps(value)))
 
 
 def keep(table: dict[str, _Value], key: str, value: _Value, most: int = _MOST_KEPT) -> None:

@@ -7,7 +7,7 @@ import re
 import signal
 import subprocess
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,7 +19,6 @@ from harness.project import USER_FOLDER, Project, health
 
 HOOK_LAUNCHER = f"{USER_FOLDER}/bin/harness-hook"
 HOOKS_KEY = "hooks"
-_FURTHEST_BACK = 2_000_000  # bytes
 _START_TICKS = 19  # of the fields after the name in /proc/PID/stat
 
 TemplateValues = Mapping[str, Any]  # the variables of the templates in `cli_configs/`
@@ -159,14 +158,6 @@ def is_alive(process: str, since: str = "") -> bool:
     if not status:
         return True
     return status[0] != "Z" and (not since.isdecimal() or since == status[_START_TICKS])
-
-
-def last_rows(transcript: str) -> Iterator[Json]:
-    """Yield the rows at a transcript's end, the last first."""
-    if files.is_readable(transcript):
-        with open(transcript, "rb", buffering=0) as file:
-            lines = jsonl.lines_backwards(file, max(files.size(transcript) - _FURTHEST_BACK, 0))
-            yield from filter(None, (jsonl.parse(line) for line, _ in lines))
 
 
 def started(command: list[str], folder: str, environment: dict[str, str] | None) -> subprocess.Popen[str]:

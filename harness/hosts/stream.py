@@ -223,8 +223,11 @@ def skill_at(path: str) -> tuple[str, str]:
         name_at = len(parts) - 2
     if name_at == len(parts) - 1:
         return "", ""
-    pack = _pack_of(below_host)
-    return f"{pack}:{parts[name_at]}" if pack else parts[name_at], "/".join(parts[: name_at + 1])
+    name = parts[name_at]
+    if len(below_host) > 1 and below_host[0] == "plugins":  # `cache/<marketplace>/<pack>/<version>`, or `.../<pack>`
+        is_versioned = below_host[1] == "cache" and len(below_host) == 5
+        name = f"{below_host[-2 if is_versioned else -1]}:{name}".removeprefix(":")
+    return name, "/".join(parts[: name_at + 1])
 
 
 def _below_host_folder(parts: list[str]) -> list[str] | None:
@@ -232,22 +235,10 @@ def _below_host_folder(parts: list[str]) -> list[str] | None:
     for at in reversed(range(len(parts))):
         if parts[at : at + 2] == ["plugins", "cache"]:  # the host's home may have any name
             return parts[at:]
-        if _is_host_folder(parts[at]):
+        of_any_host = map(hosts.facts, hosts.NAMES)  # an agent may read another host's
+        if any(parts[at] in (each.FOLDER, each.SKILLS_FOLDER.partition("/")[0]) for each in of_any_host):
             return None if parts[at + 1 : at + 2] == ["worktrees"] else parts[at + 1 :]
     return None
-
-
-def _pack_of(parts: list[str]) -> str:
-    """Return the plugin at `plugins/cache/<marketplace>/<pack>/<version>` or at `plugins/.../<pack>`."""
-    if len(parts) < 2 or parts[0] != "plugins":
-        return ""
-    is_versioned = parts[1] == "cache" and len(parts) == 5
-    return parts[-2] if is_versioned else parts[-1]
-
-
-def _is_host_folder(name: str) -> bool:
-    """Return whether any host keeps skills or plugins in such a folder: an agent may read another host's."""
-    return any(name in (facts.FOLDER, facts.SKILLS_FOLDER.partition("/")[0]) for facts in map(hosts.facts, hosts.NAMES))
 
 
 def _is_name(name: str) -> bool:

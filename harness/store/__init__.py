@@ -80,7 +80,7 @@ class Record:
     def rows(self, query: str, *values: object) -> list[Any]:
         """Fetch all at once, since a query that is left open keeps every writer out."""
         with self._explained():
-            cursor = self.connection.execute(query, _storable(values))
+            cursor = self.connection.execute(query, list(map(_as_stored, values)))
             names = [column[0] for column in cursor.description or ()]
             return [dict(zip(names, row, strict=True)) for row in cursor]
 
@@ -90,17 +90,18 @@ class Record:
 
     def column(self, query: str, *values: object) -> list[Any]:
         with self._explained():
-            return [row[0] for row in self.connection.execute(query, _storable(values))]
+            return [row[0] for row in self.connection.execute(query, list(map(_as_stored, values)))]
 
     def value(self, query: str, *values: object) -> Any:
         """Return the first value, or None."""
         return next(iter(self.column(query, *values)), None)
 
-    def read_through(self, table: str) -> None:
+    def read_through(self, tables: Iterable[str]) -> None:
         """Raise if a value does not decode. SQLite's own check sees only the structure around the values."""
         with self._explained():
-            for _ in self.connection.execute(f"SELECT * FROM {table}"):
-                pass
+            for table in tables:
+                for _ in self.connection.execute(f"SELECT * FROM {table}"):
+                    pass
 
     def change(self, statement: str, *values: object) -> int:
         """Return how many rows it changed."""
@@ -108,7 +109,7 @@ class Record:
 
     def change_each(self, statement: str, rows: Iterable[Sequence[object]]) -> int:
         with self.writing():
-            return self.connection.executemany(statement, map(_storable, rows)).rowcount
+            return self.connection.executemany(statement, (list(map(_as_stored, row)) for row in rows)).rowcount
 
     def put(self, table: str, row: dict[str, Any]) -> None:
         names = ", ".join(f'"{name}"' for name in row)
@@ -243,10 +244,6 @@ def in_memory(path: str, content: bytes) -> Record:
         record.connection.deserialize(content)
     record.upgrade()
     return record
-
-
-def _storable(values: Iterable[object]) -> list[object]:
-    return list(map(_as_stored, values))
 
 
 def _as_stored(value: object) -> object:

@@ -33,7 +33,9 @@ def save(project: Project, record: Record) -> None:
         files.replace(aside, b"")
         try:
             record.rows("VACUUM INTO ?", aside)
-            _read_through(Record(record.path, aside))
+            copy = Record(record.path, aside)
+            with closing(copy.connection):
+                copy.read_through(_WITH_LONG_VALUES)
             os.replace(aside, path)
         finally:
             files.remove(aside)
@@ -67,8 +69,7 @@ def check(record: Record) -> None:
     verdict = record.value("PRAGMA integrity_check(1)")
     if verdict != "ok":
         raise damaged(record.path, " ".join(verdict.split()))
-    for table in record.column("SELECT name FROM sqlite_master WHERE type = 'table'"):
-        record.read_through(table)
+    record.read_through(record.column("SELECT name FROM sqlite_master WHERE type = 'table'"))
 
 
 def restore(project: Project) -> float:
@@ -124,9 +125,3 @@ def _is_whole(path: str) -> bool:
     except DamagedRecordError:
         return False
     return True
-
-
-def _read_through(copy: Record) -> None:
-    with closing(copy.connection):
-        for table in _WITH_LONG_VALUES:
-            copy.read_through(table)

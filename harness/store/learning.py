@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, cast
 from harness.base import Json, steps
 from harness.base.steps import CallStep
 from harness.store import Record
+from harness.store.steps import IS_CORRECTION
 
 _CALL_COLUMNS = ("ts", "id", "tool", "summary", "outcome")
-_IS_OVERRIDE = "(outcome = 'refused' OR kind = 'undo')"
 _SIGNALS = "SELECT * FROM signals WHERE type != 'memory-ref'"
 
 
@@ -71,7 +71,7 @@ def sessions(record: Record) -> list[SessionFacts]:
 
 def corrected_sessions(record: Record) -> list[str]:
     """Return those in which the person refused a call or undid an edit."""
-    return record.column(f"SELECT DISTINCT +session FROM steps WHERE {_IS_OVERRIDE}")
+    return record.column(f"SELECT DISTINCT +session FROM steps WHERE {IS_CORRECTION}")
 
 
 # Calls
@@ -103,7 +103,7 @@ def prompts_after_overrides(record: Record, session: str, ts: str) -> dict[str, 
     """Return the prompt that directly followed each override at this time, by the refused call's id or by ''."""
     following = """SELECT rowid FROM steps WHERE session = ?1 AND position > overrides.position
         AND (kind = 'prompt' OR kind = 'call' AND outcome IS NOT 'refused') ORDER BY position LIMIT 1"""
-    query = f"""WITH overrides AS (SELECT id, position FROM steps WHERE session = ?1 AND ts = ?2 AND {_IS_OVERRIDE})
+    query = f"""WITH overrides AS (SELECT id, position FROM steps WHERE session = ?1 AND ts = ?2 AND {IS_CORRECTION})
         SELECT overrides.id, ts, details FROM overrides JOIN steps ON steps.rowid = ({following})
         WHERE kind = 'prompt'"""
     rows = record.rows(query, session, ts)

@@ -11,20 +11,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+from harness import store
 from harness.base import HarnessError, files, jsonl
 from harness.base.redact import redact, redact_all
 from harness.project import Project, everywhere, health
-from harness.store import (
-    SIGNS_OF_OLD_FILES,
-    Record,
-    RecordError,
-    backup,
-    give_up_waiting,
-    has_old_files,
-    on_disk,
-    patience,
-    sessions,
-)
+from harness.store import Record, RecordError, backup, has_old_files, on_disk, sessions
 from harness.store.sessions import PROJECT
 
 _PATIENCE = 600.0  # for another process that is at it
@@ -52,7 +43,7 @@ def migrate(project: Project) -> None:
             sessions.claim(record, PROJECT, _flag_of(project))
         _rewrite_personal_files(project)
         backup.save(project, record)
-        signs_last = (*_NO_SIGNS, *SIGNS_OF_OLD_FILES)
+        signs_last = (*_NO_SIGNS, *store.SIGNS_OF_OLD_FILES)
         for path in [path for name in signs_last for path in old_files.paths(project, name)]:
             _remove(project, path)
         _remove(project, project.outside("history"))
@@ -77,9 +68,9 @@ def for_a_hook(project: Project) -> None:
         if _is_copied(project):
             return
     try:
-        process.wait(patience())
+        process.wait(store.patience())
     except subprocess.TimeoutExpired:
-        give_up_waiting()
+        store.give_up_waiting()
         raise UnderWayError("The sessions of an earlier release are being moved into the record.") from None
     if not _is_copied(project):
         raise RecordError("The sessions of an earlier release could not be moved. `harness doctor` says why.")

@@ -22,6 +22,7 @@ from harness.store.steps import Hit, Request, StoredPart
 _SUMMARY_VERSION = 1  # so that each session is read again where its transcript is still there
 _STEP_FIELDS = {get_args(step.__annotations__["kind"])[0]: step.__annotations__ for step in get_args(Step)}
 _NO_ONES_WORDS = ("ts", "id", "call", "digest")
+_NO_REQUEST = Request("", "", "", "", None, "pass", [], "")
 _RUN = 3  # words
 
 
@@ -44,7 +45,8 @@ def copy(project: Project, record: Record) -> None:
     for session_id in sorted(new.difference(sessions.forgotten_ids(record))):
         old = _OldSession(project, record, session_id, folders.get(session_id, ""))
         old.copy(prefix)
-        inherited[session_id] = old.inherited_lines()
+        ever = _fitting(old.listed, {"inherited": list[str]}).get("inherited", [])
+        inherited[session_id] = set(ever).union(*sessions.get(record, session_id).inherited.values())
     _find_origins(record, inherited)
     _copy_flags(project, record)
     _copy_hits_and_signals(project, record)
@@ -74,10 +76,6 @@ class _OldSession:
             self._copy_spending()
         self._copy_listing(marker_prefix)
 
-    def inherited_lines(self) -> set[str]:
-        ever = _fitting(self.listed, {"inherited": list[str]}).get("inherited", [])
-        return set(ever).union(*sessions.get(self.record, self.id).inherited.values())
-
     def _read(self, name: str) -> Json:
         return cast(Json, _redacted(files.read_json(f"{self.folder}/{name}.json")))
 
@@ -86,12 +84,12 @@ class _OldSession:
         turn = self._read("turn")
         notes = self._read("notes")
         times = {name: files.modified(f"{self.folder}/{name}") for name in files.names(self.folder)}
-        told = _fitting(self._read("session"), _columns("host transcript model window root branch headless"))
+        told = _columns(self._read("session"), "host transcript model window root branch headless")
         sessions.update(
             self.record,
             self.id,
             **told,
-            **_fitting(context, _columns("command shown inherited epoch compacted_at_offset")),
+            **_columns(context, "command shown inherited epoch compacted_at_offset"),
             only_story=False,
             seen_by_hooks=bool(turn or context),
             active_at=max(times.get(name, 0) for name in ("audit.jsonl", "turn.json", "context.json")),
@@ -140,7 +138,8 @@ class _OldSession:
 
     def _copy_log(self) -> None:
         rows = _redacted(jsonl.read(f"{self.folder}/audit.jsonl"))
-        requests = [_request_of(row) for row in rows if row.get("kind") == "request"]
+        asked = [{"mark": jsonl.text_at(row, "firing")} | row for row in rows if row.get("kind") == "request"]
+        requests = [_NO_REQUEST._replace(**_fitting(row, Request.__annotations__)) for row in asked]
         logged = [_step_of(row) for row in rows if jsonl.text_at(row, "kind") in _STEP_FIELDS]
         for request in requests:
             steps.add_request(self.record, self.id, request)
@@ -167,11 +166,6 @@ def _step_of(row: Json) -> Json:
     if "runs" in step:  # whoever reads a command takes its first word
         step["runs"] = [words for words in step["runs"] if words]
     return step
-
-
-def _request_of(row: Json) -> Request:
-    blank = Request("", "", "", "", None, "pass", [], jsonl.text_at(row, "firing"))
-    return blank._replace(**_fitting(row, Request.__annotations__))
 
 
 # Whose words an inherited line was, which the files did not say
@@ -271,8 +265,8 @@ def _redacted(value: Any) -> Any:
     return _redacted_text(value) if isinstance(value, str) else value
 
 
-def _columns(names: str) -> Json:
-    return {name: SessionRow.__annotations__[name] for name in names.split()}
+def _columns(stored: Json, names: str) -> Json:
+    return _fitting(stored, {name: SessionRow.__annotations__[name] for name in names.split()})
 
 
 def _has(stored: object, **kinds: object) -> bool:

@@ -3,20 +3,9 @@
 import os
 import threading
 
+from harness import store
 from harness.project import Project
-from harness.store import (
-    BACKUP,
-    FILE,
-    DamagedRecordError,
-    Record,
-    RecordError,
-    can_write,
-    has_old_files,
-    in_memory,
-    on_disk,
-    read_only,
-    wait_at_most,
-)
+from harness.store import BACKUP, FILE, DamagedRecordError, Record, RecordError, can_write, has_old_files
 
 
 class _Process(threading.local):
@@ -40,13 +29,13 @@ def of(project: Project) -> Record:
 
 def wait_as_a_hook(seconds: float) -> None:
     """From now on, wait no longer than this for another process, and leave a migration to one in the background."""
-    wait_at_most(seconds)
+    store.wait_at_most(seconds)
     _process.is_hook = True
 
 
 def do_without(project: Project, error: Exception) -> None:
     """Let an empty record stand in, so that a hook still does what needs none."""
-    _held(in_memory(project.outside(FILE), b"")).refusal = RecordError(str(error))
+    _held(store.in_memory(project.outside(FILE), b"")).refusal = RecordError(str(error))
 
 
 def close() -> None:
@@ -86,7 +75,7 @@ def _opened(project: Project, path: str) -> Record:
         else:
             return _read_only_copy(project, path)
     try:
-        return on_disk(project)
+        return store.on_disk(project)
     except OSError as error:
         # A copy may take longer than a hook has.
         if isinstance(error, DamagedRecordError) or _process.is_hook or can_write(path):
@@ -98,7 +87,7 @@ def _read_only_copy(project: Project, path: str) -> Record:
     """A sandbox cannot make the record, migrate it, or roll back the write of a hook that was killed."""
     from harness.store import backup, migration
 
-    record = in_memory(path, backup.as_last_committed(path))
+    record = store.in_memory(path, backup.as_last_committed(path))
     migration.in_memory(project, record)
-    record.refusal = read_only(path)
+    record.refusal = store.read_only(path)
     return record

@@ -10,7 +10,7 @@ from harness.store import Record, placeholders
 Decision = Literal["pass", "warn", "ask", "deny"]
 PartKind = Literal["prompt", "reply", "plan", "task", "title", "recap", "commit", "pr", "edit", "names", "failure"]
 _CALL_COLUMNS = ("id", "tool", "summary", "agent", "outcome")
-_IN_ORDER = "position IS NULL, position, steps.rowid"
+IS_CORRECTION = "(outcome = 'refused' OR kind = 'undo')"  # a call that the person refused, or an edit that they undid
 _OF_AGENTS = "(agent IS NULL OR agent IN (SELECT value FROM json_each(?)))"
 _SAID_ONCE = ("title", "task", "recap")  # hosts write these again and again
 
@@ -134,21 +134,21 @@ def _put_steps(record: Record, session: str, placed: list[tuple[int, Mapping[str
         summary = iif(decision IS NULL, excluded.summary, summary),
         outcome = iif(decision = 'deny', 'denied', excluded.outcome),
         details = excluded.details""",
-        [(session, _key_of(step), position, *_columns_of(step)) for position, step in placed],
+        [_row_of(session, position, step) for position, step in placed],
     )
 
 
-def _key_of(step: Mapping[str, Any]) -> str:
-    return step.get("id") or fingerprint(files.encode(step))
-
-
-def _columns_of(step: Mapping[str, Any]) -> list[object]:
+def _row_of(session: str, position: int, step: Mapping[str, Any]) -> list[object]:
     details = dict(step)
-    common = [details.pop("kind"), details.pop("ts", "")]
+    common = [session, _key_of(step), position, details.pop("kind"), details.pop("ts", "")]
     if step["kind"] != "call":
         return [*common, *(None for _ in _CALL_COLUMNS), details]
     details.setdefault("id", "")
     return [*common, *(details.pop(name, None) for name in _CALL_COLUMNS), details]
+
+
+def _key_of(step: Mapping[str, Any]) -> str:
+    return step.get("id") or fingerprint(files.encode(step))
 
 
 def _take_request(record: Record, session: str, call: Mapping[str, Any]) -> None:
@@ -180,26 +180,26 @@ def drop_steps(record: Record, session: str, span: Span) -> None:
 
 
 def steps(record: Record, session: str, since: str = "") -> list[Json]:
-    """Return a session's steps in their stored form. Calls that only a hook has seen come last."""
-    query = f"SELECT * FROM steps WHERE session = ? AND ts >= ? ORDER BY {_IN_ORDER}"
-    return [_as_step(row) for row in record.rows(query, session, since)]
+    return _steps_where(record, "session = ? AND ts >= ?", session, since)
 
 
 def corrections(record: Record, session: str) -> list[Json]:
-    """Return the calls that the person refused, and the edits that they undid."""
-    query = f"SELECT * FROM steps WHERE session = ? AND (outcome = 'refused' OR kind = 'undo') ORDER BY {_IN_ORDER}"
-    return [_as_step(row) for row in record.rows(query, session)]
+    return _steps_where(record, f"session = ? AND {IS_CORRECTION}", session)
+
+
+def _steps_where(record: Record, condition: str, *values: str) -> list[Json]:
+    """Return steps in their stored form. Calls that only a hook has seen come last."""
+    found = []
+    query = f"SELECT * FROM steps WHERE {condition} ORDER BY position IS NULL, position, rowid"
+    for row in record.rows(query, *values):
+        names = (*_CALL_COLUMNS, "decision", "rules") if row["kind"] == "call" else ()
+        found.append(row["details"] | {name: row[name] for name in ("kind", "ts", *names)})
+    return found
 
 
 def mentions(record: Record, session: str, text: str) -> bool:
     """Return whether one of the session's calls holds the text."""
     return bool(record.value("SELECT 1 FROM steps WHERE session = ? AND instr(summary || details, ?)", session, text))
-
-
-def _as_step(row: Json) -> Json:
-    names = (*_CALL_COLUMNS, "decision", "rules") if row["kind"] == "call" else ()
-    step: Json = row["details"]
-    return step | {name: row[name] for name in ("kind", "ts", *names)}
 
 
 def calls(record: Record, wanted: CallFilter, limit: int | None = None) -> list[Call]:
@@ -236,7 +236,10 @@ def _condition_of(wanted: CallFilter) -> tuple[str, list[object]]:
 
 def add_parts(record: Record, session: str, parts: Iterable[StoredPart]) -> None:
     """Add the parts that the session's history lacks. The session must have its row."""
-    rows = [(session, part_key(part), part["kind"], part["ts"], part["text"], _details_of(part)) for part in parts]
+    rows = []
+    for part in parts:
+        details = dict(part)
+        rows.append((session, part_key(part), details.pop("kind"), details.pop("ts"), details.pop("text"), details))
     statement = "INSERT OR IGNORE INTO parts (session, key, kind, ts, text, details) VALUES (?, ?, ?, ?, ?, ?)"
     with record.writing():
         if record.change_each(statement, rows) > 0:
@@ -246,10 +249,6 @@ def add_parts(record: Record, session: str, parts: Iterable[StoredPart]) -> None
 def part_key(part: StoredPart) -> str:
     ts = "" if part["kind"] in _SAID_ONCE else part["ts"]
     return fingerprint(f"{part['kind']} {part.get('call') or ts} {part['text']}")
-
-
-def _details_of(part: StoredPart) -> Json:
-    return {name: value for name, value in part.items() if name not in ("kind", "ts", "text")}
 
 
 def drop_parts(record: Record, session: str, span: Span) -> None:

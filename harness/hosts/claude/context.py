@@ -6,6 +6,7 @@ from harness import hosts
 from harness.base import Json, files, jsonl, steps
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.base.steps import CompactionStep, TokensStep
+from harness.hosts import Points
 from harness.hosts.claude import CLAUDE, settings_files
 from harness.project import Project
 
@@ -34,9 +35,7 @@ class Context(hosts.Context):
         row = jsonl.parse(line) or {}
         return None if row.get("isSidechain") else count_in(row)
 
-    def compaction_points(
-        self, project: Project | None, model: str, window: int | None, version: str = ""
-    ) -> list[tuple[int, str]]:
+    def compaction_points(self, project: Project | None, model: str, window: int | None, version: str = "") -> Points:
         rules = _Rules(project, model, version)
         if window:
             return rules.points_in(window)
@@ -157,7 +156,7 @@ class _Rules:
             return _SMALL if self._is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT") else _LARGE
         return _SMALL if self.is_among(_LATE_MODELS) else self._number("CLAUDE_CODE_MAX_CONTEXT_TOKENS")
 
-    def points_in(self, window: int) -> list[tuple[int, str]]:
+    def points_in(self, window: int) -> Points:
         if not self.enabled or self._is_on("DISABLE_AUTO_COMPACT"):
             return [(window - _STOP_RESERVE, "host-settings"), (window, "host-rule")]
         has_default_cap = self._is_from(2, 1, 334) and self.is_among(_CAPPED_MODELS)

@@ -10,6 +10,7 @@ from harness.base import Json, clock, files, jsonl
 from harness.base.jsonl import text_at
 from harness.hosts import parsing
 from harness.hosts.claude.context import Context
+from harness.hosts.events import last_lines
 from harness.hosts.parsing import Fork
 
 _SLACK = 3  # seconds
@@ -50,12 +51,10 @@ def parent_at_start(path: str, seconds_idle: int | None, context_tokens: int | N
 
 def _last_reply(path: str) -> tuple[float, tuple[int | None, ...]]:
     """Return the time of the last reply, and the size of the context before and after it."""
-    with open(path, "rb") as file:
-        for line, _ in jsonl.lines_backwards(file, 0):
-            count = Context().count(line)
-            if count and count["kind"] == "tokens":
-                when = clock.to_seconds(text_at(jsonl.parse(line), "timestamp"))
-                return when or 0, (count["used"], count["spent"])
+    for line in last_lines(path, files.size(path)):
+        count = Context().count(line)
+        if count and count["kind"] == "tokens":
+            return clock.to_seconds(text_at(jsonl.parse(line), "timestamp")) or 0, (count["used"], count["spent"])
     return 0, ()
 
 
@@ -65,9 +64,8 @@ def _relatives(path: str, first: Json) -> list[str]:
     others = _siblings(path, started - _SLACK)
     if first.get("subtype") == "compact_boundary":  # the copy starts at the parent's last compaction
         return [other for other in others if files.is_readable(other) and _mentions(other, first["uuid"])]
-    return [
-        other for other in others if _first_id(other, others[other]) == first["uuid"] and _is_same_message(other, first)
-    ]
+    alike = (other for other, written in others.items() if _first_id(other, written) == first["uuid"])
+    return [other for other in alike if _is_same_message(other, first)]
 
 
 def _is_same_message(path: str, first: Json) -> bool:
@@ -134,6 +132,5 @@ def _messages(path: str) -> Iterator[tuple[Json, int]]:
 
 def _session_of(path: str) -> str:
     """Return the session id on the last row that has one."""
-    with open(path, "rb") as file:
-        ids = (text_at(jsonl.parse(line), "sessionId") for line, _ in jsonl.lines_backwards(file, 0))
-        return next(filter(None, ids), "")
+    ids = (text_at(jsonl.parse(line), "sessionId") for line in last_lines(path, files.size(path)))
+    return next(filter(None, ids), "")

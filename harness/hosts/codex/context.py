@@ -4,6 +4,7 @@ from harness import hosts
 from harness.base import Json, files, jsonl, steps
 from harness.base.jsonl import number_at, object_at
 from harness.base.steps import CompactionStep, TokensStep
+from harness.hosts import Points
 from harness.hosts.codex import CODEX, CONFIG, settings_in
 from harness.project import Project
 from harness.project.slots import cached
@@ -18,9 +19,7 @@ class Context(hosts.Context):
             return None
         return count_in(jsonl.parse(line) or {})
 
-    def compaction_points(
-        self, project: Project | None, model: str, window: int | None, version: str = ""
-    ) -> list[tuple[int, str]]:
+    def compaction_points(self, project: Project | None, model: str, window: int | None, version: str = "") -> Points:
         """It compacts at 90% of the model's window, of which it reports 95%."""
         settings = _settings_in_force(project)
         # The reported window already follows `model_context_window`.

@@ -14,8 +14,8 @@ from harness.base.redact import redacted_line
 from harness.hosts import setup
 from harness.hosts.codex import CODEX, CONFIG, QUESTION_TOOL, settings_in
 from harness.hosts.codex.config import Config
-from harness.hosts.events import Doing, SignOfLife
-from harness.hosts.setup import HOOK_LAUNCHER, Acceptance, Question, as_sentence, last_rows, run_host, switched_off
+from harness.hosts.events import Doing, SignOfLife, last_lines
+from harness.hosts.setup import HOOK_LAUNCHER, Acceptance, Question, as_sentence, run_host, switched_off
 from harness.project import Project
 
 _PATIENCE = 30  # seconds
@@ -133,7 +133,7 @@ def _is_locked(path: str) -> bool | None:
 
 def _doing(transcript: str, asked_at: str) -> Doing | None:
     """No row shows a permission dialog, so one counts as open until the next row that shows progress."""
-    for row in last_rows(transcript):
+    for row in filter(None, map(jsonl.parse, last_lines(transcript))):
         payload = jsonl.object_at(row, "payload")
         kind = jsonl.text_at(payload, "type")
         if kind in ("task_complete", "turn_aborted"):

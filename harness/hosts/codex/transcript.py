@@ -6,7 +6,7 @@ from harness.base import Json, clock, files, jsonl, steps
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.base.steps import PromptOrigin, Step, TokensStep
 from harness.hosts import parsing
-from harness.hosts.codex import CODEX, calls, context, raw_calls
+from harness.hosts.codex import CODEX, context, raw_calls
 from harness.hosts.events import joined_text
 from harness.hosts.parsing import Fork, Revealed
 
@@ -26,7 +26,6 @@ class Transcript(raw_calls.RawCalls):
 
     def __init__(self, saved: Json) -> None:
         super().__init__(saved)
-        parsing.fill_in(saved["script"], calls.no_script())
         for call in (*saved["pending"].values(), *saved["running"].values(), *saved["script"]["calls"]):
             parsing.complete_call(call)
 

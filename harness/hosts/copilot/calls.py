@@ -76,12 +76,8 @@ class Calls(parsing.Transcript):
         output = text_at(data.get("result"), "content") or complaint
         if (shell := self.polls.pop(call["id"], None)) is not None:
             return self._polled(shell, output)
-        if (
-            call["shell"]
-            and data["success"]
-            and "shellExecution" not in data
-            and (shell := _shell_left_running(output))
-        ):
+        has_no_exit_code = call["shell"] and data["success"] and "shellExecution" not in data
+        if has_no_exit_code and (shell := _shell_left_running(output)):
             parsing.keep(self.running, shell, call, _MOST_RUNNING)
             return parsing.as_launch(call)
         _settle(call, data, output)

@@ -6,6 +6,7 @@ from harness import hosts
 from harness.base import Json, jsonl, steps
 from harness.base.jsonl import number_at, object_at, text_at
 from harness.base.steps import CompactionStep, TokensStep
+from harness.hosts import Points
 from harness.project import Project
 
 _SHARE = 0.8
@@ -20,9 +21,7 @@ class Context(hosts.Context):
         step = None if row.get("agentId") else count_in(row)
         return None if step and step["kind"] == "tokens" and step["used"] is None else step
 
-    def compaction_points(
-        self, project: Project | None, model: str, window: int | None, version: str = ""
-    ) -> list[tuple[int, str]]:
+    def compaction_points(self, project: Project | None, model: str, window: int | None, version: str = "") -> Points:
         """It compacts at 80% of the prompt limit that it logs with each request."""
         if not window:
             return []

@@ -7,7 +7,7 @@ from harness.base import Json, files, fingerprint, jsonl, safe_name
 from harness.base.jsonl import object_at, text_at
 from harness.hosts import events
 from harness.hosts.copilot import COPILOT
-from harness.hosts.events import MCP_PREFIX, SHELL_TOOL, Event, EventName, Reply, first_text
+from harness.hosts.events import MCP_PREFIX, SHELL_TOOL, Event, EventName, Reply, first_text, last_lines
 
 # Any other argument of the shell tool may ask for more than the line does, such as a way out of the sandbox.
 _PLAIN_SHELL_ARGUMENTS = frozenset(("command", "description", "mode", "initial_wait", "shellId"))
@@ -17,7 +17,6 @@ _BUILT_IN_SERVER = "github-mcp-server"
 # The longest waits, in seconds.
 _WAIT_AT_STOP = 0.4  # the payload lacks the reply; what comes later is read by the next hook
 _WAIT_AT_COMPACTION = 5.0  # what is missing now is missing from the snapshot, and from what the model is told next
-_FURTHEST_BACK = 2_000_000  # bytes
 
 
 class Payloads(events.Payloads):
@@ -95,15 +94,10 @@ def _mcp_name(tool: str) -> str:
 def _await_rows(transcript: str, moment: str, seconds: float) -> None:
     """Wait until all that happened before the moment is written. The host logs the start of a hook at that time."""
     deadline = time.monotonic() + seconds
-    while os.path.isfile(transcript) and _last_time(transcript) < moment and time.monotonic() < deadline:
+    while os.path.isfile(transcript) and time.monotonic() < deadline:
+        if time_of(next(last_lines(transcript, files.size(transcript)), b"")) >= moment:  # a half-written row has none
+            return
         time.sleep(0.01)
-
-
-def _last_time(transcript: str) -> str:
-    """It is empty while the last row is half written."""
-    with open(transcript, "rb", buffering=0) as file:
-        line, _ = next(jsonl.lines_backwards(file, 0), (b"", 0))
-    return time_of(line)
 
 
 def time_of(line: bytes) -> str:
@@ -114,11 +108,8 @@ def time_of(line: bytes) -> str:
 
 def _is_alone_in_its_batch(transcript: str, moment: str, arguments: object) -> bool:
     """Return True only if the request whose hooks began at that moment is known to hold one such call."""
-    if not os.path.isfile(transcript):
-        return False
     calls: list[Json] = []
-    with open(transcript, "rb", buffering=0) as file:
-        for line, _ in jsonl.lines_backwards(file, max(files.size(transcript) - _FURTHEST_BACK, 0)):
-            if line.startswith(b'{"type":"hook.start"') and time_of(line) >= moment:  # it lists the request's calls
-                calls += object_at(object_at(jsonl.parse(line), "data"), "input").get("toolCalls", ())
+    for line in last_lines(transcript):
+        if line.startswith(b'{"type":"hook.start"') and time_of(line) >= moment:  # it lists the request's calls
+            calls += object_at(object_at(jsonl.parse(line), "data"), "input").get("toolCalls", ())
     return sum(call.get("args") == arguments for call in calls) == 1

@@ -10,7 +10,7 @@ from harness.base.jsonl import object_at, text_at
 from harness.hosts import setup
 from harness.hosts.copilot import COPILOT
 from harness.hosts.copilot.config import HOOKS, Config
-from harness.hosts.events import EVENTS, Doing, SignOfLife
+from harness.hosts.events import EVENTS, Doing, SignOfLife, last_lines
 from harness.hosts.setup import Acceptance, Question
 from harness.project import Project
 
@@ -98,7 +98,7 @@ def _last_reply(rows: list[Json]) -> str:
 
 def _doing(transcript: str) -> Doing | None:
     settled = set()  # permission requests and calls
-    for row in setup.last_rows(transcript):
+    for row in filter(None, map(jsonl.parse, last_lines(transcript))):
         kind = text_at(row, "type")
         data = object_at(row, "data")
         subject = text_at(data, "requestId") or text_at(data, "toolCallId")

@@ -16,7 +16,7 @@ _USAGE = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 
 class Transcript(calls.Calls):
     typed_skill: list[str] = []  # the name and folder of the skill whose prompt is to come
-    stop_reason: str = ""  # the fingerprint of what a Stop hook said to keep the turn going
+    stop_reason: str = ""  # the fingerprint of why a Stop hook kept the turn going, which follows as if typed
     compacting_from: int = 0  # the size of the context, while a compaction is under way
     counted: dict[str, dict[str, int]] = {}  # each model's usage so far
 
@@ -47,11 +47,38 @@ class Transcript(calls.Calls):
         return fork
 
     def read(self, row: Json) -> list[Step]:
-        kind = text_at(row, "type")
-        if kind in self._OF_ANY_AGENT:
-            return self._OF_ANY_AGENT[kind](self, row)
-        if kind in self._OF_THE_SESSION and not row.get("agentId"):
-            return self._OF_THE_SESSION[kind](self, row["data"])
+        match row.get("type"):
+            case "session.usage_record" | "session.compaction_complete":
+                return self._count(row)
+            case "tool.execution_start":
+                return self.begin(row)
+            case "tool.execution_complete":
+                return self.end(row)
+        return [] if row.get("agentId") else self._of_the_session(row)
+
+    def _of_the_session(self, row: Json) -> list[Step]:
+        match row.get("type"):
+            case "session.start" | "session.context_changed" | "session.model_change":
+                return self._start(row["data"])
+            case "session.resume":
+                self.compacting_from = 0  # it ended with the process
+                return self._start(row["data"])
+            case "session.shutdown":
+                return self._shutdown(row["data"])
+            case "session.compaction_start":
+                self.compacting_from = number_at(row["data"], "currentTokens") or 0
+            case "system.message":
+                return self._system_prompt(row["data"])
+            case "user.message":
+                return self._user_message(row["data"])
+            case "assistant.message":
+                return parsing.reply_steps(text_at(row["data"], "content"), final=not row["data"].get("toolRequests"))
+            case "hook.end" if reason := text_at(row["data"].get("output"), "reason"):
+                self.stop_reason = fingerprint(reason.strip())
+            case "skill.invoked" | "skill.invoked_ref":
+                return self._skill(row["data"])
+            case "abort":
+                return self.abort(row["data"])
         return []
 
     def _start(self, data: Json) -> list[Step]:
@@ -135,45 +162,6 @@ class Transcript(calls.Calls):
             return []
         step["before"] = before or None
         return [step]
-
-    def _hook_end(self, data: Json) -> list[Step]:
-        """The reason for which a Stop hook keeps the turn going follows as if the person had typed it."""
-        if reason := text_at(data.get("output"), "reason"):
-            self.stop_reason = fingerprint(reason.strip())
-        return []
-
-    def _reply(self, data: Json) -> list[Step]:
-        return parsing.reply_steps(text_at(data, "content"), final=not data.get("toolRequests"))
-
-    def _compaction_start(self, data: Json) -> list[Step]:
-        self.compacting_from = number_at(data, "currentTokens") or 0
-        return []
-
-    def _resume(self, data: Json) -> list[Step]:
-        self.compacting_from = 0  # it ended with the process
-        return self._start(data)
-
-    _OF_THE_SESSION = {
-        "session.start": _start,
-        "session.resume": _resume,
-        "session.shutdown": _shutdown,
-        "session.context_changed": _start,
-        "session.model_change": _start,
-        "session.compaction_start": _compaction_start,
-        "system.message": _system_prompt,
-        "user.message": _user_message,
-        "assistant.message": _reply,
-        "hook.end": _hook_end,
-        "skill.invoked": _skill,
-        "skill.invoked_ref": _skill,
-        "abort": calls.Calls.abort,
-    }
-    _OF_ANY_AGENT = {
-        "session.usage_record": _count,
-        "session.compaction_complete": _count,
-        "tool.execution_start": calls.Calls.begin,
-        "tool.execution_complete": calls.Calls.end,
-    }
 
 
 def _parent_named_in(line: bytes, session: str) -> str:
