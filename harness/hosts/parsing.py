@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import TypedDict, TypeVar, cast
 
-from harness.base import Json, fingerprint, steps
+from harness.base import Json, filled, fingerprint, steps
 from harness.base.jsonl import text_at
 from harness.base.redact import redact, redacted_line
 from harness.base.steps import CallStep, Label, Outcome, PlanStep, PromptOrigin, SessionStep, Step
@@ -52,7 +52,7 @@ class Fork(TypedDict):
 
 
 def no_fork() -> Fork:
-    return {"parent": "", "session": "", "copied": 0, "base": "", "base_end": 0, "base_cursor": {}}
+    return filled(Fork)
 
 
 class Revealed(TypedDict, total=False):

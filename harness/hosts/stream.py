@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from harness import hosts
-from harness.base import HarnessError, Json, files, fingerprint, is_plain_name, jsonl, steps
+from harness.base import HarnessError, Json, files, filled, fingerprint, is_plain_name, jsonl, steps
 from harness.base.clock import PROCESSOR_TIME, Deadline
 from harness.base.steps import TOOK_EFFECT, Step
 from harness.hosts import parsing
@@ -47,16 +47,7 @@ def host_of(path: str) -> str:
 
 def load_cursor(saved: Cursor | Json) -> Cursor:
     """Complete a saved cursor in place, and return it. An empty one stands at the start."""
-    blank: Cursor = {
-        "offset": 0,
-        "identity": "",
-        "oversized": 0,
-        "unreadable": 0,
-        "fork": None,
-        "parser": {},
-        "skill_folders": {},
-    }
-    return parsing.fill_in(saved, blank)  # type: ignore[arg-type]
+    return parsing.fill_in(cast(Json, saved), filled(Cursor))
 
 
 def continues(path: str, cursor: Cursor | Json) -> bool:

@@ -50,7 +50,7 @@ def test_a_fetched_result_ends_a_launch(tmp_path):
 
 def test_a_call_that_the_host_cancelled_did_not_fail(tmp_path):
     log = begin("claude", tmp_path).shell("pytest", "<tool_use_error>Sibling tool call errored", "failed")
-    assert column(log, "call", "outcome") == ["denied"]
+    assert column(log, "call", "outcome") == ["cancelled"]
 
 
 def test_what_an_earlier_poll_printed_counts(rollout):

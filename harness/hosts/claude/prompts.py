@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from harness.base import Json, fingerprint, steps
+from harness.base import Json, filled, fingerprint, steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.steps import CallStep, PromptStep, Step
 from harness.hosts import parsing
@@ -31,7 +31,7 @@ class Prompts(parsing.Transcript):
     called: list[str] = []  # the skills that the last results loaded
     queue: list[list[Step]] = []  # the steps of each message that waits for the agent
     steered: dict[str, int] = {}  # the fingerprints of the prompts that the queue gave; the values mean nothing
-    thread: Thread = {"prompts": 0, "points": {}, "last_reply": "", "linked": False}
+    thread: Thread = filled(Thread)
 
     def own_words(self, text: str) -> list[Step]:
         """Return a prompt, but hold a command back: a built-in looks the same, and only what follows tells."""

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from harness.base import Json, steps
+from harness.base import Json, filled, steps
 from harness.base.jsonl import object_at, text_at
 from harness.base.redact import redact
 from harness.base.steps import CallStep, Outcome, Step
@@ -23,15 +23,11 @@ class Script(TypedDict):
     polls: list[str]  # the processes that it waits for
 
 
-def no_script() -> Script:
-    return {"id": "", "calls": [], "polls": []}
-
-
 class Calls(parsing.Transcript):
     pending: dict[str, CallStep] = {}  # by call id
     running: dict[str, CallStep] = {}  # by process id
     stopped: dict[str, bool] = {}  # the digests of calls that the person interrupted
-    script: Script = no_script()
+    script: Script = filled(Script)
     cells: dict[str, Script] = {}  # the scripts that outlived their call, by cell id
     printed: dict[str, str] = {}  # the end of each running call's output so far, by its id
     itemized: bool = False  # this version writes an item for each call in a script

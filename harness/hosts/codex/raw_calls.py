@@ -3,7 +3,7 @@
 import json
 import re
 
-from harness.base import Json, jsonl
+from harness.base import Json, filled, jsonl
 from harness.base.jsonl import number_at, text_at
 from harness.base.steps import CallStep, Outcome, Step
 from harness.hosts import parsing
@@ -116,12 +116,12 @@ class RawCalls(calls.Calls):
             return self._stop(script, denial)
         if cell := header.partition("Script running with cell ID ")[2].split():
             parsing.keep(self.cells, cell[0], script.copy(), _MOST_CELLS)
-            self.script = calls.no_script()
+            self.script = filled(Script)
             commands = [] if self.itemized else [call for call in script["calls"] if call["shell"]]
             return [step for call in commands for step in calls.launch(call)]
         if self.itemized:
             return self._end_without_items(script, printed)
-        self.script = calls.no_script()
+        self.script = filled(Script)
         return self._end_calls(script, printed.removeprefix("\n"), completed=not header.startswith("Script failed"))
 
     def _end_without_items(self, script: Script, printed: str) -> list[Step]:
@@ -163,7 +163,7 @@ class RawCalls(calls.Calls):
 
     def _stop(self, script: Script, outcome: Outcome) -> list[Step]:
         """Drop the script that was stopped or turned down, and return the call that it had reached."""
-        self.script = calls.no_script()
+        self.script = filled(Script)
         if not script["calls"]:
             return []
         call = script["calls"][0]
