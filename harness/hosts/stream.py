@@ -187,19 +187,15 @@ def steps_for_read(path: str, loaded: dict[str, str], cwd: str = "") -> list[Ste
     path = path.replace("\\", "/")
     folder, _, file = path.rpartition("/")
     if file == "SKILL.md":
-        skill = loaded.get(folder) or skill_at(path)[0] or _skill_outside(folder, cwd.replace("\\", "/"))
+        # One that is kept in the work itself is a file like any other.
+        is_outside = cwd and "/skills/" in folder and not path.startswith(cwd.replace("\\", "/") + "/")
+        skill = loaded.get(folder) or skill_at(path)[0] or (folder.rpartition("/")[2] if is_outside else "")
         return [steps.skill(skill, folder)] if is_skill_name(skill) else []
     holders = [holder for holder in loaded if path.startswith(holder + "/")]
     skill = loaded[max(holders, key=len)] if holders else skill_at(path)[0]
     stem = file.rpartition(".")[0] or file
     doc = stem.replace(" ", "-")
     return [steps.doc(skill, doc)] if is_skill_name(skill) and _is_name(doc) else []
-
-
-def _skill_outside(folder: str, cwd: str) -> str:
-    """Return the name of a skill that is kept anywhere but in the work itself, where it is a file like any other."""
-    is_outside = bool(cwd) and not f"{folder}/".startswith(f"{cwd}/")
-    return folder.rpartition("/")[2] if is_outside and "/skills/" in folder else ""
 
 
 def skill_at(path: str) -> tuple[str, str]:

@@ -113,7 +113,10 @@ class Transcript(calls.Calls, prompts.Prompts):
         if row["type"] == "user":
             return found + self._user(row)
         if row["type"] == "system":
-            return found + self._tokens(row) + self._system(row)
+            if row.get("subtype") in ("local_command", "compact_boundary"):  # so the command was a built-in
+                self.typed = None
+            recap = text_at(row, "content") if row.get("subtype") == "away_summary" else ""
+            return found + self._tokens(row) + self.label_steps("recap", recap.replace(_RECAP_HINT, ""))
         found += self.release_command() + self._tokens(row)
         return found if row.get("isApiErrorMessage") else found + self._assistant(row)
 
@@ -124,13 +127,6 @@ class Transcript(calls.Calls, prompts.Prompts):
             return []
         text = joined_text(attachment.get("prompt"))
         return self._notices(text) + (self.queued(text) if prompts.is_by_person(attachment) else [])
-
-    def _system(self, row: Json) -> list[Step]:
-        if row.get("subtype") in ("local_command", "compact_boundary"):  # so the command was a built-in
-            self.typed = None
-        if row.get("subtype") == "away_summary":
-            return self.label_steps("recap", text_at(row, "content").replace(_RECAP_HINT, ""))
-        return []
 
     def _assistant(self, row: Json) -> list[Step]:
         message = object_at(row, "message")

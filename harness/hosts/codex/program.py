@@ -6,7 +6,6 @@ import json
 import os
 import tempfile
 import threading
-from collections.abc import Iterable
 from pathlib import Path
 
 from harness.base import HarnessError, Json, files, jsonl
@@ -98,25 +97,18 @@ def list_hooks(executable: str, folder: str, variables: dict[str, str] | None = 
             # Its input stays open, or it would leave before answering.
             with contextlib.suppress(BrokenPipeError):  # it has left, and stderr says why
                 os.write(server.stdin.fileno(), b"".join(map(files.encode, requests)))
-            if answer := _await_listing(server.stdout):
-                return answer
+            warnings = []
+            for message in filter(None, map(jsonl.parse, server.stdout)):
+                if message.get("method") == "configWarning":
+                    warnings.append(str(message["params"].get("summary")))
+                elif message.get("id") == _LISTING_ID and "result" in message:
+                    return message["result"]["data"][0], warnings
+                elif "error" in message:
+                    raise HarnessError(f"codex refused hooks/list: {redacted_line(str(message['error']), 300)}")
             raise HarnessError(f"codex did not answer hooks/list: {redacted_line(server.stderr.read(), 300)}")
         finally:
             watchdog.cancel()
             setup.end_group(server.pid)
-
-
-def _await_listing(output: Iterable[str]) -> tuple[Json, list[str]] | None:
-    warnings = []
-    for line in output:
-        message = jsonl.parse(line) or {}
-        if message.get("method") == "configWarning":
-            warnings.append(str(message["params"].get("summary")))
-        elif message.get("id") == _LISTING_ID and "result" in message:
-            return message["result"]["data"][0], warnings
-        elif "error" in message:
-            raise HarnessError(f"codex refused hooks/list: {redacted_line(str(message['error']), 300)}")
-    return None
 
 
 def _is_locked(path: str) -> bool | None:

@@ -270,12 +270,8 @@ def _script_results(printed: str) -> list[Json]:
             value, _ = json.JSONDecoder().raw_decode(printed, start.start())
         except (ValueError, RecursionError):
             continue
-        found += [item for item in (value if isinstance(value, list) else [value]) if _is_result(item)]
-    return found
-
-
-def _is_result(value: object) -> bool:
-    return isinstance(value, dict) and "output" in value and ("exit_code" in value or "session_id" in value)
+        found += [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+    return [item for item in found if "output" in item and ("exit_code" in item or "session_id" in item)]
 
 
 def _results_from_text(printed: str, count: int, *, completed: bool) -> list[Json]:

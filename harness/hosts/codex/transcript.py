@@ -37,11 +37,8 @@ class Transcript(raw_calls.RawCalls):
         return b'"type":"world_state","payload"' in head or b'"payload":{"type":"reasoning"' in head
 
     def history(self, ending: str = ".jsonl") -> list[str]:
-        paths = []
-        for top in ("sessions", "archived_sessions"):
-            for folder, _, names in os.walk(f"{CODEX.home()}/{top}"):
-                paths += [f"{folder}/{name}" for name in names if name.endswith(ending)]
-        return sorted(paths)
+        walked = (*os.walk(f"{CODEX.home()}/sessions"), *os.walk(f"{CODEX.home()}/archived_sessions"))
+        return sorted(f"{folder}/{name}" for folder, _, names in walked for name in names if name.endswith(ending))
 
     def read(self, row: Json) -> list[Step]:
         if self.fork_id:
@@ -221,11 +218,11 @@ def _rollouts_beside(path: str, since: str) -> list[str]:
     """Return the other rollouts of the host's tree of days that sort after `since`, or else those of this folder."""
     folder = os.path.dirname(os.path.abspath(path))
     root, _, day = folder.rpartition("/sessions/")
-    if not day.replace("/", "").isdecimal():
-        return [other for other in _children([folder]) if other.endswith(".jsonl") and other != path]
-    level = [f"{root}/sessions"]
-    for _ in ("year", "month", "day"):
-        level = [child for child in _children(level) if child >= since[: len(child)]]
+    level = [folder]
+    if day.replace("/", "").isdecimal():
+        level = [f"{root}/sessions"]
+        for _ in ("year", "month", "day"):
+            level = [child for child in _children(level) if child >= since[: len(child)]]
     return [other for other in _children(level) if other.endswith(".jsonl") and other != path]
 
 

@@ -76,8 +76,9 @@ class Calls(parsing.Transcript):
         output = text_at(data.get("result"), "content") or complaint
         if (shell := self.polls.pop(call["id"], None)) is not None:
             return self._polled(shell, output)
-        has_no_exit_code = call["shell"] and data["success"] and "shellExecution" not in data
-        if has_no_exit_code and (shell := _shell_left_running(output)):
+        _, status = _split_off_status(output)
+        shell = "" if "exit code" in status else status.partition("shellId: ")[2].partition(" ")[0].rstrip(">.")
+        if shell and call["shell"] and data["success"] and "shellExecution" not in data:  # it was left running
             parsing.keep(self.running, shell, call, _MOST_RUNNING)
             return parsing.as_launch(call)
         _settle(call, data, output)
@@ -185,11 +186,6 @@ def _split_off_status(output: str) -> tuple[str, str]:
     """Return what a command printed, and the host's last line, such as `<shellId: 1 completed with exit code 0>`."""
     printed, _, last = output.rstrip().rpartition("\n")
     return (printed, last) if last.startswith("<") and "shellId: " in last else (output, "")
-
-
-def _shell_left_running(output: str) -> str:
-    status = _split_off_status(output)[1]
-    return "" if "exit code" in status else status.partition("shellId: ")[2].partition(" ")[0].rstrip(">.")
 
 
 def _run(query: str, todos: list[list[str]]) -> list[list[str]]:

@@ -48,7 +48,9 @@ class Transcript(calls.Calls):
 
     def read(self, row: Json) -> list[Step]:
         match row.get("type"):
-            case "session.usage_record" | "session.compaction_complete":
+            case "session.compaction_complete" if not row.get("agentId"):
+                return self._compaction_end(row)
+            case "session.usage_record":
                 return self._count(row)
             case "tool.execution_start":
                 return self.begin(row)
@@ -121,11 +123,14 @@ class Transcript(calls.Calls):
         self.typed_skill = [name, folder]  # its row comes before that of the prompt
         return []
 
+    def _compaction_end(self, row: Json) -> list[Step]:
+        step = context.count_in(row)
+        before, self.compacting_from = self.compacting_from, 0
+        return [{**step, "before": before or None}] if step and step["kind"] == "compaction" else []
+
     def _count(self, row: Json) -> list[Step]:
         step = context.count_in(row)
         agent = text_at(row, "agentId")
-        if row["type"] == "session.compaction_complete":
-            return [] if agent else self._compaction_end(step)
         if not step or step["kind"] != "tokens":
             return []
         self._add_up(step["model"], row["data"]["usage"])
@@ -155,13 +160,6 @@ class Transcript(calls.Calls):
             if step["spent"]:
                 found.append(step)
         return found
-
-    def _compaction_end(self, step: Step | None) -> list[Step]:
-        before, self.compacting_from = self.compacting_from, 0
-        if not step or step["kind"] != "compaction":
-            return []
-        step["before"] = before or None
-        return [step]
 
 
 def _parent_named_in(line: bytes, session: str) -> str:
