@@ -91,8 +91,9 @@ class _Reading:
                 if line is None:
                     place["oversized"] += 1
                 elif not self.parser.is_noise(line):
-                    placed = map(self._placed, self._steps_in_time(line))
-                    yield from (step for step in placed if not has_own_file(step.get("agent")))
+                    for step in map(self._placed, self._steps_in_time(line)):
+                        if not has_own_file(step.get("agent")):
+                            yield step
                 if time.monotonic() > self.deadline:
                     break
             place["identity"] = _identity(file.fileno(), place["offset"])

@@ -11,8 +11,7 @@ from harness.hosts.claude import CLAUDE, settings_files
 from harness.project import Project
 
 SYNTHETIC_MODEL = "<synthetic>"  # on a message that the host made up itself
-_CACHE = ("cache_creation_input_tokens", "cache_read_input_tokens")
-_INPUT = ("input_tokens", *_CACHE)
+_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _OTHER_CONTEXTS = ("advisor_message", "compaction")  # passes that read something else than the next request will
 _SMALL = 200_000
 _LARGE = 1_000_000
@@ -73,9 +72,9 @@ def passes_in(row: Json) -> list[TokensStep]:
 def spending(usage: Json) -> TokensStep:
     step = steps.tokens()
     step["input"] = number_at(usage, "input_tokens") or 0
-    step["cache"] = _total(usage, _CACHE)
     step["output"] = number_at(usage, "output_tokens") or 0
     step["cache_write"] = number_at(usage, "cache_creation_input_tokens") or 0
+    step["cache"] = step["cache_write"] + (number_at(usage, "cache_read_input_tokens") or 0)
     step["cache_write_1h"] = number_at(object_at(usage, "cache_creation"), "ephemeral_1h_input_tokens") or 0
     step["size"] = step["input"] + step["cache"]
     step["spent"] = step["size"] + step["output"]
@@ -83,26 +82,20 @@ def spending(usage: Json) -> TokensStep:
 
 
 def _tokens(message: Json, version: str) -> TokensStep | None:
-    """The context's size is what the model read in its last pass. A reply that took several reports their sum."""
     usage = object_at(message, "usage")
-    sizes = (_total(each, _INPUT) for each in reversed(_passes(usage)) if text_at(each, "type") not in _OTHER_CONTEXTS)
-    used = next(filter(None, sizes), 0) or _total(usage, _INPUT)
-    if not used or message.get("model") == SYNTHETIC_MODEL:
-        return None
     step = spending(usage)
-    step["used"] = used
+    step["used"] = step["size"]
+    for one_pass in _passes(usage):  # a reply reports the sum of its passes, and the context is what the last one read
+        if text_at(one_pass, "type") not in _OTHER_CONTEXTS:
+            step["used"] = sum(number_at(one_pass, key) or 0 for key in _INPUT) or step["used"]
     step["model"] = text_at(message, "model")
     step["version"] = version
-    return step
+    return step if step["used"] and step["model"] != SYNTHETIC_MODEL else None
 
 
 def _passes(usage: Json) -> list[Json]:
     listed = usage.get("iterations")
     return listed if isinstance(listed, list) else []
-
-
-def _total(usage: Json, keys: tuple[str, ...]) -> int:
-    return sum(number_at(usage, key) or 0 for key in keys)
 
 
 class _Rules:

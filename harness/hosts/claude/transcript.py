@@ -77,7 +77,7 @@ class Transcript(calls.Calls, prompts.Prompts):
             self.facts["midway"] = bool(row["parentUuid"])
         is_conversation = row.get("type") in ("user", "assistant", "system", "attachment")
         found = self._conversation(row) if is_conversation else self._bookkeeping(row)
-        self.thread["prompts"] += sum(step["kind"] == "prompt" for step in found)  # a rewind says how many it drops
+        self.thread["prompts"] += [step["kind"] for step in found].count("prompt")  # a rewind says how many it drops
         return found
 
     def _bookkeeping(self, row: Json) -> list[Step]:
@@ -197,8 +197,8 @@ class Transcript(calls.Calls, prompts.Prompts):
         """Many versions write a reply before its end, with the output count of its first moment, and never mend it."""
         was_partial = message["id"] in self.partial
         most_written = _MOST_CHARACTERS_A_TOKEN * (number_at(message["usage"], "output_tokens") or 0)
-        is_too_low = sum(map(_characters_in, message["content"])) > most_written or (was_partial and not news["spent"])
-        is_partial = is_too_low and not message.get("stop_reason")
+        written = 0 if message.get("stop_reason") else sum(map(_characters_in, message["content"]))
+        is_partial = written > most_written or (was_partial and not news["spent"] and not message.get("stop_reason"))
         self.partial.pop(message["id"], None)
         if is_partial:
             parsing.keep(self.partial, message["id"], 0)
