@@ -12,7 +12,7 @@ import tomli_w
 from harness import hosts
 from harness.hosts.events import EVENT_TITLES
 from harness.test_bed.driver import NO_MODEL, Setup
-from harness.test_bed.script import say, shell, write
+from harness.test_bed.script import delegate, say, shell, write
 from harness.test_bed.stage import Stage
 
 # The project's `docs` is remote and its `tool` is local. The person's own are the other way round.
@@ -31,7 +31,7 @@ class Person:
     def __init__(self, place, host):
         self.place = place
         self.stage = Stage(place, host)
-        self.titles = [hosts.facts(host).EVENT_TITLES[event] for event in EVENT_TITLES if event != "subagent-start"]
+        self.titles = [hosts.facts(host).EVENT_TITLES[event] for event in EVENT_TITLES]
 
     def put(self, path, text):
         file = self.place.home / path
@@ -54,9 +54,10 @@ class Person:
         return {f"hooks.{title}": self.has_mark(title) for title in self.titles}
 
     def work(self, driver, commands, setup):
-        """Run the commands and make an edit, in a turn that is compacted."""
+        """Run the commands, start a subagent and make an edit, in a turn that is compacted."""
         edit = write(self.place.project / "src/new.py", "A = 1", tokens=setup.point + 3000)
-        return driver.run("Work", [*map(shell, commands), edit, say("Done.")], setup=setup)
+        script = [*map(shell, commands), delegate("Look"), edit, say("Done.")]
+        return driver.run("Work", script, setup=setup, for_subagent=[say("Found.")])
 
 
 def in_files(keys, *paths):
@@ -135,8 +136,9 @@ def on_copilot(place):
     servers = {"mine": person.server("own server") | {"type": "local", "tools": ["*"]}}
     person.put(".copilot/mcp-config.json", json.dumps({"mcpServers": servers}))
     copilot = person.stage.install(*EVERYTHING)
-    script = [write("src/new.py", "A = 1", tokens=copilot.setups[0].point + 3000), shell("true"), say("Done.")]
-    run = copilot.run("Work", script, unrestricted=True)
+    edit = write("src/new.py", "A = 1", tokens=copilot.setups[0].point + 3000)
+    script = [delegate("Look"), edit, shell("true"), say("Done.")]
+    run = copilot.run("Work", script, unrestricted=True, for_subagent=[say("Found.")])
     in_hooks = person.fired() | {"version": person.has_mark("Stop")}  # each file has its own
     survived = in_files(in_hooks, copilot.hooks_file) | {".mcp.json mcpServers.*": person.has_mark("own server")}
     return Outcome(survived, copilot.unexpected_warnings(run))

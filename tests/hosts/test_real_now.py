@@ -12,7 +12,8 @@ from tests.session.test_now import commit_the_cart_long_ago
 from tests.support import Agent
 
 QUESTION = "Which VAT rate applies?"
-COMMAND = "touch started && until test -e go; do sleep 0.1; done"
+WAITING = "until test -e go; do sleep 0.1; done"
+COMMAND = f"touch started && {WAITING}"
 _OPTIONS = [{"label": "Full", "description": "20%"}, {"label": "Reduced", "description": "5%"}]
 _ASKED = {"question": QUESTION, "header": "VAT", "options": _OPTIONS}
 _FORM = {"properties": {"rate": {"type": "string", "enum": ["Full", "Reduced"]}}}
@@ -23,9 +24,13 @@ ASKING = {
 }
 NEEDING_PERMISSION = {
     "claude": shell(COMMAND),
-    "codex": call_tool("exec_command", cmd=COMMAND, sandbox_permissions="require_escalated", justification="May I?"),
+    "codex": call_tool(
+        "exec_command", cmd="touch started", sandbox_permissions="require_escalated", justification="May I?"
+    ),
     "copilot": shell(COMMAND),
 }
+# Codex shows no sign of an approval until the command has a result, so there the next call is the one that lasts.
+GOING_ON = {"claude": [], "codex": [shell(WAITING)], "copilot": []}
 DIALOG = {"claude": "Do you want to proceed?", "codex": "May I?", "copilot": "Do you want to"}
 STARTED_AS = {
     "claude": ["claude", "--permission-mode", "default"],
@@ -49,6 +54,7 @@ def test_the_state_follows_a_permission_a_question_an_escape_and_a_kill(stage, h
     place = stage.scratch
     script = [
         NEEDING_PERMISSION[host],
+        *GOING_ON[host],
         ASKING[host],
         say("Done. Shall I commit?"),
         NEEDING_PERMISSION[host],

@@ -4,16 +4,22 @@ import json
 import re
 
 import pytest
+import tomli_w
 
 from harness import hosts
 from harness.project import SLOT_SCHEMA
 from harness.test_bed.stage import DRIVERS, Stage
 from tests.hosts import own_settings
-from tests.hosts.test_real_screen import on_screen
+from tests.hosts.test_real_now import DIALOG, NEEDING_PERMISSION, STARTED_AS
+from tests.hosts.test_real_screen import comes_true, on_screen
 from tests.install.places import settings
 from tests.support import init_in_process, need, watched_place
 
-SHOWN_ON_SCREEN = ".claude/settings.local.json statusLine"
+SHOWN_ON_SCREEN = {
+    ".claude/settings.local.json statusLine",
+    ".codex/hooks.json hooks.PermissionRequest",
+    ".codex/config.toml hooks.PermissionRequest",
+}
 # Of two with one name only one can be used, so `init` says that instead: see tests/install/test_namesakes.py.
 NAMED_FILE = re.compile(r".*/(skills|agents)/.*")
 NO_SETTINGS = re.compile(r"\.harness/.*|constitution\.md")
@@ -82,7 +88,7 @@ def test_the_host_warns_of_nothing(lived):
 
 def test_no_key_is_written_that_is_not_tried_here(lived):
     host, outcomes = lived
-    tried = {SHOWN_ON_SCREEN}.union(*(outcome.survived for outcome in outcomes))
+    tried = SHOWN_ON_SCREEN.union(*(outcome.survived for outcome in outcomes))
     written = keys_written(host, local=False) | keys_written(host, local=True)
     paths = {key.split()[0] for key in written}
     # Some keys are written only for a person who has a value of their own.
@@ -97,3 +103,20 @@ def test_their_status_line_shows(bare):
     own_settings.Person(bare, "claude").put(".claude/settings.json", json.dumps(own))
     with on_screen(Stage(bare, "claude").install("statusline=true"), []) as (terminal, _):
         terminal.wait_for("THEIR-OWN-LINE")
+
+
+@pytest.mark.parametrize("ours_are_in_the_config", [False, True])
+def test_their_hook_for_a_permission_runs(bare, ours_are_in_the_config):
+    need("codex")
+    person = own_settings.Person(bare, "codex")
+    person.titles = ["PermissionRequest"]
+    person.put(".codex/config.toml", tomli_w.dumps({"hooks": person.hooks()}))
+    if ours_are_in_the_config:
+        bare.put(".codex/hooks.json", '{"hooks": {}}')
+        bare.commit("The team's hooks")
+    bare.harness("init", "--yes", "--local")
+    with on_screen(person.stage.driver("codex"), [NEEDING_PERMISSION["codex"]], STARTED_AS["codex"]) as (terminal, run):
+        terminal.send("Fix the VAT rate")
+        terminal.wait_for(DIALOG["codex"])
+        assert comes_true(lambda: person.has_mark("PermissionRequest"))
+        run.requests.clear()  # no Stop is to come

@@ -88,9 +88,10 @@ def test_what_is_saved_in_a_worktree_reaches_the_checkout(stage):
         "scratchpad --next 'Side step'",
         "log a --phase b --status pass",
     ]
-    seen_after(codex, saving, setup=DIRECT, cwd=place.worktree("side"))
+    side = place.worktree("side")
+    seen_after(codex, saving, setup=DIRECT, cwd=side)
     assert "From the side" in place.harness("recall")
-    assert "Side step" in place.harness("scratchpad")
+    assert "Side step" in place.harness("scratchpad", cwd=side)
     assert place.json("pass-rate", "a")["pass"] == 1
 
 
