@@ -128,7 +128,7 @@ def _copy_rows(record: Record, table: str, original: str, copies: list[str]) -> 
     changed = {"id": "?1 || id", owner: "?1", "active_at": f"active_at - {2 * clock.DAY}"}
     values = ", ".join(changed.get(name, f'"{name}"') for name in names)
     columns = ", ".join(f'"{name}"' for name in names)
-    statement = f"INSERT INTO {table} ({columns}) SELECT {values} FROM {table} WHERE {owner} = ?2"
+    statement = f"INSERT INTO {table} ({columns}) SELECT {values} FROM {table} WHERE {owner} = ?2 ORDER BY rowid"
     record.change_each(statement, [(copy, original) for copy in copies])
 
 
