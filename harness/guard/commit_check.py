@@ -1,7 +1,6 @@
 """Seeing that a commit does not skip the gate. The checks themselves run in git's pre-commit hook."""
 
 import os
-from itertools import pairwise
 
 from harness.base import files
 from harness.guard import gate, scripts
@@ -36,7 +35,7 @@ def _commits(project: Project, commands: list[Command]) -> list[tuple[Project, s
         git_options, subcommand = argv.split_git(command.meant)
         if subcommand[:1] == ["config"] and "--get" not in subcommand and "get" not in subcommand:
             hooks_were_moved |= _names_hooks_path(subcommand[1:-1])  # as the last word, it is only read
-        checkout = _checkout_of(project, command, git_options) if subcommand[:1] == ["commit"] else None
+        checkout = _checkout_of(project, command) if subcommand[:1] == ["commit"] else None
         if not checkout:
             continue
         variables = exported | command.variables
@@ -79,12 +78,9 @@ def _skipping_option(arguments: list[str]) -> str:
     return found
 
 
-def _checkout_of(project: Project, command: Command, git_options: list[str]) -> Project | None:
+def _checkout_of(project: Project, command: Command) -> Project | None:
     """Return the project in the worktree of the commit, or None if that is known to be in another repository."""
-    folder = command.folder
-    for option, value in pairwise(git_options):
-        if option == "-C":
-            folder = argv.resolve(folder, value)
+    folder = argv.git_folder(command.folder, command.words)
     if not os.path.isdir(folder):
         return project
     there = Project(os.path.realpath(folder))

@@ -33,7 +33,8 @@ def unmet(session: Session, required: list[Rule], commands: list[Command]) -> li
     for rule in required:
         for at, command in enumerate(commands):
             if command_match.named_by([rule["before"]], [command]):
-                demand = _Demand(session, rule, _root_of(session.project, _folder_of(command)) or session.project.root)
+                folder = argv.git_folder(command.folder, command.words)
+                demand = _Demand(session, rule, _root_of(session.project, folder) or session.project.root)
                 on_line.append((rule, demand, demand.settled_by(course.deeds(commands, at))))
     if any(settled is None for _, _, settled in on_line):
         time.sleep(_WRITING_DELAY)
@@ -151,11 +152,6 @@ class _Demand:
         since = clock.normal(started if any(_may_change_files(self.root, deed) for deed in others) else run["ended"])
         # A file that is gone has left its time on its folder alone.
         return tree.last_written <= since and (tree.names == names or tree.last_rearranged <= since)
-
-
-def _folder_of(command: Command) -> str:
-    options = argv.split_git(command.words)[0]
-    return argv.resolve(command.folder, options[options.index("-C") + 1]) if "-C" in options[:-1] else command.folder
 
 
 def _root_of(project: Project, folder: str) -> str:

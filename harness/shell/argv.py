@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Literal
 
 _GIT_VALUE_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
@@ -68,6 +68,14 @@ def split_git(words: list[str]) -> tuple[list[str], list[str]]:
     """Return git's own options, and the subcommand with its arguments. Any other program has neither."""
     at = after_options(words, _GIT_VALUE_OPTIONS)
     return (words[1:at], words[at:]) if words and program_name(words[0]) == "git" else ([], [])
+
+
+def git_folder(folder: str, words: list[str]) -> str:
+    """Return where a command that starts in the folder works. Each `-C` of git goes on from the one before."""
+    for option, value in pairwise(split_git(words)[0]):
+        if option == "-C":
+            folder = resolve(folder, value)
+    return folder
 
 
 def program_name(word: str) -> str:

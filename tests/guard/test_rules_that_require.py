@@ -213,7 +213,7 @@ def test_outside_git_the_disk_alone_tells(tmp_path):
     assert work.status() == "changed"
 
 
-@pytest.mark.parametrize("push", ["cd ../side && git push", "git -C ../side push"])
+@pytest.mark.parametrize("push", ["cd ../side && git push", "git -C ../side push", "git -C .. -C side push"])
 def test_a_pass_holds_for_its_own_worktree(fresh, push):
     fresh.outside_the_session("git worktree add ../side other")
     fresh.call("make lint", "true")
