@@ -2,7 +2,6 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from typing import TypedDict, TypeVar, cast
 
 from harness.base import Json, filled, fingerprint, steps
@@ -10,10 +9,10 @@ from harness.base.jsonl import text_at
 from harness.base.redact import redact, redacted_line
 from harness.base.steps import CallStep, Label, Outcome, PlanStep, PromptOrigin, SessionStep, Step
 from harness.hosts.events import MCP_PREFIX, SHELL_TOOL, typed_part
+from harness.hosts.stream import Fork, fill_in
 from harness.shell import argv
 from harness.shell import steps as shell_steps
 
-_Shape = TypeVar("_Shape", bound=Mapping[str, object])
 _Value = TypeVar("_Value")
 
 _LONGEST_TEXT = 100_000
@@ -38,17 +37,6 @@ _NOT_CODE = (".md", ".mdx", ".txt", ".rst", ".json", ".jsonl", ".yaml", ".yml", 
 _MOST_NAMES = 20
 _MOST_LINES = 2000
 _LONGEST_LINE = 300
-
-
-class Fork(TypedDict):
-    """Where a forked session's history is. All is empty for a session that is no fork."""
-
-    parent: str
-    session: str  # its own id, if the copied rows bear the parent's
-    copied: int  # the offset after the rows that it copied
-    base: str  # the parent's transcript, if it copied none, until that has been read
-    base_end: int  # the offset in that at which it was forked
-    base_cursor: Json
 
 
 def no_fork() -> Fork:
@@ -132,17 +120,6 @@ class Transcript(ABC):
         if key:
             keep(self.recent, key, 0)
         return True
-
-
-def fill_in(saved: Json, blank: _Shape) -> _Shape:
-    """Give `saved` the value of `blank` wherever its own is missing or damaged, and return it with that shape."""
-    for key, value in blank.items():
-        is_damaged = value is not None and type(saved.get(key)) is not type(value)
-        if key not in saved or is_damaged:
-            saved[key] = value
-        elif value and isinstance(value, dict):
-            fill_in(saved[key], value)
-    return cast(_Shape, saved)
 
 
 def complete_call(saved: Json) -> None:

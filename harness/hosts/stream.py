@@ -2,22 +2,32 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import islice
-from typing import TypedDict, cast
+from typing import TypedDict, TypeVar, cast
 
 from harness import hosts
 from harness.base import HarnessError, Json, files, filled, fingerprint, is_plain_name, jsonl, steps
 from harness.base.clock import PROCESSOR_TIME, Deadline
 from harness.base.steps import TOOK_EFFECT, Step
-from harness.hosts import parsing
-from harness.hosts.parsing import Fork
 
+_Shape = TypeVar("_Shape", bound=Mapping[str, object])
 _SAMPLE = 256  # bytes
 _MOST_LINES_TO_RECOGNISE = 500
 _LONG_LINE = 16_000  # bytes
 _SECONDS_FOR_A_LINE = 4.0  # of the ten that a host gives a hook
+
+
+class Fork(TypedDict):
+    """Where a forked session's history is. All is empty for a session that is no fork."""
+
+    parent: str
+    session: str  # its own id, if the copied rows bear the parent's
+    copied: int  # the offset after the rows that it copied
+    base: str  # the parent's transcript, if it copied none, until that has been read
+    base_end: int  # the offset in that at which it was forked
+    base_cursor: Json
 
 
 class Cursor(TypedDict):
@@ -45,9 +55,20 @@ def host_of(path: str) -> str:
     raise HarnessError(f"{path} is not a {titles} transcript. Give an uncompressed .jsonl file, in UTF-8.")
 
 
+def fill_in(saved: Json, blank: _Shape) -> _Shape:
+    """Give `saved` the value of `blank` wherever its own is missing or damaged, and return it with that shape."""
+    for key, value in blank.items():
+        is_damaged = value is not None and type(saved.get(key)) is not type(value)
+        if key not in saved or is_damaged:
+            saved[key] = value
+        elif value and isinstance(value, dict):
+            fill_in(saved[key], value)
+    return cast(_Shape, saved)
+
+
 def load_cursor(saved: Cursor | Json) -> Cursor:
     """Complete a saved cursor in place, and return it. An empty one stands at the start."""
-    return parsing.fill_in(cast(Json, saved), filled(Cursor))
+    return fill_in(cast(Json, saved), filled(Cursor))
 
 
 def continues(path: str, cursor: Cursor | Json) -> bool:

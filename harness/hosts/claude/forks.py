@@ -11,7 +11,7 @@ from harness.base.jsonl import text_at
 from harness.hosts import parsing
 from harness.hosts.claude.context import Context
 from harness.hosts.events import last_lines
-from harness.hosts.parsing import Fork
+from harness.hosts.stream import Fork
 
 _SLACK = 3  # seconds
 _SHORTEST_ID = 16

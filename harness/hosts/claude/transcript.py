@@ -8,7 +8,8 @@ from harness.base.steps import Label, Step, TokensStep
 from harness.hosts import parsing
 from harness.hosts.claude import CLAUDE, calls, context, prompts
 from harness.hosts.events import joined_text
-from harness.hosts.parsing import Fork, Revealed
+from harness.hosts.parsing import Revealed
+from harness.hosts.stream import Fork, fill_in
 
 _LABEL_ROWS: dict[object, tuple[Label, str]] = {
     "ai-title": ("title", "aiTitle"),
@@ -34,7 +35,7 @@ class Transcript(calls.Calls, prompts.Prompts):
         """Release 0.1 left out what was empty, in its steps too."""
         super().__init__(saved)
         if saved["typed"]:
-            parsing.fill_in(saved["typed"], steps.prompt())
+            fill_in(saved["typed"], steps.prompt())
         for call, *sequels in saved["pending"].values():
             parsing.complete_call(call)
             for sequel in sequels:

@@ -8,7 +8,8 @@ from harness.base.steps import PromptOrigin, Step, TokensStep
 from harness.hosts import parsing
 from harness.hosts.codex import CODEX, context, raw_calls
 from harness.hosts.events import joined_text
-from harness.hosts.parsing import Fork, Revealed
+from harness.hosts.parsing import Revealed
+from harness.hosts.stream import Fork
 
 _FIRST_ITEMIZED_VERSION = [0, 147]
 _MOST_TURNS = 200

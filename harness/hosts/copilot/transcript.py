@@ -8,7 +8,7 @@ from harness.base.steps import Step
 from harness.hosts import parsing
 from harness.hosts.copilot import COPILOT, calls, context
 from harness.hosts.copilot.payloads import time_of
-from harness.hosts.parsing import Fork
+from harness.hosts.stream import Fork
 
 _NOISE = (b'{"type":"model.', b'{"type":"hook.start"', b'{"type":"assistant.turn_', b'{"type":"permission.requested"')
 _USAGE = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
