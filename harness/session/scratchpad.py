@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Iterator
 
 from harness.base import clock, one_line, tokens_at_most
 from harness.project import slots
@@ -10,6 +11,7 @@ from harness.session import Session, progress, quoting
 from harness.session.progress import Failure, Name, NameKind, Prompt
 from harness.session.quoting import abridged, clipped
 from harness.session.summary import Summary
+from harness.store import sessions
 from harness.store.sessions import Section, Sections
 
 TITLE = "# Scratchpad"
@@ -107,7 +109,7 @@ def title(session: Session, summary: Summary) -> str:
         *(prompt["headline"] for prompt in summary["asked"]),
         *(text for text in prompts if quoting.length_in_words(text) > 2),
         # Two words may be a task, or only "go on", so they come with what the session was handed.
-        *(" · ".join([_quotation_in(line), *of_two_words[:1]]) for line in _handed_on(session) if _quotation_in(line)),
+        *(" · ".join([name, *of_two_words[:1]]) for name in _titles_handed_on(session)),
         *of_two_words,
         *prompts,
     ]
@@ -248,9 +250,11 @@ def _handed_on(session: Session) -> list[str]:
     return lines[lines.index(_HANDED_ON) + 1 :] if _HANDED_ON in lines else lines
 
 
-def _quotation_in(line: str) -> str:
-    quoted = re.match(r'[\w ]+: "(.*?)"(?: in answer to "| after "|$)', line)
-    return quoted[1] if quoted else line
+def _titles_handed_on(session: Session) -> Iterator[str]:
+    """Yield the title of the session whose objective this one was given."""
+    for line in _handed_on(session)[:1]:
+        if giver := sessions.listing(session.record, session.row.origins.get(line, "")):
+            yield giver["overview"]["title"]
 
 
 def _names(summary: Summary, kind: NameKind) -> list[Name]:

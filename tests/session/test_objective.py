@@ -226,3 +226,14 @@ def test_over_the_cap_two_commits_are_not_joined_into_one():
     text = scratchpad.compact({"objective": ["word " * 270, commits, commits.replace("Commits", "Files edited")]})
     assert 'Commits: "Split the payments' in text
     assert "[…]" not in text
+
+
+def test_a_prompt_of_two_words_is_titled_with_the_work_that_it_was_handed(shop):
+    for prompts in ((TASK, "Round the totals too"), ("go on",)):
+        agent = Agent(shop)
+        agent.start()
+        for prompt in prompts:
+            agent.prompt(prompt)
+            agent.log.edit("src/refunds.py")
+            agent.stop()
+    assert [session["title"] for session in shop.json("sessions")] == [f"{TASK} · go on", TASK]
