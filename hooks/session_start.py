@@ -2,6 +2,7 @@
 """SessionStart: tell the model where the work stands, and archive what is due."""
 
 from harness import hosts
+from harness.base.locks import HOOK_PATIENCE
 from harness.guard import problems_once
 from harness.hooks.run import Hook, main
 from harness.memory.reader import Memory
@@ -36,7 +37,6 @@ def handle(hook: Hook) -> None:
     hook.tell_model(text)
     hook.session.note_opening(kept, compacted=event.source == "compact")
     if memory and memory.archive_is_due:
-        from harness.base.locks import HOOK_PATIENCE
         from harness.memory import writer
 
         with hook.part("archive"):

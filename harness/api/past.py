@@ -8,6 +8,7 @@ from harness import hosts
 from harness.api import checks
 from harness.api.projects import read_memory, row_and_parts
 from harness.base import HarnessError, UsageError, clock, jsonl, when
+from harness.base.locks import locked
 from harness.project import Project, slots
 from harness.session import Session, continuing, lookup, now, prices, telling
 from harness.session import branch_story as branch_stories
@@ -124,7 +125,6 @@ def continuation(project: Project, session: Session | None, reference: str, *, h
 
 def forget_session(project: Project, reference: str) -> Forgotten:
     """Remove a session's text from every store and copy, for good. The notes that it saved on purpose stay."""
-    from harness.base.locks import locked
     from harness.insight import grades
     from harness.session import forgetting
 

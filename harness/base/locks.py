@@ -1,9 +1,7 @@
-"""The lock that writers of a shared store take. Slow to import, so hooks load it only to write."""
+"""The lock that writers of a shared store take."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-from filelock import FileLock, Timeout
 
 from harness.base import HarnessError, files
 
@@ -14,6 +12,8 @@ COMMAND_PATIENCE = 10.0
 @contextmanager
 def locked(path: str, patience: float = COMMAND_PATIENCE) -> Iterator[None]:
     """Hold the lock at `path`, or raise after waiting `patience` seconds for it."""
+    from filelock import FileLock, Timeout  # slow to import, so only a writer does
+
     files.prepare(path)
     try:
         held = FileLock(path, mode=files.PRIVATE).acquire(timeout=patience, poll_interval=0.01)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import cast
 
 from harness.base import HarnessError, Json, UsageError, clock, files, ids, jsonl
+from harness.base.locks import locked
 from harness.learn.shapes import LedgerEntry, Pattern, Status
 from harness.project import PACKAGE, Project
 from harness.store import record as records
@@ -105,8 +106,6 @@ class Ledger:
 @contextmanager
 def editing(project: Project) -> Iterator[Ledger]:
     """Lock the ledger and save it afterwards, also after an error, since a commit may already have been made."""
-    from harness.base.locks import locked
-
     with locked(project.personal("learning/.ledger.lock")):
         ledger = Ledger(project)
         try:

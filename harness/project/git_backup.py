@@ -8,6 +8,7 @@ import os
 import time
 
 from harness.base import files
+from harness.base.locks import locked
 from harness.project import clone
 
 # An empty folder in each store. While it is there, a file that is missing was deleted on purpose.
@@ -77,8 +78,6 @@ def restore(checkout: str, git_folder: str) -> None:
         witness = _witness(checkout, store)
         if os.path.isdir(witness) or not _Listing(git_folder, store).inodes:
             continue
-        from harness.base.locks import locked
-
         with locked(f"{checkout}/.harness/state/restore.lock", _PATIENCE):
             if not os.path.isdir(witness):
                 for path in _Listing(git_folder, store).inodes:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, TypedDict
 
 from harness.base import Json, files
+from harness.base.locks import COMMAND_PATIENCE, locked
 from harness.project import Project
 
 _PREFIX = ".harness-inbox-"
@@ -123,16 +124,12 @@ def remove_emptied(project: Project) -> None:
 
 def add_team_lines(project: Project, name: TeamFile, lines: str) -> None:
     """Add lines to the committed file of decisions or of rules, also from inside a sandbox."""
-    from harness.base.locks import COMMAND_PATIENCE
-
     pending: PendingTeam = {"file": name, "lines": lines}
     write_or_leave(project, lambda: append_team_lines_once(project, name, lines, COMMAND_PATIENCE), "team", pending)
 
 
 def append_team_lines_once(project: Project, name: TeamFile, lines: str, patience: float) -> None:
     """Append unless the file ends so already: parallel hooks may each take in the same pending write."""
-    from harness.base.locks import locked
-
     paths = {
         "decisions": project.committed("memory/decisions.jsonl"),
         "rules": project.in_force(".harness/rules.jsonl"),

@@ -3,6 +3,7 @@
 import time
 
 from harness.base import Json, clock, files, jsonl, safe_name
+from harness.base.locks import HOOK_PATIENCE
 from harness.project import Project, Slots, inbox, slots
 from harness.session import Session, notes_in
 from harness.session.catch_up import has_unread
@@ -33,8 +34,6 @@ def take_in_inbox(project: Project) -> None:
 
 
 def _take_in(project: Project, kind: str, pending: Json) -> None:
-    from harness.base.locks import HOOK_PATIENCE
-
     if kind == "entries":
         from harness.memory import writer
 

@@ -7,6 +7,7 @@ import time
 from contextlib import closing
 
 from harness.base import clock, files
+from harness.base.locks import HOOK_PATIENCE, locked
 from harness.project import Project
 from harness.store import BACKUP, FILE, DamagedRecordError, Record, damaged, patience
 
@@ -21,8 +22,6 @@ _JOURNAL_HEADER = struct.Struct(">8sIIIII")
 
 def save(project: Project, record: Record) -> None:
     """Replace the backup. The record is read row by row, so a damaged one raises and leaves the old backup."""
-    from harness.base.locks import HOOK_PATIENCE, locked
-
     if record.refusal:
         raise record.refusal
     path = project.outside(BACKUP)

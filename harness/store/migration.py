@@ -13,6 +13,7 @@ from pathlib import Path
 
 from harness import store
 from harness.base import HarnessError, files, jsonl
+from harness.base.locks import locked
 from harness.base.redact import redact, redact_all
 from harness.project import Project, everywhere, health
 from harness.store import Record, RecordError, backup, has_old_files, on_disk, sessions
@@ -31,7 +32,6 @@ class UnderWayError(RecordError):
 
 
 def migrate(project: Project) -> None:
-    from harness.base.locks import locked
     from harness.store import old_files
 
     with locked(project.outside("migration.lock"), _PATIENCE):
@@ -102,8 +102,6 @@ def _is_copied(project: Project) -> bool:
 
 
 def _rewrite_personal_files(project: Project) -> None:
-    from harness.base.locks import locked
-
     folder = Path(project.personal(""))
     with locked(project.personal("memory/sessions/.lock")):
         for path in [path for pattern in _STAYING for path in folder.glob(pattern)]:
