@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from harness import hosts
 from harness.base import HarnessError, Json, clock, files, jsonl
@@ -49,8 +50,8 @@ class Hook:
     def wants(self, part: Part) -> bool:
         return slots.wants(self.slots, part)
 
-    def part(self, name: str) -> health.Guarded:
-        return health.Guarded(self.project, f"{self.event.host} {self.name}: {name}")
+    def part(self, name: str) -> AbstractContextManager[None]:
+        return health.guarded(self.project, f"{self.event.host} {self.name}: {name}")
 
     def tell_model(self, text: str) -> None:
         if text:
@@ -69,7 +70,7 @@ def main(name: str = "", handle: Callable[[Hook], None] | None = None) -> None:
     try:
         _run(host, name, handle, started)
     except Exception as error:
-        with health.Guarded(None, f"{host} {name}"):  # even the working folder may be gone
+        with health.guarded(None, f"{host} {name}"):  # even the working folder may be gone
             health.report(_find(os.getcwd()), f"{host} {name}", error)
     os._exit(0)  # the interpreter's own shutdown takes a tenth of a hook's time
 
@@ -94,9 +95,9 @@ def _run(host: str, name: str, handle: Callable[[Hook], None] | None, started: f
         return
     if not event.session:
         raise HarnessError("The host's payload has no session id.")
-    with health.Guarded(project, f"{host} {name}"):
+    with health.guarded(project, f"{host} {name}"):
         hook = _hook(name, event, project)
-        with health.Running(hook.project, host, name):
+        with health.running(hook.project, host, name):
             _fire(hook, handle, started)
 
 

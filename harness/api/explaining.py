@@ -132,7 +132,7 @@ def _place_in(project: Project, target: str) -> tuple[str, int, int | None]:
     """Return the path, and the first and last line. Without any they are 0 and None."""
     if not target.isprintable():
         raise UsageError("The file or commit has a line break or a control code in it.")
-    path = typed_paths.from_root(project, _LINES.sub("", target.strip()))
+    path = typed_paths.pattern(project, _LINES.sub("", target.strip()), from_root=True)
     lines = _LINES.search(target.strip())
     if not lines:
         return path, 0, None

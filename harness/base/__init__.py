@@ -8,6 +8,7 @@ Json = dict[str, Any]
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")
 _PRIME = 0xD6E8FEB86659FDB7
 _JOINERS = "\u200c\u200d"  # parts of emoji and of Persian words
+BOM = "\ufeff"
 REAL = "REAL"
 ESTIMATED = "ESTIMATED"
 COARSE = "COARSE"
@@ -119,6 +120,22 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     if number == 1:
         return f"{number} {noun}"
     return f"{number:,} {plural or noun + 's'}"
+
+
+# Line ends, which stay as a person saved them.
+
+
+def with_lf(text: str) -> str:
+    """Return the text without a BOM, and with LF line ends."""
+    return text.removeprefix(BOM).replace("\r\n", "\n")
+
+
+def with_line_ends_of(model: str, text: str) -> str:
+    return text.replace("\n", "\r\n") if "\r\n" in model else text
+
+
+def with_last_line_ended(text: str) -> str:
+    return text + "\n" if text and not text.endswith("\n") else text
 
 
 # Token figures and the labels that say how each was obtained.

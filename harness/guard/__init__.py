@@ -147,7 +147,7 @@ class Screening:
 
         unmet: list[tuple[Rule, requirements.Status]] = [(rule, "unreadable") for rule in required]
         # If git or the session's state fails, the rules stay unmet.
-        with health.Guarded(self._session.project, f"{self._event.host} pre-tool-use: rules that require"):
+        with health.guarded(self._session.project, f"{self._event.host} pre-tool-use: rules that require"):
             unmet = requirements.unmet(self._session, required, self._commands)
         return [(rule, requirements.told(rule, status)) for rule, status in unmet]
 
@@ -191,7 +191,7 @@ def _could_be_among(project: Project, guarded: str, paths: str) -> bool:
     folder = "/".join(names[:depth]) + "/"
     rest = "/".join(names[depth:])
     may_lead_out = any(mark in rest for mark in ("../", "/..", "{/", ",/", "~"))
-    roots = rules.worktree_roots(project)
+    roots = project.worktree_roots()
     if may_lead_out or any(f"{root}/".startswith(folder) for root in roots):
         return True
     spellings = (folder, *rules.names_of(project, roots, folder.rstrip("/")))

@@ -157,7 +157,7 @@ class _Demand:
 def _root_of(project: Project, folder: str) -> str:
     """Return the project's root in the worktree that holds the folder, or "" if none does."""
     inside = f"{os.path.realpath(folder)}/"
-    return max((root for root in rules.worktree_roots(project) if inside.startswith(f"{root}/")), key=len, default="")
+    return max((root for root in project.worktree_roots() if inside.startswith(f"{root}/")), key=len, default="")
 
 
 def _deeds_of(call: CallStep) -> list[Deed]:

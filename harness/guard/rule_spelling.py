@@ -135,7 +135,7 @@ def _spell(project: Project, row: Json) -> None:
     elif row.get("path"):
         if re.search(r"[\b\f\n\r\t]\S", row["path"]):
             raise UsageError("JSON reads a backslash before b, f, n, r or t as a control code. Write / instead.")
-        path = typed_paths.from_root(project, one_line(row["path"]))
+        path = typed_paths.pattern(project, one_line(row["path"]), from_root=True)
         is_on_this_machine = os.path.isabs(path) and os.path.lexists(path.partition("*")[0])
         if not is_on_this_machine:  # such a rule holds, though `rule add` makes none
             refuse_odd_path(project.root, path)

@@ -4,7 +4,7 @@ import os
 import re
 from typing import Literal, NotRequired, TypedDict
 
-from harness.base import Json, clock, files, fingerprint, jsonl, one_line
+from harness.base import Json, clock, fingerprint, jsonl, one_line
 from harness.project import GLOBAL, Project, say, user_path
 from harness.session import Session
 from harness.shell import Command
@@ -55,17 +55,6 @@ def turn_flag(root: str) -> str:
     return f"files-at-turn-{fingerprint(root)}"
 
 
-def worktree_roots(project: Project) -> list[str]:
-    """Return the project's root in each worktree of the clone, the one at hand first."""
-    roots = [project.root, project.main]
-    listed = f"{project.common_dir}/worktrees"
-    for name in files.names(listed) if project.common_dir else []:
-        if pointer := os.fsdecode(files.read_bytes(f"{listed}/{name}/gitdir")).strip():
-            top = os.path.dirname(os.path.realpath(os.path.join(listed, name, pointer)))
-            roots.append(top + project.subfolder)
-    return list(dict.fromkeys(roots))
-
-
 def load(project: Project, *, only_global: bool = False) -> list[Rule]:
     """Return the person's own rules, then the project's. No line or slot of the project's bears on the first."""
     users = of_user()
@@ -92,7 +81,7 @@ def files_of_other_worktrees(project: Project) -> dict[str, str]:
     """Return their rules files by their roots. What one of them adds or removes does not wait for a merge."""
     if project.is_global_only:  # all worktrees share its one file
         return {}
-    paths = {root: Project(root).in_force(FILE) for root in worktree_roots(project)[1:]}
+    paths = {root: Project(root).in_force(FILE) for root in project.worktree_roots()[1:]}
     return {root: path for root, path in paths.items() if os.path.isfile(path) and os.access(path, os.R_OK)}
 
 
@@ -178,7 +167,7 @@ def patterns_of(project: Project, path: str) -> list[str]:
         return [path]
     from harness.project import typed_paths
 
-    mended = typed_paths.from_root(project, one_line(path)) or path
+    mended = typed_paths.pattern(project, one_line(path), from_root=True) or path
     as_in_gitignore = [f".{mended}"] if mended.startswith("/") else []
     return list(dict.fromkeys([path, mended, *as_in_gitignore]))
 
@@ -213,7 +202,7 @@ def _met_paths(project: Project, paths: list[str], edits: list[str]) -> list[str
 
     patterns = {path: patterns_of(project, path) for path in paths}
     every_pattern = [pattern for spellings in patterns.values() for pattern in spellings]
-    roots = worktree_roots(project)
+    roots = project.worktree_roots()
     names = [name for path in edits for name in names_of(project, roots, path)]
     if any(pattern.startswith("~") for pattern in every_pattern):  # the project itself may be under it
         names += edits

@@ -7,7 +7,7 @@ that was last approved in that checkout runs.
 import os
 from typing import Literal
 
-from harness.base import files, fingerprint
+from harness.base import files, fingerprint, with_lf
 from harness.project import Project, Slots, say, user_path
 
 TYPECHECK = "precommit-typecheck.sh"
@@ -28,7 +28,7 @@ def source(project: Project, name: str) -> str:
 
 def approved(project: Project, name: str) -> str:
     """Return the path of the approved copy that runs in this checkout. There may be no such file."""
-    text = runnable(files.read_text(source(project, name)))
+    text = with_lf(files.read_text(source(project, name)))  # a shell chokes on a BOM and on CRLF
     copies = (copy_of_content(project, name, text), copy_of_checkout(project, name), copy_of_clone(project, name))
     existing = [path for path in copies if os.path.exists(path)]
     same = [path for path in existing if files.read_text(path) == text]
@@ -40,20 +40,14 @@ def copy_of_content(project: Project, name: str, text: str) -> str:
 
 
 def copy_of_checkout(project: Project, name: str) -> str:
-    """Return the path of what was last approved here. A worktree goes by git's name for it, which survives a move."""
-    if project.git_dir == project.common_dir:
-        return copy_of_clone(project, name)
-    return project.outside(f"worktrees/{os.path.basename(project.git_dir)}/{name}")
+    """Return the path of what was last approved here."""
+    worktree = project.worktree_name
+    return project.outside(f"worktrees/{worktree}/{name}") if worktree else copy_of_clone(project, name)
 
 
 def copy_of_clone(project: Project, name: str) -> str:
     """Return the path of the main checkout's copy, which also serves a worktree that has none of its own."""
     return project.outside(f"scripts/{name}")
-
-
-def runnable(text: str) -> str:
-    """Return the text without a BOM and CRLF, on which a shell chokes."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def command(project: Project, name: str) -> list[str]:
@@ -76,7 +70,7 @@ def status(project: Project, name: str) -> Literal["absent", "unapproved", "chan
         return "absent"
     if not os.path.exists(approved(project, name)):
         return "unapproved"
-    if runnable(files.read_text(source(project, name))) != files.read_text(approved(project, name)):
+    if with_lf(files.read_text(source(project, name))) != files.read_text(approved(project, name)):
         return "changed"
     return "approved"
 

@@ -5,8 +5,8 @@ import tomllib
 
 import tomlkit
 
-from harness.base import HarnessError, Json, UsageError, files, fingerprint, jsonl
-from harness.install import stack, text_edit
+from harness.base import HarnessError, Json, UsageError, files, fingerprint, jsonl, with_lf, with_line_ends_of
+from harness.install import stack
 from harness.install.plan import Plan
 from harness.install.receipt import Appended, Record
 from harness.project import CONSTITUTION, Slots, slot_block
@@ -69,7 +69,7 @@ def update(plan: Plan, record: Record, path: str, changes: Json) -> Slots:
     if span := slot_block.locate(text):
         text = _with_slots_set(text, span, changes, os.path.dirname(path))
     else:
-        addition = text_edit.with_line_ends_of(text, _addition(plan.project.root, before, changes))
+        addition = with_line_ends_of(text, _addition(plan.project.root, before, changes))
         appended = Appended(existed=before is not None, added=len(addition), mark=fingerprint(addition))
         record.content["constitution"] = appended
         text += addition
@@ -100,12 +100,12 @@ def _with_slots_set(text: str, span: tuple[int, int], changes: Json, root: str) 
     if not changed:
         return text
     start, end = span
-    document = tomlkit.parse(text_edit.plain(text[start:end]))
+    document = tomlkit.parse(with_lf(text[start:end]))
     for name, value in changed.items():
         if isinstance(document.get(name), tomlkit.items.AoT):
             del document[name]  # in the place of [[tables]], a plain key could land inside the table above
         document[name] = tomlkit.value(toml_value(value))
-    return text[:start] + text_edit.with_line_ends_of(text, tomlkit.dumps(document)) + text[end:]
+    return text[:start] + with_line_ends_of(text, tomlkit.dumps(document)) + text[end:]
 
 
 def _addition(root: str, prose: str | None, changes: Json) -> str:

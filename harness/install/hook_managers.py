@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import yaml
 
-from harness.base import Json, files
+from harness.base import BOM, Json, files
 from harness.base.jsonl import object_at
 from harness.guard import gate
 from harness.guard.gate import GATE_MARK, LEFTHOOK_CONFIGS, LEFTHOOK_LOCAL_CONFIGS
@@ -84,14 +84,14 @@ def _parsed(path: str, text: str) -> Json | None:
     """Return the config, or None if it cannot be read. Saying why is its own tool's job."""
     parse = yaml.safe_load if path.endswith(_YAML) else tomllib.loads if path.endswith(".toml") else json.loads
     try:
-        content = parse(text.removeprefix("\ufeff")) or {}
+        content = parse(text.removeprefix(BOM)) or {}
     except (ValueError, yaml.YAMLError):
         return None
     return content if isinstance(content, dict) else None
 
 
 def _rewritten(path: str, text: str, content: Json) -> str:
-    body = text.removeprefix("\ufeff")
+    body = text.removeprefix(BOM)
     rewrite = text_edit.rewrite_toml if path.endswith(".toml") else text_edit.rewrite_json
     return text.removesuffix(body) + rewrite(body, content)
 

@@ -13,7 +13,7 @@ from typing import NamedTuple, NotRequired, TypedDict, TypeVar
 
 from tomlkit.exceptions import TOMLKitError
 
-from harness.base import HarnessError, Json, fingerprint, jsonl
+from harness.base import BOM, HarnessError, Json, fingerprint, jsonl, with_last_line_ended, with_lf, with_line_ends_of
 from harness.hosts.setup import HOOK_LAUNCHER, HOOKS_KEY, command_of, handlers
 from harness.install import text_edit
 
@@ -70,12 +70,12 @@ class _SharedFile:
     def __init__(self, name: str, text: str | None, record: MergeRecord) -> None:
         self._name = name
         self._text = text or ""
-        self._body = text_edit.plain(self._text)
+        self._body = with_lf(self._text)
         self._original = parse(name, self._body)
         self._data = copy.deepcopy(self._original)
         as_it_is = _Found(existed=text is not None, end=text_edit.ending(self._body), blank=not self._body.strip())
         self.found = record.get("found", as_it_is).copy()
-        if self._text.startswith(text_edit.BOM):
+        if self._text.startswith(BOM):
             self.found["bom"] = True
         self.added = [_Added(*entry) for entry in record.get("added", [])]
         self.made = list(record.get("made", []))
@@ -123,8 +123,8 @@ class _SharedFile:
     def text_with_us(self) -> str:
         """Return the edited text. A host may drop a file that has a BOM, so the mark is away while we are in it."""
         if self._data != self._original:
-            return text_edit.with_line_ends_of(self._text, self._rewritten())
-        return text_edit.with_line_ends_of(self._text, self._body) if "bom" in self.found else self._text
+            return with_line_ends_of(self._text, self._rewritten())
+        return with_line_ends_of(self._text, self._body) if "bom" in self.found else self._text
 
     def text_without_us(self, *, was_recorded: bool) -> str | None:
         """Return the text as we found it, with what the user has added since. None if the file was all ours."""
@@ -138,14 +138,14 @@ class _SharedFile:
             is_blank_again = self.found["blank"] and not self._data
             body = self.found["end"] if is_blank_again else body.rstrip() + self.found["end"]
         if "bom" in self.found:
-            body = text_edit.BOM + body
-        return text_edit.with_line_ends_of(self._text, body)
+            body = BOM + body
+        return with_line_ends_of(self._text, body)
 
     def _rewritten(self) -> str:
         if not self._name.endswith(".toml"):
             return text_edit.rewrite_json(self._body if self._body.strip() else "{}\n", self._data)
         try:
-            return text_edit.rewrite_toml(text_edit.with_last_line_ended(self._body), self._data)
+            return text_edit.rewrite_toml(with_last_line_ended(self._body), self._data)
         except (HarnessError, TOMLKitError, ValueError) as error:
             raise HarnessError(f"{self._name}: {error} Nothing was changed.") from None
 

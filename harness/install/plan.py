@@ -14,8 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
-from harness.base import HarnessError, files, fingerprint
-from harness.install import text_edit
+from harness.base import HarnessError, files, fingerprint, with_last_line_ended, with_lf
 from harness.project import Project, git, user_path
 from harness.project.slot_block import read_document
 
@@ -83,8 +82,8 @@ class Plan:
         rest = re.sub(rf"^# >>> {name}\r?\n.*?^# <<< {name}(\r?\n|\Z)", "", text, flags=re.M | re.S)
         if lines:
             block = "\n".join([f"# >>> {label}", *lines, f"# <<< {label}"]) + "\n"
-            if block not in text_edit.plain(text):
-                self.write(path, text_edit.with_last_line_ended(rest) + block)
+            if block not in with_lf(text):
+                self.write(path, with_last_line_ended(rest) + block)
         elif rest != text:
             self.write(path, rest or None)
 

@@ -6,7 +6,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 
-from harness.base import HarnessError, files
+from harness.base import HarnessError, files, with_lf
 from harness.guard import cycles, formatters, scripts, type_check
 from harness.guard.gate import EXECUTABLE
 from harness.install import stack
@@ -39,9 +39,9 @@ def approve(plan: Plan, slots: Slots, trial: Trial) -> None:
     """Plan the copies that will run, try the type checks, and name each script that has been switched on."""
     switched_on = []
     for name in scripts.ALL:
-        on_disk = scripts.runnable(files.read_text(scripts.source(plan.project, name)))
+        on_disk = with_lf(files.read_text(scripts.source(plan.project, name)))
         planned = plan.read(_path(name))
-        text = scripts.runnable(planned) if planned else on_disk
+        text = with_lf(planned) if planned else on_disk
         runs_by_itself = name == scripts.FORMAT or (name in scripts.CHECKS and wants(slots, "gate"))
         is_on = runs_by_itself and scripts.is_on(name, text, slots)
         # A change of our own is named only in a script that is on.
@@ -139,7 +139,7 @@ def _try_type_checks(plan: Plan, text: str, announce: Callable[[str], None]) -> 
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:
     """Yield the folder and the command of each check in the script."""
-    for line in re.findall(r"^check .*", scripts.runnable(text), re.M):
+    for line in re.findall(r"^check .*", with_lf(text), re.M):
         try:
             _, folder, command, *_ = shlex.split(line, comments=True)
         except ValueError:  # the user's own shell code

@@ -6,8 +6,8 @@ import re
 from collections.abc import Container, Mapping
 from typing import TypedDict, cast
 
-from harness.base import HarnessError, Json, files, fingerprint
-from harness.install import merge, text_edit
+from harness.base import HarnessError, Json, files, fingerprint, with_lf
+from harness.install import merge
 from harness.install.plan import Plan
 from harness.project import Project, rendering
 
@@ -48,7 +48,7 @@ class Record:
     def __init__(self, plan: Plan, path: str) -> None:
         self._plan = plan
         self._path = path
-        sides = _sides(path, text_edit.plain(plan.read(path) or ""))
+        sides = _sides(path, with_lf(plan.read(path) or ""))
         stored = _joined(*sides) if len(sides) > 1 else sides[0]
         blank = _Content(merged={}, files={}, constitution=None, rendered_by="", local=False, hook="", folders=[])
         self.content = cast(_Content, {**blank, **copy.deepcopy(stored)})
@@ -133,7 +133,7 @@ def _learned_paragraphs(text: str | None) -> list[str]:
 
 def _mark(text: str) -> str:
     unlearned, _ = rendering.split_paragraphs(text)
-    return fingerprint(text_edit.plain(unlearned))
+    return fingerprint(with_lf(unlearned))
 
 
 def _sides(path: str, text: str) -> list[Json]:

@@ -10,22 +10,8 @@ import tomlkit
 
 from harness.base import HarnessError, Json
 
-BOM = "\ufeff"
 _DECODER = json.JSONDecoder()
 _BEFORE_VALUE = re.compile(r'(?P<lead>\s*)(?P<label>(?P<key>"(?:[^"\\]|\\.)*")\s*:\s*|)')
-
-
-def plain(text: str) -> str:
-    """Return the text without a BOM, and with LF line ends."""
-    return text.removeprefix(BOM).replace("\r\n", "\n")
-
-
-def with_line_ends_of(model: str, text: str) -> str:
-    return text.replace("\n", "\r\n") if "\r\n" in model else text
-
-
-def with_last_line_ended(text: str) -> str:
-    return text + "\n" if text and not text.endswith("\n") else text
 
 
 def ending(text: str) -> str:

@@ -186,10 +186,7 @@ def _plan_worktrees(plan: Plan) -> None:
 
 def _worktrees(project: Project) -> list[Project]:
     """Return this project in the repository's other checkouts."""
-    listing = git.attempt(project.root, "worktree", "list", "--porcelain").stdout
-    tops = [line.removeprefix("worktree ") for line in listing.split("\n") if line.startswith("worktree ")]
-    roots = [top + project.subfolder for top in tops]
-    return [Project(root) for root in roots if root != project.root and os.path.isdir(f"{root}/.harness")]
+    return [Project(root) for root in project.worktree_roots()[1:] if os.path.isdir(f"{root}/.harness")]
 
 
 def _memory_paths(project: Project) -> list[Path]:

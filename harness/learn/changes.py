@@ -6,7 +6,7 @@ from functools import partial
 from typing import cast
 
 from harness import hosts
-from harness.base import HarnessError, Json, counted, files, fingerprint, is_plain_name, jsonl
+from harness.base import HarnessError, Json, counted, files, fingerprint, is_plain_name, jsonl, with_last_line_ended
 from harness.base.redact import redacted_line
 from harness.guard import rule_book, rules
 from harness.learn import contexts, speech
@@ -125,17 +125,13 @@ def _rows(text: str) -> list[Json]:
     return [row for line in text.split("\n") if (row := jsonl.parse(line))]
 
 
-def _with_line(text: str, line: str) -> str:
-    return f"{text}\n{line}\n" if text and not text.endswith("\n") else f"{text}{line}\n"
-
-
 def added(change: Change, path: str, text: str) -> str:
     """Return a file's text with the change, once."""
     if is_in(change, text):
         return text
     if "paragraph" in change:
         return rendering.add_paragraph(path, text, rendering.marked_paragraph(path, change["id"], change["paragraph"]))
-    return _with_line(text, addition(change))
+    return with_last_line_ended(text) + addition(change) + "\n"
 
 
 def removal_line(change: Change) -> str:
@@ -153,7 +149,7 @@ def removed(change: Change, path: str, text: str, *, is_committed: bool = True) 
         return text.replace(rendering.split_paragraphs(text)[1][change["id"]], "")
     if "rule" in change and not is_committed:
         return rule_book.without(text.encode(), change["rule"]["id"]).decode()
-    return _with_line(text, change["removal"])
+    return with_last_line_ended(text) + change["removal"] + "\n"
 
 
 def is_in(change: Change, text: str) -> bool:

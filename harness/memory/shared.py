@@ -2,7 +2,7 @@
 
 import os
 
-from harness.base import files, jsonl
+from harness.base import jsonl
 from harness.memory import entries, places
 from harness.memory.shapes import Row
 from harness.project import Project
@@ -47,21 +47,12 @@ def _current(rows: list[Row]) -> list[Row]:
 # A clone's checkouts, and the files that change when its branches do. None of this runs git.
 
 
-def checkout_name(project: Project) -> str:
-    """Return git's name for the worktree, or "" for the main checkout."""
-    return "" if project.git_dir == project.common_dir else os.path.basename(project.git_dir)
-
-
 def checkouts_by_name(project: Project) -> dict[str, Project]:
     """Return the project in each checkout that still exists."""
-    found = {"": Project(project.main), checkout_name(project): project}
-    if not project.common_dir:
-        return found
-    for name in files.names(f"{project.common_dir}/worktrees"):
-        folder = f"{project.common_dir}/worktrees/{name}"
-        link = os.path.normpath(os.path.join(folder, files.read_text(f"{folder}/gitdir").strip()))
-        if os.path.isfile(link):
-            found.setdefault(name, Project(os.path.dirname(link) + project.root.removeprefix(project.top)))
+    found = {"": Project(project.main), project.worktree_name: project}
+    for name, top in project.worktree_tops().items():
+        if os.path.isfile(f"{top}/.git"):
+            found.setdefault(name, Project(top + project.subfolder))
     return found
 
 

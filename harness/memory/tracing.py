@@ -9,8 +9,7 @@ from harness.memory.shapes import Row
 from harness.project import Project, git
 
 _CLOCK_SLACK = 30 * clock.DAY
-_OFFLINE = ("-c", "protocol.allow=never")  # a partial clone would fetch what it lacks
-_PLAIN_PATCHES = ("--patch", "--unified=0", "--text", "--no-color", "--no-ext-diff", "--no-textconv")
+_PLAIN_PATCHES = ("--patch", "--unified=0", "--text", "--no-color")
 _FILE = "./.harness/memory/decisions.jsonl"
 
 
@@ -23,7 +22,7 @@ def surviving(project: Project, strays: list[Row]) -> list[Row]:
 def additions(project: Project, *selection: str) -> list[tuple[str, Row]]:
     """Return each row that the selected commits add to the file, oldest first, with its author as `NAME <EMAIL>`."""
     options = ("--reverse", "--full-history", "--no-show-signature", "--format=@@@%aN <%aE>", *_PLAIN_PATCHES)
-    log = git.attempt(project.root, *_OFFLINE, "log", *options, *selection, "--", _FILE).stdout
+    log = git.attempt(project.root, "log", *options, *selection, "--", _FILE, offline=True).stdout
     author = ""
     found = []
     for line in log.split("\n"):
@@ -106,9 +105,9 @@ class _Clone:
             return {}
         root = self._project.root
         wanted = "".join(f"{self._branches[name]}:{_FILE}\n" for name in names)
-        blobs = git.run(root, *_OFFLINE, "cat-file", "--batch-check=%(objectname)", stdin=wanted).splitlines()
+        blobs = git.run(root, "cat-file", "--batch-check=%(objectname)", stdin=wanted, offline=True).splitlines()
         present = sorted({blob for blob in blobs if not blob.endswith(" missing")})
-        texts = git.run(root, *_OFFLINE, "cat-file", "--batch=\x1e", stdin="".join(f"{blob}\n" for blob in present))
+        texts = git.run(root, "cat-file", "--batch=\x1e", stdin="".join(f"{blob}\n" for blob in present), offline=True)
         rows = dict(zip(present, map(shared.parse, texts.split("\x1e\n")[1:]), strict=False))
         return {name: rows.get(blob, []) for name, blob in zip(names, blobs, strict=True)}
 

@@ -8,7 +8,7 @@ from harness.base import HarnessError, files, jsonl
 from harness.base.locks import COMMAND_PATIENCE, locked
 from harness.memory import entries, places, reader
 from harness.memory.shapes import Entry, Note, Retirement, Row
-from harness.memory.shared import checkout_name, is_part_of
+from harness.memory.shared import is_part_of
 from harness.project import Project, inbox
 
 
@@ -33,15 +33,14 @@ def save(project: Project, rows: Sequence[Row], shared: Sequence[Row] = ()) -> N
 
 def copy_of(project: Project, row: Row) -> Row:
     """Return the personal copy of a shared line, which says where that was written."""
-    return row | {"made_on": project.branch, "worktree": checkout_name(project)}
+    return row | {"made_on": project.branch, "worktree": project.worktree_name}
 
 
 def save_to(memory: reader.Memory, rows: Sequence[Row], shared: Sequence[Row]) -> None:
     """Save as `save` does. A shared file that went before it was ever committed gets its notes back first."""
     project = memory.project
     if shared and not os.path.exists(places.shared_file(project)):
-        here = checkout_name(project)
-        mislaid = [entry for entry in memory.live if entry.get("worktree") == here]
+        mislaid = [entry for entry in memory.live if entry.get("worktree") == project.worktree_name]
         notes = [entries.revision(entry, {}) for entry in mislaid if entry["kind"] != entries.SNAPSHOT]
         shared = [*notes, *shared]
     save(project, rows, shared)

@@ -73,6 +73,25 @@ class Checkout:
         return list(dict.fromkeys(names))
 
     @property
+    def worktree_name(self) -> str:
+        """Git's name for this worktree, which survives a move. Empty for the main checkout."""
+        return "" if self.git_dir == self.common_dir else os.path.basename(self.git_dir)
+
+    def worktree_tops(self) -> dict[str, str]:
+        """Return the top of each linked worktree that git lists, by its name. It may have been deleted."""
+        tops = {}
+        listed = f"{self.common_dir}/worktrees"
+        for name in files.names(listed) if self.common_dir else []:
+            if pointer := os.fsdecode(files.read_bytes(f"{listed}/{name}/gitdir")).strip():
+                tops[name] = os.path.dirname(_follow(f"{listed}/{name}", pointer))
+        return tops
+
+    def worktree_roots(self) -> list[str]:
+        """Return this folder in each checkout of the clone, the one at hand first."""
+        linked = [top + self.subfolder for top in self.worktree_tops().values()]
+        return list(dict.fromkeys([self.root, self.main, *linked]))
+
+    @property
     def branch(self) -> str:
         """The branch that is checked out. Empty outside git and on a detached HEAD."""
         return _symbolic_ref(self.git_dir, "HEAD").partition("refs/heads/")[2]

@@ -1,6 +1,8 @@
 """What hooks leave behind for `harness doctor`: when they ran, and what went wrong."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TypedDict
 
 from harness.base import HarnessError, clock, files, jsonl
@@ -42,23 +44,17 @@ def running_folder(project: Project) -> str:
     return project.personal("state/hooks/running")
 
 
-class Running:
-    """`with Running(...)`: an empty file that is left behind if the host kills the hook, as it does at its timeout."""
-
-    def __init__(self, project: Project, host: str, event: str) -> None:
-        self._path = f"{running_folder(project)}/{host}.{event}.{os.getpid()}"
-
-    def __enter__(self) -> None:
-        try:
-            files.create(self._path)
-        except (OSError, HarnessError):
-            pass  # the hook's own writes will report that
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        try:
-            os.unlink(self._path)
-        except OSError:
-            pass
+@contextmanager
+def running(project: Project, host: str, event: str) -> Iterator[None]:
+    """Keep an empty file, which is left behind if the host kills the hook, as it does at its timeout."""
+    path = f"{running_folder(project)}/{host}.{event}.{os.getpid()}"
+    with suppress(OSError, HarnessError):  # the hook's own writes will report that
+        files.create(path)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            os.unlink(path)
 
 
 def is_running(process: int) -> bool:
@@ -87,21 +83,13 @@ def report(project: Project | None, where: str, cause: BaseException | str, *, h
         pass  # with the disk full there is nowhere to say it, so doctor tries a write itself
 
 
-class Guarded:
-    """`with Guarded(...)`: a failure of this part of a hook is logged, and the other parts still run."""
-
-    def __init__(self, project: Project | None, where: str) -> None:
-        self._project = project
-        self._where = where
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        if not isinstance(error, Exception):
-            return False
-        report(self._project, self._where, error)
-        return True
+@contextmanager
+def guarded(project: Project | None, where: str) -> Iterator[None]:
+    """Log a failure of this part of a hook, so that the other parts still run."""
+    try:
+        yield
+    except Exception as error:
+        report(project, where, error)
 
 
 def _described(cause: BaseException | str) -> str:

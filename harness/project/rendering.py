@@ -7,7 +7,7 @@ import shlex
 import jinja2
 import tomli_w
 
-from harness.base import HarnessError, one_line
+from harness.base import HarnessError, one_line, with_lf, with_line_ends_of
 from harness.project import PACKAGE
 
 _MARKED = re.compile(r"\r?\n<!-- harness-learned (P-\d+) -->\r?\n.*?<!-- /harness-learned -->\r?\n", re.S)
@@ -64,8 +64,7 @@ def marked_paragraph(path: str, pattern_id: str, paragraph: str) -> str:
 
 def add_paragraph(path: str, text: str, block: str) -> str:
     """Return the text with a marked block at the end of its instructions, in the text's own line ends."""
-    line_end = "\r\n" if "\r\n" in text else "\n"
-    block = block.replace("\r\n", "\n").replace("\n", line_end)
+    block = with_line_ends_of(text, with_lf(block))
     if not path.endswith(".toml"):
         return text + block
     instructions = re.search(r'instructions\s*=\s*""".*?(?=""")', text, re.S)

@@ -45,10 +45,8 @@ def _new_id(git_folder: str) -> str:
 def _gather(project: Project) -> None:
     """Move a bare clone's personal files to the git folder from every worktree: any of them may be removed next."""
     with locked(f"{project.git_folder}/.harness/memory/sessions/.lock"):
-        for name in files.names(f"{project.common_dir}/worktrees"):
-            entry = f"{project.common_dir}/worktrees/{name}"
-            dot_git = Path(entry, files.read_text(f"{entry}/gitdir").strip()).resolve()
-            move_personal(Path(f"{dot_git.parent}{project.subfolder}", ".harness"), project.git_folder)
+        for top in project.worktree_tops().values():
+            move_personal(Path(top + project.subfolder, ".harness"), project.git_folder)
         files.create(f"{project.git_folder}/{clone.GATHERED}")
 
 

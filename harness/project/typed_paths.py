@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
 
 from harness.project import Project
 
@@ -11,20 +10,13 @@ _WRAPPING = re.compile(r"(?:Edit|Write|Read)\((.+)\)|`(.+)`|\"(.+)\"|'(.+)'")  #
 _BRACES = re.compile(r"\{[^{}]*\}")
 
 
-def pattern(project: Project, typed: str) -> str:
+def pattern(project: Project, typed: str, *, from_root: bool = False) -> str:
     """Return what was typed in the working folder as `globs.matches` reads it: from the project's root, or from `~`.
 
     Quotes, a mention's `@` and a line number are dropped. Other outside paths stay absolute, or start with `..`.
+    With `from_root`, as for a path in one of the project's files, the working folder plays no part.
     """
-    return _pattern(project, typed, project.typed_path)
-
-
-def from_root(project: Project, written: str) -> str:
-    """Return what `pattern` does, for a path in one of the project's files, where the working folder plays no part."""
-    return _pattern(project, written, project.relative)
-
-
-def _pattern(project: Project, typed: str, placed: Callable[[str], str]) -> str:
+    placed = project.relative if from_root else project.typed_path
     path = _without_marks(project, typed.strip())
     if not path:  # it would stand for the current folder
         return ""

@@ -51,7 +51,7 @@ def _save_snapshot(session: Session, slots: Slots) -> None:
     from harness.session import snapshots
     from harness.session.catch_up import catch_up
 
-    with health.Guarded(session.project, "budget snapshot"):
+    with health.guarded(session.project, "budget snapshot"):
         snapshots.write_automatic(session, catch_up(session), slots, "auto-budget")
 
 

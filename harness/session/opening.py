@@ -65,7 +65,7 @@ def compose(
     if carried:
         parts.append(_taken_over(carried, kept))
     elif wants(slots, "scratchpad"):
-        with health.Guarded(session.project, "session-start: scratchpad"):
+        with health.guarded(session.project, "session-start: scratchpad"):
             pad = _forks_pad(session, parent, kept) if source == "fork" else _pad(session, slots, source, kept)
     parts.append(pad.text)
     if pad.earlier:
@@ -79,7 +79,7 @@ def compose(
             if not carried and source != "fork":
                 own = session.id if session.id == pad.session or source == "compact" else ""
                 started = ""
-                with health.Guarded(session.project, "session-start: summary"):
+                with health.guarded(session.project, "session-start: summary"):
                     started = session.summary["started"]
                 parts.append("\n".join(manifest.resume_point(own, pad.text, pad.session, started)))
             parts.append(_conventions_pointer(session))
@@ -255,7 +255,7 @@ def follow_compaction(session: Session, slots: Slots) -> str:
     # What is added while it is under way survives, and so is in the first request that has the summary.
     if session.claim(REOPENED):
         memory = None
-        with health.Guarded(session.project, "after compaction: memory"):
+        with health.guarded(session.project, "after compaction: memory"):
             memory = Memory(session.project, slots["archive_after_days"])
         text, kept = compose(session, slots, memory, "compact", session.command)
         session.note_opening(kept, compacted=False)

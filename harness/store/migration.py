@@ -87,7 +87,7 @@ def in_memory(project: Project, record: Record) -> None:
 
 def _run_alone(root: str) -> None:
     project = everywhere.find(root)
-    with health.Guarded(project, "migration"):
+    with health.guarded(project, "migration"):
         if project:
             migrate(project)
 

@@ -9,14 +9,14 @@ def causes():
 
 
 def test_a_guarded_bug_is_logged_with_its_type_and_place():
-    with health.Guarded(None, "stop"):
+    with health.guarded(None, "stop"):
         raise KeyError("used")
     (cause,) = causes()
     assert cause.startswith("KeyError: 'used' (test_health.py:")
 
 
 def test_an_interrupt_passes_the_guard():
-    with pytest.raises(KeyboardInterrupt), health.Guarded(None, "stop"):
+    with pytest.raises(KeyboardInterrupt), health.guarded(None, "stop"):
         raise KeyboardInterrupt
 
 

@@ -2,23 +2,21 @@
 
 import os
 import time
-from typing import cast
 
-from harness.base import clock, files, jsonl
+from harness.base import clock, files, filled, jsonl
 from harness.install.doctor.report import Findings
 from harness.project import Project, health
 from harness.project.health import LoggedError
 
 _MOST_SHOWN = 10
 _LONGEST_RUN = 60  # seconds; after that a living process is another one with the same id
-_BLANK = LoggedError(ts="", where="", cause="", harmless=False)
 _SHOWN_FOR = 30 * clock.DAY
 
 
 def recent(project: Project) -> list[LoggedError]:
     """Return the errors of the last day, each cause once."""
     rows = jsonl.read(health.error_log(None)) + jsonl.read(health.error_log(project))
-    errors = [cast(LoggedError, {**_BLANK, **row}) for row in rows]
+    errors = [filled(LoggedError, row) for row in rows]
     errors += sorted(map(_unfinished, _left_behind(project)), key=lambda error: error["ts"])
     since = clock.ago(clock.DAY)
     by_cause = {error["cause"]: error for error in errors if error["ts"] > since}
