@@ -24,7 +24,11 @@ def parse(line: str | bytes) -> Json | None:
 
 def read(path: str) -> list[Json]:
     """Return the objects of a file. A missing file has none."""
-    lines = [line for line in files.read_text(path).split("\n") if line]
+    return rows_in(files.read_text(path))
+
+
+def rows_in(text: str) -> list[Json]:
+    lines = [line for line in text.split("\n") if line]
     try:
         rows = json.loads(f"[{','.join(lines)}]")  # twice as fast as a call per line
     except (ValueError, RecursionError):

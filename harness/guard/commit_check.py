@@ -59,7 +59,7 @@ def _skipping_variable(project: Project, variables: dict[str, str]) -> str:
     switches = (
         ("LEFTHOOK", variables.get("LEFTHOOK") in ("0", "false"), gate.LEFTHOOK_MARK),
         ("LEFTHOOK_EXCLUDE", "harness" in variables.get("LEFTHOOK_EXCLUDE", ""), gate.LEFTHOOK_MARK),
-        ("SKIP_SIMPLE_GIT_HOOKS", variables.get("SKIP_SIMPLE_GIT_HOOKS") == "1", "SKIP_SIMPLE_GIT_HOOKS"),
+        ("SKIP_SIMPLE_GIT_HOOKS", variables.get("SKIP_SIMPLE_GIT_HOOKS") == "1", gate.SIMPLE_MARK),
     )
     for name, is_off, mark in switches:
         if is_off and mark in files.read_text(gate.hook_path(project)):

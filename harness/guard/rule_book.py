@@ -80,8 +80,7 @@ def removal_line_of(rule: Rule) -> str:
 
 def find(text: str, rule_id: str) -> Rule | None:
     """Return the rule with this id, if a rules file with this text has it in force."""
-    rows = [row for line in text.split("\n") if (row := jsonl.parse(line))]
-    return next((rule for rule in rules.in_force(rows) if rule["id"] == rule_id), None)
+    return next((rule for rule in rules.in_force(jsonl.rows_in(text)) if rule["id"] == rule_id), None)
 
 
 def add(project: Project, rule: Rule) -> None:

@@ -81,10 +81,7 @@ def storable(text: str) -> str:
         raise UsageError(f"A rule's subject may have {_LONGEST} characters. Keep its start, and end it with *.")
     masked = redact(line)
     if masked != line and masked.replace(MASK, "*") != line:
-        raise UsageError(
-            "Part of this looks like a secret, and rules are committed. "
-            f"Put * in its place, which meets any value: '{masked.replace(MASK, '*')}'"
-        )
+        raise UsageError(say("guard.holds-secret", instead=masked.replace(MASK, "*")))
     return line
 
 

@@ -4,8 +4,8 @@ import os
 import re
 from typing import Literal, NotRequired, TypedDict
 
-from harness.base import Json, clock, fingerprint, jsonl, one_line
-from harness.project import GLOBAL, Project, say, user_path
+from harness.base import Json, clock, files, fingerprint, jsonl, one_line
+from harness.project import GLOBAL, Project, Reach, say, user_path
 from harness.session import Session
 from harness.shell import Command
 from harness.store import steps
@@ -24,11 +24,7 @@ PLACEHOLDER = r"(?<!\S)(<[\w-]+>|\.\.\.|…)(?!\S)"
 _PLAIN_PATH = r"(?!.*[./]/)[\w*.][\w*./-]*"
 
 
-# Added on reading. The key is a keyword, which a class cannot have.
-_Reach = TypedDict("_Reach", {"global": bool}, total=False)
-
-
-class Rule(_Reach):
+class Rule(Reach):
     """It has exactly one of `command`, `path`, `tool` and `before`. `subject_of` tells which."""
 
     id: str
@@ -82,7 +78,7 @@ def files_of_other_worktrees(project: Project) -> dict[str, str]:
     if project.is_global_only:  # all worktrees share its one file
         return {}
     paths = {root: Project(root).in_force(FILE) for root in project.worktree_roots()[1:]}
-    return {root: path for root, path in paths.items() if os.path.isfile(path) and os.access(path, os.R_OK)}
+    return {root: path for root, path in paths.items() if files.is_readable(path)}
 
 
 def _removals(rows: list[Json]) -> set[tuple[str, str]]:

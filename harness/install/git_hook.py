@@ -8,7 +8,7 @@ from harness.guard import gate
 from harness.guard.gate import EXECUTABLE, FRAMEWORK_MARK, LEFTHOOK_MARK
 from harness.install import hook_managers
 from harness.install.plan import Plan
-from harness.project import Project
+from harness.project import Project, say
 
 _NAME = "pre-commit"
 _MOVED_NAME = "pre-commit.before-harness"  # the user's own hook, if it is no shell script
@@ -16,7 +16,6 @@ FILE_NAMES = (_NAME, _MOVED_NAME)
 
 _SHEBANG = "#!/bin/sh\n"
 _CALL_MOVED = f'exec "$(dirname "$0")/{_MOVED_NAME}" "$@"\n'
-_SIMPLE_MARK = "SKIP_SIMPLE_GIT_HOOKS"
 _SHELL = re.compile(r"\b(ba|da|z|k)?sh\b")
 _READS_OWN_NAME = re.compile(r"argv\[[01]\]|\$0|__file__|__filename|PROGRAM_NAME")
 
@@ -83,9 +82,7 @@ class _Hook:
 def hook_in(plan: Plan) -> str | None:
     """Plan the gate's line, or a note on how to add it. Return the hook's path if it is new in the working tree."""
     if not plan.project.top:
-        plan.notes.append(
-            "This is not a git repository, so there is no commit gate. Run `harness init` again once it is."
-        )
+        plan.notes.append(say("install.no-repository"))
         return None
     hook = _Hook(plan, _hook_path(plan.project))
     has_stand_in = _join_husky(plan, hook)
@@ -108,11 +105,8 @@ def hook_in(plan: Plan) -> str | None:
             plan.notes.append(hook.how_to_add_line())
         return None
     hook.add_line()
-    if LEFTHOOK_MARK in hook.text or (_SIMPLE_MARK in hook.text and not in_simple):
-        plan.notes.append(
-            "Your hook manager will erase the commit gate from git's hook, and harness could not edit its config. "
-            f"Have it run this line before a commit:\n  {hook.line.strip()}"
-        )
+    if LEFTHOOK_MARK in hook.text or (gate.SIMPLE_MARK in hook.text and not in_simple):
+        plan.notes.append(say("install.gate-will-be-erased", line=hook.line.strip()))
     return None if hook.exists or hook.is_in_git_dir else os.path.relpath(hook.path, plan.project.root)
 
 

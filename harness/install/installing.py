@@ -21,6 +21,7 @@ from harness.project import (
     find_remains,
     git_backup,
     nearest_project,
+    say,
     settling,
 )
 from harness.project.rendering import render
@@ -51,10 +52,7 @@ def project_at(folder: str | None) -> Project:
         elif project.top not in ("", home):
             project = Project(project.top)
     if project.root == home:
-        raise HarnessError(
-            "This is your home folder, whose host settings apply everywhere. "
-            "Name a project with `harness init DIR`, or wire them all with `harness init --global`."
-        )
+        raise HarnessError(say("install.home-folder"))
     project.restore()
     return project
 
@@ -81,11 +79,9 @@ def plan_install(project: Project, request: Request) -> tuple[Plan, Slots]:
 def plan_user_level(store: Project, request: Request) -> tuple[Plan, Slots]:
     plan = Plan(store)
     record = Record(plan, receipt.PERSONAL)
-    if release.is_newer(record.content["rendered_by"]) and not request.downgrade:
-        raise HarnessError(
-            f"Your user-level files were written by harness {record.content['rendered_by']}, and this is "
-            f"{release.VERSION}.\nUpgrade harness, or go back with `harness init --global --downgrade`."
-        )
+    rendered_by = record.content["rendered_by"]
+    if release.is_newer(rendered_by) and not request.downgrade:
+        raise HarnessError(say("install.newer-user-level", theirs=rendered_by, ours=release.VERSION))
     record.content["rendered_by"] = release.VERSION
     path = f"{store.root}/{CONSTITUTION}"
     first: Json = {}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from harness.base import files, release
 from harness.install.plan import Plan
-from harness.project import PACKAGE, user_path
+from harness.project import PACKAGE, say, user_path
 from harness.project.rendering import render
 
 COMMAND = "harness"
@@ -30,10 +30,7 @@ def write(plan: Plan, *, downgrade: bool = False) -> None:
     if other := other_install():
         described = f"harness {other.version} in {other.folder}"
         if release.is_newer(other.version) and not downgrade:
-            plan.notes.append(
-                f"The hooks of all your projects go on running {described}, as this is only {release.VERSION}. "
-                "`harness init --downgrade` switches them to this one."
-            )
+            plan.notes.append(say("install.newer-launchers", other=described, ours=release.VERSION))
             return
         plan.notes.append(f"The hooks of all your projects now run this install, in {sys.prefix}, and not {described}.")
     plan.write(path(COMMAND), _command_script(), _MODE)
@@ -41,10 +38,7 @@ def write(plan: Plan, *, downgrade: bool = False) -> None:
     hook_start = "import gc; gc.disable(); " + _start("hooks.run")
     plan.write(path(HOOK), _script(hook_start, for_hooks=True), _MODE)
     if any(os.path.realpath(folder).startswith(plan.project.root + "/") for folder in (PACKAGE, sys.prefix)):
-        plan.notes.append(
-            "Warning: harness is installed inside this project, where the agent can change code that hooks run "
-            "outside its sandbox. Install it elsewhere, for example with `uv tool install`."
-        )
+        plan.notes.append(say("install.inside-project"))
 
 
 def other_install() -> Install | None:

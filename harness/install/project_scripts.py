@@ -28,7 +28,10 @@ def write(plan: Plan, record: Record, slots: Slots, trial: Trial) -> None:
     path = _path(scripts.TYPECHECK)
     text = plan.read(path) or ""
     if record.is_untouched(path) and (_CALL not in text or scripts.OFF in text):
-        record.own(path, _typecheck_script(plan.project.root), EXECUTABLE)
+        # It goes by the checkers that the packages use, not by those installed, so it is the same on every machine.
+        packages = [package for package in stack.packages(plan.project.root) if package.typecheck]
+        checks = [(package, [other.folder for other in packages if package.contains(other)]) for package in packages]
+        record.own(path, _render(scripts.TYPECHECK, checks=checks), EXECUTABLE)
     patterns = "|".join(f"*{suffix}" for suffix in formatters.SUFFIXES)
     for name in (scripts.FORMAT, scripts.BANS, scripts.AUDITOR, scripts.POST_MIGRATION):
         record.own(_path(name), _render(name, patterns=patterns, command=slots["post_migration_command"]), EXECUTABLE)
@@ -104,13 +107,6 @@ def _cycles_problem(plan: Plan, flow: list[str], current: str) -> str:
     if violations or (fails in current and cycles.NO_SCRIPT_READER in unread):
         return fails
     return ""
-
-
-def _typecheck_script(root: str) -> str:
-    """Return the script with a line for each package that uses a type checker. It is the same on every machine."""
-    packages = [package for package in stack.packages(root) if package.typecheck]
-    checks = [(package, [other.folder for other in packages if package.contains(other)]) for package in packages]
-    return _render(scripts.TYPECHECK, checks=checks)
 
 
 def _try_type_checks(plan: Plan, text: str, announce: Callable[[str], None]) -> None:

@@ -10,7 +10,7 @@ from harness.base import HarnessError, files
 from harness.install import constitution, git_hook, receipt
 from harness.install.plan import Plan, tracked
 from harness.install.receipt import Record
-from harness.project import Project, clone, everywhere, git, git_backup, paired_runs_folder
+from harness.project import Project, clone, everywhere, git, git_backup, paired_runs_folder, say
 from harness.store import BACKUP, FILE, sessions
 from harness.store import record as records
 
@@ -31,9 +31,7 @@ def uninstall(project: Project, *, purge: bool, only_me: bool, announce: Callabl
     if project.is_global_only:
         return _uninstall_global_only(project, purge=purge, only_me=only_me)
     if project.main != project.root and os.path.exists(f"{project.main}/{receipt.PERSONAL}"):
-        raise HarnessError(
-            f"Worktrees share the git hook and the memory. Uninstall in the main checkout, {project.main}."
-        )
+        raise HarnessError(say("install.not-in-worktree", main=project.main))
     local = receipt.is_local(project)
     if only_me and not local:
         return _uninstall_for_me(project, purge=purge)
@@ -97,10 +95,7 @@ def _uninstall_user_level(store: Project, *, purge: bool) -> Plan:
 def _uninstall_global_only(project: Project, *, purge: bool, only_me: bool) -> Plan:
     """There is no file to take out, so this only deletes what is kept, or switches the hooks off."""
     if not purge and not only_me:
-        raise HarnessError(
-            "Only your user-level install serves this repository, so there is nothing to take out.\n"
-            "--me switches it off here, --purge deletes what is kept of it, and --global unwires the hosts."
-        )
+        raise HarnessError(say("install.nothing-to-take-out"))
     plan = Plan(project)
     if purge:
         shutil.rmtree(project.outside(""), ignore_errors=True)

@@ -15,7 +15,7 @@ from harness.guard import consent
 from harness.hosts.setup import HOOKS_KEY, Target
 from harness.install.plan import Plan
 from harness.install.receipt import Record
-from harness.project import PACKAGE, WIRED, Project, Reviewer, Server, Slots, paired_runs_folder, user_path
+from harness.project import PACKAGE, WIRED, Project, Reviewer, Server, Slots, paired_runs_folder, say, user_path
 from harness.project.rendering import render
 
 WIRE_GLOBALLY = "Run `harness init --global`, whose hooks serve this project too."
@@ -54,9 +54,7 @@ def wire_project(plan: Plan, shared: Record, personal: Record, slots: Slots) -> 
         plan.notes += _namesakes(plan.project, host, [*skills, *reviewers])
     _wire(plan, shared, personal, targets, whole_files)
     if _OWN_SERVER in slots["mcp_servers"]:
-        plan.notes.append(
-            "The MCP server `harness` runs outside the agent's sandbox, with no prompt. It writes only personal files."
-        )
+        plan.notes.append(say("install.own-server"))
         plan.notes += map(" ".join, own_server_can_start(slots))
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import cast
 
 from harness import hosts
-from harness.base import HarnessError, Json, counted, files, fingerprint, is_plain_name, jsonl, with_last_line_ended
+from harness.base import HarnessError, counted, files, fingerprint, is_plain_name, jsonl, with_last_line_ended
 from harness.base.redact import redacted_line
 from harness.guard import rule_book, rules
 from harness.learn import contexts, speech
@@ -113,16 +113,12 @@ def as_already_written(change: Change, text: str) -> Change:
     """Return the change with the line that an approval has left in this text before it was killed, if one has."""
     if "rule" in change:
         return {**change, "rule": rule_book.find(text, change["rule"]["id"]) or change["rule"]}
-    for row in _rows(text) if "instruction" in change else []:
+    for row in jsonl.rows_in(text) if "instruction" in change else []:
         if row.get("source") == "learn" and row.get("summary") == change["instruction"]["summary"]:
             earlier: Change = {**change, "instruction": cast(Note, row)}
             if is_in(earlier, text):
                 return earlier
     return change
-
-
-def _rows(text: str) -> list[Json]:
-    return [row for line in text.split("\n") if (row := jsonl.parse(line))]
 
 
 def added(change: Change, path: str, text: str) -> str:
@@ -159,7 +155,7 @@ def is_in(change: Change, text: str) -> bool:
     if "paragraph" in change:
         return change["id"] in rendering.split_paragraphs(text)[1]
     note_id = change["instruction"]["id"]
-    rows = _rows(text)
+    rows = jsonl.rows_in(text)
     is_retired = any(jsonl.text_at(row, "retires").startswith(note_id) for row in rows)
     return not is_retired and any(row.get("id") == note_id for row in rows)
 
@@ -169,7 +165,8 @@ def mark(change: Change, text: str) -> str:
     if "instruction" in change:  # it is retired by its id, however it was reworded
         return fingerprint(change["instruction"]["id"])
     if "rule" in change:
-        own = [row for row in _rows(text) if row.get("id") == change["rule"]["id"] and not rules.is_removal(row)]
+        rows = jsonl.rows_in(text)
+        own = [row for row in rows if row.get("id") == change["rule"]["id"] and not rules.is_removal(row)]
         return fingerprint(str([sorted(row.items()) for row in own[-1:]]))
     rest, learned = rendering.split_paragraphs(text)
     target = rest + learned.get(change["id"], "")

@@ -5,7 +5,7 @@ import re
 from harness.base import HarnessError, clock, files, ids, jsonl
 from harness.memory import copies, entries, legacy, places, shared
 from harness.memory.shapes import Entry, Retirement, Row
-from harness.project import Project, inbox
+from harness.project import Project, inbox, say
 
 _ID = re.compile(rb'"id": ?"([^"]+)"')
 
@@ -16,7 +16,7 @@ class Memory:
     def __init__(self, project: Project, days: float) -> None:
         self.project = project
         self._cutoff = clock.ago(days * clock.DAY)
-        in_file = shared.read(places.shared_file(project))
+        in_file = shared.read(project)
         personal = entries.completed(row for path in places.recall_files(project) for row in jsonl.read(path))
         # What sandboxed commands saved, and no hook has taken in yet.
         waiting = [row for _, pending in inbox.pending(project, ".entries") for row in pending.get("rows", ())]
@@ -170,10 +170,7 @@ class Memory:
         if not found:
             raise HarnessError(f"No entry has the id {reference}. Look for it with `harness recall --deep WORDS`.")
         if self.is_global(found[0]):
-            raise HarnessError(
-                f"{found[0]['id']} holds in all the user's projects. To retire or replace it, add --global to "
-                "`harness forget ID` or `harness remember --supersedes ID`."
-            )
+            raise HarnessError(say("global.note", id=found[0]["id"]))
         if len(found) > 1 and "@" not in reference:
             choices = ", ".join(map(entries.exact_reference, found))
             raise HarnessError(f"{len(found)} entries have this id. Name one of {choices}.")

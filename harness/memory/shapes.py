@@ -6,15 +6,13 @@ leaves its other keys and its values as they are. So read text through `entries.
 
 from typing import Literal, NotRequired, TypedDict
 
+from harness.project import Reach
+
 NoteKind = Literal["decision", "failure", "observation"]
 Identity = tuple[str, str, str]
 
 
-# Added on reading. The key is a keyword, which a class cannot have.
-_Reach = TypedDict("_Reach", {"global": bool}, total=False)
-
-
-class _Stored(_Reach):
+class _Stored(Reach):
     id: str
     ts: str  # empty if the row has no time
     retired: NotRequired[str | bool]  # when; this and the next are added on reading, from a retirement

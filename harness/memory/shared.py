@@ -2,18 +2,25 @@
 
 import os
 
-from harness.base import jsonl
+from harness.base import files, jsonl
 from harness.memory import entries, places
 from harness.memory.shapes import Row
 from harness.project import Project
 
 
-def read(path: str) -> list[Row]:
-    return _current(entries.completed(jsonl.read(path)))
-
-
 def parse(text: str) -> list[Row]:
-    return _current(entries.completed(map(jsonl.parse, text.split("\n"))))
+    """Return the latest versions, without what was unshared and has come back with a merge."""
+    rows = entries.completed(jsonl.rows_in(text))
+    current = latest_versions([row for row in rows if "unshared" not in row])
+    for removal in rows:
+        if removal["kind"] == entries.RETIREMENT and "unshared" in removal:
+            note_id = removal["retires"]
+            current = [row for row in current if not is_part_of(row, note_id) or last_change(row) > removal["ts"]]
+    return current
+
+
+def read(project: Project) -> list[Row]:
+    return parse(files.read_text(places.shared_file(project)))
 
 
 def latest_versions(rows: list[Row]) -> list[Row]:
@@ -32,16 +39,6 @@ def last_change(row: Row) -> str:
 def is_part_of(row: Row, note_id: str) -> bool:
     """Return whether the row is this note, or the retirement by which it supersedes another."""
     return row["id"] == note_id or (row["kind"] == entries.RETIREMENT and row["by"] == note_id)
-
-
-def _current(rows: list[Row]) -> list[Row]:
-    """Return the latest versions, without what was unshared and has come back with a merge."""
-    current = latest_versions([row for row in rows if "unshared" not in row])
-    for removal in rows:
-        if removal["kind"] == entries.RETIREMENT and "unshared" in removal:
-            note_id = removal["retires"]
-            current = [row for row in current if not is_part_of(row, note_id) or last_change(row) > removal["ts"]]
-    return current
 
 
 # A clone's checkouts, and the files that change when its branches do. None of this runs git.

@@ -40,10 +40,7 @@ def block(instructions: Sequence[Note]) -> str:
 
 def check_length(text: str) -> None:
     if len(one_line(text).encode()) > MOST_BYTES:
-        raise HarnessError(
-            f"Not saved: a standing instruction has {MOST_BYTES} bytes at most, as every session reads it. "
-            "Put the rest in --details."
-        )
+        raise HarnessError(say("standing.too-long", most=MOST_BYTES))
 
 
 def check_fits(memory: Memory, note: Note, replacing: str = "") -> None:
@@ -52,7 +49,4 @@ def check_fits(memory: Memory, note: Note, replacing: str = "") -> None:
     replaced = replacing.partition("@")[0].lower()
     others = [each for each in among(memory.live) if each["id"].lower() != replaced]
     if len(others) >= MOST:
-        raise HarnessError(
-            f"Not saved: there are {len(others)} standing instructions, and {MOST} is the limit.\n"
-            "`harness notes --always` lists them. Retire one with `harness forget ID`, or add --supersedes ID."
-        )
+        raise HarnessError(say("standing.no-room", count=len(others), most=MOST))

@@ -96,7 +96,7 @@ class _Clone:
         """The file on each branch, default ones first. Where one is checked out, its uncommitted changes count."""
         versions = self._committed_versions()
         for name, checkout in self._checkouts.items():
-            versions[checkout.branch or name or "HEAD"] = shared.read(places.shared_file(checkout))
+            versions[checkout.branch or name or "HEAD"] = shared.read(checkout)
         return versions
 
     def _committed_versions(self) -> dict[str, list[Row]]:

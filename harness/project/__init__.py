@@ -17,9 +17,11 @@ WIRED = f"{GLOBAL}/wired"  # exists between `init --global` and `uninstall --glo
 _WAITING = "memory/sessions/waiting"
 _TEAM_FILES = {"rules.jsonl": f"{_WAITING}/rules", "memory/decisions.jsonl": f"{_WAITING}/decisions"}
 
-
 Part = Literal["scratchpad", "manifest", "snapshots", "budget", "hints", "audit", "gate", "rules", "learn", "history"]
 """What the slot `disable` can switch off."""
+
+Reach = TypedDict("Reach", {"global": bool}, total=False)  # its key is a keyword, which a class cannot have
+"""Added on reading, to a rule or a note that holds in all of this person's projects."""
 
 
 class Server(TypedDict):

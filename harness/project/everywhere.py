@@ -29,6 +29,8 @@ class GlobalOnly(Project):
 
     is_user_level = True
     is_global_only = True
+    installed = True
+    backup_folder = ""
 
     def __init__(self, root: str) -> None:
         super().__init__(root)
@@ -45,14 +47,6 @@ class GlobalOnly(Project):
     def in_force(self, relative: str) -> str:
         is_ours = relative.startswith(".harness/") or relative == CONSTITUTION
         return f"{self.personal_root if is_ours else self.root}/{relative}"
-
-    @property
-    def backup_folder(self) -> str:
-        return ""
-
-    @property
-    def installed(self) -> bool:
-        return True
 
     def settle(self) -> None:
         super().settle()

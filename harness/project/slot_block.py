@@ -14,9 +14,10 @@ from harness.project import SLOT_SCHEMA, Slots
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
-_BLOCK = re.compile(r"^ {0,3}(`{3,}|~{3,})[ \t]*toml[ \t]*\r?\n(?P<body>.*?)^ {0,3}\1[ \t]*\r?$", re.M | re.S | re.I)
+_FENCE = r"(?:^|\A\ufeff) {0,3}(`{3,}|~{3,})[ \t]*toml"
+_BLOCK = re.compile(_FENCE + r"[ \t]*\r?\n(?P<body>.*?)^ {0,3}\1[ \t]*\r?$", re.M | re.S | re.I)
 _TABLE = re.compile(r"^\s*\[", re.M)
-_OPENING = re.compile(r"^ {0,3}(`{3,}|~{3,})[ \t]*toml\b", re.M | re.I)
+_OPENING = re.compile(_FENCE + r"\b", re.M | re.I)
 _TYPO = 0.7  # how like a known name an unknown one must be to count as a slip
 
 
@@ -47,13 +48,11 @@ def read_document(path: str) -> str:
 
 def locate(text: str) -> tuple[int, int] | None:
     """Return where the slots start and end in the text. The prose may hold other toml examples."""
-    without_bom = text.removeprefix("\ufeff")
-    block = _block_of_slots(without_bom)
+    block = _block_of_slots(text)
     if block is None:
         _refuse_stray_slot(text)
         return None
-    shift = len(text) - len(without_bom)
-    return block.start("body") + shift, block.end("body") + shift
+    return block.span("body")
 
 
 def parse(text: str) -> Json:

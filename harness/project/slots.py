@@ -44,23 +44,19 @@ def wants(slots: Slots, part: Part) -> bool:
 def _build(path: str, outdated: bytes) -> bytes:
     from harness.project import slot_block
 
-    before = jsonl.parse(outdated) or {}
-    users, users_problem = _read(users_file(), jsonl.object_at(before, "users"))
-    own, problem = _read(path, jsonl.object_at(before, "own"))
+    def read(file: str, key: str) -> tuple[Json, str]:
+        """Return the values that the file sets, or else its last good ones and what is wrong with it."""
+        try:
+            return slot_block.read(file), ""
+        except HarnessError as error:
+            return jsonl.object_at(jsonl.parse(outdated), key), str(error)
+
+    users, users_problem = read(users_file(), "users")
+    own, problem = read(path, "own")
     values = slot_block.with_defaults(users | own | {"exclude": users.get("exclude", [])})
     if users_problem:
         problem = f"{user_path(GLOBAL)}/{users_problem.removeprefix(user_path(GLOBAL) + '/')}"
     return files.encode({"slots": values, "problem": problem, "users": users, "own": own})
-
-
-def _read(path: str, last_good: Json) -> tuple[Json, str]:
-    """Return the values that a file sets, and what is wrong with it."""
-    from harness.project import slot_block
-
-    try:
-        return slot_block.read(path), ""
-    except HarnessError as error:
-        return last_good, str(error)
 
 
 def cached(project: Project, name: str, sources: list[str], build: Callable[[bytes], bytes]) -> bytes:

@@ -5,7 +5,7 @@ import time
 
 from harness.base import clock, files, filled, jsonl
 from harness.install.doctor.report import Findings
-from harness.project import Project, health
+from harness.project import Project, health, say
 from harness.project.health import LoggedError
 
 _MOST_SHOWN = 10
@@ -39,20 +39,13 @@ def strangers(project: Project) -> Findings:
     for path in _paths_in(health.callers_folder(project)):
         age = time.time() - files.modified(path)
         if age < _SHOWN_FOR:
-            yield (
-                f"{os.path.basename(path)} called our hooks {clock.age_in_words(age)}. It is no host of harness, so "
-                "they did nothing: its sessions get no memory, are not recorded, and no rule holds in them.",
-                "MCP is its way in to memory and history: add `harness mcp` to its MCP servers. "
-                "`harness doctor --clear` forgets this note.",
-            )
+            what = say("install.stranger", caller=os.path.basename(path), when=clock.age_in_words(age))
+            yield what, say("install.stranger-fix")
 
 
 def _unfinished(path: str) -> LoggedError:
     where = " ".join(os.path.basename(path).split(".")[:2])
-    cause = (
-        f"The hook {where} started and did not finish. It ran into the host's timeout, or was killed, "
-        "as it is when a turn or a batch of calls is cut short."
-    )
+    cause = say("install.hook-unfinished", where=where)
     return LoggedError(ts=clock.stamp(files.modified(path)), where=where, cause=cause, harmless=False)
 
 

@@ -11,7 +11,7 @@ from harness.guard import gate, scripts
 from harness.install import git_hook, installing, launchers, receipt, uninstalling
 from harness.install.doctor.report import RUN_INIT, Findings, first_few
 from harness.install.plan import Plan, was_interrupted
-from harness.project import CONSTITUTION, Project, Slots, everywhere, is_wired_globally, slot_block, slots
+from harness.project import CONSTITUTION, Project, Slots, everywhere, is_wired_globally, say, slot_block, slots
 
 # The git hook has a check of its own, and a record is only our bookkeeping.
 _NOT_COMPARED = (*git_hook.FILE_NAMES, receipt.FILE_NAME)
@@ -123,19 +123,14 @@ def not_paused(project: Project) -> Findings:
 
 
 def gate_is_hooked(project: Project, settings: Slots) -> Findings:
-    if project.top and slots.wants(settings, "gate") and not gate.is_hooked(project):
-        yield "Git's pre-commit hook does not run the commit gate.", _how_to_hook(project)
-
-
-def _how_to_hook(project: Project) -> str:
     """Name `init` only where it would change something."""
+    if not project.top or not slots.wants(settings, "gate") or gate.is_hooked(project):
+        return
     plan = Plan(project, spares_tracked=receipt.is_local(project))
     with contextlib.suppress(HarnessError):  # a file that it cannot read has a finding of its own
         git_hook.hook_in(plan)
-    if plan.changes():
-        return RUN_INIT
-    by_hand = f"Make {gate.hook_path(project)} executable, and have it run this line:\n    {gate.hook_line(project)}"
-    return f"{by_hand}  Or go without the gate: add it to the slot `disable`."
+    by_hand = say("install.hook-by-hand", path=gate.hook_path(project), line=gate.hook_line(project).strip())
+    yield "Git's pre-commit hook does not run the commit gate.", RUN_INIT if plan.changes() else by_hand
 
 
 def scripts_are_approved(project: Project) -> Findings:
