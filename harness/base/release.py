@@ -1,6 +1,6 @@
 """Which release this is."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 
 def is_newer(version: str, than: str = VERSION) -> bool:

@@ -291,7 +291,7 @@ def _settle(memory: reader.Memory, session: Session, slots: Slots) -> Snapshot |
     session.note_place(start.root if start else summary["first_cwd"], summary["branch"])
     if not branches.counts_as_work(session, summary) or session.row.snapshot_ts == clock.stamp(ended):
         return None
-    branches.mark(session, ended)
+    session.mark_work(ended)
     if not wants(slots, "snapshots"):
         return None
     fields = snapshots.of_session(memory, session, summary, slots)

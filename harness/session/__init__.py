@@ -179,6 +179,10 @@ class Session:
         now = time.time()
         self._change(turn=turn, turn_at=now, active_at=now, seen_by_hooks=True)
 
+    def mark_work(self, when: float | None = None) -> None:
+        """Note that it has a turn on its branch. The prompt does so too, as Stop may not fire."""
+        sessions.note_work(self.record, self.id, self.branch, when or time.time())
+
     def note_answer(self, answer: "Answer") -> None:
         self._change_turn(answer=answer)
 

@@ -18,17 +18,12 @@ _MOST_TRIED = 200
 _MOMENT = 0.001
 
 
-def mark(session: Session, when: float | None = None) -> None:
-    """Note that the session has a turn on its branch. The prompt does so too, as Stop may not fire."""
-    sessions.note_work(session.record, session.id, session.branch, when or time.time())
-
-
 def mark_end_of_turn(session: Session) -> None:
     """A switch that the transcript did not show is dated as early as it can be, so that the turn's work follows it."""
     stays = sessions.stays(session.record, session.id)
     if stays and stays[-1].branch != session.branch:
-        mark(session, stays[-1].worked_at + _MOMENT)
-    mark(session)
+        session.mark_work(stays[-1].worked_at + _MOMENT)
+    session.mark_work()
 
 
 def branch_at(stays: list[Stay], ts: str) -> str:

@@ -6,7 +6,7 @@ from harness.base import clock, steps
 from harness.base.redact import redact, redacted_line
 from harness.hosts.events import Event
 from harness.project import say
-from harness.session import COMPACTED, Notes, Session, branches, quoting
+from harness.session import COMPACTED, Notes, Session, quoting
 from harness.session.catch_up import catch_up, feed
 from harness.store.sessions import Sections
 
@@ -31,7 +31,7 @@ def begin(session: Session, event: Event) -> None:
         session.save_turn(turn)
         if not session.transcript:
             feed(session, step)
-        branches.mark(session, clock.to_seconds(step["ts"]))
+        session.mark_work(clock.to_seconds(step["ts"]))
 
 
 def in_context_since(session: Session) -> str:
