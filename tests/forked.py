@@ -12,6 +12,8 @@ import pkgutil
 import subprocess
 import sys
 import tempfile
+import threading
+from multiprocessing import connection
 from pathlib import Path
 
 import harness
@@ -29,6 +31,7 @@ _SELDOM_RUN = ("harness.__main__", "harness.mcp_server", "harness.test_bed", "ha
 _INIT_TEMPLATES = ("cli_configs/*/*", "templates/project/*.md", "templates/scripts/*", "templates/skills/*")
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload([__name__])
+_POLLING = threading.Lock()  # a start polls the other children, and an exit code that is read twice becomes 255
 _attempt_afresh = Scratch.attempt
 
 
@@ -66,11 +69,13 @@ def _fork(entry, words, cwd, variables, stdin):
         streams = [Path(folder, name) for name in ("in", "out", "err")]
         streams[0].write_bytes(stdin.encode())
         process = _SERVER.Process(target=_run, args=(entry, words, cwd, variables, streams))
-        process.start()
-        process.join(_PATIENCE)
-        if process.exitcode is None:
+        with _POLLING:
+            process.start()
+        if not connection.wait([process.sentinel], _PATIENCE):
             process.kill()
             raise subprocess.TimeoutExpired(words, _PATIENCE)
+        with _POLLING:
+            process.join()
         output, errors = (stream.read_text("utf-8") for stream in streams[1:])
     return subprocess.CompletedProcess(words, process.exitcode, output, errors)
 

@@ -55,18 +55,18 @@ def errors_in(report, file_name):
 
 # Each tool runs once, so its mistakes share a test: parallel workers would each run it again.
 def test_mypy_reports_each_mistake_and_not_its_correction(source):
-    paths = ["harness/hosts/contract.py"]
+    paths = ["harness/hosts/codex/context.py"]
     for name, (expression, right, wrong) in MISTAKES.items():
         paths.append(plant_expression(source, f"right_{name}", expression.format(right)))
         paths.append(plant_expression(source, f"wrong_{name}", expression.format(wrong)))
     window = source / "harness/hosts/codex/context.py"
-    window.write_text(window.read_text().replace("def compaction_points(", "def other_points("))
+    window.write_text(window.read_text().replace("def count(self, line: bytes", "def count(self, line: str"))
 
     report = run("mypy", "--cache-dir=/dev/null", *paths, cwd=source)
 
     assert [name for name in MISTAKES if not errors_in(report, f"wrong_{name}.py")] == []
     assert [error for name in MISTAKES for error in errors_in(report, f"right_{name}.py")] == []
-    assert "Argument 4" in "".join(errors_in(report, "contract.py"))
+    assert "incompatible with supertype" in "".join(errors_in(report, "context.py"))
 
 
 def test_import_linter_reports_a_circle_and_an_upward_import(source):
