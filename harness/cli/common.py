@@ -1,4 +1,7 @@
-"""What the commands share: finding the project and the session, common options, and printing."""
+"""What the commands share: finding the project and the session, common options, and printing.
+
+A command states its result both as JSON and as text, and `--json` decides which of the two is printed.
+"""
 
 import json
 import os
@@ -14,8 +17,9 @@ from harness.session import lookup
 
 _MOST_WRAPPED_ROWS = 200  # laying out more takes too long
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+json_option = click.option("--json", is_flag=True, expose_value=False, help="Print JSON.")
 session_option = click.option("--session", "session_id", metavar="ID", help="A session's id, or its start or end.")
+HOST = click.Choice(hosts.NAMES, case_sensitive=False)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -87,10 +91,15 @@ def is_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
+def wants_json() -> bool:
+    return click.get_current_context().get_parameter_source("json") == click.core.ParameterSource.COMMANDLINE
+
+
 def echo(text: str, *, err: bool = False, colour: str | None = None) -> None:
     """Print text without the control codes that stored text may hold."""
-    text = printable(text)
-    click.echo(click.style(text, fg=colour) if colour and wants_colour() else text, err=err)
+    if err or not wants_json():
+        text = printable(text)
+        click.echo(click.style(text, fg=colour) if colour and wants_colour() else text, err=err)
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -99,22 +108,23 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 def echo_json(value: object) -> None:
+    if not wants_json():
+        return
     text = json.dumps(value, indent=2, ensure_ascii=False)
     if not text.replace("\n", "").isprintable():  # JSON leaves some control codes unescaped
         text = "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in text)
     click.echo(text)
 
 
-def report(value: object, text: str, as_json: bool) -> None:
-    """Print a command's result, for a program or for a person."""
-    if as_json:
-        echo_json(value)
-    else:
-        echo(text)
+def report(value: object, text: str) -> None:
+    echo_json(value)
+    echo(text)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
     """Print the rows, or `empty` if there are none. On a terminal the last column wraps; in a pipe nothing does."""
+    if wants_json():
+        return
     cells = [["" if value is None else one_line(str(value)) for value in row] for row in rows]
     if not cells:
         echo(empty)

@@ -11,7 +11,7 @@ from harness.cli.common import echo, example, json_option
 from harness.hosts.setup import version_in
 from harness.install import doctor
 from harness.install.doctor import hook_errors
-from harness.install.doctor.report import DoctorReport, HookReport, HostReport
+from harness.install.doctor.report import HookReport, HostReport
 
 _TRUST = {True: "trusted", False: "not trusted", None: "unknown"}
 _COLOURS = {"passed": "green", "failed": "red", "skipped": None}
@@ -20,20 +20,13 @@ _COLOURS = {"passed": "green", "failed": "red", "skipped": None}
 @click.command("doctor", epilog=example("doctor"))
 @click.option("--clear", is_flag=True, help="First forget the hook errors logged so far.")
 @json_option
-def doctor_command(clear: bool, as_json: bool) -> int:
+def doctor_command(clear: bool) -> int:
     """Find out whether the hooks really run, and how to mend them."""
     project = common.nearest_store(even_remains=True)
     if clear:
         hook_errors.clear(project)
     report = doctor.examine(project)
-    if as_json:
-        common.echo_json(report)
-    else:
-        _show_report(report)
-    return 0 if report["ok"] else 1
-
-
-def _show_report(report: DoctorReport) -> None:
+    common.echo_json(report)
     for host, host_report in report["hosts"].items():
         facts = hosts.facts(host)
         echo(f"{facts.TITLE}: {_standing(host_report)}")
@@ -46,6 +39,7 @@ def _show_report(report: DoctorReport) -> None:
             echo(f"{label}: {finding['what']}", colour=colour)
             echo(f"  Fix: {finding['fix']}")
     echo("No problem found." if report["ok"] else f"{counted(len(report['problems']), 'problem')}.")
+    return 0 if report["ok"] else 1
 
 
 def _show_delivered(reports: dict[str, HostReport]) -> None:
@@ -78,11 +72,9 @@ def _last_firing(hook: HookReport) -> str:
 
 @click.command("test-bed", epilog=example("test-bed", "test-bed --host codex T3 T7"))
 @click.argument("names", metavar="[T1 ...]", nargs=-1)
-@click.option(
-    "--host", "chosen", multiple=True, type=click.Choice(hosts.NAMES, case_sensitive=False), help="Just this host."
-)
+@click.option("--host", "chosen", multiple=True, type=common.HOST, help="Just this host.")
 @json_option
-def test_bed(names: tuple[str, ...], chosen: tuple[str, ...], as_json: bool) -> int:
+def test_bed(names: tuple[str, ...], chosen: tuple[str, ...]) -> int:
     """Prove on the real hosts that harness reaches the model.
 
     It runs them in a scratch project and HOME, with a dummy key and a scripted model, so it costs nothing.
@@ -93,15 +85,12 @@ def test_bed(names: tuple[str, ...], chosen: tuple[str, ...], as_json: bool) -> 
     results = []
     for result in run(list(names), list(chosen or hosts.NAMES)):
         results.append(result)
-        if not as_json:
-            line = f"{result['case']} {result['title']:<12}{result['host']:<8}{result['status']:<9}{result['detail']}"
-            echo(line.rstrip(), colour=_COLOURS[result["status"]])
-            for step in result["skipped_steps"]:
-                echo(f"   Skipped {step}.")
+        line = f"{result['case']} {result['title']:<12}{result['host']:<8}{result['status']:<9}{result['detail']}"
+        echo(line.rstrip(), colour=_COLOURS[result["status"]])
+        for step in result["skipped_steps"]:
+            echo(f"   Skipped {step}.")
     statuses = [result["status"] for result in results]
-    if as_json:
-        common.echo_json(results)
-    else:
-        echo(", ".join(f"{statuses.count(status)} {status}" for status in ("passed", "failed", "skipped")))
+    common.echo_json(results)
+    echo(", ".join(f"{statuses.count(status)} {status}" for status in ("passed", "failed", "skipped")))
     has_passed = "passed" in statuses and "failed" not in statuses
     return 0 if has_passed else 1

@@ -86,7 +86,7 @@ def _report_findings(found: list[str]) -> int:
 @click.option("--timeout", type=click.FloatRange(1), default=600, show_default=True, help="In seconds.")
 @json_option
 def review(
-    paths: tuple[str, ...], staged: bool, against: str | None, focus: str, diagnose: bool, timeout: float, as_json: bool
+    paths: tuple[str, ...], staged: bool, against: str | None, focus: str, diagnose: bool, timeout: float
 ) -> int:
     """Have a second model read a change against the constitution.
 
@@ -105,7 +105,7 @@ def review(
     target, text = auditor.change(project, staged=staged, against=against, paths=paths, may_be_empty=may_be_empty)
     with Console(stderr=True).status(f"{settings['auditor_model']} is reading the change"):
         result = auditor.review(project, settings, target, text, focus=focus, diagnose=diagnose, timeout=timeout)
-    common.report(result, "\n".join(auditor.in_words(result)), as_json)
+    common.report(result, "\n".join(auditor.in_words(result)))
     for line in result["masked"]:
         echo(f"Masked before sending: {line}", err=True)
     auditor.keep(project, result)

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import click
 
@@ -11,14 +11,13 @@ from harness import hosts
 from harness.base import HarnessError, counted, when
 from harness.cli import common, spanning
 from harness.cli.common import echo, example, json_option
+from harness.insight import importing
+from harness.insight.importing import Found, Imported, Reason
 from harness.project import USER_FOLDER, Project, say, slots
-
-if TYPE_CHECKING:
-    from harness.insight.importing import Found, Imported, Reason
 
 T = TypeVar("T")
 
-_REASONS: "dict[Reason, str]" = {
+_REASONS: dict[Reason, str] = {
     "subagent": "of subagents whose parent's transcript is not among them",
     "compressed": "compressed; unpack with `zstd -d` or `gunzip`, and import again",
     "older": "older than the time asked for; `--since` goes further back",
@@ -35,16 +34,14 @@ _REASONS: "dict[Reason, str]" = {
 )
 @click.option("--all", "spans", is_flag=True, help="For every repository that the hosts have sessions of.")
 @json_option
-def import_command(paths: tuple[str, ...], since: str, as_json: bool, spans: bool = False) -> None:
+def import_command(paths: tuple[str, ...], since: str, spans: bool) -> None:
     """Bring in this project's earlier transcripts. Safe to repeat."""
-    from harness.insight import importing
-
     if spans and paths:
         raise click.UsageError("--all finds the transcripts itself, so it takes no FILE.")
     now = time.time()
     seconds = now - when.start_of(since, now)
     if spans and spanning.is_allowed():
-        _import_all(seconds, as_json=as_json)
+        _import_all(seconds)
         return
     project = common.project()
     chosen = list(paths)
@@ -54,23 +51,17 @@ def import_command(paths: tuple[str, ...], since: str, as_json: bool, spans: boo
         chosen = found.paths
     counts = _fold_in(project, chosen)
     counts["left_out"] = dict(Counter(counts["left_out"]) + left_out)
-    if as_json:
-        common.echo_json(counts)
-        return
+    common.echo_json(counts)
     echo(_outcome(counts) if chosen else "The hosts hold no transcript of this project from that time.")
     _show_left_out(counts["left_out"])
     if counts["unreadable_rows"]:
         echo(f"Could not read {counted(counts['unreadable_rows'], 'row')}. `harness doctor` says where.")
 
 
-def _import_all(seconds: float, *, as_json: bool) -> None:
-    from harness.insight import importing
-
+def _import_all(seconds: float) -> None:
     found, left_out = importing.search_hosts(None, seconds)
     by_root = _of_each(found, lambda each: _fold_in(each.project, each.paths))
-    if as_json:
-        common.echo_json([{**counts, "project": root} for root, counts in by_root])
-        return
+    common.echo_json([{**counts, "project": root} for root, counts in by_root])
     for root, counts in by_root:
         echo(f"{spanning.shown(root)}: {_outcome(counts)}")
         left_out.update(counts["left_out"])
@@ -83,8 +74,6 @@ def _import_all(seconds: float, *, as_json: bool) -> None:
 
 def fill_at_init(only: Project | None, *, asks: bool) -> None:
     """Import what is new to this project or to all, of any age that history keeps, and say what can now be asked."""
-    from harness.insight import importing
-
     if not only and hosts.calling_sessions():  # an agent gets nothing of other projects, nor their names
         echo("To bring in earlier sessions, run `harness import --all` in a terminal.")
         return
@@ -104,7 +93,7 @@ def fill_at_init(only: Project | None, *, asks: bool) -> None:
         echo(say("history.ask-now"))
 
 
-def _of_each(found: "list[Found]", work: "Callable[[Found], T]") -> list[tuple[str, T]]:
+def _of_each(found: list[Found], work: Callable[[Found], T]) -> list[tuple[str, T]]:
     """Return each project's root and result. One that cannot be read or written is named, and stops no other."""
     results = []
     for each in found:
@@ -117,20 +106,18 @@ def _of_each(found: "list[Found]", work: "Callable[[Found], T]") -> list[tuple[s
     return results
 
 
-def _fold_in(project: Project, paths: list[str]) -> "Imported":
-    from harness.insight import importing
-
+def _fold_in(project: Project, paths: list[str]) -> Imported:
     return importing.fold_in(project, slots.current(project), paths, lambda items: common.progress(items, "Importing"))
 
 
-def _show_left_out(left_out: "dict[Reason, int]", reasons: "dict[Reason, str]" = _REASONS) -> None:
+def _show_left_out(left_out: dict[Reason, int], reasons: dict[Reason, str] = _REASONS) -> None:
     if left_out:
         echo(f"Left out {counted(sum(left_out.values()), 'file')}:")
     for reason, number in left_out.items():
         echo(f"  {number} {reasons[reason]}")
 
 
-def _outcome(counts: "Imported") -> str:
+def _outcome(counts: Imported) -> str:
     clauses = [
         f"Imported {counted(counts['sessions'], 'session')} and wrote {counted(counts['snapshots'], 'snapshot')}"
     ]

@@ -24,9 +24,7 @@ from harness.store import record as records
 @click.command(epilog=example("init --yes", "init --global", "init --host claude --set archive_after_days=60"))
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False))
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
-@click.option(
-    "--host", "chosen", multiple=True, type=click.Choice(hosts.NAMES, case_sensitive=False), help="Wire just this host."
-)
+@click.option("--host", "chosen", multiple=True, type=common.HOST, help="Wire just this host.")
 @click.option("--set", "assignments", multiple=True, metavar="SLOT=VALUE", help="VALUE is TOML, or else a string.")
 @click.option("--local", is_flag=True, help="Change no tracked file, and hide our own from git.")
 @click.option("--global", "is_global", is_flag=True, help="Wire the hosts for all your repositories, and change none.")

@@ -45,9 +45,7 @@ def _is_for_person(project: Project) -> bool:
 @click.option("--because", help="The reason for unlearning.")
 @click.option("--retract-check", is_flag=True, help="Find applied patterns under which things got worse.")
 @json_option
-@click.pass_context
 def learn(
-    context: click.Context,
     features: str,
     session_id: str | None,
     budget: int | None,
@@ -55,18 +53,18 @@ def learn(
     unlearn: str | None,
     because: str | None,
     retract_check: bool,
-    as_json: bool,
 ) -> None:
     """Propose rules and instructions from what you keep correcting or saying."""
-    if sum([bool(context.invoked_subcommand), unlearn is not None, retract_check, dry_run]) > 1:
+    subcommand = click.get_current_context().invoked_subcommand
+    if sum([bool(subcommand), unlearn is not None, retract_check, dry_run]) > 1:
         raise UsageError("Give one of --dry-run, --unlearn, --retract-check and a subcommand.")
-    if context.invoked_subcommand:
+    if subcommand:
         return
     project = common.project()
     if unlearn is not None:
-        _unlearn(project, unlearn, because, as_json)
+        _unlearn(project, unlearn, because)
     elif retract_check:
-        _retract_check(project, as_json)
+        _retract_check(project)
     else:
         if dry_run:  # refreshing the slots' cache would be a write
             own = slot_block.read(project.in_force("constitution.md"))
@@ -77,26 +75,26 @@ def learn(
         chosen = [name.strip() for name in features.split(",") if name.strip()]
         session = _session_id(project, session_id)
         result = promotion.run(project, session, chosen, budget, dry_run=dry_run, for_person=_is_for_person(project))
-        _show_promotion(result, dry_run, as_json)
+        _show_promotion(result, dry_run)
 
 
-def _retract_check(project: Project, as_json: bool) -> None:
+def _retract_check(project: Project) -> None:
     slots.required(project)  # raises for a constitution that cannot be read
     found = review.retract_check(project)
     line = "{id}: overrides per session rose from {before} to {now}. Consider `harness learn --unlearn {id}`."
-    common.report(found, "\n".join(map(line.format_map, found)) or "No applied pattern has made things worse.", as_json)
+    common.report(found, "\n".join(map(line.format_map, found)) or "No applied pattern has made things worse.")
 
 
-def _unlearn(project: Project, typed: str, because: str | None, as_json: bool) -> None:
+def _unlearn(project: Project, typed: str, because: str | None) -> None:
     with editing(project) as ledger:
         pattern_id = ledger.meant_id(typed)
         reversal = applying.unlearn(ledger, pattern_id, because)
     if reversal is None:
-        common.report({"id": pattern_id, "already": True}, f"{pattern_id} is already unlearned.", as_json)
+        common.report({"id": pattern_id, "already": True}, f"{pattern_id} is already unlearned.")
     elif reversal["commit"]:
-        common.report(reversal, f"Unlearned {pattern_id} in commit {reversal['commit'][:12]}.", as_json)
+        common.report(reversal, f"Unlearned {pattern_id} in commit {reversal['commit'][:12]}.")
     else:
-        common.report(reversal, f"Unlearned {pattern_id}; there was nothing to commit.", as_json)
+        common.report(reversal, f"Unlearned {pattern_id}; there was nothing to commit.")
 
 
 @learn.command(epilog=example("learn submit P-001 --level L2 --confidence 0.9"))
@@ -119,14 +117,12 @@ def submit(pattern_id: str, level: Level, confidence: float, target: str | None)
 @learn.command("review", epilog=example("learn review"))
 @session_option
 @json_option
-def review_command(session_id: str | None, as_json: bool) -> None:
+def review_command(session_id: str | None) -> None:
     """Write the board, if a review is due."""
     project = common.project()
     slots.required(project)  # raises for a constitution that cannot be read
     result = review.board(project, _session_id(project, session_id))
-    if as_json:
-        common.echo_json(result)
-        return
+    common.echo_json(result)
     if result["archived"]:
         echo(f"Archived after {review.UNREVIEWED_SESSIONS} sessions without a review: {', '.join(result['archived'])}")
     if not result["board"]:
@@ -140,14 +136,12 @@ def review_command(session_id: str | None, as_json: bool) -> None:
 @learn.command(epilog=example("learn show P-001"))
 @click.argument("pattern_id", metavar="P-NNN")
 @json_option
-def show(pattern_id: str, as_json: bool) -> None:
+def show(pattern_id: str) -> None:
     """Explain a pattern: its words, its exact change, and what it would have stopped."""
     project = common.project()
     found = review.explain(project, Ledger(project).meant_id(pattern_id), for_person=_is_for_person(project))
-    if as_json:
-        common.echo_json(found)
-    else:
-        _show_explanation(found)
+    common.echo_json(found)
+    _show_explanation(found)
 
 
 @learn.command(epilog=example("learn approve P-001 --because 'we use pnpm'"))
@@ -202,10 +196,8 @@ def _hide(pattern_ids: tuple[str, ...], session_id: str | None, answer: Answer) 
 # Plain words for a person, and briefings and counts for a model or a script
 
 
-def _show_promotion(result: Promotion, dry_run: bool, as_json: bool) -> None:
-    if as_json:
-        common.echo_json(result)
-        return
+def _show_promotion(result: Promotion, dry_run: bool) -> None:
+    common.echo_json(result)
     if "proposals" in result:
         _show_proposals(result["proposals"])
     elif result["promoted"]:

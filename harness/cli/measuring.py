@@ -34,19 +34,17 @@ def log(skill: str, phase: str, status: str, message: str, duration_ms: int | No
 @click.argument("skill", required=False)
 @click.option("--window", default=pass_rates.DEFAULT_WINDOW, show_default=True, help="Such as 1h30m, 7d or a date.")
 @json_option
-def pass_rate(skill: str | None, window: str, as_json: bool) -> None:
+def pass_rate(skill: str | None, window: str) -> None:
     """Show how often a skill, or each skill, passes."""
     project = common.project()
     if skill:
         rate = pass_rates.of_skill(project, skill, window)
-        common.report(rate, pass_rates.in_words(rate), as_json)
+        common.report(rate, pass_rates.in_words(rate))
         return
     rates = list(pass_rates.by_skill(project, window).values())
-    if as_json:
-        common.echo_json(rates)
-    else:
-        rows = [(rate["skill"], pass_rates.ratio(rate), rate["skip"]) for rate in rates]
-        common.table(("Skill", f"Pass rate ({window})", "Skipped"), rows, f"no data (window: {window})")
+    common.echo_json(rates)
+    rows = [(rate["skill"], pass_rates.ratio(rate), rate["skip"]) for rate in rates]
+    common.table(("Skill", f"Pass rate ({window})", "Skipped"), rows, f"no data (window: {window})")
 
 
 @click.command(epilog=example("grade", "grade --compare host=claude host=codex", "grade --entries audit.jsonl"))
@@ -66,7 +64,6 @@ def grade(
     otel: str | None,
     compare: tuple[str, str] | None,
     listing: bool,
-    as_json: bool,
 ) -> None:
     """Grade a session's working habits; by default the latest."""
     if sum(map(bool, (session_id, transcript, entries, compare, listing))) > 1:
@@ -74,12 +71,12 @@ def grade(
     if otel and (compare or listing):
         raise UsageError("--otel goes with a single grade.")
     if listing:
-        _show_saved(rubric, as_json)
+        _show_saved(rubric)
         return
     if rubric and rubric != ("cleo" if entries else "coding"):
         raise UsageError("The rubric cleo grades --entries FILE, and coding grades a session or --transcript FILE.")
     if compare:
-        _show_comparison(compare, as_json)
+        _show_comparison(compare)
         return
     if entries:
         result = grades.of_entries(entries)
@@ -87,11 +84,9 @@ def grade(
         result = grades.of_transcript(transcript)
     else:
         result = grades.of_session(common.chosen_session(common.project(), session_id))
-    _show_and_save(grades.with_otel(result, otel) if otel else result, as_json)
-
-
-def _show_and_save(result: Grade, as_json: bool) -> None:
-    common.report(result, _in_words(result), as_json)
+    if otel:
+        result = grades.with_otel(result, otel)
+    common.report(result, _in_words(result))
     try:
         if project := common.find_project():
             grades.save(project, result)
@@ -113,13 +108,10 @@ def _in_words(result: Grade) -> str:
     return "\n".join(lines + [f"- {flag}" for flag in result["flags"]])
 
 
-def _show_saved(rubric: str | None, as_json: bool) -> None:
+def _show_saved(rubric: str | None) -> None:
     saved = [row for row in jsonl.read(grades.history_file(common.project())) if rubric in (None, row.get("rubric"))]
-    if as_json:
-        common.echo_json(saved)
-    else:
-        headings = ("Graded", "Grade", "Score", "Rubric", "Session")
-        common.table(headings, map(_saved_row, saved), "No grade is saved yet.")
+    common.echo_json(saved)
+    common.table(("Graded", "Grade", "Score", "Rubric", "Session"), map(_saved_row, saved), "No grade is saved yet.")
 
 
 def _saved_row(row: Json) -> tuple[object, ...]:
@@ -137,12 +129,10 @@ def _scores(side: Side) -> list[object]:
     return [side["totalScore"], *side["dimensions"].values()]
 
 
-def _show_comparison(references: tuple[str, str], as_json: bool) -> None:
+def _show_comparison(references: tuple[str, str]) -> None:
     project = common.project()
     a, b = (grades.side(project, reference) for reference in references)
-    if as_json:
-        common.echo_json({"a": a, "b": b})
-        return
+    common.echo_json({"a": a, "b": b})
     rows = [
         ("sessions", a["sessions"], b["sessions"]),
         *zip(("totalScore", *a["dimensions"]), _scores(a), _scores(b), strict=True),

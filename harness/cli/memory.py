@@ -13,7 +13,7 @@ from harness.api.remembering import NoteOptions
 from harness.base import counted, jsonl
 from harness.cli import common, spanning
 from harness.cli.common import example, json_option, session_option
-from harness.memory import entries, places
+from harness.memory import entries, places, writer
 from harness.project import typed_paths
 
 _KINDS = click.Choice(entries.NOTE_KINDS, case_sensitive=False)
@@ -34,7 +34,7 @@ _COMMIT_IT = "Commit .harness/memory/decisions.jsonl for the team to see it."
 @click.option("--global", "is_global", is_flag=True, help="Make it your own note, in all your projects.")
 @json_option
 def remember(
-    text: str, paths: tuple[str, ...], personal: bool, is_global: bool, as_json: bool, **options: Unpack[NoteOptions]
+    text: str, paths: tuple[str, ...], personal: bool, is_global: bool, **options: Unpack[NoteOptions]
 ) -> None:
     """Save a note. A decision is shared and never ages."""
     project = common.project_or_users(is_global)
@@ -48,7 +48,7 @@ def remember(
         lines.append("It holds in all your projects.")
     if options["always"]:
         lines.append("Every session is given it as an instruction.")
-    common.report(saved["entry"], "\n".join(lines), as_json)
+    common.report(saved["entry"], "\n".join(lines))
 
 
 @click.command(epilog=example("forget DEC-20261225-1a2b3c4d", "forget --session 1a2b3c4d"))
@@ -56,20 +56,20 @@ def remember(
 @click.option("--session", "session_id", metavar="ID", help="Instead, delete all text of this session, for good.")
 @click.option("--global", "is_global", is_flag=True, help="It is one of your notes for all your projects.")
 @json_option
-def forget(entry_id: str | None, session_id: str | None, is_global: bool, as_json: bool) -> None:
+def forget(entry_id: str | None, session_id: str | None, is_global: bool) -> None:
     """Retire an entry, which stays on file, or delete a session."""
     if bool(entry_id) == bool(session_id):
         raise click.UsageError("Give either an entry's ID or --session ID.")
     if entry_id:
         entry = api.forget(common.project_or_users(is_global), entry_id)
-        common.report(entry, entries.line(entry), as_json)
+        common.report(entry, entries.line(entry))
         return
     forgotten = spanning.forget_session(session_id or "")
     snapshots = counted(forgotten["snapshots"], "snapshot")
     text = f"Forgot session {forgotten['id']}, with {snapshots}. Its host's own transcript is not ours to delete."
     if kept := forgotten["notes_kept"]:
         text += f"\nThe notes that it saved stay: {', '.join(kept)}. `harness forget ID` retires one."
-    common.report(forgotten, text, as_json)
+    common.report(forgotten, text)
 
 
 @click.command(epilog=example("recall --deep 'why did magic links break?'", "recall DEC-20261225-1a2b3c4d"))
@@ -78,7 +78,7 @@ def forget(entry_id: str | None, session_id: str | None, is_global: bool, as_jso
 @click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="The most results of a search.")
 @session_option
 @json_option
-def recall(words: tuple[str, ...], deep: bool, limit: int, session_id: str | None, as_json: bool) -> None:
+def recall(words: tuple[str, ...], deep: bool, limit: int, session_id: str | None) -> None:
     """Print the manifest, one entry, or the results of a search.
 
     Inside an agent's session, 3 bodies and 1 deep search are allowed between two compactions, unless the slot
@@ -89,23 +89,23 @@ def recall(words: tuple[str, ...], deep: bool, limit: int, session_id: str | Non
     try:
         result = api.recall(project, session, " ".join(words), deep=deep, limit=limit)
     except api.RecallError as error:
-        _show_fetched(error.partial, as_json)
+        _show_fetched(error.partial)
         raise
     if result["kind"] == "fetch":
-        _show_fetched(result, as_json)
+        _show_fetched(result)
         return
     if result["kind"] == "manifest":
         empty = "Memory is empty. Add to it with `harness remember`."
     else:
         empty = "Nothing matches." if deep else "Nothing matches. --deep searches the archive and past sessions too."
     common.warn(result["warnings"])
-    common.report(result["entries"], result["text"] or empty, as_json)
+    common.report(result["entries"], result["text"] or empty)
 
 
-def _show_fetched(fetched: api.Fetched, as_json: bool) -> None:
+def _show_fetched(fetched: api.Fetched) -> None:
     common.warn(fetched["warnings"])
     if found := fetched["entries"]:
-        common.report(found[0] if len(found) == 1 else found, fetched["text"], as_json)
+        common.report(found[0] if len(found) == 1 else found, fetched["text"])
 
 
 @click.command(epilog=example("handoff --focus 'Stop double submits' --next 'Add the row lock'"))
@@ -116,23 +116,21 @@ def _show_fetched(fetched: api.Fetched, as_json: bool) -> None:
 @click.option("--file", "paths", multiple=True, metavar="PATH", help="A file that matters.")
 @session_option
 @json_option
-def handoff(paths: tuple[str, ...], session_id: str | None, as_json: bool, **wording: Unpack[working.Wording]) -> None:
+def handoff(paths: tuple[str, ...], session_id: str | None, **wording: Unpack[working.Wording]) -> None:
     """Save where the work stands, for the next session on any host."""
     working.check_wording(wording["focus"], wording["next_step"])  # a wrong call is told before a missing project
     project = common.project()
     files = [typed_paths.pattern(project, path) for path in paths]
     snapshot = api.handoff(project, common.calling_session(project, session_id), files=files, **wording)
-    common.report(snapshot, entries.line(snapshot), as_json)
+    common.report(snapshot, entries.line(snapshot))
 
 
 @click.command(epilog=example("archive"))
 @json_option
-def archive(as_json: bool) -> None:
+def archive() -> None:
     """Move personal entries that are due into the monthly files."""
-    from harness.memory.writer import archive_due  # here, since `recall` needs no lock
-
-    moved = archive_due(read_memory(common.project()))
-    common.report({"archived": moved}, f"Archived {counted(moved, 'entry', 'entries')}.", as_json)
+    moved = writer.archive_due(read_memory(common.project()))
+    common.report({"archived": moved}, f"Archived {counted(moved, 'entry', 'entries')}.")
 
 
 @click.group(invoke_without_command=True, epilog=example("notes --kind decision", "notes share 1a2b3c4d"))
@@ -141,17 +139,15 @@ def archive(as_json: bool) -> None:
 @click.option("--always", is_flag=True, help="Only the standing instructions.")
 @click.option("--global", "is_global", is_flag=True, help="Only your own, which hold in all your projects.")
 @json_option
-def notes(kind: api.NoteKind | None, stale: bool, always: bool, is_global: bool, as_json: bool) -> None:
+def notes(kind: api.NoteKind | None, stale: bool, always: bool, is_global: bool) -> None:
     """List the notes in force, or edit, share or unshare one."""
     if click.get_current_context().invoked_subcommand:
         return
     project = common.project_or_users(is_global)
     found = api.notes(project, kind=kind, only_stale=stale, only_always=always)
     common.warn(_broken_lines(project))
-    if as_json:
-        withheld = "details" if hosts.calling_sessions() else None  # or an agent would get round its cap on fetches
-        common.echo_json([{key: value for key, value in note.items() if key != withheld} for note in found])
-        return
+    withheld = "details" if hosts.calling_sessions() else None  # or an agent would get round its cap on fetches
+    common.echo_json([{key: value for key, value in note.items() if key != withheld} for note in found])
     empty = "No note fits." if kind or stale or always else "There are no notes. Add one with `harness remember`."
     common.table(("Id", "Kind", "By", "For", "Note"), map(_cells, found), empty)
 
@@ -182,29 +178,29 @@ def _cells(note: api.ListedNote) -> list[str]:
 @click.option("--file", "paths", multiple=True, metavar="PATH", help="Replaces its paths; '' leaves none.")
 @click.option("--tag", "tags", multiple=True, help="Replaces its tags; '' leaves none.")
 @json_option
-def edit(note_id: str, paths: tuple[str, ...], tags: tuple[str, ...], as_json: bool, **texts: str | None) -> None:
+def edit(note_id: str, paths: tuple[str, ...], tags: tuple[str, ...], **texts: str | None) -> None:
     """Change a note's text, or what else is given. It keeps its id."""
     project = common.project()
     files = [typed_paths.pattern(project, path) for path in paths]
     note = api.edit_note(project, note_id, files=files or None, tags=tags or None, **texts)
-    _show(note, f"Changed. {_COMMIT_IT}" if entries.is_for_the_team(note) else "Changed.", as_json)
+    _show(note, f"Changed. {_COMMIT_IT}" if entries.is_for_the_team(note) else "Changed.")
 
 
 @notes.command(epilog=example("notes share 1a2b3c4d"))
 @_id_argument
 @json_option
-def share(note_id: str, as_json: bool) -> None:
+def share(note_id: str) -> None:
     """Put a note of any kind into the committed file."""
-    _show(api.share_note(common.project(), note_id), f"It is shared. {_COMMIT_IT}", as_json)
+    _show(api.share_note(common.project(), note_id), f"It is shared. {_COMMIT_IT}")
 
 
 @notes.command(epilog=example("notes unshare 1a2b3c4d"))
 @_id_argument
 @json_option
-def unshare(note_id: str, as_json: bool) -> None:
+def unshare(note_id: str) -> None:
     """Take a note out of the committed file, and keep it for yourself."""
-    _show(api.unshare_note(common.project(), note_id), "It is personal. Earlier commits keep what they hold.", as_json)
+    _show(api.unshare_note(common.project(), note_id), "It is personal. Earlier commits keep what they hold.")
 
 
-def _show(note: api.Note, outcome: str, as_json: bool) -> None:
-    common.report(note, f"{entries.line(note)}\n{outcome}", as_json)
+def _show(note: api.Note, outcome: str) -> None:
+    common.report(note, f"{entries.line(note)}\n{outcome}")

@@ -43,8 +43,7 @@ def rule_add(
     because: str | None,
     warn: bool,
     dry_run: bool,
-    as_json: bool,
-    is_global: bool = False,
+    is_global: bool,
 ) -> None:
     """Add a rule to the committed file, or to your own."""
     if [command, path, before or require].count(None) != 2:
@@ -63,7 +62,7 @@ def rule_add(
         made = rule_book.make_requirement(before or "", require or "", reason, warn=warn)
     past = rule_book.past_calls(common.find_project() or project, made)
     if dry_run:
-        common.report({"past": past}, _past_in_words(made, past), as_json)
+        common.report({"past": past}, _past_in_words(made, past))
         return
     rule_book.add(project, made)
     switched_off = rule_book.reasons_for_being_off(project, _place_of(project))
@@ -72,7 +71,7 @@ def rule_add(
     if project.is_users_store:
         place = "for all your projects"
     added = f"Added {made['id']} {place}: {rules.in_words(made)['subject']}.{holds}"
-    common.report({**made, "past": past}, f"{added}\n{_past_in_words(made, past)}", as_json)
+    common.report({**made, "past": past}, f"{added}\n{_past_in_words(made, past)}")
     common.warn(switched_off)
 
 
@@ -99,12 +98,12 @@ def _place_of(project: Project) -> Project:
 @rule.command("list", epilog=example("rule list"))
 @click.option("--global", "is_global", is_flag=True, help="Only your own, which hold in all your projects.")
 @json_option
-def rule_list(as_json: bool, is_global: bool = False) -> None:
+def rule_list(is_global: bool) -> None:
     """List the rules, with how often each has fired for you."""
     project = common.project_or_users(is_global)
     found = rule_book.listing(project)
     troubles = _troubles(project)
-    if as_json:
+    if common.wants_json():
         common.echo_json(found)
         common.warn(troubles)
         return
@@ -140,16 +139,14 @@ def _effect(of_rule: Rule, reach: str | None) -> str:
 @rule.command("test", epilog=example("rule test 'git push -f origin main'"))
 @click.argument("line", metavar="COMMAND")
 @json_option
-def rule_test(line: str, as_json: bool) -> None:
+def rule_test(line: str) -> None:
     """Say which rules meet a command, without running it."""
     project = common.project()
     met, is_whole = rule_book.met_by_line(project, line.removeprefix("$ "), os.getcwd())
-    if as_json:
-        common.echo_json(met)
-    else:
-        reach = _hosts_reached(project)
-        rows = [(each["id"], _effect(each, reach), *_wording(each)) for each in met]
-        common.table(("Id", "Effect", "Rule", "Because"), rows, "No rule meets this command.")
+    common.echo_json(met)
+    reach = _hosts_reached(project)
+    rows = [(each["id"], _effect(each, reach), *_wording(each)) for each in met]
+    common.table(("Id", "Effect", "Rule", "Because"), rows, "No rule meets this command.")
     if not is_whole:
         common.warn(["It cannot be read whole, so a hook puts it to the user if a rule could apply."])
     common.warn(_troubles(project))
@@ -158,7 +155,7 @@ def rule_test(line: str, as_json: bool) -> None:
 @rule.command("remove", epilog=example("rule remove R-1a2b3c"))
 @click.argument("rule_id", metavar="ID")
 @click.option("--global", "is_global", is_flag=True, help="It is one of your own, which hold in all your projects.")
-def rule_remove(rule_id: str, is_global: bool = False) -> None:
+def rule_remove(rule_id: str, is_global: bool) -> None:
     """Remove a rule. A line records that, so that no merge brings it back."""
     project = common.project_or_users(is_global)
     rule_id = ids.resolved(rule_id, [each["id"] for each in rules.load(project)], "rules") or rule_id

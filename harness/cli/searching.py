@@ -7,7 +7,7 @@ import textwrap
 
 import click
 
-from harness import api, hosts
+from harness import api
 from harness.api import explaining, recalling, searching
 from harness.base import clock
 from harness.cli import common, spanning
@@ -29,14 +29,12 @@ _CLOSE = "\ue001"
 @click.option("--file", metavar="PATH", help="Only sessions that changed this file, folder or glob.")
 @click.option("--since", metavar="WHEN", help="A span or a date, such as 7d or 2026-03-01.")
 @click.option("--branch", metavar="NAME", help="Only sessions on this branch.")
-@click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="Only this host's sessions.")
+@click.option("--host", type=common.HOST, help="Only this host's sessions.")
 @click.option("--limit", type=click.IntRange(1), default=5, show_default=True, help="The most results.")
 @spanning.all_option
 @session_option
 @json_option
-def search(
-    words: tuple[str, ...], limit: int, spans: bool, session_id: str | None, as_json: bool, **filters: str | None
-) -> None:
+def search(words: tuple[str, ...], limit: int, spans: bool, session_id: str | None, **filters: str | None) -> None:
     """Search what was said and done in past sessions.
 
     Whole questions work best. A phrase in double quotes must match exactly. An agent has one search for each
@@ -45,7 +43,7 @@ def search(
     query = " ".join(words)
     wanted = {name: value for name, value in filters.items() if value}
     if spans and not session_id and spanning.is_allowed():
-        _search_all(query, wanted, limit, as_json=as_json)
+        _search_all(query, wanted, limit)
         return
     project = common.project()
     session = common.calling_session(project, session_id)
@@ -53,7 +51,7 @@ def search(
         wanted["file"] = project.typed_path(wanted["file"])
     found = api.search_history(project, session, query, limit=limit, **wanted)
     common.warn(found["warnings"])
-    if as_json:
+    if common.wants_json():
         notes = map(recalling.outline, found["notes"]) if session else found["notes"]
         common.echo_json([*notes, *found["hits"]])
     elif not found["notes"] and not found["hits"]:
@@ -62,13 +60,13 @@ def search(
         _show(found, for_an_agent=session is not None)
 
 
-def _search_all(query: str, wanted: dict[str, str], limit: int, *, as_json: bool) -> None:
+def _search_all(query: str, wanted: dict[str, str], limit: int) -> None:
     by_root = list(spanning.of_each_project(lambda each: api.search_history(each, None, query, limit=limit, **wanted)))
     best = _best_of(by_root, limit)
     for root, found in by_root:
         if root in dict(best):
             common.warn(f"{spanning.shown(root)}: {warning}" for warning in found["warnings"])
-    if as_json:
+    if common.wants_json():
         common.echo_json([{**result, "project": root} for root, result in best])
         return
     for root, result in best:
@@ -144,7 +142,7 @@ def _indented(text: str) -> str:
 @click.option("--limit", type=click.IntRange(1), default=5, show_default=True, help="The most sessions.")
 @session_option
 @json_option
-def why(target: str, limit: int, session_id: str | None, as_json: bool) -> None:
+def why(target: str, limit: int, session_id: str | None) -> None:
     """Tell which session wrote a line or a commit, and why.
 
     TARGET is FILE:LINE, FILE:FIRST-LAST, a whole file or a commit. Inside an agent's session this counts as a search.
@@ -153,8 +151,9 @@ def why(target: str, limit: int, session_id: str | None, as_json: bool) -> None:
     session = common.calling_session(project, session_id)
     found = api.why(project, session, explaining.from_root(project, target), limit=limit)
     common.warn(found["warnings"])
-    if as_json or session or not found["origins"]:
-        common.report(found["origins"], found["text"], as_json)
+    common.echo_json(found["origins"])
+    if session or not found["origins"]:
+        echo(found["text"])
         return
     for origin in found["origins"]:
         echo(f"{clock.to_the_day(origin['ts'])}  {origin['title']}", colour="cyan")

@@ -32,12 +32,12 @@ _NONE_YET = "There is no session yet. Work in a host, or run `harness import`."
 @click.option("--until", metavar="WHEN", help="Active by then. A day counts whole.")
 @click.option("--file", metavar="PATH", help="Just those that edited this file, folder or glob.")
 @click.option("--branch", metavar="NAME", help="Just those on this branch.")
-@click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="Just those of this host.")
+@click.option("--host", type=common.HOST, help="Just those of this host.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Just the newest N.")
 @click.option("--by", type=_GROUPINGS, help="Give totals of tokens and money.")
 @spanning.all_option
 @json_option
-def sessions(limit: int | None, by: Grouping | None, spans: bool, as_json: bool, **wanted: str | None) -> None:
+def sessions(limit: int | None, by: Grouping | None, spans: bool, **wanted: str | None) -> None:
     """List the sessions, live ones first: what each is doing, and has spent."""
     empty = "No session matches." if any(wanted.values()) else _NONE_YET
     project = None if spans and spanning.is_allowed() else common.project()
@@ -48,29 +48,27 @@ def sessions(limit: int | None, by: Grouping | None, spans: bool, as_json: bool,
             found = api.totals(project, by, **wanted)
         else:
             found = totals.of_all(spanning.of_each_project(lambda each: api.totals(each, by, **wanted)), by)
-        common.report(found[:limit], totals.in_lines(found, by, limit) if found else empty, as_json)
+        common.report(found[:limit], totals.in_lines(found, by, limit) if found else empty)
     elif project:
-        _show(api.sessions(project, skip=0, limit=limit, **wanted), empty, as_json=as_json)
+        _show(api.sessions(project, skip=0, limit=limit, **wanted), empty)
     else:
         by_root = spanning.of_each_project(lambda each: api.sessions(each, skip=0, limit=limit, **wanted))
-        _show_of_all(list(by_root), limit, as_json=as_json)
+        _show_of_all(list(by_root), limit)
 
 
-def _show(overviews: list[api.ListedSession], empty: str, *, as_json: bool) -> None:
-    if as_json:
-        common.echo_json(overviews)
-    elif overviews and _is_narrow():
+def _show(overviews: list[api.ListedSession], empty: str) -> None:
+    common.echo_json(overviews)
+    if overviews and _is_narrow():
         echo("\n".join(_short_lines(overview, _worktree(overview)) for overview in overviews))
     else:
         common.table(_HEADINGS, map(_row, overviews), empty)
 
 
-def _show_of_all(by_root: list[tuple[str, list[api.ListedSession]]], limit: int | None, *, as_json: bool) -> None:
+def _show_of_all(by_root: list[tuple[str, list[api.ListedSession]]], limit: int | None) -> None:
     found = {(root, overview["id"]): (root, overview) for root, overviews in by_root for overview in overviews}
     newest = sorted(found.values(), key=lambda each: now.rank(each[1]), reverse=True)[:limit]
-    if as_json:
-        common.echo_json([{**overview, "project": root} for root, overview in newest])
-    elif newest and _is_narrow():
+    common.echo_json([{**overview, "project": root} for root, overview in newest])
+    if newest and _is_narrow():
         for root, overview in newest:
             echo(_short_lines(overview, spanning.shown(overview["worktree"] or root)))
     else:
@@ -141,7 +139,7 @@ def _token_cells(overview: api.Overview) -> list[str]:
 @click.option("--branch", metavar="NAME", help="Tell this branch's story instead, across sessions, as Markdown.")
 @click.option("--all", "whole", is_flag=True, help="Every prompt, file, commit and failure, however long that gets.")
 @json_option
-def show(reference: str | None, branch: str | None, whole: bool, as_json: bool) -> None:
+def show(reference: str | None, branch: str | None, whole: bool) -> None:
     """Tell a session's story: what was asked, done and left.
 
     Inside an agent's session it counts as a fetch.
@@ -153,12 +151,11 @@ def show(reference: str | None, branch: str | None, whole: bool, as_json: bool) 
     if branch:
         whole_branch = api.branch_story(project, caller, branch)
         words = branch_story.quoted(whole_branch) if caller else branch_story.markdown(whole_branch)
-        common.report(whole_branch, words, as_json)
+        common.report(whole_branch, words)
         return
     told = api.story(project, caller, reference or "")
-    if as_json:
-        common.echo_json(told)
-    elif caller:
+    common.echo_json(told)
+    if caller:
         echo(telling.quoted(told))
     else:
         shown = told if whole else story.abridged(told, story.SCREENFUL)
@@ -170,7 +167,7 @@ def show(reference: str | None, branch: str | None, whole: bool, as_json: bool) 
 @click.command("continue", epilog=example("continue 1a2b3c4d", f"continue 1a2b3c4d --in {hosts.NAMES[-1]}"))
 @click.argument("reference", metavar="SESSION")
 @click.argument("host_arguments", metavar="[-- FOR THE HOST]", nargs=-1)
-@click.option("--in", "host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="By default, its own host.")
+@click.option("--in", "host", type=common.HOST, help="By default, its own host.")
 def continue_command(reference: str, host_arguments: tuple[str, ...], host: str | None) -> None:
     """Start a host on a past session.
 
@@ -204,9 +201,7 @@ def continue_command(reference: str, host_arguments: tuple[str, ...], host: str 
 )
 @click.option("--all", "everything", is_flag=True, help="Every call that matches.")
 @json_option
-def audit(
-    session_id: str | None, since: str, tool: str, failed: bool, limit: int | None, everything: bool, as_json: bool
-) -> None:
+def audit(session_id: str | None, since: str, tool: str, failed: bool, limit: int | None, everything: bool) -> None:
     """List tool calls with our decision and their outcome."""
     project = common.project()
     session = api.find_session(project, session_id) if session_id else None
@@ -216,7 +211,7 @@ def audit(
     else:
         catch_up_all(project)
     record = records.of(project)
-    if as_json:
+    if common.wants_json():
         common.echo_json(steps.calls(record, wanted, limit))
         return
     shown = steps.calls(record, wanted, None if everything else limit or _CALLS_SHOWN)

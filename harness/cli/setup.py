@@ -13,12 +13,10 @@ from harness.project.rendering import toml_value
 
 @click.command(epilog=example("slots"))
 @json_option
-def slots(as_json: bool) -> None:
+def slots() -> None:
     """List the slots, which are the settings, with their values."""
     values = dict(slot_values.required(common.nearest_store()))
-    if as_json:
-        common.echo_json(values)
-        return
+    common.echo_json(values)
     for name, slot in slot_block.schema()["properties"].items():
         echo(f"{name} = {toml_value(values[name])}")
         echo(click.wrap_text(slot["description"], width=100, initial_indent="    ", subsequent_indent="    "))

@@ -2,7 +2,6 @@
 
 import click
 
-from harness import hosts
 from harness.base import counted, files, jsonl, one_line
 from harness.cli import common
 from harness.cli.common import echo, example, json_option
@@ -22,15 +21,14 @@ def skills() -> None:
 @skills.command("marker", epilog=example("skills marker session.jsonl"))
 @click.argument("transcript", type=common.EXISTING_FILE)
 @json_option
-def marker_command(transcript: str, as_json: bool) -> None:
+def marker_command(transcript: str) -> None:
     """Print the skill-load marker of any transcript."""
     project = common.find_project()
     prefix = slots.current(project)["marker_prefix"] if project else listing.DEFAULT_MARKER_PREFIX
     folded = of_steps(stream.whole(transcript))
     text = listing.marker_of(folded, prefix)
-    if as_json:
-        common.echo_json({"marker": text or None, "skills": folded["skills"], "docs": folded["docs"]})
-    elif text:
+    common.echo_json({"marker": text or None, "skills": folded["skills"], "docs": folded["docs"]})
+    if text:
         echo(text)
 
 
@@ -47,12 +45,10 @@ def instrument(name: str, phases: str) -> None:
 
 @skills.command(epilog=example("skills report"))
 @json_option
-def report(as_json: bool) -> None:
+def report() -> None:
     """List unused skills, likely misroutes and unopened docs."""
     found = skill_use.report(common.project())
-    if as_json:
-        common.echo_json(found)
-        return
+    common.echo_json(found)
     misroutes = [
         f"{each['first']}, then {', '.join(each['then'])}: {one_line(each['prompt'], 70)!r} ({each['session']})"
         for each in found["misroutes"]
@@ -76,18 +72,16 @@ def _show_section(heading: str, lines: list[str]) -> None:
 @click.option(
     "--llm-min", type=click.FloatRange(0, 100), default=93, show_default=True, help="The percentage to reach."
 )
-@click.option("--host", type=click.Choice(hosts.NAMES, case_sensitive=False), help="The judge; by default the auditor.")
+@click.option("--host", type=common.HOST, help="The judge; by default the auditor.")
 @json_option
-def evaluate(
-    path: str | None, verbose: bool, strict: bool, llm: bool, llm_min: float, host: str | None, as_json: bool
-) -> int:
+def evaluate(path: str | None, verbose: bool, strict: bool, llm: bool, llm_min: float, host: str | None) -> int:
     """Test the skills' descriptions on .harness/evals/routing.jsonl."""
     project = common.project()
     result = routing.evaluate(project, path or routing.cases_file(project), strict=strict)
     if llm and not result["problems"]:
         result["llm"] = routing.judge(project, slots.current(project), result["cases"], llm_min, host)
         result["ok"] = result["ok"] and result["llm"]["ok"]
-    if as_json:
+    if common.wants_json():
         common.echo_json(result)
     else:
         _show_evaluation(result, strict, verbose)
@@ -122,23 +116,20 @@ def _show_cases(heading: str, cases: list[CaseResult], verbose: bool) -> None:
 @skills.command(epilog=example("skills harvest"))
 @click.option("--yes", "-y", is_flag=True, help="Write every proposal without asking.")
 @json_option
-def harvest(yes: bool, as_json: bool) -> None:
+def harvest(yes: bool) -> None:
     """Propose hard cases from likely misroutes.
 
     They hold your prompts and the file is committed, so each is written only when you confirm it.
     """
     project = common.project()
     proposed = routing.proposals(project)
-    can_ask = common.is_terminal() and not as_json
+    can_ask = common.is_terminal() and not common.wants_json()
     written = []
     for case in proposed:
-        if not as_json:
-            echo(f"{case['prompt']!r} -> {case['expect']}\n  {case['why']}")
+        echo(f"{case['prompt']!r} -> {case['expect']}\n  {case['why']}")
         if yes or (can_ask and click.confirm("  Write this case?")):
             jsonl.append(routing.cases_file(project), [case], files.SHARED)
             written.append(case)
-    if as_json:
-        common.echo_json([{**case, "written": case in written} for case in proposed])
-    else:
-        hint = " Run it in a terminal, or with --yes, to write them." if proposed and not (yes or can_ask) else ""
-        echo(f"{len(proposed)} proposed, {len(written)} written.{hint}")
+    common.echo_json([{**case, "written": case in written} for case in proposed])
+    hint = " Run it in a terminal, or with --yes, to write them." if proposed and not (yes or can_ask) else ""
+    echo(f"{len(proposed)} proposed, {len(written)} written.{hint}")

@@ -20,7 +20,7 @@ from harness.session.catch_up import catch_up_if_writable
 @click.command(epilog=example("status"))
 @session_option
 @json_option
-def status(session_id: str | None, as_json: bool) -> None:
+def status(session_id: str | None) -> None:
     """Show a session's scratchpad, recall allowance and budget."""
     project = common.project()
     hooks_off = rule_book.hooks_off(project)
@@ -31,11 +31,9 @@ def status(session_id: str | None, as_json: bool) -> None:
         raise
     overview = found["overview"]
     left = found["recall_left"]
-    if as_json:
-        facts = {"session": overview["id"], "host": overview["host"], "paused": found["paused"]}
-        state = {"scratchpad": found["scratchpad"], "recall_left": left, "budget": found["budget"]}
-        common.echo_json({**facts, "marker": overview["marker"], **state, "hooks_off": hooks_off})
-        return
+    facts = {"session": overview["id"], "host": overview["host"], "paused": found["paused"]}
+    state = {"scratchpad": found["scratchpad"], "recall_left": left, "budget": found["budget"]}
+    common.echo_json({**facts, "marker": overview["marker"], **state, "hooks_off": hooks_off})
     host = overview["host"] and f"on {overview['host']}"
     echo(" ".join(filter(None, ["Session", overview["id"], host, overview["marker"]])))
     if found["paused"]:
@@ -58,7 +56,7 @@ def status(session_id: str | None, as_json: bool) -> None:
 @session_option
 @json_option
 def scratchpad_command(
-    blockers: tuple[str, ...], context: tuple[str, ...], session_id: str | None, as_json: bool, **texts: str | None
+    blockers: tuple[str, ...], context: tuple[str, ...], session_id: str | None, **texts: str | None
 ) -> None:
     """Write sections of the session's scratchpad, or print it."""
     working.check_context(context)  # a wrong call is told before a missing project or session
@@ -66,14 +64,14 @@ def scratchpad_command(
     session = common.chosen_session(project, session_id)
     pad = api.scratchpad(project, session, blockers=blockers or None, context=context or None, **texts)
     text = "Scratchpad saved." if pad["saved"] else pad["text"].rstrip()
-    common.report({"session": session.id} | pad["sections"], text, as_json)
+    common.report({"session": session.id} | pad["sections"], text)
 
 
 @click.command(epilog=example("budget"))
 @click.argument("transcript", required=False, type=common.EXISTING_FILE)
 @session_option
 @json_option
-def budget(transcript: str | None, session_id: str | None, as_json: bool) -> None:
+def budget(transcript: str | None, session_id: str | None) -> None:
     """Show context use against the point at which the host compacts."""
     if transcript:
         project = common.find_project()
@@ -83,7 +81,7 @@ def budget(transcript: str | None, session_id: str | None, as_json: bool) -> Non
         session = common.chosen_session(project, session_id)
         catch_up_if_writable(session, seconds=1)
         context_use = budgets.of_session(session, slots.current(project))
-    common.report(context_use.as_json(), context_use.in_words(), as_json)
+    common.report(context_use.as_json(), context_use.in_words())
 
 
 @click.command(epilog=example("statusline"))
