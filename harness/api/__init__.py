@@ -6,7 +6,6 @@ only re-exports. No module here may have the name of an export, and each imports
 
 from harness.api.browsing import Filed, Inventory, Named, SessionPad, Turn, identify, inventory, session_pads, turn
 from harness.api.checks import CapReachedError, EmptySearchError, Fetched, PassageEntry, RecallError, UnknownEntryError
-from harness.api.curating import edit_note, notes, share_note, unshare_note
 from harness.api.explaining import Explanation, Origin, why
 from harness.api.measures import (
     Calls,
@@ -23,7 +22,7 @@ from harness.api.measures import (
 from harness.api.past import branch_story, continuation, forget_session, session_count, sessions, story, totals
 from harness.api.projects import find_session, open_project
 from harness.api.recalling import Listing, Outline, browse, fetch, manifest, recall, search
-from harness.api.remembering import Remembered, forget, remember
+from harness.api.remembering import Remembered, edit_note, forget, notes, remember, share_note, unshare_note
 from harness.api.searching import Findings, Hit, search_history
 from harness.api.working import RecallLeft, Scratchpad, Status, handoff, resume, scratchpad, status
 from harness.base import HarnessError, UsageError

@@ -169,7 +169,7 @@ def session_pads(project: Project, *, skip: int = 0, limit: int | None = None) -
     """List each session's scratchpad, newest first."""
     checks.check_at_least("skip", skip, 0)
     checks.check_at_least("limit", limit, 1)
-    found = islice(lookup.rows(project, slots.current(project), Filter()), skip, None)
+    found = islice(lookup.rows(project, Filter()), skip, None)
     return [{"overview": row["overview"], "sections": row["scratchpad"]} for row in islice(found, limit)]
 
 

@@ -1,5 +1,7 @@
 """The sessions: the list of them, and telling, carrying on or forgetting one."""
 
+import json
+import os
 import time
 from itertools import islice
 from typing import get_args
@@ -9,16 +11,17 @@ from harness.api import checks
 from harness.api.projects import read_memory, row_and_parts
 from harness.base import HarnessError, UsageError, clock, jsonl, when
 from harness.base.locks import locked
-from harness.project import Project, slots
-from harness.session import Session, continuing, lookup, now, prices, telling
+from harness.history import excerpts
+from harness.project import Project, say, slots
+from harness.session import Session, lookup, now, opening, prices, scratchpad, telling
 from harness.session import branch_story as branch_stories
 from harness.session import story as stories
 from harness.session import totals as sums
 from harness.session.now import ListedSession
-from harness.session.story import Continuation, Forgotten, Story
+from harness.session.story import Carried, Continuation, Forgotten, Story
 from harness.session.totals import Grouping, Total
 from harness.store import record as records
-from harness.store.sessions import forgotten_ids, ids
+from harness.store.sessions import PROJECT, forgotten_ids, ids, set_flag
 
 _NEVER = "~"  # sorts after every time
 
@@ -42,7 +45,7 @@ def sessions(
     checks.check_at_least("limit", limit, 1)
     wanted, end = _filter_and_end(project, since, until, file, branch, host)
     live = now.live(project)
-    rows = lookup.rows(project, slots.current(project), wanted, first=live)
+    rows = lookup.rows(project, wanted, first=live)
     found = (row for row in rows if (row["overview"]["started"] or row["overview"]["updated"]) < end)
     chosen = islice(islice(found, skip, None), limit)
     listed = [now.listed(project, row, live.get(row["overview"]["id"])) for row in chosen]
@@ -65,7 +68,7 @@ def totals(
     """
     checks.check_choice("by", by, get_args(Grouping))
     wanted, end = _filter_and_end(project, since, until, file, branch, host)
-    return sums.of(project, lookup.rows(project, slots.current(project), wanted), by, wanted, end)
+    return sums.of(project, lookup.rows(project, wanted), by, wanted, end)
 
 
 def _filter_and_end(
@@ -102,7 +105,7 @@ def branch_story(project: Project, session: Session | None, branch: str) -> bran
 
     `session` is the one that asks. It gets an abridged story, which counts as a fetch and may raise `CapReachedError`.
     """
-    told = branch_stories.of(read_memory(project), slots.current(project), branch)
+    told = branch_stories.of(read_memory(project), branch)
     if not session:
         return told
     checks.take_fetch(project, session, f"branch {told['branch']}")
@@ -120,7 +123,34 @@ def continuation(project: Project, session: Session | None, reference: str, *, h
     told = stories.of(row, parts)
     host = host or told["host"]
     checks.check_choice("host", host, hosts.NAMES)
-    return continuing.planned(project, slots.current(project), row, told, host)
+    facts = hosts.facts(host)
+    past = Session(project, told["id"])
+    # A host finds a session by its transcript, and by the folder that it was started in.
+    is_whole = row["resumable"] and os.path.isfile(past.transcript) and os.path.isdir(row["folder"])
+    if is_whole and told["host"] == host:
+        command = [facts.EXECUTABLE, facts.RESUME, told["id"]]
+        return {"host": host, "command": command, "folder": row["folder"], "carried": None}
+    if project.paused:
+        raise HarnessError("harness is paused here, so a new session would be told nothing. Run `harness resume`.")
+    if host not in hosts.reached_by(slots.current(project)["hosts"]):
+        raise HarnessError(
+            f"{facts.TITLE} is not wired to this project, so a new session would be told nothing.\n"
+            f"Add {host} to the slot `hosts` and run `harness init`, or choose another with --in."
+        )
+    pad = told["scratchpad"]
+    closing = excerpts.quoted(scratchpad.TITLE + scratchpad.compact(pad))
+    rest = telling.quoted(telling.for_a_model({**told, "scratchpad": {}}))
+    carried = opening.handed_on(past, pad, "\n".join([say("story.continued"), closing, rest]))
+    return {"host": host, "command": [facts.EXECUTABLE], "folder": project.root, "carried": carried}
+
+
+def leave_story(project: Project, host: str, carried: Carried) -> None:
+    """Leave it for the next new session of that host in this checkout, for as long as this process lives.
+
+    It is no variable, since a host may run its hooks from a server that was started earlier.
+    """
+    left = json.dumps({"pid": os.getpid(), "carried": carried})
+    set_flag(records.of(project), PROJECT, opening.story_flag(project, host), left)
 
 
 def forget_session(project: Project, reference: str) -> Forgotten:

@@ -20,7 +20,7 @@ from harness.memory.search import search as search_memory
 from harness.memory.shapes import Entry
 from harness.project import Project, say, slots, typed_paths
 from harness.session import Session, listing, turns
-from harness.session.lookup import Filter, has_changed, was_on
+from harness.session.lookup import Filter
 from harness.store import record as records
 from harness.store import sessions
 
@@ -68,7 +68,13 @@ def search_history(
     if not query.strip():
         raise checks.EmptySearchError("A search needs words to search for.")
     path = typed_paths.POSITION.sub("", file)
-    scope = _scope(project, session, Filter(since=since, file=path, branch=branch, host=host))
+    if host and host not in hosts.NAMES:
+        raise UsageError(f"{host!r} is not a host. Choose from {', '.join(hosts.NAMES)}.")
+    scope = own_scope(session)._replace(since=since and clock.since(since), host=host)
+    if path or branch:
+        wanted = Filter(file=path and (project.relative(path) or "."), branch=branch)
+        settings = slots.current(project)
+        scope = scope._replace(admits=lambda session_id: wanted.admits(listing.row(project, settings, session_id)))
     query, notes, remarks = respelt(read_memory(project), query, scope, limit)
     question = Question(query)
     if file or since or host or branch:
@@ -166,21 +172,6 @@ def own_scope(session: Session | None) -> history.Scope:
 def title_of(project: Project, session_id: str) -> str:
     row = sessions.listing(records.of(project), session_id) or listing.row(project, slots.current(project), session_id)
     return one_line(row["overview"]["title"], excerpts.TITLE_LENGTH)
-
-
-def _scope(project: Project, session: Session | None, wanted: Filter) -> history.Scope:
-    if wanted.host and wanted.host not in hosts.NAMES:
-        raise UsageError(f"{wanted.host!r} is not a host. Choose from {', '.join(hosts.NAMES)}.")
-    settings = slots.current(project)
-
-    def admits(session_id: str) -> bool:
-        row = listing.row(project, settings, session_id)
-        if wanted.branch and not was_on(row, wanted.branch):
-            return False
-        return not wanted.file or has_changed(row, project.relative(wanted.file))
-
-    scope = own_scope(session)._replace(since=clock.since(wanted.since) if wanted.since else "", host=wanted.host)
-    return scope._replace(admits=admits) if wanted.file or wanted.branch else scope
 
 
 def _within_tokens(notes: list[Entry], hits: list[Hit]) -> list[Hit]:

@@ -118,18 +118,12 @@ def handoff(
     from harness.session.snapshots import write_handoff
 
     check_wording(focus, next_step)
-    return write_handoff(
-        read_memory(project),
-        session and reloaded(project, session),
-        slots.current(project),
-        {
-            "focus": focus,
-            "next": next_step,
-            "decisions": checks.text_list("decisions", decisions),
-            "problems": checks.text_list("problems", problems),
-            "files": checks.path_list(project, files),
-        },
-    )
+    decisions = checks.text_list("decisions", decisions)
+    told: Sections = {"objective": [focus], "next": [next_step]}
+    if blockers := checks.text_list("problems", problems):
+        told["blockers"] = blockers
+    session = session and reloaded(project, session)
+    return write_handoff(read_memory(project), session, told, decisions, checks.path_list(project, files))
 
 
 def check_wording(focus: str, next_step: str) -> None:

@@ -8,11 +8,12 @@ from typing import get_args
 import click
 
 from harness import api, hosts
+from harness.api.past import leave_story
 from harness.base import HarnessError, clock, one_line
 from harness.cli import common, spanning, totals
 from harness.cli.common import echo, example, json_option, session_option
 from harness.project import typed_paths
-from harness.session import branch_story, continuing, now, story, telling
+from harness.session import branch_story, now, story, telling
 from harness.session.catch_up import catch_up_all, catch_up_if_writable
 from harness.session.totals import Grouping
 from harness.store import record as records
@@ -181,7 +182,7 @@ def continue_command(reference: str, host_arguments: tuple[str, ...], host: str 
     if not executable:
         raise HarnessError(f"`{facts.EXECUTABLE}` is not on your PATH. Install it, or choose another host with --in.")
     if way["carried"]:
-        continuing.leave_story(project, way["host"], way["carried"])
+        leave_story(project, way["host"], way["carried"])
         echo(f"Starting a new {facts.TITLE} session, which is given that one's scratchpad and story.", err=True)
     else:
         echo(f"Resuming it in {facts.TITLE}.", err=True)

@@ -10,7 +10,7 @@ from harness.history.reading import Part
 from harness.memory import entries
 from harness.memory.reader import Memory
 from harness.memory.shapes import Snapshot
-from harness.project import Project, Slots, say
+from harness.project import Project, say
 from harness.session import Session, branches, listing, lookup, quoting, story, telling
 from harness.session.story import Prompt, Story
 from harness.store import sessions, steps
@@ -30,10 +30,9 @@ class BranchStory(TypedDict):
     open: list[str]
 
 
-def of(memory: Memory, slots: Slots, name: str) -> BranchStory:
+def of(memory: Memory, name: str) -> BranchStory:
     project = memory.project
-    listed = lookup.rows(project, slots, lookup.Filter(branch=name))
-    rows = sorted(listed, key=lambda row: row["overview"]["started"] or "")
+    rows = sorted(lookup.rows(project, lookup.Filter(branch=name)), key=lambda row: row["overview"]["started"] or "")
     spellings = [each for row in rows for each in row["branches"] if each.casefold() == name.casefold()]
     branch = name if name in spellings or not spellings else spellings[0]
     found = [_share_of(project, row, branch, is_first=not at) for at, row in enumerate(rows)]

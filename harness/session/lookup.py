@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harness import hosts
 from harness.base import HarnessError, clock, files, globs, ids, one_line
-from harness.project import Project, Slots
+from harness.project import Project, slots
 from harness.session import AGENT_FLAG, Session, branches, latest_sessions
 from harness.session.listing import row
 from harness.store import record as records
@@ -114,18 +114,20 @@ class Filter(NamedTuple):
     branch: str = ""
     host: str = ""
 
+    def admits(self, listing: Listing) -> bool:
+        shown = listing["overview"]
+        if shown["updated"] < self.since or self.host not in ("", shown["host"]):
+            return False
+        if self.branch and not _was_on(listing, self.branch):
+            return False
+        return not self.file or has_changed(listing, self.file)
 
-def rows(project: Project, slots: Slots, wanted: Filter, first: Container[str] = ()) -> Iterator[Listing]:
+
+def rows(project: Project, wanted: Filter, first: Container[str] = ()) -> Iterator[Listing]:
     """Yield the listings that match: those of `first`, then the newest. Each transcript is read in its turn."""
-    for session_id in sorted(listed_ids(project), key=lambda each: each not in first):
-        current = row(project, slots, session_id)
-        shown = current["overview"]
-        if shown["updated"] < wanted.since or wanted.host not in ("", shown["host"]):
-            continue
-        if wanted.branch and not was_on(current, wanted.branch):
-            continue
-        if not wanted.file or has_changed(current, wanted.file):
-            yield current
+    in_order = sorted(listed_ids(project), key=lambda each: each not in first)
+    settings = slots.current(project)
+    return filter(wanted.admits, (row(project, settings, session_id) for session_id in in_order))
 
 
 def has_changed(listing: Listing, path: str) -> bool:
@@ -145,7 +147,7 @@ def has_changed(listing: Listing, path: str) -> bool:
     return any(f"{edited}/".startswith(f"{wanted}/") for edited in edits)
 
 
-def was_on(listing: Listing, branch: str) -> bool:
+def _was_on(listing: Listing, branch: str) -> bool:
     """Return whether the session was on that branch, or on one that fits the glob. Letter case does not count."""
     names = filter(None, [listing["overview"]["branch"], *listing["branches"]])
     return any(fnmatchcase(name.casefold(), branch.casefold()) for name in names)

@@ -6,7 +6,6 @@ That takes 0.2 s to load, and every command loads this module, so each function 
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from decimal import Decimal
 from functools import cache
 from typing import Any
 
@@ -27,9 +26,8 @@ def cost_of(passes: Sequence[Spending]) -> Cost:
             usage_at.setdefault((each.model, day, _tier(rates, each.size)), Counter()).update(_usage(each))
         else:
             unpriced.add(each.model or "an unnamed model")
-    usd = sum(_price(usage, *key) for key, usage in usage_at.items())
     return {
-        "usd": round(float(usd), DIGITS) if usage_at else None,
+        "usd": round(_price(usage_at), DIGITS) if usage_at else None,
         "at_least": bool(unpriced) or sum(each.partial for each in passes) > 0,
         "unpriced": sorted(unpriced),
     }
@@ -68,12 +66,15 @@ def _tier(rates: dict[str, Any], size: int) -> int:
     return max((tier.start for tier in tiers if size > tier.start), default=0)
 
 
-def _price(usage: Counter[str], model: str, day: str, tier_start: int) -> Decimal:
+def _price(usage_at: dict[tuple[str, str, int], Counter[str]]) -> float:
     """Give the library the rates of just one tier, or it would take a sum of requests for a long one."""
     from genai_prices.types import ModelPrice, TieredPrices, Usage
 
-    rates = _rates(model, day).copy()
-    for name, rate in rates.items():
-        if isinstance(rate, TieredPrices):
-            rates[name] = [rate.base, *(tier.price for tier in rate.tiers if tier.start <= tier_start)][-1]
-    return ModelPrice(**rates).calc_price(Usage(**usage))["total_price"]
+    prices = []
+    for (model, day, tier_start), usage in usage_at.items():
+        rates = _rates(model, day).copy()
+        for name, rate in rates.items():
+            if isinstance(rate, TieredPrices):
+                rates[name] = [rate.base, *(tier.price for tier in rate.tiers if tier.start <= tier_start)][-1]
+        prices.append(ModelPrice(**rates).calc_price(Usage(**usage))["total_price"])
+    return float(sum(prices))

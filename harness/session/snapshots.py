@@ -1,7 +1,6 @@
 """Snapshots: where a session's work stood, made from what is already known and with no model call."""
 
 from collections.abc import Sequence
-from typing import TypedDict
 
 from harness.base import clock, fingerprint, one_line
 from harness.base.locks import HOOK_PATIENCE
@@ -9,7 +8,7 @@ from harness.memory import entries, legacy, reader, writer
 from harness.memory.shapes import Entry, Problem, Settled, Snapshot, SnapshotFields, TouchedFile
 from harness.project import Project, Slots, git, inbox
 from harness.project.inbox import PendingSnapshot
-from harness.project.slots import wants
+from harness.project.slots import current, wants
 from harness.session import Session, branches, listing, scratchpad, turns
 from harness.session.catch_up import catch_up_if_writable
 from harness.session.summary import Summary
@@ -90,37 +89,32 @@ def _as_rules(decisions: Sequence[Entry]) -> list[Settled]:
     return [{"id": entry["id"], "rule": one_line(entries.headline(entry), 200)} for entry in decisions[-_MOST_ITEMS:]]
 
 
-# A snapshot in the words of the agent or the person, filled in from the session and from git.
-
-
-class Handoff(TypedDict):
-    focus: str
-    next: str
-    decisions: list[str]
-    problems: list[str]
-    files: list[str]
-
-
-def write_handoff(memory: reader.Memory, session: Session | None, slots: Slots, told: Handoff) -> Snapshot:
+def write_handoff(
+    memory: reader.Memory, session: Session | None, told: Sections, decisions: list[str], files: list[str]
+) -> Snapshot:
+    """Save a snapshot in the words of the agent or the person. `told` is what the session's scratchpad takes on."""
     project = memory.project
     if session:
-        fields = of_session(memory, session, catch_up_if_writable(session), slots)
+        fields = of_session(memory, session, catch_up_if_writable(session), current(project))
     else:
         fields = _of_place(memory, project.branch)
-    stated: list[Settled] = [{"id": f"d-{at:03d}", "rule": rule} for at, rule in enumerate(told["decisions"], 1)]
-    problems = told["problems"] + [problem["what"] for problem in fields["open_problems"]]
-    fields["focus"] = told["focus"]
-    fields["next_intent"] = told["next"]
+    stated: list[Settled] = [{"id": f"d-{at:03d}", "rule": rule} for at, rule in enumerate(decisions, 1)]
+    problems = told.get("blockers", []) + [problem["what"] for problem in fields["open_problems"]]
+    fields["focus"] = told["objective"][0]
+    fields["next_intent"] = told["next"][0]
     fields["decisions"] = stated + fields["decisions"]
     fields["open_problems"] = _as_problems(list(dict.fromkeys(problems)))
-    fields["files_touched"] = _files(project, told["files"], fields["files_touched"])
+    fields["files_touched"] = _files(project, files, fields["files_touched"])
     fields["feature"] = project.feature
     fields["branch"] = project.branch
     fields["source"] = "handoff"
     entry = entries.snapshot(fields)
     writer.save(project, [entry])
     if session:
-        _tell_session(session, told)
+        now = turns.write_notes(session, told)
+        branch = project.branch  # of the worktree that the command ran in, of which no hook may know
+        pending: PendingSnapshot = {"session": session.id, "ts": now, "branch": branch}
+        inbox.write_or_leave(project, lambda: session.mark_handoff(now, branch), "snapshot", pending)
     return entry
 
 
@@ -135,13 +129,3 @@ def _files(project: Project, named: list[str], edited: list[TouchedFile]) -> lis
     for path in changed + git.paths(project.root, "ls-files", "--others", "--exclude-standard"):
         why.setdefault(path, "not committed")
     return [{"path": path, "why": why[path]} for path in list(why)[: _MOST_FILES + len(named)]]
-
-
-def _tell_session(session: Session, told: Handoff) -> None:
-    sections: Sections = {"objective": [told["focus"]], "next": [told["next"]]}
-    if told["problems"]:
-        sections["blockers"] = told["problems"]
-    now = turns.write_notes(session, sections)
-    branch = session.project.branch  # of the worktree that the command ran in, of which no hook may know
-    pending: PendingSnapshot = {"session": session.id, "ts": now, "branch": branch}
-    inbox.write_or_leave(session.project, lambda: session.mark_handoff(now, branch), "snapshot", pending)

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from itertools import accumulate
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from harness.base import one_line
 from harness.history.reading import Part
 from harness.session import quoting
 from harness.store.sessions import Listing, Overview, Sections
 from harness.store.steps import PartKind
+
+Listed = Literal["prompts", "files", "commits", "pull_requests", "failures"]
+Totals = dict[Listed, int]
 
 
 class Prompt(TypedDict):
@@ -45,16 +48,6 @@ class FailedCommand(TypedDict):
     times: int
 
 
-class Totals(TypedDict):
-    """How many there are. An abridged story lists fewer."""
-
-    prompts: int
-    files: int
-    commits: int
-    pull_requests: int
-    failures: int
-
-
 class Cost(TypedDict):
     """An estimate at list prices."""
 
@@ -70,7 +63,7 @@ class Story(Overview):
     commits: list[Delivery]
     pull_requests: list[Delivery]
     failures: list[FailedCommand]
-    totals: Totals
+    totals: Totals  # how many there are. An abridged story lists fewer
     scratchpad: Sections  # where it stopped
 
 
@@ -113,29 +106,20 @@ def of(row: Listing, parts: list[Part]) -> Story:
     groups: dict[int, list[Part]] = {}
     for number, part in numbered:
         groups.setdefault(number, []).append(part)
-    prompts = [_prompt(number, group[0], group[1:]) for number, group in groups.items() if number]
     edits = Counter(part["text"] for part in parts if part["kind"] == "edit")
-    edited = sorted(row["files"], key=lambda path: (path.startswith("/"), -edits[path]))  # a host's own plans last
-    commits = _deliveries(numbered, "commit")
-    pull_requests = _deliveries(numbered, "pr")
-    failures = _failures(numbered)
-    return {
+    story: Story = {
         **row["overview"],
         "cost": None,
-        "prompts": prompts,
-        "files": edited,
-        "commits": commits,
-        "pull_requests": pull_requests,
-        "failures": failures,
-        "totals": {
-            "prompts": len(prompts),
-            "files": len(edited),
-            "commits": len(commits),
-            "pull_requests": len(pull_requests),
-            "failures": len(failures),
-        },
+        "prompts": [_prompt(number, group[0], group[1:]) for number, group in groups.items() if number],
+        "files": sorted(row["files"], key=lambda path: (path.startswith("/"), -edits[path])),  # a host's own plans last
+        "commits": _deliveries(numbered, "commit"),
+        "pull_requests": _deliveries(numbered, "pr"),
+        "failures": _failures(numbered),
+        "totals": {},
         "scratchpad": row["scratchpad"],
     }
+    story["totals"] = {kind: len(story[kind]) for kind in SCREENFUL}
+    return story
 
 
 def abridged(story: Story, most: Totals) -> Story:

@@ -1,14 +1,13 @@
 """A story as lines of text, for a person's screen or quoted for a model."""
 
 import textwrap
-from typing import Literal
 
 from harness import hosts
 from harness.base import clock, counted, one_line, tokens_at_most
 from harness.history import excerpts
 from harness.project import say
 from harness.session import story as stories
-from harness.session.story import Cost, Delivery, Story, Totals
+from harness.session.story import Cost, Delivery, Listed, Story, Totals
 from harness.store.sessions import Overview, Section
 
 _PROMPT_LINES = 48  # for all prompts and answers together
@@ -18,7 +17,6 @@ _MODEL_TOKENS = 1500
 _FEWEST_PROMPTS = 5
 _FOR_A_MODEL: Totals = {"prompts": 16, "files": 12, "commits": 4, "pull_requests": 2, "failures": 3}
 _STANDING: dict[Section, str] = {"last": "Last", "next": "Next", "blockers": "Open", "context": "Context"}
-_Listed = Literal["prompts", "files", "commits", "pull_requests", "failures"]
 
 
 def lines(story: Story, width: int, *, whole: bool = False) -> list[str]:
@@ -102,7 +100,7 @@ def host_title(host: str) -> str:
     return hosts.facts(host).TITLE if host in hosts.NAMES else host
 
 
-def _headed(name: str, story: Story, kind: _Listed, body: list[str]) -> list[str]:
+def _headed(name: str, story: Story, kind: Listed, body: list[str]) -> list[str]:
     shown = len(story[kind])
     total = story["totals"][kind]
     count = total if shown == total else f"{shown} of {total}"
