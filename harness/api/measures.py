@@ -19,7 +19,8 @@ from harness.store.steps import Call, CallFilter
 
 if TYPE_CHECKING:
     from harness.guard.rules import Rule
-    from harness.insight.shapes import Grade, PassRate
+    from harness.insight.grades import Grade
+    from harness.insight.pass_rates import PassRate
     from harness.learn.shapes import Overview as PatternOverview
 
 OUTCOMES = ("not_ok", "failed", "not_found", "denied", "refused", "cancelled", "ok", "unknown")

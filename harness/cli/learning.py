@@ -12,7 +12,7 @@ from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.learn import applying, promotion, review
 from harness.learn.ledger import Ledger, editing
-from harness.learn.shapes import Answer, Board, Explanation, Level, Overview, Promotion, Proposal
+from harness.learn.shapes import Answer, Board, Level, Overview, Promotion, Proposal
 from harness.learn.signals import NO_SESSION
 from harness.project import Project, slot_block, slots
 from harness.session import lookup
@@ -141,7 +141,21 @@ def show(pattern_id: str) -> None:
     project = common.project()
     found = review.explain(project, Ledger(project).meant_id(pattern_id), for_person=_is_for_person(project))
     common.echo_json(found)
-    _show_explanation(found)
+    is_said = found["evidence"]["signalType"] == "said"
+    evidence = counted(found["evidence"]["count"], "session" if is_said else found["evidence"]["signalType"])
+    echo(f"{found['id']} ({found['level']}, {found['state']}): {found['suggestion']}")
+    echo(f"From {evidence}. Confidence {found['confidence']} ({found['source']}).\n")
+    for words in found["words"]:
+        echo(f'You said: "{words}"')
+    echo(f"It adds to {', '.join(found['change']['files'])}:")
+    echo(f"  + {found['change']['adds']}\n")
+    calls = found["wouldHaveStopped"]
+    if is_said and not calls:
+        return
+    effect = "stopped" if found["level"] == "L2" and not is_said else "applied to"
+    echo(f"Past successful calls that it would have {effect}: {len(calls)}")
+    for call in calls[-10:]:
+        echo(f"  {clock.to_the_minute(call['ts'])}  {call['summary']}")
 
 
 @learn.command(epilog=example("learn approve P-001 --because 'we use pnpm'"))
@@ -252,21 +266,3 @@ def _show_review(board: Board, overviews: list[Overview]) -> None:
             _echo_wrapped(f"{row['id']}  ", row["proposal"])
             _echo_wrapped("  Applied:  ", doubts[row["id"]])
             echo(f"  Undo:     harness learn --unlearn {row['id']}")
-
-
-def _show_explanation(found: Explanation) -> None:
-    is_said = found["evidence"]["signalType"] == "said"
-    evidence = counted(found["evidence"]["count"], "session" if is_said else found["evidence"]["signalType"])
-    echo(f"{found['id']} ({found['level']}, {found['state']}): {found['suggestion']}")
-    echo(f"From {evidence}. Confidence {found['confidence']} ({found['source']}).\n")
-    for words in found["words"]:
-        echo(f'You said: "{words}"')
-    echo(f"It adds to {', '.join(found['change']['files'])}:")
-    echo(f"  + {found['change']['adds']}\n")
-    calls = found["wouldHaveStopped"]
-    if is_said and not calls:
-        return
-    effect = "stopped" if found["level"] == "L2" and not is_said else "applied to"
-    echo(f"Past successful calls that it would have {effect}: {len(calls)}")
-    for call in calls[-10:]:
-        echo(f"  {clock.to_the_minute(call['ts'])}  {call['summary']}")

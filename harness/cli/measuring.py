@@ -7,7 +7,6 @@ from harness.base import HarnessError, Json, UsageError, clock, counted, jsonl
 from harness.cli import common
 from harness.cli.common import echo, example, json_option, session_option
 from harness.insight import grades, pass_rates
-from harness.insight.shapes import Grade, Side
 from harness.session import lookup
 
 _STATUS = click.Choice(list(pass_rates.STATUSES), case_sensitive=False)
@@ -94,7 +93,7 @@ def grade(
         raise HarnessError(f"The grade was not saved: {error}") from None
 
 
-def _in_words(result: Grade) -> str:
+def _in_words(result: grades.Grade) -> str:
     if result["letter"] is None:
         return f"No grade: session {result['sessionId']} has done no work with tools."
     size = counted(result["entryCount"], "entry", "entries")
@@ -122,7 +121,7 @@ def _saved_row(row: Json) -> tuple[object, ...]:
     return graded, row.get("letter"), row.get("totalScore"), row.get("rubric"), row.get("sessionId")
 
 
-def _scores(side: Side) -> list[object]:
+def _scores(side: grades.Side) -> list[object]:
     """Return a side's column of the total and the dimensions."""
     if not side["sessions"]:
         return ["no grade", *("-" for _ in side["dimensions"])]

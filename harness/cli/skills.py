@@ -7,7 +7,6 @@ from harness.cli import common
 from harness.cli.common import echo, example, json_option
 from harness.hosts import stream
 from harness.insight import routing, skill_files, skill_use
-from harness.insight.shapes import CaseResult, Evaluation
 from harness.project import slots
 from harness.session import listing
 from harness.session.summary import of_steps
@@ -81,28 +80,22 @@ def evaluate(path: str | None, verbose: bool, strict: bool, llm: bool, llm_min: 
     if llm and not result["problems"]:
         result["llm"] = routing.judge(project, slots.current(project), result["cases"], llm_min, host)
         result["ok"] = result["ok"] and result["llm"]["ok"]
-    if common.wants_json():
-        common.echo_json(result)
-    else:
-        _show_evaluation(result, strict, verbose)
-    return 0 if result["ok"] else 1
-
-
-def _show_evaluation(result: Evaluation, strict: bool, verbose: bool) -> None:
+    common.echo_json(result)
     for problem in result["problems"]:
         echo(f"Problem: {problem}", colour="red")
     for tier in routing.TIERS:
         heading = tier if strict or tier != "hard" else f"{tier} (does not gate)"
         _show_cases(heading, [case for case in result["cases"] if case["tier"] == tier], verbose)
-    if "llm" in result:
+    if "llm" in result and not common.wants_json():
         judged = result["llm"]
         heading = f"{judged['host']} as judge ({judged['percent']}%, minimum {judged['minimum']:g}%)"
         _show_cases(heading, judged["cases"], verbose)
         for line in judged["masked"]:
             echo(f"Masked before sending: {line}", err=True)
+    return 0 if result["ok"] else 1
 
 
-def _show_cases(heading: str, cases: list[CaseResult], verbose: bool) -> None:
+def _show_cases(heading: str, cases: list[routing.CaseResult], verbose: bool) -> None:
     if cases:
         echo(f"{heading}: {sum(case['passed'] for case in cases)} / {len(cases)}")
     for case in cases:

@@ -52,7 +52,8 @@ def forget_session(reference: str) -> api.Forgotten:
         return api.forget_session(common.project(), reference)
     here = common.project() if common.find_project() else None
     known_here = forgettable_ids(here) if here else []
-    holders = [found for _, found in of_each_project(_with_ids)]
+    answers = of_each_project(lambda each: (each, forgettable_ids(each) if records.exists(each) else []))
+    holders = [answer for _, answer in answers]
     everyones = [session_id for _, known_there in holders for session_id in known_there]
     session_id = lookup.full_id(reference, known_here if ids.fitting(reference, known_here) else everyones)
     owners = {project.outside(""): project for project, known_there in holders if session_id in known_there}
@@ -66,10 +67,6 @@ def forget_session(reference: str) -> api.Forgotten:
         "snapshots": sum(result["snapshots"] for result in results),
         "notes_kept": [note for result in results for note in result["notes_kept"]],
     }
-
-
-def _with_ids(project: api.Project) -> tuple[api.Project, list[str]]:
-    return project, forgettable_ids(project) if records.exists(project) else []
 
 
 def shown(root: str) -> str:

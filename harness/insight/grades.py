@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean
+from typing import Literal, TypedDict
 
 from harness import hosts
 from harness.base import COARSE, ESTIMATED, REAL, HarnessError, Json, clock, jsonl, tokens_of_calls
@@ -12,18 +13,56 @@ from harness.base.locks import locked
 from harness.base.steps import Step
 from harness.hosts import stream
 from harness.insight import cleo, coding
-from harness.insight.scoring import DIMENSIONS, FULL, Dimension
-from harness.insight.shapes import Grade, Letter, Rubric, Side
+from harness.insight.scoring import DIMENSIONS, FULL, Dimension, DimensionName
 from harness.project import Project
 from harness.session import Session, all_sessions, audit, listing, lookup
 from harness.session.catch_up import as_its_parents, catch_up_if_writable
 from harness.session.summary import Summary, of_steps
 
+Rubric = Literal["coding", "cleo"]
+Letter = Literal["A", "B", "C", "D", "F"]
 _LOWEST_SCORES: dict[Letter, int] = {"A": 90, "B": 75, "C": 60, "D": 45, "F": 0}
 _GROUPS = ("host", "model", "branch")
 _METRICS = [metric for host in hosts.NAMES for metric in hosts.facts(host).TOKEN_METRICS]
 _CUMULATIVE = (2, "2", "AGGREGATION_TEMPORALITY_CUMULATIVE")
 _NOT_BLANK = re.compile(r"\S")
+
+
+class DimensionScore(TypedDict):
+    score: int
+    max: int
+    evidence: list[str]
+
+
+class Grade(TypedDict):
+    """The keys in camel case are CLEO's."""
+
+    sessionId: str
+    totalScore: int
+    maxScore: int
+    letter: Letter | None  # None for a session that did no work, and so has no grade
+    dimensions: dict[DimensionName, DimensionScore]
+    flags: list[str]
+    timestamp: str
+    entryCount: int
+    evaluator: Literal["auto"]
+    rubric: Rubric
+    tokens: int
+    confidence: str  # a label of `harness.base`
+    score_per_1k_tokens: float | None
+    flags_by_dimension: dict[DimensionName, list[str]]
+
+
+class Side(TypedDict):
+    """The means of one session or a group of them. `sessions` counts those that have a grade."""
+
+    name: str
+    sessions: int
+    totalScore: float
+    dimensions: dict[DimensionName, float]
+    tokens: int
+    confidence: str
+    score_per_1k_tokens: float | None
 
 
 def of_session(session: Session) -> Grade:

@@ -4,18 +4,37 @@ import os
 import time
 from collections import Counter, defaultdict
 from itertools import chain
+from typing import Literal, TypedDict
 
 from harness.base import clock, files, jsonl, when
 from harness.base.redact import redacted_line
 from harness.insight.scoring import rounded_share
-from harness.insight.shapes import PassRate, SkillOutcome, Status
 from harness.project import Project, inbox
 from harness.project.inbox import PendingLog
 from harness.session.upkeep import skill_log
 
+Status = Literal["pass", "fail", "skip"]
 DEFAULT_WINDOW = "7d"
 _SYNONYMS: dict[Status, str] = {"pass": "ok", "fail": "error", "skip": "skipped"}
 STATUSES = {word: status for status, synonym in _SYNONYMS.items() for word in (status, synonym)}
+
+# `pass` is a keyword, so this cannot be a class.
+PassRate = TypedDict(
+    "PassRate",
+    {"skill": str, "window": str, "pass": int, "fail": int, "skip": int, "total": int, "pass_rate": float | None},
+)
+
+
+class SkillOutcome(TypedDict):
+    """A line that `harness log` writes."""
+
+    timestamp: str
+    skill: str
+    phase: str
+    final_status: Status
+    message: str
+    duration_ms: int | None
+    project_root: str
 
 
 def log(

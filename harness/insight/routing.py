@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Literal, NotRequired, TypedDict
 
 from jsonschema import Draft202012Validator
 
@@ -14,15 +15,49 @@ from harness.base import HarnessError, files, jsonl
 from harness.base.redact import redact, redact_all, redacted_line
 from harness.hosts.setup import Question
 from harness.insight import skill_files, skill_use
-from harness.insight.shapes import Case, CaseResult, Evaluation, Judgement, Tier
 from harness.insight.skill_files import Skill
 from harness.memory import words
 from harness.project import PACKAGE, Project, Slots
 from harness.project.rendering import render
 
 NO_SKILL = "none"
+Tier = Literal["core", "hard"]
 TIERS: tuple[Tier, ...] = ("core", "hard")
 _JUDGE_SECONDS = 600
+
+
+class Case(TypedDict):
+    """A prompt, and the skill that it should lead to."""
+
+    prompt: str
+    expect: str
+    why: str
+    tier: Tier
+
+
+class CaseResult(Case):
+    winner: str
+    passed: bool
+
+
+class Judgement(TypedDict):
+    """How a host's model routed the cases."""
+
+    ok: bool
+    host: str
+    percent: float
+    minimum: float
+    cases: list[CaseResult]
+    masked: list[str]
+
+
+class Evaluation(TypedDict):
+    """How the descriptions' words routed the cases."""
+
+    ok: bool
+    problems: list[str]
+    cases: list[CaseResult]
+    llm: NotRequired[Judgement]
 
 
 def cases_file(project: Project) -> str:

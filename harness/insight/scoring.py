@@ -1,10 +1,9 @@
 """What the two rubrics share. A point can be lost only together with a flag that says what to do instead."""
 
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import Literal, get_args
 
-from harness.insight.shapes import DimensionName
-
+DimensionName = Literal["sessionDiscipline", "discoveryEfficiency", "taskHygiene", "errorProtocol", "disclosureUse"]
 DIMENSIONS: tuple[DimensionName, ...] = get_args(DimensionName)
 FULL = 20
 LOOKUP_WINDOW = 4  # the calls after one that found nothing, within which a lookup counts as recovery

@@ -2,14 +2,36 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TypedDict
 
 from harness.base import clock
 from harness.base.steps import Step
 from harness.insight import skill_files
-from harness.insight.shapes import Misroute, SkillReport, UnopenedDocs
 from harness.project import Project, git
 from harness.session import all_sessions, audit
 from harness.session.catch_up import catch_up_if_writable
+
+
+class Misroute(TypedDict):
+    """A prompt after which one skill was loaded, and then others."""
+
+    session: str
+    prompt: str
+    first: str
+    then: list[str]
+
+
+class UnopenedDocs(TypedDict):
+    session: str
+    skill: str
+
+
+class SkillReport(TypedDict):
+    sessions: int
+    loads: dict[str, int]
+    never_loaded: list[str]
+    misroutes: list[Misroute]
+    docs_unopened: list[UnopenedDocs]
 
 
 def load_counts(project: Project) -> Counter[str]:

@@ -1,6 +1,6 @@
 """What the sessions spent and delivered, by day, week, branch, model or host. Money is an estimate at list prices."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from typing import Literal, TypedDict
 
@@ -88,7 +88,7 @@ def spending(project: Project, shown: Overview) -> list[Spending]:
     return [*rows, rest] if rest.spent > 0 else rows
 
 
-def _shares(project: Project, row: Listing, by: Grouping, wanted: Filter, end: str) -> list[tuple[str, Share]]:
+def _shares(project: Project, row: Listing, by: Grouping, wanted: Filter, end: str) -> Iterator[tuple[str, Share]]:
     shown = row["overview"]
     passes = spending(project, shown)
     told = story.of(row, listing.parts(Session(project, shown["id"]))) if by == "day" else None
@@ -99,7 +99,6 @@ def _shares(project: Project, row: Listing, by: Grouping, wanted: Filter, end: s
     for one_pass in passes:
         if wanted.since <= one_pass.ts < end and wanted.branch.casefold() in ("", one_pass.branch.casefold()):
             by_key.setdefault(_key(one_pass, by, shown), []).append(one_pass)
-    shares = []
     for key, found in by_key.items():
         moments = {one_pass.ts for one_pass in found}
         share: Share = {
@@ -110,8 +109,7 @@ def _shares(project: Project, row: Listing, by: Grouping, wanted: Filter, end: s
             "commits": [each for each in told["commits"] if each["ts"] in moments] if told else None,
             "pull_requests": [each for each in told["pull_requests"] if each["ts"] in moments] if told else None,
         }
-        shares.append((key, share))
-    return shares
+        yield key, share
 
 
 def _branch_at(ts: str, passes: list[Spending]) -> str:
