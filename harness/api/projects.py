@@ -6,7 +6,7 @@ from harness.base import HarnessError
 from harness.history.reading import Part
 from harness.memory.reader import Memory
 from harness.project import Project, clone, everywhere, is_wired_globally, slots
-from harness.session import Session, listing, lookup
+from harness.session import Session, latest_sessions, listing, lookup
 from harness.store.sessions import Listing
 
 
@@ -38,6 +38,8 @@ def find_session(project: Project, reference: str | None = None) -> Session:
     Raises `HarnessError` unless exactly one fits.
     """
     session = lookup.named(project, reference) if reference else lookup.latest(project)
+    if not session and latest_sessions(project, 1):
+        raise HarnessError("There are only sessions of other worktrees. Name one that `harness sessions` lists.")
     if not session:
         raise HarnessError("There is no session yet. Work in a host first, or run `harness import`.")
     return session

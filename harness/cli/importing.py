@@ -29,19 +29,17 @@ _REASONS: dict[Reason, str] = {
 
 @click.command("import", epilog=example("import --since 30d", "import --all"))
 @click.argument("paths", metavar="[FILE]...", nargs=-1, type=common.EXISTING_FILE)
-@click.option(
-    "--since", default="90d", show_default=True, metavar="WHEN", help="How far back to look: a span or a date."
-)
+@click.option("--since", metavar="WHEN", help="How far back to look: a span or a date. Without --all, 90d by default.")
 @click.option("--all", "spans", is_flag=True, help="For every repository that the hosts have sessions of.")
 @json_option
-def import_command(paths: tuple[str, ...], since: str, spans: bool) -> None:
+def import_command(paths: tuple[str, ...], since: str | None, spans: bool) -> None:
     """Bring in this project's earlier transcripts. Safe to repeat."""
     if spans and paths:
         raise click.UsageError("--all finds the transcripts itself, so it takes no FILE.")
     now = time.time()
-    seconds = now - when.start_of(since, now)
+    seconds = now - when.start_of("90d" if since is None else since, now)
     if spans and spanning.is_allowed():
-        _import_all(seconds)
+        _import_all(seconds if since else float("inf"))
         return
     project = common.project()
     chosen = list(paths)

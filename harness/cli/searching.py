@@ -76,7 +76,7 @@ def _search_all(query: str, wanted: dict[str, str], limit: int) -> None:
         else:
             echo(entries.line(result))
         echo("")
-    echo("In a result's project, `harness show SESSION` tells the story." if best else "Nothing matches.")
+    echo("`harness show SESSION` tells the story." if best else "Nothing matches.")
 
 
 def _best_of(by_root: list[tuple[str, api.Findings]], limit: int) -> list[tuple[str, api.Entry | api.Hit]]:

@@ -147,7 +147,7 @@ def show(reference: str | None, branch: str | None, whole: bool) -> None:
     """
     if bool(reference) == bool(branch):
         raise api.UsageError("Give either a session's id or --branch NAME. `harness sessions` lists both.")
-    project = common.project()
+    project = spanning.project_with(reference) if reference else common.project()
     caller = common.calling_session(project)
     if branch:
         whole_branch = api.branch_story(project, caller, branch)

@@ -46,14 +46,27 @@ def of_each_project(ask: Callable[[api.Project], T]) -> Iterator[tuple[str, T]]:
             common.warn([f"Left out {project.root}: {error}"])
 
 
+def project_with(reference: str) -> api.Project:
+    """Return this project or, for a person, another that has the session, such as an earlier clone of this one."""
+    is_here = common.find_project() and ids.fitting(reference, lookup.listed_ids(common.project()))
+    if not is_here and not hosts.calling_sessions():
+        for _, (project, known) in of_each_project(_with_ids):
+            if ids.fitting(reference, known):
+                return project
+    return common.project()
+
+
+def _with_ids(project: api.Project) -> tuple[api.Project, list[str]]:
+    return project, forgettable_ids(project) if records.exists(project) else []
+
+
 def forget_session(reference: str) -> api.Forgotten:
     """Forget it here and, for a person, in each other project that has it, such as an earlier clone of this one."""
     if hosts.calling_sessions():
         return api.forget_session(common.project(), reference)
     here = common.project() if common.find_project() else None
     known_here = forgettable_ids(here) if here else []
-    answers = of_each_project(lambda each: (each, forgettable_ids(each) if records.exists(each) else []))
-    holders = [answer for _, answer in answers]
+    holders = [answer for _, answer in of_each_project(_with_ids)]
     everyones = [session_id for _, known_there in holders for session_id in known_there]
     session_id = lookup.full_id(reference, known_here if ids.fitting(reference, known_here) else everyones)
     owners = {project.outside(""): project for project, known_there in holders if session_id in known_there}

@@ -82,6 +82,13 @@ def cached(project: Project, name: str, sources: list[str], build: Callable[[byt
     return content
 
 
+def drop_other_caches(project: Project) -> None:
+    """Drop those that quote notes. Ours holds the last good constitution, and cannot always be rebuilt."""
+    for name in files.names(project.personal("state/cache")):
+        if not name.startswith("slots"):
+            files.remove(project.personal(f"state/cache/{name}"))
+
+
 def _header(stamp: str, content: bytes) -> bytes:
     return f"{stamp} {len(content)}".encode()
 

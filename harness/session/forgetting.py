@@ -4,12 +4,11 @@ from harness.base import Json, files, jsonl
 from harness.base.locks import locked
 from harness.history import indexing
 from harness.memory import entries, places
-from harness.project import Project
-from harness.session import Session, branches, opening, upkeep
+from harness.project import Project, slots
+from harness.session import Session, branches, opening, scratchpad, upkeep
 from harness.store import backup, migration, sessions
 
 FORGOTTEN = "(forgotten)"
-_NOT_TEXT_OF_SESSIONS = "slots"  # the cache of the last good constitution, which cannot always be rebuilt
 
 
 def forget(session: Session) -> int:
@@ -88,8 +87,8 @@ def _take_out(later: Session, lines: list[str]) -> None:
 
 
 def _without(text: str, lines: list[str]) -> str:
-    """A title is a piece of a line, and an objective has several lines in it."""
-    piece = text.rstrip("…").casefold()
+    """A title starts with a piece of a line, and an objective has several lines in it."""
+    piece = text.partition(scratchpad.TITLE_JOINER)[0].rstrip("…").casefold()
     if piece and any(piece in line.casefold() for line in lines):
         return FORGOTTEN
     for line in lines:
@@ -99,10 +98,7 @@ def _without(text: str, lines: list[str]) -> str:
 
 def _drop_caches(project: Project) -> None:
     """Drop whatever may quote any session, and is made again when it is needed."""
-    cache = project.personal("state/cache")
-    for name in files.names(cache):
-        if not name.startswith(_NOT_TEXT_OF_SESSIONS):
-            files.remove(f"{cache}/{name}")
+    slots.drop_other_caches(project)
     files.remove_torn(project.personal(branches.COPY))
     if not branches.foreign_copy(project):
         files.remove(project.personal(branches.COPY))

@@ -3,7 +3,6 @@
 import os
 import re
 import time
-from collections.abc import Iterator
 
 from harness.base import clock, one_line, tokens_at_most
 from harness.project import slots
@@ -11,10 +10,10 @@ from harness.session import Session, progress, quoting
 from harness.session.progress import Failure, Name, NameKind, Prompt
 from harness.session.quoting import abridged, clipped
 from harness.session.summary import Summary
-from harness.store import sessions
 from harness.store.sessions import Section, Sections
 
 TITLE = "# Scratchpad"
+TITLE_JOINER = " · "
 TOKEN_CAP = 500
 MOST_CONTEXT = 3
 PLAN_ID = "PLAN-"  # with the end of a session's id, it fetches that session's last plan
@@ -25,6 +24,7 @@ HEADINGS: dict[Section, str] = {
     "blockers": "Blockers / open questions",
     "context": "Decision-relevant context",
 }
+_QUOTED_PROMPT = r'(?:Last asked|Before that|Earlier): (?:a pasted plan, )?"(.*?)"(?: in answer to "| after "|$)'
 _BULLETED = ("blockers", "context")
 _IN_PROGRESS = "The turn was still in progress."
 # What was done is ticked off, or opens with a name from the code or a count, or is full of such names.
@@ -108,8 +108,8 @@ def title(session: Session, summary: Summary) -> str:
         *(name["text"] for name in _names(summary, "commit") if not name["text"].startswith(("Merge ", "fixup!"))),
         *(prompt["headline"] for prompt in summary["asked"]),
         *(text for text in prompts if quoting.length_in_words(text) > 2),
-        # Two words may be a task, or only "go on", so they come with what the session was handed.
-        *(" · ".join([name, *of_two_words[:1]]) for name in _titles_handed_on(session)),
+        # A word or two may be a task, or only "go on", so they come with what the session was handed.
+        *(TITLE_JOINER.join([work, *(of_two_words or prompts)[:1]]) for work in _work_handed_on(session)),
         *of_two_words,
         *prompts,
     ]
@@ -250,11 +250,11 @@ def _handed_on(session: Session) -> list[str]:
     return lines[lines.index(_HANDED_ON) + 1 :] if _HANDED_ON in lines else lines
 
 
-def _titles_handed_on(session: Session) -> Iterator[str]:
-    """Yield the title of the session whose objective this one was given."""
-    for line in _handed_on(session)[:1]:
-        if giver := sessions.listing(session.record, session.row.origins.get(line, "")):
-            yield giver["overview"]["title"]
+def _work_handed_on(session: Session) -> list[str]:
+    """Return the earliest telling prompt that the session was given, or else the note that leads what it was given."""
+    lines = _handed_on(session)
+    asked = [found[1] for line in lines if (found := re.match(_QUOTED_PROMPT, line))]
+    return [text for text in asked if quoting.is_telling(text)][-1:] if asked else lines[:1]
 
 
 def _names(summary: Summary, kind: NameKind) -> list[Name]:

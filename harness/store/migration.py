@@ -15,7 +15,7 @@ from harness import store
 from harness.base import HarnessError, files, jsonl
 from harness.base.locks import locked
 from harness.base.redact import redact, redact_all
-from harness.project import Project, everywhere, health
+from harness.project import Project, everywhere, health, slots
 from harness.store import Record, RecordError, backup, has_old_files, on_disk, sessions
 from harness.store.sessions import PROJECT
 
@@ -114,6 +114,7 @@ def _rewrite_personal_files(project: Project) -> None:
         files.write_json(str(path), {key: value for key, value in beat.items() if key != "delivered"})
     if copy := files.read_text(project.personal("state/scratchpad.md")):
         files.replace(project.personal("state/scratchpad.md"), redact(copy).encode())
+    slots.drop_other_caches(project)
     project.back_up()
 
 

@@ -108,7 +108,7 @@ def test_init_imports_nothing_that_is_not_wanted(bare, option):
 def repositories(bare):
     for name in ("library", "client"):
         bare.git("init", "--quiet", str(bare.folder / name))
-        earlier(bare, "codex", name, bare.folder / name / "gone", 3)
+        earlier(bare, "codex", name, bare.folder / name / "gone", 120)
     earlier(bare, "claude", "ledger", bare.project, 3)
     earlier(bare, "claude", "loose", bare.home, 3)
     return [bare.folder / "library", bare.folder / "client"]

@@ -114,6 +114,12 @@ def test_status_and_the_copy_for_people_are_of_this_worktree(shop, side):
     assert "Tidy the cart" in (shop.project / ".harness/state/scratchpad.md").read_text()
 
 
+def test_status_says_when_all_sessions_are_of_other_worktrees(shop, side):
+    agent = Agent(shop)
+    agent.fire("user-prompt-submit", cwd=str(side), prompt="Try refunds in a worktree")
+    assert "only sessions of other worktrees" in shop.attempt("scratchpad").stderr
+
+
 def test_two_detached_worktrees_share_nothing(shop, side):
     shop.git("switch", "--quiet", "--detach")
     shop.git("-C", str(side), "switch", "--quiet", "--detach")

@@ -60,6 +60,19 @@ def test_it_reaches_later_sessions_at_second_hand(shop):
     assert files_with(shop, "zebra") == []
 
 
+@pytest.mark.parametrize("prompt", ["go on", "continue"])
+def test_it_reaches_the_title_of_a_session_that_only_went_on(shop, prompt):
+    agent, later = Agent(shop), Agent(shop)
+    for each, text in ((agent, "Buy the zebra company quietly"), (later, prompt)):
+        each.start()
+        each.prompt(text)
+        each.log.edit("src/ledger.py")
+        each.stop()
+        each.fire("session-end")
+    shop.harness("forget", "--session", agent.id)
+    assert files_with(shop, "zebra") == []
+
+
 def test_an_archived_snapshot_goes_and_other_sessions_stay_as_they_were(shop):
     gone = past(shop, "claude", "gone", days_old=80).prompt(TASK).edit("src/a.py").reply("Moved.")
     stays = past(shop, "claude", "stays", days_old=80).prompt("Move the other invoices").edit("b.py").reply("Moved.")

@@ -213,7 +213,7 @@ def test_a_session_that_only_goes_on_keeps_the_work_that_it_was_handed(shop):
         agent.stop()
     lines = ['Last asked: "继续"', "From the session before:", f'Last asked: "{TASK}"']
     assert agent.json("scratchpad")["objective"] == lines
-    assert {session["title"] for session in shop.json("sessions")} == {TASK}
+    assert [session["title"] for session in shop.json("sessions")] == [f"{TASK} · 继续", f"{TASK} · continue", TASK]
 
 
 def test_a_typed_command_answers_nothing(log):
@@ -229,7 +229,7 @@ def test_over_the_cap_two_commits_are_not_joined_into_one():
 
 
 def test_a_prompt_of_two_words_is_titled_with_the_work_that_it_was_handed(shop):
-    for prompts in ((TASK, "Round the totals too"), ("go on",)):
+    for prompts in ((TASK, "Round the totals too", "2"), ("go on",)):
         agent = Agent(shop)
         agent.start()
         for prompt in prompts:

@@ -92,6 +92,11 @@ def test_it_is_forgotten_in_the_old_clone_and_the_new(worked, shop, elsewhere, i
     assert files_with(shop, "zebra") == []
 
 
+def test_a_person_is_told_the_story_of_a_deleted_clone_and_an_agent_is_not(worked, shop, elsewhere):
+    assert "zebra" in shop.harness("show", worked.id[-8:], cwd=elsewhere)
+    assert shop.attempt("show", worked.id, cwd=elsewhere, **worked.variables).returncode == 1
+
+
 def test_an_agent_forgets_nothing_of_another_clone(worked, shop, elsewhere):
     assert shop.attempt("forget", "--session", worked.id, cwd=elsewhere, **worked.variables).returncode == 1
     assert worked.id in everyones(shop, elsewhere)

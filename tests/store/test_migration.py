@@ -79,6 +79,7 @@ def is_killed_at(place, kind, number):
 
 
 def test_a_command_migrates_and_masks_the_password_in_every_file(old):
+    old.put(".harness/state/cache/file-hints-1", f"ENV DB_PASSWORD {PASSWORD}")
     assert len(files_with(old, PASSWORD)) > 5
     check_migrated(old)
 

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.session.past import imported, past
+from tests.session.test_totals import answer, begun
 from tests.support import Agent, plant
 from tests.web.support import Visitor, serving
 
@@ -12,6 +13,11 @@ from tests.web.support import Visitor, serving
 def answer_as_shown(shop, client, answer, query=""):
     imported(shop, past(shop, "claude", "told").prompt("Tell me").reply(answer))
     return client.get(f"/sessions/told/turns/1?q={query}").text.partition('<dd class="prose">')[2]
+
+
+def test_a_count_that_cannot_be_whole_is_marked_in_the_list(shop, client):
+    imported(shop, answer(begun(shop), "m1", text="word " * 80, stop=None, input_tokens=100_000, output_tokens=2))
+    assert '">≥100K<' in client.get("/").text
 
 
 def test_an_answer_is_markdown_with_its_line_breaks_links_and_marks(shop, client):
