@@ -257,10 +257,15 @@ def _empty(shape: type) -> Json:
     return filled(shape)
 
 
+@cache
+def _containers_of(shape: type) -> list[str]:
+    return [key for key, value in _empty(shape).items() if isinstance(value, list | dict)]
+
+
 def _blank(shape: type[Shape]) -> Shape:
     """Copying is ten times as quick as reading the types again."""
-    fields = _empty(cast(type, shape)).items()
-    return cast(Shape, {key: value.copy() if type(value) in (list, dict) else value for key, value in fields})
+    empty = _empty(cast(type, shape))
+    return cast(Shape, empty | {key: empty[key].copy() for key in _containers_of(cast(type, shape))})
 
 
 def session() -> SessionStep:
@@ -325,8 +330,8 @@ def loaded(row: Mapping[str, object]) -> Step | None:
 def stored(step: Step) -> dict[str, object]:
     """Return the step without the keys that `loaded` fills in, and without the text that only history keeps."""
     empty = _empty(_SHAPES[step["kind"]])
-    kept = ((key, value) for key, value in step.items() if key not in _NEVER_STORED)
-    return {key: value for key, value in kept if key in _ALWAYS_STORED or value != empty.get(key)}
+    telling = ((key, value) for key, value in step.items() if value != empty.get(key) or key in _ALWAYS_STORED)
+    return {key: value for key, value in telling if key not in _NEVER_STORED}
 
 
 # The lines that an edit added. They are kept as hashes, by which `harness why` knows them again.

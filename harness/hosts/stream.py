@@ -15,6 +15,7 @@ from harness.base.steps import TOOK_EFFECT, Step
 _Shape = TypeVar("_Shape", bound=Mapping[str, object])
 _SAMPLE = 256  # bytes
 _MOST_LINES_TO_RECOGNISE = 500
+_BUFFER = 1 << 17  # bytes; many lines are longer than the usual one
 _LONG_LINE = 16_000  # bytes
 _SECONDS_FOR_A_LINE = 4.0  # of the ten that a host gives a hook
 
@@ -99,7 +100,7 @@ class _Reading:
     def steps(self, last_offset: float) -> Iterator[Step]:
         place = self.place
         has_own_file = cache(self._has_own_file)
-        with open(self.path, "rb") as file:
+        with open(self.path, "rb", buffering=_BUFFER) as file:
             for line, end in jsonl.lines_forwards(file, place["offset"]):
                 is_half_written = line is not None and not line.endswith(b"\n") and jsonl.parse(line) is None
                 if end > last_offset or is_half_written:

@@ -1,6 +1,7 @@
 """Cutting prompts and answers down to quotations. It goes by their form alone, so it works in any language."""
 
 import re
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import TypedDict
 
@@ -240,6 +241,7 @@ def of_reply(text: str, ts: str) -> Answer:
     }
 
 
+@lru_cache(maxsize=1)  # a reply is read for its gist, and then whole
 def _blocks_of(text: str) -> list[str]:
     """Return its headings, paragraphs and outermost list items, one line each, without tables and Markdown's marks."""
     text = re.sub(_FENCED, _in_place_of_code, _both_ends_of(text))
