@@ -139,6 +139,12 @@ _IN_URLS = (
 )
 # A diff that changes a value does not repeat the name, which stands a line above.
 _CHANGED_VALUE = rf"\n-( +value: ){re.escape(MASK)}\n\+\1{_LITERAL}"
+# A value may stand before its name, in the same item of a list: no `- ` or brace parts them, but a diff's mark may.
+_NAMED_AFTER = (
+    rf"""alue(?:\\?["']? *[:=] *|(?<=--value) )\\?(?P<secret>{_QUOTED}|(?<= )\S+?)"""
+    r"""(?:\n-  |[\s,+]|\\n){1,60}+(?:\\?["']|--)?"""
+    r"""(?i:(?:parameter)?(?:name|key))\\?["']?(?: ?: *| *= *| )\\?["']?(?P<name>[\w./:-]{1,100})"""
+)
 
 # A name in front of a value is also everyday code and prose, so the value must look the part.
 _NAMES = ("pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "sig", "salt")
@@ -163,6 +169,13 @@ _QUALIFIERS = ("prod", "production", "dev", "staging", "test", "live", "local", 
 _PLACEHOLDER_STARTS = ("<", "{", "-", "=", "~/", "./", "...", "${", MASK[:-1])
 # What stands before a name, so that the word after the name can only be its value.
 _DIRECTIVE = r"(?:\b(?:ENV|ARG|[Ss]et[Ee]nv|setx|\w+_param|set -\w+|(?:config|configure|secrets) set) \S*)$"
+# Code that has digits, which a password could be taken for: a chain of calls, or a member with a name such as `v1Key`.
+_CALL_OR_MEMBER = (
+    r"(?!.*\d(?:[a-z]|\d{3}))(?=[\w.,=()\[\]]+$)(?:[\w.]+\.[a-z][A-Za-z_]+\(\)\.|process\.env\.\w+$"
+    r"|[a-z]+\.[A-Z]?[a-z]{3,}(?:[A-Z_][a-z]{2,})+\("
+    r"|(?:(?:config|settings|self|this)\.[\w.]*|[a-z]+\.[\w.]*(?:_|[a-z\d](?=[A-Z])))(?i:key|token|secret|password)$)"
+)
+_SIGNS = frozenset("=:：>\"'0123456789０１２３４５６７８９")
 _END_LENGTH = 200
 
 
@@ -180,7 +193,10 @@ def _redact_once(text: str) -> str:
     if "://" in text and "@" in text:
         for pattern in _IN_URLS:
             text = re.sub(pattern, _masked, text)
-    if any(_may_be_assigned(lowered, name) for name in _NAMES):
+    names = [name for name in _NAMES if name in lowered]
+    if names and "value" in lowered:
+        text = re.sub(_NAMED_AFTER, _masked_if_named, text)
+    if any(_may_be_assigned(lowered, name) for name in names):
         text = _mask_assigned(text)
         if f"value: {MASK}\n+" in text:
             text = re.sub(_CHANGED_VALUE, _masked, text)
@@ -209,12 +225,17 @@ def _masked(match: re.Match[str]) -> str:
     return before + MASK + after
 
 
+def _masked_if_named(match: re.Match[str]) -> str:
+    turned_round = f"{match['name']} value: {match['secret']}"
+    return match[0] if _mask_assigned(turned_round) == turned_round else _masked(match)
+
+
 def _may_be_assigned(lowered: str, name: str) -> bool:
     """Tell cheaply whether a value may follow the name. Prose such as "the tests pass" is not worth a pattern."""
     before, *rest = lowered.split(name)
     for after in rest:
         is_setting = "-" in before[-20:] or before.endswith(("_", "require"))
-        if is_setting or any(character in "=:：>\"'" or character.isdigit() for character in after[:60]):
+        if is_setting or not _SIGNS.isdisjoint(after[:60]):
             return True
         before = after
     return False
@@ -333,6 +354,8 @@ def _looks_secret(text: str, match: re.Match[str], value: _Value) -> bool:
     sort = _sort_of(name)
     if sort is None or _is_plain_setting(value.bare, sort) or _is_code(value) or _is_commit(value.bare, link):
         return False
+    if line.endswith("--- PASS") and link == ": ":  # Go's test runner
+        return False
     is_whole_line = line.strip() == name and value.ends_line
     if is_whole_line and sort in ("short", "sure") and link == ": " and re.fullmatch("[a-z]{9,}", value.bare):
         return name.islower()  # as in YAML
@@ -398,7 +421,7 @@ def _is_code(value: _Value) -> bool:
     if value.quote:
         return False
     if value.is_mixed:
-        return re.fullmatch(r"[A-Za-z_.]+\[\d\]", bare) is not None
+        return re.match(rf"[A-Za-z_.]+\[\d\]$|{_CALL_OR_MEMBER}", bare) is not None
     return bare.startswith("/") or re.match(r"[\w.]+[(\[]", bare) is not None or _sort_of(bare) is not None
 
 

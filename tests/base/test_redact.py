@@ -90,6 +90,12 @@ ORDINARY = [
     "Quick-pass budget:\nSet DB_PASSWORD first\npassword reset\n    api_key: SecretStr\nPass: everything",
     'flag(&token, "SOURCE_TOKEN", "the source token"); getPassword("Your password"); kind == "password"',
     "PASSWORD_HASHER=argon2id TOKEN_URL=https://example.com/oauth2 docker run -u 1000:1000 -w '/app' shop",
+    "--- PASS: TestRun_IntegrationV2Fetch (0.05s)\n    --- PASS: TestCart/2_items (0.00s)",
+    "password: z.string().min(8),\napiKey: config.openai.v1Key\nsecret = secrets.token_hex(32)",
+    "token = config.oauth2.token\npassword = models.CharField(max_length=128)\napiKey: process.env.S3_KEY_V2",
+    "- name: REGION\n  value: europe-west4\n- name: DB_PASSWORD\n  valueFrom: {}",
+    '[{"name": "REGION", "value": "europe-west4"}, {"name": "DB_PASSWORD"}]',
+    "- value: 3600s\n  name: TOKEN_TTL",
     "go test -run login TestLoginWithOAuth2Provider; ssh-keygen -N '' -f id; zip -r a.zip src; mysql -u a -p shop",
 ]
 WORDS = ["key", "token", "PASS", "sk-", "eyJ", "authorization:", "bearer ", "curl ", "-u", "://", "[REDACTED]", " is "]
@@ -136,6 +142,32 @@ def test_where_the_form_leaves_no_doubt_a_plain_word_is_masked(form):
     assert "horse" not in redact(form.replace("§", "horse"))
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "- value: §\n  name: DB_PASSWORD",
+        "-  - value: §\n-    name: DB_PASSWORD",
+        '{"value": "§", "name": "DB_PASSWORD"}',
+        '{\\"value\\":\\"§\\",\\"name\\":\\"password\\"}',
+        '{"ParameterValue": "§",\n "ParameterKey": "DBPassword"}',
+        '<add value="§" key="DbPassword"/>',
+        "aws ssm put-parameter --value § --name /prod/db_password",
+    ],
+)
+def test_a_value_before_its_name_is_masked(form):
+    once = redact(form.replace("§", "Summer2028!q"))
+    assert "2028" not in once
+    assert once.endswith(form[-16:])
+
+
+@pytest.mark.parametrize(
+    "value", ["my.pass.2026", "this.is.pass123", "my.s3cret.Key", "my.app1.password", "john.doe(85)", "Test_1234x"]
+)
+@pytest.mark.parametrize("name", ["password: ", "PASS: ", "JWT_SECRET="])
+def test_a_password_that_resembles_code_is_masked(name, value):
+    assert redact(name + value) == name + MASK
+
+
 @pytest.mark.parametrize("form", secret_forms.BY_THEIR_SHAPE)
 def test_a_password_of_letters_alone_is_masked(form):
     assert "horse" not in redact(form.replace("§", "correcthorse"))
@@ -167,7 +199,9 @@ def test_redacting_any_text_twice_changes_nothing(before, form, after):
     assert redact(once) == once
 
 
-@pytest.mark.parametrize("unit", ["{key:0}", "{key:a}", "token=/", "sk-", "eyJ-", "authorization:$", "PRIVATE KEY "])
+@pytest.mark.parametrize(
+    "unit", ["{key:0}", "{key:a}", "token=/", "key value: ", "sk-", "eyJ-", "authorization:$", "PRIVATE KEY "]
+)
 def test_a_line_that_repeats_a_cue_takes_linear_time(unit):
     assert growth(redact, lambda count: "-----BEGIN " + unit * count, 300) < LINEAR
 
