@@ -124,6 +124,6 @@ def usual(program: str, word: str) -> str:
 
 
 def program_of(words: list[str]) -> str:
-    """Return the program's name without its folder, and for pip and Python without its version."""
-    name = argv.program_name(words[0])
+    """Return the program's name without its folder and its version, as in `npm@10` or `pip3`."""
+    name = argv.program_name(words[0]).partition("@")[0]
     return name.rstrip("0123456789.") if name.startswith(("pip", "python")) else name

@@ -145,7 +145,7 @@ _EVERYDAY = words_in(
     "echo printf grep rg ag ack sed gsed awk perl jq cat bat head tail less more wc sort uniq cut tr tee "
     "diff ls tree stat file du cp mv rm ln mkdir rmdir touch chmod chown tar cd pushd [ [[ for case alias read unset "
     "man tldr whatis apropos which whereis type command hash ps pkill kill killall logger say open code vi vim "
-    "nvim nano curl wget gh glab psql mysql sqlite3 pip apt apt-get apt-cache dpkg gsutil true false : yes "
+    "nvim nano curl wget glab psql mysql sqlite3 pip apt apt-get apt-cache dpkg gsutil true false : yes "
     "help info locate basename dirname sd fzf mail wall notify-send osascript cowsay figlet espeak espeak-ng history"
 )
 # The launchers whose words are known exactly, each with those of its options that take a value.
@@ -168,7 +168,9 @@ _GATES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys((*PACKAGE_MANAGERS, "mise"), ("exec", "x", "dlx")),
     **dict.fromkeys((*_SCRIPT_RUNNERS[3:], "docker", "docker-compose", "podman", "kubectl"), ("run", "exec")),
     **dict.fromkeys(("python", "node", "tsx", "ts-node", "ruby", "php"), ("--",)),
-    **dict.fromkeys(("brew", "aws", "gcloud", "tox"), ("exec", "ssh")),
+    **dict.fromkeys(("brew", "aws", "gcloud", "tox"), ("exec", "ssh", "--command")),
+    **dict.fromkeys(("nix-shell", "guix"), ("--run", "--command", "--")),
+    "gh": ("ssh",),
     "uv": ("run", "pip"),
     "git": ("foreach", "bisect", "--exec", "-x"),
     "find": ("-exec", "-execdir", "-ok"),
@@ -186,11 +188,11 @@ _NAMING_WORDS = words_in(
 )
 _NAMING_UNTIL_DASHES = words_in("use create new init start stop restart --message --title")
 _ALSO_SUBCOMMANDS = ("rm", "cp", "mv", "ls", "cat", "diff", "kill", "open")
-_VALUE_OPTIONS = ("--with", "--from", "--extra", "--group", "--python", "--package", "--name", "-p", "-u")
-_ANNOUNCEMENTS = ("-c", "--command", "-Command", "--cmd", "--run", "--exec", "--", *_STARTING_WORDS)
-_AS_A_USER = ("gosu", "su-exec", "setuidgid")  # the name after these is no verb
+_VALUE_OPTIONS = ("--with", "--from", "--extra", "--group", "--python", "--package", "--name", "-p", "-u", "-")
+_ANNOUNCEMENTS = ("-c", "/c", "--command", "-Command", "--cmd", "--call", "--run", "--exec", "--", *_STARTING_WORDS)
+_TAKE_A_NAME = words_in("gosu su-exec setuidgid su sg runuser ssh")  # of a user or a host, which is no verb or program
 # What these pass on runs elsewhere, later or many times: their exit code is not its, nor are its files ours.
-_KEEP_APART = words_in("ssh watch tmux screen parallel concurrently hyperfine entr watchexec nodemon git find fd")
+_KEEP_APART = words_in("ssh watch tmux screen parallel concurrently hyperfine entr watchexec nodemon git find fd aws")
 _MOST_STARTS = 64
 _Start = tuple[int, bool]  # where a command may start, and whether a word such as `exec` announces it
 
@@ -237,7 +239,7 @@ def _starts(words: list[str], *, apart_too: bool) -> Iterator[_Start]:
         if _GATES.get(program) == () or (is_apart and not apart_too):
             return
         first = _gate(words, at, program) if program in _GATES else at + 1
-        is_announced = program in _GATES or program in (*_SCRIPT_RUNNERS, *_AS_A_USER)
+        is_announced = program in _GATES or program in (*_SCRIPT_RUNNERS, *_TAKE_A_NAME)
         at = yield from _starts_after(words, first, is_announced, is_apart)
 
 
@@ -245,6 +247,9 @@ def _gate(words: list[str], at: int, program: str) -> int:
     """Return where the word stands after which a known program takes a command, or else the end."""
     if program == "python" and words[at + 1 : at + 2] == ["-m"]:
         return at + 1
+    is_given_tools = program == "mise" and words[at + 1 : at + 2] in (["x"], ["exec"])  # they precede the command
+    if is_given_tools and (ends := [end for end in range(at, len(words)) if words[end] in ("--", "-c", "--command")]):
+        return ends[0]
     for gate in range(at + 1, len(words)):
         if words[gate] in _GATES[program]:
             return gate
@@ -268,12 +273,13 @@ def _starts_after(words: list[str], first: int, is_announced: bool, is_apart: bo
         elif " " in word:
             if is_apart or _is_a_script(words, at):
                 yield at, is_announced
-        elif _may_be_a_program(word) and not _names_a_runtime(words, at):
+        elif _may_be_a_program(word) and before not in _TAKE_A_NAME and not _names_a_runtime(words, at):
             # In `tool verb pytest` or `tool verb rm x`, the word is likelier the verb's own.
             if is_announced or not names or (at + 1 < len(words) and word not in _ALSO_SUBCOMMANDS):
                 yield at, is_announced
             name = _known_name(word)
-            if before not in _VALUE_OPTIONS and (name in _GATES or name in _KEEP_APART):
+            is_known = (name in _GATES or name in _KEEP_APART) and word != "stat"  # likelier a verb, as in `perf stat`
+            if is_known and before not in _VALUE_OPTIONS:
                 return at
             names += word[0].isalpha() and "." not in word and not before.startswith("-") and name not in WRAPPERS
     return len(words)
@@ -286,7 +292,8 @@ def _is_a_script(words: list[str], at: int) -> bool:
         return True
     if before.startswith("-"):
         return is_short_options(before) and len(before) <= 4 and before.endswith("c")
-    return any(word.startswith("exec-") or word.endswith(("-exec", "-shell")) for word in words[max(at - 4, 0) : at])
+    earlier = words[max(at - 4, 0) : at]
+    return "sg" in earlier or any(word.startswith("exec-") or word.endswith(("-exec", "-shell")) for word in earlier)
 
 
 def _may_be_a_program(word: str) -> bool:
@@ -300,7 +307,8 @@ def _names_a_runtime(words: list[str], at: int) -> bool:
         return False
     following = words[at + 1]
     is_program = following.isalnum() and (name in ("python", "node") or following in _GATES)
-    return is_program or following == "--" or "@" in following[1:]
+    precedes_a_script = "@" in words[at] and name != "python" and following in ("-c", "--command")
+    return is_program or precedes_a_script or following == "--" or "@" in following[1:]
 
 
 def _known_name(word: str) -> str:
