@@ -4,6 +4,7 @@ No hook runs when a command ends. So a pass holds if, by the disk's times, nothi
 notes a fingerprint of the files, by which it goes on holding when they are only touched, or changed and put back.
 """
 
+import glob
 import os
 import time
 from typing import Literal
@@ -24,6 +25,11 @@ Status = Literal["passed", "failed", "unknown", "running", "changed", "changed-o
 _WRITING_DELAY = 0.25  # a host may write a call's result down after the next call has begun
 _LONGEST_CHECK = 3600  # seconds
 _REHEARSALS = ("--dry-run", "--just-print", "--version", "--collect-only", "--list", "--listTests", "--no-run")
+_TASK_FILES = {"make": "*[Mm]akefile", "just": "*[Jj]ustfile", "task": "Taskfile.y*ml", "mise": "*mise.toml"}
+_MANIFESTS = (
+    "package.json deno.json* py*.toml setup.py requirements.txt go.mod Cargo.toml pom.xml *.gradle* *.sbt *.sln* "
+    "*.*proj Package.swift Gemfile composer.json mix.exs pubspec.yaml CMakeLists.txt build.zig"
+)
 _GIT_LEAVES_FILES = ("add", "push", "tag", "fetch", "remote", "config", "ls-remote", "describe", "rev-list")
 
 
@@ -35,6 +41,8 @@ def unmet(session: Session, required: list[Rule], commands: list[Command]) -> li
             if command_match.named_by([rule["before"]], [command]):
                 folder = argv.git_folder(command.folder, command.words)
                 demand = _Demand(session, rule, _root_of(session.project, folder) or session.project.root)
+                if command.meant[:1] not in (["git"], ["gh"], ["glab"]):  # these act on the whole repository
+                    demand.package = os.path.realpath(folder)
                 on_line.append((rule, demand, demand.settled_by(course.deeds(commands, at))))
     if any(settled is None for _, _, settled in on_line):
         time.sleep(_WRITING_DELAY)
@@ -92,8 +100,9 @@ def note_passes(session: Session, required: list[Rule]) -> None:
 def note_checks(session: Session, required: list[Rule], commands: list[Command]) -> None:
     """If the line runs a required command, note when it starts and which files there are."""
     for deed in course.deeds(commands):
+        folder = os.path.realpath(deed["folder"])
         for rule in required:
-            if _is_run_of(rule["require"], deed) and (root := _root_of(session.project, deed["folder"])):
+            if _is_run_of(rule["require"], deed, folder) and (root := _root_of(session.project, folder)):
                 session.set_flag(_Demand(session, rule, root).start_flag, f"{clock.now()} {WorkingTree(root).names}")
                 session.set_flag(rules.CHECK_FLAG, root)
 
@@ -105,11 +114,13 @@ class _Demand:
         self._session = session
         self._check = rule["require"]
         self.root = root
+        self.package = root  # where the guarded command works. A run there is enough for it
         self.start_flag = f"check-start-{fingerprint(self._check + root)}"
         self.pass_flag = f"check-passed-{fingerprint(self._check)}-"  # the fingerprint of the files follows
 
     def _is_run(self, deed: Deed) -> bool:
-        return _is_run_of(self._check, deed) and _root_of(self._session.project, deed["folder"]) == self.root
+        top = self.package if os.path.realpath(deed["folder"]) == self.package else self.root
+        return _is_run_of(self._check, deed, top) and _root_of(self._session.project, deed["folder"]) == self.root
 
     def settled_by(self, deeds: list[Deed]) -> Status | None:
         """Return what the line's earlier deeds settle, or None if the past must tell."""
@@ -177,7 +188,7 @@ def _result_of(deed: Deed, call: CallStep) -> Status:
     if call["outcome"] in ("failed", "not_found") and not call["failing"]:
         return "failed"
     # The line's exit code was 0. A check that has no verdict even so ran where the host did not tell that code.
-    return "unknown" if verdicts else "passed"
+    return "unknown" if verdicts and not checks.ignores_failures(deed["words"]) else "passed"
 
 
 def _may_change_files(root: str, deed: Deed) -> bool:
@@ -199,12 +210,11 @@ def _may_change_files(root: str, deed: Deed) -> bool:
     return act == "search" and any(word.startswith(("-exec", "-delete")) for word in deed["words"])
 
 
-def _is_run_of(check: str, deed: Deed) -> bool:
-    """Tell whether the deed runs the required command, and not a part or a rehearsal of it."""
+def _is_run_of(check: str, deed: Deed, top: str) -> bool:
+    """Tell whether the deed runs what is required of the folder `top`, and not a part or a rehearsal of it."""
     wanted = next((command.meant for command in commands_of(check, "")), [])
     words = argv.behind_runner(deed["words"])
-    rehearsals = (*_REHEARSALS, "-n") if words[:1] in (["make"], ["just"]) else _REHEARSALS
-    if not words or not wanted or any(word in rehearsals and word not in wanted for word in words):
+    if not words or not wanted or _evasions(words) - _evasions(wanted):
         return False
     if not checks.kind_of(wanted):
         # A lone word after another program, as in `sha256sum ./verify`, is likelier a file than a command.
@@ -214,5 +224,25 @@ def _is_run_of(check: str, deed: Deed) -> bool:
     tasks = set(checks.tasks_of(wanted))
     runs_its_tasks = words[0] == wanted[0] and bool(tasks) and tasks <= set(checks.tasks_of(words))
     is_named = command_match.covers(wanted, words) or (runs_its_tasks and argv.flags(wanted) <= argv.flags(words))
-    run: Check = {"words": words, "folder": deed["folder"], "passed": True}
-    return is_named and checks.covers(run, {**run, "words": wanted})
+    run: Check = {"words": words, "folder": os.path.realpath(deed["folder"]), "passed": True}
+    return is_named and checks.covers(run, {**run, "words": wanted, "folder": _home_of(wanted[0], run["folder"], top)})
+
+
+def _evasions(words: list[str]) -> set[str]:
+    """Return the options by which a command does nothing, cannot fail, or reads its tasks from another file."""
+    found = set(words).intersection(_REHEARSALS) | checks.make_switches(words).intersection("nqtf")
+    if words[0] in _TASK_FILES:
+        found |= argv.flags(words) & {"-n", "--touch", "--question", "--recon", "--file", "--makefile", "--justfile"}
+    return found | {"lenient"} if checks.ignores_failures(words) else found
+
+
+def _home_of(program: str, folder: str, top: str) -> str:
+    """Return the folder itself if a run there takes in all that the program could check under `top`, or else `top`."""
+    way_up = [folder]
+    while way_up[-1].startswith(f"{top}/"):
+        way_up.append(os.path.dirname(way_up[-1]))
+    manifests = [program, *_TASK_FILES.get(program, _MANIFESTS).split()]  # a script is its own
+    holders = [[each for each in way_up if glob.glob(name, root_dir=each)] for name in manifests]
+    # A runner looks upwards for its tasks, whereas any other tool checks only what is below it.
+    finds_the_only_one = program in argv.TASK_RUNNERS and max(map(len, holders)) == 1
+    return folder if finds_the_only_one or [folder] in holders else top

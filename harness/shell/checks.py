@@ -1,5 +1,6 @@
 """Which commands are checks (tests, builds, type checks and linters), and whether one is as broad as another."""
 
+import re
 from functools import lru_cache
 from itertools import pairwise
 
@@ -21,6 +22,7 @@ _NO_CHECK_OPTIONS = words_in(
     "--version --help -version --collect-only --co --fixtures --markers --list --list-tests --listTests -list "
     "--listenvs --showConfig --show-config --print-config --init --dry-run --watch --watchAll"
 )
+_LENIENT = r"(?i)-.*((ignore|allow|no)-?(errors?|fail(ure)?s?)|failure\.?ignore(=true)?|exit-?(zero|code=0))$"
 FOLDER_OPTIONS = ("-C", "--dir", "--cwd", "--prefix", "--directory")
 PART_OPTIONS = ("--filter", "-F", "--workspace", "-w", "-pl", "--projects")
 
@@ -80,11 +82,22 @@ def runs_others(words: list[str]) -> bool:
     return program not in CHECKERS and program not in CHECKS_BY_SUBCOMMAND
 
 
+def ignores_failures(words: list[str]) -> bool:
+    """Tell whether an option has a check exit with 0 whatever it finds, as `make -i` and `--exit-zero` do."""
+    tool = argv.behind_runner(words)
+    return any(re.match(_LENIENT, word) for word in argv.options(tool)) or "i" in make_switches(tool)
+
+
+def make_switches(tool: list[str]) -> set[str]:
+    """Return the letters of make's short options, of `-sij4` as of `-i`."""
+    return set("".join(re.findall(r" -([BdeiknqrRsStw]*f?)", " ".join(tool)))) if tool[:1] == ["make"] else set()
+
+
 def _only_informs(tool: list[str]) -> bool:
     if any(word.partition("=")[0] in _NO_CHECK_OPTIONS and not word.endswith("=false") for word in tool):
         return True
     if tool[0] == "make":
-        return "-n" in tool
+        return not make_switches(tool).isdisjoint("nqt")
     return tool[1:] in (["-V"], ["-h"], ["version"]) or tool[1:2] in (["list"], ["watch"]) or tool == ["tsc", "-v"]
 
 

@@ -168,6 +168,13 @@ def passes(lines: list[str], kind: Kind | None, *, in_part: bool = True) -> int:
     return sum(bool(matches(line) or matches(_without_prefix(line))) for line in lines)
 
 
+def without_subtotals(lines: list[str]) -> list[str]:
+    """Drop tallies that may follow a failure unawares: dotnet's of one project, and jest's of the files that loaded."""
+    has_files = any("Test Suites: " in line or "Test Files " in line for line in lines)
+    subtotal = r"! +[-–] [^:]+: +0, " + ("" if has_files else r"|Tests:? .*(\d total|\(\d+\))$")
+    return [line for line in lines if not re.search(subtotal, line)]
+
+
 def error_lines(lines: list[str], *, of_a_check: bool) -> list[str]:
     """Return the few lines of a failed command's output that best say what went wrong."""
     reports = failures(lines) if of_a_check else {}

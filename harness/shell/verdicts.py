@@ -11,10 +11,10 @@ from functools import cached_property
 from harness.base.steps import Check, Link
 from harness.shell import argv, reports
 from harness.shell.argv import Kind
-from harness.shell.checks import kind_of, runs_others, tool_words
+from harness.shell.checks import ignores_failures, kind_of, runs_others, tool_words
 
 _SEARCHERS = ("grep", "egrep", "rg")
-_FILLED = 0.5  # of the lines that `head` lets through, since blank ones are not counted
+_FILLED = 0.5  # of the lines that `head` or `tail` lets through, since blank ones are not counted
 # These neither fail nor write errors, as a rule.
 _HARMLESS = ("", "cd", "pushd", "echo", "printf", "true", "set", "pwd", "sleep", "source", ".")
 _SILENT_WHEN_CONTENT = ("go build ", "go vet ", "tsc ", "npx tsc ")
@@ -48,7 +48,7 @@ def judge(checks: list[Check], chain: list[Link], lines: list[str], *, succeeded
     for run in runs:
         if run.passed is None and run.is_shown_to_pass(runs, succeeded=succeeded):
             run.passed = True
-        run.check["passed"] = run.passed
+        run.check["passed"] = None if run.passed and ignores_failures(run.words) else run.passed
 
 
 def ends_with_a_search(chain: list[Link]) -> bool:
@@ -95,9 +95,9 @@ class _Run:
         is_awaited = any(link["program"] == "wait" for link in self.chain[self.end :])
         return self.chain[self.end]["then"] == "&" and not is_awaited
 
-    def was_cut_short(self) -> bool:
-        """Tell whether `head` may have cut off its verdict."""
-        return any(len(self.lines) >= _FILLED * _lines_kept(words) for words in self.filters if words[0] == "head")
+    def was_cut_by(self, cutter: str) -> bool:
+        """Tell whether `head` or `tail` may have left some of its output out."""
+        return any(len(self.lines) >= _FILLED * _lines_kept(words) for words in self.filters if words[0] == cutter)
 
     def is_named_in(self, lines: list[str]) -> bool:
         """Tell whether the lines name its task or its last path."""
@@ -168,11 +168,14 @@ class _Run:
         is_task = runs_others(self.words)  # it may run several tools, and the verdict of one is only a part
         if any(map(_picks_from_lines, self.filters)):
             return 0
+        is_one_project = self.words[0] == "dotnet" and "".join(self.words[2:3]).endswith(("proj", "Tests", "Tests/"))
+        totals = self.lines if is_one_project else reports.without_subtotals(self.lines)
         # It is at the end of the output that a run says that some part of it failed.
-        if self.was_cut_short() or not all(map(_keeps_failures, self.filters)):
-            return 0 if is_task else reports.passes(self.lines, self.kind, in_part=False)
+        if self.was_cut_by("head") or not all(map(_keeps_failures, self.filters)):
+            return 0 if is_task else reports.passes(totals, self.kind, in_part=False)
+        lines = totals if self.was_cut_by("tail") else self.lines
         fails_in_silence = is_task and self.kind not in ("test", "build") and self.words[0] not in _TELL_OF_FAILURE
-        return reports.passes(self.own_lines[-1:] if fails_in_silence else self.lines, self.kind)
+        return reports.passes(self.own_lines[-1:] if fails_in_silence else lines, self.kind)
 
     def _is_a_silent_compiler(self) -> bool:
         """Tell whether a compiler that cannot fail without a word wrote none, with nothing in the way to drop one."""
@@ -191,7 +194,7 @@ class _Run:
             return False
         if self.kind in ("lint", "types", "format"):  # they run none of the project's code, so the error is their own
             return True
-        if self.kind == "test" and (self.was_cut_short() or any(words[0] in _SEARCHERS for words in self.filters)):
+        if self.kind == "test" and (self.was_cut_by("head") or any(words[0] in _SEARCHERS for words in self.filters)):
             return False  # tests log errors, and this is not their end
         last = "".join(self.own_lines[-1:])  # after an error that was only logged, the work goes on
         return last.startswith(_STACK_ENDS) or reports.is_exception(last) or "failed" in last.lower()

@@ -114,6 +114,11 @@ def test_a_line_that_pushes_only_after_a_pass_is_let_through(unchecked, line):
         "git push && make lint",
         "make lint && git push; git push --tags",
         "make -n lint && git push",
+        "make -i lint && git push",
+        "make -sij4 lint && git push",
+        "make --ignore-errors lint && git push",
+        "make -t lint && git push",
+        "make -f other.mk lint && git push",
         "make test && git push",
         "cd /elsewhere && make lint && git push",
         "set -e; make lint && true; git push",
@@ -222,6 +227,37 @@ def test_a_pass_holds_for_its_own_worktree(fresh, push):
     assert fresh.status(push) == "passed"
 
 
+@pytest.mark.parametrize(
+    ("files", "require", "ran", "expected"),
+    [
+        ("Makefile o/Makefile", "make lint", "(cd o && make lint)", "not-run"),
+        ("Makefile o/makefile o/package.json", "make lint", "cd o && make lint", "not-run"),
+        ("Makefile o/Makefile", "make lint", "cd o && make -C .. lint", "passed"),
+        ("package.json o/Makefile", "make lint", "cd o && make lint", "passed"),
+        ("package.json o/package.json", "npm test", "cd o && npm test", "not-run"),
+        ("package.json", "npm test", "cd o && npm test", "passed"),
+        ("pyproject.toml", "pytest", "cd o && pytest", "not-run"),
+        ("package.json o/pyproject.toml", "pytest", "cd o && uv run pytest", "passed"),
+        ("go.mod", "go test ./...", "cd o && go test ./...", "not-run"),
+        ("test.sh o/test.sh", "./test.sh", "cd o && ./test.sh", "not-run"),
+        ("o/test.sh", "./test.sh", "cd o && ./test.sh", "passed"),
+    ],
+)
+def test_a_run_in_a_subfolder_counts_only_if_it_is_the_projects_whole_check(tmp_path, files, require, ran, expected):
+    work = Work(tmp_path, "claude", f"git init -q; mkdir o; touch {files}")
+    assert work.status(f"{ran} && git push", require) == expected
+    work.log.shell(ran)
+    assert work.status(require=require) == expected
+
+
+def test_a_packages_own_check_is_enough_for_a_command_on_that_package(tmp_path):
+    work = Work(tmp_path, "claude", "git init -q; mkdir a b; touch package.json a/package.json b/package.json")
+    rule = rule_book.make_requirement("npm publish", "npm test", "CI", warn=False)
+    work.log.shell("cd a && npm test")
+    assert not requirements.unmet(work.session, [rule], commands_of("cd a && npm publish", str(work.root)))
+    assert requirements.unmet(work.session, [rule], commands_of("cd b && npm publish", str(work.root)))
+
+
 def test_a_failure_after_a_pass_decides(work):
     work.log.shell("make lint").shell("make lint", "make: *** [lint] Error 1", "failed")
     assert work.status() == "failed"
@@ -235,6 +271,11 @@ def test_a_failure_after_a_pass_decides(work):
         ("pytest", "uv run pytest -q | tee out.log", "3 passed in 0.1s", "passed"),
         ("pytest", "pytest tests/test_a.py", "3 passed in 0.1s", "not-run"),
         ("npm test", "npm run test", "", "passed"),
+        ("make lint", "make -i lint", "make: [Makefile:2: lint] Error 1 (ignored)", "not-run"),
+        ("make lint", "make -skj4 lint", "", "passed"),
+        ("make -i lint", "make -i lint", "", "passed"),
+        ("ruff check", "ruff check --exit-zero", "", "not-run"),
+        ("cargo test", "cargo test --no-fail-fast", "", "passed"),
         ("./sign-off all", "cd . && ./sign-off all", "", "passed"),
         ("./sign-off all", "./sign-off all | tail", "", "unknown"),
         ("./sign-off all", "./sign-off all; echo done", "done", "unknown"),

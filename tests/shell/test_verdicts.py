@@ -7,6 +7,8 @@ GO_PASSES = "ok  \tshop/cart\t0.1s"
 GO_ERROR = "# shop/cart\ncart/a.go:9:5: undefined: total"
 TS_ERROR = "a.ts(1,22): error TS2304: Cannot find name 'foo'."
 RUST_ERROR = "error[E0425]: cannot find value `x` in this scope"
+JEST_TESTS = "Tests:       5 passed, 5 total"
+DOTNET_PASSES = "Passed!  - Failed:     0, Passed:     3, Skipped:     0, Total:     3 - B.dll"
 HALF_FORMATTED = "1 file would be reformatted, 1 file already formatted"
 
 
@@ -29,6 +31,7 @@ def verdicts(step):
         ("pytest", "==== 3 passed, 1 warning, 2 errors in 1.20s ===="),
         ("pytest -v", "tests/test_a.py::test_total FAILED   [ 50%]"),
         ("pytest", "tests/test_a.py .F.    [100%]"),
+        ("pytest", "FAIL Required test coverage of 90% not reached. Total coverage: 50%\n=== 2 passed in 0.1s ==="),
         ("pytest", "/usr/bin/python3: No module named pytest"),
         ("pytest", "bash: line 1: pytest: command not found"),
         ("python -m unittest", "Ran 3 tests in 0.001s\n\nFAILED (failures=1)"),
@@ -205,10 +208,31 @@ def test_each_check_on_a_line_gets_its_own_verdict(line, output, succeeded, expe
         ("pytest | cut -d, -f2", " 2 passed in 0.1s"),
         ("pytest | grep -o '[0-9]* passed in.*'", "2 passed in 0.1s"),
         ("go test ./... | sort | tail -1", GO_PASSES),
+        ("jest | grep Tests:", JEST_TESTS),
+        ("npm test 2>&1 | tail -3", f"{JEST_TESTS}\nSnapshots:   0 total\nTime:        1 s"),
+        ("vitest run | grep Tests", "      Tests  9 passed (9)"),
+        ("dotnet test | tail -1", DOTNET_PASSES),
+        ("dotnet test Shop.sln | grep Passed!", DOTNET_PASSES),
+        ("make -i lint", "make: [Makefile:2: lint] Error 1 (ignored)"),
+        ("flake8 --exit-zero", ""),
     ],
 )
 def test_a_check_whose_exit_code_is_lost_is_unknown_unless_its_output_tells(line, output):
     assert ran(line, output)["outcome"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("pytest | tail -1", "=== 3 passed in 0.1s ==="),
+        ("jest | grep ^Test", f"Test Suites: 2 passed, 2 total\n{JEST_TESTS}"),
+        ("jest 2>&1 | grep -E 'FAIL|Tests:'", JEST_TESTS),
+        ("dotnet test Shop.Tests/ | tail -1", DOTNET_PASSES),
+        ("make lint", "make: [Makefile:2: lint] Error 1 (ignored)"),  # the Makefile's own `-rm`
+    ],
+)
+def test_a_verdict_on_the_whole_run_is_a_pass(line, output):
+    assert ran(line, output)["outcome"] == "ok"
 
 
 def test_a_second_run_on_the_line_settles_a_hidden_one():
