@@ -245,4 +245,4 @@ def _home_of(program: str, folder: str, top: str) -> str:
     holders = [[each for each in way_up if glob.glob(name, root_dir=each)] for name in manifests]
     # A runner looks upwards for its tasks, whereas any other tool checks only what is below it.
     finds_the_only_one = program in argv.TASK_RUNNERS and max(map(len, holders)) == 1
-    return folder if finds_the_only_one or [folder] in holders else top
+    return folder if finds_the_only_one or [folder] in holders or not any(holders) else top

@@ -241,6 +241,7 @@ def test_a_pass_holds_for_its_own_worktree(fresh, push):
         ("go.mod", "go test ./...", "cd o && go test ./...", "not-run"),
         ("test.sh o/test.sh", "./test.sh", "cd o && ./test.sh", "not-run"),
         ("o/test.sh", "./test.sh", "cd o && ./test.sh", "passed"),
+        ("o/notes.txt", "make lint", "cd o && make lint", "passed"),
     ],
 )
 def test_a_run_in_a_subfolder_counts_only_if_it_is_the_projects_whole_check(tmp_path, files, require, ran, expected):
