@@ -34,7 +34,7 @@ _Taken = tuple[int, int, Snapshot | None]
 """How many of a session's transcripts had something new, how many had not, and its snapshot."""
 
 _COMPRESSED = (".jsonl.zst", ".jsonl.gz")
-_MOST_WORKERS = 4  # more would keep the record locked most of the time
+_MOST_WORKERS = 4  # also on two cores, as each waits for the disk. More would keep the record locked too long
 _SESSIONS_WORTH_A_WORKER = 4
 _SESSIONS_TO_INDEX_AT_ONCE = 40
 _work: list[Callable[[str], _Taken]] = []  # in a worker, what it does
@@ -220,8 +220,7 @@ def _has_news(session: Session, sources: list[_Source]) -> bool:
 @contextmanager
 def _mapper(work: Callable[[str], _Taken], count: int) -> Iterator[Callable[[list[str]], Iterator[_Taken]]]:
     """Yield a `map` of the work. Its processes are forked, so they need no imports and get the work as it is."""
-    # One more than the cores, since each waits for the disk at times.
-    workers = min((os.cpu_count() or 1) + 1, _MOST_WORKERS, count // _SESSIONS_WORTH_A_WORKER)
+    workers = min(_MOST_WORKERS, count // _SESSIONS_WORTH_A_WORKER)
     if workers < 2:
         yield partial(map, work)
         return
