@@ -46,7 +46,8 @@ def test_a_fork_inherits_its_parents_prompts_and_a_subagent_is_found(stage):
 @pytest.mark.not_on("copilot", reason="it has no command that forks")
 def test_a_fork_is_not_given_the_next_step_of_a_later_session(stage):
     driver = stage.install()
-    alpha = driver.run("Build alpha", [say("Alpha stands.")])
+    # Claude Code tells a parent only by its context's size and its age in whole seconds. Real sessions differ in size.
+    alpha = driver.run("Build alpha", [say("Alpha stands.", 7000)])
     handoff = shell(f"{driver.harness} handoff --focus Omega --next 'Paint it blue'")
     driver.run("Build omega", [handoff, say("Saved.")], unrestricted=True)
     _, seen = fork(stage, driver, alpha.session, "Go on")
