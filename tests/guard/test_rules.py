@@ -161,7 +161,7 @@ def test_removing_a_rule_keeps_every_other_byte():
 
 
 def test_removing_an_unknown_rule_is_an_error(generated):
-    assert "No rule has the id R-0" in rejected(generated, "rule", "remove", "R-0")
+    assert "No rule has the id R-none" in rejected(generated, "rule", "remove", "R-none")
 
 
 @pytest.mark.parametrize(
